@@ -1,0 +1,1 @@
+"""Turns browser events into recipes, and results into updates."""

@@ -1,0 +1,74 @@
+"""A method: a name, its parameters and one function."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from eigenlens.core.messages import Message
+from eigenlens.core.parameters import Parameter
+from eigenlens.core.result import OnProgress, Reduction, Statistic, ignore_progress
+from eigenlens.core.settings import Settings
+from eigenlens.core.table import Prepared
+
+SPARE_COMPONENTS = 10
+"""A nested method returns this many components, where they exist, even if fewer were asked for."""
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    data: Prepared
+    settings: Settings
+    """Every parameter that applies, `components` included, checked and with defaults filled in."""
+    seed: int = 0
+    report: OnProgress = ignore_progress
+    """Call it often in long work: it is also how the work is cancelled."""
+    given: frozenset[str] = frozenset()
+    """The parameters that the user set. The others hold defaults, which may adapt further."""
+    shared: dict[Any, Any] = field(default_factory=dict)
+    """Work that outlives this run and serves others on the same prepared data, such as neighbours."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Preset:
+    """A ready-made grid."""
+
+    name: str
+    title: Message
+    vary: Mapping[str, tuple[Any, ...]]
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method:
+    name: str
+    title: Message
+    help: Message
+    """One line on what it is for."""
+    order: int
+    """Its place among the methods."""
+    axis: Message
+    """The name of a component, with the field {number}."""
+    axes: Literal["nested", "joint", "map"]
+    """Nested: asking for more leaves the first components as they were. Joint: all are fitted together.
+    Map: only the picture as a whole has meaning, so the page's 2D/3D switch sets `components`."""
+    parameters: tuple[Parameter, ...]
+    """One of them is named `components`."""
+    run: Callable[[Problem], Reduction]
+    formula: Callable[[Settings], str] | None = None
+    """What is computed, in plain Unicode maths. It shows the values of the settings that it is given."""
+    extras: Callable[[Problem], Mapping[str, Statistic]] | None = None
+    """Costly statistics, computed when asked for and never before the picture."""
+    presets: tuple[Preset, ...] = ()
+    scale: str | None = None
+    """The scaling when the recipe names none, where the method overrules the table's own."""
+    seeded: bool = False
+    """The seed changes the picture, so the page offers it."""
+    traces: bool = False
+    """Its components are worth drawing along the rows, as signals."""
+    warm_up: Callable[[], None] | None = None
+    """Compiles ahead of the first use; the server calls it in the background."""
+
+    def axis_names(self, count: int) -> list[str]:
+        return [str(self.axis.given(number=number)) for number in range(1, count + 1)]

@@ -1,0 +1,67 @@
+"""A table as it was read, and the matrix that is prepared from it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens.core.messages import Message
+from eigenlens.core.settings import Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Floats = NDArray[np.floating[Any]]
+Integers = NDArray[np.integer[Any]]
+Role = Literal["feature", "label", "annotation"]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Table:
+    frame: pd.DataFrame
+    """Uniquely named columns of float64 (gaps are NaN), category (text) or datetime64."""
+    named_rows: bool = False
+    """The index holds row names. Otherwise it is the source's own, or counts from 0."""
+    roles: Mapping[str, Role]
+    """The guessed role of every column, before the recipe's changes."""
+    reading: Settings = field(default_factory=Settings)
+    """The reading options that applied to this source, guessed or given."""
+    sheets: tuple[str, ...] = ()
+    notes: tuple[Message, ...] = ()
+    scale: str = "standard"
+    """The scaling that suits it, when the recipe names none."""
+    image_shape: tuple[int, int] | None = None
+    """Set when each row's features are the pixels of an image."""
+    sequence: bool = False
+    """The rows follow one another, as the samples of a signal do."""
+
+
+class Steps(Protocol):
+    """A fitted preparation."""
+
+    def apply(self, rows: pd.DataFrame | Floats) -> Floats:
+        """New rows, prepared as the table's were."""
+
+    def undo(self, values: Floats) -> Floats:
+        """The table's prepared rows, or an approximation of them, back in their original units."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Prepared:
+    values: Floats
+    """Finite float64, rows × features, in C or Fortran order. Shared, so never written to."""
+    rows: Integers
+    """The position of each row in the table."""
+    features: tuple[str, ...]
+    label: str | None = None
+    groups: Integers | None = None
+    """Each row's index into `group_names`, or -1 for a gap. None unless the label is a grouping."""
+    group_names: tuple[str, ...] = ()
+    settings: Settings = field(default_factory=Settings)
+    """The preparation that was applied, with its defaults filled in."""
+    steps: Steps
+    notes: tuple[Message, ...] = ()

@@ -1,0 +1,1 @@
+"""Built-in data, and reading and preparing tables."""

@@ -1,0 +1,110 @@
+"""The built-in datasets. Listing them imports nothing heavy."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from eigenlens.core.messages import Message, message
+from eigenlens.core.table import Floats, Role, Table
+
+
+@dataclass(frozen=True)
+class Builtin:
+    title: Message
+    help: Message
+    load: Callable[[], Table]
+
+
+def _table(values: Floats, features: Sequence[str], label: Mapping[str, Any], **traits: Any) -> Table:
+    import pandas as pd
+
+    frame = pd.DataFrame(np.asarray(values, float), columns=list(features)).assign(**label)
+    roles: dict[str, Role] = {name: "label" if name in label else "feature" for name in frame.columns}
+    return Table(frame=frame, roles=roles, **traits)
+
+
+def _groups(codes: Any, names: Sequence[str]) -> Any:
+    import pandas as pd
+
+    return pd.Categorical.from_codes(codes, [str(name) for name in names])
+
+
+def _iris() -> Table:
+    from sklearn.datasets import load_iris
+
+    iris = load_iris()
+    return _table(
+        iris.data, iris.feature_names, {"species": _groups(iris.target, iris.target_names)}, scale="none"
+    )
+
+
+def _digits() -> Table:
+    from sklearn.datasets import load_digits
+
+    digits = load_digits()
+    label = {"digit": _groups(digits.target, digits.target_names)}
+    return _table(digits.data, digits.feature_names, label, scale="none", image_shape=(8, 8))
+
+
+def _swiss_roll() -> Table:
+    from sklearn.datasets import make_swiss_roll
+
+    points, position = make_swiss_roll(1500, random_state=0)
+    return _table(points, ["x", "y", "z"], {"position": position}, scale="none")
+
+
+def _wine() -> Table:
+    from sklearn.datasets import load_wine
+
+    wine = load_wine()
+    return _table(wine.data, wine.feature_names, {"cultivar": _groups(wine.target, ["1", "2", "3"])})
+
+
+def _signals() -> Table:
+    time = np.linspace(0, 8, 2000)
+    wave, square, saw = (
+        np.sin(2 * np.pi * 0.9 * time),
+        np.sign(np.sin(3.3 * time + 0.4)),
+        time * 1.3 % 1 * 2 - 1,
+    )
+    mixing = np.array([[1.0, 0.9, 0.7], [0.5, 1.4, -0.9], [1.3, -0.6, 1.2]])
+    noise = np.random.default_rng(0).normal(scale=0.02, size=(len(time), 3))
+    heard = np.column_stack([wave, square, saw]) @ mixing.T + noise
+    return _table(
+        heard, [f"microphone {number}" for number in "123"], {"time": time}, scale="none", sequence=True
+    )
+
+
+def _questionnaire() -> Table:
+    """Twelve five-point items, four for each of three correlated traits; each trait's last is reversed."""
+    items = {
+        "sociable": ["enjoys parties", "starts conversations", "makes friends easily", "prefers solitude"],
+        "orderly": ["plans ahead", "keeps things tidy", "meets deadlines", "loses things"],
+        "anxious": ["worries often", "is easily upset", "dwells on mistakes", "stays calm"],
+    }
+    random, people = np.random.default_rng(0), 600
+    correlations = [[1, 0.25, -0.35], [0.25, 1, -0.2], [-0.35, -0.2, 1]]
+    traits = random.normal(size=(people, 3)) @ np.linalg.cholesky(correlations).T
+    weights = np.array([0.82, 0.78, 0.72, -0.66, 0.78, 0.72, 0.68, -0.6, 0.8, 0.74, 0.7, -0.64])
+    leanings = np.repeat(traits, 4, axis=1) * weights + random.normal(size=(people, 12)) * np.sqrt(
+        1 - weights**2
+    )
+    answers = np.digitize(leanings, [-1.3, -0.45, 0.45, 1.3]) + 1.0
+    label = {"strongest trait": _groups(traits.argmax(axis=1), list(items))}
+    return _table(answers, [item for group in items.values() for item in group], label)
+
+
+BUILTINS: Mapping[str, Builtin] = {
+    "iris": Builtin(message("Iris"), message("Four measurements of 150 flowers of three species."), _iris),
+    "digits": Builtin(message("Digits"), message("1,797 handwritten digits, each of 8 × 8 pixels."), _digits),
+    "swiss_roll": Builtin(message("Swiss roll"), message("1,500 points on a rolled-up sheet."), _swiss_roll),
+    "wine": Builtin(message("Wine"), message("The chemistry of 178 wines of three cultivars."), _wine),
+    "signals": Builtin(message("Signals"), message("Three sounds, mixed in three microphones."), _signals),
+    "questionnaire": Builtin(
+        message("Survey"), message("600 generated answers to 12 items on three traits."), _questionnaire
+    ),
+}

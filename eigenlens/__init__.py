@@ -1,0 +1,25 @@
+"""Eigenlens: explore PCA, t-SNE and other projections of a table."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from eigenlens.core.errors import InputError
+
+if TYPE_CHECKING:
+    from eigenlens.projection import Projection, project
+    from eigenlens.server import explore
+
+__all__ = ["InputError", "Projection", "explore", "project"]
+
+# Imported on first use, so that the command line and the workers start quickly.
+_HOMES = {"Projection": "projection", "project": "projection", "explore": "server"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'eigenlens' has no attribute {name!r}")
+    return getattr(import_module(f"eigenlens.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

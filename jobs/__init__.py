@@ -1,0 +1,1 @@
+"""Computes, caches and cancels recipes."""

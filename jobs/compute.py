@@ -1,0 +1,90 @@
+"""The one way from a recipe to a result, for the page, Python and the command line alike."""
+
+from collections.abc import Mapping
+
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import message
+from eigenlens.core.method import Method, Problem
+from eigenlens.core.parameters import Number
+from eigenlens.core.recipe import Recipe
+from eigenlens.core.result import OnProgress, Plan, Progress, Result, Statistic, ignore_progress
+from eigenlens.core.settings import Settings
+from eigenlens.core.table import Prepared
+from eigenlens.jobs.tables import Tables
+from eigenlens.reducers import methods
+
+
+def compute(
+    recipe: Recipe, on_progress: OnProgress = ignore_progress, tables: Tables | None = None
+) -> Result:
+    """`tables` saves reading and preparing again what earlier recipes did; it never changes the result."""
+    tables = tables or Tables()
+    problem, plan = pose(recipe, on_progress, tables)
+    reduction = methods()[recipe.method].run(problem)
+    notes = (*tables.read(recipe.reading).notes, *problem.data.notes, *reduction.notes)
+    return Result(method=recipe.method, plan=plan, reduction=reduction, steps=problem.data.steps, notes=notes)
+
+
+def compute_extras(recipe: Recipe, on_progress: OnProgress, tables: Tables) -> Mapping[str, Statistic]:
+    extras = methods()[recipe.method].extras
+    return extras(pose(recipe, on_progress, tables)[0]) if extras else {}
+
+
+def pose(recipe: Recipe, on_progress: OnProgress, tables: Tables) -> tuple[Problem, Plan]:
+    """Read and prepare the data, then fill in the defaults and check the parameters against them."""
+    method = methods()[recipe.method]
+    on_progress(Progress(message("Reading the table")))
+    table = tables.read(recipe.reading)
+    on_progress(Progress(message("Preparing the data")))
+    preparation = Settings({"scale": method.scale or table.scale, **recipe.preparation})
+    data, shared = tables.prepare(recipe.reading, preparation)
+    settings, limits = _fill_in(method, recipe.parameters, data)
+    plan = Plan(
+        rows=data.rows,
+        features=data.features,
+        label=data.label,
+        settings=Settings({**data.settings, **settings}),
+        limits=limits,
+    )
+    on_progress(Progress(message("Computing {method}", method=method.title), plan=plan))
+    _check_limits(method, plan)
+    return Problem(data, settings, recipe.seed, on_progress, frozenset(recipe.parameters), shared), plan
+
+
+def _fill_in(method: Method, given: Settings, data: Prepared) -> tuple[Settings, dict[str, float]]:
+    settings, limits = Settings(), {}
+    for parameter in method.parameters:
+        if not parameter.applies(settings):
+            continue
+        name = parameter.name
+        if isinstance(parameter, Number) and parameter.limit:
+            limits[name] = parameter.limit(data, settings)
+        value = given[name] if name in given else parameter.default_for(data, settings)
+        settings = Settings({**settings, name: value})
+    return settings, limits
+
+
+def _check_limits(method: Method, plan: Plan) -> None:
+    for parameter in method.parameters:
+        limit, value = plan.limits.get(parameter.name), plan.settings.get(parameter.name)
+        if not isinstance(parameter, Number) or limit is None or value is None:
+            continue
+        size = {"rows": len(plan.rows), "features": len(plan.features)}
+        if limit < parameter.minimum:
+            problem = message(
+                "{rows:,} rows × {features:,} features are too few for {method}. Try PCA.",
+                method=method.title,
+                **size,
+            )
+            raise InputError(problem)
+        if value > limit:
+            problem = message(
+                "{label} {value} is too large: with {rows:,} rows × {features:,} features, "
+                "{method} allows up to {limit}.",
+                label=parameter.label,
+                value=parameter.spell(value),
+                method=method.title,
+                limit=parameter.spell(limit),
+                **size,
+            )
+            raise InputError(problem, parameter.name)

@@ -1,0 +1,1 @@
+"""Builds the views and their controls; computes nothing."""
