@@ -61,6 +61,8 @@ class Prepared:
     groups: Integers | None = None
     """Each row's index into `group_names`, or -1 for a gap. None unless the label is a grouping."""
     group_names: tuple[str, ...] = ()
+    label_values: Floats | None = None
+    """A numeric label's value in each row, with NaN for a gap. Set only where `groups` is None."""
     settings: Settings = field(default_factory=Settings)
     """The preparation that was applied, with its defaults filled in."""
     steps: Steps
