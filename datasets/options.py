@@ -1,8 +1,69 @@
 """The options of reading and preparing a table. Importing them costs nothing."""
 
-from eigenlens.core.messages import message
-from eigenlens.core.parameters import Choice, Name, Names, Parameter, Switch
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
 
+from eigenlens.core.messages import message
+from eigenlens.core.parameters import Choice, Name, Names, Number, Parameter, Switch
+
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "pipe": "|"}
+DECIMAL_MARKS = {"point": ".", "comma": ","}
+
+
+@dataclass(frozen=True, kw_only=True)
+class _ChoiceWithAliases(Choice):
+    aliases: Mapping[str, str]
+    """Other spellings of the options, such as ";" for "semicolon"."""
+
+    def parse(self, value: Any) -> str:
+        return super().parse(self.aliases.get(str(value).casefold(), value))
+
+
+ENCODING = _ChoiceWithAliases(
+    name="encoding",
+    label=message("Encoding"),
+    help=message("Change it if letters look garbled."),
+    options={
+        "utf-8": message("UTF-8"),
+        "utf-16": message("UTF-16"),
+        "utf-16-le": message("UTF-16 LE"),
+        "utf-16-be": message("UTF-16 BE"),
+        "gb18030": message("Simplified Chinese (GBK)"),
+        "cp1252": message("Western (Windows-1252)"),
+        "big5": message("Traditional Chinese (Big5)"),
+        "cp932": message("Japanese (Shift JIS)"),
+        "cp949": message("Korean (Windows-949)"),
+        "cp1250": message("Central European (Windows-1250)"),
+        "cp1251": message("Cyrillic (Windows-1251)"),
+        "mac-roman": message("Western (Mac)"),
+    },
+    aliases={
+        **dict.fromkeys(("utf8", "utf-8-sig"), "utf-8"),
+        **dict.fromkeys(("gbk", "gb2312"), "gb18030"),
+        **dict.fromkeys(("windows-1252", "latin-1", "latin1", "iso-8859-1"), "cp1252"),
+    },
+)
+SEPARATOR = _ChoiceWithAliases(
+    name="separator",
+    label=message("Separator"),
+    help=message("What stands between the cells of a row."),
+    options={
+        "comma": message("Comma"),
+        "semicolon": message("Semicolon"),
+        "tab": message("Tab"),
+        "space": message("Spaces"),
+        "pipe": message("Vertical bar"),
+    },
+    aliases={sign: name for name, sign in SEPARATORS.items()} | {r"\t": "tab"},
+)
+DECIMAL = _ChoiceWithAliases(
+    name="decimal",
+    label=message("Decimal mark"),
+    help=message("The other mark is taken to separate thousands."),
+    options={"point": message("Point (1,234.5)"), "comma": message("Comma (1.234,5)")},
+    aliases={sign: name for name, sign in DECIMAL_MARKS.items()},
+)
 SCALE = Choice(
     name="scale",
     label=message("Scaling"),
@@ -16,11 +77,82 @@ SCALE = Choice(
 )
 
 READING: tuple[Parameter, ...] = (
-    Switch(name="transpose", label=message("Features in rows"), help=message("Each column is a sample.")),
+    Name(name="sheet", label=message("Sheet"), help=message("The sheet of the workbook to read.")),
+    ENCODING,
+    SEPARATOR,
+    DECIMAL,
+    Number(
+        name="skip",
+        label=message("Lines to skip"),
+        help=message("The number of lines above the table, such as a title."),
+        minimum=0,
+        maximum=10_000,
+        integer=True,
+        slider=(0, 20),
+    ),
+    Switch(
+        name="header", label=message("Header"), help=message("The first row names the columns."), default=None
+    ),
+    Switch(
+        name="units",
+        label=message("Row of units"),
+        help=message("The row under the header holds units or years, not data."),
+        default=None,
+    ),
+    Switch(
+        name="row_names",
+        label=message("Row names"),
+        help=message("The first column names the rows."),
+        default=None,
+    ),
+    Switch(
+        name="totals",
+        label=message("Row of totals"),
+        help=message("The table ends in totals or means, which are left out."),
+        default=None,
+    ),
+    Switch(
+        name="transpose",
+        label=message("Features in rows"),
+        help=message("Each column is a sample, as in a table of genes × samples."),
+    ),
 )
 PREPARATION: tuple[Parameter, ...] = (
     Names(name="features", label=message("Features"), help=message("Use exactly these columns.")),
+    Names(
+        name="include",
+        label=message("Include"),
+        help=message("Use these columns as features too. A text column is one-hot encoded."),
+        default=(),
+    ),
     Names(name="exclude", label=message("Exclude"), help=message("Leave these columns out."), default=()),
-    Name(name="label", label=message("Label"), help=message("The column that names each row’s group.")),
+    Name(
+        name="label",
+        label=message("Label"),
+        help=message("The column that names each row’s group. Empty for none."),
+    ),
+    Choice(
+        name="missing",
+        label=message("Missing values"),
+        help=message("Unless you choose, incomplete rows are left out if 80% of the rows remain."),
+        options={"drop": message("Leave out the rows"), "median": message("Fill with medians")},
+    ),
+    Choice(
+        name="normalize",
+        label=message("Normalise rows"),
+        help=message("Makes rows of different overall size comparable."),
+        default="none",
+        options={"none": message("No"), "cpm": message("Counts per million"), "unit": message("Unit length")},
+    ),
+    Switch(name="log", label=message("log(1 + x)"), help=message("Tames counts and other skewed values.")),
+    Number(
+        name="top",
+        label=message("Most variable features"),
+        help=message("Keep only this many features, those with the largest variance."),
+        minimum=2,
+        integer=True,
+        slider=(2, 5000),
+        log=True,
+    ),
     SCALE,
 )

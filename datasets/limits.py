@@ -1,0 +1,47 @@
+"""How large a table may be. Importing this costs nothing."""
+
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import message
+
+MOST_BYTES = 2 * 2**30
+MOST_COLUMNS = 100_000
+MOST_CELLS = 500_000_000
+
+
+def check_size(size: int, name: str, *, unpacked: bool = False) -> None:
+    """Refuses the file `name` if its `size` in bytes is past the limit."""
+    if size <= MOST_BYTES:
+        return
+    facts = {"name": name, "size": size / 2**30, "limit": MOST_BYTES / 2**30}
+    if unpacked:
+        problem = message(
+            "“{name}” unpacks to at least {size:,.2f} GB, and the limit is {limit:g} GB. "
+            "Save fewer rows or columns.",
+            **facts,
+        )
+    else:
+        problem = message(
+            "“{name}” is {size:,.2f} GB, and the limit is {limit:g} GB. Save fewer rows or columns, "
+            "or stream it on the command line with --method ipca.",
+            **facts,
+        )
+    raise InputError(problem)
+
+
+def check_shape(rows: int, columns: int) -> None:
+    if columns > MOST_COLUMNS:
+        problem = message(
+            "The table has {columns:,} columns, and the limit is {limit:,}. Keep fewer features.",
+            columns=columns,
+            limit=MOST_COLUMNS,
+        )
+        raise InputError(problem)
+    if rows * columns > MOST_CELLS:
+        problem = message(
+            "The table has {rows:,} rows × {columns:,} columns, and the limit is {limit:,} cells. "
+            "Keep fewer rows or columns.",
+            rows=rows,
+            columns=columns,
+            limit=MOST_CELLS,
+        )
+        raise InputError(problem)
