@@ -1,0 +1,64 @@
+"""Incremental PCA: the covariances are summed batch by batch, so the result equals PCA's."""
+
+from dataclasses import replace
+
+from eigenlens.core.messages import message
+from eigenlens.core.method import Method, Problem
+from eigenlens.core.parameters import Number
+from eigenlens.core.result import Progress, Reduction
+from eigenlens.reducers.common.axes import axes_of_moments
+from eigenlens.reducers.common.moments import Moments
+from eigenlens.reducers.common.principal import COMPONENTS, principal_components, row_statistics, shared_axes
+
+MANY_FEATURES = 1000
+
+
+def run(problem: Problem) -> Reduction:
+    values, components, size = (
+        problem.data.values,
+        problem.settings["components"],
+        problem.settings["batch_size"],
+    )
+    rows, features = values.shape
+    if features > max(rows, MANY_FEATURES):
+        note = message(
+            "With {features:,} features and only {rows:,} rows, batches would need more memory than "
+            "the table, so it was taken whole. The result is the same.",
+            features=features,
+            rows=rows,
+        )
+        whole = principal_components(shared_axes(problem, components), problem)
+        return replace(whole, notes=(note, *whole.notes))
+    moments = Moments.of(values[:size])
+    for start in range(size, rows, size):
+        problem.report(Progress(message("Adding up the batches"), start, rows))
+        moments = moments.merge(Moments.of(values[start : start + size]))
+    problem.report(Progress(message("Adding up the batches"), rows, rows))
+    return principal_components(axes_of_moments(moments, components), problem)
+
+
+METHOD = Method(
+    name="ipca",
+    title=message("Incremental PCA"),
+    help=message("PCA in batches, for files too large to hold in memory."),
+    order=130,
+    axis=message("PC{number}"),
+    axes="nested",
+    parameters=(
+        COMPONENTS,
+        Number(
+            name="batch_size",
+            label=message("Batch size"),
+            help=message("Rows taken at a time. It changes the memory used, not the result."),
+            default=10_000,
+            minimum=1,
+            integer=True,
+            slider=(10, 100_000),
+            log=True,
+            grid=(10, 100, 1000),
+        ),
+    ),
+    run=run,
+    formula=lambda settings: f"C = Σ (x − μ)(x − μ)ᵀ / (n − 1),  b = {settings['batch_size']:,}",
+    extras=row_statistics,
+)
