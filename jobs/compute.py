@@ -6,7 +6,7 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.core.method import Method, Problem
 from eigenlens.core.parameters import Number
-from eigenlens.core.recipe import Recipe
+from eigenlens.core.recipe import Reading, Recipe
 from eigenlens.core.result import OnProgress, Plan, Progress, Result, Statistic, ignore_progress
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Prepared
@@ -28,6 +28,13 @@ def compute(
 def compute_extras(recipe: Recipe, on_progress: OnProgress, tables: Tables) -> Mapping[str, Statistic]:
     extras = methods()[recipe.method].extras
     return extras(pose(recipe, on_progress, tables)[0]) if extras else {}
+
+
+def read_table(reading: Reading, on_progress: OnProgress, tables: Tables) -> bool:
+    """Reads a table into `tables`, from where the server picks it up."""
+    on_progress(Progress(message("Reading the table")))
+    tables.read(reading)
+    return True
 
 
 def pose(recipe: Recipe, on_progress: OnProgress, tables: Tables) -> tuple[Problem, Plan]:

@@ -1,0 +1,114 @@
+"""The command line. Its flags and their help come from the parameter declarations."""
+
+import argparse
+import os
+import sys
+from collections import defaultdict
+from collections.abc import Sequence
+
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import text
+from eigenlens.core.parameters import Choice, Names, Number, Parameter, Switch
+from eigenlens.datasets.builtin import BUILTINS
+from eigenlens.datasets.options import PREPARATION, READING
+from eigenlens.jobs.recipes import METHOD, SEED
+from eigenlens.reducers import methods
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if words is None else words)
+    if not words or (words[0].startswith("--") and words[0] != "--help"):
+        words.insert(0, "serve")
+    options = vars(_parser().parse_args(words))
+    try:
+        if options.pop("command") == "serve":
+            from eigenlens.server import serve
+
+            serve(**options)
+        else:
+            from eigenlens.batch import project_to_file
+
+            project_to_file(options.pop("source"), options.pop("output"), options.pop("annotations"), options)
+    except InputError as error:
+        print(f"eigenlens: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough; nothing more may be flushed to it.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    about = text("Explore PCA, t-SNE and other projections of a table. With no command, open the dashboard.")
+    parser = argparse.ArgumentParser(prog="eigenlens", description=about)
+    commands = parser.add_subparsers(dest="command", required=True)
+    _add_serve(commands.add_parser("serve", help=text("open the dashboard"), allow_abbrev=False))
+    usage = "%(prog)s SOURCE [--method NAME] [--output FILE] [options]"
+    about = text("write a projection’s coordinates as CSV")
+    _add_project(commands.add_parser("project", help=about, usage=usage, allow_abbrev=False))
+    return parser
+
+
+def _add_serve(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "sources", nargs="*", metavar="FILE", help=text("tables to offer beside the built-in ones")
+    )
+    parser.add_argument(
+        "--host", default="127.0.0.1", help=text("the address to listen on (default: %(default)s)")
+    )
+    parser.add_argument(
+        "--port", type=int, default=8050, help=text("the port to listen on (default: %(default)s)")
+    )
+    parser.add_argument(
+        "--no-browser", dest="browser", action="store_false", help=text("do not open a browser")
+    )
+
+
+def _add_project(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "source", metavar="SOURCE", help=text("a file, or one of {names}", names=", ".join(BUILTINS))
+    )
+    parser.add_argument("--output", "-o", metavar="FILE", help=text("write here, not to standard output"))
+    for parameter in (METHOD, SEED):
+        _add_flag(parser, parameter, _describe(parameter))
+    reading = parser.add_argument_group(text("reading the table (guessed unless given)"))
+    reading.add_argument("--annotations", metavar="FILE", help=text("A second table, joined by row name."))
+    preparing = parser.add_argument_group(text("preparing it, in this order"))
+    for group, parameters in ((reading, READING), (preparing, PREPARATION)):
+        for parameter in parameters:
+            _add_flag(group, parameter, _describe(parameter))
+    _add_method_flags(parser.add_argument_group(text("the methods’ parameters")))
+
+
+def _add_method_flags(group: argparse._ActionsContainer) -> None:
+    declared: dict[str, Parameter] = {}
+    users: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for method in methods().values():
+        for parameter in method.parameters:
+            declared.setdefault(parameter.name, parameter)
+            users[parameter.name][_describe(parameter)].append(method.name)
+    for name, meanings in users.items():
+        lines = (f"[{', '.join(names)}] {meaning}" for meaning, names in meanings.items())
+        _add_flag(group, declared[name], " ".join(lines))
+
+
+def _add_flag(group: argparse._ActionsContainer, parameter: Parameter, description: str) -> None:
+    flag, description = f"--{parameter.name.replace('_', '-')}", description.replace("%", "%%")
+    if isinstance(parameter, Switch):
+        group.add_argument(flag, action=argparse.BooleanOptionalAction, help=description)
+    else:
+        value = "N" if isinstance(parameter, Number) else "A,B" if isinstance(parameter, Names) else "NAME"
+        group.add_argument(flag, metavar=value, help=description)
+
+
+def _describe(parameter: Parameter) -> str:
+    sentences = [str(parameter.help)]
+    if isinstance(parameter, Choice):
+        sentences.append(text("One of {names}.", names=", ".join(parameter.options)))
+    if isinstance(parameter, Choice | Number) and isinstance(parameter.default, str | int | float):
+        sentences.append(text("Default: {value}.", value=parameter.spell(parameter.default)))
+    return " ".join(sentences)
