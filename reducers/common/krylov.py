@@ -1,0 +1,52 @@
+"""The leading eigenpairs of a large symmetric matrix that is known only by its products."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from eigenlens.core.table import Floats
+
+BLOCK = 12
+TOLERANCE = 1e-9
+ROUNDING = 1e-13
+
+
+def descending_eigenpairs(matrix: Floats) -> tuple[Floats, Floats]:
+    values, vectors = np.linalg.eigh(matrix)
+    return values[::-1], vectors[:, ::-1]
+
+
+def leading_eigenpairs(
+    multiply: Callable[[Floats], Floats], size: int, count: int, noise: float = 0.0
+) -> tuple[Floats, Floats] | None:
+    """The largest eigenvalues (up to twice `count`) and `count` eigenvectors, or None if they do not settle.
+
+    Block Lanczos: unlike ARPACK's single vector, a block reads the matrix once for a dozen products and
+    cannot miss a repeated eigenvalue. `multiply` takes and returns one vector per row, exact to `noise`.
+    """
+    most = min(size // 2, 600 + 8 * count) // BLOCK * BLOCK
+    basis, projected = np.empty((most, size)), np.zeros((most, most))
+    block = _orthonormal(np.random.default_rng(0).random((BLOCK, size)) - 0.5)
+    next_check = 4 * count
+    for end in range(BLOCK, most + 1, BLOCK):
+        basis[end - BLOCK : end] = block
+        known, product = basis[:end], multiply(block)
+        projected[end - BLOCK : end, :end] = overlap = product @ known.T
+        remainder = product - overlap @ known
+        if end >= next_check:
+            values, vectors = descending_eigenpairs(projected[:end, :end])
+            residuals = np.linalg.norm(vectors[-BLOCK:, : 2 * count].T @ remainder, axis=1)
+            floor = max(noise, ROUNDING * np.abs(values).max())
+            scales = np.abs(values[: 2 * count])
+            if (residuals <= TOLERANCE * scales + floor)[:count].all():
+                # An eigenvalue's error is about the square of its residual.
+                settled = np.logical_and.accumulate(residuals <= TOLERANCE**0.5 * scales + floor)
+                return values[: settled.sum()], known.T @ vectors[:, :count]
+            next_check = end + end // 8
+        block = _orthonormal(remainder)
+        block = _orthonormal(block - (block @ known.T) @ known)
+    return None
+
+
+def _orthonormal(rows: Floats) -> Floats:
+    return np.ascontiguousarray(np.linalg.qr(rows.T)[0].T)

@@ -1,0 +1,86 @@
+"""The exact eigenvectors of the centred kernel matrix."""
+
+import numpy as np
+
+from eigenlens.core.messages import message
+from eigenlens.core.result import OnProgress, Progress
+from eigenlens.core.table import Floats
+from eigenlens.reducers.common.krylov import descending_eigenpairs, leading_eigenpairs
+from eigenlens.reducers.kpca.fit import Fit, KernelMap, LinearMap, directions, rounding_noise
+from eigenlens.reducers.kpca.kernels import Kernel
+
+WHOLE_SPECTRUM_ROWS = 400
+DENSE_ROWS = 4000
+PANEL_ROWS = 96
+
+
+def fit_linear(values: Floats, cosine: bool, count: int) -> Fit:
+    """These two kernels are PCA, so they are exact at any size without a kernel matrix."""
+    rows = directions(values) if cosine else values
+    centre = rows.mean(axis=0)
+    centred = rows - centre
+    wide = centred.shape[1] > len(centred)
+    eigenvalues, vectors = descending_eigenpairs(centred @ centred.T if wide else centred.T @ centred)
+    trace = float(eigenvalues.sum())
+    noise = rounding_noise(len(eigenvalues), eigenvalues[0]) + len(rows) * np.sum((1e-15 * centre) ** 2)
+    eigenvalues = eigenvalues[eigenvalues > noise]
+    weights = vectors[:, : min(count, len(eigenvalues))]
+    if wide:
+        weights = centred.T @ weights / np.sqrt(eigenvalues[:count])
+    place = LinearMap(cosine, centre, weights)
+    return Fit(eigenvalues=eigenvalues, trace=trace, coordinates=centred @ weights, place=place)
+
+
+def fit_exact(values: Floats, kernel: Kernel, count: int, report: OnProgress) -> Fit | None:
+    """None where the matrix is too large to decompose whole and its leading eigenvalues are all alike."""
+    size, diagonal = len(values), kernel.diagonal(values)
+    noise = rounding_noise(size, np.abs(diagonal).max())
+    found = None
+    if size > WHOLE_SPECTRUM_ROWS:
+        triangle = _Triangle(values, kernel, report)
+        means = triangle.multiply(np.full((1, size), 1 / size))[0]
+        found = leading_eigenpairs(triangle.multiply_centred, size, count, noise / 16)
+    if found is None:
+        if size > DENSE_ROWS:
+            return None
+        matrix = kernel.matrix(values)
+        means = matrix.mean(axis=0)
+        matrix -= means
+        matrix -= matrix.mean(axis=1, keepdims=True)
+        found = descending_eigenpairs(matrix)
+    eigenvalues = found[0][found[0] > noise]
+    roots = np.sqrt(eigenvalues[:count])
+    vectors = found[1][:, : len(roots)]
+    vectors = vectors - vectors.mean(axis=0)
+    return Fit(
+        eigenvalues=eigenvalues,
+        trace=float(np.sum(diagonal - means)),
+        coordinates=vectors * roots,
+        place=KernelMap(kernel, values, vectors / roots, means @ vectors / roots),
+    )
+
+
+class _Triangle:
+    """The lower half of the kernel matrix, in panels of rows: half the work and half the memory."""
+
+    def __init__(self, values: Floats, kernel: Kernel, report: OnProgress) -> None:
+        self._report, self._panels = report, []
+        between, stage = kernel.against(values), message("Computing the kernel matrix")
+        for start in range(0, len(values), PANEL_ROWS):
+            if start % (16 * PANEL_ROWS) == 0:
+                report(Progress(stage, start, len(values)))
+            self._panels.append(between(values[start : start + PANEL_ROWS], start + PANEL_ROWS))
+
+    def multiply(self, vectors: Floats) -> Floats:
+        product = np.empty_like(vectors)
+        for panel in self._panels:
+            end = panel.shape[1]
+            start = end - len(panel)
+            product[:, start:end] = vectors[:, :end] @ panel.T
+            product[:, :start] += vectors[:, start:end] @ panel[:, :start]
+        return product
+
+    def multiply_centred(self, vectors: Floats) -> Floats:
+        self._report(Progress(message("Finding the eigenvectors")))
+        product = self.multiply(vectors - vectors.mean(axis=1, keepdims=True))
+        return np.asarray(product - product.mean(axis=1, keepdims=True))
