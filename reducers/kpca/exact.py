@@ -6,7 +6,8 @@ from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Floats
 from eigenlens.reducers.common.krylov import descending_eigenpairs, leading_eigenpairs
-from eigenlens.reducers.kpca.fit import Fit, KernelMap, LinearMap, directions, rounding_noise
+from eigenlens.reducers.common.lengths import directions
+from eigenlens.reducers.kpca.fit import Fit, KernelMap, LinearMap, rounding_noise
 from eigenlens.reducers.kpca.kernels import Kernel
 
 WHOLE_SPECTRUM_ROWS = 400

@@ -8,7 +8,8 @@ import numpy as np
 
 from eigenlens.core.messages import Message
 from eigenlens.core.table import Floats
-from eigenlens.reducers.kpca.kernels import Kernel, squared_lengths
+from eigenlens.reducers.common.lengths import directions
+from eigenlens.reducers.kpca.kernels import Kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,11 +58,6 @@ class Fit:
     landmarks: int | None = None
     error: float | None = None
     notes: tuple[Message, ...] = ()
-
-
-def directions(rows: Floats) -> Floats:
-    lengths = np.sqrt(squared_lengths(rows))
-    return np.asarray(rows / np.where(lengths > 0, lengths, 1)[:, None])
 
 
 def rounding_noise(rows: int, largest_entry: float) -> float:

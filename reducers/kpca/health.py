@@ -8,7 +8,8 @@ import numpy as np
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message
 from eigenlens.core.table import Floats
-from eigenlens.reducers.kpca.kernels import Kernel, sample, squared_lengths, suitable_gamma
+from eigenlens.reducers.common.lengths import squared_lengths
+from eigenlens.reducers.kpca.kernels import Kernel, sample, suitable_gamma
 
 MOST_DIGITS = 140
 """The solvers square the kernel's values and sum them, which must stay below 10³⁰⁸."""

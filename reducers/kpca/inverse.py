@@ -3,7 +3,8 @@
 import numpy as np
 
 from eigenlens.core.table import Floats
-from eigenlens.reducers.kpca.kernels import Kernel, sample, squared_lengths
+from eigenlens.reducers.common.lengths import squared_lengths
+from eigenlens.reducers.kpca.kernels import Kernel, sample
 from eigenlens.reducers.kpca.landmarks import BLOCK_ROWS, whitening
 
 MOST_CENTRES = 2000

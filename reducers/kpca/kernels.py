@@ -9,6 +9,7 @@ import numpy as np
 
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats
+from eigenlens.reducers.common.lengths import squared_lengths
 
 SAMPLE_ROWS = 200
 BLOCK_CELLS = 200_000
@@ -90,10 +91,6 @@ class _Gaussian:
         if reach > -self.LEAST_EXPONENT:
             np.maximum(exponents, self.LEAST_EXPONENT, out=exponents)
         return np.asarray(np.exp(exponents, out=exponents))
-
-
-def squared_lengths(rows: Floats) -> Floats:
-    return np.asarray(np.einsum("ij,ij->i", rows, rows))
 
 
 def sample(values: Floats, count: int = SAMPLE_ROWS) -> Floats:

@@ -1,0 +1,58 @@
+"""Isomap (Tenenbaum, de Silva and Langford, 2000): classical scaling of distances along the neighbour graph."""
+
+import numpy as np
+
+from eigenlens.core.messages import message, plural
+from eigenlens.core.method import Method, Problem
+from eigenlens.core.result import Progress, Reduction
+from eigenlens.core.table import Floats, Integers
+from eigenlens.reducers.common.components import components_parameter
+from eigenlens.reducers.common.memory import require_memory
+from eigenlens.reducers.common.nonlinear import METRIC, most_components, neighbors_parameter, refuse_more_rows
+from eigenlens.reducers.common.scaling import classical_scaling
+
+MOST_ROWS = 10_000
+SOURCES_AT_ONCE = 100
+
+
+def run(problem: Problem) -> Reduction:
+    instead = message("Try spectral embedding, UMAP or t-SNE.")
+    refuse_more_rows(problem, MOST_ROWS, METHOD.title, instead)
+    require_memory(10 * len(problem.data.values) ** 2, instead)
+    from scipy.sparse.csgraph import dijkstra
+
+    from eigenlens.reducers.common import graph as graphs
+
+    nodes = graphs.Nodes.of(problem)
+    found = nodes.nearest(nodes.k)
+    # A sparse matrix takes a length of zero for no edge, and rows in one direction have that cosine distance.
+    graph = graphs.undirected(found.indices, found.distances.astype(float).clip(np.finfo(float).tiny))
+
+    def embed(piece: Integers, count: int) -> tuple[Floats, Floats]:
+        joined, size = graphs.within(graph, piece), len(piece)
+        paths = np.empty((size, size))
+        for start in range(0, size, SOURCES_AT_ONCE):
+            problem.report(Progress(message("Finding the shortest paths"), start, size))
+            sources = np.arange(start, min(start + SOURCES_AT_ONCE, size))
+            paths[sources] = dijkstra(joined, indices=sources)
+        return classical_scaling(paths, count, problem.report)
+
+    summary = plural(
+        "Distances in the picture follow the shortest paths through each row's nearest neighbour.",
+        "Distances in the picture follow the shortest paths through each row's {count} nearest neighbours.",
+        nodes.k,
+    )
+    return graphs.embed_pieces(nodes, graph, embed, summary=summary, rising=False, notes=found.notes)
+
+
+METHOD = Method(
+    name="isomap",
+    title=message("Isomap"),
+    help=message("Flattens a curved sheet, keeping the distances along it."),
+    order=90,
+    axis=message("Isomap {number}"),
+    axes="nested",
+    parameters=(neighbors_parameter(10), METRIC, components_parameter(most_components)),
+    run=run,
+    formula=lambda settings: f"‖yᵢ − yⱼ‖ ≈ path(i, j), k = {settings['neighbors']}",
+)

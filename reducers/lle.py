@@ -1,0 +1,83 @@
+"""Locally linear embedding (Roweis and Saul, 2000): each row stays the same blend of its neighbours."""
+
+import numpy as np
+
+from eigenlens.core.messages import message, plural
+from eigenlens.core.method import Method, Problem
+from eigenlens.core.parameters import Number
+from eigenlens.core.result import OnProgress, Progress, Reduction
+from eigenlens.core.table import Floats, Integers
+from eigenlens.reducers.common.components import components_parameter
+from eigenlens.reducers.common.nonlinear import most_components, neighbors_parameter, refuse_more_rows
+
+MOST_ROWS = 10_000
+MOST_NEIGHBORS = 200
+BLOCK_CELLS = 1_000_000
+
+
+def run(problem: Problem) -> Reduction:
+    refuse_more_rows(problem, MOST_ROWS, METHOD.title, message("Try spectral embedding, UMAP or t-SNE."))
+    from scipy import sparse
+
+    from eigenlens.reducers.common import graph as graphs
+    from eigenlens.reducers.common.bottom import smallest_eigenpairs
+
+    nodes = graphs.Nodes.of(problem)
+    found = nodes.nearest(nodes.k)
+    weights = _blends(nodes.values, found.indices, problem.settings["regularization"], problem.report)
+    misfit = sparse.eye_array(len(nodes), format="csr") - graphs.directed(found.indices, weights)
+
+    def embed(piece: Integers, count: int) -> tuple[Floats, Floats]:
+        part = graphs.within(misfit, piece)
+        return smallest_eigenpairs(part.T @ part, np.ones(len(piece)), count, problem.report)
+
+    summary = plural(
+        "Each row stays beside its nearest neighbour; long distances mean little.",
+        "Each row stays the same blend of its {count} nearest neighbours; long distances mean little.",
+        nodes.k,
+    )
+    graph = graphs.undirected(found.indices, np.ones(weights.shape))
+    return graphs.noting_collapse(
+        graphs.embed_pieces(nodes, graph, embed, summary=summary, rising=True, notes=found.notes)
+    )
+
+
+def _blends(values: Floats, indices: Integers, regularization: float, report: OnProgress) -> Floats:
+    """The weights, summing to one, that best rebuild each row from its neighbours."""
+    rows, k = indices.shape
+    weights, step = np.empty((rows, k)), max(1, BLOCK_CELLS // (k * max(k, values.shape[1])))
+    for start in range(0, rows, step):
+        report(Progress(message("Weighing the neighbours"), start, rows))
+        part = slice(start, start + step)
+        offsets = values[indices[part]] - values[part, None]
+        gram = offsets @ offsets.mT
+        gram /= np.trace(gram, axis1=1, axis2=2)[:, None, None].clip(np.finfo(float).tiny)
+        weights[part] = np.linalg.solve(gram + regularization * np.eye(k), np.ones(k))
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+
+METHOD = Method(
+    name="lle",
+    title=message("LLE"),
+    help=message("Keeps each row the same blend of its nearest neighbours."),
+    order=100,
+    axis=message("LLE {number}"),
+    axes="nested",
+    parameters=(
+        neighbors_parameter(12, maximum=MOST_NEIGHBORS),
+        Number(
+            name="regularization",
+            label=message("Regularisation"),
+            help=message("Larger evens out the weights of a row's neighbours."),
+            default=0.001,
+            minimum=1e-9,
+            maximum=1000,
+            slider=(1e-5, 1),
+            log=True,
+            grid=(0.0001, 0.001, 0.01, 0.1),
+        ),
+        components_parameter(most_components),
+    ),
+    run=run,
+    formula=lambda settings: f"min Σ‖yᵢ − Σ wᵢⱼ yⱼ‖², k = {settings['neighbors']}",
+)

@@ -1,0 +1,145 @@
+"""Laplacian eigenmaps (Belkin and Niyogi, 2003): Ly = λDy on the graph of nearest neighbours."""
+
+import numpy as np
+
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import Message, message, plural
+from eigenlens.core.method import Method, Preset, Problem
+from eigenlens.core.parameters import Choice, Number
+from eigenlens.core.result import Reduction
+from eigenlens.core.settings import Settings
+from eigenlens.core.table import Floats, Integers, Prepared
+from eigenlens.reducers.common.components import components_parameter
+from eigenlens.reducers.common.neighbors import exact_neighbors
+from eigenlens.reducers.common.nonlinear import most_components, neighbors_parameter
+
+LEAST_WEIGHT = 1e-12
+"""A lighter edge is lost in rounding beside the others, so it counts as none."""
+
+
+def run(problem: Problem) -> Reduction:
+    from scipy import sparse
+
+    from eigenlens.reducers.common import graph as graphs
+    from eigenlens.reducers.common.bottom import smallest_eigenpairs
+
+    settings, nodes = problem.settings, graphs.Nodes.of(problem)
+    found, mutual = nodes.nearest(nodes.k), settings["graph"] == "mutual"
+    weights = np.ones(found.indices.shape)
+    graph = whole = graphs.undirected(found.indices, weights, mutual)
+    if settings["weights"] == "heat":
+        with np.errstate(over="ignore"):
+            weights = np.exp(-np.square(found.distances, dtype=float) / settings["t"])
+        graph = graphs.undirected(found.indices, np.where(weights < LEAST_WEIGHT, 0, weights), mutual)
+        if not graph.nnz:
+            refusal = message(
+                "With t = {t:g} the heat kernel saturates: every edge weighs nothing. {advice}",
+                t=settings["t"],
+                advice=_wider_heat(found.distances),
+            )
+            raise InputError(refusal, "t")
+
+    def embed(piece: Integers, count: int) -> tuple[Floats, Floats]:
+        joined = graphs.within(graph, piece)
+        roots = np.sqrt(joined.sum(axis=1))
+        scaling = sparse.diags_array(1 / roots)
+        laplacian = sparse.eye_array(len(piece), format="csr") - scaling @ joined @ scaling
+        values, vectors = smallest_eigenpairs(laplacian, roots, count, problem.report, below_two=True)
+        return values, vectors / roots[:, None]
+
+    def remedy() -> Message:
+        if graph.nnz < whole.nnz and len(graphs.pieces_of(graph)) > len(graphs.pieces_of(whole)):
+            return message(
+                "Some edges are so long that they weigh nothing. {advice}",
+                advice=_wider_heat(found.distances),
+            )
+        return graphs.how_to_join(nodes, mutual)
+
+    summary = plural(
+        "Rows joined through their nearest neighbour stay close; long distances mean little.",
+        "Rows joined through their {count} nearest neighbours stay close; long distances mean little.",
+        nodes.k,
+    )
+    return graphs.noting_collapse(
+        graphs.embed_pieces(
+            nodes, graph, embed, summary=summary, rising=True, notes=found.notes, remedy=remedy
+        )
+    )
+
+
+def _wider_heat(distances: Floats) -> Message:
+    squares = np.square(distances, dtype=float)
+    return message("Try t = {t:.2g}.", t=float(max(squares.mean(), squares.max() / 10)))
+
+
+def _default_neighbors(data: Prepared, settings: Settings) -> int:
+    """Few for a sheet in space, where long edges would cut across folds; more where groups would shrink."""
+    rows, features = data.values.shape
+    usual = 10 if features <= 3 else 15 if rows > 5000 else max(10, rows // 20)
+    if settings["graph"] == "mutual":
+        usual *= 2
+    return int(min(usual, max(2, rows // 2)))
+
+
+def _default_heat(data: Prepared, settings: Settings) -> float:
+    """The mean squared distance to the farthest neighbour, judged on a few rows."""
+    rows = len(data.values)
+    trials = np.random.default_rng(0).choice(rows, min(rows, 64), replace=False)
+    farthest = exact_neighbors(data.values, trials, min(settings["neighbors"], rows - 1)).distances[:, -1]
+    typical = np.mean(farthest**2) if np.median(farthest) > 0 else 2 * data.values.var(axis=0).sum()
+    return float(f"{typical:.2g}")
+
+
+def formula(settings: Settings) -> str:
+    graph = f"{'mutual ' if settings['graph'] == 'mutual' else ''}k = {settings['neighbors']}"
+    weights = f", w = exp(−d²/{settings['t']:g})" if settings["weights"] == "heat" else ""
+    return f"Ly = λDy, {graph}{weights}"
+
+
+METHOD = Method(
+    name="spectral",
+    title=message("Spectral embedding"),
+    help=message("Laplacian eigenmaps: lays out the graph of nearest neighbours."),
+    order=60,
+    axis=message("Eigenmap {number}"),
+    axes="nested",
+    parameters=(
+        Choice(
+            name="graph",
+            label=message("Graph"),
+            help=message("Join two rows if either, or each, is near the other."),
+            default="either",
+            options={"either": message("Either"), "mutual": message("Mutual")},
+        ),
+        neighbors_parameter(10, default=_default_neighbors),
+        Choice(
+            name="weights",
+            label=message("Weights"),
+            help=message("Every edge counts the same, or short ones count more."),
+            default="binary",
+            options={"binary": message("0/1"), "heat": message("Heat")},
+        ),
+        Number(
+            name="t",
+            label=message("Heat t"),
+            help=message("An edge of length d weighs exp(−d²/t)."),
+            default=_default_heat,
+            when={"weights": ("heat",)},
+            minimum=0,
+            above_minimum=True,
+            slider=(0.01, 10_000),
+            log=True,
+            grid=(1, 5, 25, 1000),
+        ),
+        components_parameter(most_components),
+    ),
+    run=run,
+    formula=formula,
+    presets=(
+        Preset(
+            name="spectral-neighbors",
+            title=message("Number of neighbours"),
+            vary={"neighbors": (5, 10, 15, 25, 50, 100)},
+        ),
+    ),
+)
