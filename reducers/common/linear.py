@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import Message, plural
+from eigenlens.core.method import Problem
 from eigenlens.core.table import Floats
 from eigenlens.reducers.common.moments import shifted_blocks
 
@@ -33,3 +36,18 @@ class Remix:
         rebuilt: Floats = self.place(rows)[:, :k] @ self.patterns[:, :k].T
         rebuilt += self.place.mean
         return rebuilt
+
+
+def available_components(problem: Problem, existing: int) -> tuple[int, tuple[Message, ...]]:
+    """For data that hold fewer components than their size allows: a default yields, a request is refused."""
+    asked = problem.settings["components"]
+    if asked <= existing:
+        return asked, ()
+    shortage = plural(
+        "These data hold only {count} component, since some features or rows follow from the others.",
+        "These data hold only {count} components, since some features or rows follow from the others.",
+        existing,
+    )
+    if "components" in problem.given:
+        raise InputError(shortage, "components")
+    return existing, (shortage,)

@@ -1,0 +1,112 @@
+"""Unrotated loadings, by maximum likelihood or by iterated principal axes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from eigenlens.core.messages import message
+from eigenlens.core.result import OnProgress, Progress
+from eigenlens.core.table import Floats
+from eigenlens.reducers.fa.correlations import Correlations
+
+# The bound is factanal's, and the stopping rule of principal axes is psych's, so that the figures agree.
+LEAST_UNIQUENESS = 0.005
+MOST_AXIS_STEPS = 50
+SETTLED_COMMUNALITY = 0.001
+MOST_DENSE_FEATURES = 120
+
+
+@dataclass(frozen=True, eq=False)
+class Extraction:
+    loadings: Floats
+    uniquenesses: Floats
+    converged: bool
+
+
+class LeadingPairs:
+    """The largest eigenpairs of a symmetric matrix that changes little from one call to the next."""
+
+    def __init__(self, size: int, wanted: int) -> None:
+        self._wanted, self._size = wanted, size
+        self._dense = size <= max(MOST_DENSE_FEATURES, 6 * wanted)
+        self._vectors = np.linalg.qr(np.random.default_rng(0).normal(size=(size, wanted + 6)))[0]
+
+    def __call__(self, times: Callable[[Floats], Floats]) -> tuple[Floats, Floats]:
+        """`times` multiplies vectors by the matrix."""
+        if self._dense:
+            values, vectors = np.linalg.eigh(times(np.eye(self._size)))
+            return values[::-1][: self._wanted], vectors[:, ::-1][:, : self._wanted]
+        vectors, wanted = self._vectors, self._wanted
+        width, images = vectors.shape[1], times(vectors)
+        earlier = np.empty((self._size, 0))
+        for _ in range(100):
+            # The best vectors among the current ones, their images and the last ones, as in LOBPCG.
+            fresh = np.linalg.qr(np.hstack([vectors, images, earlier]))[0][:, width:]
+            basis, images = np.hstack([vectors, fresh]), np.hstack([images, times(fresh)])
+            values, mixes = np.linalg.eigh(basis.T @ images)
+            values, mixes = values[::-1][:width], mixes[:, ::-1][:, :width]
+            earlier, vectors, images = vectors, basis @ mixes, images @ mixes
+            errors = np.linalg.norm(images - vectors * values, axis=0)
+            if (errors < 1e-6 * np.maximum(values, 1))[:wanted].all():
+                break
+        self._vectors = vectors
+        return values[:wanted], vectors[:, :wanted]
+
+
+def maximum_likelihood(correlations: Correlations, factors: int, report: OnProgress) -> Extraction:
+    """The best loadings follow from the uniquenesses, so only those are searched for (Jöreskog, 1967)."""
+    from scipy.optimize import Bounds, minimize
+
+    leading, steps = LeadingPairs(correlations.size, factors), count()
+
+    def solve(uniquenesses: Floats) -> tuple[Floats, Floats]:
+        roots = np.sqrt(uniquenesses)[:, None]
+        values, vectors = leading(lambda block: correlations.times(block / roots) / roots)
+        values = np.maximum(values, 1)
+        return values, roots * vectors * np.sqrt(values - 1)
+
+    def misfit(logs: Floats) -> tuple[float, Floats]:
+        report(Progress(message("Fitting the factors"), next(steps)))
+        uniquenesses = np.exp(logs)
+        values, loadings = solve(uniquenesses)
+        value = (logs + 1 / uniquenesses - 1).sum() + (np.log(values) - values + 1).sum()
+        return value, ((loadings**2).sum(axis=1) - 1) / uniquenesses + 1
+
+    start = (1 - factors / (2 * correlations.size)) * _unexplained(correlations)
+    bounds = np.log(LEAST_UNIQUENESS), 0.0
+    options = {"maxiter": 1000, "ftol": 1e-13, "gtol": 1e-6}
+    found = minimize(
+        misfit,
+        np.log(start).clip(*bounds),
+        jac=True,
+        method="L-BFGS-B",
+        bounds=Bounds(*bounds),
+        options=options,
+    )
+    pull = (found.x - found.jac).clip(*bounds) - found.x
+    uniquenesses = np.exp(found.x)
+    return Extraction(solve(uniquenesses)[1], uniquenesses, bool(np.abs(pull).max() < 1e-2))
+
+
+def principal_axes(correlations: Correlations, factors: int, report: OnProgress) -> Extraction:
+    leading, uniquenesses = LeadingPairs(correlations.size, factors), _unexplained(correlations)
+
+    def reduced(block: Floats) -> Floats:
+        return correlations.times(block) - uniquenesses[:, None] * block
+
+    for step in range(MOST_AXIS_STEPS):
+        report(Progress(message("Fitting the factors"), step))
+        values, vectors = leading(reduced)
+        loadings = vectors * np.sqrt(values.clip(0))
+        before, uniquenesses = uniquenesses.sum(), 1 - (loadings**2).sum(axis=1)
+        if abs(uniquenesses.sum() - before) <= SETTLED_COMMUNALITY:
+            return Extraction(loadings, uniquenesses, True)
+    return Extraction(loadings, uniquenesses, False)
+
+
+def _unexplained(correlations: Correlations) -> Floats:
+    """The share of each feature that the others cannot predict, or a half where that is not known."""
+    inverse = correlations.inverse
+    return np.full(correlations.size, 0.5) if inverse is None else 1 / inverse.diagonal()
