@@ -1,24 +1,87 @@
 """From a source and its reading options to a table."""
 
-import pandas as pd
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
 
-from eigenlens.core.recipe import Reading
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import message
+from eigenlens.core.recipe import Reading, Source
+from eigenlens.core.settings import Settings
 from eigenlens.core.table import Table
+from eigenlens.datasets.annotations import join_annotations
 from eigenlens.datasets.builtin import BUILTINS
+from eigenlens.datasets.cells import Cells
+from eigenlens.datasets.delimited import open_delimited
+from eigenlens.datasets.formats import open_source, read_npy, read_parquet
+from eigenlens.datasets.frames import shape_frame
+from eigenlens.datasets.layout import Grid
+from eigenlens.datasets.limits import check_shape
+from eigenlens.datasets.options import READING
+from eigenlens.datasets.roles import guess_roles
+from eigenlens.datasets.shaping import Shaped, shape
+from eigenlens.datasets.workbooks import open_workbook
 
 
 def load_table(reading: Reading) -> Table:
-    source = reading.source
-    if source.kind == "builtin":
-        return BUILTINS[source.name].load()
-    frame = (pd.read_csv(source.path) if source.path else pd.DataFrame(source.data)).rename(columns=str)
-    numeric = frame.select_dtypes("number").columns
-    frame = frame.astype({name: float if name in numeric else "category" for name in frame})
-    label = next((name for name in frame if name not in numeric), None)
+    source, options = reading.source, reading.options
+    transposed = bool(options.get("transpose"))
+    builtin = BUILTINS[source.name].load() if source.kind == "builtin" else None
+    if builtin and not transposed and not reading.annotations:
+        refuse_unused(options, {}, source.name)
+        return replace(builtin, reading=Settings(transpose=False))
+
+    shaped, sheets = _read(source, options)
+    refuse_unused(options, shaped.used, source.name)
+    frame, joined, notes = shaped.frame, list[str](), shaped.notes
+    if reading.annotations:
+        extra = _read(reading.annotations, {"totals": False})[0]
+        frame, joined, more = join_annotations(shaped, extra, reading.annotations.name)
+        notes = notes + more
     return Table(
         frame=frame,
-        roles={
-            name: "feature" if name in numeric else "label" if name == label else "annotation"
-            for name in frame
-        },
+        named_rows=shaped.named_rows,
+        roles=guess_roles(frame, joined, bare=not shaped.used),
+        reading=Settings(shaped.used, transpose=transposed),
+        sheets=sheets,
+        notes=tuple(notes),
+        scale=builtin.scale if builtin else "standard",
     )
+
+
+def refuse_unused(options: Mapping[str, Any], used: Mapping[str, Any], name: str) -> None:
+    for option in READING:
+        if option.name in options and option.name not in (*used, "transpose"):
+            problem = message(
+                "The option “{label}” does not apply to “{name}”.", label=option.label, name=name
+            )
+            raise InputError(problem, option.name)
+
+
+def _read(source: Source, options: Mapping[str, Any]) -> tuple[Shaped, tuple[str, ...]]:
+    if source.kind == "builtin":
+        table = BUILTINS[source.name].load()
+        features = [name for name, role in table.roles.items() if role == "feature"]
+        frame = table.frame[features] if options.get("transpose") else table.frame
+        return replace(shape_frame(frame, {**options, "totals": False, "row_names": False}), used={}), ()
+    if source.kind == "memory":
+        return shape_frame(source.data, options), ()
+    with open_source(source) as (file, kind):
+        if kind == "npy":
+            return shape_frame(read_npy(source), options), ()
+        if kind == "parquet":
+            return shape_frame(read_parquet(file, source.name), options), ()
+        if kind == "workbook":
+            return _read_grid(open_workbook(file, source.name, options), options)
+        with open_delimited(file, source.name, options, limited=True) as grid:
+            return _read_grid(grid, options)
+
+
+def _read_grid(grid: Grid, options: Mapping[str, Any]) -> tuple[Shaped, tuple[str, ...]]:
+    blocks, rows = [], 0
+    for block in grid.blocks:
+        rows += len(block)
+        check_shape(rows, block.width)
+        blocks.append(block)
+    shaped = shape(Cells.stacked(blocks), grid.header, options, grid.used["decimal"])
+    return replace(shaped, used=grid.used | shaped.used, notes=grid.notes + shaped.notes), grid.sheets

@@ -1,9 +1,11 @@
-"""From what a user names as their data to a `Source`."""
+"""From what a user names as their data to a `Source`. Importing this costs little."""
 
 import hashlib
 import os
+import pickle
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, cast
 
 import numpy as np
 import xxhash
@@ -12,6 +14,7 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message
 from eigenlens.core.recipe import Source
 from eigenlens.datasets.builtin import BUILTINS
+from eigenlens.datasets.limits import check_shape, check_size
 
 
 def as_source(given: Any) -> Source:
@@ -23,24 +26,78 @@ def as_source(given: Any) -> Source:
     return _memory_source(given)
 
 
-def file_source(path: Path) -> Source:
-    if not path.is_file():
+def file_source(path: Path, name: str | None = None) -> Source:
+    """`name` is the file's name as its user knows it, where the path does not end in that."""
+    source = unhashed_source(path, name)
+    check_size(path.stat().st_size, source.name)
+    with open_file(path, source.name) as file:
+        digest = hashlib.file_digest(cast(Any, file), cast(Any, xxhash.xxh3_128)).hexdigest()
+    return Source("file", source.name, digest, source.path)
+
+
+def unhashed_source(path: Path, name: str | None = None) -> Source:
+    """A file of any size, for streaming. It has no digest, so it must never be a cache's key."""
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
         problem = message(
             "There is no file “{name}”. Give the path of a table, or one of {builtins}.",
-            name=str(path),
+            name=name or str(path)[:300],
             builtins=listing(BUILTINS, most=20),
         )
         raise InputError(problem)
-    with path.open("rb") as file:
-        return Source("file", path.name, hashlib.file_digest(file, "sha256").hexdigest(), path.resolve())
+    return Source("file", name or path.name, path=path.resolve())
+
+
+def open_file(path: Path, name: str) -> BinaryIO:
+    try:
+        return path.open("rb")
+    except OSError as error:
+        problem = message(
+            "“{name}” cannot be opened. Check that it is still there, and that no other program locks it.",
+            name=name,
+        )
+        raise InputError(problem) from error
+
+
+def as_matrix(given: Any) -> Any:
+    """A DataFrame or a 2-D array, from anything that amounts to one."""
+    import pandas as pd
+
+    if isinstance(given, pd.DataFrame):
+        return given
+    if hasattr(given, "to_pandas"):
+        return as_matrix(given.to_pandas())
+    if hasattr(given, "toarray"):
+        check_shape(given.shape[0] * given.shape[-1], 1)
+        given = given.toarray()
+    try:
+        if isinstance(given, np.ma.MaskedArray):
+            given = given.astype(float).filled(np.nan)
+        array = np.asarray(given)
+        records = array.ndim == 1 and (array.dtype.names or (len(array) and isinstance(array[0], Mapping)))
+        if records or isinstance(given, Mapping):
+            return pd.DataFrame(given)
+    except ValueError as error:
+        raise InputError(message("The rows or columns of the table differ in length.")) from error
+    if array.ndim != 2:
+        problem = message(
+            "A table needs rows and columns, but this {kind} has the shape {shape}. "
+            "Give a path, a DataFrame or a 2-D array with a row for each observation.",
+            kind=type(given).__name__,
+            shape=str(array.shape),
+        )
+        raise InputError(problem)
+    return array
 
 
 def _memory_source(given: Any) -> Source:
-    import joblib
-    import pandas as pd
-
-    data = given if isinstance(given, pd.DataFrame) else np.asarray(given)
-    digest = (
-        joblib.hash(data) if isinstance(data, pd.DataFrame) else xxhash.xxh3_128_hexdigest(data.tobytes())
-    )
-    return Source("memory", "table", f"{data.shape}{digest}", data=data)
+    data, digest = as_matrix(given), xxhash.xxh3_128()
+    if isinstance(data, np.ndarray) and not (data.flags.c_contiguous or data.flags.f_contiguous):
+        data = np.ascontiguousarray(data)
+    try:
+        # Arrays leave the pickle as views of their memory, so nothing is copied.
+        digest.update(pickle.dumps(data, 5, buffer_callback=lambda part: digest.update(part.raw())))
+    except (pickle.PicklingError, TypeError, AttributeError):
+        digest.update(os.urandom(16))
+    # A cached table shares the caller's memory. Were an equal copy given the same key, it would meet
+    # whatever had since been written into the original.
+    return Source("memory", "table", f"{digest.hexdigest()}-{id(data):x}", data=data)

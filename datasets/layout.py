@@ -1,0 +1,251 @@
+"""Where a table starts among the first rows of a file, and which of them name its columns."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import Message, listing, message, plural
+from eigenlens.core.table import Floats
+from eigenlens.datasets.cells import Cells, are_whole
+from eigenlens.datasets.limits import check_shape
+
+COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|//|```|sep=)")
+COLUMNS_INSPECTED = 200
+
+Rows = Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """An opened text file or sheet."""
+
+    header: list[str] | None
+    blocks: Iterator[Cells]
+    """The rows under the header."""
+    used: dict[str, Any]
+    """The reading options that applied."""
+    notes: list[Message] = field(default_factory=list)
+    """More may be added as the blocks are read."""
+    sheets: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: list[str] | None
+    width: int
+    body: int
+    """The position of the first row of data."""
+    used: dict[str, Any]
+    notes: list[Message]
+
+
+def filled_length(row: Sequence[str]) -> int:
+    return next((length for length in range(len(row), 0, -1) if row[length - 1].strip()), 0)
+
+
+def guess_layout(rows: Rows, lines: Sequence[int], decimal: str, options: Mapping[str, Any]) -> Layout:
+    """`lines` counts the file's lines above each row. Those that `options` skips are already gone."""
+    places = [place for place, row in enumerate(rows) if filled_length(row)]
+    if not places:
+        raise InputError(message("There is no table here: nothing is left to read. Check the file."))
+    check_shape(0, max(map(len, rows)))
+    head = _Head([rows[place] for place in places], decimal)
+    top = 0 if "skip" in options else head.find_top()
+    has_header = options.get("header", head.is_header(top))
+    guess_units = has_header and not options.get("transpose") and head.is_units(top + 1)
+    has_units = has_header and top + 1 < len(places) and options.get("units", guess_units)
+    if not {"header", "skip"} & options.keys():
+        head.check_header_fits(top, has_header, [lines[place] for place in places])
+
+    notes = []
+    if titles := [row for row in head.rows[:top] if not row[0].startswith("sep=")]:
+        one, first = len(titles), _shown(titles[0])
+        notes.append(
+            plural(
+                "Skipped {count:,} line above the table: “{first}”.",
+                "Skipped {count:,} lines above the table, starting with “{first}”.",
+                one,
+                first=first,
+            )
+        )
+    if "header" not in options and not has_header:
+        notes.append(message("The first row looks like data, so the columns are named V1, V2 and so on."))
+    elif "header" not in options and head.is_data[top] and head.numeric.any():
+        notes.append(message("Took the first row for the header: {cells}.", cells=_cells(head.rows[top])))
+    if has_units:
+        units = _cells(head.rows[top + 1])
+        notes.append(message("Left out the row of units or years under the header: {cells}.", cells=units))
+    header = head.names(top, has_units) if has_header else None
+    body = places[top + has_units] + 1 if has_header else places[top]
+    used = {"skip": options.get("skip", lines[places[top]]), "header": has_header, "units": has_units}
+    return Layout(header, len(header) if header else head.width, body, used, notes)
+
+
+def _cells(row: Sequence[str]) -> object:
+    return listing((cell.strip() for cell in row if cell.strip()), most=4)
+
+
+def _shown(row: Sequence[str]) -> str:
+    return " ".join(" ".join(row[:20]).split())[:60]
+
+
+class _Head:
+    """The first rows that hold anything."""
+
+    def __init__(self, rows: Rows, decimal: str) -> None:
+        self.rows = rows
+        self.comment = np.array([bool(COMMENT.match(row[0])) for row in rows])
+        cells = Cells.of_rows(rows, min(max(map(len, rows)), COLUMNS_INSPECTED), decimal)
+        self.numbers, self.filled = cells.numbers, cells.filled()
+        is_number = ~np.isnan(cells.numbers)
+        self.is_word = np.zeros_like(is_number)
+        self.is_word[cells.rows, cells.columns] = cells.is_word
+
+        counts = is_number.sum(axis=1)
+        self.is_data = counts > (np.percentile(counts[counts > 0], 75) / 2 if counts.any() else 0)
+        if (self.is_data & ~self.comment).any():
+            self.is_data &= ~self.comment
+        lower = slice(min(int(self.is_data.argmax()), len(rows) // 2), None)
+        self.numeric = is_number[lower].sum(axis=0) > self.is_word[lower].sum(axis=0)
+        if not self.numeric.any():
+            self.is_data = np.arange(len(rows)) >= len(rows) // 2
+        self.first_data = int(self.is_data.argmax())
+        self.data = [row for row, is_data in zip(rows, self.is_data, strict=True) if is_data]
+        lengths = Counter(map(len, self.data))
+        self.width = max(length for length, count in lengths.items() if count >= max(lengths.values()) / 2)
+        self.words = self.is_word[:, self.numeric if self.numeric.any() else slice(None)].sum(axis=1)
+        self.in_use = self.filled[self.is_data].any(axis=0)
+
+    def find_top(self) -> int:
+        """The header, or the first row of data. Titles and names of column groups leave columns blank."""
+        first = self.first_data
+        cover = {row: self._cover(row) for row in range(first + (not self.numeric.any())) if self.words[row]}
+        found = [row for row, share in cover.items() if share > 0.5]
+        found = [row for row in found if not self.comment[row]] or [
+            row for row in found if row == first - 1 and self._fits(row)
+        ]
+        found = [row for row in found if self._fits(row)] or found[-1:]
+        found = [row for row in found if not self.rows[row][0].endswith(":")] or found
+        best = max((cover[row] for row in found), default=0)
+        if best <= 0.75 and self.numeric.any() and self.is_header(first):
+            return first
+        if found:
+            return next(row for row in found if cover[row] > 0.75 * best)
+        # Rows of data with many gaps, or a header with many blanks.
+        while first and not self.comment[first - 1] and self._is_sparse_row(first - 1):
+            first -= 1
+        return first
+
+    def _is_sparse_row(self, row: int) -> bool:
+        return len(self.rows[row]) == self.width and (self.filled[row, 1:].any() or not self.words[row])
+
+    def _cover(self, row: int) -> float:
+        """The share of the table's columns that a row names. The first may go without."""
+        filled = self.filled[row]
+        if len(self.rows[row]) == self.width - 1 > 1:
+            filled = np.roll(filled, 1)
+        return float(np.mean([True, *filled[self.in_use][1:]]))
+
+    def _fits(self, row: int) -> bool:
+        cells = self.rows[row]
+        return len(cells) >= self.width - 1 and filled_length(cells) <= self.width + (cells[0] == "#")
+
+    def is_header(self, row: int) -> bool:
+        if self.words[row] or not self.numeric.any():
+            return True
+        if self._is_short(row) and all(filled_length(each) == self.width for each in self.data[1:]):
+            return True
+        values, below = self._against_below(row)
+        if len(values) < 2 or len(below) < 2 or len(set(values)) < len(values):
+            return False
+        if not self.filled[row, 0] and self.filled[row + 1 :, 0].all() and self._names_rows(row + 1):
+            return True
+        return _are_headings(values, below)
+
+    def _names_rows(self, start: int) -> bool:
+        """The first column holds words, or counts up."""
+        return not self.numeric[0] or bool((np.diff(self.numbers[start:, 0]) == 1).all())
+
+    def is_units(self, row: int) -> bool:
+        if row + 1 >= len(self.rows) or not self.numeric.any():
+            return False
+        values, below = self._against_below(row)
+        if self.words[row] > 2 * len(values):
+            return bool(self.words[row + 1] <= self.numeric.sum() / 2)
+        return len(values) > 1 and _are_years(values, below)
+
+    def _against_below(self, row: int) -> tuple[Floats, Floats]:
+        columns = self.numeric & ~np.isnan(self.numbers[row])
+        below = self.numbers[row + 1 :, columns][self.is_data[row + 1 :]]
+        return self.numbers[row, columns], below
+
+    def _is_short(self, row: int) -> bool:
+        """R leaves out the header's cell above the row names."""
+        starts = [each[0] for each in self.data]
+        ends = any(filled_length(each) == self.width for each in self.data)
+        return len(self.rows[row]) == self.width - 1 and ends and len(set(starts)) > 0.9 * len(starts)
+
+    def check_header_fits(self, top: int, has_header: bool, lines: Sequence[int]) -> None:
+        """A header much narrower than its rows betrays separators inside the cells."""
+        row = top if has_header else top - 1
+        if row < 0 or self.comment[row] or not self.words[row] or lines[self.first_data] > lines[row] + 1:
+            return
+        cells, needed = len(self.rows[row]), int(np.median([filled_length(each) for each in self.data]))
+        if 1 < cells < needed and not self._is_short(row):
+            problem = message(
+                "Line {line:,} names {cells:,} columns, but the rows below have {needed:,} cells. "
+                "Put quotation marks round cells that contain the separator, such as decimal commas, "
+                "or skip the line if it is a title.",
+                line=lines[row] + 1,
+                cells=cells,
+                needed=needed,
+            )
+            raise InputError(problem, "separator")
+
+    def names(self, row: int, has_units: bool) -> list[str]:
+        names = [cell.strip() for cell in self.rows[row]]
+        if names[0] == "#" and len(names) > self.width:
+            del names[0]
+        elif names[0].startswith("# ") and not names[0].startswith("# of"):
+            names[0] = names[0][2:]
+        named = [name for name in names if name]
+        if has_units and len(set(named)) < len(named):
+            second = [*self.rows[row + 1], *[""] * len(names)]
+            names = [f"{name} {unit}".strip() for name, unit in zip(names, second, strict=False)]
+        if self._is_short(row):
+            names.insert(0, "")
+        return names[: max(self.width, filled_length(names))] + [""] * (self.width - len(names))
+
+
+def _are_years(values: Floats, below: Floats) -> bool:
+    def share(numbers: Floats) -> float:
+        return float(np.mean((numbers >= 1800) & (numbers <= 2100) & (numbers == np.round(numbers))))
+
+    return below.size > 0 and share(values) == 1 and share(below) < 0.5
+
+
+def _are_headings(values: Floats, below: Floats) -> bool:
+    """Distinct numbers that name columns, such as years or wavelengths, and are unlike the rows below."""
+    if not np.isfinite(values).all():
+        return False
+    steps = np.diff(values)
+    ordered = bool((steps > 0).all() or (steps < 0).all())
+    even = ordered and len(values) > 2 and np.allclose(steps, steps.mean(), rtol=0.02, atol=0)
+    counts_up = bool((steps == 1).all() and values[0] in (0, 1))
+    below = np.where(np.isinf(below), np.nan, below)
+    low, high = np.fmin.reduce(below), np.fmax.reduce(below)
+    far = np.mean((values > 2 * high - low) | (values < 2 * low - high)) > 0.5
+    rounder = are_whole(values) and np.mean([not are_whole(column) for column in below.T]) > 0.5
+    alone_in_order = ordered and not (np.diff(below) * steps[0] > 0).all(axis=1).any()
+    return bool(
+        (ordered and _are_years(values, below))
+        or (counts_up and rounder)
+        or (even and (far or rounder))
+        or (alone_in_order and len(values) >= (5 if even else 10))
+        or (len(values) > 3 and ordered + far + rounder >= 2)
+    )

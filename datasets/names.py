@@ -1,0 +1,51 @@
+"""The names of columns and rows."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from eigenlens.core.messages import MOST_NAMES_LISTED, Listing, Message, listing, message
+from eigenlens.core.table import Integers
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_WORD = re.compile(r"[A-Z]?[a-zà-ÿ]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]+|#")
+
+
+def tidy_name(name: object) -> str:
+    """One line with single spaces, as the name would be typed."""
+    written = " ".join(map(str, name)) if isinstance(name, tuple) else str(name)
+    return unicodedata.normalize("NFC", " ".join(written.split()))
+
+
+def unique_names(names: Iterable[object]) -> tuple[list[str], list[Message]]:
+    """A blank is named after its place, as V3, and a repeat is numbered, as “x (2)”."""
+    wanted = [tidy_name(name) or f"V{place}" for place, name in enumerate(names, 1)]
+    taken, last_number, unique, renamed = set(wanted), dict[str, int](), [], []
+    for name in wanted:
+        number, free = last_number.get(name, 0) + 1, name
+        if number > 1:
+            while (free := f"{name} ({number})") in taken:
+                number += 1
+            taken.add(free)
+            renamed.append(free)
+        last_number[name] = number
+        unique.append(free)
+    note = message("Numbered the repeated column names: {names}.", names=listing(renamed))
+    return unique, [note] if renamed else []
+
+
+def words_of(name: str) -> list[str]:
+    """“SampleID” and “sample_id” both give ["sample", "id"]."""
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+def row_listing(names: pd.Index | None, positions: Integers, start: int = 0) -> Listing:
+    """Rows as a user knows them: by name, or else counted from 1. `start` rows came before these."""
+    first = positions[:MOST_NAMES_LISTED]
+    shown = first + start + 1 if names is None else names[first]
+    return Listing(tuple(map(str, shown)), len(positions) - len(first))
