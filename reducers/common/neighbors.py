@@ -1,8 +1,8 @@
-"""The one neighbour search."""
+"""The one neighbour search: exact in NumPy for small tables, compiled and approximate for large ones."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,8 @@ METRICS = {
     "manhattan": message("Manhattan"),
 }
 SEARCHING = message("Finding neighbours")
-BLOCK = 2**18
+EXACT_ROWS = 3000
+BLOCK = 2**17
 """How many numbers a working array holds, so that it stays in the processor's cache."""
 
 
@@ -29,9 +30,11 @@ class Neighbors:
     distances: Floats
     notes: tuple[Message, ...] = ()
     """Empty when the search was exact."""
+    order: Integers | None = None
+    """For a large table, all rows listed so that near ones are together. Work in this order stays in cache."""
 
     def first(self, k: int) -> Neighbors:
-        return Neighbors(self.indices[:, :k], self.distances[:, :k], self.notes)
+        return replace(self, indices=self.indices[:, :k], distances=self.distances[:, :k])
 
 
 def nearest(
@@ -44,31 +47,126 @@ def nearest(
     shared: dict[Any, Any] | None = None,
 ) -> Neighbors:
     """Each row's `k` nearest others. The arrays are read-only, since `shared` keeps them for later calls."""
-    shared = {} if shared is None else shared
-    found: Neighbors | None = shared.get(("neighbors", metric))
-    if found is None or found.indices.shape[1] < k:
-        found = exact_neighbors(values, np.arange(len(values)), k, metric=metric, report=report)
+    _check(values, k, metric)
+    shared, count = {} if shared is None else shared, len(values)
+    # The first few of an approximate search are not what a search for fewer finds. So that the answer never
+    # depends on what is kept, a large table is searched for one of a few set numbers, and only that is reused.
+    searched = k if count <= EXACT_ROWS else min(count - 1, _rounded_up(k))
+    key, variant = ("neighbors", metric), None if count <= EXACT_ROWS else (searched, seed)
+    kept_variant, found = shared.get(key, (None, None))
+    if found is None or kept_variant != variant or found.indices.shape[1] < k:
+        if variant is None:
+            found = exact_neighbors(values, np.arange(count), k, metric=metric, report=report)
+        else:
+            from eigenlens.reducers.common.neighbor_cells import search
+
+            found = _in_metric(
+                search(_points(values, metric), searched, metric == "manhattan", seed, report), metric
+            )
         found.indices.flags.writeable = found.distances.flags.writeable = False
-        shared["neighbors", metric] = found
-    return found.first(k)
+        shared[key] = (variant, found)
+    return Neighbors.first(found, k)
 
 
 def exact_neighbors(
     values: Floats, rows: Integers, k: int, *, metric: str = "euclidean", report: OnProgress = ignore_progress
 ) -> Neighbors:
     """The true neighbours of these `rows` among all rows, in float64."""
-    if not 0 < k < len(values):
-        raise ValueError(f"{len(values)} rows cannot have {k} neighbours each")
-    from scipy.spatial.distance import cdist
-
-    name = {"euclidean": "euclidean", "cosine": "cosine", "manhattan": "cityblock"}[metric]
+    _check(values, k, metric)
+    points, rows = _points(values, metric), np.asarray(rows)
+    among = (_Manhattan if metric == "manhattan" else _Euclidean)(points)
     indices, distances = np.empty((len(rows), k), np.int32), np.empty((len(rows), k))
-    step = max(8, BLOCK // len(values))
+    step = max(16, BLOCK // len(values))
     for start in range(0, len(rows), step):
         report(Progress(SEARCHING, start, len(rows)))
-        block = slice(start, start + step)
-        every = cdist(values[rows[block]], values, name)
-        every[np.arange(len(every)), rows[block]] = np.inf
-        indices[block] = np.argsort(every, axis=1, kind="stable")[:, :k]
-        distances[block] = np.take_along_axis(every, indices[block], axis=1)
-    return Neighbors(indices, distances)
+        indices[start : start + step], distances[start : start + step] = among.nearest(
+            rows[start : start + step], k
+        )
+    return _in_metric(Neighbors(indices, distances), metric)
+
+
+class _Euclidean:
+    """‖a‖² + ‖b‖² − 2a·b is quick but rounds, so whatever it leaves in doubt is measured again directly."""
+
+    def __init__(self, points: Floats) -> None:
+        self.points = points
+        self.centred = points - np.median(points[:: len(points) // 100 + 1], axis=0)
+        self.unit = 2.0 ** np.frexp(max(self.centred.max(), -self.centred.min()))[1]
+        self.centred /= self.unit
+        self.norms = np.einsum("ij,ij->i", self.centred, self.centred)
+        self.rounding = 8 * (points.shape[1] + 4) * np.finfo(float).eps
+
+    def nearest(self, rows: Integers, k: int) -> tuple[Integers, Floats]:
+        own = self.norms[rows, None]
+        squares = (-2 * self.centred[rows]) @ self.centred.T
+        squares += self.norms
+        indices, squares = _shortlist(squares, rows, k, lambda kth: kth + 2 * self.rounding * (2 * own + kth))
+        squares += own
+        with np.errstate(invalid="ignore"):  # The shortlists are padded with infinity.
+            error = self.rounding * (own + squares)
+            doubtful, tied = squares < 1e8 * error, np.diff(squares) < error[:, :-1]
+        doubtful[:, 1:] |= tied
+        doubtful[:, :-1] |= tied
+        (queries, places), step = doubtful.nonzero(), BLOCK // self.points.shape[1] + 1
+        for start in range(0, len(queries), step):
+            pairs = queries[start : start + step], places[start : start + step]
+            gaps = (self.points[indices[pairs]] - self.points[rows[pairs[0]]]) / self.unit
+            squares[pairs] = np.einsum("ij,ij->i", gaps, gaps)
+        indices, squares = _first(indices, squares, k)
+        return indices, np.sqrt(squares) * self.unit
+
+
+class _Manhattan:
+    def __init__(self, points: Floats) -> None:
+        self.points = np.ascontiguousarray(points)
+
+    def nearest(self, rows: Integers, k: int) -> tuple[Integers, Floats]:
+        from scipy.spatial.distance import cdist
+
+        return _first(
+            *_shortlist(cdist(self.points[rows], self.points, "cityblock"), rows, k, lambda kth: kth), k
+        )
+
+
+def _shortlist(distances: Floats, rows: Integers, k: int, reach: Any) -> tuple[Integers, Floats]:
+    """For each row, the others within `reach` of its k-th distance, nearest first and padded with infinity."""
+    distances[np.arange(len(rows)), rows] = np.inf
+    within = np.flatnonzero(distances <= reach(np.partition(distances, k - 1)[:, k - 1 : k]))
+    queries, others = np.divmod(within, distances.shape[1])
+    counts = np.bincount(queries)
+    used = np.arange(counts.max()) < counts[:, None]
+    indices, listed = np.zeros(used.shape, np.int32), np.full(used.shape, np.inf)
+    indices[used], listed[used] = others, distances.ravel()[within]
+    order = np.argsort(listed) + used.shape[1] * np.arange(len(rows))[:, None]
+    return indices.take(order), listed.take(order)
+
+
+def _first(indices: Integers, distances: Floats, k: int) -> tuple[Integers, Floats]:
+    # Complex numbers sort by their real part and then their imaginary one; this is quicker than lexsort.
+    pairs = np.sort(distances + 1j * indices, kind="stable")[:, :k]
+    return pairs.imag.astype(np.int32), pairs.real
+
+
+def _points(values: Floats, metric: str) -> Floats:
+    """For the cosine metric, the rows' directions. Rows of zeros get a direction of their own."""
+    values = np.asarray(values, np.float64)
+    if metric != "cosine":
+        return values
+    largest = np.abs(values).max(axis=1, keepdims=True)
+    directions = np.hstack([values / np.where(largest > 0, largest, 1), largest == 0])
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    return directions
+
+
+def _in_metric(found: Neighbors, metric: str) -> Neighbors:
+    """1 − cos is half the squared distance between directions."""
+    return replace(found, distances=found.distances**2 / 2) if metric == "cosine" else found
+
+
+def _rounded_up(k: int) -> int:
+    return next((size for size in (15, 30, 50, 90, 150, 300) if size >= k), k)
+
+
+def _check(values: Floats, k: int, metric: str) -> None:
+    if not 0 < k < len(values) or metric not in METRICS:
+        raise ValueError(f"Cannot find {k} {metric} neighbours among {len(values)} rows")

@@ -1,0 +1,60 @@
+"""Compiles numerical loops with Numba, once, and keeps them on disk."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+import numba
+
+from eigenlens.core.messages import message
+from eigenlens.core.result import OnProgress, Progress, ignore_progress
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+COMPILING = message("Compiling, which is slow only the first time")
+PATIENCE_SECONDS = 0.5
+OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz", "arcp"}}
+
+_report: ContextVar[OnProgress] = ContextVar("report", default=ignore_progress)
+
+
+def kernel(function: Function) -> Function:
+    """A compiled function for Python to call. It releases the GIL."""
+    try:
+        compiled = numba.njit(cache=True, **OPTIONS)(function)
+    except RuntimeError:  # Neither the install nor the user's cache folder can be written to.
+        compiled = numba.njit(**OPTIONS)(function)
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        if not compiled.overloads:
+            _compile(compiled, arguments)
+        return compiled(*arguments)
+
+    return cast(Function, call)
+
+
+def subroutine(function: Function) -> Function:
+    """A compiled function for kernels to call."""
+    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)(function))
+
+
+@contextmanager
+def announcing_compilation(report: OnProgress) -> Iterator[None]:
+    token = _report.set(report)
+    try:
+        yield
+    finally:
+        _report.reset(token)
+
+
+def _compile(compiled: Any, arguments: tuple[Any, ...]) -> None:
+    # On another thread, so that this one can report, and because LLVM's callbacks swallow Ctrl-C.
+    with ThreadPoolExecutor(1) as aside:
+        compiling = aside.submit(compiled.compile, tuple(map(numba.typeof, arguments)))
+        while wait([compiling], PATIENCE_SECONDS).not_done:
+            _report.get()(Progress(COMPILING))
+        compiling.result()

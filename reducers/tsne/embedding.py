@@ -1,0 +1,98 @@
+"""One run of t-SNE, stage by stage."""
+
+import math
+
+import numpy as np
+
+from eigenlens.core.messages import message
+from eigenlens.core.method import Problem
+from eigenlens.core.result import Diagnostic, Progress, Reduction, Statistic, ignore_progress
+from eigenlens.reducers.common.compiling import announcing_compilation
+from eigenlens.reducers.common.memory import require_memory
+from eigenlens.reducers.common.neighbor_cells import search
+from eigenlens.reducers.common.neighbors import nearest
+from eigenlens.reducers.common.threads import Team
+from eigenlens.reducers.tsne.affinities import joint_probabilities
+from eigenlens.reducers.tsne.mesh import MeshRepulsion
+from eigenlens.reducers.tsne.optimiser import Optimiser, Schedule
+from eigenlens.reducers.tsne.start import starting_points
+
+GATHERING = message("Gathering the clusters")
+SETTLING = message("Settling the points")
+KL_DIVERGENCE = message("KL divergence")
+NEIGHBORS_PER_PERPLEXITY = 3
+BYTES_PER_NEIGHBOR = 40
+MOST_FRAMES, FEWEST_FRAMES = 90, 3
+FRAME_BYTES = 20e6
+
+
+def embed(problem: Problem) -> Reduction:
+    values, settings, report = problem.data.values, problem.settings, problem.report
+    count = len(values)
+    k = min(count - 1, math.ceil(NEIGHBORS_PER_PERPLEXITY * settings["perplexity"]))
+    require_memory(
+        count * k * BYTES_PER_NEIGHBOR + values.nbytes, message("Try a lower perplexity, fewer rows, or PCA.")
+    )
+    schedule = Schedule(
+        iterations=settings["iterations"],
+        learning_rate=settings["learning_rate"],
+        exaggeration=settings["exaggeration"],
+    )
+    start = starting_points(values, settings["components"], settings["init"], problem.seed)
+    neighbors = nearest(
+        values, k, metric=settings["metric"], seed=problem.seed, report=report, shared=problem.shared
+    )
+    order = np.arange(count) if neighbors.order is None else neighbors.order
+    places = np.argsort(order)
+    curve: dict[int, float] = {}
+    with announcing_compilation(report), Team(report) as team:
+        optimiser = Optimiser(
+            joint_probabilities(neighbors, settings["perplexity"], order, team), start[order], team
+        )
+        for step, divergence in optimiser.descend(schedule, recorded_steps(schedule.iterations, start.size)):
+            if divergence is not None:
+                curve[step] = divergence
+            if report is not ignore_progress:
+                frame = None if divergence is None else optimiser.points.take(places, axis=0)
+                stage = GATHERING if step < schedule.exaggerated_steps else SETTLING
+                report(Progress(stage, step, schedule.iterations, frame, divergence))
+    final = curve[schedule.iterations]
+    return Reduction(
+        coordinates=optimiser.points[places].astype(np.float64),
+        summary=message(
+            "Points that are close here were neighbours in the data; "
+            "the sizes of clusters and the gaps between them mean little."
+        ),
+        diagnostic=Diagnostic(
+            title=KL_DIVERGENCE,
+            help=message("How far the picture's neighbourhoods are from the data's, step by step."),
+            values=np.array(list(curve.values())),
+            steps=np.array(list(curve)),
+        ),
+        statistics={
+            "kl_divergence": Statistic(
+                KL_DIVERGENCE,
+                final,
+                message("Lower is better, among runs with the same data and perplexity."),
+            )
+        },
+        notes=neighbors.notes,
+    )
+
+
+def recorded_steps(iterations: int, coordinates: int) -> frozenset[int]:
+    """The steps that get a frame and a KL divergence: the first, the last, and more early than late."""
+    frames = int(np.clip(FRAME_BYTES / (4 * coordinates), FEWEST_FRAMES, MOST_FRAMES))
+    return frozenset(np.ceil(iterations * np.linspace(0, 1, frames) ** 1.5).astype(int).tolist())
+
+
+def warm_up() -> None:
+    """Runs every compiled loop on a few points."""
+    points = np.random.default_rng(0).standard_normal((20, 2), np.float32)
+    neighbors = search(points.astype(np.float64), 6, False, 0, ignore_progress)
+    with Team(size=1) as team:
+        optimiser = Optimiser(joint_probabilities(neighbors, 2, np.arange(len(points)), team), points, team)
+        list(optimiser.descend(Schedule(iterations=1, learning_rate=1.0, exaggeration=1.0), ()))
+        mesh = MeshRepulsion(points)
+        mesh.lay_out()
+        team.run(mesh.tasks())

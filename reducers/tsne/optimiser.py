@@ -1,0 +1,120 @@
+"""Gradient descent on the KL divergence, with momentum and a gain for each coordinate."""
+
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenlens.core.table import Floats
+from eigenlens.reducers.common.compiling import kernel
+from eigenlens.reducers.common.threads import Team
+from eigenlens.reducers.tsne.affinities import Affinities
+from eigenlens.reducers.tsne.forces import Attraction, ExactRepulsion
+
+MOMENTUM = 0.8
+LATE_MOMENTUM = 0.8
+LONGEST_STEP = 5.0
+EARLY_SHARE = 0.25
+MOST_EXAGGERATED_STEPS = 250
+ALWAYS_EXACT_ROWS = 3000
+PAIRS_PER_NODE = 100
+"""A node of the mesh costs about as much as this many pairs of points."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    iterations: int
+    learning_rate: float
+    exaggeration: float
+
+    @property
+    def exaggerated_steps(self) -> int:
+        return min(MOST_EXAGGERATED_STEPS, int(self.iterations * EARLY_SHARE))
+
+    def at(self, step: int, rows: int) -> tuple[float, float, float]:
+        """The exaggeration, learning rate and momentum of this step."""
+        if step >= self.exaggerated_steps:
+            return 1.0, self.learning_rate, LATE_MOMENTUM
+        # Any faster, and the exaggerated attraction overshoots.
+        return self.exaggeration, min(self.learning_rate, rows / (4 * self.exaggeration)), MOMENTUM
+
+
+class Optimiser:
+    def __init__(self, affinities: Affinities, start: Floats, team: Team) -> None:
+        count, self._components = start.shape
+        # A line is a plane whose second coordinate stays at zero.
+        self._points = np.zeros((count, max(2, self._components)), np.float32)
+        self.points = self._points[:, : self._components]
+        self.points[:] = start
+        self._team = team
+        self._attraction = Attraction(affinities, self._points)
+        self._exact = ExactRepulsion(self._points)
+        self.mesh = None
+        if count > ALWAYS_EXACT_ROWS and self._components < 3:
+            from eigenlens.reducers.tsne.mesh import MeshRepulsion
+
+            self.mesh = MeshRepulsion(self._points)
+
+    def descend(self, schedule: Schedule, measured: Container[int]) -> Iterator[tuple[int, float | None]]:
+        """Moves `points`, pausing before each step and after the last with its number and, if measured, the KL."""
+        velocity, gains = np.zeros_like(self._points), np.ones_like(self._points)
+        for step in range(schedule.iterations + 1):
+            repulsion = self._cheaper_repulsion()
+            self._team.run(repulsion.tasks() + self._attraction.tasks(step in measured))
+            pushes, normaliser = repulsion.result()
+            yield step, self._attraction.divergence(normaliser) if step in measured else None
+            if step == schedule.iterations:
+                return
+            if self._components == 1:
+                pushes[:, 1] = 0
+            exaggeration, rate, momentum = schedule.at(step, len(self._points))
+            _move(
+                self._points,
+                velocity,
+                gains,
+                self._attraction.forces,
+                pushes,
+                exaggeration,
+                normaliser,
+                rate,
+                momentum,
+            )
+
+    def _cheaper_repulsion(self):
+        if self.mesh and self.mesh.lay_out() * PAIRS_PER_NODE < len(self._points) ** 2 / 2:
+            return self.mesh
+        return self._exact
+
+
+@kernel
+def _move(
+    points: Floats,
+    velocity: Floats,
+    gains: Floats,
+    pulls: Floats,
+    pushes: Floats,
+    exaggeration: float,
+    normaliser: float,
+    rate: float,
+    momentum: float,
+) -> None:
+    f4 = np.float32
+    position, speed, gain, pull, push = (
+        points.ravel(),
+        velocity.ravel(),
+        gains.ravel(),
+        pulls.ravel(),
+        pushes.ravel(),
+    )
+    for i in range(len(position)):
+        gradient = f4(4 * exaggeration) * pull[i] - f4(4 / normaliser) * push[i]
+        gain[i] = gain[i] + f4(0.2) if (gradient > 0) != (speed[i] > 0) else max(gain[i] * f4(0.8), f4(0.01))
+        step = f4(momentum) * speed[i] - f4(rate) * gain[i] * gradient
+        speed[i] = max(f4(-LONGEST_STEP), min(f4(LONGEST_STEP), step))
+        position[i] += speed[i]
+    for axis in range(points.shape[1]):
+        centre = 0.0
+        for i in range(len(points)):
+            centre += points[i, axis]
+        for i in range(len(points)):
+            points[i, axis] -= f4(centre / len(points))
