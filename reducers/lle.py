@@ -6,7 +6,8 @@ from eigenlens.core.messages import message, plural
 from eigenlens.core.method import Method, Problem
 from eigenlens.core.parameters import Number
 from eigenlens.core.result import OnProgress, Progress, Reduction
-from eigenlens.core.table import Floats, Integers
+from eigenlens.core.settings import Settings
+from eigenlens.core.table import Floats, Integers, Prepared
 from eigenlens.reducers.common.components import components_parameter
 from eigenlens.reducers.common.nonlinear import most_components, neighbors_parameter, refuse_more_rows
 
@@ -56,6 +57,12 @@ def _blends(values: Floats, indices: Integers, regularization: float, report: On
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
+def _default_neighbors(data: Prepared, settings: Settings) -> int:
+    """More in a large table of many features, whose groups would otherwise shrink to dots."""
+    rows, features = data.values.shape
+    return 30 if features > 3 and rows >= 500 else int(min(12, max(2, rows // 2)))
+
+
 METHOD = Method(
     name="lle",
     title=message("LLE"),
@@ -64,7 +71,7 @@ METHOD = Method(
     axis=message("LLE {number}"),
     axes="nested",
     parameters=(
-        neighbors_parameter(12, maximum=MOST_NEIGHBORS),
+        neighbors_parameter(12, default=_default_neighbors, maximum=MOST_NEIGHBORS),
         Number(
             name="regularization",
             label=message("Regularisation"),

@@ -13,6 +13,8 @@ from eigenlens.reducers.common.components import components_parameter
 from eigenlens.reducers.common.neighbors import exact_neighbors
 from eigenlens.reducers.common.nonlinear import most_components, neighbors_parameter
 
+USUAL_LINKS = 300_000
+"""The default keeps rows × neighbours to about this, and so stays quick."""
 LEAST_WEIGHT = 1e-12
 """A lighter edge is lost in rounding beside the others, so it counts as none."""
 
@@ -75,7 +77,7 @@ def _wider_heat(distances: Floats) -> Message:
 def _default_neighbors(data: Prepared, settings: Settings) -> int:
     """Few for a sheet in space, where long edges would cut across folds; more where groups would shrink."""
     rows, features = data.values.shape
-    usual = 10 if features <= 3 else 15 if rows > 5000 else max(10, rows // 20)
+    usual = 10 if features <= 3 else max(10, min(rows // 10, USUAL_LINKS // rows))
     if settings["graph"] == "mutual":
         usual *= 2
     return int(min(usual, max(2, rows // 2)))

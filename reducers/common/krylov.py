@@ -6,8 +6,8 @@ import numpy as np
 
 from eigenlens.core.table import Floats
 
-BLOCK = 12
-TOLERANCE = 1e-9
+BLOCK = 8
+TOLERANCE = 1e-7
 ROUNDING = 1e-13
 
 
@@ -21,13 +21,13 @@ def leading_eigenpairs(
 ) -> tuple[Floats, Floats] | None:
     """The largest eigenvalues (up to twice `count`) and `count` eigenvectors, or None if they do not settle.
 
-    Block Lanczos: unlike ARPACK's single vector, a block reads the matrix once for a dozen products and
+    Block Lanczos: unlike ARPACK's single vector, a block reads the matrix once for eight products and
     cannot miss a repeated eigenvalue. `multiply` takes and returns one vector per row, exact to `noise`.
     """
     most = min(size // 2, 600 + 8 * count) // BLOCK * BLOCK
     basis, projected = np.empty((most, size)), np.zeros((most, most))
     block = _orthonormal(np.random.default_rng(0).random((BLOCK, size)) - 0.5)
-    next_check = 4 * count
+    next_check = 6 * count
     for end in range(BLOCK, most + 1, BLOCK):
         basis[end - BLOCK : end] = block
         known, product = basis[:end], multiply(block)
@@ -40,9 +40,9 @@ def leading_eigenpairs(
             scales = np.abs(values[: 2 * count])
             if (residuals <= TOLERANCE * scales + floor)[:count].all():
                 # An eigenvalue's error is about the square of its residual.
-                settled = np.logical_and.accumulate(residuals <= TOLERANCE**0.5 * scales + floor)
+                settled = np.logical_and.accumulate(residuals <= 1e-3 * scales + floor)
                 return values[: settled.sum()], known.T @ vectors[:, :count]
-            next_check = end + end // 8
+            next_check = end + end // 10
         block = _orthonormal(remainder)
         block = _orthonormal(block - (block @ known.T) @ known)
     return None

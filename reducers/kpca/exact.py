@@ -7,12 +7,12 @@ from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Floats
 from eigenlens.reducers.common.krylov import descending_eigenpairs, leading_eigenpairs
 from eigenlens.reducers.common.lengths import directions
-from eigenlens.reducers.kpca.fit import Fit, KernelMap, LinearMap, rounding_noise
+from eigenlens.reducers.kpca.fit import Fit, KernelMap, LinearMap
 from eigenlens.reducers.kpca.kernels import Kernel
 
 WHOLE_SPECTRUM_ROWS = 400
 DENSE_ROWS = 4000
-PANEL_ROWS = 96
+PANEL_ROWS = 128
 
 
 def fit_linear(values: Floats, cosine: bool, count: int) -> Fit:
@@ -23,7 +23,9 @@ def fit_linear(values: Floats, cosine: bool, count: int) -> Fit:
     wide = centred.shape[1] > len(centred)
     eigenvalues, vectors = descending_eigenpairs(centred @ centred.T if wide else centred.T @ centred)
     trace = float(eigenvalues.sum())
-    noise = rounding_noise(len(eigenvalues), eigenvalues[0]) + len(rows) * np.sum((1e-15 * centre) ** 2)
+    noise = Kernel("linear").noise(len(eigenvalues), eigenvalues[0]) + len(rows) * np.sum(
+        (1e-15 * centre) ** 2
+    )
     eigenvalues = eigenvalues[eigenvalues > noise]
     weights = vectors[:, : min(count, len(eigenvalues))]
     if wide:
@@ -35,7 +37,7 @@ def fit_linear(values: Floats, cosine: bool, count: int) -> Fit:
 def fit_exact(values: Floats, kernel: Kernel, count: int, report: OnProgress) -> Fit | None:
     """None where the matrix is too large to decompose whole and its leading eigenvalues are all alike."""
     size, diagonal = len(values), kernel.diagonal(values)
-    noise = rounding_noise(size, np.abs(diagonal).max())
+    noise = kernel.noise(size, np.abs(diagonal).max())
     found = None
     if size > WHOLE_SPECTRUM_ROWS:
         triangle = _Triangle(values, kernel, report)
@@ -57,7 +59,7 @@ def fit_exact(values: Floats, kernel: Kernel, count: int, report: OnProgress) ->
         eigenvalues=eigenvalues,
         trace=float(np.sum(diagonal - means)),
         coordinates=vectors * roots,
-        place=KernelMap(kernel, values, vectors / roots, means @ vectors / roots),
+        place=KernelMap(kernel.in_double(), values, vectors / roots, means @ vectors / roots),
     )
 
 
@@ -73,7 +75,7 @@ class _Triangle:
             self._panels.append(between(values[start : start + PANEL_ROWS], start + PANEL_ROWS))
 
     def multiply(self, vectors: Floats) -> Floats:
-        product = np.empty_like(vectors)
+        product, vectors = np.empty_like(vectors), vectors.astype(self._panels[0].dtype, copy=False)
         for panel in self._panels:
             end = panel.shape[1]
             start = end - len(panel)

@@ -58,8 +58,3 @@ class Fit:
     landmarks: int | None = None
     error: float | None = None
     notes: tuple[Message, ...] = ()
-
-
-def rounding_noise(rows: int, largest_entry: float) -> float:
-    """An eigenvalue below this could come from rounding the entries of the kernel matrix."""
-    return 4 * rows * float(np.finfo(float).eps) * largest_entry

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,8 @@ class Kernel:
     gamma: float = 1.0
     degree: int = 1
     coef0: float = 0.0
+    single: bool = False
+    """An RBF kernel in single precision: thrice as quick, in half the memory."""
 
     @classmethod
     def of(cls, settings: Settings) -> Kernel:
@@ -32,10 +34,17 @@ class Kernel:
     def indefinite(self) -> bool:
         return self.name == "sigmoid" or (self.degree > 1 and self.coef0 < 0)
 
+    def noise(self, rows: int, largest_entry: float) -> float:
+        """An eigenvalue below this could come from rounding the entries of the kernel matrix."""
+        return 4 * rows * float(np.finfo(np.float32 if self.single else float).eps) * largest_entry
+
+    def in_double(self) -> Kernel:
+        return replace(self, single=False)
+
     def against(self, anchors: Floats) -> Callable[[Floats, int | None], Floats]:
         """A function of rows, giving their kernel values with the anchors, or with the first few of them."""
         if self.name == "rbf":
-            return _Gaussian(self.gamma, anchors)
+            return _Gaussian(self.gamma, anchors, self.single)
         return lambda rows, count: self._of_products(rows @ anchors[:count].T)
 
     def matrix(self, rows: Floats) -> Floats:
@@ -66,22 +75,26 @@ class Kernel:
 class _Gaussian:
     """One matrix product gives the whole exponent, 2γ x·z − γ‖x‖² − γ‖z‖²."""
 
-    LEAST_EXPONENT = -200.0
+    LEAST_EXPONENT = -50.0
     """Anything smaller is as good as zero, and leads to denormal numbers, which are very slow."""
 
-    def __init__(self, gamma: float, anchors: Floats) -> None:
+    def __init__(self, gamma: float, anchors: Floats, single: bool) -> None:
+        self._type = np.float32 if single else np.float64
         self._gamma, self._anchors, self._origin = gamma, anchors, anchors.mean(axis=0)
         centred = anchors - self._origin
         lengths = gamma * squared_lengths(centred)
         self._reach = lengths.max()
         self._extended = np.column_stack([2 * gamma * centred, np.ones(len(anchors)), -lengths])
+        self._rounded = self._extended.astype(self._type) if self._reach < 1e3 else self._extended
 
     def __call__(self, rows: Floats, count: int | None) -> Floats:
         extended = np.ones((len(rows), rows.shape[1] + 2))
         centred = np.subtract(rows, self._origin, out=extended[:, :-2])
         extended[:, -2] = -self._gamma * squared_lengths(centred)
         reach = 2 * (self._reach - extended[:, -2].min())
-        if reach < 1e7:
+        if reach < 1e3:
+            exponents = extended.astype(self._type, copy=False) @ self._rounded[:count].T
+        elif reach < 1e7:
             exponents = extended @ self._extended[:count].T
         else:
             # The three terms would cancel, leaving only their rounding errors.
@@ -90,6 +103,7 @@ class _Gaussian:
             exponents = -self._gamma * cdist(rows, self._anchors[:count], "sqeuclidean")
         if reach > -self.LEAST_EXPONENT:
             np.maximum(exponents, self.LEAST_EXPONENT, out=exponents)
+        exponents = exponents.astype(self._type, copy=False)
         return np.asarray(np.exp(exponents, out=exponents))
 
 

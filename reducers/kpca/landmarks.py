@@ -11,7 +11,7 @@ from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.common.krylov import descending_eigenpairs, leading_eigenpairs
-from eigenlens.reducers.kpca.fit import Fit, KernelMap, rounding_noise
+from eigenlens.reducers.kpca.fit import Fit, KernelMap
 from eigenlens.reducers.kpca.kernels import Kernel
 
 PROBES = 200
@@ -27,10 +27,10 @@ class Approximation:
     """Each axis's correlation with the one that half of the landmarks give."""
 
 
-def whitening(matrix: Floats) -> tuple[Floats, Floats]:
+def whitening(matrix: Floats, cutoff: float = 1e-12) -> tuple[Floats, Floats]:
     """B and the signs s for which the matrix's pseudo-inverse is B diag(s) Bᵀ."""
     values, vectors = np.linalg.eigh(matrix)
-    kept = np.abs(values) > 1e-12 * np.abs(values).max()
+    kept = np.abs(values) > cutoff * np.abs(values).max()
     return vectors[:, kept] / np.sqrt(np.abs(values[kept])), np.sign(values[kept])
 
 
@@ -40,18 +40,19 @@ def approximate(
     diagonal = kernel.diagonal(values)
     drawn = _draw(np.abs(diagonal), landmarks + PROBES, seed)
     anchors, probes = values[drawn[:landmarks]], drawn[landmarks:]
-    among = kernel.matrix(anchors)
+    among = kernel.in_double().matrix(anchors)
     means, scatter = _scatter(values, kernel, anchors, among.mean(axis=0), report)
-    noise = rounding_noise(len(values), np.abs(diagonal).mean())
-    eigenvalues, weights, mean_entry = _solve(among, means, scatter, count, noise)
-    place = KernelMap(kernel, anchors, weights, means @ weights)
-    coordinates, exact = _place_and_probe(values, place, probes, report)
+    noise = kernel.noise(len(values), np.abs(diagonal).mean())
+    cutoff = 1e-8 if kernel.single else 1e-12
+    eigenvalues, weights, mean_entry = _solve(whitening(among, cutoff), means, scatter, count, noise)
+    place = KernelMap(kernel.in_double(), anchors, weights, means @ weights)
+    coordinates, exact = _place_and_probe(values, kernel, place, probes, report)
 
     expected = coordinates[probes] * eigenvalues[:count]
     # The constant that centring would remove is unknown, so both sides lose their mean.
     errors = (exact - expected).std(axis=0) / np.maximum(expected.std(axis=0), np.finfo(float).tiny ** 0.5)
     half = landmarks // 2
-    coarse = _solve(among[:half, :half], means[:half], scatter[:half, :half], count, noise)
+    coarse = _solve(whitening(among[:half, :half], cutoff), means[:half], scatter[:half, :half], count, noise)
     shared = min(weights.shape[1], coarse[1].shape[1])
     products = np.einsum("ij,ij->j", weights[:, :shared], scatter[:, :half] @ coarse[1][:, :shared])
     agreement = np.zeros(len(errors))
@@ -76,17 +77,17 @@ def _scatter(
     sums, scatter = np.zeros(len(anchors)), np.zeros((len(anchors), len(anchors)))
     for part, block in kernel.blocks(values, anchors, BLOCK_ROWS):
         report(Progress(stage, part.start, len(values)))
-        block -= guess
-        sums += block.sum(axis=0)
-        scatter += block.T @ block
+        shifted = block - guess
+        sums += shifted.sum(axis=0)
+        scatter += shifted.T @ shifted
     return guess + sums / len(values), scatter - np.outer(sums, sums / len(values))
 
 
 def _solve(
-    among: Floats, means: Floats, scatter: Floats, count: int, noise: float
+    whitened: tuple[Floats, Floats], means: Floats, scatter: Floats, count: int, noise: float
 ) -> tuple[Floats, Floats, float]:
     """The eigenvalues, the weights that turn centred rows of C into coordinates, and the mean of K."""
-    basis, signs = whitening(among)
+    basis, signs = whitened
     mean_entry = float((means @ basis) ** 2 @ signs)
     if (signs > 0).all():
         found = leading_eigenpairs(lambda rows: rows @ basis.T @ scatter @ basis, len(signs), count)
@@ -101,14 +102,14 @@ def _solve(
 
 
 def _place_and_probe(
-    values: Floats, place: KernelMap, probes: Integers, report: OnProgress
+    values: Floats, kernel: Kernel, place: KernelMap, probes: Integers, report: OnProgress
 ) -> tuple[Floats, Floats]:
     """The coordinates, and their products with the probes' exact rows of the kernel matrix."""
     stage, landmarks = message("Placing the rows and checking the landmarks"), len(place.anchors)
     coordinates = np.empty((len(values), place.weights.shape[1]))
     exact = np.zeros((len(probes), place.weights.shape[1]))
-    for part, block in place.kernel.blocks(values, np.vstack([place.anchors, values[probes]]), BLOCK_ROWS):
+    for part, block in kernel.blocks(values, np.vstack([place.anchors, values[probes]]), BLOCK_ROWS):
         report(Progress(stage, part.start, len(values)))
-        coordinates[part] = block[:, :landmarks] @ place.weights - place.offset
-        exact += block[:, landmarks:].T @ coordinates[part]
+        coordinates[part] = block[:, :landmarks] @ place.weights.astype(block.dtype) - place.offset
+        exact += block[:, landmarks:].T @ coordinates[part].astype(block.dtype)
     return coordinates, exact

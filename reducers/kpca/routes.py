@@ -1,9 +1,9 @@
 """Chooses between the exact kernel matrix and landmarks, and refines the landmarks until they pass."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+import psutil
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
@@ -14,8 +14,8 @@ from eigenlens.reducers.common.memory import require_memory
 from eigenlens.reducers.kpca.exact import fit_exact, fit_linear
 from eigenlens.reducers.kpca.fit import Fit
 from eigenlens.reducers.kpca.health import advice
-from eigenlens.reducers.kpca.kernels import Kernel
-from eigenlens.reducers.kpca.landmarks import Approximation, approximate
+from eigenlens.reducers.kpca.kernels import Kernel, sample
+from eigenlens.reducers.kpca.landmarks import PROBES, Approximation, approximate
 
 ALWAYS_EXACT_ROWS = 4000
 EXACT_IF_NEEDED_ROWS = 20_000
@@ -32,19 +32,21 @@ def fit_kernel(values: Floats, kernel: Kernel, kept: int, seed: int, report: OnP
         require_memory(2 * values.nbytes, message("Use fewer rows or features, or try incremental PCA."))
         return fit_linear(values, kernel.name == "cosine", count)
     require_memory(24 * rows * count, message("Ask for fewer components."))
+    if rows > ALWAYS_EXACT_ROWS and kernel.name == "rbf":
+        # A wide kernel, near 1 throughout, has all its information in the digits that would be lost.
+        kernel = replace(kernel, single=bool(kernel.matrix(sample(values)).mean() < 0.9))
+    whole_fits = rows <= EXACT_IF_NEEDED_ROWS and 5 * rows**2 < psutil.virtual_memory().available
     found = None
-    for landmarks in _ladder(rows, count):
+    for landmarks in _ladder(rows, count, whole_fits):
         work = rows * landmarks**2
         if found and work > (QUICK_WORK if _error(found, kept) <= GOOD_ERROR else MOST_WORK):
             break
         found = approximate(values, kernel, count, landmarks, seed, report)
         if _error(found, kept) <= GOOD_ERROR and found.agreement[:kept].min(initial=1) >= GOOD_AGREEMENT:
             return _noted(found, kept)
-    if rows <= EXACT_IF_NEEDED_ROWS:
-        with suppress(*([InputError] if found else [])):
-            require_memory(5 * rows**2, message("Use fewer rows, or try PCA."))
-            if exact := fit_exact(values, kernel, count, report):
-                return exact
+    if whole_fits and (exact := fit_exact(values, kernel, count, report)):
+        note = message("The whole kernel matrix was computed, in single precision: to about five digits.")
+        return replace(exact, notes=(note,) if kernel.single else ())
     if found and _error(found, kept) <= TOLERABLE_ERROR:
         return _noted(found, kept)
     problem = message(
@@ -57,11 +59,12 @@ def fit_kernel(values: Floats, kernel: Kernel, kept: int, seed: int, report: OnP
     raise InputError(problem, "gamma")
 
 
-def _ladder(rows: int, count: int) -> list[int]:
-    if rows <= ALWAYS_EXACT_ROWS:
+def _ladder(rows: int, count: int, whole_fits: bool) -> list[int]:
+    if whole_fits and rows <= ALWAYS_EXACT_ROWS:
         return []
-    # Past an eighth of the rows, the exact matrix is the quicker way.
-    return [landmarks for landmarks in LANDMARKS if 4 * count <= landmarks <= rows / 8]
+    # Past this share of the rows, the whole matrix is the quicker way.
+    most = max(LANDMARKS[0], rows / 16 if whole_fits else rows / 2)
+    return [landmarks for landmarks in LANDMARKS if 4 * count <= landmarks <= min(most, rows - PROBES - 1)]
 
 
 def _error(found: Approximation, kept: int) -> float:
