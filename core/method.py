@@ -67,6 +67,8 @@ class Method:
     """The seed changes the picture, so the page offers it."""
     traces: bool = False
     """Its components are worth drawing along the rows, as signals."""
+    cost: Message | None = None
+    """The name of the value that it reports while it runs."""
     warm_up: Callable[[], None] | None = None
     """Compiles ahead of the first use; the server calls it in the background."""
 

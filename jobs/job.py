@@ -1,6 +1,6 @@
 """A piece of the server's work, and what is known of it so far."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,10 +11,10 @@ from eigenlens.jobs.tables import Tables
 
 @dataclass(frozen=True)
 class Task:
-    """A pure function and its argument. Equal tasks are computed once."""
+    """A pure function and its hashable argument. Equal tasks are computed once."""
 
     function: Callable[[Any, OnProgress, Tables], Any]
-    argument: Hashable
+    argument: Any
 
 
 @dataclass(eq=False)

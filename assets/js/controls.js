@@ -1,0 +1,45 @@
+// Turns what the user does to a control into a change of the link.
+{
+  const DRAG_PAUSE_MS = 70;
+  const cleared = (eigenlens.cleared = (control) =>
+    Object.fromEntries((control.dataset.clears || "").split(" ").map((key) => [key, null])));
+
+  function valueOf(control) {
+    if (control.type === "checkbox") return String(control.checked);
+    if (control.stops) return control.stops[control.value];
+    // An emptied box goes back to its default.
+    return control.type === "text" ? control.value.trim() || null : control.value;
+  }
+
+  const commit = (control, how) => eigenlens.change({ ...cleared(control), [control.name]: valueOf(control) }, how);
+
+  document.addEventListener("input", ({ target }) => {
+    if (!target.name || !["text", "range"].includes(target.type)) return;
+    if (target.stops) {
+      eigenlens.showSlider(target, valueOf(target));
+      target.nextElementSibling.value = valueOf(target);
+      // One drag is one step of the history.
+      commit(target, { replace: target.editing, delay: DRAG_PAUSE_MS });
+    }
+    target.editing = true;
+  });
+
+  document.addEventListener("change", ({ target }) => {
+    target.editing = false;
+    if (target.name && !target.stops && target.closest(".app") && "clears" in target.dataset) commit(target);
+  });
+
+  document.addEventListener("focusout", ({ target }) => (target.editing = false));
+
+  document.addEventListener("click", (event) => {
+    const control = event.target.closest("button[data-clears], [data-action], a[href^='?']");
+    if (!control) return;
+    if (control.dataset.action) return eigenlens.actions[control.dataset.action](control);
+    if (control.tagName === "BUTTON") {
+      return eigenlens.change({ ...cleared(control), ...(control.name && { [control.name]: control.value }) });
+    }
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    eigenlens.visit(control.search);
+  });
+}

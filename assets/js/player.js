@@ -1,0 +1,120 @@
+// Plays a run's recorded frames. While the run goes on, it pulls the newest as soon as the last is drawn.
+{
+  const FRAME_MS = { usual: 40, slow: 250 };
+  const part = (selector) => document.querySelector(`#player ${selector}`);
+  const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+  let mode = "end"; // "live", "playing", "paused" or "end"
+  let count = 0;
+  let running = false;
+  let index = 0;
+  let pace = "usual";
+  let take = 0; // rises whenever the frames on their way become stale
+  let finalFigure = null;
+
+  const fetchFrame = (at) =>
+    fetch(`api/frames/${at}`, {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify(eigenlens.question()),
+    }).then((response) => (response.ok ? response.json() : null), () => null);
+
+  function setMode(next) {
+    mode = document.documentElement.dataset.player = next;
+    return (take += 1);
+  }
+
+  function showPlace(at, caption, step) {
+    index = at;
+    const slider = part("input");
+    slider.max = running ? count - 1 : count;
+    slider.value = at;
+    eigenlens.showSlider(slider, caption);
+    part(".step").textContent = caption;
+    const across = document.querySelector("#scree .js-plotly-plot")?._fullLayout?.xaxis;
+    if (across && step !== undefined) document.getElementById("scree").style.setProperty("--step", `${across._offset + across.d2p(step)}px`);
+  }
+
+  async function drawFrame(frame) {
+    count = Math.max(count, frame.count);
+    showPlace(frame.index, frame.caption, frame.step);
+    eigenlens.forget("projection");
+    await eigenlens.plots.draw("projection", JSON.stringify(frame.figure));
+  }
+
+  async function follow() {
+    const mine = setMode("live");
+    for (let last = -1, coming = fetchFrame(1e6); ; ) {
+      const frame = await coming;
+      if (mine !== take || !frame) return;
+      if (frame.index === last) await pause(FRAME_MS.usual / 2);
+      if (mine !== take) return;
+      coming = fetchFrame(1e6);
+      if (frame.index !== last) await drawFrame(frame);
+      last = frame.index;
+    }
+  }
+
+  async function play(from) {
+    const mine = setMode("playing");
+    for (let at = from, coming = fetchFrame(at); at < count; at += 1) {
+      const frame = await coming;
+      if (mine !== take || !frame) return;
+      coming = fetchFrame(at + 1);
+      await Promise.all([pause(FRAME_MS[pace]), drawFrame(frame)]);
+    }
+    if (mine === take) running ? follow() : finish();
+  }
+
+  function finish() {
+    setMode("end");
+    showPlace(count, part(".step").dataset.end);
+    if (finalFigure) eigenlens.plots.draw("projection", finalFigure);
+    finalFigure = null;
+  }
+
+  function leaveEnd() {
+    if (mode === "end") finalFigure = eigenlens.plots.json("projection");
+  }
+
+  eigenlens.player = {
+    update(frames, stillRunning) {
+      [count, running] = [frames, stillRunning];
+      // A run with no frames yet leaves the bar as it is, so that the plot does not jump.
+      if (frames || !running) document.documentElement.toggleAttribute("data-film", frames > 0);
+      if (running && frames && mode === "end") follow();
+      else if (!running && (mode === "live" || mode === "end")) finish();
+    },
+    // While the user looks at an earlier step, the final picture waits.
+    keeps(id, json) {
+      if (id !== "projection" || mode === "end") return false;
+      finalFigure = json;
+      return true;
+    },
+  };
+
+  eigenlens.actions.play = () => {
+    if (mode === "live" || mode === "playing") return setMode("paused");
+    const from = mode === "end" ? 0 : index + 1;
+    leaveEnd();
+    return play(from);
+  };
+
+  eigenlens.actions.slow = (button) => {
+    pace = pace === "slow" ? "usual" : "slow";
+    button.setAttribute("aria-pressed", pace === "slow");
+  };
+
+  document.addEventListener("input", async ({ target }) => {
+    if (!target.matches("#player input")) return;
+    leaveEnd();
+    if (target.valueAsNumber >= count) return finish();
+    const mine = setMode("paused");
+    const frame = await fetchFrame(target.valueAsNumber);
+    if (mine === take && frame) drawFrame(frame);
+  });
+
+  addEventListener("choice", () => {
+    finalFigure = null;
+    setMode("end");
+  });
+}

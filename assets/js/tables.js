@@ -1,0 +1,14 @@
+// What the grids' column definitions call, since AG Grid formats its cells in the browser.
+window.dashAgGridFunctions = {
+  ...window.dashAgGridFunctions,
+  bySize: (first, second) => Math.abs(first) - Math.abs(second),
+  heat(value, largest, hideBelow) {
+    const strength = Math.abs(value) < hideBelow ? 0 : Math.round((50 * Math.abs(value)) / largest);
+    return { background: `color-mix(in srgb, var(${value > 0 ? "--positive" : "--negative"}) ${strength}%, transparent)` };
+  },
+  cellNumber(value, largest, hideBelow, isShare) {
+    if (value === null || Math.abs(value) < hideBelow) return "";
+    if (isShare) return `${(100 * value).toFixed(1)}%`;
+    return largest > 0.05 && largest < 1e4 ? value.toFixed(3) : value.toPrecision(3);
+  },
+};

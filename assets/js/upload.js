@@ -1,0 +1,57 @@
+// Sends a chosen, dropped or pasted table as a plain request body, with progress.
+{
+  const chooser = () => document.querySelector("input[data-upload=dataset]");
+  let sending = null;
+
+  function upload(file, input) {
+    eigenlens.hold();
+    const request = (sending = new XMLHttpRequest());
+    const tell = (share) => {
+      const facts = { name: file.name, percent: Math.floor(100 * share) };
+      eigenlens.say("running", eigenlens.phrase("uploading").replace(/{(\w+)}/g, (_, key) => facts[key]));
+    };
+    request.open("POST", `api/uploads?${new URLSearchParams({ name: file.name, size: file.size, link: location.search })}`);
+    request.responseType = "json";
+    request.upload.onprogress = ({ loaded, total }) => tell(loaded / (total || 1));
+    request.onerror = () => eigenlens.say("error", eigenlens.phrase("unsent"));
+    request.onload = () => {
+      sending = null;
+      if (!request.response?.id) return eigenlens.say("error", request.response?.problem ?? eigenlens.phrase("unsent"));
+      const changes = { ...eigenlens.cleared(input), [input.dataset.upload]: request.response.id };
+      return eigenlens.visit(eigenlens.linkWith(changes), { onTrial: true });
+    };
+    tell(0);
+    request.send(file.size > Number(input.dataset.mostBytes) ? null : file);
+  }
+
+  addEventListener("choice", () => sending?.abort());
+
+  document.addEventListener("change", ({ target }) => {
+    if (!target.dataset.upload || !target.files.length) return;
+    upload(target.files[0], target);
+    target.value = ""; // or choosing the same file again would fire nothing
+  });
+
+  const carriesFiles = (event) => event.dataTransfer?.types.includes("Files");
+  const veil = (shown) => document.documentElement.toggleAttribute("data-dropping", shown);
+  addEventListener("dragover", (event) => {
+    if (!carriesFiles(event)) return;
+    event.preventDefault();
+    veil(true);
+  });
+  addEventListener("dragleave", (event) => event.relatedTarget || veil(false));
+  addEventListener("drop", (event) => {
+    veil(false);
+    if (!carriesFiles(event)) return;
+    event.preventDefault();
+    upload(event.dataTransfer.files[0], chooser());
+  });
+
+  addEventListener("paste", ({ target, clipboardData }) => {
+    if (target.matches?.("input[type=text], textarea")) return;
+    // A spreadsheet also puts a picture of the cells on the clipboard, so text goes first.
+    const cells = clipboardData.getData("text/plain");
+    if (cells.trim().includes("\n")) upload(new File([cells], eigenlens.phrase("pasted")), chooser());
+    else if (clipboardData.files.length) upload(clipboardData.files[0], chooser());
+  });
+}

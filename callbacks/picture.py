@@ -1,0 +1,125 @@
+"""From a view and what is known of its result to the points that the plot shows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eigenlens.callbacks.visit import Visit
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import listing, message
+from eigenlens.core.recipe import Recipe
+from eigenlens.core.result import Plan, Reduction
+from eigenlens.core.table import Floats, Table
+from eigenlens.figures.colours import Colouring, colour_by
+from eigenlens.figures.common import Figure
+from eigenlens.figures.marks import Cloud
+from eigenlens.figures.scatter import scatter
+from eigenlens.layouts.explore import AxisChoice
+from eigenlens.layouts.view import AXES, DIMS, EDGES, SHOW, View
+
+
+@dataclass(frozen=True)
+class Picture:
+    cloud: Cloud
+    axes: AxisChoice
+    raw: bool = False
+
+    @property
+    def components(self) -> list[int]:
+        """The indices of the components on the axes."""
+        return [int(number) - 1 for number in self.axes.chosen]
+
+    def figure(self, visit: Visit, recipe: Recipe) -> Figure:
+        # The zoom outlasts a change of colour or of components, but not of the recipe or of raw units.
+        revision = (recipe, len(self.cloud.axes), tuple(self.axes.chosen) if self.raw else None)
+        return scatter(self.cloud, str(hash(revision)), visit.window)
+
+
+def explore_recipe(visit: Visit) -> Recipe:
+    view = visit.view
+    # Only a nested method has spare components to turn to, so for the others 3D asks for a third.
+    third = view.look[DIMS.name] == "3" and view.look[SHOW.name] != "raw" and view.method.axes != "nested"
+    return visit.recipe({"components": 3, **view.options} if third else view.options)
+
+
+def colouring_of(view: View, table: Table, plan: Plan) -> Colouring:
+    column = plan.label if view.look["color"] is None else view.look["color"] or None
+    if column is not None and column not in table.roles:
+        problem = message(
+            "There is no column “{name}” to colour by. The table has {names}.",
+            name=column,
+            names=listing(table.roles),
+        )
+        raise InputError(problem, "color")
+    return colour_by(table, column, plan.rows, view.look["focus"])
+
+
+def projected(
+    view: View, table: Table, plan: Plan, coordinates: Floats, reduction: Reduction | None = None
+) -> Picture:
+    """Without a reduction, the coordinates are a frame of a run."""
+    method, count = view.method, coordinates.shape[1]
+    names = {str(number): name for number, name in enumerate(method.axis_names(count), 1)}
+    can_be_3d = count >= 3 or (method.axes != "nested" and plan.limits.get("components", 3) >= 3)
+    dims = int(view.look[DIMS.name] or (count if method.axes == "map" else 2))
+    # Beside the raw data, the link's axes are features.
+    axes = _choose_axes({} if view.look[SHOW.name] == "raw" else view.look, names, dims, can_be_3d)
+    columns, shares = (
+        [int(number) - 1 for number in axes.chosen],
+        reduction.axis_shares if reduction else None,
+    )
+    titles = [names[number] for number in axes.chosen]
+    if shares is not None:
+        titles = [f"{title} ({shares[column]:.1%})" for title, column in zip(titles, columns, strict=True)]
+    edges = reduction.edges if reduction and view.look[EDGES.name] else None
+    positions = tuple(np.ascontiguousarray(coordinates[:, column]) for column in columns)
+    return Picture(Cloud(positions, tuple(titles), plan.rows, colouring_of(view, table, plan), edges), axes)
+
+
+def raw(view: View, table: Table, plan: Plan, reduction: Reduction) -> Picture:
+    """The table's own columns, in their own units. A gap has no place on an axis, so its row is not drawn."""
+    numeric = {
+        name for name, kind in zip(table.frame.columns, table.frame.dtypes, strict=True) if kind.kind == "f"
+    }
+    names = {name: name for name in (*plan.features, *table.roles) if name in numeric}
+    if not names:
+        raise InputError(message("This table has no column of numbers to draw."), SHOW.name)
+    dims = int(view.look[DIMS.name] or (3 if len(plan.features) == 3 and not table.sequence else 2))
+    axes = _choose_axes(view.look, names, dims, can_be_3d=len(names) >= 3)
+    positions = [table.frame[name].to_numpy()[plan.rows] for name in axes.chosen]
+    whole = np.isfinite(positions).all(axis=0)
+    if not whole.any():
+        raise InputError(message("No row has a value in all of {names}.", names=listing(axes.chosen)), "x")
+    drawn = replace(plan, rows=plan.rows[whole])
+    cloud = Cloud(
+        tuple(values[whole] for values in positions),
+        tuple(axes.chosen),
+        drawn.rows,
+        colouring_of(view, table, drawn),
+        reduction.edges if view.look[EDGES.name] and whole.all() else None,
+        one_scale=table.scale == "none",
+    )
+    return Picture(cloud, axes, raw=True)
+
+
+def _choose_axes(
+    look: Mapping[str, str | None], options: Mapping[str, str], dims: int, can_be_3d: bool
+) -> AxisChoice:
+    keys = AXES[: min(dims, len(options))]
+    named = [look.get(key) for key in keys]
+    for key, name in zip(keys, named, strict=True):
+        if name is not None and name not in options:
+            problem = message(
+                "The {axis} axis cannot show “{name}”. It can show {names}.",
+                axis=key,
+                name=name,
+                names=listing(options),
+            )
+            raise InputError(problem, key)
+    # An axis that the link leaves open keeps its usual place, or takes the first that is free.
+    chosen: list[str] = []
+    for usual, name in zip(options, named, strict=False):
+        free = (option for option in (usual, *options) if option not in (*named, *chosen))
+        chosen.append(next(free) if name is None else name)
+    return AxisChoice(options, chosen, can_be_3d)

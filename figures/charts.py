@@ -1,0 +1,97 @@
+"""The small charts beside the projection: scree, cumulative variance, or what stands in for them."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+
+from eigenlens.core.messages import text
+from eigenlens.core.result import Spectrum, Statistic
+from eigenlens.core.table import Floats
+from eigenlens.figures.common import Figure, Trace, axis, layout, plain
+
+MOST_BARS = 20
+THRESHOLDS = (0.9, 0.95)
+
+
+def scree(spectrum: Spectrum, shown: Collection[int], references: Sequence[Statistic] = ()) -> Figure:
+    """`shown` holds the indices of the components on the plot's axes."""
+    figure = bars(spectrum.values, shown)
+    if spectrum.shares is not None:
+        figure["data"][0]["customdata"] = spectrum.shares[:MOST_BARS].tolist()
+        figure["data"][0]["hovertemplate"] = "%{x}: %{y:.4g} (%{customdata:.1%})<extra></extra>"
+    for reference in references:
+        values = reference.value[:MOST_BARS]
+        line = _line(range(1, len(values) + 1), values, f"{plain(reference.label)}: %{{y:.4g}}")
+        figure["data"].append(line | {"line": {"color": "var(--warning)", "width": 1.5, "dash": "dash"}})
+    return figure
+
+
+def bars(values: Floats, shown: Collection[int]) -> Figure:
+    values = values[:MOST_BARS]
+    trace = {
+        "type": "bar",
+        "x": list(range(1, len(values) + 1)),
+        "y": values.tolist(),
+        "marker": {"color": ["var(--accent)" if at in shown else "var(--bar)" for at in range(len(values))]},
+        "hovertemplate": "%{x}: %{y:.4g}<extra></extra>",
+    }
+    return _chart([trace], _component_axis(len(values)), {})
+
+
+def cumulative(shares: Floats) -> Figure:
+    totals = np.cumsum(shares)
+    trace = _line(range(1, len(totals) + 1), totals, "%{x}: %{y:.1%}")
+    trace |= {"mode": "lines+markers" if len(totals) <= MOST_BARS else "lines", "marker": {"size": 5}}
+    marks = []
+    for threshold, count in reaching(shares).items():
+        if count:
+            marks.append(
+                _line([0.5, count, count], np.array([threshold, threshold, 0]), "")
+                | {"line": {"color": "var(--muted)", "width": 1, "dash": "dot"}, "hoverinfo": "skip"}
+            )
+            del marks[-1]["hovertemplate"]
+    percentages = {"range": [0, 1.06], "tickvals": [0, 0.5, 0.9], "tickformat": ".0%"}
+    return _chart([trace, *marks], _component_axis(len(totals)), percentages)
+
+
+def reaching(shares: Floats) -> dict[float, int | None]:
+    """How many components reach each threshold; None where all of these fall short."""
+    totals = np.cumsum(shares) + 1e-12
+    return {each: int(np.argmax(totals >= each)) + 1 if totals.max() >= each else None for each in THRESHOLDS}
+
+
+def curve(steps: Sequence[int], values: Floats, last_step: int | None = None) -> Figure:
+    hover = text("Step {step}", step="%{x}") + ": %{y:.4g}"
+    return _chart(
+        [_line(steps, values, hover)], {"range": [0, last_step or steps[-1]]}, {"rangemode": "tozero"}
+    )
+
+
+def _line(x: Sequence[float], y: Floats, hover: str) -> Trace:
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": np.asarray(x).tolist(),
+        "y": np.asarray(y).tolist(),
+        "line": {"color": "var(--accent)", "width": 2},
+        "hovertemplate": f"{hover}<extra></extra>",
+    }
+
+
+def _component_axis(count: int) -> dict[str, Any]:
+    return {"range": [0.4, count + 0.6], **({"dtick": 1} if count <= 13 else {"nticks": 7})}
+
+
+def _chart(traces: list[Trace], across: dict[str, Any], up: dict[str, Any]) -> Figure:
+    return {
+        "data": traces,
+        "layout": layout(
+            xaxis=axis(fixedrange=True, showgrid=False, zeroline=False, tickangle=0, **across),
+            yaxis=axis(fixedrange=True, nticks=4, minexponent=3, **up),
+            margin={"l": 46, "r": 10, "t": 6, "b": 20},
+            bargap=0.22,
+            hovermode="x",
+            dragmode=False,
+        ),
+    }

@@ -1,0 +1,78 @@
+"""What all figures share. Colours written as `var(--name)` are filled in from the page's style sheet."""
+
+import base64
+import io
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Figure = dict[str, Any]
+Trace = dict[str, Any]
+
+# Plotly reads text as pseudo-HTML, with %{} templates and $…$ maths.
+_ENTITIES = str.maketrans({character: f"&#{ord(character)};" for character in "&<>$%"})
+
+
+def plain(words: object, longest: int = 60) -> str:
+    """Any text that reaches a figure passes through here, and so stays text."""
+    return shorten(str(words), longest).translate(_ENTITIES).replace("var(--", "var&#40;--")
+
+
+def shorten(words: str, longest: int) -> str:
+    return words if len(words) <= longest else f"{words[: longest - 1]}…"
+
+
+def packed(values: NDArray[Any]) -> dict[str, str]:
+    """An array in Plotly's binary form: single precision, unless that would show."""
+    if values.dtype.kind == "f":
+        largest = np.fmax.reduce(np.abs(values), initial=0)
+        spread = np.fmax.reduce(values, initial=-largest) - np.fmin.reduce(values, initial=largest)
+        kind = "f4" if 1e-30 < largest < 1e30 and spread > largest / 100 else "f8"
+    else:
+        kind = "u1" if values.dtype == np.uint8 else "i4"
+    return {"dtype": kind, "bdata": base64.b64encode(values.astype(f"<{kind}").tobytes()).decode()}
+
+
+def png(pixels: NDArray[np.uint8]) -> str:
+    """A grey or RGBA image as a data URL."""
+    from PIL import Image
+
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "png", compress_level=1)
+    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
+
+
+def layout(**changes: Any) -> dict[str, Any]:
+    return {
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "font": {"family": "var(--font)", "size": 11, "color": "var(--muted)"},
+        "hoverlabel": {
+            "bgcolor": "var(--surface)",
+            "bordercolor": "var(--edge)",
+            "font": {"family": "var(--font)", "size": 12, "color": "var(--ink)"},
+        },
+        "showlegend": False,
+        **changes,
+    }
+
+
+def axis(title: object = "", **changes: Any) -> dict[str, Any]:
+    return {
+        "title": {"text": plain(title), "font": {"size": 12, "color": "var(--ink)"}, "standoff": 8},
+        "gridcolor": "var(--gridline)",
+        "zerolinecolor": "var(--hairline)",
+        "exponentformat": "power",
+        "minexponent": 4,
+        **changes,
+    }
+
+
+def figure_number(value: float) -> str:
+    """A number for reading: whole where it is whole, otherwise to about four significant digits."""
+    if not np.isfinite(value):
+        return "–"
+    if abs(value) < 1e15 and (value % 1 == 0 or abs(value) >= 1e4):
+        return f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:.0f}"
+    return f"{value:.4g}"

@@ -1,0 +1,145 @@
+"""The points of a scatter plot, as markers or as a density image."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from eigenlens.core.table import Floats, Integers
+from eigenlens.figures.colours import Colouring, css
+from eigenlens.figures.common import Trace, packed, png
+from eigenlens.figures.density import Window, density_image
+
+MOST_SVG_MARKERS = 400
+MOST_MARKERS = 20_000
+FADED_OPACITY = 0.14
+SCREEN_PIXELS_PER_CELL = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """Points to draw."""
+
+    axes: tuple[Floats, ...]
+    """One, two or three columns of positions."""
+    titles: tuple[str, ...]
+    rows: Integers
+    """Each point's position in the table."""
+    colouring: Colouring
+    edges: Integers | None = None
+    one_scale: bool = True
+
+
+@dataclass
+class Marks:
+    traces: list[Trace] = field(default_factory=list)
+    images: list[dict[str, Any]] = field(default_factory=list)
+
+
+def marks(cloud: Cloud, window: Window | None = None, *, panels: int = 1, panel: int = 1) -> Marks:
+    """`window` is what the user zoomed to. `panel` is which of `panels` subplots these marks belong to."""
+    count = len(cloud.rows)
+    kind = "scatter" if count * panels <= MOST_SVG_MARKERS * min(panels, 2) else "scattergl"
+    on = {"xaxis": axis_id("x", panel), "yaxis": axis_id("y", panel)}
+    size = float(np.clip(19 / (count * panels) ** 0.18, 3, 9))
+    if count * panels <= MOST_MARKERS * min(panels, 2):
+        lines = [] if cloud.edges is None else [{"type": kind, **edge_lines(cloud, cloud.edges), **on}]
+        return Marks([*lines, {"type": kind, **markers(cloud, np.arange(count), size), **on}])
+
+    x, y = cloud.axes
+    whole = _extent(cloud, round(840 / panels**0.5))
+    # Unseen, but it keeps the automatic range on all of the points.
+    corners = {"type": "scatter", "mode": "none", "x": whole.x, "y": whole.y, "hoverinfo": "skip", **on}
+    inside = np.flatnonzero(window.holds(x, y)) if window else np.arange(count)
+    if window and len(inside) <= MOST_MARKERS:
+        return Marks([corners, {"type": "scattergl", **markers(cloud, inside, 4), **on}])
+    return Marks([corners], [_image(cloud, inside if window else slice(None), window or whole, on)])
+
+
+def axis_id(letter: str, panel: int) -> str:
+    return letter if panel == 1 else f"{letter}{panel}"
+
+
+def markers(cloud: Cloud, chosen: Integers, size: float) -> Trace:
+    """One trace in a fixed shuffled order, so that no group hides another."""
+    colouring = cloud.colouring
+    order = np.random.default_rng(0).permutation(chosen)
+    colours = [css(colour) for colour in colouring.palette]
+    marker: dict[str, Any] = {"size": size, "opacity": 0.85, "line": {"width": 0}}
+    if colouring.faded is not None:
+        order = order[np.argsort(~colouring.faded[order], kind="stable")]
+        colours += [f"rgba({red},{green},{blue},{FADED_OPACITY})" for red, green, blue in colouring.palette]
+    if len(colours) == 1:
+        marker["color"] = colours[0]
+    else:
+        stops = [[index / (len(colours) - 1), colour] for index, colour in enumerate(colours)]
+        marker |= {
+            "color": packed(_codes(colouring)[order]),
+            "colorscale": stops,
+            "cmin": 0,
+            "cmax": len(colours) - 1,
+        }
+    return {
+        "mode": "markers",
+        **{letter: packed(values[order]) for letter, values in zip("xyz", cloud.axes, strict=False)},
+        "customdata": packed(cloud.rows[order]),
+        "marker": marker,
+        "hoverinfo": "none",
+    }
+
+
+def edge_lines(cloud: Cloud, edges: Integers) -> Trace:
+    gaps = np.full((len(edges), 1), np.nan)
+    ends = {
+        letter: np.hstack([values[edges], gaps]).ravel()
+        for letter, values in zip("xyz", cloud.axes, strict=False)
+    }
+    return {
+        "mode": "lines",
+        **{letter: packed(values) for letter, values in ends.items()},
+        "line": {"width": 1, "color": "var(--edge-line)"},
+        "hoverinfo": "skip",
+    }
+
+
+def _codes(colouring: Colouring) -> Integers:
+    """Indices into the palette followed by its faded copy."""
+    if colouring.faded is None:
+        return colouring.codes
+    return colouring.codes + colouring.faded * np.uint8(len(colouring.palette))
+
+
+def _extent(cloud: Cloud, pixels: int) -> Window:
+    spans = []
+    for values in cloud.axes:
+        low, high = float(values.min()), float(values.max())
+        margin = (high - low) * 0.03 or 1
+        spans.append((low - margin, high + margin))
+    window = Window(spans[0], spans[1], pixels, pixels * 3 // 4)
+    if not cloud.one_scale:
+        return window
+    width, height = (high - low for low, high in spans)
+    per_unit = min(window.width / width, window.height / height)
+    return replace(window, width=round(width * per_unit), height=round(height * per_unit))
+
+
+def _image(cloud: Cloud, chosen: Integers | slice, window: Window, on: dict[str, str]) -> dict[str, Any]:
+    colouring = cloud.colouring
+    strengths = (255,) if colouring.faded is None else (255, 255 * FADED_OPACITY**2)
+    palette = np.array([(*colour, strength) for strength in strengths for colour in colouring.palette], float)
+    cells = replace(
+        window,
+        width=max(2, window.width // SCREEN_PIXELS_PER_CELL),
+        height=max(2, window.height // SCREEN_PIXELS_PER_CELL),
+    )
+    x, y = cloud.axes
+    return {
+        "source": png(density_image(x[chosen], y[chosen], _codes(colouring)[chosen], palette, cells)),
+        "xref": on["xaxis"],
+        "yref": on["yaxis"],
+        "x": window.x[0],
+        "y": window.y[1],
+        "sizex": window.x[1] - window.x[0],
+        "sizey": window.y[1] - window.y[0],
+        "sizing": "stretch",
+    }

@@ -1,0 +1,98 @@
+"""The right pane: the charts' headings, the strongest loadings and the method's own figures."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from dash import html
+
+from eigenlens.core.messages import Message, plural, text
+from eigenlens.core.result import Result, Spectrum, Statistic
+from eigenlens.core.table import Floats
+from eigenlens.figures.charts import MOST_BARS, reaching
+from eigenlens.figures.common import figure_number
+from eigenlens.layouts.controls import Node, button
+from eigenlens.layouts.view import SHOW
+from eigenlens.reducers import methods
+
+MOST_LOADINGS = 6
+
+
+def heading(title: Message | str, aside: Node = None) -> Node:
+    return html.Div([html.H2(title), html.Span(aside)], className="heading")
+
+
+def scree_heading(spectrum: Spectrum, references: Sequence[Statistic]) -> Node:
+    count, about = len(spectrum.values), str(spectrum.title)
+    if count > MOST_BARS:
+        about = text("{values}, first {shown}", values=about, shown=MOST_BARS)
+    keys = [html.P(each.label, className="line-key", title=each.help) for each in references]
+    return [heading(text("Scree"), about), *keys]
+
+
+def cumulative_heading(spectrum: Spectrum, shares: Floats) -> Node:
+    marks = [
+        plural("{count:,} reaches {share:.0%}", "{count:,} reach {share:.0%}", count, share=share)
+        if count
+        else text("{share:.0%} takes over {count:,}", share=share, count=len(shares))
+        for share, count in reaching(shares).items()
+    ]
+    title = spectrum.shares_title or text("Cumulative variance")
+    return [heading(title), html.P([html.Span(mark) for mark in marks], className="thresholds")]
+
+
+def diagnostic_heading(title: Message, about: Message | None) -> Node:
+    return [heading(title), html.P(about, className="help")]
+
+
+def details(result: Result, shown: Sequence[int], statistics: Mapping[str, Statistic]) -> Node:
+    sections = []
+    if (loadings := result.reduction.loadings) is not None:
+        more = button(text("See all"), SHOW.name, "tables", className="link")
+        sections.append(html.Section([heading(text("Loadings"), more), _strongest(result, loadings, shown)]))
+    if figures := scalar_statistics(statistics):
+        sections.append(html.Section([heading(text("Statistics")), figures]))
+    return sections
+
+
+def scalar_statistics(statistics: Mapping[str, Statistic]) -> Node:
+    parts = [
+        part
+        for each in statistics.values()
+        if not each.dimensions
+        for part in (html.Dt(each.label, title=each.help), html.Dd(statistic_text(each, each.value)))
+    ]
+    return html.Dl(parts, className="figures") if parts else None
+
+
+def statistic_text(statistic: Statistic, value: float) -> str:
+    if isinstance(value, bool | np.bool_):
+        return text("yes") if value else text("no")
+    return f"{value:.1%}" if statistic.share and np.isfinite(value) else figure_number(value)
+
+
+def heat(value: float, largest: float) -> dict[str, str]:
+    """Matches `heat` in assets/js/tables.js, which colours the full table."""
+    tint = "--positive" if value > 0 else "--negative"
+    return {
+        "background": f"color-mix(in srgb, var({tint}) {50 * abs(value) / (largest or 1):.0f}%, transparent)"
+    }
+
+
+def _strongest(result: Result, loadings: Floats, shown: Sequence[int]) -> Node:
+    names, columns = methods()[result.method].axis_names(loadings.shape[1]), loadings[:, shown]
+    # The axes take turns, so that each shows its own strongest features.
+    by_turns = np.argsort(-np.abs(columns), axis=0, kind="stable")[:MOST_LOADINGS].ravel().tolist()
+    chosen, largest = list(dict.fromkeys(by_turns))[:MOST_LOADINGS], float(np.abs(columns).max())
+    chosen.sort(key=lambda row: (np.abs(columns[row]).argmax(), -np.abs(columns[row]).max()))
+    spelling = ".2f" if 0.05 < largest < 100 else ".2g"
+    rows = [
+        html.Tr(
+            [
+                html.Th(result.plan.features[row], scope="row", title=result.plan.features[row]),
+                *(html.Td(f"{value:{spelling}}", style=heat(value, largest)) for value in columns[row]),
+            ]
+        )
+        for row in chosen
+    ]
+    head = html.Tr([html.Td(), *(html.Th(names[column], scope="col") for column in shown)])
+    return html.Table([html.Thead(head), html.Tbody(rows)], className="heat")

@@ -1,0 +1,109 @@
+"""The left pane: the data, the method and its parameters."""
+
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from dash import html
+
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import Message, plural, text
+from eigenlens.core.method import Method
+from eigenlens.core.parameters import Parameter
+from eigenlens.core.result import Plan
+from eigenlens.core.table import Table
+from eigenlens.datasets.options import SCALE
+from eigenlens.jobs.recipes import METHOD, SEED, applicable
+from eigenlens.layouts.controls import Node, attributes, button, parameter_control, radio, select
+from eigenlens.layouts.view import AXES, OF_THE_METHOD, OF_THE_TABLE, VIEW, View
+from eigenlens.reducers import methods
+
+
+@dataclass(frozen=True)
+class Tile:
+    """A dataset in the gallery."""
+
+    title: Message | str
+    help: Message | str
+
+
+def views(view: View) -> Node:
+    return [
+        button(title, VIEW.name, name, aria_current="page" if name == view.look[VIEW.name] else None)
+        for name, title in VIEW.options.items()
+    ]
+
+
+def gallery(tiles: Mapping[str, Tile], chosen: str) -> Node:
+    choices = []
+    for name, tile in tiles.items():
+        picture = html.Span(
+            className="thumbnail", style={"backgroundImage": f"url(api/thumbnail/{quote(name)})"}
+        )
+        face = [picture, html.Span(tile.title, className="caption")]
+        choices.append(radio("dataset", name, name == chosen, face, OF_THE_TABLE, title=tile.help))
+    return html.Div(choices, className="gallery", role="radiogroup", **attributes(aria_label=text("Dataset")))
+
+
+def size_line(table: Table, plan: Plan) -> str:
+    used, total = len(plan.rows), len(table.frame)
+    rows = plural("{count:,} row", "{count:,} rows", total)
+    features = plural("{count:,} feature", "{count:,} features", len(plan.features))
+    if used == total:
+        return text("{rows} × {features}", rows=rows, features=features)
+    return text("{used:,} of {rows} × {features}", used=used, rows=rows, features=features)
+
+
+def size(view: View, table: Table | None, plan: Plan | None, varied: Collection[str]) -> Node:
+    scale = plan.settings[SCALE.name] if plan else view.options.get(SCALE.name, "")
+    options = SCALE.options if scale in SCALE.options else {scale: SCALE.label, **SCALE.options}
+    return [
+        html.Span(size_line(table, plan) if table and plan else ""),
+        None if SCALE.name in varied else select(SCALE.name, options, scale, SCALE.label, title=SCALE.help),
+    ]
+
+
+def method_choices(view: View) -> Node:
+    choices = [
+        radio(METHOD.name, name, method is view.method, method.title, OF_THE_METHOD, title=method.help)
+        for name, method in methods().items()
+    ]
+    chips = html.Div(choices, className="chips", role="radiogroup", **attributes(aria_label=METHOD.label))
+    return [chips, html.P(view.method.help, className="about")]
+
+
+def adjustable(view: View) -> list[Parameter]:
+    """The parameters that the page offers, with `components` after the method's own."""
+    method = view.method
+    applying = [parameter for parameter in method.parameters if not parameter.when]
+    with suppress(InputError):
+        applying = applicable(method, view.options)
+    own = [parameter for parameter in applying if parameter.name != "components"]
+    count = [parameter for parameter in applying if parameter.name == "components" and method.axes != "map"]
+    return [*own, *count, *([SEED] if method.seeded else [])]
+
+
+def parameters(view: View, plan: Plan | None, varied: Collection[str], at_fault: str | None) -> Node:
+    method, used, limits = view.method, plan.settings if plan else {}, plan.limits if plan else {}
+    formula = method.formula(plan.settings) if method.formula and plan and not varied else None
+    controls = [
+        parameter_control(
+            parameter,
+            view.options.get(parameter.name),
+            used.get(parameter.name),
+            limits.get(parameter.name),
+            clears=dependants(method, parameter),
+            at_fault=parameter.name == at_fault,
+        )
+        for parameter in adjustable(view)
+        if parameter.name not in varied
+    ]
+    return [html.Div(controls), html.P(formula, className="formula") if formula else None]
+
+
+def dependants(method: Method, parameter: Parameter) -> list[str]:
+    """The keys that may stop applying when this parameter changes."""
+    if parameter.name == "components" and method.axes == "joint":
+        return list(AXES)
+    return [other.name for other in method.parameters if parameter.name in other.when]

@@ -1,0 +1,148 @@
+"""What a link says. The link is the page's whole state: every control writes to it, and all else follows."""
+
+import difflib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import Message, languages, message
+from eigenlens.core.method import Method, Preset
+from eigenlens.core.parameters import Choice, Name, Number, Parameter, Switch
+from eigenlens.datasets.options import PREPARATION, READING
+from eigenlens.jobs.recipes import GENERAL, METHOD, method_parameter_names
+from eigenlens.reducers import methods
+
+AXES = ("x", "y", "z")
+GRID_AXES = (("vary1", "values1"), ("vary2", "values2"), ("vary3", "values3"))
+
+
+@cache
+def presets() -> Mapping[str, tuple[Method, Preset]]:
+    return {preset.name: (method, preset) for method in methods().values() for preset in method.presets}
+
+
+VIEW = Choice(
+    name="view",
+    label=message("View"),
+    help=message("The part of Eigenlens to show."),
+    default="explore",
+    options={"explore": message("Explore"), "grid": message("Grid")},
+)
+SHOW = Choice(
+    name="show",
+    label=message("Show"),
+    help=message("What the main pane shows."),
+    default="projection",
+    options={
+        "projection": message("Projection"),
+        "raw": message("Raw data"),
+        "traces": message("Traces"),
+        "tables": message("Tables"),
+    },
+)
+DIMS = Choice(
+    name="dims",
+    label=message("Dimensions"),
+    help=message("Flat, or in space."),
+    options={"2": message("2D"), "3": message("3D")},
+)
+EDGES = Switch(name="edges", label=message("Edges"), help=message("Draw the neighbour graph."))
+HIDE = Number(
+    name="hide",
+    label=message("Hide below"),
+    help=message("Leave smaller values blank."),
+    default=0,
+    minimum=0,
+    slider=(0, 1),
+)
+PRESET = Choice(
+    name="preset",
+    label=message("Preset"),
+    help=message("A ready-made grid."),
+    options={name: preset.title for name, (_, preset) in presets().items()},
+)
+LANGUAGE = Choice(
+    name="lang",
+    label=message("Language"),
+    help=message("The language of the page."),
+    options={language: Message(language) for language in languages()},
+)
+GRID_KEYS = (PRESET.name, *(key for pair in GRID_AXES for key in pair))
+_NAMES = ("dataset", "annotations", "color", "focus", "table", *AXES, *GRID_KEYS[1:])
+LOOK: tuple[Parameter, ...] = (
+    *(VIEW, SHOW, DIMS, EDGES, HIDE, PRESET, LANGUAGE),
+    *(Name(name=name, label=Message(name), help=Message(name)) for name in _NAMES),
+)
+
+# What stops making sense when the dataset or the method changes, and so leaves the link.
+OF_THE_TABLE = ("annotations", "color", "focus", *AXES, *(each.name for each in (*READING, *PREPARATION)))
+OF_THE_METHOD = (*sorted(method_parameter_names()), "seed", "table", "hide", *AXES, *GRID_KEYS)
+
+
+@dataclass
+class View:
+    link: dict[str, str]
+    look: dict[str, Any] = field(default_factory=dict)
+    """The checked settings that never change a result."""
+    options: dict[str, str] = field(default_factory=dict)
+    """The recipe's options as the link spells them, a preset's included."""
+    ignored: list[str] = field(default_factory=list)
+    problem: InputError | None = None
+    """The link's first fault. Its key is left at the default, so that the controls can still be drawn."""
+
+    @property
+    def method(self) -> Method:
+        return methods()[self.options.get(METHOD.name, METHOD.default)]
+
+    @property
+    def preset(self) -> Preset | None:
+        method, preset = presets().get(self.look[PRESET.name], (None, None))
+        return preset if method is self.method else None
+
+    def href(self, **changes: str | None) -> str:
+        """A link to this view with these keys set, or dropped where None."""
+        return (
+            f"?{urlencode({key: value for key, value in (self.link | changes).items() if value is not None})}"
+        )
+
+
+def read_link(query: str) -> View:
+    view = View(dict(parse_qsl(query.removeprefix("?"), keep_blank_values=True)))
+    view.look = {parameter.name: _checked(view, parameter) for parameter in LOOK}
+    recipe_keys = {parameter.name for parameter in GENERAL} | method_parameter_names()
+    for key, value in view.link.items():
+        if key in recipe_keys:
+            view.options[key] = value
+        elif key not in view.look:
+            _stray_key(view, key, [*recipe_keys, *view.look])
+    if METHOD.name in view.options:
+        view.options[METHOD.name] = _checked(view, METHOD)
+    if view.look[PRESET.name]:
+        view.options.setdefault(METHOD.name, presets()[view.look[PRESET.name]][0].name)
+    if view.preset:
+        view.options = {name: str(value) for name, value in view.preset.fixed.items()} | view.options
+    return view
+
+
+def _checked(view: View, parameter: Parameter) -> Any:
+    try:
+        return (
+            parameter.parse(view.link[parameter.name]) if parameter.name in view.link else parameter.default
+        )
+    except InputError as error:
+        view.problem = view.problem or error
+        return parameter.default
+
+
+def _stray_key(view: View, key: str, known: list[str]) -> None:
+    """A slip of the pen is a fault; what a mail program tacked on is not."""
+    if close := difflib.get_close_matches(key.lower(), known, 1, cutoff=0.8):
+        problem = message(
+            "The link has no setting “{name}”. Did you mean “{close}”?", name=key, close=close[0]
+        )
+        view.problem = view.problem or InputError(problem, key)
+    else:
+        view.ignored.append(key)
