@@ -14,7 +14,7 @@ from eigenlens.core.table import Floats
 from eigenlens.reducers.common.compiling import kernel, subroutine
 from eigenlens.reducers.common.threads import Task
 
-WIDEST_CELL = 0.7
+WIDEST_CELL = 0.5
 FEWEST_CELLS, MOST_CELLS = 24, 2000
 """Along the longer side. Cells are halved or doubled to stay within these."""
 MARGIN = 6

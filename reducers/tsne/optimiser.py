@@ -12,7 +12,7 @@ from eigenlens.reducers.tsne.affinities import Affinities
 from eigenlens.reducers.tsne.forces import Attraction, ExactRepulsion
 
 MOMENTUM = 0.8
-LATE_MOMENTUM = 0.8
+LATE_MOMENTUM = 0.9
 LONGEST_STEP = 5.0
 EARLY_SHARE = 0.25
 MOST_EXAGGERATED_STEPS = 250
