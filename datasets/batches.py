@@ -9,7 +9,7 @@ from typing import IO, Any
 import pandas as pd
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import message
+from eigenlens.core.messages import Message, message
 from eigenlens.core.recipe import Reading
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Table
@@ -48,11 +48,15 @@ def read_batches(reading: Reading) -> Iterator[Batch]:
     """The rows of a text or Parquet file. Everything is guessed on the first batch, some megabytes long."""
     source, options = reading.source, reading.options
     if options.get("transpose"):
-        problem = message("A file with features in rows cannot be streamed. Save it with a row for each sample.")
+        problem = message(
+            "A file with features in rows cannot be streamed. Save it with a row for each sample."
+        )
         raise InputError(problem, "transpose")
     if reading.annotations:
         raise InputError(message("Annotations cannot be joined to a streamed file."), "annotations")
-    cannot_stream = message("Only CSV and Parquet files can be streamed. Save “{name}” as one.", name=source.name)
+    cannot_stream = message(
+        "Only CSV and Parquet files can be streamed. Save “{name}” as one.", name=source.name
+    )
     if source.kind != "file":
         raise InputError(cannot_stream)
     with open_source(source) as (file, kind):
@@ -74,13 +78,15 @@ def _text_parts(file: IO[bytes], name: str, options: Mapping[str, Any]) -> Itera
         blocks = map(without_empty_rows, grid.blocks)
         schema, before, start, told = None, None, 0, 0
         for cells, is_last in _marking_last(blocks):
-            totals, notes = False, []
+            totals, notes = False, list[Message]()
             if is_last:
                 cells, totals, notes = trim_foot(cells, options.get("totals"), before)
             if schema is None:
                 if not len(cells):
                     raise InputError(NO_ROWS)
-                schema, more = guess_schema(cells, grid.header, options.get("row_names"), grid.used["decimal"])
+                schema, more = guess_schema(
+                    cells, grid.header, options.get("row_names"), grid.used["decimal"]
+                )
                 notes += more
             frame, lost = schema.apply(cells, start)
             named = schema.name_column is not None

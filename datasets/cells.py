@@ -70,6 +70,7 @@ class Cells:
             columns.append(block.columns)
             texts.append(block.texts)
             start += len(block)
+            pa.default_memory_pool().release_unused()
         return _by_column(numbers, np.concatenate(rows), np.concatenate(columns), pa.concat_arrays(texts))
 
     def __len__(self) -> int:

@@ -55,7 +55,7 @@ def has_row_names(frame: pd.DataFrame) -> bool:
 
 
 def _holds_names(column: pd.Series) -> bool:
-    return column.dtype.kind == "O" and column.nunique() > len(column) / 2
+    return bool(column.dtype.kind == "O" and column.nunique() > len(column) / 2)
 
 
 def count_frame_totals(
@@ -101,7 +101,7 @@ class FrameTyper:
         if self._kinds is None:
             self._kinds = guess_kinds(cells, self._decimal)
         names = [self.names[place] for place in self._written]
-        parsed, texts, notes = type_columns(cells, self._kinds, names, rows, self._decimal)
+        parsed, texts, notes = type_columns(cells, self._kinds, names, rows)
         others = {int(self._written[column]): values for column, values in texts.items()}
         others |= {
             int(place): frame.iloc[:, place].dt.tz_localize(None).to_numpy("M8[us]") for place in self._dates

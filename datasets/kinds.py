@@ -17,10 +17,11 @@ from eigenlens.core.table import Floats
 from eigenlens.datasets.cells import Cells, as_selector
 from eigenlens.datasets.names import row_listing
 from eigenlens.datasets.numerals import Mask, as_mask, matches, means_missing, parse_numbers
+from eigenlens.datasets.options import DECIMAL_MARKS
 
 DATE = re.compile(
-    r"(\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d\d(\d\d)?|[A-Za-z]{3,9} \d\d?, \d{4})"
-    r"([ T]\d\d?:\d\d.*)?"
+    r"(\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d\d(\d\d)?"
+    r"|[A-Za-z]{3,9} \d\d?, \d{4})([ T]\d\d?:\d\d.*)?"
 )
 _DAYS = (
     "%d/%m/%Y",
@@ -46,6 +47,8 @@ class Kind:
     name: Literal["text", "date", "quantity"]
     detail: str = ""
     """A date's format, or the unit typed beside a quantity's numbers."""
+    decimal: str = ""
+    """A quantity's own decimal mark."""
 
 
 def guess_kinds(cells: Cells, decimal: str) -> dict[int, Kind]:
@@ -70,9 +73,10 @@ def _kind_of_words(distinct: pa.Array, count: int, decimal: str) -> Kind:
         return Kind("date", fitting[0]) if len(fitting) == 1 else Kind("text")
     # A few repeated quantities, such as doses, name groups.
     if any(map(str.isdigit, first[:3])) and len(distinct) > min(12, count / 2):
-        unit = pc.extract_regex(distinct[:1], _WITH_UNIT)[0].as_py()
-        if unit and np.isnan(_quantities(distinct, unit["unit"], decimal)).mean() <= 0.1:
-            return Kind("quantity", unit["unit"])
+        unit = (pc.extract_regex(distinct[:1], _WITH_UNIT)[0].as_py() or {"unit": ""})["unit"]
+        for mark in sorted(DECIMAL_MARKS, key=lambda mark: mark != decimal):
+            if np.isnan(_quantities(distinct[:2000], unit, mark)).mean() <= 0.1:
+                return Kind("quantity", unit, mark)
     return Kind("text")
 
 
@@ -83,7 +87,9 @@ def _dates(texts: pa.Array, form: str) -> pd.DatetimeIndex:
 
 
 def _quantities(texts: pa.Array, unit: str, decimal: str) -> Floats:
-    return parse_numbers(pc.replace_substring_regex(texts, rf" ?\Q{unit}\E$", ""), decimal)[0]
+    return parse_numbers(
+        pc.replace_substring_regex(texts, rf" ?\Q{unit}\E$", "") if unit else texts, decimal
+    )[0]
 
 
 def tidy_texts(texts: pa.Array) -> pa.Array:
@@ -121,25 +127,35 @@ class RowNames:
 
 
 def type_columns(
-    cells: Cells, kinds: Mapping[int, Kind], names: Sequence[str], rows: RowNames, decimal: str
+    cells: Cells, kinds: Mapping[int, Kind], names: Sequence[str], rows: RowNames
 ) -> tuple[Floats, dict[int, Any], list[Message]]:
     """The numeric columns as one matrix, the others by position, and notes on cells that were lost."""
     others: dict[int, Any] = {}
-    notes, strays = [], cells.is_word.copy()
+    strays = cells.is_word.copy()
     for column, kind in kinds.items():
         span, texts = cells.span(column), cells.column_text(column)
         if kind.name == "quantity":
-            cells.numbers[:, column] = _quantities(texts.fill_null(""), kind.detail, decimal)
+            cells.numbers[:, column] = _quantities(texts.fill_null(""), kind.detail, kind.decimal)
             strays[span] &= np.isnan(cells.numbers[cells.rows[span], column])
-            notes.append(message("Read “{name}” as numbers in {unit}.", name=names[column], unit=kind.detail))
         elif kind.name == "date":
             others[column] = _dates(texts, kind.detail).array
             strays[span] = others[column].isna()[cells.rows[span]] & ~means_missing(cells.texts[span])
         else:
             others[column], strays[span] = as_categories(texts), False
+    notes = [] if rows.start else _quantity_notes(kinds, names)
     numeric = np.ones(cells.width, bool)
     numeric[list(others)] = False
     return cells.numbers[:, as_selector(numeric)], others, notes + _stray_notes(cells, strays, names, rows)
+
+
+def _quantity_notes(kinds: Mapping[int, Kind], names: Sequence[str]) -> list[Message]:
+    quantities = {names[column]: kind.detail for column, kind in kinds.items() if kind.name == "quantity"}
+    notes = []
+    if with_unit := [f"{name} ({unit})" for name, unit in quantities.items() if unit]:
+        notes.append(message("Read these as numbers with a unit: {names}.", names=listing(with_unit)))
+    if without := [name for name, unit in quantities.items() if not unit]:
+        notes.append(message("Read these with the other decimal mark: {names}.", names=listing(without)))
+    return notes
 
 
 def _stray_notes(cells: Cells, strays: Mask, names: Sequence[str], rows: RowNames) -> list[Message]:

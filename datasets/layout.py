@@ -13,9 +13,11 @@ from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.table import Floats
 from eigenlens.datasets.cells import Cells, are_whole
 from eigenlens.datasets.limits import check_shape
+from eigenlens.datasets.numerals import Mask
 
 COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|//|```|sep=)")
 COLUMNS_INSPECTED = 200
+_RULE = re.compile(r"[ :]*[-=]{3}[-=: ]*")
 
 Rows = Sequence[Sequence[str]]
 
@@ -54,7 +56,7 @@ def guess_layout(rows: Rows, lines: Sequence[int], decimal: str, options: Mappin
     if not places:
         raise InputError(message("There is no table here: nothing is left to read. Check the file."))
     check_shape(0, max(map(len, rows)))
-    head = _Head([rows[place] for place in places], decimal)
+    head = _Head([rows[place] for place in places], np.diff(places, prepend=0) > 1, decimal)
     top = 0 if "skip" in options else head.find_top()
     has_header = options.get("header", head.is_header(top))
     guess_units = has_header and not options.get("transpose") and head.is_units(top + 1)
@@ -97,7 +99,7 @@ def _shown(row: Sequence[str]) -> str:
 class _Head:
     """The first rows that hold anything."""
 
-    def __init__(self, rows: Rows, decimal: str) -> None:
+    def __init__(self, rows: Rows, after_blank: Mask, decimal: str) -> None:
         self.rows = rows
         self.comment = np.array([bool(COMMENT.match(row[0])) for row in rows])
         cells = Cells.of_rows(rows, min(max(map(len, rows)), COLUMNS_INSPECTED), decimal)
@@ -114,17 +116,32 @@ class _Head:
         self.numeric = is_number[lower].sum(axis=0) > self.is_word[lower].sum(axis=0)
         if not self.numeric.any():
             self.is_data = np.arange(len(rows)) >= len(rows) // 2
+        self.words = self.is_word[:, self.numeric if self.numeric.any() else slice(None)].sum(axis=1)
+        self.start = self._after_preamble(after_blank)
+        self.is_data[: self.start] = False
         self.first_data = int(self.is_data.argmax())
         self.data = [row for row, is_data in zip(rows, self.is_data, strict=True) if is_data]
         lengths = Counter(map(len, self.data))
         self.width = max(length for length, count in lengths.items() if count >= max(lengths.values()) / 2)
-        self.words = self.is_word[:, self.numeric if self.numeric.any() else slice(None)].sum(axis=1)
         self.in_use = self.filled[self.is_data].any(axis=0)
+
+    def _after_preamble(self, after_blank: Mask) -> int:
+        """Details of an export may look like rows, but a blank line and a row of names end them."""
+        if after_blank.mean() > 0.5 or not self.numeric.any():
+            return 0
+        data_above = np.cumsum(self.is_data)
+        early = data_above <= min(5, self.is_data.sum() / 3)
+        starts = np.flatnonzero(after_blank & early & (self.words == self.numeric.sum()) & ~self.comment)
+        return int(starts[-1]) if len(starts) else 0
 
     def find_top(self) -> int:
         """The header, or the first row of data. Titles and names of column groups leave columns blank."""
         first = self.first_data
-        cover = {row: self._cover(row) for row in range(first + (not self.numeric.any())) if self.words[row]}
+        cover = {
+            row: self._cover(row)
+            for row in range(self.start, first + (not self.numeric.any()))
+            if self.words[row]
+        }
         found = [row for row, share in cover.items() if share > 0.5]
         found = [row for row in found if not self.comment[row]] or [
             row for row in found if row == first - 1 and self._fits(row)
@@ -142,7 +159,8 @@ class _Head:
         return first
 
     def _is_sparse_row(self, row: int) -> bool:
-        return len(self.rows[row]) == self.width and (self.filled[row, 1:].any() or not self.words[row])
+        is_title = self.words[row] and not self.filled[row, 1:].any()
+        return len(self.rows[row]) == self.width and not is_title
 
     def _cover(self, row: int) -> float:
         """The share of the table's columns that a row names. The first may go without."""
@@ -153,7 +171,9 @@ class _Head:
 
     def _fits(self, row: int) -> bool:
         cells = self.rows[row]
-        return len(cells) >= self.width - 1 and filled_length(cells) <= self.width + (cells[0] == "#")
+        return (len(cells) >= self.width or self._is_short(row)) and filled_length(cells) <= self.width + (
+            cells[0] == "#"
+        )
 
     def is_header(self, row: int) -> bool:
         if self.words[row] or not self.numeric.any():
@@ -174,6 +194,8 @@ class _Head:
     def is_units(self, row: int) -> bool:
         if row + 1 >= len(self.rows) or not self.numeric.any():
             return False
+        if _RULE.fullmatch("".join(self.rows[row])):
+            return True
         values, below = self._against_below(row)
         if self.words[row] > 2 * len(values):
             return bool(self.words[row + 1] <= self.numeric.sum() / 2)
@@ -186,9 +208,10 @@ class _Head:
 
     def _is_short(self, row: int) -> bool:
         """R leaves out the header's cell above the row names."""
-        starts = [each[0] for each in self.data]
+        if len(self.rows[row]) != self.width - 1 or not are_whole(self.numbers[self.is_data, 0]):
+            return False
         ends = any(filled_length(each) == self.width for each in self.data)
-        return len(self.rows[row]) == self.width - 1 and ends and len(set(starts)) > 0.9 * len(starts)
+        return ends and len({each[0] for each in self.data}) > 0.9 * len(self.data)
 
     def check_header_fits(self, top: int, has_header: bool, lines: Sequence[int]) -> None:
         """A header much narrower than its rows betrays separators inside the cells."""

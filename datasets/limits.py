@@ -6,6 +6,8 @@ from eigenlens.core.messages import message
 MOST_BYTES = 2 * 2**30
 MOST_COLUMNS = 100_000
 MOST_CELLS = 500_000_000
+FEWEST_ROWS = 3
+FEWEST_FEATURES = 2
 
 
 def check_size(size: int, name: str, *, unpacked: bool = False) -> None:

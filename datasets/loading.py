@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import pyarrow as pa
+
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.core.recipe import Reading, Source
@@ -38,10 +40,12 @@ def load_table(reading: Reading) -> Table:
         extra = _read(reading.annotations, {"totals": False})[0]
         frame, joined, more = join_annotations(shaped, extra, reading.annotations.name)
         notes = notes + more
+    is_array = not shaped.used  # No option applies to a bare array, and no guess either.
+    pa.default_memory_pool().release_unused()
     return Table(
         frame=frame,
         named_rows=shaped.named_rows,
-        roles=guess_roles(frame, joined, bare=not shaped.used),
+        roles=guess_roles(frame, joined, bare=is_array),
         reading=Settings(shaped.used, transpose=transposed),
         sheets=sheets,
         notes=tuple(notes),

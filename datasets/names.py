@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from eigenlens.core.messages import MOST_NAMES_LISTED, Listing, Message, listing, message
-from eigenlens.core.table import Integers
+from eigenlens.core.table import Integers, Table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,3 +49,7 @@ def row_listing(names: pd.Index | None, positions: Integers, start: int = 0) -> 
     first = positions[:MOST_NAMES_LISTED]
     shown = first + start + 1 if names is None else names[first]
     return Listing(tuple(map(str, shown)), len(positions) - len(first))
+
+
+def table_rows(table: Table, positions: Integers) -> Listing:
+    return row_listing(table.frame.index if table.named_rows else None, positions)

@@ -14,7 +14,7 @@ from eigenlens.datasets.options import DECIMAL_MARKS
 
 Mask = NDArray[np.bool_]
 
-MISSING = (
+_MISSING = (
     *("", "NA", "N/A", "n/a", "n.a.", "NaN", "nan", "<NA>", "NULL", "null", "None", "nil", r"\N", "missing"),
     *("?", ".", "..", "...", "…", "-", "--", "---", "–", "—", "/", "无", "缺失", "空"),
     *("#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"),
@@ -35,7 +35,7 @@ def as_mask(flags: pa.Array) -> Mask:
 
 
 def means_missing(texts: pa.Array) -> Mask:
-    return as_mask(pc.is_in(pc.ascii_lower(texts), pa.array([word.lower() for word in MISSING], texts.type)))
+    return as_mask(pc.is_in(pc.ascii_lower(texts), pa.array([word.lower() for word in _MISSING], texts.type)))
 
 
 def parse_numbers(texts: pa.Array, decimal: str) -> tuple[Floats, Mask]:
@@ -85,7 +85,8 @@ def guess_decimal(cells: Iterable[str], likely: str) -> tuple[str, list[Message]
     if cell is None or not point:
         return decimal, []
     note = message(
-        "“{cell}” can be read in two ways, and was read as {number:g}. If that is wrong, change the decimal mark.",
+        "“{cell}” can be read in two ways, and was read as {number:g}. "
+        "If that is wrong, change the decimal mark.",
         cell=cell,
         number=float(parse_numbers(pa.array([cell]), decimal)[0][0]),
     )

@@ -7,7 +7,7 @@ from typing import Any
 from eigenlens.core.messages import message
 from eigenlens.core.parameters import Choice, Name, Names, Number, Parameter, Switch
 
-SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "pipe": "|"}
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "pipe": "|", "wide-comma": "，"}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 
 
@@ -54,6 +54,7 @@ SEPARATOR = _ChoiceWithAliases(
         "tab": message("Tab"),
         "space": message("Spaces"),
         "pipe": message("Vertical bar"),
+        "wide-comma": message("Full-width comma"),
     },
     aliases={sign: name for name, sign in SEPARATORS.items()} | {r"\t": "tab"},
 )

@@ -26,7 +26,8 @@ _COUNTER = re.compile(
 """Names of identifiers, and also of measurements: NO is a gas. Their values must not repeat."""
 _LABEL = re.compile(
     r"(.* )?(label|class|target|group|cluster|category|species|diagnosis|outcome|variety|cultivar|digit"
-    r"|klasse|gruppe|classe|groupe|clase|grupo)s?( (id|no|code|number|name))?|.*(类别|分类|分组|组别|标签|品种|類別)"
+    r"|klasse|gruppe|classe|groupe|clase|grupo)s?( (id|no|code|number|name))?"
+    r"|.*(类别|分类|分组|组别|标签|品种|類別)"
 )
 _GROUPING = re.compile(
     r"(.* )?(type|sex|gender|batch|treatment|condition|status|site|region|cohort|replicate|plate|fold)"
@@ -94,7 +95,7 @@ def _numeric_non_features(
 
 def _names_or_dates(frame: pd.DataFrame, name: str, spoken: str) -> bool:
     if _IDENTIFIER.fullmatch(spoken):
-        return are_whole(np.fmod(_values(frame, name), 2**53))
+        return are_whole(_values(frame, name).clip(max=2**53))
     if _COUNTER.fullmatch(spoken):
         repeats_allowed = spoken.startswith(("subject", "patient", "participant", "respondent"))
         return are_whole(_values(frame, name)) and (repeats_allowed or frame[name].is_unique)
@@ -148,6 +149,6 @@ def _most_telling(frame: pd.DataFrame, groupings: list[str], features: list[str]
         between = (sums**2 / np.bincount(codes)[:, None]).sum() / max((centred**2).sum(), 1e-12)
         by_chance = (len(groups) - 1) / len(codes)
         named = _LABEL.fullmatch(_spoken(name)) is not None
-        return float(between - by_chance + 2 * named + 0.15 * (name == frame.columns[-1]))
+        return float(between - by_chance + 2 * named + 0.3 * (name == frame.columns[-1]))
 
     return max(groupings, key=merit)

@@ -1,5 +1,6 @@
 """From a grid of cells to a typed frame: its foot, its row names and its orientation."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -21,6 +22,7 @@ from eigenlens.datasets.totals import COLUMNS_COMPARED, MOST_ROWS, LastRow, Sums
 
 MOST_FOOTNOTES = 50
 NO_ROWS = message("The table has a header but no rows of data.")
+_FOOTNOTE = re.compile(r"(sources?|notes?|quelle|fuente|备?注|(数据|资料)?来源) ?[:：]", re.IGNORECASE)
 _ROWS_INSPECTED = 20_000
 
 
@@ -42,7 +44,6 @@ class Schema:
     kinds: dict[int, Kind]
     name_column: int | None
     index_name: str | None
-    decimal: str
 
     def apply(self, cells: Cells, start: int = 0) -> tuple[pd.DataFrame, list[Message]]:
         """`start` rows came before these."""
@@ -53,9 +54,7 @@ class Schema:
     def apply_with_index(
         self, cells: Cells, index: pd.Index, rows: RowNames
     ) -> tuple[pd.DataFrame, list[Message]]:
-        numbers, others, notes = type_columns(
-            cells.take_columns(self.columns), self.kinds, self.names, rows, self.decimal
-        )
+        numbers, others, notes = type_columns(cells.take_columns(self.columns), self.kinds, self.names, rows)
         frame, more = assemble(numbers, others, self.names, index)
         return frame, notes + more
 
@@ -73,7 +72,7 @@ def shape(cells: Cells, header: list[str] | None, options: Mapping[str, Any], de
     in_use = _in_use(cells, header)
     cells, header = cells.take_columns(in_use), header and np.array(header, object)[in_use].tolist()
     is_text = cells.word_counts[0] > cells.number_counts[0]
-    named = options.get("row_names", bool(is_text) or _names_rows(cells, 0, header))
+    named = options.get("row_names", bool(is_text) or _names_rows(cells, 0, header, decimal))
     names = [name or "" for name in cells.column_text(0).to_pylist()] if named else [""] * len(cells)
     samples = pd.Index([tidy_name(name) for name in header[named:]], dtype="str") if header else None
     turned = transpose(cells.take_columns(np.arange(cells.width) >= named), names, samples, options, decimal)
@@ -119,13 +118,13 @@ def transpose(
         index[: len(index) - count],
     )
     names, renamed = unique_names(features)
-    schema = Schema(np.ones(turned.width, bool), names, guess_kinds(turned, decimal), None, None, decimal)
+    schema = Schema(np.ones(turned.width, bool), names, guess_kinds(turned, decimal), None, None)
     frame, lost = schema.apply_with_index(turned, index, RowNames(None if samples is None else index))
     return Shaped(frame, samples is not None, {"totals": count > 0}, notes + more + renamed + lost)
 
 
 def without_empty_rows(cells: Cells) -> Cells:
-    return cells.take_rows(cells.filled().any(axis=1))
+    return cells.take_rows(np.asarray(cells.filled().any(axis=1)))
 
 
 def trim_foot(
@@ -149,10 +148,12 @@ def trim_foot(
 
 
 def _is_footnote(cells: Cells, row: int) -> bool:
-    if not np.isnan(cells.numbers[row]).all():
-        return False
-    columns = cells.columns[cells.rows == row]
-    return len(columns) <= max(1, cells.width / 3)
+    """A line of prose fills few cells, however its commas split it."""
+    here, numbers = cells.rows == row, np.count_nonzero(~np.isnan(cells.numbers[row]))
+    if numbers:
+        return numbers < cells.width / 2 and any(map(_FOOTNOTE.match, cells.row_text(row)[:1]))
+    among_numbers = (cells.number_counts > cells.word_counts)[cells.columns[here & cells.is_word]].any()
+    return bool(np.count_nonzero(here) <= max(1, cells.width * (0.7 if among_numbers else 0.34)))
 
 
 def sums_of(cells: Cells, before: Sums | None, end: int | None = None) -> Sums:
@@ -189,11 +190,11 @@ def guess_schema(
     first = int(columns.argmax())
     given = np.array(header or [""] * cells.width, object)
     names, notes = unique_names(given[columns])
-    named = _names_rows(cells, first, header) if row_names is None else row_names
+    named = _names_rows(cells, first, header, decimal) if row_names is None else row_names
     columns[first] &= not named
     kinds = guess_kinds(cells.take_columns(columns), decimal)
     index_name = names[0] if given[first] else None
-    return Schema(columns, names[named:], kinds, first if named else None, index_name, decimal), notes
+    return Schema(columns, names[named:], kinds, first if named else None, index_name), notes
 
 
 def _in_use(cells: Cells, header: list[str] | None) -> Mask:
@@ -205,15 +206,15 @@ def _in_use(cells: Cells, header: list[str] | None) -> Mask:
     return in_use
 
 
-def _names_rows(cells: Cells, column: int, header: list[str] | None) -> bool:
+def _names_rows(cells: Cells, column: int, header: list[str] | None, decimal: str) -> bool:
     cells = cells.take_rows(np.arange(len(cells)) < _ROWS_INSPECTED)
     texts = cells.column_text(column)
     distinct = pc.count_distinct(texts).as_py()
     if cells.word_counts[column] > cells.number_counts[column]:
         only = cells.take_columns(np.arange(cells.width) == column)
-        is_text = guess_kinds(only, "point").get(0) == Kind("text") == guess_kinds(only, "comma").get(0)
+        is_text = guess_kinds(only, decimal).get(0) == Kind("text")
         return is_text and distinct >= 0.9 * len(cells) and not DATE.fullmatch(only.texts[0].as_py())
-    if header is None or distinct < len(cells) or not are_whole(np.fmod(cells.numbers[:, column], 2**53)):
+    if header is None or distinct < len(cells) or not are_whole(cells.numbers[:, column].clip(max=2**53)):
         return False
     return not header[column] or is_identifier_name(header[column])
 

@@ -71,7 +71,7 @@ def as_matrix(given: Any) -> Any:
         given = given.toarray()
     try:
         if isinstance(given, np.ma.MaskedArray):
-            given = given.astype(float).filled(np.nan)
+            given = np.ma.filled(given.astype(float), np.nan)
         array = np.asarray(given)
         records = array.ndim == 1 and (array.dtype.names or (len(array) and isinstance(array[0], Mapping)))
         if records or isinstance(given, Mapping):

@@ -74,7 +74,7 @@ def normalise(values: Floats, how: str, features: Sequence[str]) -> tuple[Floats
         if (negative := values.min(axis=0) < 0).any():
             problem = message(
                 "Counts per million needs counts, but there are negative values in {names}. Try unit length.",
-                names=listing(features[place] for place in np.flatnonzero(negative)),
+                names=listing(features[place] for place in np.flatnonzero(negative).tolist()),
             )
             raise InputError(problem, "normalize")
         sizes = values.sum(axis=1) / MILLION
@@ -86,8 +86,9 @@ def normalise(values: Floats, how: str, features: Sequence[str]) -> tuple[Floats
 def logarithm(values: Floats, features: Sequence[str]) -> Floats:
     if (too_low := values.min(axis=0) <= -1).any():
         problem = message(
-            "log(1 + x) needs values above −1, but there are lower ones in {names}. Turn it off, or exclude them.",
-            names=listing(features[place] for place in np.flatnonzero(too_low)),
+            "log(1 + x) needs values above −1, but there are lower ones in {names}. "
+            "Turn it off, or exclude them.",
+            names=listing(features[place] for place in np.flatnonzero(too_low).tolist()),
         )
         raise InputError(problem, "log")
     return np.log1p(values)

@@ -77,7 +77,9 @@ def _sums_up(row: LastRow, above: Sums) -> bool:
         telling = np.isfinite(row.numbers) & (above.count >= 4) & (spread > 1e-6 * np.abs(mean))
         is_sum = (np.abs(row.numbers - above.total) <= 0.002 * np.abs(above.total)) & (above.total != 0)
         is_sum &= np.abs(row.numbers - mean) > spread
-        is_mean = np.abs(row.numbers - mean) <= 0.05 * spread
-    # An ordinary row may lie at the centre, so a mean must also lack the name that the others have.
-    agree = np.count_nonzero((is_sum | (is_mean & row.unnamed)) & telling)
+        off_centre = np.abs(row.numbers - mean) / spread
+    # An ordinary row may lie near the centre, so a mean must be exact or lack the name that others have.
+    if telling.sum() >= 3 and (off_centre[telling] <= 0.005).all():
+        return True
+    agree = np.count_nonzero((is_sum | ((off_centre <= 0.05) & row.unnamed)) & telling)
     return bool(agree >= max(2 - row.unnamed, 0.7 * telling.sum()))
