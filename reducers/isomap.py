@@ -1,4 +1,4 @@
-"""Isomap (Tenenbaum, de Silva and Langford, 2000): classical scaling of distances along the neighbour graph."""
+"""Isomap (Tenenbaum, de Silva and Langford, 2000): classical scaling of paths in the neighbour graph."""
 
 import numpy as np
 
@@ -22,6 +22,7 @@ def run(problem: Problem) -> Reduction:
     from scipy.sparse.csgraph import dijkstra
 
     from eigenlens.reducers.common import graph as graphs
+    from eigenlens.reducers.common.pieces import embed_pieces
 
     nodes = graphs.Nodes.of(problem)
     found = nodes.nearest(nodes.k)
@@ -42,7 +43,7 @@ def run(problem: Problem) -> Reduction:
         "Distances in the picture follow the shortest paths through each row's {count} nearest neighbours.",
         nodes.k,
     )
-    return graphs.embed_pieces(nodes, graph, embed, summary=summary, rising=False, notes=found.notes)
+    return embed_pieces(nodes, graph, embed, summary=summary, rising=False, notes=found.notes)
 
 
 METHOD = Method(

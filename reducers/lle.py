@@ -12,7 +12,8 @@ from eigenlens.reducers.common.components import components_parameter
 from eigenlens.reducers.common.nonlinear import most_components, neighbors_parameter, refuse_more_rows
 
 MOST_ROWS = 10_000
-MOST_NEIGHBORS = 200
+MOST_WORK = 2e11
+"""In rows × neighbours³, the cost of the weights: about ten seconds."""
 BLOCK_CELLS = 1_000_000
 
 
@@ -22,6 +23,7 @@ def run(problem: Problem) -> Reduction:
 
     from eigenlens.reducers.common import graph as graphs
     from eigenlens.reducers.common.bottom import smallest_eigenpairs
+    from eigenlens.reducers.common.pieces import embed_pieces, noting_collapse
 
     nodes = graphs.Nodes.of(problem)
     found = nodes.nearest(nodes.k)
@@ -38,9 +40,7 @@ def run(problem: Problem) -> Reduction:
         nodes.k,
     )
     graph = graphs.undirected(found.indices, np.ones(weights.shape))
-    return graphs.noting_collapse(
-        graphs.embed_pieces(nodes, graph, embed, summary=summary, rising=True, notes=found.notes)
-    )
+    return noting_collapse(embed_pieces(nodes, graph, embed, summary=summary, rising=True, notes=found.notes))
 
 
 def _blends(values: Floats, indices: Integers, regularization: float, report: OnProgress) -> Floats:
@@ -63,6 +63,11 @@ def _default_neighbors(data: Prepared, settings: Settings) -> int:
     return 30 if features > 3 and rows >= 500 else int(min(12, max(2, rows // 2)))
 
 
+def _most_neighbors(data: Prepared, settings: Settings) -> int:
+    rows = len(data.values)
+    return min(rows - 1, int((MOST_WORK / min(rows, MOST_ROWS)) ** (1 / 3)))
+
+
 METHOD = Method(
     name="lle",
     title=message("LLE"),
@@ -71,7 +76,7 @@ METHOD = Method(
     axis=message("LLE {number}"),
     axes="nested",
     parameters=(
-        neighbors_parameter(12, default=_default_neighbors, maximum=MOST_NEIGHBORS),
+        neighbors_parameter(12, default=_default_neighbors, limit=_most_neighbors),
         Number(
             name="regularization",
             label=message("Regularisation"),

@@ -11,6 +11,7 @@ from eigenlens.core.parameters import Choice, Number
 from eigenlens.core.result import Diagnostic, Progress, Reduction, Spectrum, Statistic
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats
+from eigenlens.reducers.common.blas import serial_blas
 from eigenlens.reducers.common.components import components_parameter, signs
 from eigenlens.reducers.common.lengths import directions
 from eigenlens.reducers.common.memory import require_memory
@@ -38,7 +39,8 @@ def run(problem: Problem) -> Reduction:
         raise too_few_components(start.shape[1], asked)
     start = start[:, :asked]
     if variant != "classical":
-        return _minimise_stress(problem, distances, start)
+        with serial_blas():
+            return _minimise_stress(problem, distances, start)
     stress = _stress(pdist(start), distances)
     return Reduction(
         coordinates=start,

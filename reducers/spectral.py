@@ -24,6 +24,7 @@ def run(problem: Problem) -> Reduction:
 
     from eigenlens.reducers.common import graph as graphs
     from eigenlens.reducers.common.bottom import smallest_eigenpairs
+    from eigenlens.reducers.common.pieces import embed_pieces, how_to_join, noting_collapse
 
     settings, nodes = problem.settings, graphs.Nodes.of(problem)
     found, mutual = nodes.nearest(nodes.k), settings["graph"] == "mutual"
@@ -55,17 +56,15 @@ def run(problem: Problem) -> Reduction:
                 "Some edges are so long that they weigh nothing. {advice}",
                 advice=_wider_heat(found.distances),
             )
-        return graphs.how_to_join(nodes, mutual)
+        return how_to_join(nodes, mutual)
 
     summary = plural(
         "Rows joined through their nearest neighbour stay close; long distances mean little.",
         "Rows joined through their {count} nearest neighbours stay close; long distances mean little.",
         nodes.k,
     )
-    return graphs.noting_collapse(
-        graphs.embed_pieces(
-            nodes, graph, embed, summary=summary, rising=True, notes=found.notes, remedy=remedy
-        )
+    return noting_collapse(
+        embed_pieces(nodes, graph, embed, summary=summary, rising=True, notes=found.notes, remedy=remedy)
     )
 
 

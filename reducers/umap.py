@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from importlib import import_module
 
 import numpy as np
 
@@ -70,9 +71,8 @@ def _lay_out(problem: Problem, values: Floats, found: Neighbors, connected: bool
     start = "pca" if components <= min(rows - 1, features) else "random"
     with warnings.catch_warnings(action="ignore"):
         import numba
-        import umap
 
-        model = umap.UMAP(
+        model = import_module("umap").UMAP(
             n_neighbors=indices.shape[1],
             n_components=components,
             min_dist=settings["min_dist"],

@@ -12,6 +12,7 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Floats
+from eigenlens.reducers.common.blas import serial_blas
 from eigenlens.reducers.common.memory import require_memory
 
 DENSE_ROWS = 300
@@ -24,7 +25,7 @@ STAGE = message("Finding the eigenvectors")
 def smallest_eigenpairs(
     matrix: Any, null: Floats, count: int, report: OnProgress, below_two: bool = False
 ) -> tuple[Floats, Floats]:
-    """Rising. A matrix whose eigenvalues are `below_two`, as a normalised Laplacian's are, may go unfactored."""
+    """Rising. With eigenvalues `below_two`, as a normalised Laplacian has, it may need no factoring."""
     size, null = len(null), null / np.linalg.norm(null)
     count, found = min(count, size - 1), None
     report(Progress(STAGE))
@@ -78,5 +79,8 @@ def _largest(multiply: Any, null: Floats, count: int, report: OnProgress) -> tup
     size = len(null)
     start = np.random.default_rng(0).normal(size=size)
     operator = LinearOperator((size, size), deflated, dtype=float)
-    values, vectors = eigsh(operator, count, which="LA", v0=start, ncv=2 * count + 20, tol=1e-9, maxiter=200)
+    with serial_blas():
+        values, vectors = eigsh(
+            operator, count, which="LA", v0=start, ncv=2 * count + 20, tol=1e-9, maxiter=200
+        )
     return values[::-1], vectors[:, ::-1]

@@ -1,10 +1,9 @@
-"""Neighbour graphs: their rows, their edges, and what to do when they fall into pieces."""
+"""Neighbour graphs: their nodes, edges and connected pieces."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,20 +12,12 @@ from scipy.sparse.csgraph import connected_components
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message, plural
-from eigenlens.core.method import SPARE_COMPONENTS, Problem
-from eigenlens.core.result import Reduction, Spectrum, Statistic
+from eigenlens.core.method import Problem
 from eigenlens.core.table import Floats, Integers
-from eigenlens.reducers.common.components import signs
 from eigenlens.reducers.common.memory import require_memory
 from eigenlens.reducers.common.neighbors import Neighbors, nearest
-from eigenlens.reducers.common.nonlinear import too_few_components
 
 MOST_EDGES_DRAWN = 50_000
-MOST_LINKS_SEARCHED = 4_000_000
-"""Rows × neighbours, in the search for the number of neighbours that joins the pieces."""
-
-Embed = Callable[[Integers, int], tuple[Floats, Floats]]
-"""From the nodes of a piece and a number of axes, to its eigenvalues and up to that many axes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,12 +47,17 @@ class Nodes:
     def k(self) -> int:
         return int(min(self.problem.settings["neighbors"], len(self) - 1))
 
+    @property
+    def metric(self) -> str:
+        return str(self.problem.settings.get("metric", "euclidean"))
+
     def nearest(self, k: int) -> Neighbors:
         problem = self.problem
         require_memory(100 * len(self) * k, message("Use fewer neighbours."))
         shared = problem.shared.setdefault("of distinct rows", {}) if self._copies else problem.shared
-        metric = problem.settings.get("metric", "euclidean")
-        return nearest(self.values, k, metric=metric, seed=problem.seed, report=problem.report, shared=shared)
+        return nearest(
+            self.values, k, metric=self.metric, seed=problem.seed, report=problem.report, shared=shared
+        )
 
     def edges(self, graph: Any) -> Integers | None:
         if graph.nnz > 2 * MOST_EDGES_DRAWN:
@@ -115,118 +111,3 @@ def pieces_of(graph: Any) -> list[Integers]:
 
 def within(graph: Any, piece: Integers) -> Any:
     return graph if len(piece) == graph.shape[0] else graph[piece][:, piece]
-
-
-def how_to_join(nodes: Nodes, mutual: bool = False) -> Message:
-    most = min(len(nodes) - 1, max(2 * nodes.k, MOST_LINKS_SEARCHED // len(nodes)))
-
-    def joined(indices: Integers) -> bool:
-        return bool(connected_components(undirected(indices, np.ones(indices.shape), mutual))[0] == 1)
-
-    apart, enough = nodes.k, min(most, 4 * nodes.k)
-    while not joined(indices := nodes.nearest(enough).indices):
-        if enough == most:
-            return message("Even {count:,} neighbours would not join them.", count=most)
-        apart, enough = enough, min(most, 4 * enough)
-    while enough - apart > 1:
-        middle = (apart + enough) // 2
-        apart, enough = (apart, middle) if joined(indices[:, :middle]) else (middle, enough)
-    return message("{count} neighbours would join them.", count=enough)
-
-
-def embed_pieces(
-    nodes: Nodes,
-    graph: Any,
-    embed: Embed,
-    *,
-    summary: Message,
-    rising: bool,
-    notes: Sequence[Message],
-    remedy: Callable[[], Message] | None = None,
-) -> Reduction:
-    """Embeds each piece of the graph on its own. The spectrum pools theirs, `rising` or falling."""
-    problem, pieces = nodes.problem, pieces_of(graph)
-    asked = problem.settings["components"]
-    found = [embed(piece, max(asked, SPARE_COMPONENTS)) for piece in pieces if len(piece) > 1]
-    pictures = [picture * signs(picture) for _, picture in found]
-    width = max(picture.shape[1] for picture in pictures)
-    notes = [*nodes.notes(), *notes]
-    if len(pieces) == 1:
-        if width < asked and "components" in problem.given:
-            raise too_few_components(width, asked)
-        coordinates = pictures[0]
-    else:
-        coordinates = _side_by_side(pieces, pictures, max(width, asked), one_line=asked == 1)
-        notes += _on_pieces(pieces, remedy() if remedy else how_to_join(nodes))
-    pooled = np.sort(np.concatenate([values for values, _ in found]))
-    spectrum = (pooled if rising else pooled[::-1])[: max(len(values) for values, _ in found)]
-    return Reduction(
-        coordinates=coordinates[nodes.of_row],
-        kept=min(asked, coordinates.shape[1]),
-        summary=summary,
-        spectrum=Spectrum(title=message("Eigenvalue"), values=spectrum),
-        statistics={
-            "edges": Statistic(message("Edges"), graph.nnz // 2, message("Pairs of rows that are joined.")),
-            "pieces": Statistic(
-                message("Pieces"), len(pieces), message("Parts of the graph with no edge between them.")
-            ),
-        },
-        notes=tuple(notes),
-        edges=nodes.edges(graph),
-    )
-
-
-def noting_collapse(reduction: Reduction) -> Reduction:
-    """Eigenvectors spend themselves on a graph's bottlenecks, and squeeze what lies on either side."""
-    picture = reduction.coordinates[:, : max(2, reduction.components)]
-    if reduction.statistics["pieces"].value > 1 or len(picture) < 30:
-        return reduction
-    picture = picture[:, :2] / np.ptp(picture[:, :2], axis=0).max()
-    trials = picture[:: math.ceil(len(picture) / 30)]
-    share = max(np.mean(np.abs(picture - trial).max(axis=1) < 0.005) for trial in trials)
-    if share < 0.2:
-        return reduction
-    note = message(
-        "About {share:.0%} of the rows fall on almost one spot, as happens when few edges join parts of the "
-        "graph. Zoom in, look at later components, or try more neighbours.",
-        share=float(share),
-    )
-    return replace(reduction, notes=(*reduction.notes, note))
-
-
-def _on_pieces(pieces: Sequence[Integers], remedy: Message) -> Iterator[Message]:
-    yield message(
-        "The neighbour graph falls into {count:,} pieces. Each is embedded on its own and they are set side by "
-        "side, so distances between pieces mean nothing. {remedy}",
-        count=len(pieces),
-        remedy=remedy,
-    )
-    if isolated := sum(len(piece) == 1 for piece in pieces):
-        yield plural(
-            "{count:,} of the pieces is a single point with no edge; it comes last.",
-            "{count:,} of the pieces are single points with no edge; they come last.",
-            isolated,
-        )
-
-
-def _side_by_side(
-    pieces: Sequence[Integers], pictures: Sequence[Floats], width: int, one_line: bool
-) -> Floats:
-    """Each piece gets a square whose area follows its size. The squares stand on shelves, the largest first."""
-    sizes = np.array([len(piece) for piece in pieces])
-    sides = np.sqrt(sizes / sizes[0])
-    cells = 1.25 * sides + 0.02
-    shelf_length = math.inf if one_line else max(1.35 * np.sqrt(np.sum(cells**2)), cells[:2].sum() + 1e-9)
-    coordinates = np.zeros((sizes.sum(), width))
-    left, top, shelf_height = 0.0, 0.0, cells[0]
-    for number, (piece, side, cell) in enumerate(zip(pieces, sides, cells, strict=True)):
-        if left + cell > shelf_length:
-            left, top, shelf_height = 0.0, top - shelf_height, cell
-        if len(piece) > 1:
-            picture = pictures[number]
-            picture = picture - (picture.max(axis=0) + picture.min(axis=0)) / 2
-            extent = np.ptp(picture[:, :2], axis=0).max(initial=0) or 1
-            coordinates[piece, : picture.shape[1]] = picture * (side / extent)
-        coordinates[piece, :2] += np.array([left + cell / 2, top - shelf_height / 2])[:width]
-        left += cell
-    return np.asarray(coordinates - coordinates.mean(axis=0))

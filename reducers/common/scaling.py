@@ -12,7 +12,7 @@ WHOLE_SPECTRUM_ROWS = 400
 
 
 def classical_scaling(distances: Floats, count: int, report: OnProgress) -> tuple[Floats, Floats]:
-    """The positive eigenvalues of −½ J D² J and up to `count` axes, as R's cmdscale. Overwrites `distances`."""
+    """The positive eigenvalues of −½ J D² J and up to `count` axes. Overwrites `distances`."""
     products = np.square(distances, out=distances)
     products -= products.mean(axis=0)
     products -= products.mean(axis=1, keepdims=True)

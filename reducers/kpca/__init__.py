@@ -46,8 +46,8 @@ def _fit(values: Floats, kernel: Kernel, count: int, seed: int, report: OnProgre
         raise health.no_components(kernel, values)
     if insist and found < count:
         problem = plural(
-            "On these data this kernel has {count} positive eigenvalue, so it cannot give {asked} components.",
-            "On these data this kernel has {count} positive eigenvalues, so it cannot give {asked} components.",
+            "Here this kernel has {count} positive eigenvalue, so it cannot give {asked} components.",
+            "Here this kernel has {count} positive eigenvalues, so it cannot give {asked} components.",
             found,
             asked=count,
         )

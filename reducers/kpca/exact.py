@@ -1,18 +1,22 @@
 """The exact eigenvectors of the centred kernel matrix."""
 
+from concurrent.futures import Executor, ThreadPoolExecutor
+
 import numpy as np
 
 from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Floats
+from eigenlens.reducers.common.blas import serial_blas
 from eigenlens.reducers.common.krylov import descending_eigenpairs, leading_eigenpairs
 from eigenlens.reducers.common.lengths import directions
 from eigenlens.reducers.kpca.fit import Fit, KernelMap, LinearMap
-from eigenlens.reducers.kpca.kernels import Kernel
+from eigenlens.reducers.kpca.kernels import Kernel, sample
 
 WHOLE_SPECTRUM_ROWS = 400
 DENSE_ROWS = 4000
 PANEL_ROWS = 128
+SHARES = 4
 
 
 def fit_linear(values: Floats, cosine: bool, count: int) -> Fit:
@@ -37,12 +41,15 @@ def fit_linear(values: Floats, cosine: bool, count: int) -> Fit:
 def fit_exact(values: Floats, kernel: Kernel, count: int, report: OnProgress) -> Fit | None:
     """None where the matrix is too large to decompose whole and its leading eigenvalues are all alike."""
     size, diagonal = len(values), kernel.diagonal(values)
-    noise = kernel.noise(size, np.abs(diagonal).max())
+    # Only an indefinite kernel can have its largest entry off the diagonal.
+    others = np.abs(kernel.matrix(sample(values))).max() if kernel.indefinite else 0
+    noise = kernel.noise(size, max(np.abs(diagonal).max(), others))
     found = None
     if size > WHOLE_SPECTRUM_ROWS:
-        triangle = _Triangle(values, kernel, report)
-        means = triangle.multiply(np.full((1, size), 1 / size))[0]
-        found = leading_eigenpairs(triangle.multiply_centred, size, count, noise / 16)
+        with serial_blas() as threads, ThreadPoolExecutor(threads) as pool:
+            triangle = _Triangle(values, kernel, pool, report)
+            means = triangle.multiply(np.full((1, size), 1 / size))[0]
+            found = leading_eigenpairs(triangle.multiply_centred, size, count, noise / 8)
     if found is None:
         if size > DENSE_ROWS:
             return None
@@ -66,22 +73,33 @@ def fit_exact(values: Floats, kernel: Kernel, count: int, report: OnProgress) ->
 class _Triangle:
     """The lower half of the kernel matrix, in panels of rows: half the work and half the memory."""
 
-    def __init__(self, values: Floats, kernel: Kernel, report: OnProgress) -> None:
-        self._report, self._panels = report, []
+    def __init__(self, values: Floats, kernel: Kernel, pool: Executor, report: OnProgress) -> None:
+        self._pool, self._report, self._panels = pool, report, list[Floats]()
         between, stage = kernel.against(values), message("Computing the kernel matrix")
-        for start in range(0, len(values), PANEL_ROWS):
-            if start % (16 * PANEL_ROWS) == 0:
-                report(Progress(stage, start, len(values)))
-            self._panels.append(between(values[start : start + PANEL_ROWS], start + PANEL_ROWS))
+        starts = range(0, len(values), PANEL_ROWS)
+        for panel in pool.map(
+            lambda start: between(values[start : start + PANEL_ROWS], start + PANEL_ROWS), starts
+        ):
+            self._panels.append(panel)
+            if len(self._panels) % 16 == 0:
+                report(Progress(stage, panel.shape[1], len(values)))
 
     def multiply(self, vectors: Floats) -> Floats:
-        product, vectors = np.empty_like(vectors), vectors.astype(self._panels[0].dtype, copy=False)
-        for panel in self._panels:
-            end = panel.shape[1]
-            start = end - len(panel)
-            product[:, start:end] = vectors[:, :end] @ panel.T
-            product[:, :start] += vectors[:, start:end] @ panel[:, :start]
-        return product
+        rounded = vectors.astype(self._panels[0].dtype, copy=False)
+
+        def share(panels: list[Floats]) -> Floats:
+            product = np.zeros_like(vectors)
+            for panel in panels:
+                end = panel.shape[1]
+                start = end - len(panel)
+                product[:, start:end] += rounded[:, :end] @ panel.T
+                product[:, :start] += rounded[:, start:end] @ panel[:, :start]
+            return product
+
+        # A set number of shares, so that the sum rounds alike however many threads there are.
+        return np.asarray(
+            sum(self._pool.map(share, [self._panels[first::SHARES] for first in range(SHARES)]))
+        )
 
     def multiply_centred(self, vectors: Floats) -> Floats:
         self._report(Progress(message("Finding the eigenvectors")))

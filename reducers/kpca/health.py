@@ -44,7 +44,7 @@ def refuse_overflow(kernel: Kernel, values: Floats) -> None:
 
 
 def no_components(kernel: Kernel, values: Floats) -> InputError:
-    if kernel.indefinite and _saturated_share(kernel, values) <= 0.5:
+    if kernel.indefinite and not _is_flat(kernel.matrix(sample(values))):
         problem = message(
             "This kernel is indefinite, and on these data it has no positive eigenvalue to draw. {advice}",
             advice=advice(kernel, values),
@@ -86,6 +86,10 @@ def remarks(kernel: Kernel, values: Floats, trace: float) -> Iterator[Message]:
 
 def _saturated_share(kernel: Kernel, values: Floats) -> float:
     return float(np.mean(np.abs(kernel.matrix(sample(values))) > 0.99)) if kernel.name == "sigmoid" else 0.0
+
+
+def _is_flat(matrix: Floats) -> bool:
+    return bool(np.ptp(matrix) <= 1e-6 * np.abs(matrix).max())
 
 
 def _is_narrow(kernel: Kernel, values: Floats) -> bool:

@@ -42,7 +42,7 @@ def approximate(
     anchors, probes = values[drawn[:landmarks]], drawn[landmarks:]
     among = kernel.in_double().matrix(anchors)
     means, scatter = _scatter(values, kernel, anchors, among.mean(axis=0), report)
-    noise = kernel.noise(len(values), np.abs(diagonal).mean())
+    noise = kernel.noise(len(values), max(np.abs(diagonal).mean(), np.abs(among).mean()))
     cutoff = 1e-8 if kernel.single else 1e-12
     eigenvalues, weights, mean_entry = _solve(whitening(among, cutoff), means, scatter, count, noise)
     place = KernelMap(kernel.in_double(), anchors, weights, means @ weights)

@@ -1,0 +1,24 @@
+"""Keeps BLAS to one thread for work made of many small products, where its threads mostly wait."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+
+@contextmanager
+def serial_blas() -> Iterator[int]:
+    """Gives the number of threads that BLAS was allowed, which the caller may use instead."""
+    libraries = _libraries("scipy.linalg" in sys.modules)
+    threads = max((library["num_threads"] for library in libraries.info()), default=1)
+    with libraries.limit(limits=1):
+        yield threads
+
+
+@cache
+def _libraries(scipy_loaded: bool) -> Any:
+    """Looking for them takes milliseconds, so it is done again only once SciPy has brought its own."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")

@@ -1,0 +1,169 @@
+"""Embeds a neighbour graph piece by piece, and says what would join the pieces."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from eigenlens.core.messages import Message, message, plural
+from eigenlens.core.method import SPARE_COMPONENTS
+from eigenlens.core.result import Progress, Reduction, Spectrum, Statistic
+from eigenlens.core.table import Floats, Integers
+from eigenlens.reducers.common.components import signs
+from eigenlens.reducers.common.graph import Nodes, pieces_of, undirected
+from eigenlens.reducers.common.neighbors import exact_neighbors
+from eigenlens.reducers.common.nonlinear import too_few_components
+
+MOST_PIECES_BRIDGED = 30
+MOST_LINKS_SEARCHED = 1_000_000
+"""Rows × neighbours, in the search for the number of neighbours that joins the pieces."""
+
+Embed = Callable[[Integers, int], tuple[Floats, Floats]]
+"""From the nodes of a piece and a number of axes, to its eigenvalues and up to that many axes."""
+
+
+def how_to_join(nodes: Nodes, mutual: bool = False) -> Message:
+    """Names the fewest neighbours that join the graph, or, where that search is too long, enough of them."""
+    most = min(len(nodes) - 1, max(nodes.k, MOST_LINKS_SEARCHED // len(nodes)))
+
+    def pieces(indices: Integers) -> tuple[int, Integers]:
+        count, labels = connected_components(undirected(indices, np.ones(indices.shape), mutual))
+        return count, labels
+
+    apart, enough = nodes.k, min(most, 4 * nodes.k)
+    while (found := pieces(indices := nodes.nearest(enough).indices))[0] > 1 and enough < most:
+        apart, enough = enough, min(most, 4 * enough)
+    if found[0] > MOST_PIECES_BRIDGED:
+        return message("Even {count} neighbours would not join them.", count=most)
+    if found[0] > 1:
+        apart = enough = max(most + 1, _bridging_neighbors(nodes, found[1], mutual))
+    while enough - apart > 1:
+        middle = (apart + enough) // 2
+        apart, enough = (apart, middle) if pieces(indices[:, :middle])[0] == 1 else (middle, enough)
+    return message("{count} neighbours would join them.", count=enough)
+
+
+def _bridging_neighbors(nodes: Nodes, labels: Integers, mutual: bool) -> int:
+    """Joins the smallest piece to its nearest, again and again, by a pair of rows that face each other."""
+
+    def ranking(row: int) -> Integers:
+        nodes.problem.report(Progress(message("Looking for a way to join the pieces")))
+        return exact_neighbors(
+            nodes.values, np.array([row]), len(nodes) - 1, metric=nodes.metric
+        ).indices.ravel()
+
+    needed = 0
+    while (sizes := np.bincount(labels)).max() < len(labels):
+        inside = labels == np.where(sizes, sizes, len(labels)).argmin()
+        order = ranking(int(inside.argmax()))
+        outer = order[(~inside[order]).argmax()]
+        order = ranking(outer)
+        inward = inside[order].argmax()
+        outward = (ranking(order[inward]) == outer).argmax()
+        needed = max(needed, 1 + int(max(inward, outward) if mutual else min(inward, outward)))
+        labels = np.where(inside, labels[outer], labels)
+    return needed
+
+
+def embed_pieces(
+    nodes: Nodes,
+    graph: Any,
+    embed: Embed,
+    *,
+    summary: Message,
+    rising: bool,
+    notes: Sequence[Message],
+    remedy: Callable[[], Message] | None = None,
+) -> Reduction:
+    """Embeds each piece of the graph on its own. The spectrum pools theirs, `rising` or falling."""
+    problem, pieces = nodes.problem, pieces_of(graph)
+    asked = problem.settings["components"]
+    found = [embed(piece, max(asked, SPARE_COMPONENTS)) for piece in pieces if len(piece) > 1]
+    pictures = [picture * signs(picture) for _, picture in found]
+    width = max(picture.shape[1] for picture in pictures)
+    notes = [*nodes.notes(), *notes]
+    if len(pieces) == 1:
+        if not width or (width < asked and "components" in problem.given):
+            raise too_few_components(width, asked)
+        coordinates: Floats = pictures[0]
+    else:
+        coordinates = _side_by_side(pieces, pictures, max(width, asked), one_line=asked == 1)
+        notes += _on_pieces(pieces, remedy() if remedy else how_to_join(nodes))
+    pooled = np.sort(np.concatenate([values for values, _ in found]))
+    spectrum = (pooled if rising else pooled[::-1])[: max(len(values) for values, _ in found)]
+    return Reduction(
+        coordinates=coordinates[nodes.of_row],
+        kept=min(asked, coordinates.shape[1]),
+        summary=summary,
+        spectrum=Spectrum(title=message("Eigenvalue"), values=spectrum),
+        statistics={
+            "edges": Statistic(message("Edges"), graph.nnz // 2, message("Pairs of rows that are joined.")),
+            "pieces": Statistic(
+                message("Pieces"), len(pieces), message("Parts of the graph with no edge between them.")
+            ),
+        },
+        notes=tuple(notes),
+        edges=nodes.edges(graph),
+    )
+
+
+def noting_collapse(reduction: Reduction) -> Reduction:
+    """Eigenvectors spend themselves on a graph's bottlenecks, and squeeze what lies on either side."""
+    picture = reduction.coordinates[:, :2]
+    if reduction.statistics["pieces"].value > 1 or len(picture) < 30:
+        return reduction
+    picture = picture[:: len(picture) // 2000 + 1]
+    picture = picture / (np.ptp(picture, axis=0).max() or 1)
+    trials = picture[:: math.ceil(len(picture) / 30)]
+    share = max(np.mean(np.abs(picture - trial).max(axis=1) < 0.005) for trial in trials)
+    if share < 0.2:
+        return reduction
+    note = message(
+        "About {share:.0%} of the rows fall on almost one spot, as happens when few edges join parts of the "
+        "graph. Zoom in, look at later components, or try more neighbours.",
+        share=float(share),
+    )
+    return replace(reduction, notes=(*reduction.notes, note))
+
+
+def _on_pieces(pieces: Sequence[Integers], remedy: Message) -> Iterator[Message]:
+    yield message(
+        "The neighbour graph falls into {count:,} pieces. Each is embedded on its own and they are set side "
+        "by side, so distances between pieces mean nothing. {remedy}",
+        count=len(pieces),
+        remedy=remedy,
+    )
+    if isolated := sum(len(piece) == 1 for piece in pieces):
+        yield plural(
+            "{count:,} of the pieces is a single point with no edge; it comes last.",
+            "{count:,} of the pieces are single points with no edge; they come last.",
+            isolated,
+        )
+
+
+def _side_by_side(
+    pieces: Sequence[Integers], pictures: Sequence[Floats], width: int, one_line: bool
+) -> Floats:
+    """Each piece gets a square whose area follows its size. They stand on shelves, the largest first."""
+    sizes = np.array([len(piece) for piece in pieces])
+    sides = np.sqrt(sizes / sizes[0])
+    cells = 1.25 * sides + 0.02
+    shelf_length = math.inf if one_line else max(1.35 * np.sqrt(np.sum(cells**2)), cells[:2].sum() + 1e-9)
+    coordinates = np.zeros((sizes.sum(), width))
+    left, top, shelf_height = 0.0, 0.0, cells[0]
+    for number, (piece, side, cell) in enumerate(zip(pieces, sides, cells, strict=True)):
+        if left + cell > shelf_length:
+            left, top, shelf_height = 0.0, top - shelf_height, cell
+        if len(piece) > 1:
+            picture = pictures[number]
+            picture = picture - (picture.max(axis=0) + picture.min(axis=0)) / 2
+            extent = np.ptp(picture[:, :2], axis=0).max(initial=0) or 1
+            coordinates[piece, : picture.shape[1]] = picture * (side / extent)
+        coordinates[piece, :2] += np.array([left + cell / 2, top - shelf_height / 2])[:width]
+        left += cell
+    return np.asarray(coordinates - coordinates.mean(axis=0))
