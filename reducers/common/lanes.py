@@ -19,6 +19,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 LANES = 16
 FLAGS = ("contract", "nsz")
 INT32, INT64 = ir.IntType(32), ir.IntType(64)
+ROW = ir.VectorType(ir.FloatType(), 4)
 
 
 class Lanes(types.Type):  # type: ignore[misc]
@@ -65,6 +66,31 @@ def store(_: Any, array: Any, position: Any, lanes: Any) -> Any:
         builder.store(values[2], _address(context, builder, array, *values[:2], values[2].type), align=4)
 
     return types.void(array, types.intp, Lanes(array.dtype)), emit
+
+
+@_instruction
+def load_patch(_: Any, array: Any, position: Any, width: Any) -> Any:
+    """The 4 × 4 square that starts at `position` in a table of this width, row after row."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        rows = [builder.load(row, align=4, typ=ROW) for row in _patch_rows(context, builder, array, *values)]
+        while len(rows) > 1:
+            both = _positions(range(2 * rows[0].type.count))
+            rows = [
+                builder.shuffle_vector(*rows[first : first + 2], both) for first in range(0, len(rows), 2)
+            ]
+        return rows[0]
+
+    return Lanes(types.float32)(array, types.intp, types.intp), emit
+
+
+@_instruction
+def store_patch(_: Any, array: Any, position: Any, width: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        for number, row in enumerate(_patch_rows(context, builder, array, *values[:3])):
+            builder.store(_pick(builder, values[3], range(4 * number, 4 * number + 4)), row, align=4)
+
+    return types.void(array, types.intp, types.intp, Lanes(types.float32)), emit
 
 
 @_instruction
@@ -165,8 +191,17 @@ def _address(context: Any, builder: Any, array: Any, value: Any, position: Any, 
     return builder.bitcast(builder.gep(data, [position]), pointee.as_pointer())
 
 
+def _patch_rows(context: Any, builder: Any, array: Any, value: Any, position: Any, width: Any) -> list[Any]:
+    starts = (builder.add(position, builder.mul(width, INT64(row))) for row in range(4))
+    return [_address(context, builder, array, value, start, ROW) for start in starts]
+
+
 def _pick(builder: Any, vector: Any, lanes: Any) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.VectorType(INT32, len(lanes))(list(lanes)))
+    return builder.shuffle_vector(vector, vector, _positions(lanes))
+
+
+def _positions(lanes: Any) -> Any:
+    return ir.VectorType(INT32, len(lanes))(list(lanes))
 
 
 def _as_vector(context: Any, builder: Any, value: Any, kind: Any, lanes: Lanes) -> Any:

@@ -13,7 +13,7 @@ from eigenlens.reducers.common.neighbor_cells import search
 from eigenlens.reducers.common.neighbors import nearest
 from eigenlens.reducers.common.threads import Team
 from eigenlens.reducers.tsne.affinities import joint_probabilities
-from eigenlens.reducers.tsne.mesh import MeshRepulsion
+from eigenlens.reducers.tsne.mesh import MeshRepulsion, kernel_spectrum
 from eigenlens.reducers.tsne.optimiser import Optimiser, Schedule
 from eigenlens.reducers.tsne.start import starting_points
 
@@ -56,6 +56,7 @@ def embed(problem: Problem) -> Reduction:
                 frame = None if divergence is None else optimiser.points.take(places, axis=0)
                 stage = GATHERING if step < schedule.exaggerated_steps else SETTLING
                 report(Progress(stage, step, schedule.iterations, frame, divergence))
+        notes = (*neighbors.notes, *optimiser.repulsion.notes(team))
     final = curve[schedule.iterations]
     return Reduction(
         coordinates=optimiser.points[places].astype(np.float64),
@@ -76,7 +77,7 @@ def embed(problem: Problem) -> Reduction:
                 message("Lower is better, among runs with the same data and perplexity."),
             )
         },
-        notes=neighbors.notes,
+        notes=notes,
     )
 
 
@@ -93,6 +94,4 @@ def warm_up() -> None:
     with Team(size=1) as team:
         optimiser = Optimiser(joint_probabilities(neighbors, 2, np.arange(len(points)), team), points, team)
         list(optimiser.descend(Schedule(iterations=1, learning_rate=1.0, exaggeration=1.0), ()))
-        mesh = MeshRepulsion(points)
-        mesh.lay_out()
-        team.run(mesh.tasks())
+        team.run(MeshRepulsion(points, kernel_spectrum).tasks())

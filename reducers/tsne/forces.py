@@ -5,12 +5,13 @@
 Points are float32, rows × 2 or 3. Each force hands out tasks, and holds its answer once they have run.
 """
 
+import math
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from eigenlens.core.table import Floats, Integers
+from eigenlens.core.table import Floats
 from eigenlens.reducers.common.compiling import kernel, subroutine
 from eigenlens.reducers.common.lanes import (
     LANES,
@@ -38,18 +39,10 @@ class Attraction:
     def __init__(self, affinities: Affinities, points: Floats) -> None:
         self.forces = np.empty_like(points)
         self._entropy, self._costs = affinities.entropy, np.empty(len(points))
-        parts = min(MOST_TASKS, -(-len(affinities.weights) // EDGES_PER_TASK))
-        arguments = (
-            affinities.starts,
-            affinities.columns,
-            affinities.weights,
-            points,
-            self.forces,
-            self._costs,
-        )
+        span = math.ceil(len(points) / min(MOST_TASKS, math.ceil(len(affinities.weights) / EDGES_PER_TASK)))
+        arrays = (affinities.starts, affinities.columns, affinities.weights, points, self.forces, self._costs)
         self._tasks = {
-            measure: in_spans(_attract, len(points), -(-len(points) // parts), *arguments, measure)
-            for measure in (False, True)
+            measure: in_spans(_attract, len(points), span, arrays, measure) for measure in (False, True)
         }
 
     def tasks(self, measure: bool) -> list[Task]:
@@ -61,17 +54,18 @@ class Attraction:
 
 
 class ExactRepulsion:
-    """Σⱼ wᵢⱼ² (yᵢ − yⱼ) and Z, visiting every pair once."""
+    """Σⱼ wᵢⱼ² (yᵢ − yⱼ) and Z, visiting every pair once. With `first`, only so many points' forces are complete."""
 
-    def __init__(self, points: Floats) -> None:
+    def __init__(self, points: Floats, first: int | None = None) -> None:
         count, dimensions = points.shape
         # The parts depend on the size alone, so that sums round alike on any number of cores.
-        parts = min(MOST_TASKS, 2 ** int(np.log2(max(1, count**2 / PAIRS_PER_TASK))))
+        parts = 1 if first else min(MOST_TASKS, 2 ** int(np.log2(max(1, count**2 / PAIRS_PER_TASK))))
         self._points, self._forces = points, np.empty_like(points)
         self._axes = np.full((dimensions, padded(count)), FAR_AWAY, np.float32)
         self._sums, self._normalisers = np.empty((parts, *self._axes.shape), np.float32), np.empty(parts)
         self._tasks: list[Task] = [
-            partial(_repel, part, count, self._axes, self._sums, self._normalisers) for part in range(parts)
+            partial(_repel, part, first or count, self._axes, self._sums, self._normalisers)
+            for part in range(parts)
         ]
 
     def tasks(self) -> list[Task]:
@@ -82,40 +76,29 @@ class ExactRepulsion:
         return self._forces, _add_parts(self._sums, self._normalisers, self._forces)
 
 
-@subroutine
-def _log(values: Any) -> Any:
-    mantissa, exponent = split_exponent(values)
-    ratio = (mantissa - 1) / (mantissa + 1)
-    square = ratio * ratio
-    return exponent * np.log(2) + ratio * (2 + square * (2 / 3 + square * (2 / 5 + square * (2 / 7))))
-
-
 @kernel
-def _attract(
-    start: int,
-    stop: int,
-    starts: Integers,
-    columns: Integers,
-    weights: Floats,
-    points: Floats,
-    forces: Floats,
-    costs: Floats,
-    measure: bool,
-) -> None:
-    deep, zero = points.shape[1] == 3, filled(np.float32(0))
-    for i in range(start, stop):
-        x, y, z = points[i, 0], points[i, 1], points[i, -1]
+def _attract(start: int, stop: int, arrays: tuple[Any, ...], measure: bool) -> None:
+    # Constants here give each case a loop of its own, with no branches inside.
+    if arrays[3].shape[1] == 3:
+        _attract_rows(start, stop, arrays, True, measure)
+    elif measure:
+        _attract_rows(start, stop, arrays, False, True)
+    else:
+        _attract_rows(start, stop, arrays, False, False)
+
+
+@subroutine
+def _attract_rows(start: int, stop: int, arrays: tuple[Any, ...], deep: bool, measure: bool) -> None:
+    starts, columns, weights, points, forces, costs = arrays
+    width, zero = 3 if deep else 2, filled(np.float32(0))
+    for i in range(np.uintp(start), np.uintp(stop)):
+        x, y, z = points[i, 0], points[i, 1], points[i, width - 1]
         along_x = along_y = along_z = cost = zero
-        for edge in range(starts[i], starts[i + 1], LANES):
-            p = load(weights, edge)
-            if deep:
-                other_x, other_y = gather_pairs(points, 3, 0, columns, edge)
-                dz = z - gather_pairs(points, 3, 1, columns, edge)[1]
-            else:
-                other_x, other_y = gather_pairs(points, 2, 0, columns, edge)
-                dz = zero
+        for edge in range(starts[i], starts[i + np.uintp(1)], LANES):
+            other_x, other_y = gather_pairs(points, width, 0, columns, edge)
             dx, dy = x - other_x, y - other_y
-            spread = 1 + dx * dx + dy * dy + dz * dz
+            dz = z - gather_pairs(points, width, 1, columns, edge)[1] if deep else zero
+            p, spread = load(weights, edge), 1 + dx * dx + dy * dy + dz * dz
             pull = p / spread
             along_x += pull * dx
             along_y += pull * dy
@@ -129,13 +112,29 @@ def _attract(
             costs[i] = total(cost)
 
 
+@subroutine
+def _log(values: Any) -> Any:
+    """log m = 2 artanh((m − 1) / (m + 1)), whose series is short for m near 1."""
+    mantissa, exponent = split_exponent(values)
+    ratio = (mantissa - 1) / (mantissa + 1)
+    square = ratio * ratio
+    return exponent * np.log(2) + ratio * (2 + square * (2 / 3 + square * (2 / 5)))
+
+
 @kernel
-def _repel(part: int, count: int, axes: Floats, all_sums: Floats, normalisers: Floats) -> None:
-    deep, width, sums = len(axes) == 3, axes.shape[1], all_sums[part]
-    zero, normaliser = filled(np.float32(0)), 0.0
+def _repel(part: int, count: int, axes: Floats, sums: Floats, normalisers: Floats) -> None:
+    if len(axes) == 3:
+        normalisers[part] = _repel_rows(part, count, len(sums), axes, sums[part], True)
+    else:
+        normalisers[part] = _repel_rows(part, count, len(sums), axes, sums[part], False)
+
+
+@subroutine
+def _repel_rows(start: int, stop: int, step: int, axes: Floats, sums: Floats, deep: bool) -> float:
+    width, zero, normaliser = axes.shape[1], filled(np.float32(0)), 0.0
     for position in range(0, sums.size, LANES):
         store(sums, position, zero)
-    for i in range(part, count, len(all_sums)):
+    for i in range(start, stop, step):
         x, y, z = axes[0, i], axes[1, i], axes[-1, i]
         along_x = along_y = along_z = closeness = zero
         # 1 for the points after i. The others in its vector have met it already.
@@ -143,24 +142,23 @@ def _repel(part: int, count: int, axes: Floats, all_sums: Floats, normalisers: F
         for j in range(i - i % LANES, width, LANES):
             dx, dy = x - load(axes, j), y - load(axes, width + j)
             dz = z - load(axes, 2 * width + j) if deep else zero
-            spread = 1 + dx * dx + dy * dy
-            w = later / (spread + dz * dz if deep else spread)
+            w = later / (1 + dx * dx + dy * dy + dz * dz)
             later = zero + 1
             closeness += w
             push = w * w
             along_x += push * dx
             along_y += push * dy
+            along_z += push * dz
             store(sums, j, load(sums, j) - push * dx)
             store(sums, width + j, load(sums, width + j) - push * dy)
             if deep:
-                along_z += push * dz
                 store(sums, 2 * width + j, load(sums, 2 * width + j) - push * dz)
         sums[0, i] += total(along_x)
         sums[1, i] += total(along_y)
         if deep:
             sums[2, i] += total(along_z)
         normaliser += 2.0 * total(closeness)
-    normalisers[part] = normaliser
+    return normaliser
 
 
 @kernel

@@ -5,39 +5,44 @@ The points are spread over the mesh with cubic B-splines, an FFT convolves that 
 splines read φ and its slope back.
 """
 
-from functools import lru_cache
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from scipy import fft
 
 from eigenlens.core.table import Floats
 from eigenlens.reducers.common.compiling import kernel, subroutine
+from eigenlens.reducers.common.lanes import LANES, load, load_patch, store_patch, total
 from eigenlens.reducers.common.threads import Task
 
 WIDEST_CELL = 0.5
-FEWEST_CELLS, MOST_CELLS = 24, 2000
-"""Along the longer side. Cells are halved or doubled to stay within these."""
+FEWEST_CELLS = 24
+"""Along the longer side. Cells are halved until there are this many."""
 MARGIN = 6
 """Cells to spare, for the splines' reach."""
 
+SPLINE = np.array([[-1, 3, -3, 1], [3, -6, 3, 0], [-3, 0, 3, 0], [1, 4, 1, 0]], np.float32) / 6
+"""The weights of four nodes in a line (columns), as multiples of t³, t², t and 1 (rows)."""
+SLOPE = SPLINE[:3] * np.array([[3], [2], [1]], np.float32)
+# The same for each of the 4 × 4 nodes around a point, which fill one vector.
+ACROSS, ACROSS_SLOPE = SPLINE.repeat(4, axis=1), SLOPE.repeat(4, axis=1)
+ALONG, ALONG_SLOPE = np.tile(SPLINE, 4), np.tile(SLOPE, 4)
+
 
 class MeshRepulsion:
-    def __init__(self, points: Floats) -> None:
-        self._points, self._forces, self._normaliser = points, np.empty_like(points), 0.0
-        self._spectrum = lru_cache(4)(_kernel_spectrum)
+    """Fitted around the points as they are now, so it serves one step."""
 
-    def lay_out(self) -> int:
-        """Fits the mesh around the points as they are now, and gives its number of nodes."""
-        left, right, bottom, top = _bounds(self._points)
-        extent = max(right - left, top - bottom, 1e-15)
+    def __init__(self, points: Floats, spectrum: Callable[[int, int, float], tuple[Floats, float]]) -> None:
+        self._spectrum = spectrum
+        self._points, self._forces, self._normaliser = points, np.empty_like(points), 0.0
+        left, right, bottom, top = _bounds(points)
         cell = WIDEST_CELL
-        while extent / cell < FEWEST_CELLS:
+        while max(right - left, top - bottom, 1e-15) / cell < FEWEST_CELLS:
             cell /= 2
-        while extent / cell > MOST_CELLS:
-            cell *= 2
         self._frame = (left, bottom, 1 / cell)
         self._shape = (_fast_size((right - left) / cell + MARGIN), _fast_size((top - bottom) / cell + MARGIN))
-        return self._shape[0] * self._shape[1]
+        self.nodes = self._shape[0] * self._shape[1]
 
     def tasks(self) -> list[Task]:
         return [self._solve]
@@ -54,16 +59,15 @@ class MeshRepulsion:
         waves = fft.fft(fft.rfft(density), 2 * rows, axis=0, overwrite_x=True)
         waves.view(np.float32)[:] *= spectrum
         potential = fft.irfft(fft.ifft(waves, axis=0, overwrite_x=True)[:rows])
-        self._normaliser = (
-            _gather(self._points, *self._frame, potential, self._forces) + floor * count**2 - count
-        )
+        above_floor = _gather(self._points, *self._frame, potential, self._forces) - (1 - floor) * count
+        self._normaliser = max(0.0, above_floor) + floor * count * (count - 1)
 
 
 def _fast_size(cells: float) -> int:
     return 4 * int(fft.next_fast_len(int(cells / 4) + 1, real=True))
 
 
-def _kernel_spectrum(rows: int, columns: int, cell: float) -> tuple[Floats, float]:
+def kernel_spectrum(rows: int, columns: int, cell: float) -> tuple[Floats, float]:
     """The kernel's transform with the splines' blur undone, and the constant that was taken off the kernel."""
     across, along = np.arange(rows + 1)[:, None], np.arange(columns + 1)
     closeness = 1 / (1 + (cell * across) ** 2 + (cell * along) ** 2)
@@ -85,50 +89,41 @@ def _bounds(points: Floats) -> tuple[float, float, float, float]:
 
 
 @subroutine
-def _spline(position: float):
-    """The first of the four nodes around a position, their weights, and the weights' slopes."""
-    node = np.uint32(position)
-    t = np.float32(position) - np.float32(node)
-    one, half, sixth = np.float32(1), np.float32(0.5), np.float32(1 / 6)
-    s = one - t
-    middle, steep = np.float32(2 / 3), np.float32(1.5)
-    weights = (
-        sixth * s * s * s,
-        middle - t * t * (one - half * t),
-        middle - s * s * (one - half * s),
-        sixth * t * t * t,
-    )
-    slopes = (-half * s * s, t * (steep * t - one - one), s * (one + one - steep * s), half * t * t)
-    return node, weights, slopes
+def _locate(coordinate: float, origin: float, scale: float) -> tuple[int, Any]:
+    """The first of the four nodes around a point, and how far the point is through its cell."""
+    position = (coordinate - np.float32(origin)) * np.float32(scale)
+    node = np.int32(position)
+    return int(node), position - np.float32(node)
+
+
+@subroutine
+def _polynomial(coefficients: Floats, t: float) -> Any:
+    value = load(coefficients, 0)
+    for power in range(1, len(coefficients)):
+        value = value * t + load(coefficients, power * LANES)
+    return value
 
 
 @kernel
 def _spread(points: Floats, left: float, bottom: float, scale: float, density: Floats) -> None:
+    width = density.shape[1]
     for i in range(len(points)):
-        row, across, _ = _spline((points[i, 0] - np.float32(left)) * np.float32(scale))
-        column, along, _ = _spline((points[i, 1] - np.float32(bottom)) * np.float32(scale))
-        for a in range(4):
-            for b in range(4):
-                density[row + a, column + b] += across[a] * along[b]
+        (row, s), (column, t) = _locate(points[i, 0], left, scale), _locate(points[i, 1], bottom, scale)
+        corner, weights = row * width + column, _polynomial(ACROSS, s) * _polynomial(ALONG, t)
+        store_patch(density, corner, width, load_patch(density, corner, width) + weights)
 
 
 @kernel
 def _gather(
     points: Floats, left: float, bottom: float, scale: float, potential: Floats, forces: Floats
 ) -> float:
-    summed = 0.0
+    """Fills in −½∇φ, and gives Σφ."""
+    width, summed = potential.shape[1], 0.0
     for i in range(len(points)):
-        row, across, across_slope = _spline((points[i, 0] - np.float32(left)) * np.float32(scale))
-        column, along, along_slope = _spline((points[i, 1] - np.float32(bottom)) * np.float32(scale))
-        height = slope_x = slope_y = np.float32(0)
-        for a in range(4):
-            level = rise = np.float32(0)
-            for b in range(4):
-                level += potential[row + a, column + b] * along[b]
-                rise += potential[row + a, column + b] * along_slope[b]
-            height += across[a] * level
-            slope_x += across_slope[a] * level
-            slope_y += across[a] * rise
-        forces[i, 0], forces[i, 1] = np.float32(-0.5 * scale) * slope_x, np.float32(-0.5 * scale) * slope_y
-        summed += height
+        (row, s), (column, t) = _locate(points[i, 0], left, scale), _locate(points[i, 1], bottom, scale)
+        patch = load_patch(potential, row * width + column, width)
+        across, weighted = _polynomial(ACROSS, s), patch * _polynomial(ALONG, t)
+        forces[i, 0] = np.float32(-scale / 2) * total(weighted * _polynomial(ACROSS_SLOPE, s))
+        forces[i, 1] = np.float32(-scale / 2) * total(patch * across * _polynomial(ALONG_SLOPE, t))
+        summed += total(weighted * across)
     return summed

@@ -9,16 +9,13 @@ from eigenlens.core.table import Floats
 from eigenlens.reducers.common.compiling import kernel
 from eigenlens.reducers.common.threads import Team
 from eigenlens.reducers.tsne.affinities import Affinities
-from eigenlens.reducers.tsne.forces import Attraction, ExactRepulsion
+from eigenlens.reducers.tsne.forces import Attraction
+from eigenlens.reducers.tsne.repulsion import Repulsion
 
-MOMENTUM = 0.8
-LATE_MOMENTUM = 0.9
+EARLY_MOMENTUM, LATE_MOMENTUM = 0.8, 0.9
 LONGEST_STEP = 5.0
 EARLY_SHARE = 0.25
 MOST_EXAGGERATED_STEPS = 250
-ALWAYS_EXACT_ROWS = 3000
-PAIRS_PER_NODE = 100
-"""A node of the mesh costs about as much as this many pairs of points."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +33,7 @@ class Schedule:
         if step >= self.exaggerated_steps:
             return 1.0, self.learning_rate, LATE_MOMENTUM
         # Any faster, and the exaggerated attraction overshoots.
-        return self.exaggeration, min(self.learning_rate, rows / (4 * self.exaggeration)), MOMENTUM
+        return self.exaggeration, min(self.learning_rate, rows / (4 * self.exaggeration)), EARLY_MOMENTUM
 
 
 class Optimiser:
@@ -48,18 +45,13 @@ class Optimiser:
         self.points[:] = start
         self._team = team
         self._attraction = Attraction(affinities, self._points)
-        self._exact = ExactRepulsion(self._points)
-        self.mesh = None
-        if count > ALWAYS_EXACT_ROWS and self._components < 3:
-            from eigenlens.reducers.tsne.mesh import MeshRepulsion
-
-            self.mesh = MeshRepulsion(self._points)
+        self.repulsion = Repulsion(self._points)
 
     def descend(self, schedule: Schedule, measured: Container[int]) -> Iterator[tuple[int, float | None]]:
         """Moves `points`, pausing before each step and after the last with its number and, if measured, the KL."""
         velocity, gains = np.zeros_like(self._points), np.ones_like(self._points)
         for step in range(schedule.iterations + 1):
-            repulsion = self._cheaper_repulsion()
+            repulsion = self.repulsion.cheapest()
             self._team.run(repulsion.tasks() + self._attraction.tasks(step in measured))
             pushes, normaliser = repulsion.result()
             yield step, self._attraction.divergence(normaliser) if step in measured else None
@@ -79,11 +71,6 @@ class Optimiser:
                 rate,
                 momentum,
             )
-
-    def _cheaper_repulsion(self):
-        if self.mesh and self.mesh.lay_out() * PAIRS_PER_NODE < len(self._points) ** 2 / 2:
-            return self.mesh
-        return self._exact
 
 
 @kernel
