@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import pdist, squareform
+from scipy.stats import spearmanr
+from sklearn.datasets import make_swiss_roll
+from sklearn.decomposition import PCA
+from sklearn.manifold import Isomap, LocallyLinearEmbedding, smacof
+
+import eigenlens
+from support.manifolds import STACKLOSS, assert_equal_up_to_sign, cloud, note_with, raw
+
+ROLL = make_swiss_roll(600, random_state=3)[0]
+
+
+@pytest.mark.parametrize(
+    "points, metric", [(ROLL, "euclidean"), (cloud(80), "manhattan"), (cloud(80), "cosine")]
+)
+def test_isomap_equals_scikit_learns(points, metric):
+    peer = Isomap(n_neighbors=8, n_components=3, metric=metric, eigen_solver="dense")
+    found = raw(points, "isomap", neighbors=8, components=3, metric=metric)
+    assert_equal_up_to_sign(found.coordinates, peer.fit_transform(points))
+    np.testing.assert_allclose(found.spectrum[:3], peer.kernel_pca_.eigenvalues_)
+
+
+@pytest.mark.parametrize("points", [ROLL, cloud(80, 20)])
+def test_lle_equals_scikit_learns(points):
+    peer = LocallyLinearEmbedding(n_neighbors=10, reg=0.002, eigen_solver="dense")
+    found = raw(points, "lle", neighbors=10, regularization=0.002)
+    assert_equal_up_to_sign(found.coordinates, peer.fit_transform(points), 1e-4)
+    assert found.spectrum[:2].sum() == pytest.approx(peer.reconstruction_error_, rel=1e-5)
+
+
+def test_classical_mds_equals_r():
+    # R 4.2.2: fit <- cmdscale(dist(z, "manhattan"), 2, eig = TRUE); fit$eig[1:3]; abs(fit$points[1:2, ])
+    found = raw(STACKLOSS, "mds", variant="classical", metric="manhattan")
+    np.testing.assert_allclose(found.spectrum[:3], [225.416688472, 22.179543558, 12.573958049])
+    np.testing.assert_allclose(
+        found.coordinates[:2].abs(), [[6.9781153751, 0.73790775701], [6.3170358407, 1.55175337512]]
+    )
+
+
+def test_classical_mds_equals_pca():
+    points = cloud(500)
+    assert_equal_up_to_sign(raw(points, "mds", variant="classical").coordinates, PCA(2).fit_transform(points))
+
+
+def test_metric_mds_takes_scikit_learns_steps():
+    points = cloud(60)
+    expected = smacof(squareform(pdist(points)), init=PCA(2).fit_transform(points), max_iter=5, eps=0)[0]
+    found = raw(points, "mds", iterations=5)
+    assert_equal_up_to_sign(found.coordinates, expected)
+    assert note_with(found, "still falling")
+    misfit = pdist(expected) - pdist(points)
+    assert found.statistics["stress"] == pytest.approx(
+        np.sqrt(np.sum(misfit**2) / np.sum(pdist(points) ** 2))
+    )
+
+
+def test_nonmetric_mds_reaches_the_stress_of_r():
+    # R 4.2.2: MASS::isoMDS(dist(z), tol = 1e-8, maxit = 500)$stress, in per cent
+    found = raw(STACKLOSS, "mds", variant="nonmetric")
+    assert 100 * found.statistics["stress"] == pytest.approx(3.7889718865, rel=0.01)
+    assert spearmanr(pdist(found.coordinates), pdist(STACKLOSS))[0] > 0.99
+
+
+@pytest.mark.parametrize("method", ["isomap", "mds"])
+def test_rows_in_one_direction_have_no_cosine_picture(method):
+    with pytest.raises(eigenlens.InputError):
+        raw(np.outer(2.0 ** np.arange(12), [1, 2]), method, metric="cosine")
+
+
+@pytest.mark.parametrize(
+    "method, rows", [("isomap", 10_001), ("lle", 10_001), ("mds", 5001), ("umap", 300_001)]
+)
+def test_too_many_rows_are_refused_with_a_method_that_can(method, rows):
+    with pytest.raises(eigenlens.InputError, match=rf"{rows:,} rows.*Try .*(PCA|t-SNE)"):
+        raw(cloud(rows, 2), method)

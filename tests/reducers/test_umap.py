@@ -1,0 +1,48 @@
+import warnings
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+from sklearn.datasets import load_digits
+
+from eigenlens.datasets.sources import as_source
+from eigenlens.jobs.compute import compute
+from eigenlens.jobs.recipes import build_recipe
+from support.manifolds import cloud, islands, note_with, raw
+
+
+def share_kept(points, picture, k):
+    before, after = (cdist(each, each).argsort(axis=1).argsort(axis=1) for each in (points, picture))
+    return ((before > 0) & (before <= k) & (after <= k)).sum() / (k * len(points))
+
+
+def test_is_as_good_as_umap_learn_alone_and_scores_itself_truly():
+    points = load_digits().data[:400] + cloud(400, 64) / 100
+    found = raw(points, "umap")
+    kept = share_kept(points, found.coordinates, 14)
+    assert found.statistics["neighbors_kept"] == pytest.approx(kept)
+    with warnings.catch_warnings(action="ignore"):
+        import umap
+
+        theirs = umap.UMAP(metric="precomputed", random_state=0).fit_transform(cdist(points, points))
+    assert kept > share_kept(points, theirs, 14) - 0.02
+
+
+def test_pieces_stay_apart():
+    found = raw(islands(30, 30, 30), "umap", neighbors=8)
+    assert note_with(found, "3 pieces")
+    closest = cdist(found.coordinates, found.coordinates).argsort(axis=1)[:, 1]
+    assert (closest // 30 == np.arange(90) // 30).all()
+
+
+def test_says_that_it_compiles_and_can_be_cancelled_in_the_layout():
+    stages = []
+
+    def listen(progress):
+        stages.append(str(progress.stage))
+        if progress.total == 10_000:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        compute(build_recipe(as_source(cloud(300)), {"method": "umap", "iterations": 10_000}), listen)
+    assert any("compiles" in stage for stage in stages)
