@@ -1,4 +1,4 @@
-"""From a CSV file or an array to a PCA, against pyarrow's reader and scikit-learn."""
+"""From a CSV file to a PCA, against pyarrow's reader and scikit-learn."""
 
 import subprocess
 import sys
@@ -46,7 +46,7 @@ def _peer(path: Path) -> float:
     return float(pca.explained_variance_ratio_[0])
 
 
-def _share(source: object, **options: str) -> float:
+def _share(source: Path, **options: str) -> float:
     return float(eigenlens.project(source, cache=False, **options).variance_ratio[0])
 
 
@@ -63,7 +63,8 @@ def measure() -> Iterator[Row]:
         peak = int(subprocess.check_output([sys.executable, "-c", _WATCH_MEMORY, path]))
         size = path.stat().st_size
         yield Row("Peak memory for that CSV", peak / 1e6, "five times the file", 5 * size / 1e6, 1, unit="MB")
-        tenth = timed(lambda path=write_table(path, 48_000, 50): _share(path))[0]
+        write_table(path, 48_000, 50)
+        tenth = timed(lambda: _share(path))[0]
         yield Row("Ten times the rows", full.ours, "ten times a tenth of them", 10 * tenth, 0.8)
         yield _against_peer("CSV of 2,000,000 × 10", write_table(path, 2_000_000, 10))
         yield _against_peer("CSV of 200 × 20,000", write_table(path, 200, 20_000))

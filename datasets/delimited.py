@@ -133,6 +133,8 @@ class _Reader:
         layout = guess_layout(rows, starts, self.decimal, options)
         self.width = layout.width
         self.notes += layout.notes
+        if "encoding" not in options and not encoding.startswith("utf"):
+            self.notes.append(message("Read the text as {encoding}.", encoding=ENCODING.options[encoding]))
         if separator == "space" and "separator" not in options:
             self._check_names_without_spaces(rows[layout.body :], layout.used["skip"])
         first = self._from_rows(rows[layout.body :], starts[layout.body :])

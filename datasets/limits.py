@@ -1,5 +1,7 @@
 """How large a table may be. Importing this costs nothing."""
 
+import math
+
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 
@@ -14,10 +16,10 @@ def check_size(size: int, name: str, *, unpacked: bool = False) -> None:
     """Refuses the file `name` if its `size` in bytes is past the limit."""
     if size <= MOST_BYTES:
         return
-    facts = {"name": name, "size": size / 2**30, "limit": MOST_BYTES / 2**30}
+    facts = {"name": name, "size": math.ceil(100 * size / 2**30) / 100, "limit": MOST_BYTES / 2**30}
     if unpacked:
         problem = message(
-            "“{name}” unpacks to at least {size:,.2f} GB, and the limit is {limit:g} GB. "
+            "“{name}” unpacks to {size:,.2f} GB or more, and the limit is {limit:g} GB. "
             "Save fewer rows or columns.",
             **facts,
         )

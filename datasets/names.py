@@ -19,7 +19,7 @@ _WORD = re.compile(r"[A-Z]?[a-zà-ÿ]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]+|#")
 def tidy_name(name: object) -> str:
     """One line with single spaces, as the name would be typed."""
     written = " ".join(map(str, name)) if isinstance(name, tuple) else str(name)
-    return unicodedata.normalize("NFC", " ".join(written.split()))
+    return unicodedata.normalize("NFC", " ".join(written.replace("\0", "").split()))
 
 
 def unique_names(names: Iterable[object]) -> tuple[list[str], list[Message]]:

@@ -47,7 +47,8 @@ class Encoding:
         numbers = np.asarray(frame[numeric].to_numpy(np.float64))
         if not self.categories:
             return numbers
-        sources = np.array(self.sources(), object)
+        sources = self.sources()
+        ends = {name: place + 1 for place, name in enumerate(sources)}
         values = np.empty((len(frame), len(sources)), order="F")
         values[:, [name not in self.categories for name in sources]] = numbers
         for name, categories in self.categories.items():
@@ -62,7 +63,7 @@ class Encoding:
                     categories=listing(column[unknown].unique()),
                 )
                 raise InputError(problem)
-            values[:, sources == name] = np.where(
+            values[:, ends[name] - len(categories) : ends[name]] = np.where(
                 gaps[:, None], np.nan, codes[:, None] == np.arange(len(categories))
             )
         return values

@@ -43,7 +43,9 @@ def open_workbook(file: IO[bytes], name: str, options: Mapping[str, Any]) -> Gri
         raise InputError(message("“{name}” needs a password. Save a copy without one.", name=name)) from error
     except (CalamineError, zipfile.BadZipFile) as error:
         problem = message(
-            "“{name}” is damaged, or is not a workbook. If it is an archive, unpack it first.", name=name
+            "“{name}” is damaged, is not a workbook, or has cells very far from its table. "
+            "Copy the table into a new file. If it is an archive, unpack it first.",
+            name=name,
         )
         raise InputError(problem) from error
     if not rows:
