@@ -151,7 +151,7 @@ def _is_footnote(cells: Cells, row: int) -> bool:
     """A line of prose fills few cells, however its commas split it."""
     here, numbers = cells.rows == row, np.count_nonzero(~np.isnan(cells.numbers[row]))
     if numbers:
-        return numbers < cells.width / 2 and any(map(_FOOTNOTE.match, cells.row_text(row)[:1]))
+        return int(numbers) < cells.width / 2 and any(map(_FOOTNOTE.match, cells.row_text(row)[:1]))
     among_numbers = (cells.number_counts > cells.word_counts)[cells.columns[here & cells.is_word]].any()
     return bool(np.count_nonzero(here) <= max(1, cells.width * (0.7 if among_numbers else 0.34)))
 
