@@ -23,22 +23,19 @@ MOST_TRACES = 10
 
 def show_explore(visit: Visit, scene: Scene) -> None:
     recipe = explore_recipe(visit)
-    extras = [Task(compute_extras, recipe)] if visit.view.method.extras else []
-    [job] = visit.run([Task(compute, recipe)], afterwards=extras)
-    finished = job.finished  # read once, since the job goes on in another thread
+    [job] = visit.run(Task(compute, recipe))
     if job.plan:
         scene.plan, scene.table = job.plan, visit.workspace.table(recipe.reading)
-    if not finished:
+    if not job.finished:
         _show_run(visit.view, scene, job)
         return
     if job.error:
         raise job.error
     statistics = dict(job.result.reduction.statistics)
     notes = list(job.result.notes)
-    for extra in map(visit.finished, extras):
-        scene.more_to_come |= extra is None
-        statistics |= extra.result if extra and extra.result else {}
-        notes += [extra.error.message] if extra and extra.error else []
+    if visit.view.method.extras and (extras := visit.later(Task(compute_extras, recipe))):
+        statistics |= extras.result or {}
+        notes += [extras.error.message] if extras.error else []
     _show_result(visit, scene, recipe, job.result, statistics, notes)
     scene.frames = len(job.frames) if scene.shape["show"] == "projection" else 0
     scene.status, scene.saying = "ready", text("Ready")

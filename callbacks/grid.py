@@ -34,8 +34,7 @@ def show_grid(visit: Visit, scene: Scene) -> None:
     combinations = _combinations(sweeps)
     options = [_options(view, combination) for combination in combinations]
     recipes = [visit.recipe(each) for each in options]
-    # Copies, since the jobs go on in other threads.
-    jobs = [replace(job) for job in visit.run([Task(compute, recipe) for recipe in recipes])]
+    jobs = visit.run(*(Task(compute, recipe) for recipe in recipes))
 
     scene.plan = next((job.plan for job in jobs if job.plan), None)
     if all(job.error for job in jobs):
@@ -141,7 +140,7 @@ def _panel(
         )
     dropped = dict.fromkeys((*view.options, *GRID_KEYS, *AXES, "view", "show", "dims"))
     formula = view.method.formula(job.plan.settings) if view.method.formula and job.plan else None
-    return Panel(" · ".join(parts), view.href(**dropped | options), job, formula)
+    return Panel(" · ".join(parts), view.href(**{**dropped, **options}), job, formula)
 
 
 def _cloud(visit: Visit, job: Job) -> Cloud | None:

@@ -16,7 +16,7 @@ from eigenlens.figures.common import Figure
 from eigenlens.figures.marks import Cloud
 from eigenlens.figures.scatter import scatter
 from eigenlens.layouts.explore import AxisChoice
-from eigenlens.layouts.view import AXES, DIMS, EDGES, SHOW, View
+from eigenlens.layouts.view import AXES, DIMS, EDGES, SHOW, STRETCH, View
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,17 @@ def projected(
         titles = [f"{title} ({shares[column]:.1%})" for title, column in zip(titles, columns, strict=True)]
     edges = reduction.edges if reduction and view.look[EDGES.name] else None
     positions = tuple(np.ascontiguousarray(coordinates[:, column]) for column in columns)
-    return Picture(Cloud(positions, tuple(titles), plan.rows, colouring_of(view, table, plan), edges), axes)
+    return Picture(
+        Cloud(
+            positions,
+            tuple(titles),
+            plan.rows,
+            colouring_of(view, table, plan),
+            edges,
+            not view.look[STRETCH.name],
+        ),
+        axes,
+    )
 
 
 def raw(view: View, table: Table, plan: Plan, reduction: Reduction) -> Picture:
@@ -98,7 +108,7 @@ def raw(view: View, table: Table, plan: Plan, reduction: Reduction) -> Picture:
         drawn.rows,
         colouring_of(view, table, drawn),
         reduction.edges if view.look[EDGES.name] and whole.all() else None,
-        one_scale=table.scale == "none",
+        one_scale=table.scale == "none" and not view.look[STRETCH.name],
     )
     return Picture(cloud, axes, raw=True)
 

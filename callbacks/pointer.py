@@ -4,9 +4,15 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import orjson
+from dash import Dash, Input, Output
+from flask import Flask, Response, request
 
 from eigenlens.callbacks.picture import explore_recipe, projected, raw
+from eigenlens.callbacks.requests import json_response, to_json, visiting
 from eigenlens.callbacks.visit import Visit
+from eigenlens.callbacks.workspace import Workspace
+from eigenlens.core.errors import InputError
 from eigenlens.core.messages import text
 from eigenlens.figures.marks import Cloud
 from eigenlens.figures.scatter import flat
@@ -17,6 +23,23 @@ from eigenlens.layouts.explore import hover_card
 from eigenlens.layouts.view import AXES, SHOW
 
 REACH_IN_PIXELS = 8
+
+
+def connect(app: Dash, workspace: Workspace) -> None:
+    server: Flask = app.server
+
+    @app.callback(Output("card", "children"), Input("pointer", "data"), prevent_initial_call=True)
+    def hover(pointer: dict[str, Any]) -> Node:
+        with visiting(workspace, pointer) as visit:
+            try:
+                return orjson.loads(to_json(describe(visit, pointer)))
+            except InputError:
+                return None
+
+    @server.post("/api/frames/<int:index>")
+    def recorded_frame(index: int) -> Response:
+        with visiting(workspace, request.get_json()) as visit:
+            return json_response(frame(visit, index))
 
 
 def describe(visit: Visit, pointer: Mapping[str, Any]) -> Node:
@@ -40,7 +63,7 @@ def describe(visit: Visit, pointer: Mapping[str, Any]) -> Node:
         view.look["color"],
         *(view.look[key] for key in AXES if view.look[SHOW.name] == "raw"),
     )
-    return hover_card(table, row, [name for name in named if name in table.roles])
+    return hover_card(table, row, [name for name in named if name and name in table.roles])
 
 
 def frame(visit: Visit, index: int) -> dict[str, Any] | None:

@@ -4,11 +4,15 @@ import logging
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import orjson
 import xxhash
 
+from eigenlens.callbacks import export, sharing
+from eigenlens.callbacks.compare import show_compare
+from eigenlens.callbacks.data import show_data
 from eigenlens.callbacks.explore import show_explore
 from eigenlens.callbacks.grid import show_grid
+from eigenlens.callbacks.learn import show_learn
+from eigenlens.callbacks.requests import to_json
 from eigenlens.callbacks.visit import Scene, Visit
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
@@ -17,7 +21,13 @@ from eigenlens.layouts import sidebar
 from eigenlens.layouts.explore import refusal
 from eigenlens.layouts.view import VIEW
 
-VIEWS: Mapping[str, Callable[[Visit, Scene], None]] = {"explore": show_explore, "grid": show_grid}
+VIEWS: Mapping[str, Callable[[Visit, Scene], None]] = {
+    "explore": show_explore,
+    "compare": show_compare,
+    "grid": show_grid,
+    "data": show_data,
+    "learn": show_learn,
+}
 
 logger = logging.getLogger(__name__)
 
@@ -34,21 +44,14 @@ def reply(visit: Visit, held: Mapping[str, str], on_trial: bool) -> dict[str, An
     else:
         scene = Scene(scene.status, scene.error.message if scene.error else scene.saying)
     return {
-        "ticket": visit.ticket,
         "accepted": accepted,
         "status": scene.status,
-        "again": scene.status == "running" or scene.more_to_come,
+        "again": scene.status == "running" or (scene.status == "ready" and visit.more_to_come),
         "shape": scene.shape,
         "frames": scene.frames,
         "panes": _changed(scene.panes | {"status-text": scene.saying}, held),
         "figures": _changed(scene.figures, held),
     }
-
-
-def to_json(part: object) -> str:
-    return orjson.dumps(
-        part, default=_plain_data, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_PASSTHROUGH_DATACLASS
-    ).decode()
 
 
 def _scene(visit: Visit) -> Scene:
@@ -67,30 +70,29 @@ def _scene(visit: Visit) -> Scene:
         scene.error = InputError(
             message("Eigenlens hit a fault of its own with these settings. The server’s log has more.")
         )
+    visit.drop_other_work()
     if scene.error:
-        visit.workspace.runner.want(visit.viewer, visit.ticket, [])
-        scene.status, scene.saying, scene.more_to_come = "error", refusal(scene.error, view), False
+        scene.status, scene.saying = "error", refusal(scene.error, view)
         scene.shape.pop("show", None)
     return scene
 
 
 def _add_frame(visit: Visit, scene: Scene) -> None:
     """The header and the left pane, which every view shares."""
-    view, at_fault = visit.view, scene.error.setting if scene.error else None
-    scene.panes |= {
-        "views": sidebar.views(view),
+    view, at_fault = scene.subject or visit.view, scene.error.setting if scene.error else None
+    shared = {
+        "views": sidebar.views(visit.view),
         "datasets": sidebar.gallery(visit.workspace.tiles(visit.dataset), visit.dataset),
         "size": sidebar.size(view, scene.table, scene.plan, scene.varied),
         "methods": sidebar.method_choices(view),
         "parameters": sidebar.parameters(view, scene.plan, scene.varied, at_fault),
     }
+    scene.panes = shared | scene.panes
+    export.add_to(visit, scene)
+    sharing.add_to(visit, scene)
 
 
 def _changed(parts: Mapping[str, object], held: Mapping[str, str]) -> dict[str, tuple[str, str]]:
     encoded = {name: to_json(part) for name, part in parts.items()}
     fingerprints = {name: xxhash.xxh3_64_hexdigest(json.encode()) for name, json in encoded.items()}
     return {name: (mark, encoded[name]) for name, mark in fingerprints.items() if mark != held.get(name)}
-
-
-def _plain_data(value: Any) -> object:
-    return value.to_plotly_json() if hasattr(value, "to_plotly_json") else str(value)

@@ -1,7 +1,8 @@
 """One request of the page, and the scene that answers it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from eigenlens.callbacks.workspace import Workspace
@@ -31,10 +32,10 @@ class Scene:
     """By the plot's id. None empties the plot."""
     shape: dict[str, str] = field(default_factory=dict)
     """Data attributes for the page's root, from which the style sheet arranges it."""
-    more_to_come: bool = False
-    """The picture is final, but the page should ask again."""
     frames: int = 0
     """How many frames of the run can be played."""
+    subject: View | None = None
+    """The view that the left pane edits, where that is one part of the link."""
     table: Table | None = None
     plan: Plan | None = None
     varied: Sequence[str] = ()
@@ -53,6 +54,10 @@ class Visit:
     """The page already shows this choice's final picture."""
     window: Window | None = None
     """What the user zoomed to, where the picture depends on it."""
+    more_to_come: bool = False
+    """Some `later` task is still open, so the page should ask again."""
+    _tasks: list[Task] = field(default_factory=list)
+    _deadline: float = field(default_factory=lambda: time.monotonic() + SECONDS_TO_WAIT)
 
     @property
     def dataset(self) -> str:
@@ -69,23 +74,37 @@ class Visit:
         source, annotations = self.sources()
         return build_recipe(source, options, annotations)
 
-    def run(self, tasks: Sequence[Task], afterwards: Sequence[Task] = ()) -> list[Job]:
-        """The jobs of `tasks`, after a short wait. All else that this viewer wanted is cancelled.
-
-        The tasks `afterwards` start once the picture is drawn, so they never delay it; see `finished`.
-        """
+    def run(self, *tasks: Task) -> list[Job]:
+        """The jobs that the picture needs, as they stand after a short wait."""
         runner = self.workspace.runner
-        later = [task for task in afterwards if self.drawn or runner.find(task)]
-        jobs = runner.want(self.viewer, self.ticket, [*tasks, *later])
-        awaited = jobs if self.drawn else jobs[: len(tasks)]
+        self._tasks += tasks
+        jobs = runner.want(self.viewer, self.ticket, self._tasks, only=False)[-len(tasks) :]
+        if not all(job.finished for job in jobs):
+            self.drop_other_work()
         # A single run is shown from its first frame.
-        filming = len(tasks) == 1 and not jobs[0].frames
-        runner.wait(
-            lambda: all(job.finished for job in awaited) or (filming and bool(jobs[0].frames)),
-            SECONDS_TO_WAIT,
-        )
-        return jobs[: len(tasks)]
+        filming = len(jobs) == 1 and not jobs[0].frames
+        self._wait(lambda: all(job.finished for job in jobs) or (filming and bool(jobs[0].frames)))
+        # Copies, since the jobs go on in other threads.
+        return [replace(job) for job in jobs]
 
-    def finished(self, task: Task) -> Job | None:
-        job = self.workspace.runner.find(task)
-        return job if job and job.finished else None
+    def later(self, task: Task) -> Job | None:
+        """The task's job once it has finished. It starts after the picture is drawn, never before."""
+        runner = self.workspace.runner
+        if self.drawn or runner.find(task):
+            self._tasks.append(task)
+            job = runner.want(self.viewer, self.ticket, self._tasks, only=False)[-1]
+            if self._wait(lambda: job.finished) if self.drawn else job.finished:
+                return job
+        self.more_to_come = True
+        return None
+
+    def drop_other_work(self) -> None:
+        """Cancels whatever this viewer wanted before and has not asked for again."""
+        self.workspace.runner.want(self.viewer, self.ticket, self._tasks)
+
+    def _wait(self, until: Callable[[], bool]) -> bool:
+        return self.workspace.runner.wait(until, max(0, self._deadline - time.monotonic()))
+
+
+Command = Callable[[Visit, Any], Mapping[str, str | None]]
+"""Turns a gesture into changes of the link, where the browser cannot work them out. None drops a key."""

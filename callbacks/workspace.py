@@ -9,6 +9,7 @@ from eigenlens.core.messages import listing, message
 from eigenlens.core.recipe import Reading, Source
 from eigenlens.core.table import Table
 from eigenlens.datasets.builtin import BUILTINS
+from eigenlens.datasets.stored_lists import StoredLists
 from eigenlens.datasets.uploads import Uploads, home, is_upload_id
 from eigenlens.jobs.runner import Runner
 from eigenlens.jobs.tables import Tables
@@ -22,6 +23,7 @@ class Workspace:
         """`offered` are the tables that the server was started with."""
         self.runner = runner
         self.uploads = Uploads(home() / "uploads")
+        self.lists = StoredLists(home() / "lists")
         self._tables = Tables(shelf)
         self._sources = {name: Source("builtin", name) for name in BUILTINS}
         names = [self._offer(source) for source in offered]

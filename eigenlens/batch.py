@@ -48,6 +48,10 @@ def _destination(output: str | None, inputs: list[str | None]) -> Iterator[IO[st
     if any(name and Path(name).expanduser().resolve() == path for name in inputs):
         raise InputError(message("“{name}” is the input. Choose another name for the output.", name=output))
     try:
+        if path.exists() and not path.is_file():  # a pipe or a device is written to, never replaced
+            with path.open("w", encoding="utf-8", newline="") as file:
+                yield file
+            return
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".eigenlens-") as scratch:
             with Path(scratch, path.name).open("w", encoding="utf-8-sig", newline="") as file:
                 yield file

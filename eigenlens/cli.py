@@ -13,6 +13,7 @@ from eigenlens.datasets.builtin import BUILTINS
 from eigenlens.datasets.options import PREPARATION, READING
 from eigenlens.jobs.recipes import METHOD, SEED
 from eigenlens.reducers import methods
+from eigenlens.serve_flags import add_serve_flags
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -46,26 +47,11 @@ def _parser() -> argparse.ArgumentParser:
     about = text("Explore PCA, t-SNE and other projections of a table. With no command, open the dashboard.")
     parser = argparse.ArgumentParser(prog="eigenlens", description=about)
     commands = parser.add_subparsers(dest="command", required=True)
-    _add_serve(commands.add_parser("serve", help=text("open the dashboard"), allow_abbrev=False))
+    add_serve_flags(commands.add_parser("serve", help=text("open the dashboard"), allow_abbrev=False))
     usage = "%(prog)s SOURCE [--method NAME] [--output FILE] [options]"
     about = text("write a projection’s coordinates as CSV")
     _add_project(commands.add_parser("project", help=about, usage=usage, allow_abbrev=False))
     return parser
-
-
-def _add_serve(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "sources", nargs="*", metavar="FILE", help=text("tables to offer beside the built-in ones")
-    )
-    parser.add_argument(
-        "--host", default="127.0.0.1", help=text("the address to listen on (default: %(default)s)")
-    )
-    parser.add_argument(
-        "--port", type=int, default=8050, help=text("the port to listen on (default: %(default)s)")
-    )
-    parser.add_argument(
-        "--no-browser", dest="browser", action="store_false", help=text("do not open a browser")
-    )
 
 
 def _add_project(parser: argparse.ArgumentParser) -> None:
@@ -73,12 +59,10 @@ def _add_project(parser: argparse.ArgumentParser) -> None:
         "source", metavar="SOURCE", help=text("a file, or one of {names}", names=", ".join(BUILTINS))
     )
     parser.add_argument("--output", "-o", metavar="FILE", help=text("write here, not to standard output"))
-    for parameter in (METHOD, SEED):
-        _add_flag(parser, parameter, _describe(parameter))
     reading = parser.add_argument_group(text("reading the table (guessed unless given)"))
     reading.add_argument("--annotations", metavar="FILE", help=text("A second table, joined by row name."))
     preparing = parser.add_argument_group(text("preparing it, in this order"))
-    for group, parameters in ((reading, READING), (preparing, PREPARATION)):
+    for group, parameters in ((parser, (METHOD, SEED)), (reading, READING), (preparing, PREPARATION)):
         for parameter in parameters:
             _add_flag(group, parameter, _describe(parameter))
     _add_method_flags(parser.add_argument_group(text("the methods’ parameters")))

@@ -20,7 +20,6 @@ PLOTLY_SCRIPT = f"vendor/plotly-{plotly.__version__}.min.js"
 def create_app(workspace: Workspace, host: str) -> Dash:
     app = Dash(
         "eigenlens",
-        server=Flask("eigenlens", static_folder=None),
         title="Eigenlens",
         update_title=None,
         assets_folder=str(files("eigenlens.assets")),

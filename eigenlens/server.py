@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlencode
 
-import waitress
+from waitress.server import create_server
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message, text
@@ -69,7 +69,7 @@ def _dashboard(given: Sequence[Any], host: str, port: int) -> Iterator[tuple[Any
         from eigenlens.dashboard import create_app
 
         workspace = Workspace(runner, shelf, sources)
-        server = waitress.create_server(
+        server = create_server(
             create_app(workspace, host).server,
             sockets=[listener],
             threads=THREADS,

@@ -134,7 +134,7 @@ def _in_space(cloud: Cloud, revision: str) -> Figure:
     view = {
         "aspectmode": "manual",
         "aspectratio": dict(zip("xyz", ratios.tolist(), strict=True)),
-        "camera": {"eye": {"x": 0.75, "y": -1.95, "z": 0.65}, "center": {"x": 0, "y": 0, "z": -0.08}},
+        "camera": {"eye": {"x": 0.75, "y": -2.15, "z": 0.65}, "center": {"x": 0, "y": 0, "z": -0.12}},
     }
     return {
         "data": [{"type": "scatter3d", **trace} for trace in traces],

@@ -1,11 +1,12 @@
 """A piece of the server's work, and what is known of it so far."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.result import OnProgress, Plan, Progress
+from eigenlens.core.recipe import Recipe
+from eigenlens.core.result import OnProgress, Plan, Progress, Result
 from eigenlens.jobs.tables import Tables
 
 
@@ -15,6 +16,15 @@ class Task:
 
     function: Callable[[Any, OnProgress, Tables], Any]
     argument: Any
+
+
+@dataclass(frozen=True)
+class About:
+    """The argument of a task that follows up a result, which travels along so as not to be computed again."""
+
+    recipe: Recipe
+    result: Result = field(compare=False)
+    detail: Hashable = None
 
 
 @dataclass(eq=False)

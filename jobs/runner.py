@@ -50,8 +50,8 @@ class Runner:
         self._closed = False
         self._start_worker(0)
 
-    def want(self, viewer: str, ticket: int, tasks: Iterable[Task]) -> list[Job]:
-        """The jobs of these tasks. Whatever else the viewer wanted is cancelled, unless another wants it."""
+    def want(self, viewer: str, ticket: int, tasks: Iterable[Task], only: bool = True) -> list[Job]:
+        """The tasks' jobs. With `only`, the viewer's other jobs are cancelled, unless others want them."""
         with self._changed:
             state = self._viewers.setdefault(viewer, _Viewer())
             if ticket < state.ticket:
@@ -59,8 +59,9 @@ class Runner:
             jobs = [self._job_for(task) for task in tasks]
             for job in jobs:
                 job.viewers.add(viewer)
-            self._release(viewer, keep=jobs)
-            state.ticket, state.seen, state.jobs = ticket, time.monotonic(), jobs
+            kept = jobs if only else list({*state.jobs, *jobs})
+            self._release(viewer, keep=kept)
+            state.ticket, state.seen, state.jobs = ticket, time.monotonic(), kept
             self._changed.notify_all()
             return jobs
 

@@ -1,5 +1,9 @@
-"""Controls. Each one sets the key of the link that is its `name`, and drops the keys in `clears`."""
+"""Controls. Each one sets the key of the link that is its `name`, and drops the keys in `clears`.
 
+A key to clear may end in `*`, which stands for any ending.
+"""
+
+import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -24,6 +28,29 @@ def attributes(**named: object) -> dict[str, Any]:
     return {
         name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in spelled.items()
     }
+
+
+def pane(name: str, children: Node = None, **props: Any) -> Node:
+    return html.Div(children, id=name, disable_n_clicks=True, **props)
+
+
+def plot(name: str, description: str) -> Node:
+    return pane(name, className="plot", role="img", **attributes(aria_label=description))
+
+
+def action(name: str, label: str, className: str = "icon") -> Node:
+    """A button that the browser handles by itself."""
+    described = attributes(data_action=name, aria_label=label)
+    face = None if className == "icon" else label
+    return html.Button(face, type="button", className=f"{className} {name}", title=label, **described)
+
+
+def menu(name: str, title: Node, contents: Node) -> Node:
+    """A button that opens a small panel; a click elsewhere or Escape closes it."""
+    summary = html.Summary(title, className="pill")
+    return html.Details(
+        [summary, html.Div(contents, className="popover")], className=f"menu {name}", key=name
+    )
 
 
 def field(kind: str, name: str | None, *, clears: Iterable[str] = (), **props: Any) -> Node:
@@ -51,6 +78,12 @@ def button(
     key = {} if value is None else {"name": name, "value": value}
     extra = attributes(data_clears=" ".join(clears), **more)
     return html.Button(label, type="button", className=className, **key, **extra)
+
+
+def command(label: Node, name: str, detail: object = None, className: str = "pill", **more: object) -> Node:
+    """A button whose changes to the link the server works out, in the command of this name."""
+    described = attributes(data_command=name, data_detail=json.dumps(detail), **more)
+    return html.Button(label, type="button", className=className, **described)
 
 
 def select(name: str, options: Mapping[str, object], value: str, label: object, **props: Any) -> Node:
@@ -90,13 +123,15 @@ def parameter_control(
     *,
     clears: Sequence[str] = (),
     at_fault: bool = False,
+    prefix: str = "",
 ) -> Node:
     """`given` is the link's text for it, and `used` the value that the computation took."""
     value = _current(parameter, given, used)
-    name, key = parameter.name, f"control-{parameter.name}"
+    name, clears = prefix + parameter.name, [prefix + each for each in clears]
+    key = f"control-{name}"
     shared = {"clears": clears, **attributes(aria_describedby=f"{key}-help", aria_invalid=at_fault or None)}
     if isinstance(parameter, Number):
-        inputs = _number_inputs(parameter, given, value, limit, shared)
+        inputs = _number_inputs(parameter, name, given, value, limit, shared)
     elif isinstance(parameter, Choice):
         options = {**({"": text("auto")} if value is None else {}), **parameter.options}
         inputs = [select(name, options, value or "", parameter.label, **shared)]
@@ -130,12 +165,17 @@ def _current(parameter: Parameter, given: str | None, used: Any) -> Any:
 
 
 def _number_inputs(
-    parameter: Number, given: str | None, value: float | None, limit: float | None, shared: dict[str, Any]
+    parameter: Number,
+    name: str,
+    given: str | None,
+    value: float | None,
+    limit: float | None,
+    shared: dict[str, Any],
 ) -> list[Node]:
     stops = slider_stops(parameter, limit, value)
     slider = field(
         "range",
-        parameter.name,
+        name,
         stops=[parameter.spell(stop) for stop in stops],
         value=int(np.abs(np.array(stops) - value).argmin()) if value is not None else len(stops) // 2,
         **attributes(aria_label=text("{label} slider", label=parameter.label)),
@@ -143,7 +183,7 @@ def _number_inputs(
     )
     typed = field(
         "text",
-        parameter.name,
+        name,
         value=given
         if given is not None
         else ""

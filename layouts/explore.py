@@ -11,8 +11,21 @@ from eigenlens.core.result import Progress
 from eigenlens.core.table import Table
 from eigenlens.figures.colours import SHADES, Colouring, Group, cell_text, css
 from eigenlens.figures.thumbnails import row_image
-from eigenlens.layouts.controls import Node, attributes, button, field, labelled, segmented, select
-from eigenlens.layouts.view import AXES, DIMS, EDGES, SHOW, View
+from eigenlens.layouts.controls import (
+    Node,
+    action,
+    attributes,
+    button,
+    field,
+    labelled,
+    menu,
+    pane,
+    parameter_control,
+    plot,
+    segmented,
+    select,
+)
+from eigenlens.layouts.view import AXES, DIMS, EDGES, SHOW, STRETCH, View
 
 MOST_VALUES_ON_CARD = 14
 
@@ -24,6 +37,36 @@ class AxisChoice:
     options: Mapping[str, str]
     chosen: Sequence[str]
     can_be_3d: bool
+
+
+def section() -> Node:
+    canvas = [
+        plot("projection", text("Scatter plot of the rows")),
+        pane("legend", className="legend floating"),
+        action("unzoom", text("Reset zoom"), "pill"),
+        pane("tables"),
+    ]
+    return html.Section(
+        [
+            pane("toolbar", className="toolbar"),
+            html.Div(canvas, className="canvas"),
+            _player(),
+            pane("report", className="report", tabIndex=0),
+        ],
+        className="view explore",
+    )
+
+
+def _player() -> Node:
+    return pane(
+        "player",
+        [
+            action("play", text("Play or pause the run")),
+            field("range", None, **attributes(aria_label=text("Step of the run"))),
+            html.Span(className="step", **attributes(data_end=text("Final picture"))),
+            action("slow", text("Slow"), "pill"),
+        ],
+    )
 
 
 def toolbar(shows: Sequence[str], show: str, tools: Sequence[Node]) -> Node:
@@ -39,9 +82,6 @@ def plot_tools(view: View, table: Table, colour: str | None, axes: AxisChoice, h
             labelled(key, select(key, axes.options, value, text("{axis} axis", axis=key)), "inline axis")
             for key, value in pairs
         ]
-    if has_edges:
-        switch = field("checkbox", EDGES.name, checked=view.look[EDGES.name])
-        tools.append(labelled(EDGES.label, switch))
     if axes.can_be_3d:
         too_few = view.method.axes == "map" or view.options.get("components") in ("1", "2")
         clears = {
@@ -49,7 +89,10 @@ def plot_tools(view: View, table: Table, colour: str | None, axes: AxisChoice, h
             "3": ("components",) if too_few else (),
         }
         tools.append(segmented(DIMS, str(max(2, len(axes.chosen))), DIMS.options, clears))
-    return tools
+    switches = [
+        parameter_control(each, None, view.look[each.name]) for each in (STRETCH, *([EDGES] * has_edges))
+    ]
+    return [*tools, menu("display", text("Display"), switches)]
 
 
 def colour_choice(table: Table, colour: str | None) -> Node:

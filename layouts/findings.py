@@ -5,16 +5,32 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from dash import html
 
-from eigenlens.core.messages import Message, plural, text
+from eigenlens.core.messages import Message, text
 from eigenlens.core.result import Result, Spectrum, Statistic
 from eigenlens.core.table import Floats
 from eigenlens.figures.charts import MOST_BARS, reaching
 from eigenlens.figures.common import figure_number
-from eigenlens.layouts.controls import Node, button
+from eigenlens.layouts.controls import Node, attributes, button, pane, plot
 from eigenlens.layouts.view import SHOW
 from eigenlens.reducers import methods
 
 MOST_LOADINGS = 6
+
+
+def section() -> Node:
+    return html.Aside(
+        [
+            html.Section([pane("scree-head"), plot("scree", text("Scree chart"))], className="chart"),
+            html.Section(
+                [pane("cumulative-head"), plot("cumulative", text("Cumulative variance chart"))],
+                className="chart",
+            ),
+            pane("details"),
+        ],
+        className="findings",
+        tabIndex=0,
+        **attributes(aria_label=text("Findings")),
+    )
 
 
 def heading(title: Message | str, aside: Node = None) -> Node:
@@ -31,13 +47,16 @@ def scree_heading(spectrum: Spectrum, references: Sequence[Statistic]) -> Node:
 
 def cumulative_heading(spectrum: Spectrum, shares: Floats) -> Node:
     marks = [
-        plural("{count:,} reaches {share:.0%}", "{count:,} reach {share:.0%}", count, share=share)
+        text("{share:.0%}: {count:,}", share=share, count=count)
         if count
-        else text("{share:.0%} takes over {count:,}", share=share, count=len(shares))
+        else text("{share:.0%}: >{count:,}", share=share, count=len(shares))
         for share, count in reaching(shares).items()
     ]
     title = spectrum.shares_title or text("Cumulative variance")
-    return [heading(title), html.P([html.Span(mark) for mark in marks], className="thresholds")]
+    return [
+        heading(title),
+        html.P([html.Span(text("Components for")), *map(html.B, marks)], className="thresholds"),
+    ]
 
 
 def diagnostic_heading(title: Message, about: Message | None) -> Node:
@@ -84,7 +103,7 @@ def _strongest(result: Result, loadings: Floats, shown: Sequence[int]) -> Node:
     by_turns = np.argsort(-np.abs(columns), axis=0, kind="stable")[:MOST_LOADINGS].ravel().tolist()
     chosen, largest = list(dict.fromkeys(by_turns))[:MOST_LOADINGS], float(np.abs(columns).max())
     chosen.sort(key=lambda row: (np.abs(columns[row]).argmax(), -np.abs(columns[row]).max()))
-    spelling = ".2f" if 0.05 < largest < 100 else ".2g"
+    spelling = "z.2f" if 0.05 < largest < 100 else ".2g"
     rows = [
         html.Tr(
             [

@@ -9,7 +9,7 @@ from dash import html
 from eigenlens.core.messages import text
 from eigenlens.core.parameters import Parameter
 from eigenlens.jobs.job import Job
-from eigenlens.layouts.controls import Node, attributes, field, labelled, select
+from eigenlens.layouts.controls import Node, attributes, field, labelled, pane, plot, select
 from eigenlens.layouts.explore import working
 from eigenlens.layouts.view import GRID_AXES, OF_THE_METHOD, PRESET, View, presets
 
@@ -28,6 +28,22 @@ class Panel:
     href: str
     job: Job
     formula: str | None
+
+
+def section() -> Node:
+    sheet = html.Div(
+        [plot("grid", text("One scatter plot for each panel")), pane("panels")], className="sheet"
+    )
+    return html.Section(
+        [
+            pane("grid-tools"),
+            html.Div(sheet, className="canvas"),
+            html.Div(
+                [pane("grid-legend", className="legend"), pane("grid-notes")], className="report", tabIndex=0
+            ),
+        ],
+        className="view grid",
+    )
 
 
 def tools(view: View, sweeps: Sequence[Sweep], offered: Sequence[Parameter], colour: Node) -> Node:

@@ -65,12 +65,12 @@ def size(view: View, table: Table | None, plan: Plan | None, varied: Collection[
 
 
 def method_choices(view: View) -> Node:
+    key, clears = view.prefix + METHOD.name, [view.prefix + each for each in OF_THE_METHOD]
     choices = [
-        radio(METHOD.name, name, method is view.method, method.title, OF_THE_METHOD, title=method.help)
+        radio(key, name, method is view.method, method.title, clears, title=method.help)
         for name, method in methods().items()
     ]
-    chips = html.Div(choices, className="chips", role="radiogroup", **attributes(aria_label=METHOD.label))
-    return [chips, html.P(view.method.help, className="about")]
+    return html.Div(choices, className="chips", role="radiogroup", **attributes(aria_label=METHOD.label))
 
 
 def adjustable(view: View) -> list[Parameter]:
@@ -95,11 +95,13 @@ def parameters(view: View, plan: Plan | None, varied: Collection[str], at_fault:
             limits.get(parameter.name),
             clears=dependants(method, parameter),
             at_fault=parameter.name == at_fault,
+            prefix=view.prefix,
         )
         for parameter in adjustable(view)
         if parameter.name not in varied
     ]
-    return [html.Div(controls), html.P(formula, className="formula") if formula else None]
+    about = [html.P(formula, className="formula") if formula else None, html.P(method.help, className="help")]
+    return [html.Div(controls), html.Div(about, className="about")]
 
 
 def dependants(method: Method, parameter: Parameter) -> list[str]:

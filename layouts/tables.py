@@ -44,7 +44,7 @@ def table_tools(view: View, offered: Mapping[str, Statistic], chosen: str) -> li
 def tables(result: Result, statistics: Mapping[str, Statistic], chosen: Statistic, hide: float) -> Node:
     names = methods()[result.method].axis_names(min(result.reduction.components, MOST_COLUMNS))
     beside = [each for each in statistics.values() if each.dimensions == ("feature",)]
-    about = [chosen.help]
+    about: list[Node] = [chosen.help]
     if result.reduction.components > len(names):
         about += [" ", text("Only the first {count} components are shown.", count=len(names))]
     small = [
@@ -130,7 +130,14 @@ def _small_table(title: Node, names: Sequence[str], rows: Sequence[tuple[Node, S
         html.Tr(
             [
                 html.Th(label, scope="row", title=statistic.help),
-                *(html.Td(statistic_text(statistic, round(value, 3))) for value in values[: len(names)]),
+                *(
+                    html.Td(
+                        statistic_text(statistic, value)
+                        if statistic.share or not 1e-3 < abs(value) < 1e3
+                        else f"{value:z.3f}"
+                    )
+                    for value in values[: len(names)]
+                ),
             ]
         )
         for label, statistic, values in rows

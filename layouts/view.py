@@ -1,7 +1,7 @@
 """What a link says. The link is the page's whole state: every control writes to it, and all else follows."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -29,7 +29,13 @@ VIEW = Choice(
     label=message("View"),
     help=message("The part of Eigenlens to show."),
     default="explore",
-    options={"explore": message("Explore"), "grid": message("Grid")},
+    options={
+        "explore": message("Explore"),
+        "compare": message("Compare"),
+        "grid": message("Grid"),
+        "data": message("Data"),
+        "learn": message("Learn"),
+    },
 )
 SHOW = Choice(
     name="show",
@@ -50,6 +56,9 @@ DIMS = Choice(
     options={"2": message("2D"), "3": message("3D")},
 )
 EDGES = Switch(name="edges", label=message("Edges"), help=message("Draw the neighbour graph."))
+STRETCH = Switch(
+    name="stretch", label=message("Stretch the axes"), help=message("Fill the pane. Distances then mislead.")
+)
 HIDE = Number(
     name="hide",
     label=message("Hide below"),
@@ -71,25 +80,52 @@ LANGUAGE = Choice(
     options={language: Message(language) for language in languages()},
 )
 GRID_KEYS = (PRESET.name, *(key for pair in GRID_AXES for key in pair))
-_NAMES = ("dataset", "annotations", "color", "focus", "table", *AXES, *GRID_KEYS[1:])
+_NAMES = (
+    "dataset",
+    "annotations",
+    "color",
+    "focus",
+    "table",
+    "lesson",
+    "step",
+    "selected",
+    "point",
+    *AXES,
+    *GRID_KEYS[1:],
+)
 LOOK: tuple[Parameter, ...] = (
-    *(VIEW, SHOW, DIMS, EDGES, HIDE, PRESET, LANGUAGE),
+    *(VIEW, SHOW, DIMS, EDGES, STRETCH, HIDE, PRESET, LANGUAGE),
     *(Name(name=name, label=Message(name), help=Message(name)) for name in _NAMES),
 )
 
 # What stops making sense when the dataset or the method changes, and so leaves the link.
-OF_THE_TABLE = ("annotations", "color", "focus", *AXES, *(each.name for each in (*READING, *PREPARATION)))
+OF_THE_TABLE = (
+    "annotations",
+    "color",
+    "focus",
+    "selected",
+    "point",
+    "group.*",
+    "data.*",
+    *AXES,
+    *(each.name for each in (*READING, *PREPARATION)),
+)
 OF_THE_METHOD = (*sorted(method_parameter_names()), "seed", "table", "hide", *AXES, *GRID_KEYS)
 
 
 @dataclass
 class View:
     link: dict[str, str]
+    """As the address spells it, with long lists by their short keys."""
+    values: dict[str, str] = field(default_factory=dict)
+    """The same with those lists in full."""
     look: dict[str, Any] = field(default_factory=dict)
     """The checked settings that never change a result."""
     options: dict[str, str] = field(default_factory=dict)
     """The recipe's options as the link spells them, a preset's included."""
     ignored: list[str] = field(default_factory=list)
+    prefix: str = ""
+    """What the controls put before a method's keys, where the view is one part of a link."""
     problem: InputError | None = None
     """The link's first fault. Its key is left at the default, so that the controls can still be drawn."""
 
@@ -102,6 +138,11 @@ class View:
         method, preset = presets().get(self.look[PRESET.name], (None, None))
         return preset if method is self.method else None
 
+    def scoped(self, scope: str) -> dict[str, str]:
+        """The values of the keys `scope.name`, by name. Whoever owns the scope checks them."""
+        start = f"{scope}."
+        return {key.removeprefix(start): value for key, value in self.values.items() if key.startswith(start)}
+
     def href(self, **changes: str | None) -> str:
         """A link to this view with these keys set, or dropped where None."""
         return (
@@ -109,14 +150,19 @@ class View:
         )
 
 
-def read_link(query: str) -> View:
+def read_link(query: str, expand: Callable[[str, str], str] = lambda key, value: value) -> View:
     view = View(dict(parse_qsl(query.removeprefix("?"), keep_blank_values=True)))
+    for key, value in view.link.items():
+        try:
+            view.values[key] = expand(key, value)
+        except InputError as error:
+            view.problem = view.problem or error
     view.look = {parameter.name: _checked(view, parameter) for parameter in LOOK}
     recipe_keys = {parameter.name for parameter in GENERAL} | method_parameter_names()
-    for key, value in view.link.items():
+    for key, value in view.values.items():
         if key in recipe_keys:
             view.options[key] = value
-        elif key not in view.look:
+        elif key not in view.look and "." not in key:
             _stray_key(view, key, [*recipe_keys, *view.look])
     if METHOD.name in view.options:
         view.options[METHOD.name] = _checked(view, METHOD)
@@ -130,7 +176,9 @@ def read_link(query: str) -> View:
 def _checked(view: View, parameter: Parameter) -> Any:
     try:
         return (
-            parameter.parse(view.link[parameter.name]) if parameter.name in view.link else parameter.default
+            parameter.parse(view.values[parameter.name])
+            if parameter.name in view.values
+            else parameter.default
         )
     except InputError as error:
         view.problem = view.problem or error

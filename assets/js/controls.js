@@ -31,9 +31,21 @@
 
   document.addEventListener("focusout", ({ target }) => (target.editing = false));
 
+  function closeMenus(except) {
+    for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu === except;
+  }
+
+  document.addEventListener("keydown", ({ key, target }) => {
+    if (key !== "Escape") return;
+    target.closest(".menu")?.firstElementChild.focus();
+    closeMenus();
+  });
+
   document.addEventListener("click", (event) => {
-    const control = event.target.closest("button[data-clears], [data-action], a[href^='?']");
+    closeMenus(event.target.closest(".menu"));
+    const control = event.target.closest("button[data-clears], [data-action], [data-command], a[href^='?']");
     if (!control) return;
+    if (control.dataset.command) return eigenlens.command(control.dataset.command, JSON.parse(control.dataset.detail));
     if (control.dataset.action) return eigenlens.actions[control.dataset.action](control);
     if (control.tagName === "BUTTON") {
       return eigenlens.change({ ...cleared(control), ...(control.name && { [control.name]: control.value }) });

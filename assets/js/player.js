@@ -11,12 +11,7 @@
   let take = 0; // rises whenever the frames on their way become stale
   let finalFigure = null;
 
-  const fetchFrame = (at) =>
-    fetch(`api/frames/${at}`, {
-      method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify(eigenlens.question()),
-    }).then((response) => (response.ok ? response.json() : null), () => null);
+  const fetchFrame = (at) => eigenlens.post(`api/frames/${at}`).then((frame) => (frame?.figure ? frame : null));
 
   function setMode(next) {
     mode = document.documentElement.dataset.player = next;

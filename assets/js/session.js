@@ -1,17 +1,33 @@
 // Keeps the page equal to its link: asks the server, shows the newest reply, and drops any older one.
 {
-  const PATIENCE_MS = 2500;
+  const RETRY_MS = 1500;
   const setProps = (id, props) => dash_clientside.set_props(id, props);
   const viewer = crypto.getRandomValues(new Uint32Array(4)).join("-");
   const held = {};
   let ticket = 0; // rises with each choice of the user's
-  let serial = 0; // rises with each request
   let drawn = false;
   let trial = null; // the link of a new upload, until it proves usable
   let timer;
 
+  // A hidden tab paints nothing, hence the time limit.
+  const painted = () =>
+    new Promise((resolve) => {
+      requestAnimationFrame(() => setTimeout(resolve));
+      setTimeout(resolve, 100);
+    });
+
   eigenlens.forget = (part) => delete held[part];
   eigenlens.question = () => ({ link: trial ?? location.search, viewer, ticket, window: eigenlens.plots.window });
+
+  // The server's answer about the current view, or null if there is none.
+  eigenlens.post = (address, more) =>
+    fetch(address, {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify({ ...eigenlens.question(), ...more }),
+    })
+      .then((response) => response.json())
+      .catch(() => null);
 
   eigenlens.say = (status, words) => {
     document.getElementById("status").dataset.status = document.documentElement.dataset.status = status;
@@ -23,10 +39,24 @@
 
   eigenlens.linkWith = (changes) => {
     const link = new URLSearchParams(location.search);
-    for (const [key, value] of Object.entries(changes)) value === null ? link.delete(key) : link.set(key, value);
+    for (const [key, value] of Object.entries(changes)) {
+      if (value !== null) link.set(key, value);
+      else if (!key.endsWith("*")) link.delete(key);
+      else [...link.keys()].filter((each) => each.startsWith(key.slice(0, -1))).forEach((each) => link.delete(each));
+    }
     return `?${link}`.replaceAll("%2C", ",");
   };
   eigenlens.change = (changes, how) => eigenlens.visit(eigenlens.linkWith(changes), how);
+
+  eigenlens.command = async (name, detail) => {
+    eigenlens.hold();
+    eigenlens.say("running", eigenlens.phrase("working"));
+    const mine = ticket;
+    const answer = await eigenlens.post(`api/commands/${name}`, { detail });
+    if (mine !== ticket) return;
+    if (answer?.changes) eigenlens.change(answer.changes);
+    else eigenlens.say("error", answer?.problem ?? eigenlens.phrase("unreachable"));
+  };
 
   eigenlens.visit = (link, { replace = false, delay = 0, onTrial = false } = {}) => {
     const same = link.slice(1) === location.search.slice(1);
@@ -37,7 +67,6 @@
   eigenlens.hold = () => {
     clearTimeout(timer);
     ticket += 1;
-    serial += 1;
     dispatchEvent(new Event("choice"));
   };
 
@@ -45,38 +74,41 @@
     eigenlens.hold();
     drawn = false;
     trial = link;
-    eigenlens.say("running", eigenlens.phrase("working"));
     if (delay) timer = setTimeout(ask, delay);
     else ask();
+    eigenlens.say("running", eigenlens.phrase("working"));
   };
 
-  function ask() {
-    serial += 1;
-    setProps("request", { data: { ...eigenlens.question(), serial, drawn, onTrial: trial !== null, held: { ...held } } });
-    watch(serial, 1);
+  async function ask() {
+    const mine = ticket;
+    const reply = await eigenlens.post("api/scene", { drawn, onTrial: trial !== null, held });
+    if (mine !== ticket) return;
+    if (reply?.panes) return show(reply, () => mine === ticket);
+    eigenlens.say("error", reply?.problem ?? eigenlens.phrase("unreachable"));
+    timer = setTimeout(ask, RETRY_MS);
   }
 
-  // Dash keeps a failed request to itself, so silence is looked into.
-  function watch(mine, round) {
-    clearTimeout(timer);
-    timer = setTimeout(async () => {
-      const alive = await fetch("healthz").then((response) => response.ok, () => false);
-      if (mine !== serial || !timer) return;
-      if (!alive) eigenlens.say("error", eigenlens.phrase("unreachable"));
-      if (alive && round < 6) watch(mine, round + 1);
-      else ask();
-    }, PATIENCE_MS);
-  }
-
-  async function show(reply) {
-    const current = () => reply.serial === serial;
-    if (!current()) return;
-    clearTimeout(timer);
-    timer = null;
+  async function show(reply, current) {
     if (trial && reply.accepted) history.pushState(null, "", trial);
     if (reply.accepted || !reply.again) trial = null;
+    if (reply.status !== "error") eigenlens.player.update(reply.frames, reply.status === "running");
 
-    Object.assign(document.documentElement.dataset, reply.shape);
+    const draw = async (id) => {
+      const [fingerprint, json] = reply.figures[id];
+      delete reply.figures[id];
+      held[id] = fingerprint;
+      if (!eigenlens.player.keeps(id, json)) await eigenlens.plots.draw(id, json);
+    };
+    const { dataset } = document.documentElement;
+    const rearranged = Object.entries(reply.shape).some(([key, value]) => dataset[key] !== value);
+    if (rearranged) Object.assign(dataset, reply.shape);
+    else if (reply.figures.projection && eigenlens.plots.json("projection")) {
+      // The picture is what the user is waiting for, so it goes on screen ahead of what surrounds it.
+      await draw("projection");
+      await painted();
+      if (!current()) return;
+    }
+
     ReactDOM.flushSync(() => {
       for (const [id, [fingerprint, json]] of Object.entries(reply.panes)) {
         held[id] = fingerprint;
@@ -84,25 +116,16 @@
       }
     });
     eigenlens.restoreFields();
-    if (reply.status !== "error") eigenlens.player.update(reply.frames, reply.status === "running");
-    for (const [id, [fingerprint, json]] of Object.entries(reply.figures)) {
-      if (!current()) return;
-      held[id] = fingerprint;
-      if (!eigenlens.player.keeps(id, json)) await eigenlens.plots.draw(id, json);
-    }
-    if (!current()) return;
-    await eigenlens.plots.settle();
+    for (const id of Object.keys(reply.figures)) if (current()) await draw(id);
+    if (current()) await eigenlens.plots.settle();
     if (!current()) return;
     eigenlens.say(reply.status);
     drawn = reply.status === "ready";
+    dispatchEvent(new CustomEvent("shown", { detail: reply }));
     if (reply.again) ask();
   }
 
-  window.dash_clientside = {
-    ...window.dash_clientside,
-    // Dash calls this once with no reply, when the page is first in place.
-    eigenlens: { receive: (reply) => void queueMicrotask(() => (reply ? show(reply) : ask())) },
-  };
+  window.dash_clientside = { ...window.dash_clientside, eigenlens: { start: () => void ask() } };
 
   addEventListener("popstate", () => eigenlens.refresh());
   addEventListener("pagehide", () => navigator.sendBeacon(`api/leave/${viewer}`));

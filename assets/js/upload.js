@@ -10,13 +10,14 @@
       const facts = { name: file.name, percent: Math.floor(100 * share) };
       eigenlens.say("running", eigenlens.phrase("uploading").replace(/{(\w+)}/g, (_, key) => facts[key]));
     };
-    request.open("POST", `api/uploads?${new URLSearchParams({ name: file.name, size: file.size, link: location.search })}`);
+    request.open("POST", `api/uploads?${new URLSearchParams({ name: file.name, size: file.size })}`);
     request.responseType = "json";
     request.upload.onprogress = ({ loaded, total }) => tell(loaded / (total || 1));
     request.onerror = () => eigenlens.say("error", eigenlens.phrase("unsent"));
     request.onload = () => {
       sending = null;
       if (!request.response?.id) return eigenlens.say("error", request.response?.problem ?? eigenlens.phrase("unsent"));
+      if (request.response.link) return eigenlens.visit(request.response.link, { onTrial: true });
       const changes = { ...eigenlens.cleared(input), [input.dataset.upload]: request.response.id };
       return eigenlens.visit(eigenlens.linkWith(changes), { onTrial: true });
     };

@@ -1,0 +1,54 @@
+"""From an HTTP request to a visit, in the visitor's language."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import orjson
+from flask import Response, request
+
+from eigenlens.callbacks.visit import Visit
+from eigenlens.callbacks.workspace import Workspace
+from eigenlens.core.messages import SOURCE_LANGUAGE, languages, speaking
+from eigenlens.figures.density import Window
+from eigenlens.layouts.view import LANGUAGE, read_link
+
+MOST_PIXELS = 4000
+
+
+@contextmanager
+def visiting(workspace: Workspace, asked: Mapping[str, Any]) -> Iterator[Visit]:
+    """`asked` is what `eigenlens.question()` gives in the browser."""
+    view = read_link(asked["link"], workspace.lists.expand)
+    viewer, ticket = str(asked.get("viewer")), int(asked.get("ticket", 0))
+    with speaking(language_of(asked["link"])):
+        yield Visit(workspace, view, viewer, ticket, bool(asked.get("drawn")), _window(asked.get("window")))
+
+
+def language_of(link: str) -> str:
+    chosen = read_link(link).look[LANGUAGE.name]
+    return str(chosen or request.accept_languages.best_match(languages(), SOURCE_LANGUAGE))
+
+
+def to_json(part: object) -> str:
+    """Components become their descriptions, and messages their translations."""
+    options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_PASSTHROUGH_DATACLASS
+    return orjson.dumps(part, default=_plain_data, option=options).decode()
+
+
+def json_response(part: object) -> Response:
+    return Response(to_json(part), mimetype="application/json")
+
+
+def _plain_data(value: Any) -> object:
+    return value.to_plotly_json() if hasattr(value, "to_plotly_json") else str(value)
+
+
+def _window(asked: Mapping[str, Any] | None) -> Window | None:
+    if not asked:
+        return None
+    (left, right), (bottom, top) = sorted(asked["x"]), sorted(asked["y"])
+    if left == right or bottom == top:
+        return None
+    width, height = (min(int(asked[side]), MOST_PIXELS) for side in ("width", "height"))
+    return Window((left, right), (bottom, top), width, height, asked["revision"])

@@ -1,0 +1,5 @@
+"""Picking points."""
+
+from eigenlens.callbacks.visit import Command
+
+COMMANDS: dict[str, Command] = {}
