@@ -56,6 +56,7 @@ def _sidebar() -> Node:
             html.Section([html.H2(text("Data")), pane("datasets"), chooser, pane("size")]),
             html.Section([html.H2(text("Method")), pane("methods")], className="of-method"),
             html.Section([html.H2(text("Parameters")), pane("parameters")], className="of-method"),
+            data.settings(),
         ],
         className="sidebar",
         **attributes(aria_label=text("Settings")),
