@@ -1,0 +1,140 @@
+import numpy as np
+import pytest
+from sklearn.datasets import load_iris, make_swiss_roll
+from sklearn.decomposition import PCA
+
+import eigenlens
+from eigenlens.reducers import methods
+
+IRIS = load_iris().data
+
+
+def assert_same_picture(drawn, expected):
+    expected = np.asarray(expected)
+    np.testing.assert_allclose(
+        drawn * np.sign((drawn * expected).sum(axis=0)), expected, atol=1e-4 * np.ptp(expected)
+    )
+
+
+def test_it_opens_on_a_finished_pca_of_iris(newcomer):
+    visitor = newcomer()
+    assert visitor.open() == "ready"
+    reference = PCA().fit(IRIS)
+    assert_same_picture(visitor.points(), reference.transform(IRIS)[:, :2])
+    assert visitor.plot("[graph.layout.xaxis.title.text, graph.layout.yaxis.title.text]") == [
+        "PC1 (92.5&#37;)",
+        "PC2 (5.3&#37;)",
+    ]
+    np.testing.assert_allclose(visitor.plot("graph.data[0].y", "scree"), reference.explained_variance_)
+    np.testing.assert_allclose(
+        visitor.plot("graph.data[0].y", "cumulative"), reference.explained_variance_ratio_.cumsum()
+    )
+    assert visitor.page.locator(".thresholds b").all_inner_texts() == ["90%: 1", "95%: 2"]
+    assert visitor.page.evaluate("document.documentElement.scrollHeight <= innerHeight")
+
+
+@pytest.mark.parametrize("name", [name for name in methods() if name != "umap"])  # UMAP compiles for a minute
+def test_each_method_draws_what_python_gives_with_a_chart_of_its_own(visitor, name):
+    visitor.open("dataset=wine")
+    assert visitor.choose(str(methods()[name].title)) == "ready"
+    projection = eigenlens.project("wine", method=name)
+    assert_same_picture(visitor.points(), projection.coordinates)
+    charted = visitor.plot("graph.data[0].y", "scree")
+    assert len(charted) >= 2
+    if projection.spectrum is not None:
+        np.testing.assert_allclose(charted, projection.spectrum[: len(charted)], 1e-5, 1e-9)
+    assert visitor.page.locator("#cumulative").is_visible() == (projection.variance_ratio is not None)
+
+
+def test_only_the_parameters_that_apply_are_shown(visitor):
+    def boxes():
+        return [box.get_attribute("name") for box in visitor.page.locator("#parameters [type=text]").all()]
+
+    visitor.open("method=kpca&kernel=poly&degree=2")
+    assert {"gamma", "degree", "coef0"} <= set(boxes())
+    assert visitor.select("Kernel", "cosine") == "ready"
+    assert not {"gamma", "degree", "coef0"} & set(boxes())
+    assert visitor.link == {"method": "kpca", "kernel": "cosine"}
+
+
+def test_a_typed_value_and_the_slider_agree_with_the_link(visitor):
+    visitor.open("method=kpca")
+    visitor.type("Gamma", 0.5)
+    assert_same_picture(visitor.points(), eigenlens.project("iris", method="kpca", gamma=0.5).coordinates)
+    visitor.page.get_by_role("slider", name="Gamma").press("ArrowRight")
+    visitor.settle()
+    assert float(visitor.link["gamma"]) > 0.5
+    assert visitor.page.get_by_role("textbox", name="Gamma").input_value() == visitor.link["gamma"]
+    assert visitor.page.evaluate("document.activeElement.type") == "range"
+    visitor.press("Reset Gamma")
+    assert "gamma" not in visitor.link
+
+
+def test_any_components_go_on_the_axes_in_2d_and_3d(visitor):
+    scores = PCA().fit_transform(IRIS)
+    visitor.open()
+    visitor.select("y axis", "4")
+    assert_same_picture(visitor.points(), scores[:, [0, 3]])
+    visitor.choose("3D")
+    assert_same_picture(visitor.points(), scores[:, [0, 3, 2]])
+
+
+def test_3d_asks_tsne_for_a_third_dimension(visitor):
+    visitor.open("method=tsne")
+    visitor.choose("3D")
+    assert_same_picture(visitor.points(), eigenlens.project("iris", method="tsne", components=3).coordinates)
+
+
+def test_raw_data_are_drawn_in_their_own_units(visitor):
+    visitor.open()
+    visitor.choose("Raw data")
+    visitor.select("x axis", "petal length (cm)")
+    np.testing.assert_allclose(visitor.points(), IRIS[:, [2, 1]], 1e-6)
+    visitor.choose("Swiss roll")
+    np.testing.assert_allclose(visitor.points(), make_swiss_roll(1500, random_state=0)[0], 1e-5)
+
+
+def test_hovering_shows_the_row_and_a_digits_image(visitor):
+    visitor.open()
+    card = visitor.hover(*visitor.points()[118])
+    assert all(part in card for part in ("Row 119", "virginica", "7.7", "2.6", "6.9", "2.3"))
+    visitor.choose("Digits")
+    points = visitor.points()
+    row = points[:, 0].argmax()
+    assert f"Row {row + 1:,}" in visitor.hover(*points[row])
+    assert (
+        visitor.page.locator("#card img").evaluate("image => image.decode().then(() => image.naturalWidth)")
+        == 8
+    )
+
+
+def test_colour_axes_and_theme_keep_the_zoom(visitor):
+    visitor.open("dataset=wine")
+    visitor.page.mouse.move(*visitor.place(1, 1))
+    whole = visitor.plot("graph._fullLayout.xaxis.range")
+    visitor.page.mouse.wheel(0, -400)
+    visitor.page.get_by_role("button", name="Reset zoom").wait_for()
+    zoomed = visitor.plot("graph._fullLayout.xaxis.range")
+    assert np.ptp(zoomed) < np.ptp(whole)
+    visitor.select("Colour", "alcohol")
+    assert "alcohol" in visitor.text("#legend")
+    visitor.select("y axis", "3")
+    for _ in range(2):
+        visitor.press("Switch between light and dark")
+    np.testing.assert_allclose(visitor.plot("graph._fullLayout.xaxis.range"), zoomed, atol=0.02)
+
+
+def test_loadings_sort_by_size_and_hide_small_values(visitor):
+    visitor.open("show=tables&hide=0.3")
+    visitor.page.get_by_role("columnheader", name="PC2").click()
+    first = visitor.page.locator("#tables [row-index='0']", has_text="sepal width")
+    first.first.wait_for()
+    cells = visitor.page.locator("#tables [row-index='0'] [role=gridcell]").all_inner_texts()
+    assert cells == ["sepal width (cm)", "", "0.730"]
+
+
+def test_a_methods_statistics_and_parallel_analysis_follow_the_picture(visitor):
+    visitor.open("dataset=questionnaire&method=fa&components=3")
+    visitor.page.wait_for_function("document.querySelector('#scree .js-plotly-plot').data.length === 2")
+    statistics = eigenlens.project("questionnaire", method="fa", components=3).statistics
+    assert f"{statistics['kmo']:.4g}" in visitor.text(".findings")

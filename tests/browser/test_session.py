@@ -1,0 +1,160 @@
+"""The link as the page's state, bad input, cancelling, themes, the keyboard and phones."""
+
+import time
+
+import psutil
+import pytest
+
+ENDLESS = "dataset=digits&method=tsne&iterations=10000&perplexity=400&dims=3"
+
+
+def checked(visitor, name):
+    return visitor.page.get_by_role("radio", name=name, exact=True).is_checked()
+
+
+def test_reload_back_and_a_pasted_link_give_the_same_view(newcomer):
+    visitor = newcomer()
+    visitor.open()
+    first = visitor.points()
+    visitor.choose("Wine")
+    visitor.choose("Kernel PCA")
+    visitor.type("Gamma", 0.2)
+    chosen = visitor.points()
+    assert visitor.link == {"dataset": "wine", "method": "kpca", "gamma": "0.2"}
+
+    visitor.page.reload()
+    assert visitor.settle() == "ready" and (visitor.points() == chosen).all()
+    assert checked(visitor, "Kernel PCA")
+    visitor.page.evaluate("history.go(-3)")
+    visitor.page.get_by_role("radio", name="Iris", checked=True).wait_for()
+    assert visitor.settle() == "ready" and (visitor.points() == first).all()
+    assert checked(visitor, "PCA")
+
+
+def test_the_status_is_running_from_the_very_click(visitor):
+    visitor.open()
+    status = visitor.page.evaluate(
+        "document.querySelector('[value=ica]').click(), document.getElementById('status').dataset.status"
+    )
+    assert status == "running"
+    assert visitor.settle() == "ready"
+
+
+@pytest.mark.parametrize(
+    "link, words",
+    [
+        ("method=tsne&perplexity=900", ["Perplexity", "149"]),
+        ("method=kpca&gamma=abc", ["Gamma", "abc"]),
+        ("method=pcaa", ["pcaa", "tsne"]),
+        ("perplexity=5", ["PCA", "perplexity"]),
+        ("method=tsne&perplexty=5", ["perplexty", "perplexity"]),
+        ("dataset=/etc/hostname", ["no dataset"]),
+        ("dataset=upload-" + "0" * 24, ["not on this server"]),
+        ("color=<b>x</b>", ["<b>x</b>", "species"]),
+        ("x=9", ["x axis", "9"]),
+        ("view=gird", ["gird"]),
+        ("exclude=@" + "0" * 24, ["list"]),
+    ],
+)
+def test_a_mangled_link_is_explained_and_the_picture_stays(visitor, link, words):
+    visitor.open()
+    assert visitor.open(link) == "error"
+    assert all(word in visitor.text("#status") for word in words)
+    assert len(visitor.points()) == 150
+    visitor.page.locator("#status .pill").click()
+    assert visitor.settle() == "ready"
+
+
+def test_what_a_mail_program_adds_to_a_link_is_harmless(visitor):
+    assert visitor.open("utm_source=mail") == "ready"
+    assert "utm_source" in visitor.text("#report")
+
+
+def test_an_upload_is_drawn_and_a_wrong_file_changes_nothing(visitor, tmp_path):
+    (tmp_path / "good.csv").write_text(
+        "name,a,b,c\n" + "".join(f"n{i},{i % 7}.5,{i * i},{i % 3}.1\n" for i in range(30))
+    )
+    (tmp_path / "bad.csv").write_text("a,b\nx,y\nz,w\n")
+    visitor.open()
+    assert visitor.upload(tmp_path / "good.csv") == "ready"
+    link = visitor.link
+    assert len(visitor.points()) == 30 and checked(visitor, "good.csv")
+    assert visitor.upload(tmp_path / "bad.csv") == "error"
+    assert visitor.link == link and len(visitor.points()) == 30
+    assert visitor.choose("ICA") == "ready"
+
+
+def test_a_newer_choice_cancels_the_older_job_which_is_never_drawn(visitor, server):
+    def busy_seconds():
+        workers = psutil.Process(server.pid).children(recursive=True)
+        return sum(each.cpu_times().user for each in workers)
+
+    visitor.open("dataset=digits")
+    pca = visitor.points()
+    visitor.page.evaluate("link => eigenlens.visit(link)", f"?{ENDLESS}")
+    visitor.page.wait_for_selector("html[data-player=live]")
+    assert visitor.open("dataset=digits") == "ready"
+    for _ in range(20):
+        before = busy_seconds()
+        time.sleep(0.5)
+        if busy_seconds() - before < 0.05:
+            break
+    else:
+        pytest.fail("the workers are still busy")
+    assert (visitor.points() == pca).all()
+
+
+def test_a_run_is_watched_live_and_can_be_paused(visitor):
+    visitor.open("dataset=digits")
+    visitor.page.evaluate("eigenlens.visit('?dataset=digits&method=tsne&iterations=10000&perplexity=100')")
+    visitor.page.wait_for_function("/^Step/.test(document.querySelector('#player .step').textContent)")
+    early = visitor.points()
+    visitor.page.get_by_role("button", name="Play or pause the run").click()
+    visitor.page.wait_for_selector("html[data-player=paused]")
+    assert visitor.settle() == "ready"
+    assert "KL" in visitor.text("#scree-head")
+    assert visitor.text("#player .step").startswith("Step")
+    visitor.page.get_by_role("slider", name="Step of the run").press("End")
+    visitor.page.get_by_text("Final picture").wait_for()
+    assert abs(visitor.points() - early).max() > 1
+
+
+def test_a_finished_run_can_be_scrubbed_and_replayed(visitor):
+    visitor.open("method=tsne")
+    final = visitor.points()
+    visitor.page.get_by_role("slider", name="Step of the run").press("Home")
+    visitor.page.wait_for_function("/^Step/.test(document.querySelector('#player .step').textContent)")
+    assert visitor.points().std() < final.std() / 3
+    visitor.page.get_by_role("button", name="Play or pause the run").click()
+    visitor.page.get_by_text("Final picture").wait_for()
+    assert (visitor.points() == final).all()
+
+
+def test_the_theme_follows_the_system_then_the_choice(newcomer):
+    visitor = newcomer(color_scheme="dark")
+    visitor.open()
+    dark = visitor.plot("graph.layout.font.color")
+    assert visitor.page.get_attribute("html", "data-theme") == "dark"
+    visitor.press("Switch between light and dark")
+    assert visitor.plot("graph.layout.font.color") != dark
+    visitor.page.reload()
+    assert visitor.page.get_attribute("html", "data-theme") == "light"
+
+
+def test_the_keyboard_walks_the_methods_without_losing_its_place(visitor):
+    visitor.open()
+    visitor.page.get_by_role("radio", name="PCA", exact=True).focus()
+    for expected in ("kpca", "ica"):
+        visitor.page.keyboard.press("ArrowRight")
+        assert visitor.settle() == "ready" and visitor.link["method"] == expected
+    visitor.page.keyboard.press("Tab")
+    assert visitor.page.evaluate("document.activeElement.closest('#parameters') !== null")
+
+
+def test_on_a_phone_the_panes_stack_with_the_plot_first(newcomer):
+    visitor = newcomer(viewport={"width": 390, "height": 780}, is_mobile=True, has_touch=True)
+    for link in ("", "view=grid&preset=kpca-poly", ""):
+        assert visitor.open(link) == "ready"
+        assert visitor.page.evaluate("document.documentElement.scrollWidth") <= 390
+    plot, controls = (visitor.page.locator(each).bounding_box() for each in ("#projection", ".sidebar"))
+    assert plot["width"] >= 380 and plot["y"] + plot["height"] <= min(780, controls["y"])
