@@ -74,8 +74,8 @@ def run(problem: Problem) -> Reduction:
     return Reduction(
         coordinates=sources,
         summary=plural(
-            "This source accounts for {share:.1%} of the variance.",
-            "These {count} sources, as independent as they can be made, account for {share:.1%} of the variance.",
+            "The one source accounts for {share:.1%} of the variance.",
+            "The {count} unmixed sources account for {share:.1%} of the variance.",
             count,
             share=float(shares.sum()),
         ),

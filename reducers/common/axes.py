@@ -115,7 +115,7 @@ def _axes_of_wide_table(values: Floats, components: float, report: OnProgress, c
     check_squares(feature_squares)
     report(Progress(message("Finding the axes")))
     squares, scores = _eigenpairs(gram, components)
-    axes = _assemble(rows, mean, feature_squares, squares, scores, rows - centre)
+    axes = _assemble(rows, mean, feature_squares, squares, scores, min(len(squares), rows - centre))
     scores = axes.vectors[:, : max(axes.count(components), SPARE_COMPONENTS)]
     vectors = np.vstack([(values[:, strip] - mean[strip]).T @ scores for strip in strips])
     vectors /= np.linalg.norm(vectors, axis=0)

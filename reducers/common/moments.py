@@ -85,6 +85,11 @@ def column_means(values: Floats) -> Floats:
     return np.asarray(values[0] + total / len(values))
 
 
+def beyond_rounding(squares: Floats, mean: Floats, rows: int) -> Floats:
+    """Sums of squares about the mean, but zero for a feature whose values differ only by rounding."""
+    return np.where(np.sqrt(squares / rows) > 4 * np.spacing(np.abs(mean)), squares, 0)
+
+
 def shifted_blocks(values: Floats, origin: Floats, least_rows: int = 16) -> Iterator[tuple[slice, Floats]]:
     """`values − origin`, some rows at a time. Each block overwrites the last."""
     size = max(least_rows, BLOCK_CELLS // values.shape[1])

@@ -8,7 +8,7 @@ import numpy as np
 from eigenlens.core.messages import Listing, Message, listing, message, plural
 from eigenlens.core.method import Problem
 from eigenlens.core.result import Progress, Reduction, Spectrum, Statistic
-from eigenlens.core.table import Floats, Integers
+from eigenlens.core.table import Floats, Integers, Prepared
 from eigenlens.reducers.common.components import signs
 from eigenlens.reducers.common.linear import LinearMap, Remix, available_components
 from eigenlens.reducers.fa.correlations import Correlations, shared_correlations
@@ -68,7 +68,10 @@ def run(problem: Problem) -> Reduction:
             shares=everything.eigenvalues / everything.size,
         ),
         loadings=factors.pattern,
-        statistics={**fit, **_tables(problem, factors, degrees_of_freedom(fitted.size, count) >= 0)},
+        statistics={
+            **fit,
+            **_tables(problem, everything, factors, degrees_of_freedom(fitted.size, count) >= 0),
+        },
         notes=(
             *shortage,
             *_data_notes(problem, everything, fitted, fit),
@@ -111,7 +114,17 @@ def _regression_weights(fitted: Correlations, found: Extraction) -> Floats:
     return np.linalg.solve(np.eye(weighted.shape[1]) + found.loadings.T @ weighted, weighted.T).T
 
 
-def _tables(problem: Problem, factors: Factors, identified: bool) -> dict[str, Statistic]:
+def _item_deviations(data: Prepared, everything: Correlations) -> Floats:
+    """Alpha is of the items as they were answered, so scaling is undone. A change of their shape is not."""
+    if data.settings.get("log") or data.settings.get("normalize", "none") != "none":
+        return everything.deviations
+    low, high = data.steps.undo(np.array([everything.mean, everything.mean + everything.deviations]))
+    return np.asarray(high - low)
+
+
+def _tables(
+    problem: Problem, everything: Correlations, factors: Factors, identified: bool
+) -> dict[str, Statistic]:
     tables = {
         "communalities": Statistic(
             message("Communality"),
@@ -133,7 +146,7 @@ def _tables(problem: Problem, factors: Factors, identified: bool) -> dict[str, S
         ),
     }
     if identified:
-        alphas = cronbach_alphas(problem.data.steps.undo(problem.data.values), factors.pattern)
+        alphas = cronbach_alphas(everything, _item_deviations(problem.data, everything), factors.pattern)
         if np.isfinite(alphas).any():
             tables["cronbach_alpha"] = Statistic(
                 message("Cronbach’s alpha"),

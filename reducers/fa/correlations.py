@@ -12,7 +12,7 @@ from eigenlens.core.method import Problem
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.common.axes import check_squares
 from eigenlens.reducers.common.memory import require_memory
-from eigenlens.reducers.common.moments import column_means, mean_and_scatter
+from eigenlens.reducers.common.moments import beyond_rounding, column_means, mean_and_scatter
 
 ZERO_EIGENVALUE = 1e-10
 
@@ -86,7 +86,7 @@ def _correlations(problem: Problem) -> Correlations:
     else:
         mean, held = mean_and_scatter(values, problem.report)
         squares = held.diagonal().clip(0)
-    lengths = np.sqrt(check_squares(squares))
+    lengths = np.sqrt(beyond_rounding(check_squares(squares), mean, rows))
     columns = np.flatnonzero(lengths)
     if not wide:
         held = held[columns] / lengths[columns, None]

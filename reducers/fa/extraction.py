@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
+from typing import Any
 
 import numpy as np
 
@@ -74,18 +75,28 @@ def maximum_likelihood(correlations: Correlations, factors: int, report: OnProgr
         value = (logs + 1 / uniquenesses - 1).sum() + (np.log(values) - values + 1).sum()
         return value, ((loadings**2).sum(axis=1) - 1) / uniquenesses + 1
 
-    start = (1 - factors / (2 * correlations.size)) * _unexplained(correlations)
-    bounds = np.log(LEAST_UNIQUENESS), 0.0
-    options = {"maxiter": 1000, "ftol": 1e-13, "gtol": 1e-6}
-    found = minimize(
-        misfit,
-        np.log(start).clip(*bounds),
-        jac=True,
-        method="L-BFGS-B",
-        bounds=Bounds(*bounds),
-        options=options,
+    def misfit_of_percentages(percentages: Floats) -> tuple[float, Floats]:
+        value, slopes = misfit(np.log(percentages / 100))
+        return value, slopes / percentages
+
+    def search(function: Any, start: Floats, low: float, high: float, **options: float) -> Any:
+        bounds = Bounds(low, high)
+        return minimize(
+            function, start.clip(low, high), jac=True, method="L-BFGS-B", bounds=bounds, options=options
+        )
+
+    start, floor = (
+        (1 - factors / (2 * correlations.size)) * _unexplained(correlations),
+        np.log(LEAST_UNIQUENESS),
     )
-    pull = (found.x - found.jac).clip(*bounds) - found.x
+    if correlations.size <= MOST_DENSE_FEATURES:
+        # The likelihood can have several peaks. Setting out as factanal does leads to the one it reports.
+        rough = search(
+            misfit_of_percentages, 100 * start, 100 * LEAST_UNIQUENESS, 100, maxcor=5, gtol=0, maxiter=100
+        )
+        start = rough.x / 100
+    found = search(misfit, np.log(start), floor, 0, maxiter=1000, ftol=1e-13, gtol=1e-6)
+    pull = (found.x - found.jac).clip(floor, 0) - found.x
     uniquenesses = np.exp(found.x)
     return Extraction(solve(uniquenesses)[1], uniquenesses, bool(np.abs(pull).max() < 1e-2))
 

@@ -5,7 +5,6 @@ import numpy as np
 from eigenlens.core.messages import Message, message
 from eigenlens.core.result import Statistic
 from eigenlens.core.table import Floats
-from eigenlens.reducers.common.moments import column_means, shifted_blocks
 from eigenlens.reducers.fa.correlations import Correlations
 from eigenlens.reducers.fa.extraction import Extraction
 
@@ -42,17 +41,17 @@ def fit_statistics(correlations: Correlations, extraction: Extraction) -> dict[s
     }
 
 
-def cronbach_alphas(values: Floats, pattern: Floats) -> Floats:
+def cronbach_alphas(correlations: Correlations, deviations: Floats, pattern: Floats) -> Floats:
     """Of the items that load most on each factor, with negative ones reversed. NaN for fewer than two."""
-    magnitudes, alphas = np.abs(pattern), np.full(pattern.shape[1], np.nan)
-    keys = np.sign(pattern) * (magnitudes == magnitudes.max(axis=1, keepdims=True).clip(SALIENT_LOADING))
-    totals, spreads = np.empty((len(values), len(alphas))), np.zeros(len(pattern))
-    mean = column_means(values)
-    for part, block in shifted_blocks(values, mean):
-        totals[part] = block @ keys
-        spreads += np.einsum("ij,ij->j", block, block)
-    items, whole, parts = np.abs(keys).sum(axis=0), (totals**2).sum(axis=0), spreads @ np.abs(keys)
-    defined = (items > 1) & (whole > 0)
+    magnitudes = np.abs(pattern)
+    belongs = magnitudes == magnitudes.max(axis=1, keepdims=True).clip(SALIENT_LOADING)
+    keys = (np.sign(pattern) * belongs * deviations[:, None] / deviations.max())[correlations.columns]
+    items, parts, whole = (
+        belongs.sum(axis=0),
+        (keys**2).sum(axis=0),
+        (keys * correlations.times(keys)).sum(axis=0),
+    )
+    alphas, defined = np.full(len(items), np.nan), (items > 1) & (whole > 0)
     return np.divide(items * (whole - parts), (items - 1) * whole, out=alphas, where=defined)
 
 
@@ -79,7 +78,7 @@ def _model_fit(correlations: Correlations, extraction: Extraction) -> dict[str, 
         return {}
     if df == 0 or effective_rows <= 0:
         return {"df": df}
-    # The implied matrix is diagonal plus low rank, so its inverse and determinant need only factors × factors.
+    # The implied matrix is diagonal plus low rank, so its inverse and determinant come from a small core.
     weighted = loadings / uniquenesses[:, None]
     core = np.eye(factors) + loadings.T @ weighted
     core_sign, core_log_determinant = np.linalg.slogdet(core)
@@ -118,4 +117,5 @@ def _effective_rows(correlations: Correlations, factors: int) -> float:
 
 
 def _off_diagonal_squares(matrix: Floats) -> float:
-    return float(2 * (np.triu(matrix, 1) ** 2).sum())
+    upper = np.triu(matrix, 1)
+    return float(2 * np.vdot(upper, upper))

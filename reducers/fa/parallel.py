@@ -53,7 +53,7 @@ def noise_spectrum(freedom: int, size: int, random: np.random.Generator) -> Floa
 
 
 def large_noise_spectrum(freedom: int, size: int, random: np.random.Generator) -> Floats:
-    """The covariances' eigenvalues, which a large table's correlations follow (Dumitriu and Edelman, 2002)."""
+    """The covariances' eigenvalues, which large correlation matrices follow (Dumitriu and Edelman, 2002)."""
     from scipy.linalg import eigvalsh_tridiagonal
 
     smaller, larger = sorted((freedom, size))

@@ -11,6 +11,7 @@ from eigenlens.core.method import SPARE_COMPONENTS, Problem
 from eigenlens.core.result import Progress, Reduction, Spectrum, Statistic
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Prepared
+from eigenlens.reducers.common.axes import check_squares
 from eigenlens.reducers.common.linear import LinearMap, available_components
 from eigenlens.reducers.lda.groups import Groups, groups_of
 from eigenlens.reducers.lda.model import Discriminants, Spread, discriminants, spread_of
@@ -49,6 +50,7 @@ def default_shrinkage(data: Prepared, settings: Settings) -> float:
 def run(problem: Problem) -> Reduction:
     groups = groups_of(problem.data)
     spread = spread_of(groups.of(problem.data.values), groups.codes)
+    check_squares(spread.squares)
     problem.report(Progress(message("Finding the axes")))
     model, shrinkage, notes = _fit(problem, spread)
     if not len(model.eigenvalues):
@@ -111,7 +113,8 @@ def _fit(problem: Problem, spread: Spread) -> tuple[Discriminants, float, list[M
     elif not shrinkage and model.sphering.shape[1] < spread.varying:
         notes.append(
             message(
-                "Some features follow exactly from others. They share their loadings, and the picture is unchanged."
+                "Some features follow exactly from others. They share their loadings, "
+                "and the picture is unchanged."
             )
         )
     return model, shrinkage, notes
@@ -136,7 +139,8 @@ def _accuracy(
 
 
 def _doubts(accuracy: Accuracy, rows: int) -> Iterator[Message]:
-    luck = 2 * np.sqrt(accuracy.chance * (1 - accuracy.chance) / rows)
+    # Folds share their training rows, so luck reaches further than two binomial deviations.
+    luck = 2.5 * np.sqrt(accuracy.chance * (1 - accuracy.chance) / rows)
     if accuracy.unseen <= accuracy.chance + luck and accuracy.unseen < 1:
         yield message(
             "The separation does not hold up: a cross-validated accuracy of {accuracy:.0%} is not clearly "

@@ -45,7 +45,7 @@ def groups_of(data: Prepared) -> Groups:
     if data.groups is None:
         notes.append(
             message(
-                "LDA needs groups, so the numbers in “{label}” were cut at their quantiles into {bands} bands.",
+                "LDA needs groups, so “{label}” was cut at its quantiles into {bands} bands.",
                 label=data.label,
                 bands=len(present),
             )

@@ -11,7 +11,7 @@ from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.common.components import signs
 from eigenlens.reducers.common.linear import LinearMap
 from eigenlens.reducers.common.memory import require_memory
-from eigenlens.reducers.common.moments import column_means
+from eigenlens.reducers.common.moments import beyond_rounding, column_means
 
 ZERO_VARIANCE = 1e-8
 """The square of MASS's tolerance."""
@@ -28,7 +28,12 @@ class Spread:
     centres: Floats
     residuals: Floats
     """Each row less its group's centre."""
-    varying: int
+    squares: Floats
+    """Each feature's sum of squares about the mean of all rows."""
+
+    @property
+    def varying(self) -> int:
+        return int(np.count_nonzero(self.squares))
 
     @property
     def freedom(self) -> int:
@@ -60,7 +65,7 @@ class Discriminants:
     """The groups' means along every discriminant."""
     log_priors: Floats
     sphering: Floats
-    """Features × directions that vary within groups. Without shrinkage, it takes residuals to unit variance."""
+    """Features × directions that vary within groups. Without shrinkage, it whitens the residuals."""
     ignores_separation: bool
     """The groups differ along a direction with no spread within them, which only shrinkage can use."""
 
@@ -70,12 +75,13 @@ class Discriminants:
         return np.concatenate([(block @ self.centres.T + offsets).argmax(axis=1) for block in blocks])
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def spread_of(values: Floats, codes: Integers) -> Spread:
     """`codes` number the groups from 0, with none empty."""
     require_memory(3 * values.nbytes + 5 * 8 * min(values.shape) ** 2, message("Use fewer features or rows."))
     mean, sizes = column_means(values), np.bincount(codes)
     residuals = np.subtract(values, mean, order="C")
-    total = np.einsum("ij,ij->j", residuals, residuals)
+    total = beyond_rounding(np.einsum("ij,ij->j", residuals, residuals), mean, len(values))
     centres = np.empty((len(sizes), len(mean)))
     for group, members in enumerate(np.split(np.argsort(codes, kind="stable"), sizes.cumsum()[:-1])):
         block = residuals[members]
@@ -83,11 +89,11 @@ def spread_of(values: Floats, codes: Integers) -> Spread:
         block -= centres[group]
         residuals[members] = block
     within = np.einsum("ij,ij->j", residuals, residuals)
-    # A feature that is constant within groups has no unit of its own, so it borrows a tenth of its range's.
+    # A feature that is constant within groups has no unit of its own, so it takes a tenth of its spread.
     squares = np.where(within > 1e-20 * total, within, total / 100)
-    scales = np.sqrt(np.where(squares > 0, squares, np.inf) / max(1, len(values) - len(sizes)))
+    scales = np.sqrt(np.where(total > 0, squares, np.inf) / max(1, len(values) - len(sizes)))
     residuals /= scales
-    return Spread(mean, scales, sizes, centres / scales, residuals, int(np.count_nonzero(total)))
+    return Spread(mean, scales, sizes, centres / scales, residuals, total)
 
 
 def discriminants(spread: Spread, shrinkage: float) -> Discriminants:
