@@ -15,9 +15,10 @@ from eigenlens.core.messages import Message, message, plural
 from eigenlens.core.method import Problem
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.common.memory import require_memory
-from eigenlens.reducers.common.neighbors import Neighbors, nearest
+from eigenlens.reducers.common.neighbors import EXACT_ROWS, Neighbors, nearest
 
 MOST_EDGES_DRAWN = 50_000
+DEEP_SEARCH, DEEP_SEARCH_LINKS = 150, 3_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,9 +56,12 @@ class Nodes:
         problem = self.problem
         require_memory(100 * len(self) * k, message("Use fewer neighbours."))
         shared = problem.shared.setdefault("of distinct rows", {}) if self._copies else problem.shared
+        # An approximate search misses the rare edges between groups first, and those shape the picture most.
+        # Searching deeper finds nearly all of them, and serves every panel of a grid at once.
+        depth = k if len(self) <= EXACT_ROWS else max(k, min(DEEP_SEARCH, DEEP_SEARCH_LINKS // len(self)))
         return nearest(
-            self.values, k, metric=self.metric, seed=problem.seed, report=problem.report, shared=shared
-        )
+            self.values, depth, metric=self.metric, seed=problem.seed, report=problem.report, shared=shared
+        ).first(k)
 
     def edges(self, graph: Any) -> Integers | None:
         if graph.nnz > 2 * MOST_EDGES_DRAWN:
