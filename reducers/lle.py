@@ -57,10 +57,14 @@ def _blends(values: Floats, indices: Integers, regularization: float, report: On
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
-def _default_neighbors(data: Prepared, settings: Settings) -> int:
-    """More in a large table of many features, whose groups would otherwise shrink to dots."""
+def _is_crowded(data: Prepared) -> bool:
+    """A large table of many features needs wider, more even blends, or its groups shrink to dots."""
     rows, features = data.values.shape
-    return 30 if features > 3 and rows >= 500 else int(min(12, max(2, rows // 2)))
+    return bool(features > 3 and rows >= 500)
+
+
+def _default_neighbors(data: Prepared, settings: Settings) -> int:
+    return 30 if _is_crowded(data) else min(12, max(2, len(data.values) // 2))
 
 
 def _most_neighbors(data: Prepared, settings: Settings) -> int:
@@ -81,7 +85,7 @@ METHOD = Method(
             name="regularization",
             label=message("Regularisation"),
             help=message("Larger evens out the weights of a row's neighbours."),
-            default=0.001,
+            default=lambda data, settings: 0.01 if _is_crowded(data) else 0.001,
             minimum=1e-9,
             maximum=1000,
             slider=(1e-5, 1),
