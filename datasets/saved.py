@@ -1,0 +1,122 @@
+"""Opens a saved analysis, and reads its table. docs/exporting.md describes the format."""
+
+from __future__ import annotations
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, get_args
+
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import Message, message
+from eigenlens.core.recipe import Source
+from eigenlens.core.table import Role, Table
+from eigenlens.datasets.limits import check_size
+from eigenlens.datasets.options import SCALE
+from eigenlens.datasets.sources import open_file
+
+SUFFIX = ".eigenlens"
+FORMAT, VERSION = "eigenlens-analysis", 1
+CONTENTS, TABLE, COLUMNS = "analysis.json", "table.parquet", "table.json"
+MOST_JSON_BYTES = 100 * 2**20
+_FIRST_NAME_IN_A_ZIP = 30
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError),
+    *(LookupError, TypeError, ValueError, AttributeError),
+)
+
+
+def is_saved(source: Source) -> bool:
+    """By its name, or by its first part, since mail programs make people rename it."""
+    if source.path is None:
+        return False
+    if source.name.lower().endswith(SUFFIX):
+        return True
+    with open_file(source.path, source.name) as file:
+        start = file.read(_FIRST_NAME_IN_A_ZIP + len(CONTENTS))
+    return start.startswith(b"PK\x03\x04") and start.endswith(CONTENTS.encode())
+
+
+@contextmanager
+def open_saved(source: Source) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
+    """The archive and its contents. Whatever then fails to fit the format is reported as damage."""
+    assert source.path is not None
+    try:
+        with open_file(source.path, source.name) as file, zipfile.ZipFile(file) as archive:
+            check_size(sum(part.file_size for part in archive.infolist()), source.name, unpacked=True)
+            contents = _read_json(archive, CONTENTS)
+            require(contents["format"] == FORMAT and contents["version"] >= 1)
+            if contents["version"] > VERSION:
+                problem = message(
+                    "“{name}” was saved by a newer Eigenlens. Update Eigenlens to open it.", name=source.name
+                )
+                raise InputError(problem)
+            yield archive, contents
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        problem = message(
+            "“{name}” is damaged, or is not a saved analysis. Copy it again, or save it again.",
+            name=source.name,
+        )
+        raise InputError(problem) from error
+
+
+def require(holds: object) -> None:
+    if not holds:
+        raise ValueError("The parts of the saved analysis do not fit together")
+
+
+def read_part(archive: zipfile.ZipFile, name: str) -> io.BytesIO:
+    part = archive.getinfo(name)
+    require(part.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED))
+    with archive.open(part) as file:
+        # Asking for the stated size unpacks no more than that, whatever the part really holds.
+        return io.BytesIO(file.read(part.file_size))
+
+
+def as_said(words: str) -> Message:
+    """Sentences are stored as text, so that a file outlives the templates that made them."""
+    require(isinstance(words, str))
+    return Message("{words}", (("words", words),))
+
+
+def saved_table(source: Source) -> Table | None:
+    """The table as it was read when the analysis was saved; None for any other source."""
+    if not is_saved(source):
+        return None
+    import numpy as np
+    import pandas as pd
+
+    from eigenlens.datasets.formats import read_parquet
+
+    with open_saved(source) as (archive, _):
+        about, frame = _read_json(archive, COLUMNS), read_parquet(read_part(archive, TABLE), source.name)
+        if about["index"] is not None:
+            frame = frame.set_index(about["index"]).rename_axis(about["index_name"])
+        roles = {name: about["roles"][name] for name in frame.columns}
+        for name, categories in about["categories"].items():
+            frame[name] = pd.Categorical(frame[name], pd.Index(categories, dtype="str"))
+        require(set(roles.values()) <= set(get_args(Role)) and about["scale"] in SCALE.options)
+        require(all(kind.kind == "M" or kind in ("category", np.float64) for kind in set(frame.dtypes)))
+        image_shape = None
+        if about["image_shape"]:
+            height, width = map(int, about["image_shape"])
+            image_shape = height, width
+        return Table(
+            frame=frame,
+            named_rows=bool(about["named_rows"]),
+            roles=roles,
+            notes=tuple(map(as_said, about["notes"])),
+            scale=about["scale"],
+            image_shape=image_shape,
+            sequence=bool(about["sequence"]),
+        )
+
+
+def _read_json(archive: zipfile.ZipFile, name: str) -> Any:
+    require(archive.getinfo(name).file_size <= MOST_JSON_BYTES)
+    return json.load(read_part(archive, name))
