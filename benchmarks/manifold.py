@@ -23,7 +23,7 @@ def measure() -> Iterator[Row]:
     yield kernel_pca("generated classes", classes(12_000, 30))
     yield kernel_pca_of_a_million()
     yield spectral("Fashion", fashion(20_000, 50))
-    yield spectral("generated classes", classes(12_000, 30))
+    yield spectral("generated classes", classes(6000, 30))
     yield spectral("swiss roll", make_swiss_roll(50_000, random_state=0)[0], target=None)
 
 

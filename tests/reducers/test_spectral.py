@@ -126,9 +126,9 @@ def test_edges_that_weigh_nothing_are_explained():
 @pytest.mark.parametrize("method", ["spectral", "isomap", "lle"])
 def test_copies_of_a_row_share_its_place(method):
     points = cloud(40)
-    found = raw(np.repeat(points, 15, axis=0), method, neighbors=8)
-    assert note_with(found, "560 rows repeat")
-    expected = np.repeat(raw(points, method, neighbors=8).coordinates.to_numpy(), 15, axis=0)
+    found = raw(np.repeat(points, 12, axis=0), method, neighbors=8)
+    assert note_with(found, "440 rows repeat")
+    expected = np.repeat(raw(points, method, neighbors=8).coordinates.to_numpy(), 12, axis=0)
     np.testing.assert_allclose(found.coordinates, expected, atol=1e-7)
 
 
