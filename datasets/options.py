@@ -6,6 +6,7 @@ from typing import Any
 
 from eigenlens.core.messages import message
 from eigenlens.core.parameters import Choice, Name, Names, Number, Parameter, Switch
+from eigenlens.core.rows import Rows
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "pipe": "|", "wide-comma": "，"}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
@@ -65,6 +66,7 @@ DECIMAL = _ChoiceWithAliases(
     options={"point": message("Point (1,234.5)"), "comma": message("Comma (1.234,5)")},
     aliases={sign: name for name, sign in DECIMAL_MARKS.items()},
 )
+OMIT = Rows(name="omit", label=message("Rows left out"), help=message("Row numbers from 1, such as 4,17-30."))
 SCALE = Choice(
     name="scale",
     label=message("Scaling"),
@@ -132,6 +134,7 @@ PREPARATION: tuple[Parameter, ...] = (
         label=message("Label"),
         help=message("The column that names each row’s group. Empty for none."),
     ),
+    OMIT,
     Choice(
         name="missing",
         label=message("Missing values"),

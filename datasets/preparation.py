@@ -1,6 +1,7 @@
 """From a table to the matrix that a method sees."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from eigenlens.datasets.gaps import without_gaps, without_sparse_columns
 from eigenlens.datasets.labels import label_fields
 from eigenlens.datasets.limits import FEWEST_FEATURES, FEWEST_ROWS, check_shape
 from eigenlens.datasets.names import table_rows
+from eigenlens.datasets.options import OMIT
 from eigenlens.datasets.scaling import scale, varying
 from eigenlens.datasets.selection import named_columns, roles_of
 from eigenlens.datasets.steps import Encoding, FittedSteps, logarithm, normalise
@@ -21,6 +23,31 @@ MOST_CATEGORIES = 1000
 
 
 def prepare(table: Table, settings: Settings) -> Prepared:
+    if not settings.get(OMIT.name):
+        return _prepare(table, settings)
+    count = len(table.frame)
+    omitted = OMIT.positions(settings[OMIT.name], count)
+    rest = np.delete(np.arange(count), omitted)
+    if len(rest) < FEWEST_ROWS:
+        problem = message(
+            "That leaves {left} of {all:,} rows, and a projection needs at least 3.",
+            left=len(rest),
+            all=count,
+        )
+        raise InputError(problem, OMIT.name)
+    # Notes on the rest must name its rows as the whole table does.
+    frame = table.frame.iloc[rest] if table.named_rows else table.frame.iloc[rest].set_axis(rest + 1)
+    prepared = _prepare(replace(table, frame=frame, named_rows=True), settings)
+    note = message(
+        "Left out {count:,} of {all:,} rows, as asked: {rows}.",
+        count=len(omitted),
+        all=count,
+        rows=table_rows(table, omitted),
+    )
+    return replace(prepared, rows=rest[prepared.rows], notes=(note, *prepared.notes))
+
+
+def _prepare(table: Table, settings: Settings) -> Prepared:
     roles = roles_of(table, settings)
     label = next((name for name, role in roles.items() if role == "label"), None)
     if len(table.frame) < FEWEST_ROWS:
@@ -32,7 +59,7 @@ def prepare(table: Table, settings: Settings) -> Prepared:
         raise InputError(problem)
     notes: list[Message] = []
     encoding = encoding_of(table, [name for name, role in roles.items() if role == "feature"])
-    _check_enough(encoding.features(), table, roles)
+    check_enough(encoding.features(), table, roles)
     values, medians = encoding.apply(table.frame), None
     rows: Integers = np.arange(len(table.frame))
     missing = settings.get("missing")
@@ -61,7 +88,7 @@ def prepare(table: Table, settings: Settings) -> Prepared:
     elif top is not None and top > len(features):
         notes.append(message("There are only {all:,} features, so all are kept.", all=len(features)))
     varies = varying(values)
-    notes += _check_variation(features, varies.tolist(), quiet=table.image_shape is not None)
+    notes += check_variation(features, varies.tolist(), quiet=table.image_shape is not None)
     if settings["scale"] != "none":
         ours = len(rows) < len(table.frame) or log or normalize != "none" or kept is not None
         values, scaling = scale(values, settings["scale"], varies, in_place=ours)
@@ -153,7 +180,7 @@ def role_notes(
     return notes
 
 
-def _check_enough(features: list[str], table: Table, roles: Mapping[str, Role]) -> None:
+def check_enough(features: list[str], table: Table, roles: Mapping[str, Role]) -> None:
     if len(features) >= FEWEST_FEATURES:
         return
     if len(roles) <= 1:
@@ -176,7 +203,7 @@ def _check_enough(features: list[str], table: Table, roles: Mapping[str, Role]) 
     raise InputError(problem)
 
 
-def _check_variation(features: list[str], varies: list[bool], *, quiet: bool) -> list[Message]:
+def check_variation(features: list[str], varies: list[bool], *, quiet: bool) -> list[Message]:
     constant = [name for name, differs in zip(features, varies, strict=True) if not differs]
     if not any(varies):
         raise InputError(message("Nothing varies: every feature has the same value in all rows."))

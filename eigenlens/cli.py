@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import text
 from eigenlens.core.parameters import Choice, Names, Number, Parameter, Switch
+from eigenlens.core.rows import Rows
 from eigenlens.datasets.builtin import BUILTINS
 from eigenlens.datasets.options import PREPARATION, READING
 from eigenlens.jobs.recipes import METHOD, SEED
@@ -85,7 +86,9 @@ def _add_flag(group: argparse._ActionsContainer, parameter: Parameter, descripti
     if isinstance(parameter, Switch):
         group.add_argument(flag, action=argparse.BooleanOptionalAction, help=description)
     else:
-        value = "N" if isinstance(parameter, Number) else "A,B" if isinstance(parameter, Names) else "NAME"
+        value = (
+            "N" if isinstance(parameter, Number) else "A,B" if isinstance(parameter, Names | Rows) else "NAME"
+        )
         group.add_argument(flag, metavar=value, help=description)
 
 

@@ -126,7 +126,7 @@ def test_colour_axes_and_theme_keep_the_zoom(visitor):
 
 def test_loadings_sort_by_size_and_hide_small_values(visitor):
     visitor.open("show=tables&hide=0.3")
-    visitor.page.get_by_role("columnheader", name="PC2").click()
+    visitor.page.locator("#tables").get_by_role("columnheader", name="PC2").click()
     first = visitor.page.locator("#tables [row-index='0']", has_text="sepal width")
     first.first.wait_for()
     cells = visitor.page.locator("#tables [row-index='0'] [role=gridcell]").all_inner_texts()

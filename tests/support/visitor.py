@@ -11,7 +11,7 @@ class Visitor:
     def __init__(self, browser, url, **profile):
         self.url, self.faults = url, []
         self.page = browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **profile}).new_page()
-        self.page.set_default_timeout(90_000)
+        self.page.set_default_timeout(60_000)
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("response", lambda reply: reply.status >= 500 and self.faults.append(reply.url))
         self.page.on("request", self._note_other_hosts)

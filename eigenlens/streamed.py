@@ -1,0 +1,74 @@
+"""`eigenlens project FILE --method ipca --output OUT`: a file of any size, in and out, in flat memory."""
+
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from eigenlens.datasets.builtin import BUILTINS
+from eigenlens.datasets.formats import open_source
+from eigenlens.datasets.limits import MOST_BYTES
+from eigenlens.datasets.sources import as_source, unhashed_source
+from eigenlens.exports.coordinates import beside_rows, write_csv
+from eigenlens.jobs.recipes import build_recipe
+from eigenlens.jobs.streaming import Stream
+from eigenlens.reducers import methods
+from eigenlens.terminal import destination, progress_bar, text_destination
+
+STREAMED_SUFFIXES = ("", ".csv", ".parquet")
+
+
+def can_stream(source: str, output: str | None) -> bool:
+    """Without --output, only a file that is too large for anything else is streamed."""
+    if source in BUILTINS or Path(output or "").suffix.lower() not in STREAMED_SUFFIXES:
+        return False
+    path = Path(source).expanduser()
+    with open_source(unhashed_source(path)) as (_, kind):
+        return kind in ("text", "parquet") and (output is not None or path.stat().st_size > MOST_BYTES)
+
+
+def stream_to_file(
+    source: str, output: str | None, annotations: str | None, options: Mapping[str, Any]
+) -> None:
+    joined = as_source(annotations) if annotations else None
+    recipe = build_recipe(unhashed_source(Path(source).expanduser()), options, joined)
+    with ExitStack() as stack:
+        on_progress = stack.enter_context(progress_bar())
+        if output and output.lower().endswith(".parquet"):
+            path = stack.enter_context(destination(output, [source]))
+            _write_parquet(_frames(stream := Stream(recipe, on_progress)), path)
+        else:
+            file = stack.enter_context(text_destination(output, [source]))
+            for number, frame in enumerate(_frames(stream := Stream(recipe, on_progress))):
+                write_csv(frame, file, header=number == 0)
+    for sentence in (*stream.notes, stream.summary):
+        print(sentence, file=sys.stderr)
+
+
+def _frames(stream: Stream) -> Iterator[pd.DataFrame]:
+    names, described = methods()["ipca"].axis_names(stream.components), [stream.label] if stream.label else []
+    for placed in stream:
+        frame = beside_rows(placed.batch.table, placed.rows, described, placed.coordinates, names)
+        if not placed.batch.table.named_rows:
+            frame.iloc[:, 0] += placed.batch.start
+        yield frame
+
+
+def _write_parquet(frames: Iterator[pd.DataFrame], path: Path) -> None:
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    from eigenlens.datasets.names import unique_names
+
+    with ExitStack() as stack:
+        writer = None
+        for frame in frames:
+            frame.columns = unique_names(frame.columns)[0]
+            # Each batch has categories of its own, so they are written as plain text.
+            plain = frame.astype(dict.fromkeys(frame.select_dtypes("category"), "str"))
+            table = pa.Table.from_pandas(plain, preserve_index=False)
+            writer = writer or stack.enter_context(parquet.ParquetWriter(path, table.schema))
+            writer.write_table(table)

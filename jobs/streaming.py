@@ -1,0 +1,143 @@
+"""Incremental PCA of a file of any size: one pass adds up its moments, and a second places its rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import Message, listing, message
+from eigenlens.core.recipe import Recipe
+from eigenlens.core.result import OnProgress, Progress
+from eigenlens.core.table import Floats, Integers
+from eigenlens.datasets.batches import Batch, read_batches
+from eigenlens.datasets.gaps import without_sparse_columns
+from eigenlens.datasets.limits import FEWEST_ROWS
+from eigenlens.datasets.options import PREPARATION
+from eigenlens.datasets.preparation import check_enough, check_variation, encoding_of, role_notes
+from eigenlens.datasets.scaling import Scaling, varying
+from eigenlens.datasets.selection import roles_of
+from eigenlens.datasets.steps import Encoding, logarithm, normalise
+from eigenlens.reducers.common.axes import axes_of_moments
+from eigenlens.reducers.common.moments import Moments
+from eigenlens.reducers.common.principal import placing, variance_summary
+
+MOST_NOTES = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    batch: Batch
+    rows: Integers
+    """The positions, in the batch, of its complete rows."""
+    coordinates: Floats
+
+
+class Stream:
+    """Making one reads the whole file once. Iterating reads it again, and yields the coordinates."""
+
+    def __init__(self, recipe: Recipe, on_progress: OnProgress) -> None:
+        _refuse_what_cannot_stream(recipe)
+        self._recipe, self._report = recipe, on_progress
+        self._encoding: Encoding | None = None
+        self.label: str | None = None
+        self.notes: list[Message] = []
+        moments = self._add_up()
+        assert self._encoding is not None
+        varies = varying(np.array([moments.minima, moments.maxima]))
+        self.notes += check_variation(self._encoding.features(), varies.tolist(), quiet=False)
+        self._scaling = _scaling(moments, recipe.preparation.get("scale", "standard"), varies)
+        asked = recipe.parameters.get("components")
+        axes = axes_of_moments(moments.scaled(self._scaling.centre, self._scaling.spread), asked or 2)
+        self.components = axes.count(asked) if asked else min(2, axes.rank)
+        if self.components > axes.rank:
+            problem = message("These data have only {count:,} components. Ask for fewer.", count=axes.rank)
+            raise InputError(problem, "components")
+        self._place = placing(axes, axes.vectors[:, : self.components])
+        self.summary = variance_summary(axes, self.components)
+
+    def __iter__(self) -> Iterator[Placed]:
+        for batch in self._batches(message("Placing the rows")):
+            rows, values = self._prepare(batch)
+            if len(rows):
+                yield Placed(batch, rows, self._place(self._scaling.apply(values)))
+
+    def _batches(self, stage: Message) -> Iterator[Batch]:
+        for batch in read_batches(self._recipe.reading):
+            self._report(Progress(stage, round(1000 * batch.share), 1000))
+            yield batch
+
+    def _add_up(self) -> Moments:
+        moments, total = None, 0
+        for batch in self._batches(message("Adding up the batches")):
+            if len(self.notes) < MOST_NOTES:
+                self.notes += batch.table.notes
+            if self._encoding is None:
+                self._choose_columns(batch)
+            rows, values = self._prepare(batch)
+            total += len(batch.table.frame)
+            if len(rows):
+                moments = moments.merge(Moments.of(values)) if moments else Moments.of(values)
+        complete = moments.count if moments else 0
+        if moments is None or complete < FEWEST_ROWS:
+            problem = message(
+                "Only {left} of {all:,} rows are complete, and a projection needs at least 3.",
+                left=complete,
+                all=total,
+            )
+            raise InputError(problem)
+        if complete < total:
+            self.notes.append(
+                message(
+                    "Left out {count:,} of {all:,} rows with missing values.",
+                    count=total - complete,
+                    all=total,
+                )
+            )
+        return moments
+
+    def _choose_columns(self, first: Batch) -> None:
+        table, settings = first.table, self._recipe.preparation
+        roles = roles_of(table, settings)
+        self.label = next((name for name, role in roles.items() if role == "label"), None)
+        encoding = encoding_of(table, [name for name, role in roles.items() if role == "feature"])
+        if encoding.categories:
+            what = message("One-hot encoding of {names}", names=listing(encoding.categories))
+            raise InputError(_cannot_stream(what), "include")
+        check_enough(encoding.features(), table, roles)
+        self.notes += role_notes(table, settings, roles, encoding)
+        self._encoding = without_sparse_columns(
+            table, settings, encoding, encoding.apply(table.frame), self.notes
+        )[0]
+
+    def _prepare(self, batch: Batch) -> tuple[Integers, Floats]:
+        """The complete rows, after the steps that need no other row."""
+        assert self._encoding is not None
+        settings, features = self._recipe.preparation, self._encoding.features()
+        values = self._encoding.apply(batch.table.frame)
+        rows = np.flatnonzero(~np.isnan(values).any(axis=1))
+        values = values[rows] if len(rows) < len(values) else values
+        if len(rows) and "normalize" in settings:
+            values = normalise(values, settings["normalize"], features)[0]
+        return rows, logarithm(values, features) if len(rows) and settings.get("log") else values
+
+
+def _scaling(moments: Moments, how: str, varies: np.typing.NDArray[np.bool_]) -> Scaling:
+    spreads = {"none": 1.0, "standard": moments.deviations, "minmax": moments.maxima - moments.minima}
+    return Scaling(moments.mean, np.where(varies, spreads[how], 1.0))
+
+
+def _refuse_what_cannot_stream(recipe: Recipe) -> None:
+    for option in PREPARATION:
+        value = recipe.preparation.get(option.name)
+        needs_all_rows = (option.name, value) in (("missing", "median"), ("scale", "robust"))
+        if needs_all_rows or (value and option.name in ("top", "omit")):
+            what = message("{label} (--{name} {value})", label=option.label, name=option.name, value=value)
+            raise InputError(_cannot_stream(what), option.name)
+
+
+def _cannot_stream(what: Message) -> Message:
+    return message(
+        "{what} cannot be streamed. Leave it out, or use --method pca, which holds the table in memory.",
+        what=what,
+    )
