@@ -16,7 +16,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 COMPILING = message("Compiling, which is slow only the first time")
 PATIENCE_SECONDS = 0.5
-OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz", "arcp"}}
+OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"contract", "reassoc", "nsz", "arcp"},
+}
 
 _report: ContextVar[OnProgress] = ContextVar("report", default=ignore_progress)
 
@@ -39,7 +43,8 @@ def kernel(function: Function) -> Function:
 
 def subroutine(function: Function) -> Function:
     """A compiled function for kernels to call."""
-    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)(function))
+    inlined = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+    return cast(Function, numba.njit(**inlined)(function))
 
 
 @contextmanager

@@ -7,6 +7,8 @@ Positions count along an array's flattened data, and are not checked.
 Numba's cache does not notice edits here: delete the kernels' `__pycache__` after one.
 """
 
+# mypy: allow-untyped-calls, allow-untyped-decorators
+
 import operator
 from collections.abc import Callable
 from typing import Any, cast
@@ -22,14 +24,14 @@ INT32, INT64 = ir.IntType(32), ir.IntType(64)
 ROW = ir.VectorType(ir.FloatType(), 4)
 
 
-class Lanes(types.Type):  # type: ignore[misc]
+class Lanes(types.Type):
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
         super().__init__(f"Lanes({dtype})")
 
 
 @register_model(Lanes)
-class _Model(models.PrimitiveModel):  # type: ignore[misc]
+class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: Lanes) -> None:
         super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), LANES))
 
@@ -55,7 +57,9 @@ def filled(_: Any, number: Any) -> Any:
 def load(_: Any, array: Any, position: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vector = context.get_value_type(Lanes(array.dtype))
-        return builder.load(_address(context, builder, array, *values, vector), align=4, typ=vector)
+        return builder.load(
+            _address(context, builder, array, values[0], values[1], vector), align=4, typ=vector
+        )
 
     return Lanes(array.dtype)(array, types.intp), emit
 
@@ -63,7 +67,9 @@ def load(_: Any, array: Any, position: Any) -> Any:
 @_instruction
 def store(_: Any, array: Any, position: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, array, *values[:2], values[2].type), align=4)
+        builder.store(
+            values[2], _address(context, builder, array, values[0], values[1], values[2].type), align=4
+        )
 
     return types.void(array, types.intp, Lanes(array.dtype)), emit
 
@@ -136,6 +142,16 @@ def at_most(_: Any, lanes: Any, limit: Any) -> Any:
         return builder.zext(builder.bitcast(passed, ir.IntType(LANES)), INT64)
 
     return types.int64(lanes, limit), emit
+
+
+@_instruction
+def first_lane(_: Any, bits: Any) -> Any:
+    """The lowest lane that is set in an answer of `at_most`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.cttz(values[0], cgutils.true_bit)
+
+    return types.int64(types.int64), emit
 
 
 @_instruction

@@ -9,17 +9,17 @@ from eigenlens.core.messages import Message, message
 from eigenlens.core.result import OnProgress
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.common.compiling import announcing_compilation
-from eigenlens.reducers.common.neighbor_scan import Cells
+from eigenlens.reducers.common.neighbor_scan import TOGETHER, Cells
 from eigenlens.reducers.common.neighbors import SEARCHING, Neighbors
 from eigenlens.reducers.common.threads import Team, in_spans
 
 SAMPLE = 200
 WANTED_RECALL = 0.97
-AFFORDABLE_ROWS = 12_000
-"""A row is compared with more rows than this only while its neighbours are clearly too far."""
+AFFORDABLE_ROWS, AFFORDABLE_PAIRS = 12_000, 2.5e9
+"""Comparisons for each row, and in all. Past both, the search widens only while its finds are too far."""
 TOLERABLE_EXCESS = 0.05
-FULL_SCAN_WORK = 2e9
-"""Rows² × features up to which comparing all pairs is as quick as building cells."""
+FULL_SCAN_WORK = 1e10
+"""Work is pairs × (features + 10). Up to this much, a scan of all pairs is about as quick as cells."""
 TASK_WORK = 1e9
 TRAINING_ROWS_PER_CELL, TRAINING_ROUNDS = 24, 4
 
@@ -39,18 +39,18 @@ def search(values: Floats, k: int, manhattan: bool, seed: int, report: OnProgres
 class _Search:
     def __init__(self, points: Floats, k: int, manhattan: bool, seed: int, team: Team) -> None:
         self.points, self.k, self.manhattan, self.team = points, k, manhattan, team
-        self.random = np.random.default_rng(seed)
+        self.random, self.pair_work = np.random.default_rng(seed), points.shape[1] + 10
 
     def run(self) -> tuple[Integers, Floats, Integers | None, tuple[Message, ...]]:
         count, everyone = len(self.points), np.arange(len(self.points))
-        if count * self.points.size <= FULL_SCAN_WORK:
+        if count**2 * self.pair_work <= FULL_SCAN_WORK:
             return *self.find(Cells.plain(self.points, self.manhattan), everyone, self.k), None, ()
         centres, homes = self.partition()
         cells = Cells(self.points, homes, self.manhattan)
         tuning, checking = self.random.choice(count, (2, SAMPLE), replace=False)
         probes = self.probes_needed(cells, centres, homes, tuning)
         indices, distances = np.empty((count, self.k), np.int32), np.empty((count, self.k), np.float32)
-        if probes > len(cells.sizes) / 2:
+        if probes is None:
             self.find(cells, cells.order, self.k, into=(indices, distances))
             return indices, distances, cells.order, ()
         self.find(cells, cells.order, self.k, (centres, probes), into=(indices, distances))
@@ -92,8 +92,8 @@ class _Search:
             indices[places], distances[places] = found, far
 
         compared = len(cells.rows) * (probing[1] / len(cells.sizes) if probing else 1)
-        size = min(TASK_WORK / (compared * (self.points.shape[1] + 10)), 1e5 / k, len(rows) / 2)
-        self.team.run(in_spans(find_span, len(rows), max(4, int(size)), *()), SEARCHING)
+        size = min(TASK_WORK / (compared * self.pair_work), 1e5 / k, len(rows) / 2)
+        self.team.run(in_spans(find_span, len(rows), max(TOGETHER, int(size))), SEARCHING)
         return indices, distances
 
     def partition(self) -> tuple[Cells, Integers]:
@@ -127,18 +127,21 @@ class _Search:
             del unvisited[route[-1]]
         return route
 
-    def probes_needed(self, cells: Cells, centres: Cells, homes: Integers, sample: Integers) -> int:
+    def probes_needed(self, cells: Cells, centres: Cells, homes: Integers, sample: Integers) -> int | None:
+        """How many cells each row should search; None where that is so many that it may as well be all."""
         true_rows, true_distances = self.find(cells, sample, self.k)
         rankings = self.find(centres, sample, len(cells.sizes), own=False)[0]
         ranks = np.take_along_axis(np.argsort(rankings, axis=1), homes[true_rows], axis=1)
         enough = int(np.quantile(ranks, WANTED_RECALL)) + 1
-        probes = max(1, int(np.searchsorted(cells.sizes[rankings].mean(axis=0).cumsum(), AFFORDABLE_ROWS)))
+        reach = cells.sizes[rankings].mean(axis=0).cumsum()
+        probes = int(np.searchsorted(reach, max(AFFORDABLE_ROWS, AFFORDABLE_PAIRS / len(homes)))) + 1
         while probes < enough:
             found = self.find(cells, sample, self.k, (centres, probes))[1]
             if self.score(found, true_distances)[1] <= TOLERABLE_EXCESS:
-                return probes
+                break
             probes += probes // 2 + 1
-        return enough
+        probes = min(probes, enough)
+        return probes if reach[probes - 1] < len(homes) / 2 else None
 
     def score(self, found: Floats, true: Floats) -> tuple[float, float]:
         """The share of true neighbours, ties included, and how much further away the found ones are."""

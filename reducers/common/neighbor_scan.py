@@ -3,13 +3,12 @@
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.common.compiling import kernel, subroutine
-from eigenlens.reducers.common.lanes import LANES, at_most, filled, load, padded, store
+from eigenlens.reducers.common.lanes import LANES, at_most, filled, first_lane, load, padded, store
 
-TOGETHER = 4
+TOGETHER = 3
 """This many queries share each load of a cell's rows."""
 FIRST_PROBES = 3
 """Each query's nearest cells go first. They set a limit that few later rows pass."""
@@ -93,16 +92,26 @@ def _scan(
         cell, last = asked[visit], visit
         while last + 1 < min(visit + TOGETHER, len(asked)) and asked[last + 1] == cell:
             last += 1
-        group = (askers[visit], askers[min(visit + 1, last)], askers[min(visit + 2, last)], askers[last])
+        group = (askers[visit], askers[min(visit + 1, last)], askers[last])
         for first in range(starts[cell], starts[cell + 1], LANES):
-            if max(limits[group[0]], limits[group[1]], limits[group[2]], limits[group[3]]) == 0:
+            # Constants here give each metric a loop of its own, with no branches inside.
+            if manhattan:
+                distances = _measure(queries, group, blocks, first // LANES, True)
+            else:
+                distances = _measure(queries, group, blocks, first // LANES, False)
+            any_passed = 0
+            for member in range(TOGETHER):
+                any_passed |= at_most(distances[member], limits[group[member]])
+                store(scratch, member * LANES, distances[member])
+            if not any_passed:
+                continue
+            if max(limits[group[0]], limits[group[1]], limits[group[2]]) == 0:
                 break  # They have their fill of duplicates, and nothing is nearer.
-            _measure(queries, group, blocks, first // LANES, manhattan, scratch)
             for member in range(last - visit + 1):
                 query = askers[visit + member]
                 passed, count = at_most(load(scratch, member * LANES), limits[query]), counts[query]
                 while passed:
-                    lane = trailing_zeros(passed)
+                    lane = first_lane(passed)
                     passed &= passed - 1
                     distance, row = np.float32(scratch[member, lane]), rows[first + lane]
                     keys[query, count] = np.int64(np.float32(distance).view(np.int32)) << 32 | row
@@ -118,24 +127,21 @@ def _scan(
 
 
 @subroutine
-def _measure(
-    queries: Floats, group: Any, blocks: Floats, block: int, manhattan: bool, distances: Floats
-) -> None:
+def _measure(queries: Floats, group: Any, blocks: Floats, block: int, manhattan: bool) -> Any:
     """From differences, which unlike ‖a‖² + ‖b‖² − 2a·b lose nothing to cancellation."""
     features = queries.shape[1]
-    first = second = third = fourth = filled(queries.dtype.type(0))
+    first = second = third = filled(queries.dtype.type(0))
     for feature in range(features):
         others = load(blocks, (block * features + feature) * LANES)
-        a, b = others - queries[np.uintp(group[0]), feature], others - queries[np.uintp(group[1]), feature]
-        c, d = others - queries[np.uintp(group[2]), feature], others - queries[np.uintp(group[3]), feature]
-        if manhattan:
-            first, second, third, fourth = first + abs(a), second + abs(b), third + abs(c), fourth + abs(d)
-        else:
-            first, second, third, fourth = first + a * a, second + b * b, third + c * c, fourth + d * d
-    store(distances, 0, first)
-    store(distances, LANES, second)
-    store(distances, 2 * LANES, third)
-    store(distances, 3 * LANES, fourth)
+        first += _size(others - queries[np.uintp(group[0]), feature], manhattan)
+        second += _size(others - queries[np.uintp(group[1]), feature], manhattan)
+        third += _size(others - queries[np.uintp(group[2]), feature], manhattan)
+    return first, second, third
+
+
+@subroutine
+def _size(gaps: Any, manhattan: bool) -> Any:
+    return abs(gaps) if manhattan else gaps * gaps
 
 
 @subroutine

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,6 +19,8 @@ METRICS = {
 }
 SEARCHING = message("Finding neighbours")
 EXACT_ROWS = 3000
+FEW = 30
+"""A large table keeps two searches: the latest for up to this many neighbours, and the latest for more."""
 BLOCK = 2**17
 """How many numbers a working array holds, so that it stays in the processor's cache."""
 
@@ -31,7 +34,7 @@ class Neighbors:
     notes: tuple[Message, ...] = ()
     """Empty when the search was exact."""
     order: Integers | None = None
-    """For a large table, all rows listed so that near ones are together. Work in this order stays in cache."""
+    """For a large table, all rows listed with near ones together. Work in this order stays in cache."""
 
     def first(self, k: int) -> Neighbors:
         return replace(self, indices=self.indices[:, :k], distances=self.distances[:, :k])
@@ -49,10 +52,12 @@ def nearest(
     """Each row's `k` nearest others. The arrays are read-only, since `shared` keeps them for later calls."""
     _check(values, k, metric)
     shared, count = {} if shared is None else shared, len(values)
-    # The first few of an approximate search are not what a search for fewer finds. So that the answer never
-    # depends on what is kept, a large table is searched for one of a few set numbers, and only that is reused.
+    # The first few of an approximate search are not what a search for fewer finds. So that the answer
+    # never depends on what is kept, a large table is searched for one of a few set numbers of neighbours.
     searched = k if count <= EXACT_ROWS else min(count - 1, _rounded_up(k))
-    key, variant = ("neighbors", metric), None if count <= EXACT_ROWS else (searched, seed)
+    variant = None if count <= EXACT_ROWS else (searched, seed)
+    key = ("neighbors", metric, variant is not None and searched > FEW)
+    found: Neighbors | None
     kept_variant, found = shared.get(key, (None, None))
     if found is None or kept_variant != variant or found.indices.shape[1] < k:
         if variant is None:
@@ -65,7 +70,7 @@ def nearest(
             )
         found.indices.flags.writeable = found.distances.flags.writeable = False
         shared[key] = (variant, found)
-    return Neighbors.first(found, k)
+    return found.first(k)
 
 
 def exact_neighbors(
@@ -98,9 +103,9 @@ class _Euclidean:
 
     def nearest(self, rows: Integers, k: int) -> tuple[Integers, Floats]:
         own = self.norms[rows, None]
-        squares = (-2 * self.centred[rows]) @ self.centred.T
-        squares += self.norms
-        indices, squares = _shortlist(squares, rows, k, lambda kth: kth + 2 * self.rounding * (2 * own + kth))
+        every = (-2 * self.centred[rows]) @ self.centred.T
+        every += self.norms
+        indices, squares = _shortlist(every, rows, k, lambda kth: kth + 2 * self.rounding * (2 * own + kth))
         squares += own
         with np.errstate(invalid="ignore"):  # The shortlists are padded with infinity.
             error = self.rounding * (own + squares)
@@ -128,8 +133,10 @@ class _Manhattan:
         )
 
 
-def _shortlist(distances: Floats, rows: Integers, k: int, reach: Any) -> tuple[Integers, Floats]:
-    """For each row, the others within `reach` of its k-th distance, nearest first and padded with infinity."""
+def _shortlist(
+    distances: Floats, rows: Integers, k: int, reach: Callable[[Floats], Floats]
+) -> tuple[Integers, Floats]:
+    """The others within `reach` of each row's k-th distance, nearest first and padded with infinity."""
     distances[np.arange(len(rows)), rows] = np.inf
     within = np.flatnonzero(distances <= reach(np.partition(distances, k - 1)[:, k - 1 : k]))
     queries, others = np.divmod(within, distances.shape[1])

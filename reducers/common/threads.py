@@ -6,8 +6,9 @@ They sleep when idle, and need no OpenMP or TBB, so any number of runs can share
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -24,7 +25,7 @@ class Team:
 
     def __init__(self, report: OnProgress = ignore_progress, size: int | None = None) -> None:
         self.report = report
-        self._helpers = (size or config.NUMBA_NUM_THREADS) - 1
+        self._helpers = (size or config.NUMBA_NUM_THREADS) - 1  # type: ignore[attr-defined]
         self._pool = ThreadPoolExecutor(max(1, self._helpers), thread_name_prefix="eigenlens")
 
     def __enter__(self) -> Team:
@@ -38,10 +39,10 @@ class Team:
         waiting = deque(tasks)
         helping = [self._pool.submit(_work, waiting) for _ in range(min(self._helpers, len(tasks) - 1))]
         try:
-            _work(
-                waiting,
-                stage and (lambda: self.report(Progress(stage, len(tasks) - len(waiting), len(tasks)))),
-            )
+            for task in _claim(waiting):
+                if stage:
+                    self.report(Progress(stage, len(tasks) - len(waiting) - 1, len(tasks)))
+                task()
         finally:
             waiting.clear()
         for helper in helping:
@@ -59,12 +60,12 @@ def in_spans(function: Callable[..., object], count: int, size: int, *arguments:
     return [partial(function, start, min(start + size, count), *arguments) for start in range(0, count, size)]
 
 
-def _work(waiting: deque[Task], before_each: Task | None = None) -> None:
-    while True:
-        if before_each:
-            before_each()
-        try:
-            task = waiting.popleft()
-        except IndexError:
-            return
+def _work(waiting: deque[Task]) -> None:
+    for task in _claim(waiting):
         task()
+
+
+def _claim(waiting: deque[Task]) -> Iterator[Task]:
+    with suppress(IndexError):
+        while True:
+            yield waiting.popleft()

@@ -1,6 +1,7 @@
 """From each row's neighbours to P, the joint probabilities that the picture should match."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -29,64 +30,61 @@ class Affinities:
     """−Σ p log p."""
 
 
-def conditional_probabilities(distances: Floats, perplexity: float, team: Team) -> Floats:
-    """p(j|i) ∝ exp(−βᵢ d²), with each βᵢ chosen to give the row this perplexity."""
+def conditional_probabilities(distances: Floats, perplexity: float) -> Floats:
+    """p(j|i) ∝ exp(−βᵢ d²), with βᵢ chosen to give the row this perplexity. Rows are sorted."""
+    # Shifted and scaled to run from 0 to 1, which only changes β, so that no scale of the data overflows.
+    tiny = np.finfo(float).tiny
+    energies = np.ascontiguousarray(distances / np.maximum(distances[:, -1:], tiny, dtype=float)) ** 2
+    energies -= energies[:, :1].copy()
+    energies /= np.maximum(energies[:, -1:], tiny)
     found = np.empty(distances.shape, np.float32)
-
-    def calibrate(start: int, stop: int) -> None:
-        _calibrate(
-            np.array(distances[start:stop], np.float64, order="C"), np.log(perplexity), found[start:stop]
-        )
-
-    team.run(in_spans(calibrate, len(found), _rows_per_task(found)), WEIGHING)
+    _calibrate(energies, np.log(perplexity), found)
     return found
 
 
 def joint_probabilities(neighbors: Neighbors, perplexity: float, order: Integers, team: Team) -> Affinities:
     """pᵢⱼ = (p(j|i) + p(i|j)) / 2n, with the rows renumbered as they are listed in `order`."""
     count, k = neighbors.indices.shape
-    conditional = conditional_probabilities(neighbors.distances[order], perplexity, team)
-    indices = np.argsort(order).astype(np.uint32)[neighbors.indices[order]]
+    span, renumbered = ENTRIES_PER_TASK // k + 1, np.argsort(order).astype(np.uint32)
+    indices, conditional = np.empty((count, k), np.uint32), np.empty((count, k), np.float32)
+
+    def weigh(start: int, stop: int) -> None:
+        rows = order[start:stop]
+        indices[start:stop] = renumbered.take(neighbors.indices[rows])
+        conditional[start:stop] = conditional_probabilities(neighbors.distances[rows], perplexity)
+
+    team.run(in_spans(weigh, count, span), WEIGHING)
 
     # Each row gets room for its own neighbours and, after them, for the rows that chose it.
     room = np.concatenate([[0], np.cumsum(padded(k + _times_chosen(indices, np.zeros(count, np.int64))))])
     columns, weights = np.empty(room[-1], np.uint32), np.empty(room[-1], np.float32)
-    ends, starts = room[:-1] + k, np.zeros(count + 1, np.int64)
-    slots, entropy = np.full(count, -1, np.int64), np.zeros(count)
-    span = 20 * _rows_per_task(conditional)
+    ends, starts, slots = room[:-1] + k, np.zeros(count + 1, np.int64), np.full(count, -1)
+    edges = (indices, conditional, ends, columns, weights)
     team.run_in_order(
-        in_spans(_transpose, count, span, indices, conditional, ends, columns, weights), WEIGHING
-    )
-    team.run_in_order(
-        in_spans(_merge, count, span, indices, conditional, room, ends, slots, starts, columns, weights),
+        in_spans(_transpose, count, span, edges) + in_spans(_merge, count, span, edges, room, slots, starts),
         WEIGHING,
     )
-    team.run(in_spans(_entropy, count, span, starts, weights, entropy), WEIGHING)
-    return Affinities(starts, columns[: starts[-1]], weights[: starts[-1]], float(entropy.sum()))
 
+    entropies = np.zeros(count)
 
-def _rows_per_task(table: Floats) -> int:
-    return max(1, ENTRIES_PER_TASK // int(table.shape[1]))
+    def add_entropy(start: int, stop: int) -> None:
+        entries = weights[starts[start] : starts[stop]]
+        entropies[start] = -(entries * np.log(np.maximum(entries, 1e-30))).sum()
+
+    team.run(in_spans(add_entropy, count, span), WEIGHING)
+    return Affinities(starts, columns[: starts[-1]], weights[: starts[-1]], float(entropies.sum()))
 
 
 @kernel
-def _calibrate(distances: Floats, wanted_entropy: float, found: Floats) -> None:
-    k = distances.shape[1]
-    for row in range(len(distances)):
-        # Shifted and scaled to run from 0 to 1, so that no scale of the data overflows.
-        gaps, nearest, farthest = distances[row], distances[row, 0], distances[row, k - 1]
-        for j in range(k):
-            gaps[j] = (
-                (gaps[j] - nearest) / (farthest - nearest) * ((gaps[j] + nearest) / (farthest + nearest))
-                if farthest > nearest
-                else 0.0
-            )
+def _calibrate(energies: Floats, wanted_entropy: float, found: Floats) -> None:
+    k = energies.shape[1]
+    for row in range(len(energies)):
         beta, low, high, mass = 6.0, 0.0, np.inf, 1.0
         for _ in range(100):
             mass = first_moment = second_moment = 0.0
             for j in range(k):
-                energy = beta * gaps[j]
-                weight = np.exp(np.float32(-energy)) if energy < 60 else np.float32(0)
+                energy = beta * energies[row, j]
+                weight = float(np.exp(np.float32(-energy))) if energy < 60 else 0.0
                 found[row, j] = weight
                 mass += weight
                 first_moment += weight * energy
@@ -115,15 +113,9 @@ def _times_chosen(indices: Integers, counts: Integers) -> Integers:
 
 
 @kernel
-def _transpose(
-    start: int,
-    stop: int,
-    indices: Integers,
-    conditional: Floats,
-    ends: Integers,
-    columns: Integers,
-    weights: Floats,
-) -> None:
+def _transpose(start: int, stop: int, edges: tuple[Any, ...]) -> None:
+    """Lists each row among those that chose its neighbours."""
+    indices, conditional, ends, columns, weights = edges
     for row in range(start, stop):
         for j in range(indices.shape[1]):
             chosen = indices[row, j]
@@ -133,18 +125,10 @@ def _transpose(
 
 @kernel
 def _merge(
-    start: int,
-    stop: int,
-    indices: Integers,
-    conditional: Floats,
-    room: Integers,
-    ends: Integers,
-    slots: Integers,
-    starts: Integers,
-    columns: Integers,
-    weights: Floats,
+    start: int, stop: int, edges: tuple[Any, ...], room: Integers, slots: Integers, starts: Integers
 ) -> None:
-    """Adds the two directions of each edge, closing up the rows in place. `slots` is where a column last went."""
+    """Adds the two directions of each edge and closes up the rows. `slots` is where a column last went."""
+    indices, conditional, ends, columns, weights = edges
     count, k = indices.shape
     share = np.float32(0.5 / count)
     for row in range(start, stop):
@@ -164,8 +148,3 @@ def _merge(
             columns[end], weights[end] = row, 0
             end += 1
         starts[row + 1] = end
-
-
-def _entropy(start: int, stop: int, starts: Integers, weights: Floats, entropy: Floats) -> None:
-    entries = weights[starts[start] : starts[stop]]
-    entropy[start] = -(entries * np.log(np.maximum(entries, 1e-30))).sum()

@@ -22,8 +22,9 @@ SETTLING = message("Settling the points")
 KL_DIVERGENCE = message("KL divergence")
 NEIGHBORS_PER_PERPLEXITY = 3
 BYTES_PER_NEIGHBOR = 40
-MOST_FRAMES, FEWEST_FRAMES = 90, 3
-FRAME_BYTES = 20e6
+MOST_FRAMES = 90
+FRAMES_OF_A_MILLION_ROWS = 12
+FRAME_BYTES = 100e6
 
 
 def embed(problem: Problem) -> Reduction:
@@ -38,10 +39,9 @@ def embed(problem: Problem) -> Reduction:
         learning_rate=settings["learning_rate"],
         exaggeration=settings["exaggeration"],
     )
-    start = starting_points(values, settings["components"], settings["init"], problem.seed)
-    neighbors = nearest(
-        values, k, metric=settings["metric"], seed=problem.seed, report=report, shared=problem.shared
-    )
+    start = starting_points(values, settings["components"], settings["init"], problem.seed, report)
+    # Not seeded by the user's seed, so that a grid of seeds shares one search.
+    neighbors = nearest(values, k, metric=settings["metric"], report=report, shared=problem.shared)
     order = np.arange(count) if neighbors.order is None else neighbors.order
     places = np.argsort(order)
     curve: dict[int, float] = {}
@@ -49,7 +49,7 @@ def embed(problem: Problem) -> Reduction:
         optimiser = Optimiser(
             joint_probabilities(neighbors, settings["perplexity"], order, team), start[order], team
         )
-        for step, divergence in optimiser.descend(schedule, recorded_steps(schedule.iterations, start.size)):
+        for step, divergence in optimiser.descend(schedule, recorded_steps(schedule.iterations, count)):
             if divergence is not None:
                 curve[step] = divergence
             if report is not ignore_progress:
@@ -81,9 +81,11 @@ def embed(problem: Problem) -> Reduction:
     )
 
 
-def recorded_steps(iterations: int, coordinates: int) -> frozenset[int]:
+def recorded_steps(iterations: int, rows: int) -> frozenset[int]:
     """The steps that get a frame and a KL divergence: the first, the last, and more early than late."""
-    frames = int(np.clip(FRAME_BYTES / (4 * coordinates), FEWEST_FRAMES, MOST_FRAMES))
+    frames = int(
+        max(2, min(MOST_FRAMES, FRAMES_OF_A_MILLION_ROWS * math.sqrt(1e6 / rows), FRAME_BYTES / (8 * rows)))
+    )
     return frozenset(np.ceil(iterations * np.linspace(0, 1, frames) ** 1.5).astype(int).tolist())
 
 

@@ -30,7 +30,7 @@ EDGES_PER_TASK = 400_000
 PAIRS_PER_TASK = 1_000_000
 MOST_TASKS = 32
 FAR_AWAY = 1e9
-STAIRS = np.repeat(np.float32([0, 1]), LANES)
+STAIRS = np.array([0, 1], np.float32).repeat(LANES)
 
 
 class Attraction:
@@ -54,7 +54,7 @@ class Attraction:
 
 
 class ExactRepulsion:
-    """Σⱼ wᵢⱼ² (yᵢ − yⱼ) and Z, visiting every pair once. With `first`, only so many points' forces are complete."""
+    """Σⱼ wᵢⱼ² (yᵢ − yⱼ) and Z, visiting every pair once; or the forces on only the `first` few points."""
 
     def __init__(self, points: Floats, first: int | None = None) -> None:
         count, dimensions = points.shape

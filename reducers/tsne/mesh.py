@@ -68,13 +68,14 @@ def _fast_size(cells: float) -> int:
 
 
 def kernel_spectrum(rows: int, columns: int, cell: float) -> tuple[Floats, float]:
-    """The kernel's transform with the splines' blur undone, and the constant that was taken off the kernel."""
+    """The kernel's transform with the splines' blur undone, and the constant taken off the kernel."""
     across, along = np.arange(rows + 1)[:, None], np.arange(columns + 1)
-    closeness = 1 / (1 + (cell * across) ** 2 + (cell * along) ** 2)
-    # While the picture is tiny the kernel is all but constant, and float32 would lose its slope.
-    floor = closeness[-1, -1]
+    squares = (cell * across) ** 2 + (cell * along) ** 2
+    # While the picture is tiny the kernel is all but constant, and rounding would lose its slope.
+    floor = 1 / (1 + squares[-1, -1])
+    above_floor = floor * (squares[-1, -1] - squares) / (1 + squares)
     blur = (2 + np.cos(np.pi * across / rows)) / 3 * (2 + np.cos(np.pi * along / columns)) / 3
-    half = (fft.dctn(closeness - floor, type=1) / blur**2).astype(np.float32)
+    half = (fft.dctn(above_floor, type=1) / blur**2).astype(np.float32)
     return np.concatenate([half, half[-2:0:-1]]).repeat(2, axis=1), float(floor)
 
 

@@ -48,7 +48,7 @@ class Optimiser:
         self.repulsion = Repulsion(self._points)
 
     def descend(self, schedule: Schedule, measured: Container[int]) -> Iterator[tuple[int, float | None]]:
-        """Moves `points`, pausing before each step and after the last with its number and, if measured, the KL."""
+        """Moves `points`. Before each step and after the last, yields its number and any measured KL."""
         velocity, gains = np.zeros_like(self._points), np.ones_like(self._points)
         for step in range(schedule.iterations + 1):
             repulsion = self.repulsion.cheapest()
@@ -95,7 +95,7 @@ def _move(
     )
     for i in range(len(position)):
         gradient = f4(4 * exaggeration) * pull[i] - f4(4 / normaliser) * push[i]
-        gain[i] = gain[i] + f4(0.2) if (gradient > 0) != (speed[i] > 0) else max(gain[i] * f4(0.8), f4(0.01))
+        gain[i] = gain[i] + f4(0.2) if gradient * speed[i] < 0 else max(gain[i] * f4(0.8), f4(0.01))
         step = f4(momentum) * speed[i] - f4(rate) * gain[i] * gradient
         speed[i] = max(f4(-LONGEST_STEP), min(f4(LONGEST_STEP), step))
         position[i] += speed[i]

@@ -1,4 +1,4 @@
-"""Chooses how the repulsion is computed at each step, and checks the approximate way against the exact one."""
+"""Chooses how the repulsion is computed at each step, and checks the mesh against the exact forces."""
 
 from functools import cached_property, lru_cache
 
