@@ -1,15 +1,17 @@
 """The one way from a recipe to a result, for the page, Python and the command line alike."""
 
 from collections.abc import Mapping
+from functools import lru_cache, partial
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.core.method import Method, Problem
 from eigenlens.core.parameters import Number
 from eigenlens.core.recipe import Reading, Recipe
-from eigenlens.core.result import OnProgress, Plan, Progress, Result, Statistic, ignore_progress
+from eigenlens.core.result import OnProgress, Plan, Progress, Reduction, Result, Statistic, ignore_progress
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Prepared
+from eigenlens.jobs.saved import saved_result
 from eigenlens.jobs.tables import Tables
 from eigenlens.reducers import methods
 
@@ -20,6 +22,8 @@ def compute(
     """`tables` saves reading and preparing again what earlier recipes did; it never changes the result."""
     tables = tables or Tables()
     problem, plan = pose(recipe, on_progress, tables)
+    if saved := saved_result(recipe, problem, plan, partial(_refit, recipe)):
+        return saved
     reduction = methods()[recipe.method].run(problem)
     notes = (*tables.read(recipe.reading).notes, *problem.data.notes, *reduction.notes)
     return Result(method=recipe.method, plan=plan, reduction=reduction, steps=problem.data.steps, notes=notes)
@@ -56,6 +60,11 @@ def pose(recipe: Recipe, on_progress: OnProgress, tables: Tables) -> tuple[Probl
     on_progress(Progress(message("Computing {method}", method=method.title), plan=plan))
     _check_limits(method, plan)
     return Problem(data, settings, recipe.seed, on_progress, frozenset(recipe.parameters), shared), plan
+
+
+@lru_cache(maxsize=1)
+def _refit(recipe: Recipe) -> Reduction:
+    return methods()[recipe.method].run(pose(recipe, ignore_progress, Tables())[0])
 
 
 def _fill_in(method: Method, given: Settings, data: Prepared) -> tuple[Settings, dict[str, float]]:
