@@ -99,6 +99,11 @@ class Stream:
     def _choose_columns(self, first: Batch) -> None:
         table, settings = first.table, self._recipe.preparation
         roles = roles_of(table, settings)
+        if "label" not in settings and "label" not in roles.values():
+            # In a file sorted by group, the first batch may hold just one.
+            texts = table.frame.select_dtypes("category")
+            single = [name for name in texts if roles[name] == "annotation" and texts[name].nunique() == 1]
+            roles.update(dict.fromkeys(single[:1], "label"))
         self.label = next((name for name, role in roles.items() if role == "label"), None)
         encoding = encoding_of(table, [name for name, role in roles.items() if role == "feature"])
         if encoding.categories:

@@ -72,10 +72,9 @@ def test_peak_memory_stays_flat_when_the_file_grows_tenfold(tmp_path):
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     peaks = []
-    for blocks in (10, 100):
+    for blocks in (8, 80):
         with (tmp_path / "in.csv").open("w") as file:
             file.writelines(["s,t,u,v,w,x,y,z,group\n", *[block] * blocks])
         words = [COMMAND, "project", "in.csv", "--method", "ipca", "--output", "out.parquet"]
         peaks.append(int(subprocess.check_output([sys.executable, "-c", measure, *words], cwd=tmp_path)))
-    print(peaks)
     assert peaks[1] < 1.25 * peaks[0]

@@ -68,7 +68,7 @@ class Visitor:
         """The drawn markers, trace after trace, each trace in the order of the table's rows."""
         traces = self.plot(
             """graph._fullData.filter(trace => trace.mode === "markers").map(trace =>
-                 [trace.customdata, trace.x, trace.y, trace.z].filter(Boolean).map(values => Array.from(values)))""",
+                 [trace.customdata, trace.x, trace.y, trace.z].filter(Boolean).map(each => [...each]))""",
             graph,
         )
         columns = [np.array(trace, float) for trace in traces]
@@ -80,7 +80,8 @@ class Visitor:
         """Where a point of the plane is on the screen."""
         return self.plot(
             f"""(({{xaxis, yaxis}}, box) => [box.left + xaxis._offset + xaxis.d2p({x}),
-                 box.top + yaxis._offset + yaxis.d2p({y})])(graph._fullLayout, graph.getBoundingClientRect())""",
+                 box.top + yaxis._offset + yaxis.d2p({y})]
+                )(graph._fullLayout, graph.getBoundingClientRect())""",
             graph,
         )
 
