@@ -21,6 +21,7 @@ from eigenlens.datasets.layout import Grid
 from eigenlens.datasets.limits import check_shape
 from eigenlens.datasets.options import READING
 from eigenlens.datasets.roles import guess_roles
+from eigenlens.datasets.saved import saved_table
 from eigenlens.datasets.shaping import Shaped, shape
 from eigenlens.datasets.workbooks import open_workbook
 
@@ -28,7 +29,7 @@ from eigenlens.datasets.workbooks import open_workbook
 def load_table(reading: Reading) -> Table:
     source, options = reading.source, reading.options
     transposed = bool(options.get("transpose"))
-    builtin = BUILTINS[source.name].load() if source.kind == "builtin" else None
+    builtin = _ready_made(source)
     if builtin and not transposed and not reading.annotations:
         refuse_unused(options, {}, source.name)
         return replace(builtin, reading=Settings(transpose=False))
@@ -62,9 +63,12 @@ def refuse_unused(options: Mapping[str, Any], used: Mapping[str, Any], name: str
             raise InputError(problem, option.name)
 
 
+def _ready_made(source: Source) -> Table | None:
+    return BUILTINS[source.name].load() if source.kind == "builtin" else saved_table(source)
+
+
 def _read(source: Source, options: Mapping[str, Any]) -> tuple[Shaped, tuple[str, ...]]:
-    if source.kind == "builtin":
-        table = BUILTINS[source.name].load()
+    if table := _ready_made(source):
         features = [name for name, role in table.roles.items() if role == "feature"]
         frame = table.frame[features] if options.get("transpose") else table.frame
         return replace(shape_frame(frame, {**options, "totals": False, "row_names": False}), used={}), ()

@@ -47,7 +47,7 @@ def _sidebar() -> Node:
     chooser = html.Label(
         [
             upload_field("dataset", OF_THE_TABLE),
-            html.Span([html.B(text("Open a file")), text("or drop it anywhere")], className="face"),
+            html.Span([html.B(text("Open a file")), text("or drop or paste a table")], className="face"),
         ],
         className="chooser",
     )
