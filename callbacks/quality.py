@@ -1,0 +1,48 @@
+"""The scores of Explore's picture. They follow it, and never hold it up."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from eigenlens.analysis.quality import PointErrors
+from eigenlens.callbacks.visit import Scene, Visit
+from eigenlens.core.messages import Message, message
+from eigenlens.core.recipe import Recipe
+from eigenlens.core.result import Result
+from eigenlens.figures.colours import Colouring, by_number
+from eigenlens.figures.shepard import shepard
+from eigenlens.jobs.job import Task
+from eigenlens.jobs.quality import as_shown, compute_point_errors, compute_quality
+from eigenlens.layouts import quality
+from eigenlens.layouts.quality import ERROR_TITLE, SHEPARD
+
+ERROR_EXPLAINED = message(
+    "A point’s error is 0 when it keeps its nearest neighbours, and about 0.5 when it lies as if at random."
+)
+
+
+def show_quality(
+    visit: Visit, scene: Scene, recipe: Recipe, result: Result | None, components: Sequence[int] = ()
+) -> None:
+    """`components` are the indices of those on the axes. Without a result, the section stands empty."""
+    view = visit.view
+    with_shepard = SHEPARD.parse(view.values.get(SHEPARD.name, False))
+    job = visit.later(Task(compute_quality, as_shown(recipe, result, components))) if result else None
+    found = job and (job.error.message if job.error else job.result)
+    names = view.method.axis_names(max(components, default=0) + 1)
+    scene.panes["quality"] = quality.scores(view, [names[at] for at in components], found, with_shepard)
+    scene.panes["shepard-about"] = SHEPARD.help if with_shepard else None
+    scene.figures["shepard"] = shepard(job.result.shepard) if with_shepard and job and job.result else None
+
+
+def error_colouring(
+    visit: Visit, recipe: Recipe, result: Result, components: Sequence[int]
+) -> tuple[Colouring, list[Message]] | None:
+    """The colours of the plan's rows and the notes on them, or None while they are being computed."""
+    job = visit.later(Task(compute_point_errors, as_shown(recipe, result, components)))
+    if job is None:
+        return None
+    if job.error:
+        raise job.error
+    errors: PointErrors = job.result
+    return by_number(str(ERROR_TITLE), pd.Series(errors.values.round(4))), [ERROR_EXPLAINED, *errors.notes]
