@@ -46,7 +46,9 @@ def factor_analysis(values: np.ndarray, name: str, target: float | None) -> Row:
     peer, spread = FactorAnalysis(COMPONENTS, random_state=0), values.std(axis=0)
     theirs, _ = timed(lambda: peer.fit_transform(values), repeats=1)
     noise = found.statistics["uniquenesses"].to_numpy() * spread**2
-    quality = f"log-likelihood per row {log_likelihood(values, found.loadings.to_numpy() * spread[:, None], noise):.3f} against {log_likelihood(values, peer.components_.T, peer.noise_variance_):.3f}"
+    reached = log_likelihood(values, found.loadings.to_numpy() * spread[:, None], noise)
+    peer_reached = log_likelihood(values, peer.components_.T, peer.noise_variance_)
+    quality = f"log-likelihood per row {reached:.3f} against {peer_reached:.3f}"
     return Row(f"Factor analysis, {name}", seconds, "scikit-learn", theirs, target, quality)
 
 

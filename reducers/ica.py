@@ -17,6 +17,7 @@ from eigenlens.reducers.common.principal import placing, shared_axes
 MOST_STEPS = 400
 FULL_STEPS = 60
 TOLERANCE = 1e-9
+ROUGH_TOLERANCE = 1e-7
 STARTS = 3
 MOST_CELLS_FOR_SEVERAL_STARTS = 50_000
 
@@ -95,13 +96,17 @@ def run(problem: Problem) -> Reduction:
 
 def unmix(white: Floats, start: Floats, contrast: Contrast, report: OnProgress) -> Unmixing:
     """Hyvärinen's symmetric fixed-point iteration, on whitened components × rows."""
-    rotation = _nearest_rotation(start)
+    # Single precision is several times quicker, and good enough until the last steps.
+    rotation, current = _nearest_rotation(start), white.astype(np.float32)
     for step in range(1, MOST_STEPS + 1):
         report(Progress(message("Unmixing the sources"), step, MOST_STEPS))
-        slopes, curvatures = contrast(rotation @ white)
-        target = _nearest_rotation(slopes @ white.T / white.shape[1] - curvatures[:, None] * rotation)
+        slopes, curvatures = contrast(rotation.astype(current.dtype) @ current)
+        target = _nearest_rotation(slopes @ current.T / white.shape[1] - curvatures[:, None] * rotation)
         agreement = np.vecdot(target, rotation)
-        converged = bool(np.abs(agreement).min() > 1 - TOLERANCE)
+        change = 1 - np.abs(agreement).min()
+        converged = bool(change < TOLERANCE and current is white)
+        if change < ROUGH_TOLERANCE:
+            current = white
         if converged or step <= FULL_STEPS:
             rotation = target
         else:

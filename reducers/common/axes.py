@@ -143,7 +143,8 @@ def _refined(rough: Axes, values: Floats, report: OnProgress) -> Axes:
     for part, block in shifted_blocks(values, rough.mean, least_rows=2 * columns):
         report(Progress(message("Finding the axes"), part.start, rows))
         root = np.vstack([root, block / scales])
-        root = np.linalg.qr(root, mode="r") if len(root) > columns else root
+        if len(root) > columns:
+            root = np.asarray(np.linalg.qr(root, mode="r"))
     vectors, lengths, _ = np.linalg.svd(root.T, full_matrices=False)
     real = lengths > ZERO_SINGULAR_VALUE * lengths[0]
     return _unscaled(rough, vectors[:, real] * lengths[real])

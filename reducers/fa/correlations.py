@@ -78,6 +78,7 @@ def shared_correlations(problem: Problem) -> Correlations:
 def _correlations(problem: Problem) -> Correlations:
     values = problem.data.values
     rows, wide = len(values), bool(values.shape[1] >= len(values))
+    held: Floats
     if wide:
         require_memory(2 * values.nbytes + 3 * 8 * rows**2, message("Use fewer features."))
         mean = column_means(values)

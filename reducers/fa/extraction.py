@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from itertools import count
 from typing import Any
 
@@ -32,7 +33,7 @@ class LeadingPairs:
     def __init__(self, size: int, wanted: int) -> None:
         self._wanted, self._size = wanted, size
         self._dense = size <= max(MOST_DENSE_FEATURES, 6 * wanted)
-        self._vectors = np.linalg.qr(np.random.default_rng(0).normal(size=(size, wanted + 6)))[0]
+        self._vectors = np.linalg.qr(np.random.default_rng(0).normal(size=(size, wanted + 4)))[0]
 
     def __call__(self, times: Callable[[Floats], Floats]) -> tuple[Floats, Floats]:
         """`times` multiplies vectors by the matrix."""
@@ -50,7 +51,7 @@ class LeadingPairs:
             values, mixes = values[::-1][:width], mixes[:, ::-1][:, :width]
             earlier, vectors, images = vectors, basis @ mixes, images @ mixes
             errors = np.linalg.norm(images - vectors * values, axis=0)
-            if (errors < 1e-6 * np.maximum(values, 1))[:wanted].all():
+            if (errors < 1e-5 * np.maximum(values, 1))[:wanted].all():
                 break
         self._vectors = vectors
         return values[:wanted], vectors[:, :wanted]
@@ -81,9 +82,11 @@ def maximum_likelihood(correlations: Correlations, factors: int, report: OnProgr
 
     def search(function: Any, start: Floats, low: float, high: float, **options: float) -> Any:
         bounds = Bounds(low, high)
-        return minimize(
-            function, start.clip(low, high), jac=True, method="L-BFGS-B", bounds=bounds, options=options
-        )
+        # SciPy's BLAS threads would spin between its tiny steps, on the cores that NumPy's need.
+        with _thread_pools().limit(limits=1):
+            return minimize(
+                function, start.clip(low, high), jac=True, method="L-BFGS-B", bounds=bounds, options=options
+            )
 
     start, floor = (
         (1 - factors / (2 * correlations.size)) * _unexplained(correlations),
@@ -95,7 +98,7 @@ def maximum_likelihood(correlations: Correlations, factors: int, report: OnProgr
             misfit_of_percentages, 100 * start, 100 * LEAST_UNIQUENESS, 100, maxcor=5, gtol=0, maxiter=100
         )
         start = rough.x / 100
-    found = search(misfit, np.log(start), floor, 0, maxiter=1000, ftol=1e-13, gtol=1e-6)
+    found = search(misfit, np.log(start), floor, 0, maxiter=1000, ftol=1e-13, gtol=1e-5)
     pull = (found.x - found.jac).clip(floor, 0) - found.x
     uniquenesses = np.exp(found.x)
     return Extraction(solve(uniquenesses)[1], uniquenesses, bool(np.abs(pull).max() < 1e-2))
@@ -115,6 +118,14 @@ def principal_axes(correlations: Correlations, factors: int, report: OnProgress)
         if abs(uniquenesses.sum() - before) <= SETTLED_COMMUNALITY:
             return Extraction(loadings, uniquenesses, True)
     return Extraction(loadings, uniquenesses, False)
+
+
+@cache
+def _thread_pools() -> Any:
+    """Finding them takes longer than a small fit."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
 
 
 def _unexplained(correlations: Correlations) -> Floats:

@@ -52,7 +52,8 @@ def cronbach_alphas(correlations: Correlations, deviations: Floats, pattern: Flo
         (keys * correlations.times(keys)).sum(axis=0),
     )
     alphas, defined = np.full(len(items), np.nan), (items > 1) & (whole > 0)
-    return np.divide(items * (whole - parts), (items - 1) * whole, out=alphas, where=defined)
+    np.divide(items * (whole - parts), (items - 1) * whole, out=alphas, where=defined)
+    return alphas
 
 
 def _suitability(correlations: Correlations) -> dict[str, float]:

@@ -53,8 +53,8 @@ def oblimin(loadings: Floats) -> tuple[Floats, bool]:
         gradient = -inverse.T @ (pattern * elsewhere).T @ pattern
         return (squares * elsewhere).sum() / 4, gradient - axes * (axes * gradient).sum(axis=0)
 
-    axes, stride = np.eye(loadings.shape[1]), 1.0
-    value, gradient = complexity(axes)
+    axes: Floats = np.eye(loadings.shape[1])
+    stride, (value, gradient) = 1.0, complexity(axes)
     # Rounding hides the last digits of a sum over many features.
     tolerance = TOLERANCE * max(1, value)
     for _ in range(5 * MOST_STEPS):

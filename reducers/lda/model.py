@@ -41,7 +41,7 @@ class Spread:
 
     @property
     def wide(self) -> bool:
-        return self.residuals.shape[1] > len(self.residuals)
+        return bool(self.residuals.shape[1] > len(self.residuals))
 
     def products(self) -> Floats:
         """The smaller of two matrices that have the eigenvalues of the covariance within groups."""
