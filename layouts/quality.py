@@ -11,7 +11,7 @@ from eigenlens.core.parameters import Switch
 from eigenlens.layouts.controls import Node, attributes, button, pane, plot
 from eigenlens.layouts.view import VIEW, View
 
-BY_ERROR = "(error)"
+BY_ERROR = "@error"
 """The link's `color` that stands for each point's own error."""
 ERROR_TITLE = message("Each point’s error")
 SHEPARD = Switch(

@@ -1,0 +1,163 @@
+"""Is this structure real? A picture is held against those of copies in which the columns are unrelated."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from eigenlens.analysis.distances import Space, spans
+from eigenlens.analysis.quality import neighbor_count, scored_rows
+from eigenlens.core.messages import Message, message
+from eigenlens.core.result import OnProgress, Plan, Reduction
+from eigenlens.core.table import Floats, Integers, Table
+
+ACCURACY = "cv_accuracy"
+"""A method that reports this statistic is fitted to the label, and is judged by it."""
+TAIL = 1e-4
+"""A lead counts when a further copy would reach it this seldom, were the copies' values normal."""
+SMALLEST_LEAD = 0.01
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What one picture contributes to the verdict."""
+
+    value: float
+    """Its likeness or, for a method fitted to the label, its cross-validated accuracy. Higher is more."""
+    least_spread: float = 0.0
+    """How much the value varies by chance, even if a few copies happen to agree."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    outcome: Literal["found", "unclear", "none"]
+    real: float
+    shuffled: tuple[float, ...]
+    supervised: bool
+    seed_agreement: float | None
+    """The share of each point's neighbours in the picture that other seeds keep; None without seeds."""
+
+    @property
+    def found(self) -> bool:
+        return self.outcome == "found"
+
+    @property
+    def measure(self) -> Message:
+        return message("Cross-validated accuracy") if self.supervised else message("Likeness of neighbours")
+
+    @property
+    def headline(self) -> Message:
+        if self.outcome == "none":
+            return message("No more than shuffled data shows")
+        if self.outcome == "unclear":
+            return message("Too close to chance to tell")
+        return message("The groups really differ") if self.supervised else message("More than chance")
+
+    @property
+    def sentences(self) -> tuple[Message, Message, Message]:
+        """The figures, what they do and do not prove, and what other seeds show."""
+        return self._figures(), self._meaning(), self._seeds()
+
+    def _figures(self) -> Message:
+        if self.supervised:
+            figures = message(
+                "Held-out rows are put in the right group {real:.1%} of the time. In {count} copies with the "
+                "label shuffled, it is {low:.1%} to {high:.1%}."
+            )
+        else:
+            figures = message(
+                "Neighbours in your picture are {real:z.1%} closer in the data than rows typically are. In "
+                "{count} copies with each column shuffled, it is {low:z.1%} to {high:z.1%}."
+            )
+        return figures.given(
+            real=self.real, count=len(self.shuffled), low=min(self.shuffled), high=max(self.shuffled)
+        )
+
+    def _meaning(self) -> Message:
+        if self.supervised and self.found:
+            return message(
+                "The features carry information on the label. That does not prove that every group differs, "
+                "or that the groups are as far apart as they look."
+            )
+        if self.supervised:
+            return message(
+                "This method can pull even random groups apart, so do not rely on the gaps. That does not "
+                "prove the groups alike: a small difference needs more rows to show."
+            )
+        if self.found:
+            return message(
+                "The columns are related, and the picture shows it. That does not prove that each cluster or "
+                "gap is real: plain correlation in a single cloud passes too, as does a batch effect."
+            )
+        return message(
+            "Do not rely on the shapes in this picture. That does not prove that the data have no structure: "
+            "another method may find some, and a pattern that lies in one column alone survives shuffling."
+        )
+
+    def _seeds(self) -> Message:
+        if self.seed_agreement is None:
+            return message("This method does not depend on a random start, so other seeds were not tried.")
+        return message(
+            "With other seeds, {share:.0%} of each point’s neighbours stay the same. What changes with the "
+            "seed is an accident; what stays may still be noise.",
+            share=self.seed_agreement,
+        )
+
+
+def is_supervised(reduction: Reduction) -> bool:
+    return ACCURACY in reduction.statistics
+
+
+def shuffled(table: Table, plan: Plan, together: bool, random: np.random.Generator) -> Table:
+    """The table with each column shuffled among the plan's rows. The label stays where it is.
+
+    Shuffling comes before preparation, which can tie columns to each other by itself. `together` moves
+    the columns as one, and so breaks only their link with the label.
+    """
+    import pandas as pd
+
+    frame, rows = table.frame, plan.rows
+    common = random.permutation(rows)
+    columns = {}
+    for name, column in frame.items():
+        order = np.arange(len(frame))
+        if name != plan.label or name in plan.features:
+            order[rows] = common if together else random.permutation(rows)
+        columns[name] = column.array.take(order)
+    return replace(table, frame=pd.DataFrame(columns, index=frame.index))
+
+
+def picture_neighbors(values: Floats, picture: Floats, report: OnProgress) -> Integers:
+    return Space(picture).neighbors(scored_rows(values), neighbor_count(len(values)), report)
+
+
+def evidence(values: Floats, neighbors: Integers, reduction: Reduction) -> Evidence:
+    """Likeness is 1 − (mean distance in the data between neighbours in the picture) / (RMS distance)."""
+    count = len(values)
+    if is_supervised(reduction):
+        chance = reduction.statistics["chance_accuracy"].value
+        return Evidence(reduction.statistics[ACCURACY].value, float(np.sqrt(chance * (1 - chance) / count)))
+    space, mean = Space(values), values.mean(axis=0)
+    near = space.to_each(scored_rows(values), neighbors).mean(dtype=float)
+    squares = sum((((values[part] - mean) / space.unit) ** 2).sum() for part in spans(count, 1000))
+    return Evidence(float(1 - near / np.sqrt(2 * squares / (count - 1))))
+
+
+def judge(real: Evidence, copies: Sequence[Evidence], supervised: bool, agreement: float | None) -> Verdict:
+    """Where the columns are unrelated, the table is just one more copy, so it seldom leads them all."""
+    from scipy.special import stdtrit
+
+    values, count = np.array([each.value for each in copies]), len(copies)
+    spread = max(values.std(ddof=1), real.least_spread) * np.sqrt(1 + 1 / count)
+    needed = max(SMALLEST_LEAD, -stdtrit(count - 1, TAIL) * spread)
+    outcome: Literal["found", "unclear", "none"] = "none"
+    if real.value > values.max():
+        outcome = "found" if real.value - values.mean() > needed else "unclear"
+    return Verdict(
+        outcome=outcome,
+        real=float(real.value),
+        shuffled=tuple(values.tolist()),
+        supervised=supervised,
+        seed_agreement=agreement,
+    )
