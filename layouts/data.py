@@ -1,14 +1,165 @@
-"""The Data view."""
+"""The Data view: how the file was read, and how the table is prepared."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from dash import html
 
-from eigenlens.layouts.controls import Node
+from eigenlens.core.messages import Message, plural, text
+from eigenlens.core.parameters import Choice, Parameter, Switch
+from eigenlens.core.result import Plan
+from eigenlens.core.table import Table
+from eigenlens.datasets.options import OMIT, PREPARATION, READING
+from eigenlens.layouts import explore
+from eigenlens.layouts.controls import (
+    Node,
+    attributes,
+    button,
+    field,
+    labelled,
+    pane,
+    parameter_control,
+    select,
+    upload_field,
+)
+from eigenlens.layouts.view import AXES, OF_THE_TABLE, VIEW, View
+
+STEPS = ("missing", "normalize", "log", "top", "scale")
+# Another reading may renumber the rows and rename the columns. Roles are kept where their names are.
+OF_THE_READING = (
+    OMIT.name,
+    *(
+        key
+        for key in OF_THE_TABLE
+        if key not in {"annotations", *(each.name for each in (*READING, *PREPARATION))}
+    ),
+)
+OF_THE_ANNOTATIONS = ("color", "focus", "data.*", *AXES)
 
 
 def section() -> Node:
-    return html.Section(className="view data")
+    table = html.Div(
+        [pane("data-table"), pane("data-report", className="report", tabIndex=0)], className="cells"
+    )
+    features = html.Div(
+        [html.H2(text("Features")), pane("data-search"), pane("data-picker")], className="features"
+    )
+    return html.Section(
+        [pane("data-reading"), html.Div([table, features], className="sheets")], className="view data"
+    )
 
 
 def settings() -> Node:
     """The left pane's part of this view."""
-    return None
+    return html.Section(
+        [pane("data-annotations"), html.H2(text("Preparation, in this order")), pane("data-steps")],
+        className="of-data",
+    )
+
+
+def guesses(view: View, used: Mapping[str, Any], sheets: Sequence[str]) -> Node:
+    """`used` has the value of each option that applies, or None where reading failed before guessing it."""
+    offered = [each for each in READING if each.name in (*used, *view.options, "transpose")]
+    choices, switches = [], []
+    for each in offered:
+        control = _guess(each, view.options.get(each.name), used.get(each.name), sheets)
+        (switches if isinstance(each, Switch) else choices).append(control)
+    given = [each.name for each in offered if each.name in view.options]
+    if given:
+        switches.append(
+            button(text("Guess again"), given[0], None, clears=[*given, *OF_THE_READING], className="link")
+        )
+    elif not choices:
+        switches.append(
+            html.Span(
+                text("To use cells of your own, copy them in a spreadsheet and paste them on this page."),
+                className="help",
+            )
+        )
+    rows = [html.Div(row, className="tools") for row in (choices, switches) if row]
+    return html.Div(
+        rows, className="toolbar", role="group", **attributes(aria_label=text("How the table is read"))
+    )
+
+
+def _guess(option: Parameter, given: str | None, used: Any, sheets: Sequence[str]) -> Node:
+    name, value = option.name, given if used is None else option.spell(used)
+    # What was right for one sheet says nothing of the next.
+    others = [each.name for each in READING if name == "sheet"]
+    shared: dict[str, Any] = {"clears": [*OF_THE_READING, *others], "title": option.help}
+    style = "inline" if given is None else "inline given"
+    if isinstance(option, Switch):
+        box = field("checkbox", name, checked=value == "true", **shared)
+        return html.Label([box, html.Span(option.label)], className=style, key=name)
+    if isinstance(option, Choice) or name == "sheet":
+        options = dict(option.options) if isinstance(option, Choice) else {sheet: sheet for sheet in sheets}
+        unknown = {} if value in options else {value or "": value or text("auto")}
+        return labelled(
+            option.label, select(name, {**unknown, **options}, value or "", option.label, **shared), style
+        )
+    typed = field("text", name, value=value or "", placeholder=text("auto"), inputMode="numeric", **shared)
+    return labelled(option.label, typed, style)
+
+
+def annotations(view: View, name: str | None, joined: Table | None) -> Node:
+    """`name` is the second file's, and `joined` the table with its columns, if they could be joined."""
+    if not view.look["annotations"]:
+        face = html.Span([html.B(text("Add annotations")), text("joined by row name")], className="face")
+        return html.Label([upload_field("annotations", OF_THE_ANNOTATIONS), face], className="chooser")
+    if joined is None:
+        outcome = text("Not joined")
+    elif count := sum(("name", name) in note.arguments for note in joined.notes):
+        outcome = str(
+            plural(
+                "Joined, with {count} note below the table",
+                "Joined, with {count} notes below the table",
+                count,
+            )
+        )
+    else:
+        outcome = text("Joined: every row has its match")
+    remove = button(
+        text("Remove"),
+        "annotations",
+        None,
+        clears=OF_THE_ANNOTATIONS,
+        className="pill",
+        aria_label=text("Remove the annotations"),
+    )
+    about = html.Div([html.B(name or text("Annotations"), title=name), html.P(outcome, className="help")])
+    return html.Div([about, remove], className="joined")
+
+
+def steps(view: View, plan: Plan | None, at_fault: str | None) -> Node:
+    by_name = {each.name: each for each in PREPARATION}
+    names = (OMIT.name, *STEPS) if OMIT.name in view.options else STEPS
+    controls = [
+        parameter_control(
+            by_name[name],
+            view.options.get(name),
+            plan.settings.get(name) if plan else None,
+            clears=AXES,
+            at_fault=name == at_fault,
+        )
+        for name in names
+    ]
+    return html.Div(controls, className="steps")
+
+
+def report(size: str | None, table: Table, notes: Sequence[Message]) -> Node:
+    rows, columns = table.frame.shape
+    as_read = text(
+        "{rows} × {columns}, not yet ready to project",
+        rows=plural("{count:,} row", "{count:,} rows", rows),
+        columns=plural("{count:,} column", "{count:,} columns", columns),
+    )
+    return html.Div([html.P(size or as_read, className="summary"), *explore.report(None, notes)])
+
+
+def refused_upload(problem: Message, mendable: View | None) -> Node:
+    if mendable is None:
+        return problem
+    way_in = html.A(
+        text("Open it in the Data view"), href=mendable.href(**{VIEW.name: "data"}), className="pill"
+    )
+    return [html.Span(problem), way_in]

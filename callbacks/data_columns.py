@@ -1,0 +1,145 @@
+"""Finding columns by name, and turning a change of their roles into the shortest link."""
+
+import fnmatch
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from eigenlens.callbacks.visit import Visit
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import message
+from eigenlens.core.parameters import Names
+from eigenlens.core.recipe import Reading
+from eigenlens.core.table import Role, Table
+from eigenlens.datasets.names import tidy_name
+from eigenlens.datasets.options import PREPARATION
+from eigenlens.datasets.selection import roles_of
+from eigenlens.jobs.recipes import build_reading
+from eigenlens.layouts.data_table import kinds_of
+from eigenlens.layouts.view import AXES, View
+
+LISTS = {each.name: each for each in PREPARATION if isinstance(each, Names)}
+Changes = dict[str, str | None]
+
+
+def reading_of(visit: Visit) -> Reading:
+    source, annotations = visit.sources()
+    return build_reading(source, visit.view.options, annotations)
+
+
+def find_columns(names: Sequence[str], query: str) -> list[str]:
+    """The names that contain `query`. Failing those, it lists names, patterns (MT-*) and ranges (A1:O5)."""
+    folded, query = [name.casefold() for name in names], query.strip().casefold()
+    found = {place for place, name in enumerate(folded) if query in name}
+    if not found:
+        places, patterns = {name: place for place, name in enumerate(folded)}, []
+        for term in re.split(r"\s*[,;，、]\s*", query):
+            ends = [
+                places.get(end.strip(), -1) for end in ([term] if term in places else re.split("[:：]", term))
+            ]
+            if min(ends) >= 0:
+                found.update(range(min(ends), max(ends) + 1))
+            elif "*" in term:
+                patterns.append(fnmatch.translate(term.replace("[", "[[]")))
+        if patterns:
+            pattern = re.compile("|".join(patterns))
+            found.update(place for place, name in enumerate(folded) if pattern.match(name))
+    return [names[place] for place in sorted(found)]
+
+
+def role_settings(view: View, table: Table) -> tuple[dict[str, Any], list[str]]:
+    """The link's choice of roles, and apart from it the names that this table does not have."""
+    settings: dict[str, Any] = {}
+    stale = []
+
+    def known(names: Sequence[str]) -> tuple[str, ...]:
+        tidy = [name if name in table.roles else tidy_name(name) for name in names]
+        stale.extend(name for name in tidy if name not in table.roles)
+        return tuple(name for name in tidy if name in table.roles)
+
+    for key, parameter in LISTS.items():
+        if key in view.options:
+            names = parameter.parse(view.options[key])
+            if (kept := known(names)) or not names:
+                settings[key] = kept
+    if (label := view.options.get("label")) == "" or (label and known([label])):
+        settings["label"] = label
+    return settings, stale
+
+
+def spell_settings(settings: Mapping[str, Any]) -> Changes:
+    lists = {key: each.spell(settings[key]) if key in settings else None for key, each in LISTS.items()}
+    return lists | {"label": settings.get("label")}
+
+
+def shortest_settings(
+    table: Table, roles: Mapping[str, Role], insisted: Sequence[str] = ()
+) -> dict[str, Any]:
+    """Either the features in full or the changes to the guess. `insisted` features stay however empty."""
+    guessed, insisted = table.roles, [name for name in insisted if roles[name] == "feature"]
+    features = [name for name, role in roles.items() if role == "feature"]
+    added = [name for name in features if guessed[name] != "feature"]
+    dropped = [name for name, role in roles.items() if role == "annotation" and guessed[name] == "feature"]
+    changes = {"include": list(dict.fromkeys([*added, *insisted])), "exclude": dropped}
+    forms: list[dict[str, Any]] = [
+        {key: names for key, names in changes.items() if names},
+        {"features": features} | ({"include": insisted} if insisted else {}),
+    ]
+    settings = min(forms, key=lambda form: sum(len(name) + 1 for names in form.values() for name in names))
+    if roles_of(table, settings) != roles:
+        settings["label"] = next((name for name, role in roles.items() if role == "label"), "")
+    return settings
+
+
+def set_roles(visit: Visit, detail: Sequence[tuple[str, str]]) -> Changes:
+    """`detail` pairs names with roles. “off” ends a feature; “keep” insists on a mostly empty one."""
+    table = visit.workspace.table(reading_of(visit))
+    if not all(name in table.roles and edit in _EDITS for name, edit in detail):
+        raise InputError(message("The table has changed since. Choose the columns again."))
+    return _changes(visit.view, table, dict(detail))
+
+
+def pick_features(visit: Visit, detail: str) -> Changes:
+    """Does one thing to all the columns that the search finds."""
+    table = visit.workspace.table(reading_of(visit))
+    found = find_columns(list(table.roles), visit.view.scoped("data").get("find", ""))
+    kinds = kinds_of(table)
+    usable = [
+        name for name in found if kinds[name] == "number" or (kinds[name] == "text" and detail != "numbers")
+    ]
+    edits = dict.fromkeys({"add": [], "remove": found}.get(detail, table.roles), "off")
+    return _changes(visit.view, table, edits | dict.fromkeys([] if detail == "remove" else usable, "feature"))
+
+
+_EDITS: Mapping[str, Role] = {
+    "feature": "feature",
+    "keep": "feature",
+    "label": "label",
+    "annotation": "annotation",
+    "off": "annotation",
+}
+
+
+def _changes(view: View, table: Table, edits: Mapping[str, str]) -> Changes:
+    from eigenlens.datasets.preparation import encoding_of
+
+    settings = role_settings(view, table)[0]
+    before = roles_of(table, settings)
+    roles = dict(before)
+    for name, edit in edits.items():
+        if edit == "label":
+            roles = {each: "annotation" if role == "label" else role for each, role in roles.items()}
+        if edit != "off" or roles[name] == "feature":
+            roles[name] = _EDITS[edit]
+            if edit == "off" and table.roles[name] == "label" and "label" not in roles.values():
+                roles[name] = "label"
+    # Refuses dates, and texts of too many kinds, before they reach the link.
+    encoding_of(table, [name for name in edits if roles[name] == "feature" != before[name]])
+    insisted = [name for name in settings.get("include", ()) if _mostly_empty(table, name)]
+    insisted += [name for name, edit in edits.items() if edit == "keep"]
+    relabelled = ["color", "focus"] if "label" in edits.values() else ["focus"]
+    return spell_settings(shortest_settings(table, roles, insisted)) | dict.fromkeys([*AXES, *relabelled])
+
+
+def _mostly_empty(table: Table, name: str) -> bool:
+    return bool(table.frame[name].count() < len(table.frame) / 2)

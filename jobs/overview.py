@@ -1,0 +1,148 @@
+"""What the Data view shows of a table: its columns in brief, its rows in order, and what preparing leaves."""
+
+from __future__ import annotations
+
+import gzip
+import zlib
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from eigenlens.core.messages import Message, message
+from eigenlens.core.recipe import Reading
+from eigenlens.core.result import OnProgress, Plan, Progress
+from eigenlens.core.settings import Settings
+from eigenlens.core.table import Floats, Integers
+from eigenlens.jobs.tables import Tables
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+BARS = 20
+MOST_DECIMALS = 6
+GLIMPSE_BYTES = 2**18
+GLIMPSE_LINES = 40
+GLIMPSE_WIDTH = 400
+
+
+@dataclass(frozen=True)
+class Summary:
+    """One column in brief."""
+
+    gaps: int
+    bars: tuple[int, ...] = ()
+    """A histogram, or the counts of the commonest texts."""
+    ends: tuple[str, ...] = ()
+    """The least and the greatest value."""
+    commonest: tuple[str, ...] = ()
+    distinct: int = 0
+    decimals: int | None = None
+    """How many spell every value exactly, if a few do."""
+
+
+@dataclass(frozen=True)
+class Glimpse:
+    """What can be told of a file that could not be read."""
+
+    options: tuple[str, ...] = ()
+    """The reading options that its format has."""
+    sheets: tuple[str, ...] = ()
+    lines: tuple[str, ...] = ()
+
+
+def plan_preparation(
+    asked: tuple[Reading, Settings], on_progress: OnProgress, tables: Tables
+) -> tuple[Plan, tuple[Message, ...]]:
+    """What is left for a method, and the notes on the rest."""
+    on_progress(Progress(message("Preparing the data")))
+    data, _ = tables.prepare(*asked)
+    plan = Plan(rows=data.rows, features=data.features, label=data.label, settings=data.settings, limits={})
+    return plan, data.notes
+
+
+def summarise(
+    asked: tuple[Reading, tuple[str, ...]], on_progress: OnProgress, tables: Tables
+) -> list[Summary]:
+    reading, names = asked
+    frame, summaries = tables.read(reading).frame, []
+    for name in names:
+        on_progress(Progress(message("Summarising the columns"), len(summaries), len(names)))
+        summaries.append(_summary(frame[name]))
+    return summaries
+
+
+def order_rows(asked: tuple[Reading, str, bool], on_progress: OnProgress, tables: Tables) -> Integers:
+    """The rows' positions by a column, or else by row name. Gaps come last, and ties keep their order."""
+    reading, name, rising = asked
+    on_progress(Progress(message("Sorting the rows")))
+    table = tables.read(reading)
+    if not name and not table.named_rows:
+        return np.arange(len(table.frame), dtype=np.int32)[:: 1 if rising else -1]
+    column = (table.frame[name] if name else table.frame.index.to_series()).reset_index(drop=True)
+    if column.dtype == "category":
+        column = column.cat.reorder_categories(sorted(column.cat.categories, key=str.casefold))
+    return np.asarray(column.sort_values(ascending=rising, kind="stable").index, np.int32)
+
+
+def glimpse(reading: Reading, on_progress: OnProgress, tables: Tables) -> Glimpse:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    from eigenlens.datasets.delimited import GZIP
+    from eigenlens.datasets.formats import open_source
+
+    if reading.source.kind != "file":
+        return Glimpse()
+    of_a_grid = ("decimal", "skip", "header", "units", "row_names", "totals")
+    with open_source(reading.source) as (file, kind), suppress(CalamineError, OSError, EOFError, zlib.error):
+        if kind == "workbook":
+            return Glimpse(("sheet", *of_a_grid), tuple(CalamineWorkbook.from_filelike(file).sheet_names))
+        if kind == "text":
+            packed = file.read(len(GZIP)) == GZIP
+            file.seek(0)
+            start = (gzip.GzipFile(fileobj=file) if packed else file).read(GLIMPSE_BYTES)
+            lines = start.decode(reading.options.get("encoding", "utf-8"), "replace").splitlines()
+            shown = tuple(line[:GLIMPSE_WIDTH] for line in lines[:GLIMPSE_LINES])
+            return Glimpse(("encoding", "separator", *of_a_grid), lines=shown)
+    return Glimpse()
+
+
+def _summary(column: pd.Series) -> Summary:
+    present = column.dropna()
+    gaps = len(column) - len(present)
+    if present.empty:
+        return Summary(gaps)
+    if column.dtype == "category":
+        counts = present.value_counts()
+        counts = counts[counts > 0]
+        top = counts.iloc[:BARS]
+        return Summary(gaps, tuple(top.tolist()), commonest=tuple(top.index), distinct=len(counts))
+    if column.dtype.kind == "M":
+        days = ((present - present.min()).dt.total_seconds() / 86_400).to_numpy()
+        return Summary(gaps, _histogram(days), (str(present.min().date()), str(present.max().date())))
+    values = present.to_numpy()
+    decimals = _decimals(values)
+    ends = tuple(
+        f"{end:z.0f}" if 1e4 <= abs(end) < 1e8 else f"{end:z.4g}" for end in (values.min(), values.max())
+    )
+    return Summary(gaps, _histogram(values, whole=decimals == 0), ends, decimals=decimals)
+
+
+def _histogram(values: Floats, *, whole: bool = False) -> tuple[int, ...]:
+    """Each bar of whole numbers covers equally many of them, or an even spread would look like a comb."""
+    low, half_span = values.min() / 2, values.max() / 2 - values.min() / 2  # halves cannot overflow
+    if half_span == 0:
+        return (len(values),)
+    half_width = np.ceil((2 * half_span + 1) / BARS) / 2 if whole else half_span / BARS
+    bars = ((values / 2 - low) / (half_width or half_span)).astype(np.intp).clip(max=BARS - 1)
+    return tuple(np.bincount(bars).tolist())
+
+
+def _decimals(values: Floats) -> int | None:
+    if np.abs(values).max() >= 1e15:
+        return None
+    for count in range(MOST_DECIMALS + 1):
+        if all(np.array_equal(part, part.round(count)) for part in (values[:200], values)):
+            return count
+    return None
