@@ -11,7 +11,7 @@ from eigenlens.core.parameters import Choice
 from eigenlens.core.result import Diagnostic, OnProgress, Progress, Reduction, Statistic
 from eigenlens.core.table import Floats
 from eigenlens.reducers.common.components import components_parameter, signs
-from eigenlens.reducers.common.linear import LinearMap, Remix, available_components
+from eigenlens.reducers.common.linear import LinearMap, Remix, available_components, nearest_rotation
 from eigenlens.reducers.common.principal import placing, shared_axes
 
 MOST_STEPS = 400
@@ -97,11 +97,11 @@ def run(problem: Problem) -> Reduction:
 def unmix(white: Floats, start: Floats, contrast: Contrast, report: OnProgress) -> Unmixing:
     """Hyvärinen's symmetric fixed-point iteration, on whitened components × rows."""
     # Single precision is several times quicker, and good enough until the last steps.
-    rotation, current = _nearest_rotation(start), white.astype(np.float32)
+    rotation, current = nearest_rotation(start), white.astype(np.float32)
     for step in range(1, MOST_STEPS + 1):
         report(Progress(message("Unmixing the sources"), step, MOST_STEPS))
         slopes, curvatures = contrast(rotation.astype(current.dtype) @ current)
-        target = _nearest_rotation(slopes @ current.T / white.shape[1] - curvatures[:, None] * rotation)
+        target = nearest_rotation(slopes @ current.T / white.shape[1] - curvatures[:, None] * rotation)
         agreement = np.vecdot(target, rotation)
         change = 1 - np.abs(agreement).min()
         converged = bool(change < TOLERANCE and current is white)
@@ -111,7 +111,7 @@ def unmix(white: Floats, start: Floats, contrast: Contrast, report: OnProgress) 
             rotation = target
         else:
             # Full steps can circle a solution for ever; shorter ones settle on it.
-            rotation = _nearest_rotation(rotation + 0.5 * np.sign(agreement)[:, None] * target)
+            rotation = nearest_rotation(rotation + 0.5 * np.sign(agreement)[:, None] * target)
         if converged:
             break
     return Unmixing(rotation, negentropy_of(rotation @ white), step, converged)
@@ -122,11 +122,6 @@ def negentropy_of(sources: Floats) -> Floats:
     bells = np.exp(-0.5 * sources**2)
     odd, even = np.vecdot(sources, bells) / sources.shape[1], bells.mean(axis=1) - np.sqrt(0.5)
     return np.asarray(36 / (8 * np.sqrt(3) - 9) * odd**2 + 24 / (16 * np.sqrt(3) - 27) * even**2)
-
-
-def _nearest_rotation(matrix: Floats) -> Floats:
-    left, _, right = np.linalg.svd(matrix)
-    return np.asarray(left @ right)
 
 
 def _doubts(converged: bool, negentropy: Floats, rows: int) -> list[Message]:

@@ -51,3 +51,8 @@ def available_components(problem: Problem, existing: int) -> tuple[int, tuple[Me
     if "components" in problem.given:
         raise InputError(shortage, "components")
     return existing, (shortage,)
+
+
+def nearest_rotation(matrix: Floats) -> Floats:
+    left, _, right = np.linalg.svd(matrix)
+    return np.asarray(left @ right)

@@ -92,13 +92,14 @@ def maximum_likelihood(correlations: Correlations, factors: int, report: OnProgr
         (1 - factors / (2 * correlations.size)) * _unexplained(correlations),
         np.log(LEAST_UNIQUENESS),
     )
-    if correlations.size <= MOST_DENSE_FEATURES:
+    small = correlations.size <= MOST_DENSE_FEATURES
+    if small:
         # The likelihood can have several peaks. Setting out as factanal does leads to the one it reports.
         rough = search(
             misfit_of_percentages, 100 * start, 100 * LEAST_UNIQUENESS, 100, maxcor=5, gtol=0, maxiter=100
         )
         start = rough.x / 100
-    found = search(misfit, np.log(start), floor, 0, maxiter=1000, ftol=1e-13, gtol=1e-5)
+    found = search(misfit, np.log(start), floor, 0, maxiter=1000, ftol=1e-13, gtol=1e-7 if small else 1e-5)
     pull = (found.x - found.jac).clip(floor, 0) - found.x
     uniquenesses = np.exp(found.x)
     return Extraction(solve(uniquenesses)[1], uniquenesses, bool(np.abs(pull).max() < 1e-2))

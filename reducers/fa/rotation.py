@@ -3,11 +3,13 @@
 import numpy as np
 
 from eigenlens.core.table import Floats
+from eigenlens.reducers.common.linear import nearest_rotation
 
 # R's stopping rules, so that the loadings agree with its own to the digits that it prints.
 MOST_STEPS = 1000
 TOLERANCE = 1e-5
 PROMAX_POWER = 4
+WIDEST_SWING = 0.1
 
 
 def rotate(loadings: Floats, rotation: str, extraction: str) -> tuple[Floats, bool]:
@@ -24,16 +26,29 @@ def rotate(loadings: Floats, rotation: str, extraction: str) -> tuple[Floats, bo
 
 
 def varimax(loadings: Floats) -> tuple[Floats, bool]:
+    """R's answer, unless its steps swing wide of the optimum, as they can with two clean factors."""
     turn, reached = np.eye(loadings.shape[1]), 0.0
     for _ in range(MOST_STEPS):
-        turned = loadings @ turn
-        squares = turned**2
-        left, gains, right = np.linalg.svd(loadings.T @ (turned * (squares - squares.mean(axis=0))))
-        turn = left @ right
-        if gains.sum() <= reached * (1 + TOLERANCE):
+        before, (turn, reached) = reached, _varimax_step(loadings, turn)
+        if reached <= before * (1 + TOLERANCE):
+            break
+    onward = _varimax_step(loadings, turn)[0]
+    if np.abs(onward - turn).max() < WIDEST_SWING:
+        return turn, True
+    for _ in range(MOST_STEPS):
+        turn = nearest_rotation(turn + onward)
+        onward = _varimax_step(loadings, turn)[0]
+        if np.abs(onward - turn).max() < TOLERANCE:
             return turn, True
-        reached = gains.sum()
     return turn, False
+
+
+def _varimax_step(loadings: Floats, turn: Floats) -> tuple[Floats, float]:
+    turned = loadings @ turn
+    squares = turned**2
+    gradient = loadings.T @ (turned * (squares - squares.mean(axis=0)))
+    onward = nearest_rotation(gradient)
+    return onward, float(np.vdot(onward, gradient))
 
 
 def promax(simple: Floats) -> Floats:

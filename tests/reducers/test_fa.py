@@ -4,6 +4,7 @@ import pytest
 from eigenlens.projection import project
 from eigenlens.reducers.fa import extraction
 from eigenlens.reducers.fa.parallel import large_noise_spectrum, noise_spectrum
+from eigenlens.reducers.fa.rotation import varimax
 from support.r_results import from_r, results, survey, tables
 from support.reductions import assert_same_up_to_sign, extras, figures, flips, notes, reduce
 
@@ -132,3 +133,12 @@ def test_the_shortcuts_draw_the_spectra_of_real_random_tables(draw, rows, size, 
         spectra.append(np.linalg.svdvals(centred / np.linalg.norm(centred, axis=0))[: rows - 1] ** 2)
     ours = [draw(rows - 1, size, random) for _ in range(draws)]
     np.testing.assert_allclose(np.mean(ours, axis=0), np.mean(spectra, axis=0), rtol=0.025)
+
+
+@pytest.mark.parametrize("angle", [0.1, 0.3, 0.5, 0.7])
+def test_varimax_turns_two_clean_factors_back_to_their_axes(angle):
+    simple = np.repeat(np.eye(2), 4, axis=0)
+    turned = simple @ [[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]]
+    turn, converged = varimax(turned)
+    assert converged
+    np.testing.assert_allclose(turned @ turn, simple, atol=1e-4)
