@@ -27,7 +27,8 @@ def rotate(loadings: Floats, rotation: str, extraction: str) -> tuple[Floats, bo
 
 def varimax(loadings: Floats) -> tuple[Floats, bool]:
     """R's answer, unless its steps swing wide of the optimum, as they can with two clean factors."""
-    turn, reached = np.eye(loadings.shape[1]), 0.0
+    turn: Floats = np.eye(loadings.shape[1])
+    reached = 0.0
     for _ in range(MOST_STEPS):
         before, (turn, reached) = reached, _varimax_step(loadings, turn)
         if reached <= before * (1 + TOLERANCE):
