@@ -8,7 +8,7 @@ import xxhash
 
 from eigenlens.callbacks import export, sharing
 from eigenlens.callbacks.compare import show_compare
-from eigenlens.callbacks.data import show_data
+from eigenlens.callbacks.data import refused_upload, show_data
 from eigenlens.callbacks.explore import show_explore
 from eigenlens.callbacks.grid import show_grid
 from eigenlens.callbacks.learn import show_learn
@@ -42,7 +42,7 @@ def reply(visit: Visit, held: Mapping[str, str], on_trial: bool) -> dict[str, An
     if accepted:
         _add_frame(visit, scene)
     else:
-        scene = Scene(scene.status, scene.error.message if scene.error else scene.saying)
+        scene = Scene(scene.status, refused_upload(visit, scene.error) if scene.error else scene.saying)
     return {
         "accepted": accepted,
         "status": scene.status,
