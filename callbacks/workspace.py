@@ -46,6 +46,10 @@ class Workspace:
         """A table that a worker has read: the server maps the worker's copy."""
         return self._tables.read(reading)
 
+    def peek(self, reading: Reading) -> Table | None:
+        """The table, if a worker has read it."""
+        return self._tables.peek(reading)
+
     def tiles(self, chosen: str) -> dict[str, Tile]:
         tiles = {}
         for name in dict.fromkeys([*self._sources, chosen]):
