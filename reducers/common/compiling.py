@@ -43,7 +43,7 @@ def kernel(function: Function) -> Function:
 
 def subroutine(function: Function) -> Function:
     """A compiled function for kernels to call."""
-    inlined = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
+    inlined: dict[str, Any] = OPTIONS | {"forceinline": True, "no_cpython_wrapper": True}
     return cast(Function, numba.njit(**inlined)(function))
 
 

@@ -15,7 +15,7 @@ from eigenlens.reducers.common.threads import Team, in_spans
 
 SAMPLE = 200
 WANTED_RECALL = 0.97
-AFFORDABLE_ROWS, AFFORDABLE_PAIRS = 12_000, 2.5e9
+AFFORDABLE_ROWS, AFFORDABLE_PAIRS = 8000, 2.5e9
 """Comparisons for each row, and in all. Past both, the search widens only while its finds are too far."""
 TOLERABLE_EXCESS = 0.05
 FULL_SCAN_WORK = 1e10

@@ -52,78 +52,65 @@ class Cells:
         # A key holds a distance's bits above a row's number, so keys sort by distance and then by row.
         keys = np.full((count, 2 * k + LANES), NOBODY)
         skipped = np.full(count, -1) if skipped is None else skipped.astype(np.int64)
-        state = (keys, np.zeros(count, np.int64), np.full(count, np.inf, np.float32))
+        found = (keys, np.zeros(count, np.int64), np.full(count, np.inf, np.float32))
         scratch = np.empty((TOGETHER, LANES), queries.dtype)
-        _scan(
-            queries,
-            skipped,
-            askers,
-            asked,
-            self.blocks,
-            self.rows,
-            self.starts,
-            self.manhattan,
-            k,
-            scratch,
-            *state,
-        )
+        packed = (self.blocks, self.rows, self.starts, self.manhattan)
+        _scan(packed, (queries, skipped, askers, asked), k, found, scratch)
         nearest = np.sort(keys[:, :k], axis=1)
         return nearest.astype(np.int32), (nearest >> 32).astype(np.int32).view(np.float32)
 
 
 @kernel
-def _scan(
-    queries: Floats,
-    skipped: Integers,
-    askers: Integers,
-    asked: Integers,
-    blocks: Floats,
-    rows: Integers,
-    starts: Integers,
-    manhattan: bool,
-    k: int,
-    scratch: Floats,
-    keys: Integers,
-    counts: Integers,
-    limits: Floats,
-) -> None:
-    visit = 0
-    while visit < len(asked):
-        cell, last = asked[visit], visit
-        while last + 1 < min(visit + TOGETHER, len(asked)) and asked[last + 1] == cell:
-            last += 1
-        group = (askers[visit], askers[min(visit + 1, last)], askers[last])
-        for first in range(starts[cell], starts[cell + 1], LANES):
-            # Constants here give each metric a loop of its own, with no branches inside.
-            if manhattan:
-                distances = _measure(queries, group, blocks, first // LANES, True)
-            else:
-                distances = _measure(queries, group, blocks, first // LANES, False)
-            any_passed = 0
-            for member in range(TOGETHER):
-                any_passed |= at_most(distances[member], limits[group[member]])
-                store(scratch, member * LANES, distances[member])
-            if not any_passed:
-                continue
-            if max(limits[group[0]], limits[group[1]], limits[group[2]]) == 0:
-                break  # They have their fill of duplicates, and nothing is nearer.
-            for member in range(last - visit + 1):
-                query = askers[visit + member]
-                passed, count = at_most(load(scratch, member * LANES), limits[query]), counts[query]
-                while passed:
-                    lane = first_lane(passed)
-                    passed &= passed - 1
-                    distance, row = np.float32(scratch[member, lane]), rows[first + lane]
-                    keys[query, count] = np.int64(np.float32(distance).view(np.int32)) << 32 | row
-                    count += row != skipped[query]
-                if count >= 2 * k:
-                    limits[query] = np.int32(_keep_smallest(keys, query, count, k) >> 32).view(np.float32)
-                    count = k
-                counts[query] = count
-        visit = last + 1
+def _scan(cells: Any, visits: Any, k: int, found: Any, scratch: Floats) -> None:
+    """Query `askers[v]` visits cell `asked[v]`. It collects the rows within its limit, and whenever it has
+    2k of them keeps the nearest k and lowers the limit."""
+    asked, begin, end = visits[3], 0, 0
+    while begin < len(asked):
+        while end < min(begin + TOGETHER, len(asked)) and asked[end] == asked[begin]:
+            end += 1
+        _visit_together(cells, visits, begin, end, k, found, scratch)
+        begin = end
+    keys, counts, _ = found
     for query in range(len(keys)):
         keys[query, counts[query]] = NOBODY
         _keep_smallest(keys, query, max(k, counts[query]), k)
+
+
+@subroutine
+def _visit_together(
+    cells: Any, visits: Any, begin: int, end: int, k: int, found: Any, scratch: Floats
+) -> None:
+    blocks, rows, starts, manhattan = cells
+    queries, skipped, askers, asked = visits
+    keys, counts, limits = found
+    group = (askers[begin], askers[min(begin + 1, end - 1)], askers[end - 1])
+    for first in range(starts[asked[begin]], starts[asked[begin] + 1], LANES):
+        # Constants here give each metric a loop of its own, with no branches inside.
+        if manhattan:
+            distances = _measure(queries, group, blocks, first // LANES, True)
+        else:
+            distances = _measure(queries, group, blocks, first // LANES, False)
+        any_passed = 0
+        for member in range(TOGETHER):
+            any_passed |= at_most(distances[member], limits[group[member]])
+            store(scratch, member * LANES, distances[member])
+        if not any_passed:
+            continue
+        if max(limits[group[0]], limits[group[1]], limits[group[2]]) == 0:
+            break  # They have their fill of duplicates, and nothing is nearer.
+        for member in range(end - begin):
+            query = askers[begin + member]
+            passed, count = at_most(load(scratch, member * LANES), limits[query]), counts[query]
+            while passed:
+                lane = first_lane(passed)
+                passed &= passed - 1
+                distance, row = scratch[member, lane], rows[first + lane]
+                keys[query, count] = np.int64(np.float32(distance).view(np.int32)) << 32 | row
+                count += row != skipped[query]
+            if count >= 2 * k:
+                limits[query] = np.int32(_keep_smallest(keys, query, count, k) >> 32).view(np.float32)
+                count = k
+            counts[query] = count
 
 
 @subroutine

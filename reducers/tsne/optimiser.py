@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from eigenlens.reducers.tsne.forces import Attraction
 from eigenlens.reducers.tsne.repulsion import Repulsion
 
 EARLY_MOMENTUM, LATE_MOMENTUM = 0.8, 0.9
-LONGEST_STEP = 5.0
+GAIN_RISE, GAIN_FALL, LEAST_GAIN = np.float32(0.2), np.float32(0.8), np.float32(0.01)
+LONGEST_STEP = np.float32(5)
 EARLY_SHARE = 0.25
 MOST_EXAGGERATED_STEPS = 250
 
@@ -60,48 +62,28 @@ class Optimiser:
             if self._components == 1:
                 pushes[:, 1] = 0
             exaggeration, rate, momentum = schedule.at(step, len(self._points))
-            _move(
-                self._points,
-                velocity,
-                gains,
-                self._attraction.forces,
-                pushes,
-                exaggeration,
-                normaliser,
-                rate,
-                momentum,
-            )
+            forces = (self._attraction.forces, 4 * exaggeration, pushes, 4 / normaliser)
+            _move(self._points, velocity, gains, forces, rate, momentum)
 
 
 @kernel
 def _move(
-    points: Floats,
-    velocity: Floats,
-    gains: Floats,
-    pulls: Floats,
-    pushes: Floats,
-    exaggeration: float,
-    normaliser: float,
-    rate: float,
-    momentum: float,
+    points: Floats, velocity: Floats, gains: Floats, forces: tuple[Any, ...], rate: float, momentum: float
 ) -> None:
-    f4 = np.float32
-    position, speed, gain, pull, push = (
-        points.ravel(),
-        velocity.ravel(),
-        gains.ravel(),
-        pulls.ravel(),
-        pushes.ravel(),
-    )
+    """One step. A coordinate's gain grows while it keeps going downhill, and shrinks when it overshoots."""
+    single = np.float32  # Any double in the loop would halve its speed.
+    position, speed, gain = points.ravel(), velocity.ravel(), gains.ravel()
+    pulls, pull_scale, pushes, push_scale = forces[0].ravel(), forces[1], forces[2].ravel(), forces[3]
     for i in range(len(position)):
-        gradient = f4(4 * exaggeration) * pull[i] - f4(4 / normaliser) * push[i]
-        gain[i] = gain[i] + f4(0.2) if gradient * speed[i] < 0 else max(gain[i] * f4(0.8), f4(0.01))
-        step = f4(momentum) * speed[i] - f4(rate) * gain[i] * gradient
-        speed[i] = max(f4(-LONGEST_STEP), min(f4(LONGEST_STEP), step))
+        gradient = single(pull_scale) * pulls[i] - single(push_scale) * pushes[i]
+        gain[i] = gain[i] + GAIN_RISE if gradient * speed[i] < 0 else max(gain[i] * GAIN_FALL, LEAST_GAIN)
+        step = single(momentum) * speed[i] - single(rate) * gain[i] * gradient
+        speed[i] = max(-LONGEST_STEP, min(LONGEST_STEP, step))
         position[i] += speed[i]
+    # A picture that shrank far from the origin would lose its precision.
     for axis in range(points.shape[1]):
         centre = 0.0
         for i in range(len(points)):
             centre += points[i, axis]
         for i in range(len(points)):
-            points[i, axis] -= f4(centre / len(points))
+            points[i, axis] -= single(centre / len(points))
