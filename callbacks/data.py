@@ -62,7 +62,7 @@ def show_data(visit: Visit, scene: Scene) -> None:
         scene.panes = {
             "data-reading": data.guesses(view, {}, ()),
             **dict.fromkeys(("data-table", "data-picker", "data-report", "data-search")),
-            "data-steps": data.steps(view, None, None),
+            "data-steps": data.steps(view, None, {}, None),
             "data-annotations": data.annotations(view, None, None),
             **scene.panes,
         }
@@ -81,13 +81,14 @@ def _show_unread(visit: Visit, scene: Scene, reading: Reading, error: InputError
         scene.panes["data-reading"] = data.guesses(visit.view, dict.fromkeys(file.options), file.sheets)
         scene.panes["data-table"] = data_table.first_lines(reading.source.name, file.lines)
         raise error
-    _show_table(visit, scene, alone, mend=False)
+    _show_table(visit, scene, alone, joined=False)
     if scene.status == "ready":
         scene.plan = None
         raise error
 
 
-def _show_table(visit: Visit, scene: Scene, reading: Reading, *, mend: bool = True) -> None:
+def _show_table(visit: Visit, scene: Scene, reading: Reading, *, joined: bool = True) -> None:
+    """Unless `joined`, the link names annotations that `reading` leaves out."""
     view = visit.view
     table = scene.table = visit.workspace.table(reading)
     scene.panes["data-reading"] = data.guesses(view, table.reading, table.sheets)
@@ -104,25 +105,30 @@ def _show_table(visit: Visit, scene: Scene, reading: Reading, *, mend: bool = Tr
 
     scene.plan, notes = prepared.result or (None, ())
     notes = [*table.notes, *notes]
-    if stale and mend:
+    failure = next((job.error for job in (summaries, *sorting, prepared) if job.error), None)
+    # A reading that leads nowhere is likely to be taken back, so it costs the user no roles.
+    if stale and joined and not failure:
         notes.insert(0, _drop_stale_names(visit, scene, chosen, stale))
     roles, second = roles_of(table, chosen), visit.sources()[1]
-    failure = next((job.error for job in (summaries, *sorting, prepared) if job.error), None)
+    if table.roles and not columns.found:
+        cells = data_table.nothing_found()
+    elif summaries.error:
+        cells = None
+    else:
+        link = _link_of_rows(view, reading)
+        cells = data_table.grid(table, columns, roles, scene.plan, summaries.result, link)
+    size = sidebar.size_line(table, scene.plan) if scene.plan else None
     scene.panes |= {
-        "data-search": data_table.search(view, table, columns, roles),
+        "data-search": data_table.search(view, columns, roles),
         "data-picker": data_table.picker(table, columns, roles, scene.plan),
-        "data-table": summaries.result
-        and data_table.grid(table, columns, roles, scene.plan, summaries.result, _link_of_rows(view)),
-        "data-report": [
-            data.report(sidebar.size_line(table, scene.plan) if scene.plan else None, table, notes),
-            data_table.pager(columns),
-        ],
-        "data-steps": data.steps(view, scene.plan, failure.setting if failure else None),
-        "data-annotations": data.annotations(view, second and second.name, table if mend else None),
+        "data-table": cells,
+        "data-report": [data.report(size, table, notes), data_table.pager(columns)],
+        "data-steps": data.steps(view, scene.plan, roles, failure.setting if failure else None),
+        "data-annotations": data.annotations(
+            view, second.name if second else None, table if joined else None
+        ),
     }
-    if not columns.shown:
-        scene.panes["data-table"] = data_table.nothing_found()
-    if failure and mend:
+    if failure and joined:
         raise failure
     scene.status, scene.saying = "ready", text("Ready")
 
@@ -139,14 +145,11 @@ def _drop_stale_names(visit: Visit, scene: Scene, chosen: Mapping[str, Any], sta
 
 def _preparation(view: View, table: Table, chosen: Mapping[str, Any]) -> Settings:
     """As `pose` spells it, so that a projection finds the prepared data waiting."""
-    steps = [each for each in PREPARATION if each.name not in spell_settings({})]
-    given = {each.name: each.parse(view.options[each.name]) for each in steps if each.name in view.options}
-    given |= chosen
-    changed = {
-        each.name: given[each.name]
-        for each in PREPARATION
-        if given.get(each.name, each.default) != each.default
+    steps = {
+        each.name: each.parse(view.options[each.name]) for each in data.STEPS if each.name in view.options
     }
+    defaults = {each.name: each.default for each in PREPARATION}
+    changed = {name: value for name, value in (steps | dict(chosen)).items() if value != defaults[name]}
     return Settings({"scale": view.method.scale or table.scale, **changed})
 
 
@@ -172,9 +175,9 @@ def _sorting(reading: Reading, columns: Columns) -> list[Task]:
     return [Task(order_rows, (reading, *columns.sort))] if columns.sort else []
 
 
-def _link_of_rows(view: View) -> str:
+def _link_of_rows(view: View, reading: Reading) -> str:
     """The part of the link that decides the cells, so that the grid keeps them while the rest changes."""
-    keys = {"dataset", "annotations", *(each.name for each in READING)}
+    keys = {"dataset", *reading.options, *(["annotations"] if reading.annotations else [])}
     return urlencode(
         {key: value for key, value in view.link.items() if key in keys or key.startswith("data.")}
     )

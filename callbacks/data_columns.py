@@ -19,6 +19,14 @@ from eigenlens.layouts.data_table import kinds_of
 from eigenlens.layouts.view import AXES, View
 
 LISTS = {each.name: each for each in PREPARATION if isinstance(each, Names)}
+OUT_OF_DATE = message("These are no longer the table’s columns. Reload the page, and choose again.")
+EDITS: Mapping[str, Role] = {
+    "feature": "feature",
+    "keep": "feature",
+    "label": "label",
+    "annotation": "annotation",
+    "off": "annotation",
+}
 Changes = dict[str, str | None]
 
 
@@ -50,7 +58,7 @@ def find_columns(names: Sequence[str], query: str) -> list[str]:
 def role_settings(view: View, table: Table) -> tuple[dict[str, Any], list[str]]:
     """The link's choice of roles, and apart from it the names that this table does not have."""
     settings: dict[str, Any] = {}
-    stale = []
+    stale: list[str] = []
 
     def known(names: Sequence[str]) -> tuple[str, ...]:
         tidy = [name if name in table.roles else tidy_name(name) for name in names]
@@ -93,15 +101,15 @@ def shortest_settings(
 
 def set_roles(visit: Visit, detail: Sequence[tuple[str, str]]) -> Changes:
     """`detail` pairs names with roles. “off” ends a feature; “keep” insists on a mostly empty one."""
-    table = visit.workspace.table(reading_of(visit))
-    if not all(name in table.roles and edit in _EDITS for name, edit in detail):
-        raise InputError(message("The table has changed since. Choose the columns again."))
+    table = _table_on_show(visit)
+    if not all(name in table.roles and edit in EDITS for name, edit in detail):
+        raise InputError(OUT_OF_DATE)
     return _changes(visit.view, table, dict(detail))
 
 
 def pick_features(visit: Visit, detail: str) -> Changes:
     """Does one thing to all the columns that the search finds."""
-    table = visit.workspace.table(reading_of(visit))
+    table = _table_on_show(visit)
     found = find_columns(list(table.roles), visit.view.scoped("data").get("find", ""))
     kinds = kinds_of(table)
     usable = [
@@ -111,13 +119,10 @@ def pick_features(visit: Visit, detail: str) -> Changes:
     return _changes(visit.view, table, edits | dict.fromkeys([] if detail == "remove" else usable, "feature"))
 
 
-_EDITS: Mapping[str, Role] = {
-    "feature": "feature",
-    "keep": "feature",
-    "label": "label",
-    "annotation": "annotation",
-    "off": "annotation",
-}
+def _table_on_show(visit: Visit) -> Table:
+    if (table := visit.workspace.peek(reading_of(visit))) is None:
+        raise InputError(OUT_OF_DATE)
+    return table
 
 
 def _changes(view: View, table: Table, edits: Mapping[str, str]) -> Changes:
@@ -130,7 +135,7 @@ def _changes(view: View, table: Table, edits: Mapping[str, str]) -> Changes:
         if edit == "label":
             roles = {each: "annotation" if role == "label" else role for each, role in roles.items()}
         if edit != "off" or roles[name] == "feature":
-            roles[name] = _EDITS[edit]
+            roles[name] = EDITS[edit]
             if edit == "off" and table.roles[name] == "label" and "label" not in roles.values():
                 roles[name] = "label"
     # Refuses dates, and texts of too many kinds, before they reach the link.

@@ -66,7 +66,7 @@ def summarise(
     asked: tuple[Reading, tuple[str, ...]], on_progress: OnProgress, tables: Tables
 ) -> list[Summary]:
     reading, names = asked
-    frame, summaries = tables.read(reading).frame, []
+    frame, summaries = tables.read(reading).frame, list[Summary]()
     for name in names:
         on_progress(Progress(message("Summarising the columns"), len(summaries), len(names)))
         summaries.append(_summary(frame[name]))

@@ -8,7 +8,7 @@ from dash import html
 from eigenlens.core.messages import Message, plural, text
 from eigenlens.core.parameters import Choice, Parameter, Switch
 from eigenlens.core.result import Plan
-from eigenlens.core.table import Table
+from eigenlens.core.table import Role, Table
 from eigenlens.datasets.options import OMIT, PREPARATION, READING
 from eigenlens.layouts import explore
 from eigenlens.layouts.controls import (
@@ -24,7 +24,9 @@ from eigenlens.layouts.controls import (
 )
 from eigenlens.layouts.view import AXES, OF_THE_TABLE, VIEW, View
 
-STEPS = ("missing", "normalize", "log", "top", "scale")
+ROLE_KEYS = ("features", "include", "exclude", "label")
+STEPS = tuple(each for each in PREPARATION if each.name not in ROLE_KEYS)
+NEVER_GUESSED = ("transpose", "size", "noise")
 # Another reading may renumber the rows and rename the columns. Roles are kept where their names are.
 OF_THE_READING = (
     OMIT.name,
@@ -34,7 +36,7 @@ OF_THE_READING = (
         if key not in {"annotations", *(each.name for each in (*READING, *PREPARATION))}
     ),
 )
-OF_THE_ANNOTATIONS = ("color", "focus", "data.*", *AXES)
+OF_THE_ANNOTATIONS = ("color", "shape", "focus", "data.*", *AXES)
 
 
 def section() -> Node:
@@ -60,16 +62,16 @@ def settings() -> Node:
 def guesses(view: View, used: Mapping[str, Any], sheets: Sequence[str]) -> Node:
     """`used` has the value of each option that applies, or None where reading failed before guessing it."""
     offered = [each for each in READING if each.name in (*used, *view.options, "transpose")]
-    choices, switches = [], []
+    choices, switches = list[Node](), list[Node]()
     for each in offered:
         control = _guess(each, view.options.get(each.name), used.get(each.name), sheets)
         (switches if isinstance(each, Switch) else choices).append(control)
-    given = [each.name for each in offered if each.name in view.options]
+    given = [each.name for each in offered if each.name in view.options and each.name not in NEVER_GUESSED]
     if given:
         switches.append(
             button(text("Guess again"), given[0], None, clears=[*given, *OF_THE_READING], className="link")
         )
-    elif not choices:
+    elif len(offered) == 1:
         switches.append(
             html.Span(
                 text("To use cells of your own, copy them in a spreadsheet and paste them on this page."),
@@ -130,18 +132,21 @@ def annotations(view: View, name: str | None, joined: Table | None) -> Node:
     return html.Div([about, remove], className="joined")
 
 
-def steps(view: View, plan: Plan | None, at_fault: str | None) -> Node:
-    by_name = {each.name: each for each in PREPARATION}
-    names = (OMIT.name, *STEPS) if OMIT.name in view.options else STEPS
+def steps(view: View, plan: Plan | None, roles: Mapping[str, Role], at_fault: str | None) -> Node:
+    """Rows are left out by selecting them in the plot, so that step shows only once there are some."""
+    features = max(list(roles.values()).count("feature"), len(plan.features) if plan else 0)
+    used = {**plan.settings, "top": len(plan.features)} if plan else {}
     controls = [
         parameter_control(
-            by_name[name],
-            view.options.get(name),
-            plan.settings.get(name) if plan else None,
+            each,
+            view.options.get(each.name),
+            used.get(each.name),
+            features or None,
             clears=AXES,
-            at_fault=name == at_fault,
+            at_fault=each.name == at_fault,
         )
-        for name in names
+        for each in STEPS
+        if each is not OMIT or each.name in view.options
     ]
     return html.Div(controls, className="steps")
 

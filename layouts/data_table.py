@@ -11,10 +11,10 @@ from eigenlens.core.result import Plan
 from eigenlens.core.table import Role, Table
 from eigenlens.jobs.overview import Summary
 from eigenlens.layouts.controls import Node, attributes, button, command, field, labelled, select
+from eigenlens.layouts.data import ROLE_KEYS
 from eigenlens.layouts.view import AXES, View
 
 COLUMNS_ON_A_PAGE = 50
-ROLE_KEYS = ("features", "include", "exclude", "label")
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,9 @@ def grid(
     kinds, rows, index = kinds_of(table), len(table.frame), table.frame.index
     unused = _unused(roles, plan)
     title = str(index.name or text("Row name")) if table.named_rows else text("Row")
-    heads = [{"name": "", "title": title, "kind": "text" if table.named_rows else "number", "decimals": 0}]
+    heads: list[dict[str, Any]] = [
+        {"name": "", "title": title, "kind": "text" if table.named_rows else "number", "decimals": 0}
+    ]
     for name, summary in zip(columns.shown, summaries, strict=True):
         too_empty = name in unused and summary.gaps > rows / 2
         heads.append(
@@ -171,14 +173,14 @@ def pager(columns: Columns) -> Node:
     return html.Div([before, html.Span(place), after], className="pager")
 
 
-def search(view: View, table: Table, columns: Columns, roles: Mapping[str, Role]) -> Node:
+def search(view: View, columns: Columns, roles: Mapping[str, Role]) -> Node:
     query = view.scoped("data").get("find", "")
     box = field(
         "text",
         "data.find",
         value=query,
         clears=["data.page"],
-        placeholder=text("Find: part, MT-*, A1:O5"),
+        placeholder=text("Find: name, MT-*, A1:O5"),
         title=text(
             "Part of a name; or names, patterns such as MT-* and ranges such as A1:O5, separated by commas."
         ),

@@ -73,8 +73,9 @@
   // Tab goes through the heads' own controls and then leaves, instead of through every cell.
   const leftToBrowser = ({ event }) => event.key === "Tab" || event.target.matches("button, select");
 
-  function columnOf(head, place, named, rows) {
-    const width = place ? { flex: 1, minWidth: head.kind === "number" ? 118 : 146, maxWidth: 260 } : {};
+  function columnOf(head, place, { heads, named, rows }) {
+    const minWidth = Math.min(210, Math.max(head.kind === "number" ? 118 : 146, 28 + 7 * head.title.length));
+    const rowNames = { pinned: "left", width: named ? 124 : Math.max(68, 28 + 8 * String(rows).length) };
     return {
       colId: String(place),
       headerName: head.title,
@@ -87,7 +88,8 @@
       suppressHeaderKeyboardEvent: leftToBrowser,
       sortable: false,
       suppressMovable: true,
-      ...(place ? width : { pinned: "left", width: named ? 124 : Math.max(62, 28 + 8 * String(rows).length) }),
+      // Lines that were not split at all are row names, and get the whole width.
+      ...(heads.length === 1 ? { flex: 1 } : place ? { flex: 1, minWidth, maxWidth: 260 } : rowNames),
     };
   }
 
@@ -112,7 +114,7 @@
       current.api = null;
       return {
         rowModelType: "infinite",
-        columnDefs: heads.map((head, place) => columnOf(head, place, named, rows)),
+        columnDefs: heads.map((head, place) => columnOf(head, place, { heads, named, rows })),
         setProps: ({ getRowsRequest }) => getRowsRequest && load(getRowsRequest),
         dashGridOptions: {
           rowHeight: LINE,

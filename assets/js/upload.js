@@ -17,7 +17,7 @@
     request.onload = () => {
       sending = null;
       if (!request.response?.id) return eigenlens.say("error", request.response?.problem ?? eigenlens.phrase("unsent"));
-      if (request.response.link) return eigenlens.visit(request.response.link, { onTrial: true });
+      if (request.response.link && input === chooser()) return eigenlens.visit(request.response.link, { onTrial: true });
       const changes = { ...eigenlens.cleared(input), [input.dataset.upload]: request.response.id };
       return eigenlens.visit(eigenlens.linkWith(changes), { onTrial: true });
     };
@@ -45,7 +45,7 @@
     veil(false);
     if (!carriesFiles(event)) return;
     event.preventDefault();
-    upload(event.dataTransfer.files[0], chooser());
+    upload(event.dataTransfer.files[0], event.target.closest?.("input[data-upload]") ?? chooser());
   });
 
   addEventListener("paste", ({ target, clipboardData }) => {

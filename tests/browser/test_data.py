@@ -1,0 +1,200 @@
+"""The Data view: the table, the roles, the guesses and the preparation."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from support.data_view import cells, expect_cells, heads, measurements, saved, tick, ticked
+
+
+def test_the_table_shows_types_gaps_and_what_is_left(visitor, tmp_path):
+    table = measurements().assign(day=pd.date_range("2024-03-01", periods=30))
+    table.loc[[2, 5], "width"] = np.nan
+    visitor.open("view=data")
+    assert visitor.upload(saved(tmp_path, table[["width", "kind", "day", "depth", "mass"]])) == "ready"
+    expect_cells(visitor, 1, [f"{table.width[0]:.2f}", f"{table.width[1]:.2f}", ""])
+    expect_cells(visitor, 3, ["2024-03-01"])
+    width, kind, day = (heads(visitor).nth(place) for place in (1, 2, 3))
+    expect(width).to_contain_text(f"Number2 gaps{table.width.min():.4g}{table.width.max():.4g}")
+    expect(kind).to_contain_text("Textno gaps3 different")
+    expect(kind.get_by_role("img")).to_have_accessible_name("Commonest: ash (10), elm (10), oak (10)")
+    expect(day.get_by_role("option")).to_have_text(["Label", "Annotation"])
+    assert "28 of 30 rows × 3 features" in visitor.text("#data-report")
+    assert "missing values: 3, 6" in visitor.text("#data-report")
+
+    visitor.select("Missing values", "median")
+    visitor.type("Most variable features", 2)
+    assert "30 rows × 2 features" in visitor.text("#data-report")
+    assert visitor.text(".checklist").count("left out") == 1
+    assert visitor.link.items() >= {"missing": "median", "top": "2"}.items()
+
+
+def test_a_long_table_is_sorted_on_the_server_and_sent_by_the_screenful(visitor, tmp_path):
+    table = measurements(20_000)
+    visitor.open("view=data")
+    visitor.upload(saved(tmp_path, table))
+    with visitor.page.expect_response(
+        lambda reply: "api/rows" in reply.url and "up%3A" in reply.request.post_data
+    ) as reply:
+        visitor.press("Sort by depth")
+    assert len(reply.value.json()["rows"]) == 100
+    rising = table.sort_values("depth", kind="stable")
+    expect_cells(visitor, 0, [str(row + 1) for row in rising.index[:3]])
+    visitor.press("Sort by depth")
+    expect_cells(visitor, 2, [f"{value:.2f}" for value in table.depth.nlargest(3)])
+    cells(visitor, 2).first.hover()
+    visitor.page.mouse.wheel(0, 10**7)
+    expect(cells(visitor, 2).last).to_have_text(f"{table.depth.min():.2f}")
+
+
+def test_many_roles_change_at_once_and_outlast_a_reload(visitor, tmp_path):
+    items = [f"{trait}{number}" for trait in "ACENO" for number in range(1, 6)]
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.integers(1, 7, (60, 28)), columns=[*items, "school", "age", "hours"])
+    visitor.open("view=data")
+    visitor.upload(saved(tmp_path, table.assign(town=["Ely", "Rye"] * 30)))
+    visitor.page.get_by_label("Find columns").press_sequentially("a1:o5", delay=60)
+    expect(visitor.page.locator("#data-search")).to_contain_text("25 of 25 ticked")
+    visitor.press("Only these")
+    assert visitor.link["exclude"] == "school,age,hours"
+
+    visitor.type("Find columns", "")
+    tick(visitor, "A4")
+    tick(visitor, "O5", "Shift")
+    visitor.settle()
+    assert (visitor.link["features"], visitor.link.get("exclude")) == ("A1,A2,A3", None)
+    tick(visitor, "town")
+    visitor.settle()
+    visitor.select("Role of A1", "label")
+    visitor.page.reload()
+    visitor.settle()
+    assert visitor.link.items() >= {"features": "A2,A3,town", "label": "A1"}.items()
+    assert "60 rows × 4 features" in visitor.text("#data-report")
+    assert "One-hot encoded town" in visitor.text("#data-report")
+    visitor.press("As guessed")
+    assert set(visitor.link) == {"view", "dataset"}
+
+
+def test_quick_clicks_all_count(visitor):
+    visitor.open("view=data&dataset=wine")
+    names = ticked(visitor)[:3]
+    visitor.page.eval_on_selector_all(
+        ".checklist :checked", "boxes => boxes.slice(0, 3).map(box => box.click())"
+    )
+    visitor.settle()
+    assert visitor.link["exclude"].split(",") == names
+
+
+def test_a_wide_table_is_paged_and_searched(visitor, tmp_path):
+    genes = [f"MT-{number}" if number % 100 == 0 else f"gene{number}" for number in range(20_000)]
+    table = pd.DataFrame(np.random.default_rng(0).random((8, 20_000)).round(2), columns=genes)
+    visitor.open("view=data")
+    assert visitor.upload(saved(tmp_path, table)) == "ready"
+    assert visitor.page.locator(".checklist input").count() < 100
+    visitor.press("Previous columns")
+    assert "Columns 19,951–20,000 of 20,000" in visitor.text(".pager")
+    expect_cells(visitor, 1, [f"{value:.2f}" for value in table.gene19950])
+    visitor.type("Find columns", "mt-*")
+    visitor.press("Remove")
+    assert "8 rows × 19,800 features" in visitor.text("#data-report")
+    assert len(visitor.link["exclude"]) < 30
+
+
+def test_a_guess_is_overridden_and_renamed_columns_strand_nobody(visitor, tmp_path):
+    visitor.open("view=data")
+    visitor.upload(saved(tmp_path, measurements().rename(columns={"mass": "Größe"}), sep=";", decimal=","))
+    expect(visitor.page.get_by_label("Separator", exact=True)).to_have_value("semicolon")
+    expect(visitor.page.get_by_label("Decimal mark", exact=True)).to_have_value("comma")
+    visitor.open(f"view=data&dataset={visitor.link['dataset']}&exclude=width,Größe&color=Größe")
+
+    assert visitor.select("Separator", "tab") == "error"
+    expect(cells(visitor, 0).first).to_contain_text(";ash")
+    assert visitor.press("Guess again") == "ready"
+    assert ticked(visitor) == ["depth", "height"]
+
+    assert visitor.select("Encoding", "cp1252") == "ready"
+    assert "does not have: Größe" in visitor.text("#data-report")
+    assert ticked(visitor) == ["depth", "GrÃ¶ÃŸe", "height"]
+    assert visitor.link["exclude"] == "width"
+    assert visitor.press("Explore") == "ready"
+
+
+def test_a_workbook_offers_its_sheets_even_from_an_empty_one(visitor, tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        for name, table in {
+            "Spring": measurements(),
+            "Blank": pd.DataFrame(),
+            "Autumn": measurements(12),
+        }.items():
+            table.to_excel(book, sheet_name=name, index=False)
+    visitor.open("view=data")
+    visitor.upload(tmp_path / "book.xlsx")
+    assert "30 rows × 4" in visitor.text("#data-report")
+    assert visitor.select("Sheet", "Blank") == "error"
+    assert visitor.select("Sheet", "Autumn") == "ready"
+    assert "12 rows × 4" in visitor.text("#data-report")
+
+
+def test_genes_in_rows_are_turned_and_joined_to_their_samples(visitor, tmp_path):
+    samples = [f"s{number}" for number in range(8)]
+    counts = pd.DataFrame(np.random.default_rng(0).integers(1, 900, (40, 8)), columns=samples)
+    counts.insert(0, "gene", [f"G{number}" for number in range(40)])
+    about = pd.DataFrame({"sample": [*samples[:0:-1], "s9"], "tissue": ["liver", "lung"] * 4})
+    visitor.open("view=data")
+    visitor.upload(saved(tmp_path, counts))
+
+    visitor.page.get_by_label("Add annotations").set_input_files(saved(tmp_path, about, "samples.csv"))
+    assert visitor.settle() == "error"
+    visitor.page.get_by_role("link", name="Open it in the Data view").click()
+    visitor.settle()
+    expect_cells(visitor, 0, ["G0", "G1"])
+    visitor.page.get_by_label("Features in rows").click()
+    assert visitor.settle() == "ready"
+    assert "8 rows × 40 features" in visitor.text("#data-report")
+    assert "no match in “samples.csv”: s0" in visitor.text("#data-report")
+    visitor.type("Find columns", "tissue")
+    expect_cells(visitor, 1, ["", "liver", "lung"])
+
+    visitor.select("Role of tissue", "feature")
+    assert visitor.press("Remove the annotations") == "ready"
+    assert set(visitor.link) == {"view", "dataset", "transpose"}
+
+
+def test_names_and_cells_stay_text(visitor, tmp_path):
+    names = ["<i>a</i>", "%{x}", "$1, $2", '=A1."b"', "kind"]
+    table = measurements().set_axis(names, axis=1).assign(kind=["<b>b</b>", "=1+1", "&amp;"] * 10)
+    visitor.open("view=data")
+    visitor.upload(saved(tmp_path, table[["kind", *names[:4]]]))
+    expect_cells(visitor, 1, ["<b>b</b>", "=1+1", "&amp;"])
+    expect(heads(visitor).locator("button")).to_have_text(["Row", "kind", *names[:4]])
+    visitor.press(f"Sort by {names[3]}")
+    expect_cells(visitor, 5, [f"{table[names[3]].min():.2f}"])
+    visitor.select(f"Role of {names[2]}", "annotation")
+    assert ticked(visitor) == [names[0], names[1], names[3]]
+
+
+def test_a_mostly_empty_column_can_be_insisted_on(visitor, tmp_path):
+    table = measurements()
+    table.loc[10:, "width"] = np.nan
+    visitor.open("view=data")
+    visitor.upload(saved(tmp_path, table))
+    assert "30 rows × 3 features" in visitor.text("#data-report")
+    visitor.select("Role of width", "keep")
+    visitor.select("Role of depth", "annotation")
+    assert visitor.link.items() >= {"include": "width", "exclude": "depth"}.items()
+    assert "30 rows × 3 features" in visitor.text("#data-report")
+
+
+def test_rows_left_out_can_be_put_back(visitor):
+    visitor.open("view=data&omit=1-50")
+    assert "100 of 150 rows" in visitor.text("#data-report")
+    visitor.press("Reset Rows left out")
+    assert visitor.text("#data-report").startswith("150 rows")
+
+
+@pytest.mark.parametrize("mangled", ["data.sort=up:nothing", "data.page=9", "skip=x", "sheet=A", "top=1"])
+def test_a_mangled_link_has_a_way_out(visitor, mangled):
+    assert visitor.open(f"view=data&{mangled}") == "error"
+    assert visitor.press("Reset it") == "ready"
+    expect_cells(visitor, 1, ["5.1", "4.9"])

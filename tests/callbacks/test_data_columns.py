@@ -1,0 +1,44 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from eigenlens.callbacks.data_columns import find_columns, shortest_settings
+from eigenlens.core.table import Table
+from eigenlens.datasets.selection import roles_of
+
+NAMES = ["A1", "A10", "MT-CO1", "SMT-3", "time: s", "x, y", "[a]b", "O5"]
+
+
+@pytest.mark.parametrize(
+    "query, found",
+    [
+        ("", NAMES),
+        ("a1", ["A1", "A10"]),
+        ("mt-*", ["MT-CO1"]),
+        ("SMT-3 : a10", ["A10", "MT-CO1", "SMT-3"]),
+        ("O5, a1，*3, absent", ["A1", "SMT-3", "O5"]),
+        ("time: s, O5", ["time: s", "O5"]),
+        ("x, y", ["x, y"]),
+        ("[a]*", ["[a]b"]),
+        ("A1:absent", []),
+    ],
+)
+def test_finding_columns(query, found):
+    assert find_columns(NAMES, query) == found
+
+
+def test_any_choice_of_roles_is_spelled_exactly_and_no_longer_than_in_full():
+    random, names = np.random.default_rng(0), list("abcdefg")
+
+    def some_roles():
+        share = random.random()
+        roles = {name: "feature" if random.random() < share else "annotation" for name in names}
+        return roles | ({str(random.choice(names)): "label"} if random.random() < 0.7 else {})
+
+    for _ in range(500):
+        table, wanted = Table(frame=pd.DataFrame(columns=names), roles=some_roles()), some_roles()
+        settings = shortest_settings(table, wanted)
+        assert roles_of(table, settings) == wanted
+        listed = sum(len(value) for key, value in settings.items() if key != "label")
+        assert listed <= list(wanted.values()).count("feature")
+        assert shortest_settings(table, table.roles) == {}
