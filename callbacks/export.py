@@ -1,19 +1,170 @@
-"""The Export menu and its downloads."""
+"""Downloads, and the reopening of a saved analysis."""
+
+import io
+import json
+import re
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+from typing import Any
+from urllib.parse import urlencode
 
 from dash import Dash
+from flask import Flask, Response, abort, request, send_file
+from werkzeug.exceptions import RequestTimeout
 
+from eigenlens.callbacks.compare import show_compare
+from eigenlens.callbacks.explore import show_explore
+from eigenlens.callbacks.grid import show_grid
+from eigenlens.callbacks.picture import explore_recipe
+from eigenlens.callbacks.requests import json_response, language_of, visiting
 from eigenlens.callbacks.visit import Scene, Visit
 from eigenlens.callbacks.workspace import Workspace
+from eigenlens.core.messages import Message
+from eigenlens.core.recipe import Recipe
+from eigenlens.core.result import Result
+from eigenlens.core.settings import Settings
+from eigenlens.datasets.saved import SUFFIX, is_saved
+from eigenlens.exports.formats import FORMATS, SELECTION
+from eigenlens.exports.tasks import Order, draw_charts, write_file
+from eigenlens.figures.common import Figure
+from eigenlens.figures.image_size import drawing_size
+from eigenlens.figures.printing import bitmap_notes, for_print, with_panels
+from eigenlens.jobs.compute import compute
+from eigenlens.jobs.job import Job, Task
+from eigenlens.jobs.saved import saved_view
+from eigenlens.layouts.view import LANGUAGE, SHOW, VIEW
+
+DOWNLOADS = {
+    "coordinates.csv": FORMATS[".csv"],
+    "selection.csv": SELECTION,
+    "workbook.xlsx": FORMATS[".xlsx"],
+    "report.html": FORMATS[".html"],
+    "script.py": FORMATS[".py"],
+    f"analysis{SUFFIX}": FORMATS[SUFFIX],
+}
+OF_MANY_PANELS = {"grid": show_grid, "compare": show_compare}
+# These keys mean something only on this server, or to this reader.
+NOT_OF_THE_ANALYSIS = ("dataset", "annotations", "lesson", "step", LANGUAGE.name)
+SECONDS_BETWEEN_LOOKS = 1
+LONGEST_STEM = 60
 
 
 def add_to(visit: Visit, scene: Scene) -> None:
-    pass
+    """The menu is the same in every scene, and reads the link when it is used."""
 
 
 def connect(app: Dash, workspace: Workspace) -> None:
-    pass
+    server: Flask = app.server
+
+    @server.get("/api/export/<name>")
+    def download(name: str) -> Response:
+        form, link = DOWNLOADS.get(name) or abort(404), request.query_string.decode(errors="replace")
+        with _errand(workspace, link) as errand:
+            order = replace(errand.order(link), format=form)
+            if form.draws:
+                order = replace(order, picture=errand.picture())
+            if name.endswith(SUFFIX):
+                order = replace(order, panels=errand.panels())
+            written = errand.result(Task(write_file, order))
+            about = _about(order.recipe, name, written.notes)
+        response = send_file(io.BytesIO(written.content), form.media_type, True, about["name"])
+        response.headers |= {"Eigenlens-Export": json.dumps(about), "Cache-Control": "no-store"}
+        return response
+
+    @server.post("/api/export/figure")
+    def figure() -> Response:
+        """Dresses a figure of the page for print. The browser then draws it."""
+        asked = request.get_json()
+        drawn, name, kind, titles = asked["figure"], asked["id"], asked["kind"], asked["titles"]
+        with _errand(workspace, asked["link"]) as errand:
+            size = drawing_size(asked["width"], asked["height"], len(titles))
+            if titles:
+                drawn = with_panels(drawn, [each or [""] for each in titles], asked["columns"], size)
+            elif name in ("scree", "cumulative"):
+                # On the page their axes go without titles.
+                drawn = errand.result(Task(draw_charts, errand.order(asked["link"]))).get(name, drawn)
+            notes = bitmap_notes(drawn) if kind == "svg" else ()
+            size |= {"scale": 1} if kind == "svg" else {}
+            about = _about(explore_recipe(errand), f"{name}.{kind}", notes)
+            return json_response({"figure": for_print(drawn), "size": size, **about})
 
 
-def link_of_saved_analysis(workspace: Workspace, upload_id: str) -> str | None:
-    """The view that an uploaded saved analysis opens on; None for any other upload."""
-    return None
+def link_of_saved_analysis(workspace: Workspace, dataset: str) -> str | None:
+    """The view that a saved analysis opens on; None for any other table."""
+    if not is_saved(source := workspace.source(dataset)):
+        return None
+    options, view = saved_view(source)
+    kept = {key: value for key, value in (options | view).items() if key not in NOT_OF_THE_ANALYSIS}
+    short = {key: workspace.lists.shorten(value) for key, value in kept.items()}
+    return f"?{urlencode({'dataset': dataset, **short})}"
+
+
+@dataclass
+class _Errand(Visit):
+    """A visit that waits for its work, for as long as the browser does."""
+
+    finished: list[Job] = field(default_factory=list)
+
+    def run(self, *tasks: Task) -> list[Job]:
+        runner, has_left = self.workspace.runner, request.environ.get("waitress.client_disconnected", bool)
+        while not has_left():
+            jobs = runner.want(self.viewer, self.ticket, tasks, only=False)
+            if runner.wait(lambda: all(job.finished for job in jobs), SECONDS_BETWEEN_LOOKS):  # noqa: B023
+                self.finished += jobs
+                return jobs
+        raise RequestTimeout
+
+    def later(self, task: Task) -> Job | None:
+        return self.run(task)[0] if self.drawn else None
+
+    def result(self, task: Task) -> Any:
+        [job] = self.run(task)
+        if job.error:
+            raise job.error
+        return job.result
+
+    def order(self, link: str) -> Order:
+        recipe, view = explore_recipe(self), self.view
+        others = {*view.options, *view.ignored, *NOT_OF_THE_ANALYSIS}
+        look = {key: value for key, value in view.values.items() if key not in others}
+        if look.get(VIEW.name) == "learn":
+            del look[VIEW.name]
+        return Order(recipe, Settings(look), language_of(link), self.result(Task(compute, recipe)))
+
+    def picture(self) -> Figure | None:
+        """Explore's picture, with all that is drawn over it."""
+        scene, view = Scene(), self.view
+        if view.look[SHOW.name] != "projection":
+            raw_axes = dict.fromkeys(("x", "y", "z", "dims") if view.look[SHOW.name] == "raw" else ())
+            view = replace(view, look=view.look | raw_axes | {SHOW.name: "projection"})
+        show_explore(replace(self, view=view, drawn=True), scene)
+        return scene.figures["projection"]
+
+    def panels(self) -> list[tuple[Recipe, Result]]:
+        """The results that the Grid or the Compare view shows."""
+        if show := OF_MANY_PANELS.get(self.view.look[VIEW.name]):
+            show(self, Scene())
+        return [(job.task.argument, job.result) for job in self.finished if isinstance(job.result, Result)]
+
+
+@contextmanager
+def _errand(workspace: Workspace, link: str) -> Iterator[_Errand]:
+    with visiting(workspace, {"link": link, "viewer": secrets.token_hex(8)}) as visit:
+        if visit.view.problem:
+            raise visit.view.problem
+        try:
+            yield _Errand(**vars(visit))
+        finally:
+            workspace.runner.leave(visit.viewer)
+
+
+def _about(recipe: Recipe, name: str, notes: Sequence[Message]) -> Mapping[str, str]:
+    """A name that any system accepts, and what to say about the file."""
+    table = PurePosixPath(recipe.reading.source.name).stem
+    stem, suffix = name.rsplit(".", 1)
+    table = table.removesuffix(f"_{recipe.method}_analysis")[:LONGEST_STEM]
+    words = re.findall(r"\w+", " ".join([table, *([] if stem == "compare" else [recipe.method]), stem]))
+    return {"name": f"{'_'.join(words)}.{suffix}", "notes": " ".join(map(str, notes))}

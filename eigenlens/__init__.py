@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 from eigenlens.core.errors import InputError
 
 if TYPE_CHECKING:
-    from eigenlens.projection import Projection, project
+    from eigenlens.projection import Projection, load, project
     from eigenlens.server import explore
 
-__all__ = ["InputError", "Projection", "explore", "project"]
+__all__ = ["InputError", "Projection", "explore", "load", "project"]
 
 # Imported on first use, so that the command line and the workers start quickly.
-_HOMES = {"Projection": "projection", "project": "projection", "explore": "server"}
+_HOMES = {"Projection": "projection", "project": "projection", "load": "projection", "explore": "server"}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,31 +1,79 @@
 """`eigenlens project`: a recipe in, a file out, with notes and progress on standard error."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
 from typing import Any
 
+from eigenlens.core.messages import Message, message
+from eigenlens.core.recipe import Source
+from eigenlens.datasets.saved import is_saved
 from eigenlens.datasets.sources import as_source
+from eigenlens.exports.analysis import Analysis
 from eigenlens.exports.coordinates import coordinates_table, write_csv
+from eigenlens.exports.description import single_figures, spelled_figure
+from eigenlens.exports.formats import format_of
 from eigenlens.jobs.compute import compute
-from eigenlens.jobs.recipes import build_recipe
+from eigenlens.jobs.recipes import build_recipe, method_parameter_names
+from eigenlens.jobs.saved import saved_view
 from eigenlens.jobs.tables import Tables
-from eigenlens.terminal import progress_bar, text_destination
+from eigenlens.saving import export
+from eigenlens.terminal import destination, progress_bar, text_destination
 
 
 def project_to_file(
-    source: str, output: str | None, annotations: str | None, options: Mapping[str, Any]
+    source: str,
+    output: str | None,
+    annotations: str | None,
+    scores: bool,
+    figure: str,
+    color: str | None,
+    width: str | None,
+    height: str | None,
+    **options: Any,
 ) -> None:
-    if str(options["method"]).lower() == "ipca":
+    form = format_of(output or "")
+    # Scores compare each row with the others, so they need the whole table.
+    if str(options["method"]).lower() == "ipca" and not scores:
         from eigenlens import streamed
 
         if streamed.can_stream(source, output):
             streamed.stream_to_file(source, output, annotations, options)
             return
-    recipe = build_recipe(as_source(source), options, as_source(annotations) if annotations else None)
-    tables = Tables()
-    with text_destination(output, [source, annotations]) as file:
+    table, tables = as_source(source), Tables()
+    options, view = _over_saved(table, options) if is_saved(table) else (options, {})
+    recipe = build_recipe(table, options, as_source(annotations) if annotations else None)
+    with ExitStack() as stack:
+        # A place that cannot be written to is refused before the work, not after it.
+        path = stack.enter_context(destination(output, [source, annotations])) if output else None
         with progress_bar() as on_progress:
             result = compute(recipe, on_progress, tables)
-        write_csv(coordinates_table(tables.read(recipe.reading), result), file)
-    for sentence in (*result.notes, result.reduction.summary):
+            analysis = Analysis(recipe, result, tables, view, on_progress=on_progress)
+            said = [*result.notes, result.reduction.summary, *(_scores(analysis) if scores else ())]
+            if path:
+                written = export(analysis, form, figure, {"color": color}, width, height)
+                path.write_bytes(written.content)
+                said += written.notes
+        if not path:
+            write_csv(
+                coordinates_table(analysis.table, result), stack.enter_context(text_destination(None, []))
+            )
+    for sentence in said:
         print(sentence, file=sys.stderr)
+
+
+def _over_saved(source: Source, flags: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
+    """The saved recipe with the flags laid over it, and the saved view if that still fits."""
+    saved, view = saved_view(source)
+    given = {name: value for name, value in flags.items() if value is not None}
+    if str(given.get("method", saved["method"])).lower() != saved["method"]:
+        saved = {name: value for name, value in saved.items() if name not in method_parameter_names()}
+        view = {key: value for key, value in view.items() if "." in key or key in ("color", "selected")}
+    return saved | given, view
+
+
+def _scores(analysis: Analysis) -> Iterator[Message]:
+    quality = analysis.quality
+    for each in (*quality.statistics.values(), *single_figures(analysis).values()):
+        yield message("{label}: {value}", label=each.label, value=spelled_figure(each))
+    yield from (quality.summary, *quality.notes)

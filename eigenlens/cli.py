@@ -12,6 +12,8 @@ from eigenlens.core.parameters import Choice, Names, Number, Parameter, Switch
 from eigenlens.core.rows import Rows
 from eigenlens.datasets.builtin import BUILTINS
 from eigenlens.datasets.options import PREPARATION, READING
+from eigenlens.exports.formats import FORMATS
+from eigenlens.figures.image_size import HEIGHT, WIDTH
 from eigenlens.jobs.recipes import METHOD, SEED
 from eigenlens.reducers import methods
 from eigenlens.serve_flags import add_serve_flags
@@ -32,7 +34,7 @@ def main(words: Sequence[str] | None = None) -> int:
         else:
             from eigenlens.batch import project_to_file
 
-            project_to_file(options.pop("source"), options.pop("output"), options.pop("annotations"), options)
+            project_to_file(**options)
     except InputError as error:
         print(f"eigenlens: {error}", file=sys.stderr)
         return BAD_INPUT
@@ -50,7 +52,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
     add_serve_flags(commands.add_parser("serve", help=text("open the dashboard"), allow_abbrev=False))
     usage = "%(prog)s SOURCE [--method NAME] [--output FILE] [options]"
-    about = text("write a projection’s coordinates as CSV")
+    about = text("write a projection’s coordinates, figure, workbook, report or script")
     _add_project(commands.add_parser("project", help=about, usage=usage, allow_abbrev=False))
     return parser
 
@@ -59,7 +61,7 @@ def _add_project(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "source", metavar="SOURCE", help=text("a file, or one of {names}", names=", ".join(BUILTINS))
     )
-    parser.add_argument("--output", "-o", metavar="FILE", help=text("write here, not to standard output"))
+    _add_output_flags(parser.add_argument_group(text("the output")))
     reading = parser.add_argument_group(text("reading the table (guessed unless given)"))
     reading.add_argument("--annotations", metavar="FILE", help=text("A second table, joined by row name."))
     preparing = parser.add_argument_group(text("preparing it, in this order"))
@@ -67,6 +69,21 @@ def _add_project(parser: argparse.ArgumentParser) -> None:
         for parameter in parameters:
             _add_flag(group, parameter, _describe(parameter))
     _add_method_flags(parser.add_argument_group(text("the methods’ parameters")))
+
+
+def _add_output_flags(group: argparse._ActionsContainer) -> None:
+    where = text(
+        "Write here, not CSV to standard output. The ending picks the format: {endings}.",
+        endings=" ".join(FORMATS),
+    )
+    group.add_argument("--output", "-o", metavar="FILE", help=where)
+    scores = text("Print the quality scores and the method’s statistics to standard error.")
+    group.add_argument("--scores", action="store_true", help=scores)
+    which = text("For an image: projection (the default), scree or cumulative.")
+    group.add_argument("--figure", metavar="NAME", default="projection", help=which)
+    group.add_argument("--color", metavar="NAME", help=text("The column to colour by. Default: the label."))
+    for side in (WIDTH, HEIGHT):
+        _add_flag(group, side, _describe(side))
 
 
 def _add_method_flags(group: argparse._ActionsContainer) -> None:

@@ -1,27 +1,35 @@
-"""The Python door: `project`, and the `Projection` that it returns."""
+"""The Python door: `project` and `load`, and the `Projection` that they return."""
 
 from __future__ import annotations
 
+import os
 import threading
-from collections.abc import Iterable, Sequence
+import warnings
+from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 from cachetools import LRUCache
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import message
+from eigenlens.core.messages import Message, message
 from eigenlens.core.parameters import Number
 from eigenlens.core.recipe import Recipe
-from eigenlens.core.result import Dimension, Result, ignore_progress
+from eigenlens.core.result import Result, ignore_progress
 from eigenlens.core.table import Floats
-from eigenlens.datasets.sources import as_source
-from eigenlens.jobs.compute import compute, pose
+from eigenlens.datasets.sources import as_source, file_source
+from eigenlens.exports.analysis import Analysis
+from eigenlens.exports.formats import format_of
+from eigenlens.jobs.compute import compute
 from eigenlens.jobs.recipes import build_recipe
+from eigenlens.jobs.saved import saved_view
 from eigenlens.jobs.tables import Tables
-from eigenlens.reducers import methods
+from eigenlens.saving import draw, export
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 _tables = Tables()
 _results: LRUCache[Recipe, Result] = LRUCache(16)
@@ -64,23 +72,32 @@ def project(
     recipe = build_recipe(as_source(source), options, joined)
     if not cache:
         tables = Tables()
-        return Projection(recipe, compute(recipe, tables=tables), tables)
+        return Projection(Analysis(recipe, compute(recipe, tables=tables), tables))
     with _results_lock:
         result = _results.get(recipe)
     result = result or compute(recipe, tables=_tables)
     with _results_lock:
         _results[recipe] = result
-    return Projection(recipe, result, _tables)
+    return Projection(Analysis(recipe, result, _tables))
+
+
+def load(path: str | os.PathLike[str]) -> Projection:
+    """Reopens a saved analysis, with the result that it holds."""
+    source = file_source(Path(path).expanduser())
+    options, view = saved_view(source)
+    recipe = build_recipe(source, options)
+    return Projection(Analysis(recipe, compute(recipe, tables=_tables), _tables, view))
 
 
 class Projection:
     """A result, as labelled tables. Each attribute is the caller's own copy."""
 
-    def __init__(self, recipe: Recipe, result: Result, tables: Tables) -> None:
-        self._recipe, self._result, self._reduction = recipe, result, result.reduction
-        self._method = methods()[recipe.method]
-        self._table = tables.read(recipe.reading)
-        self._problem = pose(recipe, ignore_progress, tables)[0]
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis, self._result, self._reduction = analysis, analysis.result, analysis.result.reduction
+        self._method = analysis.method
+        # Taken now, while the source is as it was.
+        self._table, self._problem = analysis.table, analysis.problem
+        self._later_notes: dict[Message, None] = {}
 
     def __repr__(self) -> str:
         size = f"{len(self._result.plan.rows):,} rows × {len(self.features):,} features"
@@ -89,7 +106,7 @@ class Projection:
     @cached_property
     def coordinates(self) -> pd.DataFrame:
         """A row for each observation used and a column for each component."""
-        return self._labelled(self._reduction.coordinates, ("row", "component"))
+        return self._analysis.labelled(self._reduction.coordinates, ("row", "component"))
 
     @property
     def features(self) -> list[str]:
@@ -114,19 +131,23 @@ class Projection:
     @cached_property
     def loadings(self) -> pd.DataFrame | None:
         loadings = self._reduction.loadings
-        return None if loadings is None else self._labelled(loadings, ("feature", "component"))
+        return None if loadings is None else self._analysis.labelled(loadings, ("feature", "component"))
 
     @cached_property
     def statistics(self) -> dict[str, Any]:
         """The method's own figures. The costly ones are computed on this first look."""
-        extras = self._method.extras(self._problem) if self._method.extras else {}
-        found = {**self._reduction.statistics, **extras}
-        return {name: self._labelled(each.value, each.dimensions) for name, each in found.items()}
+        found = self._analysis.statistics
+        return {name: self._analysis.labelled(each.value, each.dimensions) for name, each in found.items()}
 
     @property
     def notes(self) -> list[str]:
         """Sentences on everything dropped, filled, guessed or approximated."""
-        return [str(note) for note in self._result.notes]
+        return [str(note) for note in (*self._result.notes, *self._later_notes)]
+
+    @property
+    def groups(self) -> dict[str, pd.Index]:
+        """The rows of each group that was named on the page, if this is a saved analysis."""
+        return {name: self._table.frame.index[rows] for name, rows in self._analysis.groups.items()}
 
     def reconstruct(self, k: int) -> pd.DataFrame:
         """The table rebuilt from `k` components, in its original units."""
@@ -149,7 +170,7 @@ class Projection:
             slider=(1, most),
         ).parse(k)
         rebuilt = self._reduction.reconstruct(self._problem.data.values, int(count))
-        return self._labelled(self._result.steps.undo(rebuilt), ("row", "feature"))
+        return self._analysis.labelled(self._result.steps.undo(rebuilt), ("row", "feature"))
 
     def transform(self, rows: Any) -> pd.DataFrame:
         """New rows, prepared as the table was and placed in the same projection."""
@@ -160,18 +181,75 @@ class Projection:
             raise InputError(problem)
         placed = self._reduction.transform(self._result.steps.apply(rows))[:, : self._reduction.components]
         index = rows.index if isinstance(rows, pd.DataFrame) else None
-        return pd.DataFrame(placed, index=index, columns=self._names("component"))
+        return pd.DataFrame(placed, index=index, columns=self._analysis.names("component"))
 
-    def _labelled(self, value: Any, dimensions: Sequence[Dimension]) -> Any:
-        if not dimensions or "spectrum" in dimensions:
-            return value.copy() if isinstance(value, np.ndarray) else value
-        names = [self._names(dimension) for dimension in dimensions]
-        kept = np.array(value[tuple(slice(len(each)) for each in names)], dtype=float)
-        return pd.Series(kept, names[0]) if len(names) == 1 else pd.DataFrame(kept, *names, copy=False)
+    def quality(self) -> dict[str, float]:
+        """`neighbors_kept`, `trustworthiness`, `continuity` and `distance_correlation`, each 1 at best.
 
-    def _names(self, dimension: Dimension) -> pd.Index:
-        if dimension == "row":
-            return self._table.frame.index[self._result.plan.rows]
-        if dimension == "feature":
-            return pd.Index(self.features)
-        return pd.Index(self._method.axis_names(self._reduction.components))
+        Those of a large table are estimated from some of its rows, which `notes` then says.
+        """
+        quality = self._analysis.quality
+        self._later_notes |= dict.fromkeys(quality.notes)
+        return dict(quality.scores)
+
+    def check_structure(self) -> Structure:
+        """Is the picture's structure real? Runs the same recipe on shuffled copies of the table."""
+        from eigenlens.jobs.structure import check_structure
+
+        analysis = self._analysis
+        verdict = check_structure(analysis.recipe, self._result, ignore_progress, analysis.tables)
+        return Structure(verdict.found, " ".join(map(str, (verdict.headline, *verdict.sentences))))
+
+    def script(self) -> str:
+        """Stand-alone scikit-learn code that leaves this result in `coordinates`."""
+        from eigenlens.exports.script import script
+
+        return script(self._analysis)
+
+    def methods_paragraph(self) -> str:
+        """What was done, in words for a paper."""
+        from eigenlens.exports.description import methods_paragraph
+
+        return methods_paragraph(self._analysis)
+
+    def figure(self, name: str = "projection", **look: Any) -> Figure:
+        """A Plotly figure: "projection", "scree" or "cumulative".
+
+        `look` takes the page's choices, such as `color="island"`, `x=2, y=3`, `dims=3` or `ellipses=True`.
+        """
+        from eigenlens.exports.plotly_figure import offline_figure
+
+        return offline_figure(draw(self._analysis, name, look), self._analysis)
+
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        figure: str = "projection",
+        *,
+        width: int | None = None,
+        height: int | None = None,
+        **look: Any,
+    ) -> None:
+        """Writes the format that the name ends in: .csv, .parquet, .xlsx, .png, .svg, .html, .py, .eigenlens.
+
+        The other arguments choose an image's figure, its size in pixels and its look, as for `figure`.
+        """
+        from eigenlens.terminal import destination
+
+        name, reading = os.fspath(path), self._analysis.recipe.reading
+        sources = [each for each in (reading.source, reading.annotations) if each and each.path]
+        with destination(name, [str(each.path) for each in sources]) as unfinished:
+            written = export(self._analysis, format_of(name), figure, look, width, height)
+            unfinished.write_bytes(written.content)
+        for note in written.notes:
+            warnings.warn(str(note), stacklevel=2)
+
+    def _repr_mimebundle_(self, **wishes: Any) -> dict[str, Any]:
+        from eigenlens.exports.plotly_figure import for_notebook
+
+        return for_notebook(draw(self._analysis, "projection", {}), self._analysis)
+
+
+class Structure(NamedTuple):
+    found: bool
+    explanation: str

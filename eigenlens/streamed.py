@@ -11,8 +11,9 @@ import pandas as pd
 from eigenlens.datasets.builtin import BUILTINS
 from eigenlens.datasets.formats import open_source
 from eigenlens.datasets.limits import MOST_BYTES
+from eigenlens.datasets.saved import is_saved
 from eigenlens.datasets.sources import as_source, unhashed_source
-from eigenlens.exports.coordinates import beside_rows, write_csv
+from eigenlens.exports.coordinates import beside_rows, write_csv, write_parquet
 from eigenlens.jobs.recipes import build_recipe
 from eigenlens.jobs.streaming import Stream
 from eigenlens.reducers import methods
@@ -26,7 +27,9 @@ def can_stream(source: str, output: str | None) -> bool:
     if source in BUILTINS or Path(output or "").suffix.lower() not in STREAMED_SUFFIXES:
         return False
     path = Path(source).expanduser()
-    with open_source(unhashed_source(path)) as (_, kind):
+    with open_source(table := unhashed_source(path)) as (_, kind):
+        if is_saved(table):
+            return False
         return kind in ("text", "parquet") and (output is not None or path.stat().st_size > MOST_BYTES)
 
 
@@ -39,7 +42,7 @@ def stream_to_file(
         on_progress = stack.enter_context(progress_bar())
         if output and output.lower().endswith(".parquet"):
             path = stack.enter_context(destination(output, [source]))
-            _write_parquet(_frames(stream := Stream(recipe, on_progress)), path)
+            write_parquet(_frames(stream := Stream(recipe, on_progress)), path)
         else:
             file = stack.enter_context(text_destination(output, [source]))
             for number, frame in enumerate(_frames(stream := Stream(recipe, on_progress))):
@@ -55,20 +58,3 @@ def _frames(stream: Stream) -> Iterator[pd.DataFrame]:
         if not placed.batch.table.named_rows:
             frame.iloc[:, 0] += placed.batch.start
         yield frame
-
-
-def _write_parquet(frames: Iterator[pd.DataFrame], path: Path) -> None:
-    import pyarrow as pa
-    from pyarrow import parquet
-
-    from eigenlens.datasets.names import unique_names
-
-    with ExitStack() as stack:
-        writer = None
-        for frame in frames:
-            frame.columns = unique_names(frame.columns)[0]
-            # Each batch has categories of its own, so they are written as plain text.
-            plain = frame.astype(dict.fromkeys(frame.select_dtypes("category"), "str"))
-            table = pa.Table.from_pandas(plain, preserve_index=False)
-            writer = writer or stack.enter_context(parquet.ParquetWriter(path, table.schema))
-            writer.write_table(table)

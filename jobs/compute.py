@@ -11,6 +11,7 @@ from eigenlens.core.recipe import Reading, Recipe
 from eigenlens.core.result import OnProgress, Plan, Progress, Reduction, Result, Statistic, ignore_progress
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Prepared
+from eigenlens.datasets.saved import is_saved
 from eigenlens.jobs.saved import saved_result
 from eigenlens.jobs.tables import Tables
 from eigenlens.reducers import methods
@@ -21,9 +22,16 @@ def compute(
 ) -> Result:
     """`tables` saves reading and preparing again what earlier recipes did; it never changes the result."""
     tables = tables or Tables()
+    if is_saved(recipe.reading.source):
+        problem, plan = pose(recipe, on_progress, tables)
+        if saved := saved_result(recipe, problem, plan, partial(_refit, recipe)):
+            return saved
+    return compute_afresh(recipe, on_progress, tables)
+
+
+def compute_afresh(recipe: Recipe, on_progress: OnProgress, tables: Tables) -> Result:
+    """Runs the method, even where a saved analysis holds this recipe's result."""
     problem, plan = pose(recipe, on_progress, tables)
-    if saved := saved_result(recipe, problem, plan, partial(_refit, recipe)):
-        return saved
     reduction = methods()[recipe.method].run(problem)
     notes = (*tables.read(recipe.reading).notes, *problem.data.notes, *reduction.notes)
     return Result(method=recipe.method, plan=plan, reduction=reduction, steps=problem.data.steps, notes=notes)
@@ -64,7 +72,7 @@ def pose(recipe: Recipe, on_progress: OnProgress, tables: Tables) -> tuple[Probl
 
 @lru_cache(maxsize=1)
 def _refit(recipe: Recipe) -> Reduction:
-    return methods()[recipe.method].run(pose(recipe, ignore_progress, Tables())[0])
+    return compute_afresh(recipe, ignore_progress, Tables()).reduction
 
 
 def _fill_in(method: Method, given: Settings, data: Prepared) -> tuple[Settings, dict[str, float]]:

@@ -15,8 +15,9 @@ from eigenlens.core.recipe import Recipe, Source
 from eigenlens.core.result import Diagnostic, Plan, Reduction, Result, Spectrum, Statistic
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats
-from eigenlens.datasets.saved import as_said, is_saved, open_saved, read_part, require
-from eigenlens.jobs.recipes import build_recipe
+from eigenlens.datasets.saved import as_said, open_saved, read_part, require
+from eigenlens.jobs.recipes import GENERAL, build_recipe
+from eigenlens.reducers import methods
 
 GROUP = "group."
 
@@ -34,11 +35,8 @@ def saved_view(source: Source) -> tuple[dict[str, str], dict[str, str]]:
 
 
 def saved_result(recipe: Recipe, problem: Problem, plan: Plan, refit: Refit) -> Result | None:
-    """The stored result of this very recipe, if its source is a saved analysis that has one."""
-    source = recipe.reading.source
-    if not is_saved(source):
-        return None
-    with open_saved(source) as (archive, contents):
+    """The stored result of this very recipe, if the saved analysis that is its source has one."""
+    with open_saved(recipe.reading.source) as (archive, contents):
         for stored in _of_recipe(contents["results"], recipe):
             array = partial(_array, archive)
             rows = array(stored["rows"], "i")
@@ -47,7 +45,7 @@ def saved_result(recipe: Recipe, problem: Problem, plan: Plan, refit: Refit) -> 
                 rows=rows,
                 features=tuple(map(str, stored["features"])),
                 label=stored["label"],
-                settings=Settings({**plan.settings, **stored["settings"]}),
+                settings=Settings({**plan.settings, **_settings(stored["settings"], recipe)}),
                 limits=plan.limits,
             )
             return Result(
@@ -66,6 +64,15 @@ def _of_recipe(results: list[dict[str, Any]], recipe: Recipe) -> Iterator[dict[s
         with suppress(InputError):
             if build_recipe(recipe.reading.source, stored["recipe"]) == recipe:
                 yield stored
+
+
+def _settings(stored: Mapping[str, Any], recipe: Recipe) -> dict[str, Any]:
+    """The defaults as they were then. They are checked like any input, since scripts spell them out."""
+    settings = {}
+    for parameter in (*GENERAL, *methods()[recipe.method].parameters):
+        with suppress(KeyError, InputError):
+            settings[parameter.name] = parameter.parse(stored[parameter.name])
+    return settings
 
 
 def _transform(refit: Refit, rows: Floats) -> Floats:
@@ -87,7 +94,9 @@ def _reduction(archive: ZipFile, stored: Mapping[str, Any], plan: Plan, refit: R
     coordinates, loadings = array(stored["coordinates"]), array(stored["loadings"])
     axis_shares, edges = array(stored["axis_shares"]), array(stored["edges"], "i")
     rows, columns = coordinates.shape
-    require(rows == len(plan.rows) and 1 <= stored["components"] <= columns and np.isfinite(coordinates).all())
+    require(
+        rows == len(plan.rows) and 1 <= stored["components"] <= columns and np.isfinite(coordinates).all()
+    )
     require(loadings is None or loadings.shape == (len(plan.features), columns))
     require(axis_shares is None or len(axis_shares) >= columns)
     require(edges is None or (edges.shape[1] == 2 and ((edges >= 0) & (edges < rows)).all()))

@@ -1,0 +1,100 @@
+// Downloads. Each is fetched first, so that a failure is a message on the page and never a broken file.
+{
+  const menu = () => document.querySelector(".menu.export");
+  const news = () => document.getElementById("export-news");
+  const graphOf = (id) => document.querySelector(`#${id} .js-plotly-plot`);
+  class Refusal extends Error {}
+
+  function tell(words, failed = false) {
+    news().textContent = words;
+    news().classList.toggle("failed", failed);
+  }
+
+  async function ask(address, options) {
+    const response = await fetch(address, options);
+    if (response.ok) return response;
+    throw new Refusal((await response.json()).problem);
+  }
+
+  // `make` gives the file's name, its content, and whatever its user should know.
+  async function download(control, make) {
+    if (control.ariaBusy) return;
+    control.ariaBusy = "true";
+    tell(news().dataset.working);
+    try {
+      const { name, blob, notes } = await make();
+      const href = URL.createObjectURL(blob);
+      Object.assign(document.createElement("a"), { href, download: name }).click();
+      setTimeout(() => URL.revokeObjectURL(href), 60_000);
+      tell(notes);
+    } catch (error) {
+      tell((error instanceof Refusal && error.message) || news().dataset.failed, true);
+    }
+    control.ariaBusy = null;
+    if (news().textContent) menu().open = true;
+  }
+
+  async function fetchFile(address) {
+    const response = await ask(address);
+    const about = JSON.parse(response.headers.get("Eigenlens-Export"));
+    return { ...about, blob: await response.blob() };
+  }
+
+  eigenlens.actions.download = (button) => download(button, () => fetchFile(`api/export/${button.dataset.file}${location.search}`));
+
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest("a[href^='api/export/']");
+    if (!link) return;
+    event.preventDefault();
+    download(link, () => fetchFile(link.href));
+  });
+
+  // The figure as the server sent it, with the user's zoom and camera.
+  function asShown(id) {
+    const figure = JSON.parse(eigenlens.plots.json(id));
+    const now = graphOf(id)._fullLayout;
+    for (const name of ["xaxis", "yaxis"]) {
+      if (now[name] && !now[name].autorange) Object.assign(figure.layout[name], { range: now[name].range, autorange: false });
+    }
+    if (now.scene) figure.layout.scene.camera = now.scene._scene.getCamera();
+    return figure;
+  }
+
+  // The titles of a grid's cards, and how many stand side by side.
+  function cardsOf(id) {
+    const cards = [...document.getElementById(id).parentElement.querySelectorAll(".panel:has(.area)")];
+    const texts = (card) => [...card.querySelectorAll(".head > *, .refused")].map((part) => part.innerText.trim());
+    const columns = new Set(cards.map((card) => Math.round(card.getBoundingClientRect().left))).size;
+    return { titles: cards.map((card) => texts(card).filter(Boolean)), columns };
+  }
+
+  async function drawImage(kind) {
+    const id = menu().querySelector("select").value;
+    const sides = [...menu().querySelectorAll("[data-side]")].map((input) => [input.dataset.side, input.value]);
+    const asked = { link: location.search, id, kind, figure: asShown(id), ...cardsOf(id), ...Object.fromEntries(sides) };
+    const response = await ask("api/export/figure", {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify(asked),
+    });
+    const { figure, size, ...about } = await response.json();
+    const image = await Plotly.toImage(figure, { format: kind, imageDataOnly: true, ...size });
+    if (!image || image.startsWith("data:")) throw new Refusal(news().dataset.undrawn);
+    const content = kind === "svg" ? image : Uint8Array.from(atob(image), (letter) => letter.charCodeAt(0));
+    return { ...about, blob: new Blob([content], { type: kind === "svg" ? "image/svg+xml" : "image/png" }) };
+  }
+
+  eigenlens.actions.image = (button) => download(button, () => drawImage(button.dataset.kind));
+
+  function offerFigures() {
+    if (!menu()?.open) return;
+    const select = menu().querySelector("select");
+    const chosen = select.value;
+    const shown = [...document.querySelectorAll(".plot.drawn")].filter((plot) => plot.offsetWidth && graphOf(plot.id));
+    select.replaceChildren(...shown.map(({ id, ariaLabel }) => new Option(news().dataset[id] ?? ariaLabel, id, false, id === chosen)));
+    select.closest("section").hidden = !shown.length;
+  }
+
+  addEventListener("shown", offerFigures);
+  document.addEventListener("toggle", ({ target }) => target === menu() && (target.open ? offerFigures() : tell("")), true);
+}

@@ -1,0 +1,112 @@
+"""A result together with all that is known about it, which is what every export starts from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eigenlens.analysis.quality import Quality, score
+from eigenlens.core.messages import SOURCE_LANGUAGE, Message
+from eigenlens.core.method import Method, Problem
+from eigenlens.core.recipe import Recipe
+from eigenlens.core.result import Dimension, OnProgress, Result, Statistic, ignore_progress
+from eigenlens.core.rows import Rows
+from eigenlens.core.settings import Settings
+from eigenlens.core.table import Integers, Table
+from eigenlens.datasets.options import OMIT
+from eigenlens.figures.common import Figure
+from eigenlens.figures.image_size import HEIGHT, WIDTH
+from eigenlens.jobs.compute import pose
+from eigenlens.jobs.quality import as_shown, picture_of
+from eigenlens.jobs.saved import GROUP
+from eigenlens.jobs.tables import Tables
+from eigenlens.reducers import methods
+
+
+@dataclass(frozen=True)
+class Export:
+    content: bytes
+    notes: tuple[Message, ...] = ()
+    """What its user should know about the file, such as a part that did not fit."""
+
+
+@dataclass(eq=False)
+class Analysis:
+    recipe: Recipe
+    result: Result
+    tables: Tables
+    view: Mapping[str, str] = field(default_factory=dict)
+    """The keys of a link that are no part of the recipe: the look, the selection and the named groups."""
+    picture: Figure | None = None
+    """The projection as the page would show it, for the formats that draw it."""
+    panels: Sequence[tuple[Recipe, Result]] = ()
+    """The other results in the same view."""
+    language: str = SOURCE_LANGUAGE
+    on_progress: OnProgress = ignore_progress
+    image_size: tuple[object, object] = (WIDTH.default, HEIGHT.default)
+
+    @property
+    def method(self) -> Method:
+        return methods()[self.recipe.method]
+
+    @cached_property
+    def table(self) -> Table:
+        return self.tables.read(self.recipe.reading)
+
+    @cached_property
+    def problem(self) -> Problem:
+        return pose(self.recipe, self.on_progress, self.tables)[0]
+
+    @cached_property
+    def statistics(self) -> dict[str, Statistic]:
+        """The method's own figures, the costly ones included."""
+        extras = self.method.extras(self.problem) if self.method.extras else {}
+        return {**self.result.reduction.statistics, **extras}
+
+    @cached_property
+    def quality(self) -> Quality:
+        """Of the components that were asked for."""
+        picture = picture_of(as_shown(self.recipe, self.result))
+        return score(self.problem.data.values, picture, self.on_progress, self.problem.shared)
+
+    @property
+    def omitted(self) -> Integers:
+        return OMIT.positions(self.recipe.preparation.get(OMIT.name, ""), len(self.table.frame))
+
+    @cached_property
+    def settings(self) -> Settings:
+        """As they turned out: a share of variance has become a count, and a default may have adapted.
+
+        The seed, the label and the statistics that are single numbers are among them.
+        """
+        plan, reduction = self.result.plan, self.result.reduction
+        found = {name: each.value for name, each in reduction.statistics.items() if not each.dimensions}
+        rest = {"components": reduction.components, "seed": self.recipe.seed, "label": plan.label}
+        return Settings({**plan.settings, **found, **rest})
+
+    @cached_property
+    def groups(self) -> dict[str, Integers]:
+        """The rows of each named group, as positions in the table."""
+        return {key.removeprefix(GROUP): self.rows_of(key) for key in self.view if key.startswith(GROUP)}
+
+    def rows_of(self, key: str) -> Integers:
+        rows = Rows(name=key, label=Message("{key}", (("key", key),)), help=Message(""))
+        return rows.positions(self.view.get(key, ""), len(self.table.frame))
+
+    def labelled(self, value: Any, dimensions: Sequence[Dimension]) -> Any:
+        """The caller's own copy of a figure of the result, cut to the components that were asked for."""
+        if not dimensions or "spectrum" in dimensions:
+            return value.copy() if isinstance(value, np.ndarray) else value
+        names = [self.names(dimension) for dimension in dimensions]
+        kept = np.array(value[tuple(slice(len(each)) for each in names)], dtype=float)
+        return pd.Series(kept, names[0]) if len(names) == 1 else pd.DataFrame(kept, *names, copy=False)
+
+    def names(self, dimension: Dimension) -> pd.Index:
+        if dimension == "row":
+            return self.table.frame.index[self.result.plan.rows]
+        if dimension == "feature":
+            return pd.Index(self.result.plan.features)
+        return pd.Index(self.method.axis_names(self.result.reduction.components))

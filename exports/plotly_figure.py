@@ -1,0 +1,50 @@
+"""Figures for Python and notebooks. They call nobody, and have no button that uploads their data."""
+
+from typing import Any
+
+import plotly.graph_objects as go
+import plotly.io as pio
+
+from eigenlens.exports.analysis import Analysis
+from eigenlens.exports.pictures import with_hover
+from eigenlens.figures.common import Figure
+from eigenlens.figures.printing import CONFIG, for_print
+
+NOTEBOOK_HEIGHT = 520
+
+
+class OfflineFigure(go.Figure):  # type: ignore[misc]
+    """Plotly's own, but for its default button that shares a chart through Plotly's cloud."""
+
+    def show(self, *given: Any, **named: Any) -> Any:
+        return super().show(*given, **_without_cloud(named))
+
+    def to_html(self, *given: Any, **named: Any) -> Any:
+        return super().to_html(*given, **_without_cloud(named))
+
+    def write_html(self, *given: Any, **named: Any) -> Any:
+        return super().write_html(*given, **_without_cloud(named))
+
+    def _ipython_display_(self) -> None:
+        self.show()
+
+
+def _without_cloud(named: dict[str, Any]) -> dict[str, Any]:
+    return named | {"config": CONFIG | (named.get("config") or {})}
+
+
+def offline_figure(figure: Figure, analysis: Analysis) -> OfflineFigure:
+    printed = for_print(with_hover(figure, analysis), vector=False)
+    return OfflineFigure(printed["data"], printed["layout"] | {"template": "none"})
+
+
+def for_notebook(figure: Figure, analysis: Analysis) -> dict[str, Any]:
+    """A front end that knows Plotly's type takes that; any other gets HTML with the library inside."""
+    printed = for_print(with_hover(figure, analysis), str(analysis.result.reduction.summary), vector=False)
+    printed["layout"]["height"] = NOTEBOOK_HEIGHT
+    return {
+        "application/vnd.plotly.v1+json": printed | {"config": CONFIG},
+        "text/html": pio.to_html(
+            printed, CONFIG, full_html=False, default_height=NOTEBOOK_HEIGHT, validate=False
+        ),
+    }

@@ -1,0 +1,84 @@
+"""One HTML file that holds all that it needs, and that its browser forbids to call anyone."""
+
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+import numpy as np
+from plotly.offline import get_plotlyjs
+
+from eigenlens.core.messages import text
+from eigenlens.core.result import Statistic
+from eigenlens.exports.analysis import Analysis, Export
+from eigenlens.exports.description import (
+    all_notes,
+    methods_paragraph,
+    settings_of,
+    single_figures,
+    spelled_figure,
+    title_of,
+)
+from eigenlens.exports.paper import paper_table
+from eigenlens.exports.pictures import chart_figures, with_hover
+from eigenlens.figures.printing import CONFIG, for_print, light_theme
+
+MOST_FEATURES, MOST_COMPONENTS = 100, 10
+
+
+def report(analysis: Analysis) -> Export:
+    assert analysis.picture is not None
+    picture = with_hover(analysis.picture, analysis)
+    figures = {"projection": picture, **chart_figures(analysis)}
+    quality = analysis.quality
+    page = jinja2.Template((files("eigenlens.assets") / "report.html").read_text("utf-8"), autoescape=True)
+    words = page.render(
+        language=analysis.language,
+        theme=light_theme(),
+        title=title_of(analysis),
+        summary=analysis.result.reduction.summary,
+        figures={name: for_print(figure, vector=False) for name, figure in figures.items()},
+        config=CONFIG,
+        plotly=get_plotlyjs(),
+        methods=methods_paragraph(analysis),
+        notes=all_notes(analysis),
+        verdict=quality.summary,
+        scores=list(map(_figure, quality.statistics.values())),
+        statistics=list(map(_figure, single_figures(analysis).values())),
+        loadings=_loadings(analysis),
+        settings=settings_of(analysis),
+        headings={
+            "methods": text("Methods"),
+            "notes": text("Notes"),
+            "quality": text("Quality"),
+            "statistics": text("Statistics"),
+            "settings": text("Settings"),
+            "feature": text("Feature"),
+            "no_script": text("The figures need JavaScript."),
+        },
+    )
+    return Export(words.encode())
+
+
+def _figure(statistic: Statistic) -> tuple[object, str, object]:
+    return statistic.label, spelled_figure(statistic), statistic.help or ""
+
+
+def _loadings(analysis: Analysis) -> dict[str, Any] | None:
+    if not (paper := paper_table(analysis)):
+        return None
+    shown, note = paper.loadings.iloc[:, :MOST_COMPONENTS], paper.note
+    strongest = np.sort(np.argsort(-shown.abs().max(axis=1).to_numpy(), kind="stable")[:MOST_FEATURES])
+    shown = shown.iloc[strongest]
+    if shown.shape != paper.loadings.shape:
+        note += " " + text(
+            "Shown are the strongest {features:,} features on the first {components} components; "
+            "the Excel workbook has them all.",
+            features=len(shown),
+            components=shown.shape[1],
+        )
+    digits, salient = "z.2f" if paper.salient else "z.3g", paper.salient or np.inf
+    rows = [
+        (name, [(f"{value:{digits}}", round(abs(value), 2) >= salient) for value in values])
+        for name, *values in shown.itertuples(name=None)
+    ]
+    return {"title": paper.title, "components": list(shown.columns), "rows": rows, "note": note}

@@ -1,0 +1,44 @@
+"""Exports as work for the server's pool."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from eigenlens.core.messages import speaking
+from eigenlens.core.recipe import Recipe
+from eigenlens.core.result import OnProgress, Result
+from eigenlens.core.settings import Settings
+from eigenlens.exports.analysis import Analysis, Export
+from eigenlens.exports.formats import Format
+from eigenlens.figures.common import Figure
+from eigenlens.jobs.tables import Tables
+
+
+@dataclass(frozen=True)
+class Order:
+    """An analysis on its way to a worker. What is not compared follows from the rest."""
+
+    recipe: Recipe
+    view: Settings
+    language: str
+    result: Result = field(compare=False)
+    format: Format | None = None
+    picture: Figure | None = field(default=None, compare=False)
+    panels: Sequence[tuple[Recipe, Result]] = field(default=(), compare=False)
+
+    def analysis(self, on_progress: OnProgress, tables: Tables) -> Analysis:
+        return Analysis(
+            self.recipe, self.result, tables, self.view, self.picture, self.panels, self.language, on_progress
+        )
+
+
+def write_file(order: Order, on_progress: OnProgress, tables: Tables) -> Export:
+    assert order.format is not None
+    with speaking(order.language):
+        return order.format.write(order.analysis(on_progress, tables))
+
+
+def draw_charts(order: Order, on_progress: OnProgress, tables: Tables) -> dict[str, Figure]:
+    from eigenlens.exports.pictures import chart_figures
+
+    with speaking(order.language):
+        return chart_figures(order.analysis(on_progress, tables))

@@ -1,0 +1,174 @@
+"""Everything about an analysis, as an Excel workbook."""
+
+import io
+import math
+import re
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Any
+from unicodedata import east_asian_width
+
+import numpy as np
+import pandas as pd
+import xlsxwriter
+
+from eigenlens.core.messages import Message, message, text
+from eigenlens.core.result import Progress
+from eigenlens.exports.analysis import Analysis, Export
+from eigenlens.exports.coordinates import EXCEL_COLUMNS, annotated_table, past_excel
+from eigenlens.exports.description import all_notes, methods_paragraph, settings_of, single_figures
+from eigenlens.exports.paper import PaperTable, paper_table
+
+WIDEST_COLUMN, LONGEST_SHEET_NAME = 90, 31
+ROWS_BETWEEN_REPORTS = 5000
+
+
+def workbook(analysis: Analysis) -> Export:
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
+        sheets = _Sheets(book, analysis)
+        sheets.add(text("Coordinates"), annotated_table(analysis))
+        if paper := paper_table(analysis):
+            sheets.add_for_paper(text("Loadings for a paper"), paper)
+        for title, frame in _tables(analysis):
+            sheets.add(title, frame)
+        sheets.add(
+            text("Settings"), pd.DataFrame(settings_of(analysis), columns=[text("Setting"), text("Value")])
+        )
+        said = [methods_paragraph(analysis), analysis.quality.summary, *all_notes(analysis), *sheets.notes]
+        sheets.add(text("Notes"), pd.DataFrame({text("Notes"): map(str, said)}))
+    return Export(file.getvalue(), tuple(sheets.notes))
+
+
+def _tables(analysis: Analysis) -> Iterator[tuple[str, pd.DataFrame]]:
+    reduction = analysis.result.reduction
+    if reduction.loadings is not None:
+        yield text("Loadings"), _framed(analysis, reduction.loadings, ("feature", "component"))
+    if spectrum := reduction.spectrum:
+        columns = {
+            text("Component"): np.arange(len(spectrum.values)) + 1,
+            str(spectrum.title): spectrum.values,
+        }
+        if spectrum.shares is not None:
+            columns |= {text("Share"): spectrum.shares, text("Cumulative share"): spectrum.shares.cumsum()}
+        columns |= _along(analysis, "spectrum")
+        yield text("Eigenvalues"), pd.DataFrame({name: pd.Series(each) for name, each in columns.items()})
+    if diagnostic := reduction.diagnostic:
+        by_step = diagnostic.steps is not None
+        places = diagnostic.steps if by_step else np.arange(len(diagnostic.values)) + 1
+        curve = {
+            text("Step") if by_step else text("Component"): places,
+            str(diagnostic.title): diagnostic.values,
+        }
+        yield str(diagnostic.title), pd.DataFrame(curve)
+    for title, figures in (
+        (text("Statistics"), single_figures(analysis)),
+        (text("Quality"), analysis.quality.statistics),
+    ):
+        if rows := [(str(each.label), each.value, str(each.help or "")) for each in figures.values()]:
+            yield title, pd.DataFrame(rows, columns=[text("Figure"), text("Value"), text("Meaning")])
+    for dimension, title in (("feature", text("By feature")), ("component", text("By component"))):
+        if columns := _along(analysis, dimension):
+            yield title, pd.DataFrame(columns).reset_index(names=_heading(dimension))
+    for each in analysis.statistics.values():
+        if len(each.dimensions) == 2 or each.dimensions == ("row",):
+            yield str(each.label), _framed(analysis, each.value, each.dimensions)
+
+
+def _along(analysis: Analysis, dimension: str) -> dict[str, Any]:
+    return {
+        str(each.label): analysis.labelled(each.value, each.dimensions)
+        for each in analysis.statistics.values()
+        if each.dimensions == (dimension,)
+    }
+
+
+def _framed(analysis: Analysis, values: Any, dimensions: Any) -> pd.DataFrame:
+    frame = pd.DataFrame(analysis.labelled(values, dimensions))
+    if dimensions[0] == "row" and not analysis.table.named_rows:
+        frame.index = analysis.result.plan.rows + 1
+    return frame.set_axis(frame.index.to_flat_index().rename(_heading(dimensions[0]))).reset_index()
+
+
+def _heading(dimension: str) -> str:
+    return {"row": text("Row"), "feature": text("Feature"), "component": text("Component")}[dimension]
+
+
+class _Sheets:
+    def __init__(self, book: Any, analysis: Analysis) -> None:
+        self._book, self._report = book, analysis.on_progress
+        self.notes: list[Message] = []
+        self._heading = book.add_format({"bold": True, "bottom": 1})
+        self._wrapped = book.add_format({"text_wrap": True, "valign": "top"})
+        self._date = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+
+    def add(self, title: str, frame: pd.DataFrame) -> None:
+        sheet = self._sheet(title)
+        instead = message(
+            "The sheet “{sheet}” is therefore empty. CSV and Python have no limit.", sheet=title
+        )
+        if too_large := past_excel(frame, instead):
+            self.notes += too_large
+            self._write(sheet, 0, too_large)
+            return
+        for place, (name, column) in enumerate(frame.head(100).items()):
+            width = _width([name, *column] if column.dtype.kind in "OM" else [name])
+            sheet.set_column(place, place, width, self._wrapped if width == WIDEST_COLUMN else None)
+        sheet.freeze_panes(1, 1 if frame.shape[1] > 3 else 0)
+        self._write(sheet, 0, frame.columns, self._heading)
+        for row, cells in enumerate(frame.itertuples(index=False, name=None), 1):
+            if row % ROWS_BETWEEN_REPORTS == 0:
+                self._report(Progress(message("Writing the sheet “{sheet}”", sheet=title), row, len(frame)))
+            self._write(sheet, row, cells)
+
+    def add_for_paper(self, title: str, paper: PaperTable) -> None:
+        """In APA style: rules only across, two decimals, and no zero before a correlation's point."""
+        headings = [text("Feature"), *paper.loadings.columns, *paper.beside.columns]
+        if len(headings) > EXCEL_COLUMNS:
+            return
+
+        def style(**look: Any) -> Any:
+            return self._book.add_format({"font_name": "Times New Roman", "font_size": 12, **look})
+
+        digits = {"num_format": "[<=-0.005]−.00;[<0].00;.00" if paper.salient else "0.000"}
+        usual, bold, summary = style(**digits), style(**digits, bold=True), style(num_format="0.00")
+        sheet, count = self._sheet(title), paper.loadings.shape[1]
+        sheet.hide_gridlines(2)
+        sheet.set_column(0, 0, 1.15 * _width([*paper.loadings.index[:1000], *paper.below.index]))
+        sheet.set_column(1, len(headings) - 1, 14)
+        self._write(sheet, 0, [paper.title], style(italic=True))
+        self._write(sheet, 1, headings[:1], style(top=1, bottom=1))
+        self._write(sheet, 1, headings[1:], style(top=1, bottom=1, align="right"), 1)
+        body = pd.concat([paper.loadings, paper.beside], axis=1)
+        for row, cells in enumerate(body.itertuples(name=None), 2):
+            for place, cell in enumerate(cells):
+                salient = paper.salient and 0 < place <= count and round(abs(cell), 2) >= paper.salient
+                self._write(sheet, row, [cell], bold if salient else usual, place)
+        row, blanks = len(body) + 2, [None] * len(headings)
+        for at, cells in enumerate(paper.below.itertuples(name=None)):
+            look = summary if at else style(num_format="0.00", top=1)
+            self._write(sheet, row + at, [*cells, *blanks][: len(headings)], look)
+        self._write(sheet, row + len(paper.below), [paper.note, *blanks[1:]], style(top=1))
+
+    def _sheet(self, title: str) -> Any:
+        return self._book.add_worksheet(re.sub(r"[][:*?/\\']", " ", title)[:LONGEST_SHEET_NAME].strip())
+
+    def _write(self, sheet: Any, row: int, cells: Iterable[Any], look: Any = None, start: int = 0) -> None:
+        """Each cell is written as its own type: the library's `write` would guess formulas and links."""
+        for place, cell in enumerate(cells, start):
+            if isinstance(cell, float | int | np.number) and math.isfinite(cell):
+                sheet.write_number(row, place, cell, look)
+            elif pd.isna(cell):
+                sheet.write_blank(row, place, None, look)
+            elif isinstance(cell, datetime) and cell.year >= 1900 and cell.tzinfo is None:
+                sheet.write_datetime(row, place, cell, self._date)
+            elif (words := str(cell)).startswith("<r>") and words.endswith("</r>"):
+                # The library would take this for its own markup.
+                sheet.write_rich_string(row, place, words[0], words[1], words[2:])
+            else:
+                sheet.write_string(row, place, words, look)
+
+
+def _width(cells: Iterable[object]) -> int:
+    widths = (sum(1 + (east_asian_width(letter) in "WF") for letter in str(cell)[:200]) for cell in cells)
+    return min(WIDEST_COLUMN, max(10, *widths) + 2)
