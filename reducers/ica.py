@@ -9,6 +9,7 @@ from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.method import Method, Problem
 from eigenlens.core.parameters import Choice
 from eigenlens.core.result import Diagnostic, OnProgress, Progress, Reduction, Statistic
+from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats
 from eigenlens.reducers.common.components import components_parameter, signs
 from eigenlens.reducers.common.linear import LinearMap, Remix, available_components, nearest_rotation
@@ -166,6 +167,24 @@ def _statistics(sources: Floats, weights: Floats, steps: int) -> dict[str, Stati
     }
 
 
+def code(settings: Settings) -> str:
+    return """
+from sklearn.decomposition import FastICA
+# The sources may come in another order. Where ICA has several solutions, they may differ too.
+model = FastICA({components}, fun="{contrast}", tol=1e-9, max_iter=1000, random_state={seed})
+coordinates = model.fit_transform(X) * np.sqrt(1 - 1 / len(X))  # unit variance by n − 1
+""".format(**settings)
+
+
+def sentence(settings: Settings) -> Message:
+    return message(
+        "Independent components were found by symmetric FastICA (Hyvärinen, 1999) on the whitened leading "
+        "principal components, with the contrast function G(s) = {contrast} and the seed {seed}.",
+        contrast=FORMULAS[settings["contrast"]],
+        seed=settings["seed"],
+    )
+
+
 METHOD = Method(
     name="ica",
     title=message("ICA"),
@@ -187,6 +206,8 @@ METHOD = Method(
         ),
     ),
     run=run,
+    code=code,
+    sentence=sentence,
     formula=lambda settings: f"x = As,  G(s) = {FORMULAS[settings['contrast']]}",
     seeded=True,
     traces=True,

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from eigenlens.core.messages import message
+from eigenlens.core.messages import Message, message
 from eigenlens.core.method import Method, Problem
 from eigenlens.core.parameters import Number
 from eigenlens.core.result import Progress, Reduction
+from eigenlens.core.settings import Settings
 from eigenlens.reducers.common.axes import axes_of_moments
 from eigenlens.reducers.common.moments import Moments
 from eigenlens.reducers.common.principal import COMPONENTS, principal_components, row_statistics, shared_axes
@@ -37,6 +38,19 @@ def run(problem: Problem) -> Reduction:
     return principal_components(axes_of_moments(moments, components), problem)
 
 
+def code(settings: Settings) -> str:
+    return f"""
+from sklearn.decomposition import IncrementalPCA
+# It is exact only while it keeps every component, so the first ones are taken afterwards.
+model = IncrementalPCA(batch_size=max({settings["batch_size"]}, X.shape[1]))
+coordinates = model.fit_transform(X)[:, :{settings["components"]}]
+"""
+
+
+def sentence(settings: Settings) -> Message:
+    return message("Principal component analysis was applied, by an exact incremental algorithm.")
+
+
 METHOD = Method(
     name="ipca",
     title=message("Incremental PCA"),
@@ -59,6 +73,8 @@ METHOD = Method(
         ),
     ),
     run=run,
+    code=code,
+    sentence=sentence,
     formula=lambda settings: f"C = Σ (x − μ)(x − μ)ᵀ / (n − 1),  b = {settings['batch_size']:,}",
     extras=row_statistics,
 )

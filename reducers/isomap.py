@@ -2,13 +2,20 @@
 
 import numpy as np
 
-from eigenlens.core.messages import message, plural
+from eigenlens.core.messages import Message, message, plural
 from eigenlens.core.method import Method, Problem
 from eigenlens.core.result import Progress, Reduction
+from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.common.components import components_parameter
 from eigenlens.reducers.common.memory import require_memory
-from eigenlens.reducers.common.nonlinear import METRIC, most_components, neighbors_parameter, refuse_more_rows
+from eigenlens.reducers.common.nonlinear import (
+    GRAPH_DIFFERENCES,
+    METRIC,
+    most_components,
+    neighbors_parameter,
+    refuse_more_rows,
+)
 from eigenlens.reducers.common.scaling import classical_scaling
 
 MOST_ROWS = 10_000
@@ -46,6 +53,24 @@ def run(problem: Problem) -> Reduction:
     return embed_pieces(nodes, graph, embed, summary=summary, rising=False, notes=found.notes)
 
 
+def code(settings: Settings) -> str:
+    return """
+from sklearn.manifold import Isomap
+{differences}
+model = Isomap(n_neighbors={neighbors}, n_components={components}, metric="{metric}")
+coordinates = model.fit_transform(X)
+""".format(**settings, differences=GRAPH_DIFFERENCES)
+
+
+def sentence(settings: Settings) -> Message:
+    return message(
+        "The observations were embedded by Isomap (Tenenbaum, de Silva and Langford, 2000), with "
+        "{neighbors} neighbours and {distance} distances.",
+        neighbors=settings["neighbors"],
+        distance=METRIC.options[settings["metric"]],
+    )
+
+
 METHOD = Method(
     name="isomap",
     title=message("Isomap"),
@@ -55,5 +80,7 @@ METHOD = Method(
     axes="nested",
     parameters=(neighbors_parameter(10), METRIC, components_parameter(most_components)),
     run=run,
+    code=code,
+    sentence=sentence,
     formula=lambda settings: f"‖yᵢ − yⱼ‖ ≈ path(i, j), k = {settings['neighbors']}",
 )

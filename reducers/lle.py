@@ -2,14 +2,19 @@
 
 import numpy as np
 
-from eigenlens.core.messages import message, plural
+from eigenlens.core.messages import Message, message, plural
 from eigenlens.core.method import Method, Problem
 from eigenlens.core.parameters import Number
 from eigenlens.core.result import OnProgress, Progress, Reduction
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Prepared
 from eigenlens.reducers.common.components import components_parameter
-from eigenlens.reducers.common.nonlinear import most_components, neighbors_parameter, refuse_more_rows
+from eigenlens.reducers.common.nonlinear import (
+    GRAPH_DIFFERENCES,
+    most_components,
+    neighbors_parameter,
+    refuse_more_rows,
+)
 
 MOST_ROWS = 10_000
 MOST_WORK = 2e11
@@ -72,6 +77,25 @@ def _most_neighbors(data: Prepared, settings: Settings) -> int:
     return min(rows - 1, int((MOST_WORK / min(rows, MOST_ROWS)) ** (1 / 3)))
 
 
+def code(settings: Settings) -> str:
+    return """
+from sklearn.manifold import LocallyLinearEmbedding
+{differences}
+model = LocallyLinearEmbedding(
+    n_neighbors={neighbors}, n_components={components}, reg={regularization}, eigen_solver="dense"
+)
+coordinates = model.fit_transform(X)
+""".format(**settings, differences=GRAPH_DIFFERENCES)
+
+
+def sentence(settings: Settings) -> Message:
+    return message(
+        "The observations were embedded by locally linear embedding (Roweis and Saul, 2000), with "
+        "{neighbors} neighbours and a regularisation of {regularization:g}.",
+        **settings,
+    )
+
+
 METHOD = Method(
     name="lle",
     title=message("LLE"),
@@ -95,5 +119,7 @@ METHOD = Method(
         components_parameter(most_components),
     ),
     run=run,
+    code=code,
+    sentence=sentence,
     formula=lambda settings: f"min Σ‖yᵢ − Σ wᵢⱼ yⱼ‖², k = {settings['neighbors']}",
 )

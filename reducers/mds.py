@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import message
+from eigenlens.core.messages import Message, message
 from eigenlens.core.method import Method, Problem
 from eigenlens.core.parameters import Choice, Number
 from eigenlens.core.result import Diagnostic, Progress, Reduction, Spectrum, Statistic
@@ -126,6 +126,39 @@ def formula(settings: Settings) -> str:
     }[settings["variant"]]
 
 
+def code(settings: Settings) -> str:
+    shared = f'n_components={settings["components"]}, metric="{settings["metric"]}"'
+    if settings["variant"] == "classical":
+        return f"""
+from sklearn.manifold import ClassicalMDS
+coordinates = ClassicalMDS({shared}).fit_transform(X)
+"""
+    return f"""
+from sklearn.manifold import MDS
+# scikit-learn stops by another rule, and scales a non-metric picture otherwise, so it differs a little.
+model = MDS(
+    {shared}, metric_mds={settings["variant"] == "metric"},
+    init="classical_mds", max_iter={settings["iterations"]},
+)
+coordinates = model.fit_transform(X)
+"""
+
+
+def sentence(settings: Settings) -> Message:
+    variants = {
+        "metric": message("metric multidimensional scaling (SMACOF, from the classical solution)"),
+        "nonmetric": message("non-metric multidimensional scaling (SMACOF, from the classical solution)"),
+        "classical": message("classical multidimensional scaling"),
+    }
+    return message(
+        "The observations were embedded in {components}D by {kind} of {distance} distances, "
+        "with a stress-1 of {stress:.3f}.",
+        kind=variants[settings["variant"]],
+        distance=METRIC.options[settings["metric"]],
+        **settings,
+    )
+
+
 METHOD = Method(
     name="mds",
     title=message("MDS"),
@@ -162,5 +195,7 @@ METHOD = Method(
         components_parameter(most_components, slider=(1, 3), grid=(2, 3)),
     ),
     run=run,
+    code=code,
+    sentence=sentence,
     formula=formula,
 )

@@ -11,7 +11,7 @@ from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Prepared
 from eigenlens.reducers.common.components import components_parameter
 from eigenlens.reducers.common.neighbors import exact_neighbors
-from eigenlens.reducers.common.nonlinear import most_components, neighbors_parameter
+from eigenlens.reducers.common.nonlinear import GRAPH_DIFFERENCES, most_components, neighbors_parameter
 
 USUAL_LINKS = 300_000
 """The default keeps rows × neighbours to about this, and so stays quick."""
@@ -97,6 +97,31 @@ def formula(settings: Settings) -> str:
     return f"Ly = λDy, {graph}{weights}"
 
 
+def code(settings: Settings) -> str:
+    weights = f"np.exp(-graph.data**2 / {settings['t']})" if settings["weights"] == "heat" else "1"
+    return f"""
+from sklearn.manifold import spectral_embedding
+from sklearn.neighbors import kneighbors_graph
+{GRAPH_DIFFERENCES}
+graph = kneighbors_graph(X, {settings["neighbors"]}, mode="distance")
+graph.data[:] = {weights}
+graph = graph.{"minimum" if settings["graph"] == "mutual" else "maximum"}(graph.T)
+coordinates = spectral_embedding(graph, n_components={settings["components"]}, random_state=0)
+"""
+
+
+def sentence(settings: Settings) -> Message:
+    either, mutual = message("either was among the other’s"), message("each was among the other’s")
+    heat = message("the heat kernel exp(−d²/{t:g})", t=settings.get("t"))
+    return message(
+        "The observations were embedded by Laplacian eigenmaps (Belkin and Niyogi, 2003). Two of them were "
+        "joined if {rule} {neighbors} nearest neighbours, and edges were weighted by {weight}.",
+        rule=mutual if settings["graph"] == "mutual" else either,
+        neighbors=settings["neighbors"],
+        weight=heat if settings["weights"] == "heat" else 1,
+    )
+
+
 METHOD = Method(
     name="spectral",
     title=message("Spectral embedding"),
@@ -135,6 +160,8 @@ METHOD = Method(
         components_parameter(most_components),
     ),
     run=run,
+    code=code,
+    sentence=sentence,
     formula=formula,
     presets=(
         Preset(

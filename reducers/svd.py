@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from eigenlens.core.messages import message, plural
+from eigenlens.core.messages import Message, message, plural
 from eigenlens.core.method import Method, Problem
 from eigenlens.core.result import Reduction, Spectrum, Statistic
+from eigenlens.core.settings import Settings
 from eigenlens.reducers.common.components import components_parameter
 from eigenlens.reducers.common.principal import Rebuild, choose, placing, shared_axes
 
@@ -50,6 +51,19 @@ def run(problem: Problem) -> Reduction:
     )
 
 
+def code(settings: Settings) -> str:
+    return f"""
+from sklearn.decomposition import TruncatedSVD
+# With this much oversampling the randomised solver is exact.
+model = TruncatedSVD(n_components={settings["components"]}, n_oversamples=min(X.shape), random_state=0)
+coordinates = model.fit_transform(X)
+"""
+
+
+def sentence(settings: Settings) -> Message:
+    return message("A truncated singular value decomposition was applied, with no further centring.")
+
+
 METHOD = Method(
     name="svd",
     title=message("SVD"),
@@ -59,6 +73,8 @@ METHOD = Method(
     axes="nested",
     parameters=(components_parameter(lambda data, settings: min(data.values.shape)),),
     run=run,
+    code=code,
+    sentence=sentence,
     formula=lambda settings: "X = UΣVᵀ,  Y = XV",
     scale="none",
 )

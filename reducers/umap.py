@@ -6,10 +6,11 @@ from importlib import import_module
 
 import numpy as np
 
-from eigenlens.core.messages import message
+from eigenlens.core.messages import Message, message
 from eigenlens.core.method import Method, Problem
 from eigenlens.core.parameters import Number
 from eigenlens.core.result import Diagnostic, OnProgress, Progress, Reduction, Statistic
+from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.common.components import components_parameter, signs
 from eigenlens.reducers.common.memory import require_memory
@@ -120,6 +121,29 @@ def _neighbors_kept(indices: Integers, picture: Floats) -> Floats:
     return np.asarray(counts / (len(rows) * np.arange(1, k + 1)))
 
 
+def code(settings: Settings) -> str:
+    return """
+from umap import UMAP
+# scikit-learn has no UMAP: pip install umap-learn. Eigenlens gives it neighbours from a search of its
+# own, so the clusters will agree, but the coordinates will not.
+model = UMAP(
+    n_components={components}, n_neighbors={neighbors}, min_dist={min_dist}, metric="{metric}",
+    n_epochs={iterations}, random_state={seed},
+)
+coordinates = model.fit_transform(X)
+""".format(**settings)
+
+
+def sentence(settings: Settings) -> Message:
+    return message(
+        "The observations were embedded in {components}D by UMAP (McInnes, Healy and Melville, 2018), with "
+        "{distance} distances, {neighbors} neighbours, a minimum distance of {min_dist:g}, {iterations:,} "
+        "epochs and the seed {seed}.",
+        distance=METRIC.options[settings["metric"]],
+        **settings,
+    )
+
+
 METHOD = Method(
     name="umap",
     title=message("UMAP"),
@@ -155,6 +179,8 @@ METHOD = Method(
         components_parameter(most_components, slider=(1, 3), grid=(2, 3)),
     ),
     run=run,
+    code=code,
+    sentence=sentence,
     formula=lambda settings: f"k = {settings['neighbors']}, min. distance {settings['min_dist']:g}",
     seeded=True,
 )

@@ -112,6 +112,27 @@ def formula(settings: Settings) -> str:
     }[kernel.name]
 
 
+def code(settings: Settings) -> str:
+    numbers = "".join(
+        f", {name}={settings[name]}" for name in ("gamma", "degree", "coef0") if name in settings
+    )
+    difference = "# Eigenlens approximated this kernel by landmarks. This is exact, and needs n × n memory."
+    return f"""
+from sklearn.decomposition import KernelPCA
+{difference if "landmarks" in settings else ""}
+model = KernelPCA({settings["components"]}, kernel="{settings["kernel"]}"{numbers}, random_state=0)
+coordinates = model.fit_transform(X)
+"""
+
+
+def sentence(settings: Settings) -> Message:
+    return message(
+        "Kernel principal component analysis (Schölkopf, Smola and Müller, 1998) was applied, with the "
+        "kernel k(x, z) = {kernel}.",
+        kernel=formula(settings),
+    )
+
+
 METHOD = Method(
     name="kpca",
     title=message("Kernel PCA"),
@@ -182,6 +203,8 @@ METHOD = Method(
         ),
     ),
     run=run,
+    code=code,
+    sentence=sentence,
     formula=formula,
     presets=(
         Preset(

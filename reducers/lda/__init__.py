@@ -1,6 +1,6 @@
 """Fisher's linear discriminants, as R's `MASS::lda` finds them."""
 
-from eigenlens.core.messages import message
+from eigenlens.core.messages import Message, message
 from eigenlens.core.method import Method
 from eigenlens.core.parameters import Number
 from eigenlens.core.settings import Settings
@@ -11,6 +11,33 @@ from eigenlens.reducers.lda.analysis import default_shrinkage, most_components, 
 def formula(settings: Settings) -> str:
     shrinkage = settings.get("shrinkage")
     return f"Bv = λ({1 - shrinkage:.3g} W + {shrinkage:.3g} diag W)v" if shrinkage else "Bv = λWv"
+
+
+def code(settings: Settings) -> str:
+    solver, difference = "", ""
+    if shrinkage := settings["shrinkage"]:
+        solver = f', solver="eigen", shrinkage={shrinkage}'
+        difference = "# This differs: it shrinks towards equal variances, not each feature's own."
+    return f"""
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+# Eigenlens first cuts a continuous label into five bands, much as pd.qcut(label, 5) does.
+{difference}
+known = label.notna().to_numpy()
+model = LinearDiscriminantAnalysis(n_components={settings["components"]}{solver})
+coordinates = model.fit(X[known], label[known].astype(str)).transform(X)
+"""
+
+
+def sentence(settings: Settings) -> Message:
+    if settings["shrinkage"]:
+        return message(
+            "Linear discriminant analysis (Fisher, 1936) of the groups in “{label}” was applied, with the "
+            "covariance within groups shrunk towards its diagonal by {shrinkage:g}.",
+            **settings,
+        )
+    return message(
+        "Linear discriminant analysis (Fisher, 1936) of the groups in “{label}” was applied.", **settings
+    )
 
 
 METHOD = Method(
@@ -34,5 +61,7 @@ METHOD = Method(
         ),
     ),
     run=run,
+    code=code,
+    sentence=sentence,
     formula=formula,
 )
