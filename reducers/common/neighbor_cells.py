@@ -148,8 +148,8 @@ class _Search:
         found_sum, true_sum = (
             (each if self.manhattan else np.sqrt(each)).sum(axis=1) for each in (found, true)
         )
-        excess = np.divide(found_sum, true_sum, out=np.ones(len(true)), where=true_sum > 0) - 1
-        return float((found <= true[:, -1:]).mean()), float(excess.mean())
+        excess = found_sum[true_sum > 0] / true_sum[true_sum > 0] - 1
+        return float((found <= true[:, -1:]).mean()), float(excess.sum() / max(1, len(excess)))
 
 
 def _rescaled(values: Floats, precision: type[np.floating]) -> tuple[Floats, float]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -81,7 +82,7 @@ def exact_neighbors(
     points, rows = _points(values, metric), np.asarray(rows)
     among = (_Manhattan if metric == "manhattan" else _Euclidean)(points)
     indices, distances = np.empty((len(rows), k), np.int32), np.empty((len(rows), k))
-    step = max(16, BLOCK // len(values))
+    step = max(32, BLOCK // len(values))
     for start in range(0, len(rows), step):
         report(Progress(SEARCHING, start, len(rows)))
         indices[start : start + step], distances[start : start + step] = among.nearest(
@@ -136,9 +137,11 @@ class _Manhattan:
 def _shortlist(
     distances: Floats, rows: Integers, k: int, reach: Callable[[Floats], Floats]
 ) -> tuple[Integers, Floats]:
-    """The others within `reach` of each row's k-th distance, nearest first and padded with infinity."""
+    """At least the others within `reach` of each row's k-th distance, sorted and padded with infinity."""
     distances[np.arange(len(rows)), rows] = np.inf
-    within = np.flatnonzero(distances <= reach(np.partition(distances, k - 1)[:, k - 1 : k]))
+    # The k-th of a thinned row is an upper bound, and far quicker to find.
+    thinned = distances[:, :: math.isqrt(distances.shape[1] // k) // 8 + 1]
+    within = np.flatnonzero(distances <= reach(np.partition(thinned, k - 1)[:, k - 1 : k]))
     queries, others = np.divmod(within, distances.shape[1])
     counts = np.bincount(queries)
     used = np.arange(counts.max()) < counts[:, None]
