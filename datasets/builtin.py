@@ -3,20 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from eigenlens.core.messages import Message, message
+from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Role, Table
+from eigenlens.datasets import toys
 
 
 @dataclass(frozen=True)
 class Builtin:
     title: Message
     help: Message
-    load: Callable[[], Table]
+    make: Callable[..., Table]
+    options: Settings = field(default_factory=Settings)
+    """The reading options of generated data, `size` and `noise`, with their defaults."""
+
+    def load(self, given: Mapping[str, Any] | None = None) -> Table:
+        used = {name: (given or {}).get(name, usual) for name, usual in self.options.items()}
+        return replace(self.make(**used), reading=Settings(used))
 
 
 def _table(values: Floats, features: Sequence[str], label: Mapping[str, Any], **traits: Any) -> Table:
@@ -98,6 +107,20 @@ def _questionnaire() -> Table:
     return _table(answers, [item for group in items.values() for item in group], label)
 
 
+def _drawn(draw: Callable[[int, float], toys.Points], size: int, noise: float) -> Table:
+    points = draw(size, noise)
+    count = points.values.shape[1]
+    features = list("xyz"[:count]) if count <= 3 else [f"x{number}" for number in range(1, count + 1)]
+    label = _groups(points.marks, points.groups) if points.groups else points.marks
+    return _table(points.values, features, {points.label: label} if points.label else {}, scale="none")
+
+
+def _toy(
+    title: Message, help: Message, draw: Callable[[int, float], toys.Points], size: int, noise: float
+) -> Builtin:
+    return Builtin(title, help, partial(_drawn, draw), Settings(size=size, noise=noise))
+
+
 BUILTINS: Mapping[str, Builtin] = {
     "iris": Builtin(message("Iris"), message("Four measurements of 150 flowers of three species."), _iris),
     "digits": Builtin(message("Digits"), message("1,797 handwritten digits, each of 8 × 8 pixels."), _digits),
@@ -106,5 +129,15 @@ BUILTINS: Mapping[str, Builtin] = {
     "signals": Builtin(message("Signals"), message("Three sounds, mixed in three microphones."), _signals),
     "questionnaire": Builtin(
         message("Survey"), message("600 generated answers to 12 items on three traits."), _questionnaire
+    ),
+    "circles": _toy(message("Circles"), message("One circle inside another."), toys.circles, 400, 0.05),
+    "moons": _toy(message("Moons"), message("Two half circles, hooked together."), toys.moons, 400, 0.05),
+    "s_curve": _toy(message("S-curve"), message("A sheet bent into an S."), toys.s_curve, 1000, 0),
+    "blobs": _toy(
+        message("Unequal blobs"), message("Three clusters, unequal in width and gap."), toys.blobs, 300, 0.2
+    ),
+    "rings": _toy(message("Linked rings"), message("Two links of a chain."), toys.rings, 400, 0.02),
+    "noise": _toy(
+        message("Pure noise"), message("50 random features, with no structure."), toys.noise, 300, 1
     ),
 }

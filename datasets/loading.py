@@ -29,10 +29,10 @@ from eigenlens.datasets.workbooks import open_workbook
 def load_table(reading: Reading) -> Table:
     source, options = reading.source, reading.options
     transposed = bool(options.get("transpose"))
-    builtin = _ready_made(source)
+    builtin = _ready_made(source, options)
     if builtin and not transposed and not reading.annotations:
-        refuse_unused(options, {}, source.name)
-        return replace(builtin, reading=Settings(transpose=False))
+        refuse_unused(options, builtin.reading, source.name)
+        return replace(builtin, reading=Settings(builtin.reading, transpose=False))
 
     shaped, sheets = _read(source, options)
     refuse_unused(options, shaped.used, source.name)
@@ -41,7 +41,8 @@ def load_table(reading: Reading) -> Table:
         extra = _read(reading.annotations, {"totals": False})[0]
         frame, joined, more = join_annotations(shaped, extra, reading.annotations.name)
         notes = notes + more
-    is_array = not shaped.used  # No option applies to a bare array, and no guess either.
+    # No option applies to a bare array, and no guess either.
+    is_array = builtin is not None or not shaped.used
     pa.default_memory_pool().release_unused()
     return Table(
         frame=frame,
@@ -63,15 +64,16 @@ def refuse_unused(options: Mapping[str, Any], used: Mapping[str, Any], name: str
             raise InputError(problem, option.name)
 
 
-def _ready_made(source: Source) -> Table | None:
-    return BUILTINS[source.name].load() if source.kind == "builtin" else saved_table(source)
+def _ready_made(source: Source, options: Mapping[str, Any]) -> Table | None:
+    return BUILTINS[source.name].load(options) if source.kind == "builtin" else saved_table(source)
 
 
 def _read(source: Source, options: Mapping[str, Any]) -> tuple[Shaped, tuple[str, ...]]:
-    if table := _ready_made(source):
+    if table := _ready_made(source, options):
         features = [name for name, role in table.roles.items() if role == "feature"]
         frame = table.frame[features] if options.get("transpose") else table.frame
-        return replace(shape_frame(frame, {**options, "totals": False, "row_names": False}), used={}), ()
+        shaped = shape_frame(frame, {**options, "totals": False, "row_names": False})
+        return replace(shaped, used=dict(table.reading)), ()
     if source.kind == "memory":
         return shape_frame(source.data, options), ()
     with open_source(source) as (file, kind):

@@ -78,6 +78,24 @@ SCALE = Choice(
         "robust": message("Robust"),
     },
 )
+SIZE = Number(
+    name="size",
+    label=message("Size"),
+    help=message("How many points of a toy dataset to generate."),
+    minimum=10,
+    maximum=1_000_000,
+    integer=True,
+    slider=(50, 5000),
+    log=True,
+)
+NOISE = Number(
+    name="noise",
+    label=message("Noise"),
+    help=message("The standard deviation of a toy dataset’s scatter."),
+    minimum=0,
+    maximum=1000,
+    slider=(0, 0.5),
+)
 
 READING: tuple[Parameter, ...] = (
     Name(name="sheet", label=message("Sheet"), help=message("The sheet of the workbook to read.")),
@@ -119,6 +137,8 @@ READING: tuple[Parameter, ...] = (
         label=message("Features in rows"),
         help=message("Each column is a sample, as in a table of genes × samples."),
     ),
+    SIZE,
+    NOISE,
 )
 PREPARATION: tuple[Parameter, ...] = (
     Names(name="features", label=message("Features"), help=message("Use exactly these columns.")),
