@@ -37,6 +37,7 @@ class Verdict:
     supervised: bool
     seed_agreement: float | None
     """The share of each point's neighbours in the picture that other seeds keep; None without seeds."""
+    notes: tuple[Message, ...] = ()
 
     @property
     def found(self) -> bool:
@@ -97,7 +98,7 @@ class Verdict:
 
     def _seeds(self) -> Message:
         if self.seed_agreement is None:
-            return message("This method does not depend on a random start, so other seeds were not tried.")
+            return message("This method has no random start to vary, so other seeds were not tried.")
         return message(
             "With other seeds, {share:.0%} of each point’s neighbours stay the same. What changes with the "
             "seed is an accident; what stays may still be noise.",

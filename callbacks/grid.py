@@ -4,23 +4,27 @@ import itertools
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
-from eigenlens.callbacks.picture import colouring_of, projected
+from eigenlens.callbacks.panels import (
+    draw,
+    in_explore,
+    notes_of,
+    run_panels,
+    show_legend,
+    take_plan,
+    with_options,
+)
 from eigenlens.callbacks.visit import Scene, Visit
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import Message, listing, message, text
+from eigenlens.core.messages import listing, message, text
 from eigenlens.core.parameters import Choice, Number, Parameter
 from eigenlens.datasets.options import SCALE
-from eigenlens.figures.marks import Cloud
-from eigenlens.figures.scatter import panels
-from eigenlens.jobs.compute import compute
-from eigenlens.jobs.job import Job, Task
-from eigenlens.jobs.recipes import SEED, applicable
+from eigenlens.jobs.recipes import SEED
 from eigenlens.layouts import explore, grid
-from eigenlens.layouts.grid import Panel, Sweep
+from eigenlens.layouts.grid import Sweep
+from eigenlens.layouts.panels import Panel, arranged
 from eigenlens.layouts.sidebar import adjustable
-from eigenlens.layouts.view import AXES, GRID_AXES, GRID_KEYS, View
+from eigenlens.layouts.view import GRID_AXES, View
 
 MOST_PANELS = 24
 
@@ -31,28 +35,22 @@ def show_grid(visit: Visit, scene: Scene) -> None:
     sweeps = _sweeps(view, offered)
     scene.varied = [sweep.parameter.name for sweep in sweeps]
     scene.panes["grid-tools"] = grid.tools(view, sweeps, offered, None)
-    combinations = _combinations(sweeps)
-    options = [_options(view, combination) for combination in combinations]
-    recipes = [visit.recipe(each) for each in options]
-    jobs = visit.run(*(Task(compute, recipe) for recipe in recipes))
-
-    scene.plan = next((job.plan for job in jobs if job.plan), None)
-    if all(job.error for job in jobs):
-        raise jobs[0].error  # type: ignore[misc]
-    done = sum(job.finished for job in jobs)
-    scene.status = "ready" if done == len(jobs) else "running"
-    scene.saying = text("{done} of {total} panels drawn", done=done, total=len(jobs))
-    cards = [_panel(view, sweeps, *each) for each in zip(combinations, options, jobs, strict=True)]
-    scene.panes["panels"] = grid.panel_cards(cards, _columns(sweeps))
-    scene.figures["grid"] = panels([_cloud(visit, job) for job in jobs])
-    if scene.plan:
-        table = scene.table = visit.workspace.table(recipes[0].reading)
-        colouring = colouring_of(view, table, scene.plan)
-        scene.panes["grid-tools"] = grid.tools(
-            view, sweeps, offered, explore.colour_choice(table, colouring.title)
-        )
-        scene.panes["grid-legend"] = explore.legend(colouring, view.look["focus"])
-    scene.panes["grid-notes"] = explore.report(None, _notes(cards))
+    panels = run_panels(visit, [with_options(view, view.options | each) for each in _combinations(sweeps)])
+    take_plan(visit, scene, panels)
+    if panels[0].error and all(panel.error for panel in panels):
+        raise panels[0].error
+    draw(visit, scene, "grid", panels)
+    titles, best = [_title(sweeps, panel.view.options) for panel in panels], _best(panels)
+    cards = [
+        grid.card(title, in_explore(view, panel.view), panel, panel in best)
+        for title, panel in zip(titles, panels, strict=True)
+    ]
+    scene.panes["grid-panels"] = arranged(cards, _columns(sweeps))
+    scene.panes["grid-tools"] = grid.tools(view, sweeps, offered, show_legend(visit, scene, "grid"))
+    hints = [text("“Kept” is the share of true neighbours that stay neighbours. Click a panel to open it.")]
+    if SCALE.name in scene.varied:
+        hints.append(text("Each scaling has its own true neighbours, so no panel is marked as the best."))
+    scene.panes["grid-notes"] = explore.report(None, [*notes_of(titles, panels), *hints])
 
 
 def _variable(view: View) -> list[Parameter]:
@@ -112,55 +110,25 @@ def _combinations(sweeps: Sequence[Sweep]) -> list[dict[str, str]]:
     return [dict(zip(names, combination, strict=True)) for combination in itertools.product(*values)]
 
 
-def _options(view: View, combination: Mapping[str, str]) -> dict[str, str]:
-    """A panel's options, less those that its own values put out of use."""
-    options = view.options | dict(combination)
-    unused = {each.name for each in view.method.parameters} - {
-        each.name for each in applicable(view.method, options)
-    }
-    return {name: value for name, value in options.items() if name not in unused}
-
-
-def _columns(sweeps: Sequence[Sweep]) -> int:
+def _columns(sweeps: Sequence[Sweep]) -> int | None:
     """The first parameter's values each get a row; a single parameter's are laid out to fill the pane."""
     count = math.prod(len(sweep.values) for sweep in sweeps)
     if len(sweeps) > 1 and 1 < len(sweeps[0].values) < count <= 6 * len(sweeps[0].values):
         return count // len(sweeps[0].values)
-    return count if count <= 3 else 2 if count == 4 else 3 if count <= 9 else 4
+    return None
 
 
-def _panel(
-    view: View, sweeps: Sequence[Sweep], combination: Mapping[str, str], options: Mapping[str, str], job: Job
-) -> Panel:
+def _title(sweeps: Sequence[Sweep], options: Mapping[str, str]) -> str:
     parts = []
     for parameter in (sweep.parameter for sweep in sweeps if sweep.parameter.name in options):
-        value = combination[parameter.name]
+        value = options[parameter.name]
         parts.append(
             str(parameter.options[value]) if isinstance(parameter, Choice) else f"{parameter.label} {value}"
         )
-    dropped = dict.fromkeys((*view.options, *GRID_KEYS, *AXES, "view", "show", "dims"))
-    formula = view.method.formula(job.plan.settings) if view.method.formula and job.plan else None
-    return Panel(" · ".join(parts), view.href(**{**dropped, **options}), job, formula)
+    return " · ".join(parts)
 
 
-def _cloud(visit: Visit, job: Job) -> Cloud | None:
-    if job.result is None:
-        return None
-    flat_view = replace(
-        visit.view, look=visit.view.look | dict.fromkeys(AXES) | {"dims": "2", "edges": False}
-    )
-    table = visit.workspace.table(job.task.argument.reading)
-    return projected(flat_view, table, job.result.plan, job.result.reduction.coordinates).cloud
-
-
-def _notes(cards: Sequence[Panel]) -> list[Message]:
-    """What all panels say is said once; the rest is said under its panel's title."""
-    said = [(card.title, dict.fromkeys(card.job.result.notes)) for card in cards if card.job.result]
-    shared = [note for note in (said[0][1] if said else ()) if all(note in notes for _, notes in said)]
-    own = [
-        message("{panel}: {note}", panel=title, note=note)
-        for title, notes in said
-        for note in notes
-        if note not in shared
-    ]
-    return [*shared, *own] or [message("Click a panel to open it in Explore.")]
+def _best(panels: Sequence[Panel]) -> list[Panel]:
+    """None until all are scored, where some cannot be ranked with the rest, or where all are equal."""
+    ranks = {panel.standing.rank for panel in panels if not panel.error}
+    return [] if None in ranks or len(ranks) < 2 else [each for each in panels if each.standing.rank == 1]

@@ -20,7 +20,7 @@ from eigenlens.core.messages import message
 from eigenlens.core.recipe import Reading, Recipe
 from eigenlens.core.result import OnProgress, Plan, Progress, Result, ignore_progress
 from eigenlens.core.table import Floats, Integers, Table
-from eigenlens.jobs.compute import compute, pose
+from eigenlens.jobs.compute import compute_afresh, pose
 from eigenlens.jobs.job import About
 from eigenlens.jobs.quality import as_shown, components_of, picture_of
 from eigenlens.jobs.recipes import SEED
@@ -82,9 +82,9 @@ def run_trial(rerun: Rerun, on_progress: OnProgress, tables: Tables) -> Trial:
         random = np.random.default_rng([recipe.seed, rerun.copy, 1])
         table = tables.read(recipe.reading)
         tables = _Given(shuffled(table, result.plan, is_supervised(result.reduction), random))
-        result = compute(recipe, report, tables)
+        result = compute_afresh(recipe, report, tables)
     elif rerun.seed is not None:
-        result = compute(replace(recipe, seed=rerun.seed), report, tables)
+        result = compute_afresh(replace(recipe, seed=rerun.seed), report, tables)
     shown = [at for at in components_of(about) if at < result.reduction.coordinates.shape[1]]
     picture = picture_of(as_shown(recipe, result, shown or None))
     values = pose(recipe, ignore_progress, tables)[0].data.values
@@ -105,7 +105,13 @@ def conclude(runs: Sequence[Rerun], outcomes: Sequence[Trial | InputError]) -> V
         )
     kept = [among(trial.neighbors, real.neighbors).mean() for run, trial in done if run.seed is not None]
     supervised = is_supervised(runs[0].about.result.reduction)
-    return judge(real.evidence, copies, supervised, float(np.mean(kept)) if kept else None)
+    verdict = judge(real.evidence, copies, supervised, float(np.mean(kept)) if kept else None)
+    sampled = message(
+        "The check looks at the neighbours of {count:,} random rows, searched among all {rows:,}.",
+        count=len(real.neighbors),
+        rows=len(real.picture),
+    )
+    return replace(verdict, notes=(sampled,)) if len(real.neighbors) < len(real.picture) else verdict
 
 
 def check_structure(recipe: Recipe, result: Result, on_progress: OnProgress, tables: Tables) -> Verdict:

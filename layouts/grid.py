@@ -8,9 +8,8 @@ from dash import html
 
 from eigenlens.core.messages import text
 from eigenlens.core.parameters import Parameter
-from eigenlens.jobs.job import Job
-from eigenlens.layouts.controls import Node, attributes, field, labelled, pane, plot, select
-from eigenlens.layouts.explore import working
+from eigenlens.layouts.controls import Node, attributes, field, labelled, pane, select
+from eigenlens.layouts.panels import Panel, area, footer, head, note_mark, score_mark, sheet
 from eigenlens.layouts.view import GRID_AXES, OF_THE_METHOD, PRESET, View, presets
 
 
@@ -22,28 +21,8 @@ class Sweep:
     values: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Panel:
-    title: str
-    href: str
-    job: Job
-    formula: str | None
-
-
 def section() -> Node:
-    sheet = html.Div(
-        [plot("grid", text("One scatter plot for each panel")), pane("panels")], className="sheet"
-    )
-    return html.Section(
-        [
-            pane("grid-tools"),
-            html.Div(sheet, className="canvas"),
-            html.Div(
-                [pane("grid-legend", className="legend"), pane("grid-notes")], className="report", tabIndex=0
-            ),
-        ],
-        className="view grid",
-    )
+    return html.Section([pane("grid-tools"), sheet("grid"), footer("grid")], className="view grid")
 
 
 def tools(view: View, sweeps: Sequence[Sweep], offered: Sequence[Parameter], colour: Node) -> Node:
@@ -90,27 +69,14 @@ def _sweep_row(at: int, sweeps: Sequence[Sweep], offered: Sequence[Parameter]) -
     return html.Div(parts, className="sweep")
 
 
-def panel_cards(panels: Sequence[Panel], columns: int) -> Node:
-    rows = -(-len(panels) // columns)
-    return html.Div(
-        [_card(panel) for panel in panels], className="panels", style={"--columns": columns, "--rows": rows}
+def card(title: str, href: str, panel: Panel, best: bool) -> Node:
+    method, plan = panel.view.method, panel.job.plan if panel.job else None
+    formula = method.formula(plan.settings) if method.formula and plan else None
+    below = html.Div(
+        [html.Span(formula, className="formula", title=formula), score_mark(panel, best)], className="second"
     )
-
-
-def _card(panel: Panel) -> Node:
-    job = panel.job
-    notes = job.result.reduction.notes if job.result else ()
-    if job.error:
-        state = html.P(job.error.message, className="refused")
-    else:
-        state = None if job.finished else html.P([html.Span(className="spinner"), working(job.progress)])
-    head = [
-        html.B(panel.title, title=panel.title),
-        html.Span(panel.formula, className="formula", title=panel.formula),
-        html.Span(className="has-notes", title=" ".join(map(str, notes))) if notes else None,
-    ]
     return html.A(
-        [html.Div(head, className="head"), html.Div(state, className="area")],
-        href=panel.href,
+        [head(html.B(title, title=title), below, note_mark(panel)), area(panel.job, panel.error)],
+        href=href,
         className="panel",
     )

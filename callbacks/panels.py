@@ -1,0 +1,154 @@
+"""What Grid and Compare share: several recipes, run, scored and drawn as one figure."""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from eigenlens.callbacks.picture import colouring_of, projected
+from eigenlens.callbacks.visit import Scene, Visit
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import Message, message, text
+from eigenlens.core.recipe import Recipe
+from eigenlens.core.result import Plan
+from eigenlens.core.table import Floats
+from eigenlens.figures.marks import Cloud
+from eigenlens.figures.scatter import panels as subplots
+from eigenlens.jobs.comparison import USUAL_SCORE, Standing, ranked
+from eigenlens.jobs.compute import compute
+from eigenlens.jobs.job import About, Job, Task
+from eigenlens.jobs.quality import as_shown, compute_quality
+from eigenlens.jobs.recipes import METHOD, applicable
+from eigenlens.layouts import explore
+from eigenlens.layouts.controls import Node
+from eigenlens.layouts.panels import Panel
+from eigenlens.layouts.view import LOOK, OF_THE_METHOD, View
+
+LOOK_OF_A_PANEL = ("color", "focus", "selected", "stretch")
+
+
+def run_panels(
+    visit: Visit,
+    views: Sequence[View],
+    by: str = USUAL_SCORE,
+    *,
+    scores_first: bool = False,
+    postponed: Collection[str] = (),
+) -> list[Panel]:
+    """Scores follow the picture, unless it depends on them. So do the `postponed` methods."""
+    tasks: dict[int, Task] = {}
+    errors: dict[int, InputError] = {}
+    for at, view in enumerate(views):
+        try:
+            if view.problem:
+                raise view.problem
+            tasks[at] = Task(compute, visit.recipe(view.options))
+        except InputError as error:
+            errors[at] = error
+    now = {at: task for at, task in tasks.items() if task.argument.method not in postponed}
+    done = (visit.workspace.runner.find(task) for task in now.values() if scores_first)
+    scoring = [Task(compute_quality, about) for job in done if (about := _about(job))]
+    started = visit.run(*now.values(), *scoring) if now else []
+    jobs = dict(zip(now, started, strict=False))
+    jobs |= {at: job for at, task in tasks.items() if at not in now and (job := visit.later(task))}
+    standings = ranked([_standing(visit, jobs.get(at)) for at in range(len(views))], by)
+    return [
+        Panel(view, jobs.get(at), jobs[at].error if at in jobs else errors.get(at), standing)
+        for at, (view, standing) in enumerate(zip(views, standings, strict=True))
+    ]
+
+
+def _about(job: Job | None) -> About | None:
+    if job is None or job.result is None:
+        return None
+    return as_shown(job.task.argument, job.result, range(min(2, job.result.reduction.coordinates.shape[1])))
+
+
+def _standing(visit: Visit, job: Job | None) -> Standing:
+    about = _about(job)
+    scoring = visit.later(Task(compute_quality, about)) if about else None
+    if scoring is None:
+        return Standing(about)
+    return Standing(about, scoring.result, remark=scoring.error.message if scoring.error else None)
+
+
+def with_options(view: View, options: Mapping[str, str], prefix: str = "") -> View:
+    """The view of one panel. It leaves out the options that the panel's own values put out of use."""
+    own = replace(view, options=dict(options), prefix=prefix)
+    try:
+        own.options[METHOD.name] = METHOD.parse(options.get(METHOD.name, METHOD.default))
+    except InputError as error:
+        own.options[METHOD.name], own.problem = METHOD.default, error
+    with suppress(InputError):  # The recipe says what is wrong.
+        applying = applicable(own.method, own.options)
+        for parameter in own.method.parameters:
+            if parameter not in applying:
+                own.options.pop(parameter.name, None)
+    return own
+
+
+def in_explore(view: View, own: View, **more: str | None) -> str:
+    """The link that opens the panel `own` of this view."""
+    dropped = dict.fromkeys((*OF_THE_METHOD, "view", "show", "dims"))
+    # What the panel shares with the view stays as the link spells it, which for a long list is a short key.
+    changed = {
+        name: value
+        for name, value in own.options.items()
+        if name in dropped or value != view.values.get(name)
+    }
+    return view.href(**{**dropped, **changed, **more})
+
+
+def cloud_of(visit: Visit, view: View, recipe: Recipe, plan: Plan, coordinates: Floats) -> Cloud:
+    """The first two axes, with none of Explore's overlays."""
+    look = {
+        each.name: view.look[each.name] if each.name in LOOK_OF_A_PANEL else each.default for each in LOOK
+    }
+    table = visit.workspace.table(recipe.reading)
+    return projected(replace(view, look=look | {"dims": "2"}), table, plan, coordinates).cloud
+
+
+def draw(visit: Visit, scene: Scene, name: str, panels: Sequence[Panel]) -> None:
+    """Fills the figure `name`, and says how far it has come."""
+    done = sum(panel.finished for panel in panels)
+    scene.status = "ready" if done == len(panels) else "running"
+    scene.saying = text("{done} of {total} panels drawn", done=done, total=len(panels))
+    clouds = [
+        cloud_of(visit, panel.view, about.recipe, about.result.plan, about.result.reduction.coordinates)
+        if (about := panel.standing.about)
+        else None
+        for panel in panels
+    ]
+    scene.figures[name] = subplots(clouds)
+
+
+def take_plan(visit: Visit, scene: Scene, panels: Sequence[Panel]) -> None:
+    """The left pane and the legend go by the first of these panels that has a plan."""
+    if job := next((panel.job for panel in panels if panel.job and panel.job.plan), None):
+        scene.plan, scene.table = job.plan, visit.workspace.table(job.task.argument.reading)
+
+
+def show_legend(visit: Visit, scene: Scene, name: str) -> Node:
+    """Returns the control that chooses the colours."""
+    if not (scene.table and scene.plan):
+        return None
+    colouring = colouring_of(visit.view, scene.table, scene.plan)
+    scene.panes[f"{name}-legend"] = explore.legend(colouring, visit.view.look["focus"])
+    return explore.colour_choice(scene.table, colouring.title)
+
+
+def notes_of(titles: Sequence[str], panels: Sequence[Panel]) -> list[Message]:
+    """What all panels say is said once; the rest is said under its panel's title."""
+    said = [
+        (title, dict.fromkeys(panel.standing.about.result.notes))
+        for title, panel in zip(titles, panels, strict=True)
+        if panel.standing.about
+    ]
+    shared = [note for note in (said[0][1] if said else ()) if all(note in notes for _, notes in said)]
+    own = [
+        message("{panel}: {note}", panel=title, note=note)
+        for title, notes in said
+        for note in notes
+        if note not in shared
+    ]
+    sampled = (note for panel in panels if panel.standing.quality for note in panel.standing.quality.notes)
+    return [*shared, *own, *dict.fromkeys(sampled)]

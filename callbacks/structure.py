@@ -1,0 +1,87 @@
+"""The structure check: Explore's picture beside other seeds and shuffled copies."""
+
+from dataclasses import replace
+
+from eigenlens.analysis.structure import is_supervised
+from eigenlens.callbacks.panels import cloud_of, show_legend
+from eigenlens.callbacks.picture import projected
+from eigenlens.callbacks.visit import Scene, Visit
+from eigenlens.core.messages import Message, listing, plural, text
+from eigenlens.figures.marks import Cloud
+from eigenlens.figures.scatter import panels
+from eigenlens.jobs.compute import compute
+from eigenlens.jobs.job import Job, Task
+from eigenlens.jobs.quality import as_shown
+from eigenlens.jobs.structure import Rerun, conclude, reruns, run_trial
+from eigenlens.layouts import compare, explore, structure
+from eigenlens.layouts.controls import Node
+from eigenlens.layouts.panels import arranged
+from eigenlens.layouts.view import AXES, DIMS
+
+COPIES_SHOWN = 3
+
+
+def show_check(visit: Visit, scene: Scene) -> None:
+    view = visit.view
+    recipe = visit.recipe(view.options)
+    [real] = visit.run(Task(compute, recipe))
+    if real.plan:
+        scene.plan, scene.table = real.plan, visit.workspace.table(recipe.reading)
+    if real.error:
+        raise real.error
+    scene.panes["compare-findings"] = structure.pending()
+    if not (real.finished and scene.table):
+        scene.saying = explore.working(real.progress)
+        scene.panes["compare-panels"] = arranged([structure.card(text("Your data"), "", real, "real")])
+        scene.figures["compare"] = None
+        return
+
+    # The panels are flat, so a picture in space is checked on its first two axes.
+    look = view.look | (dict.fromkeys(AXES) if view.look[DIMS.name] == "3" else {}) | {DIMS.name: "2"}
+    result = real.result
+    picture = projected(replace(view, look=look), scene.table, result.plan, result.reduction.coordinates)
+    runs = reruns(as_shown(recipe, result, picture.components))
+    shown = [run for run in runs if (run.copy or 0) < COPIES_SHOWN]
+    jobs = visit.run(*(Task(run_trial, run) for run in runs))
+    done = sum(job.finished for job in jobs)
+    scene.saying = text("{done} of {total} runs done", done=done, total=len(jobs))
+    notes: list[Message] = [*result.notes]
+    if done == len(jobs):
+        scene.status = "ready"
+        verdict = conclude(runs, [job.error or job.result for job in jobs])
+        scene.panes["compare-findings"] = structure.verdict(verdict)
+        notes += verdict.notes
+    if failed := [job.error.message for job in jobs if job.error]:
+        notes.append(
+            plural(
+                "{count} run failed and is not counted. {reason}",
+                "{count} runs failed and are not counted. {reason}",
+                len(failed),
+                reason=failed[0],
+            )
+        )
+    pairs = list(zip(shown, jobs, strict=False))
+    turned = picture.components != sorted(picture.components)
+    axes = str(listing(picture.cloud.titles))
+    scene.figures["compare"] = panels([_cloud(visit, run, job, turned) for run, job in pairs])
+    scene.panes["compare-panels"] = arranged([_card(run, job, axes) for run, job in pairs])
+    back = compare.link(text("Back to Explore"), view.href(**dict.fromkeys(("view", compare.MODE.name))))
+    scene.panes["compare-tools"] = compare.tools("check", [back, show_legend(visit, scene, "compare")])
+    scene.panes["compare-notes"] = explore.report(None, notes)
+
+
+def _cloud(visit: Visit, run: Rerun, job: Job, turned: bool) -> Cloud | None:
+    if job.result is None:
+        return None
+    picture = job.result.picture[:, ::-1] if turned else job.result.picture
+    return cloud_of(visit, visit.view, run.about.recipe, job.result.plan, picture)
+
+
+def _card(run: Rerun, job: Job, axes: str) -> Node:
+    if run.copy is not None:
+        by_label = is_supervised(run.about.result.reduction)
+        how = text("The label shuffled") if by_label else text("Each column shuffled")
+        return structure.card(text("Copy {number}", number=run.copy + 1), how, job, "copy")
+    if run.seed is not None:
+        return structure.card(text("Your data"), text("With seed {seed}", seed=run.seed), job, "real")
+    return structure.card(text("Your data"), axes, job, "real")
