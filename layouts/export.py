@@ -46,14 +46,14 @@ def header_menu() -> Node:
 def _figure_form() -> Node:
     sides = [
         labelled(
-            side.label,
+            str(side.label),
             field(
                 "number",
                 None,
                 defaultValue=side.default,
                 min=side.minimum,
                 max=side.maximum,
-                title=side.help,
+                title=str(side.help),
                 **attributes(data_side=side.name),
             ),
         )
