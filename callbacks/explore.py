@@ -4,9 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from eigenlens.callbacks.picture import Picture, explore_recipe, projected, raw
+from eigenlens.callbacks.dressing import Learnt, pictured
+from eigenlens.callbacks.inquiry import learn
+from eigenlens.callbacks.inspector import show_inspector
+from eigenlens.callbacks.picture import Picture, axes_of, explore_recipe, projected, selected_rows
+from eigenlens.callbacks.quality import show_quality
 from eigenlens.callbacks.visit import Scene, Visit
-from eigenlens.core.messages import Message, listing, message, plural, text
+from eigenlens.core.messages import Message, listing, message, text
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Result, Statistic
 from eigenlens.core.table import Table
@@ -15,8 +19,8 @@ from eigenlens.figures.common import Figure
 from eigenlens.figures.traces import traces
 from eigenlens.jobs.compute import compute, compute_extras
 from eigenlens.jobs.job import Job, Task
-from eigenlens.layouts import explore, findings, tables
-from eigenlens.layouts.view import DIMS, HIDE, SHOW, View
+from eigenlens.layouts import explore, findings, legend, selection, tables
+from eigenlens.layouts.view import HIDE, SELECTED, SHOW, View
 
 MOST_TRACES = 10
 
@@ -27,7 +31,7 @@ def show_explore(visit: Visit, scene: Scene) -> None:
     if job.plan:
         scene.plan, scene.table = job.plan, visit.workspace.table(recipe.reading)
     if not job.finished:
-        _show_run(visit.view, scene, job)
+        _show_run(visit, scene, recipe, job)
         return
     if job.error:
         raise job.error
@@ -36,14 +40,21 @@ def show_explore(visit: Visit, scene: Scene) -> None:
     if visit.view.method.extras and (extras := visit.later(Task(compute_extras, recipe))):
         statistics |= extras.result or {}
         notes += [extras.error.message] if extras.error else []
-    _show_result(visit, scene, recipe, job.result, statistics, notes)
+    shown = axes_of(visit.view, job.result.plan, job.result.reduction.coordinates.shape[1]).components
+    show_quality(visit, scene, recipe, job.result, shown)
+    learnt, awaited = learn(visit, recipe, job.result)
+    _show_result(visit, scene, recipe, job.result, learnt, statistics, notes)
+    _show_findings(scene, visit.workspace.table(recipe.reading), job.result, shown, statistics)
+    if awaited:
+        scene.saying = explore.working(awaited.progress) if awaited.progress else text("Working…")
+        return
     scene.frames = len(job.frames) if scene.shape["show"] == "projection" else 0
     scene.status, scene.saying = "ready", text("Ready")
 
 
-def _show_run(view: View, scene: Scene, job: Job) -> None:
+def _show_run(visit: Visit, scene: Scene, recipe: Recipe, job: Job) -> None:
     """The browser pulls the frames by itself; this is what stands around them."""
-    scene.saying = explore.working(job.progress)
+    view, scene.saying = visit.view, explore.working(job.progress)
     if not (job.frames and scene.table and scene.plan) or view.look[SHOW.name] != "projection":
         return
     newest = job.frames[-1]
@@ -51,7 +62,8 @@ def _show_run(view: View, scene: Scene, job: Job) -> None:
     picture = projected(view, scene.table, scene.plan, newest.frame)
     scene.frames, scene.shape["show"] = len(job.frames), "projection"
     _surround(view, scene, scene.table, picture, ["projection", "raw"], has_edges=False)
-    scene.panes |= {"report": None, "details": None}
+    show_quality(visit, scene, recipe, None)
+    scene.panes |= {"report": None, "details": None, "statistics": None}
     scene.figures |= {"scree": None, "cumulative": None}
     if job.curve:
         steps, values = zip(*job.curve, strict=True)
@@ -64,6 +76,7 @@ def _show_result(
     scene: Scene,
     recipe: Recipe,
     result: Result,
+    learnt: Learnt,
     statistics: Mapping[str, Statistic],
     notes: list[Message],
 ) -> None:
@@ -74,51 +87,41 @@ def _show_result(
         "raw": True,
         "traces": view.method.traces or table.sequence,
         "tables": by_feature,
+        "rows": view.look[SHOW.name] == "rows" and view.look[SELECTED.name],
     }
     shows = [name for name, available in offered.items() if available]
     show = scene.shape["show"] = view.look[SHOW.name] if view.look[SHOW.name] in shows else "projection"
-    projection = projected(view, table, result.plan, reduction.coordinates, reduction)
     if show == "tables":
         chosen = view.look["table"] if view.look["table"] in by_feature else next(iter(by_feature))
         scene.panes["toolbar"] = explore.toolbar(shows, show, tables.table_tools(view, by_feature, chosen))
         scene.panes["tables"] = tables.tables(result, statistics, by_feature[chosen], view.look[HIDE.name])
+    elif show == "rows":
+        scene.panes["toolbar"] = explore.toolbar(shows, show, [])
+        scene.panes["tables"] = selection.rows_table(table, selected_rows(view, table))
     elif show == "traces":
+        scene.shape["legend"] = "above"
         scene.panes |= {"toolbar": explore.toolbar(shows, show, []), "legend": None}
         scene.figures["projection"] = _traces(view, table, result)
     else:
-        picture = raw(view, table, result.plan, reduction) if show == "raw" else projection
+        picture = pictured(view, table, result, learnt)
         _surround(view, scene, table, picture, shows, has_edges=reduction.edges is not None)
         scene.figures["projection"] = picture.figure(visit, recipe)
-        notes += _notes_on_drawing(view, result, picture)
+        notes = [*picture.notes, *notes]
     if view.ignored:
         notes.append(message("Ignored in the link: {names}.", names=listing(view.ignored)))
     scene.panes["report"] = explore.report(reduction.summary, notes)
-    scene.panes["details"] = findings.details(result, list(dict.fromkeys(projection.components)), statistics)
-    _show_charts(scene, result, projection.components, statistics)
+    scene.panes["find"] = explore.find_box(view)
+    show_inspector(view, scene, table, result, learnt)
 
 
 def _surround(
     view: View, scene: Scene, table: Table, picture: Picture, shows: list[str], has_edges: bool
 ) -> None:
-    colouring = picture.cloud.colouring
-    tools = explore.plot_tools(view, table, colouring.title, picture.axes, has_edges)
+    cloud = picture.cloud
+    tools = explore.plot_tools(view, table, cloud, picture.axes, has_edges)
     scene.panes["toolbar"] = explore.toolbar(shows, scene.shape["show"], tools)
-    scene.panes["legend"] = explore.legend(colouring, view.look["focus"])
-
-
-def _notes_on_drawing(view: View, result: Result, picture: Picture) -> list[Message]:
-    notes = []
-    if view.look[DIMS.name] == "3" and len(picture.cloud.axes) < 3:
-        notes.append(message("There is no third axis here, so the plot stays flat."))
-    if undrawn := len(result.plan.rows) - len(picture.cloud.rows):
-        notes.append(
-            plural(
-                "{count:,} row has a gap in these columns and is not drawn.",
-                "{count:,} rows have a gap in these columns and are not drawn.",
-                undrawn,
-            )
-        )
-    return notes
+    scene.panes["legend"] = legend.full_legend(cloud, view.look["focus"])
+    scene.shape["legend"] = "above" if legend.fits_one_line(cloud) else "beside"
 
 
 def _traces(view: View, table: Table, result: Result) -> Figure:
@@ -129,7 +132,11 @@ def _traces(view: View, table: Table, result: Result) -> Figure:
     return traces(plan.rows, list(zip(names, reduction.coordinates.T, strict=False)), given)
 
 
-def _show_charts(scene: Scene, result: Result, shown: list[int], statistics: Mapping[str, Statistic]) -> None:
+def _show_findings(
+    scene: Scene, table: Table, result: Result, shown: list[int], statistics: Mapping[str, Statistic]
+) -> None:
+    scene.panes["details"] = findings.loadings_section(table, result, list(dict.fromkeys(shown)))
+    scene.panes["statistics"] = findings.statistics_section(statistics)
     spectrum, diagnostic = result.reduction.spectrum, result.reduction.diagnostic
     scene.figures |= {"scree": None, "cumulative": None}
     if spectrum:

@@ -7,16 +7,28 @@ import numpy as np
 
 from eigenlens.callbacks.visit import Visit
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import listing, message
+from eigenlens.core.messages import Message, listing, message
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Plan, Reduction
-from eigenlens.core.table import Floats, Table
-from eigenlens.figures.colours import Colouring, colour_by
+from eigenlens.core.table import Floats, Integers, Table
+from eigenlens.figures.colours import Colouring, by_named_groups, by_number, colour_by
 from eigenlens.figures.common import Figure
-from eigenlens.figures.marks import Cloud
+from eigenlens.figures.marks import SYMBOLS, Cloud
 from eigenlens.figures.scatter import scatter
 from eigenlens.layouts.explore import AxisChoice
-from eigenlens.layouts.view import AXES, DIMS, EDGES, SHOW, STRETCH, View
+from eigenlens.layouts.quality import BY_ERROR, ERROR_TITLE
+from eigenlens.layouts.view import (
+    AXES,
+    BY_GROUPS,
+    DIMS,
+    EDGES,
+    GROUP,
+    SELECTED,
+    SHAPE,
+    SHOW,
+    STRETCH,
+    View,
+)
 
 
 @dataclass(frozen=True)
@@ -24,16 +36,19 @@ class Picture:
     cloud: Cloud
     axes: AxisChoice
     raw: bool = False
+    notes: tuple[Message, ...] = ()
 
     @property
     def components(self) -> list[int]:
-        """The indices of the components on the axes."""
-        return [int(number) - 1 for number in self.axes.chosen]
+        return self.axes.components
 
     def figure(self, visit: Visit, recipe: Recipe) -> Figure:
         # The zoom outlasts a change of colour or of components, but not of the recipe or of raw units.
         revision = (recipe, len(self.cloud.axes), tuple(self.axes.chosen) if self.raw else None)
-        return scatter(self.cloud, str(hash(revision)), visit.window)
+        figure = scatter(self.cloud, str(hash(revision)), visit.window)
+        # Points glide only between pictures of one table.
+        figure["layout"]["meta"]["table"] = str(hash(recipe.reading))
+        return figure
 
 
 def explore_recipe(visit: Visit) -> Recipe:
@@ -43,33 +58,81 @@ def explore_recipe(visit: Visit) -> Recipe:
     return visit.recipe({"components": 3, **view.options} if third else view.options)
 
 
-def colouring_of(view: View, table: Table, plan: Plan) -> Colouring:
-    column = plan.label if view.look["color"] is None else view.look["color"] or None
-    if column is not None and column not in table.roles:
+def selected_rows(view: View, table: Table) -> Integers:
+    spelling = view.look[SELECTED.name]
+    return SELECTED.positions(spelling, len(table.frame)) if spelling else np.arange(0)
+
+
+def named_groups(view: View, table: Table) -> dict[str, Integers]:
+    return {
+        name: replace(SELECTED, name=f"{GROUP}.{name}").positions(spelling, len(table.frame))
+        for name, spelling in view.scoped(GROUP).items()
+    }
+
+
+def place_among(rows: Integers, row: int) -> int | None:
+    place = int(np.searchsorted(rows, row))
+    return place if place < len(rows) and rows[place] == row else None
+
+
+def colouring_of(view: View, table: Table, plan: Plan, errors: Floats | None = None) -> Colouring:
+    """For want of the `errors` or the named groups that the link asks for, the label's colours stand in."""
+    column, focus = view.look["color"], view.look["focus"]
+    if column == BY_ERROR and errors is not None:
+        import pandas as pd
+
+        colouring = by_number(str(ERROR_TITLE), pd.Series(errors.round(4)))
+    elif column == BY_GROUPS and (groups := named_groups(view, table)):
+        colouring = by_named_groups(groups, len(table.frame), plan.rows, focus)
+    elif column in (None, BY_ERROR, BY_GROUPS):
+        colouring = colour_by(table, plan.label, plan.rows, focus)
+    elif column and column not in table.roles:
         problem = message(
             "There is no column “{name}” to colour by. The table has {names}.",
             name=column,
             names=listing(table.roles),
         )
         raise InputError(problem, "color")
-    return colour_by(table, column, plan.rows, view.look["focus"])
+    else:
+        colouring = colour_by(table, column or None, plan.rows, focus)
+    # A group in focus goes first: it is the newer choice, since selecting ends the focus.
+    if colouring.faded is None and view.look[SELECTED.name]:
+        chosen = np.isin(plan.rows, selected_rows(view, table))
+        return replace(colouring, faded=~chosen) if chosen.any() else colouring
+    return colouring
+
+
+def shapes_of(view: View, table: Table, rows: Integers) -> Colouring | None:
+    if not (column := view.look[SHAPE.name]):
+        return None
+    shapes = colour_by(table, column, rows) if column in table.roles else None
+    if shapes is None or shapes.ends or sum(group.count > 0 for group in shapes.groups) > len(SYMBOLS):
+        problem = message(
+            "Shapes need a column of up to {most} groups, and “{name}” is not one.",
+            most=len(SYMBOLS),
+            name=column,
+        )
+        raise InputError(problem, SHAPE.name)
+    return shapes
+
+
+def axes_of(view: View, plan: Plan, count: int) -> AxisChoice:
+    """Which of `count` components the projection shows."""
+    method = view.method
+    names = {str(number): name for number, name in enumerate(method.axis_names(count), 1)}
+    can_be_3d = count >= 3 or (method.axes != "nested" and plan.limits.get("components", 3) >= 3)
+    dims = int(view.look[DIMS.name] or (count if method.axes == "map" else 2))
+    # Beside the raw data, the link's axes are features.
+    return _choose_axes({} if view.look[SHOW.name] == "raw" else view.look, names, dims, can_be_3d)
 
 
 def projected(
     view: View, table: Table, plan: Plan, coordinates: Floats, reduction: Reduction | None = None
 ) -> Picture:
-    """Without a reduction, the coordinates are a frame of a run."""
-    method, count = view.method, coordinates.shape[1]
-    names = {str(number): name for number, name in enumerate(method.axis_names(count), 1)}
-    can_be_3d = count >= 3 or (method.axes != "nested" and plan.limits.get("components", 3) >= 3)
-    dims = int(view.look[DIMS.name] or (count if method.axes == "map" else 2))
-    # Beside the raw data, the link's axes are features.
-    axes = _choose_axes({} if view.look[SHOW.name] == "raw" else view.look, names, dims, can_be_3d)
-    columns, shares = (
-        [int(number) - 1 for number in axes.chosen],
-        reduction.axis_shares if reduction else None,
-    )
-    titles = [names[number] for number in axes.chosen]
+    """The points alone. Without a reduction, the coordinates are a frame of a run."""
+    axes = axes_of(view, plan, coordinates.shape[1])
+    columns, shares = axes.components, reduction.axis_shares if reduction else None
+    titles = [axes.options[number] for number in axes.chosen]
     if shares is not None:
         titles = [f"{title} ({shares[column]:.1%})" for title, column in zip(titles, columns, strict=True)]
     edges = reduction.edges if reduction and view.look[EDGES.name] else None
@@ -82,6 +145,7 @@ def projected(
             colouring_of(view, table, plan),
             edges,
             not view.look[STRETCH.name],
+            shapes_of(view, table, plan.rows),
         ),
         axes,
     )
@@ -109,6 +173,7 @@ def raw(view: View, table: Table, plan: Plan, reduction: Reduction) -> Picture:
         colouring_of(view, table, drawn),
         reduction.edges if view.look[EDGES.name] and whole.all() else None,
         one_scale=table.scale == "none" and not view.look[STRETCH.name],
+        shapes=shapes_of(view, table, drawn.rows),
     )
     return Picture(cloud, axes, raw=True)
 

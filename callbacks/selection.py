@@ -1,5 +1,103 @@
-"""Picking points."""
+"""Picking points, and what can be done with those that are picked."""
 
-from eigenlens.callbacks.visit import Command
+import itertools
+from collections.abc import Mapping
+from typing import Any
 
-COMMANDS: dict[str, Command] = {}
+import numpy as np
+
+from eigenlens.analysis.outline import inside
+from eigenlens.callbacks.picture import explore_recipe, named_groups, selected_rows
+from eigenlens.callbacks.pointer import cloud_on_screen, on_screen, row_at
+from eigenlens.callbacks.visit import Command, Visit
+from eigenlens.core.messages import text
+from eigenlens.core.rows import spell_rows
+from eigenlens.core.table import Integers, Table
+from eigenlens.datasets.options import OMIT
+from eigenlens.layouts.view import BY_GROUPS, FIND, GROUP, POINT, SELECTED
+
+Changes = Mapping[str, str | None]
+LONGEST_GROUP_NAME = 40
+
+
+def open_point(visit: Visit, click: Mapping[str, Any]) -> Changes:
+    """A click beside the points closes the open one."""
+    cloud = cloud_on_screen(visit, click.get("frame"))
+    row = row_at(cloud, click) if cloud else None
+    return {POINT.name: None if row is None else str(row + 1), FIND.name: None}
+
+
+def select_outline(visit: Visit, gesture: Mapping[str, Any]) -> Changes:
+    """`gesture` has the `outline` in pixels, the `screen` that puts points there, and whether to `add`."""
+    cloud = cloud_on_screen(visit, gesture.get("frame"))
+    if cloud is None:
+        return {}
+    x, y, _ = on_screen(cloud, gesture["screen"])
+    rows = cloud.rows[inside(x, y, np.array(gesture["outline"], float))]
+    return _select(np.r_[rows, selected_rows(visit.view, _table(visit))] if gesture.get("add") else rows)
+
+
+def select_focus(visit: Visit, _: object) -> Changes:
+    """The legend's way to select, which needs no mouse."""
+    cloud = cloud_on_screen(visit)
+    if cloud is None:
+        return {}
+    names, focus = [group.name for group in cloud.colouring.groups], visit.view.look["focus"]
+    return _select(cloud.rows[cloud.colouring.codes == names.index(focus)]) if focus in names else {}
+
+
+def name_group(visit: Visit, typed: str) -> Changes:
+    """A name that is taken gets a number, so that no group is lost."""
+    # The page takes a star in a key for "any ending".
+    wanted = " ".join(str(typed).replace("*", "∗").split())[:LONGEST_GROUP_NAME]
+    taken = visit.view.scoped(GROUP)
+    names = (
+        (wanted if number == 1 else f"{wanted} ({number})")
+        if wanted
+        else text("Group {number}", number=number)
+        for number in itertools.count(1)
+    )
+    name = next(each for each in names if each not in taken)
+    rows = visit.view.look[SELECTED.name]
+    return {f"{GROUP}.{name}": rows, SELECTED.name: None, "color": BY_GROUPS, "focus": None} if rows else {}
+
+
+def select_group(visit: Visit, name: str) -> Changes:
+    return _select(named_groups(visit.view, _table(visit)).get(name, np.arange(0)))
+
+
+def remove_group(visit: Visit, name: str) -> Changes:
+    last = set(visit.view.scoped(GROUP)) <= {name} and visit.view.look["color"] == BY_GROUPS
+    return {f"{GROUP}.{name}": None, **({"color": None, "focus": None} if last else {})}
+
+
+def leave_out(visit: Visit, _: object) -> Changes:
+    return _omit(visit, selected_rows(visit.view, _table(visit)))
+
+
+def project_alone(visit: Visit, _: object) -> Changes:
+    table = _table(visit)
+    return _omit(visit, np.delete(np.arange(len(table.frame)), selected_rows(visit.view, table)))
+
+
+def _select(rows: Integers) -> Changes:
+    return {SELECTED.name: spell_rows(rows) or None, **dict.fromkeys(("focus", POINT.name, FIND.name))}
+
+
+def _omit(visit: Visit, rows: Integers) -> Changes:
+    before = OMIT.positions(visit.view.options.get(OMIT.name, ""), len(_table(visit).frame))
+    return {OMIT.name: spell_rows(np.r_[before, rows]) or None, SELECTED.name: None}
+
+
+def _table(visit: Visit) -> Table:
+    return visit.workspace.table(explore_recipe(visit).reading)
+
+
+COMMANDS: dict[str, Command] = {
+    each.__name__: each
+    for each in (
+        *(open_point, select_outline, select_focus),
+        *(name_group, select_group, remove_group),
+        *(leave_out, project_alone),
+    )
+}

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import colorsys
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -56,6 +57,11 @@ class Colouring:
     """The points that recede, so that the others stand out."""
 
 
+def places_among_present(grouping: Colouring) -> Integers:
+    """Each point's group, counting only the groups that have points."""
+    return np.asarray(np.cumsum([group.count > 0 for group in grouping.groups])[grouping.codes] - 1)
+
+
 def css(colour: Colour) -> str:
     return f"#{bytes(colour).hex()}"
 
@@ -91,6 +97,18 @@ def colour_by(table: Table, column: str | None, rows: Integers, focus: str | Non
         if len(distinct) <= MOST_NUMBERED_GROUPS and not (distinct.to_numpy() % 1).any():
             return _by_group(column, codes, [f"{each:.0f}" for each in distinct], focus)
     return by_number(column, values)
+
+
+def by_named_groups(
+    groups: Mapping[str, Integers], count: int, rows: Integers, focus: str | None
+) -> Colouring:
+    """`groups` holds rows of a table of `count`. A row in several takes the colour of the last."""
+    codes = np.full(count, -1)
+    for code, members in enumerate(groups.values()):
+        codes[members] = code
+    colouring = _by_group(text("Named groups"), codes[rows], list(groups), focus)
+    *named, rest = colouring.groups
+    return replace(colouring, groups=(*named, replace(rest, name=text("in no group"))))
 
 
 def _by_group(title: str, codes: Integers, names: list[str], focus: str | None) -> Colouring:

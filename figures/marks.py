@@ -1,12 +1,13 @@
 """The points of a scatter plot, as markers or as a density image."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from eigenlens.core.table import Floats, Integers
-from eigenlens.figures.colours import Colouring, css
+from eigenlens.figures.colours import Colouring, css, places_among_present
 from eigenlens.figures.common import Trace, packed, png
 from eigenlens.figures.density import Window, density_image
 
@@ -14,6 +15,30 @@ MOST_SVG_MARKERS = 400
 MOST_MARKERS = 20_000
 FADED_OPACITY = 0.14
 SCREEN_PIXELS_PER_CELL = 2
+# Those that Plotly has both on the flat and in space.
+SYMBOLS = ("circle", "square", "diamond", "cross", "x", "circle-open", "square-open", "diamond-open")
+
+
+@dataclass(frozen=True, eq=False)
+class Arrows:
+    names: Sequence[str]
+    tips: Floats
+    """Features × the plot's axes."""
+    circle: bool = False
+    """They are correlations, drawn within their unit circle."""
+
+
+@dataclass(frozen=True, eq=False)
+class Extras:
+    """What to draw over the points. A point is its index in the cloud."""
+
+    ellipses: bool = False
+    centres: bool = False
+    names: Callable[[int], str] | None = None
+    """From a row to its name."""
+    arrows: Arrows | None = None
+    point: int | None = None
+    neighbours: Sequence[int] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +53,13 @@ class Cloud:
     colouring: Colouring
     edges: Integers | None = None
     one_scale: bool = True
+    shapes: Colouring | None = None
+    """A second grouping, whose groups take the `SYMBOLS` in turn."""
+    extras: Extras = Extras()
+
+    def at(self, points: Integers | int) -> Floats:
+        """Points × axes."""
+        return np.stack([values[points] for values in self.axes], axis=-1).astype(float)
 
 
 @dataclass
@@ -69,6 +101,9 @@ def markers(cloud: Cloud, chosen: Integers, size: float) -> Trace:
     if colouring.faded is not None:
         order = order[np.argsort(~colouring.faded[order], kind="stable")]
         colours += [f"rgba({red},{green},{blue},{FADED_OPACITY})" for red, green, blue in colouring.palette]
+    if cloud.shapes:
+        marker["symbol"] = np.array(SYMBOLS)[places_among_present(cloud.shapes)[order]].tolist()
+        marker["size"] = size * 1.15
     if len(colours) == 1:
         marker["color"] = colours[0]
     else:

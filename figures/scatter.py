@@ -8,36 +8,79 @@ import numpy as np
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.core.table import Floats, Integers
-from eigenlens.figures.colours import Colouring, css
+from eigenlens.figures.colours import Colouring, css, places_among_present
 from eigenlens.figures.common import Figure, Trace, axis, layout, packed, plain, shorten
 from eigenlens.figures.density import Window
-from eigenlens.figures.marks import MOST_MARKERS, Cloud, axis_id, edge_lines, markers, marks
+from eigenlens.figures.key import Section, key_of, shape_key
+from eigenlens.figures.labels import Page
+from eigenlens.figures.marks import MOST_MARKERS, SYMBOLS, Cloud, axis_id, edge_lines, markers, marks
+from eigenlens.figures.overlays import overlays
 
 MOST_POINTS_IN_3D = 200_000
 MOST_LANES = 12
+USUAL_PIXELS = (680, 500)
+EYE = (0.75, -2.15, 0.65)
 
 
 def scatter(cloud: Cloud, revision: str = "", window: Window | None = None) -> Figure:
     """The user's zoom and camera last for as long as `revision` stays the same."""
     if len(cloud.axes) == 3:
-        return _in_space(cloud, revision)
+        return _in_space(cloud, revision, window)
     curves, lanes = _distributions(cloud) if len(cloud.axes) == 1 else ([], {})
     cloud = flat(cloud)
-    drawn = marks(cloud, window if window and window.revision == revision else None)
+    zoomed = window if window and window.revision == revision else None
+    drawn, over = marks(cloud, zoomed), overlays(cloud, _page(cloud, window, zoomed))
+    dense, extras = len(cloud.rows) > MOST_MARKERS, cloud.extras
     return {
-        "data": [*curves, *drawn.traces],
+        "data": [*curves, *drawn.traces, *over.traces],
         "layout": layout(
             xaxis=axis(cloud.titles[0]),
             yaxis=axis(cloud.titles[1], **lanes, **({"scaleanchor": "x"} if cloud.one_scale else {})),
             images=drawn.images,
+            shapes=over.shapes,
+            annotations=over.annotations,
             margin={"l": 62, "r": 16, "t": 12, "b": 46},
             dragmode="pan",
             hovermode="closest",
             uirevision=revision,
-            # The browser then asks for each new window, and for the row under the pointer.
-            meta={"dense": len(cloud.rows) > MOST_MARKERS},
+            meta={
+                # The browser then asks the server for the row under the pointer.
+                "dense": dense,
+                # The browser then asks for the figure again after each zoom.
+                "follows": dense or bool(extras.names or extras.centres or extras.arrows),
+                "key": _key(cloud),
+            },
         ),
     }
+
+
+def _key(cloud: Cloud) -> list[Section]:
+    if not cloud.shapes:
+        return key_of(cloud.colouring)
+    names = (group.name for group in cloud.shapes.groups if group.count)
+    return [*key_of(cloud.colouring), shape_key(cloud.shapes.title, dict(zip(names, SYMBOLS, strict=False)))]
+
+
+def _page(cloud: Cloud, pane: Window | None, zoomed: Window | None) -> Page:
+    """Close to what Plotly will make of the axes; in space, as the camera first sees them."""
+    size = np.array((pane.width, pane.height) if pane else USUAL_PIXELS)
+    ends = np.array(
+        [zoomed.x, zoomed.y] if zoomed else [(each.min(), each.max()) for each in cloud.axes], float
+    )
+    spans = np.ptp(ends, axis=1) * (1 if zoomed else 1.12)
+    spans[spans == 0] = spans.max() or 1
+    if len(spans) == 3:
+        across = np.cross((0, 0, 1), EYE)
+        facing = np.array([across, np.cross(EYE, across)])
+        per_unit = facing / np.linalg.norm(facing, axis=1, keepdims=True) * _box(cloud) / spans * size[1] / 2
+    else:
+        per_unit = np.eye(2) * ((size / spans).min() if cloud.one_scale else size / spans)
+    return Page(ends.mean(axis=1), per_unit, *size)
+
+
+def _box(cloud: Cloud) -> Floats:
+    spans = np.array([np.ptp(values) or 1 for values in cloud.axes]) if cloud.one_scale else np.ones(3)
+    return np.asarray(1.9 * spans / np.linalg.norm(spans))
 
 
 def panels(clouds: Sequence[Cloud | None]) -> Figure:
@@ -46,6 +89,7 @@ def panels(clouds: Sequence[Cloud | None]) -> Figure:
         "data": [],
         "layout": layout(images=[], margin=dict.fromkeys("lrtb", 0), hovermode=False),
     }
+    figure["layout"]["meta"] = {"key": next((_key(cloud) for cloud in clouds if cloud), [])}
     for panel, cloud in enumerate(clouds, 1):
         x, y = axis_id("x", panel), axis_id("y", panel)
         hidden = {"visible": False, "fixedrange": True}
@@ -70,10 +114,9 @@ def flat(cloud: Cloud) -> Cloud:
 
 
 def _lanes(colouring: Colouring) -> Integers:
-    present = np.array([group.count > 0 for group in colouring.groups])
-    if colouring.ends or not 1 < present.sum() <= MOST_LANES:
+    if colouring.ends or not 1 < sum(group.count > 0 for group in colouring.groups) <= MOST_LANES:
         return np.zeros(len(colouring.codes), int)
-    return np.asarray(np.cumsum(present)[colouring.codes] - 1)
+    return places_among_present(colouring)
 
 
 def _distributions(cloud: Cloud) -> tuple[list[Trace], dict[str, object]]:
@@ -113,7 +156,7 @@ def _density(values: Floats, bins: Floats) -> Floats:
     return np.convolve(np.histogram(values, bins)[0], kernel, "same")
 
 
-def _in_space(cloud: Cloud, revision: str) -> Figure:
+def _in_space(cloud: Cloud, revision: str, pane: Window | None) -> Figure:
     count = len(cloud.rows)
     if count > MOST_POINTS_IN_3D:
         problem = message(
@@ -129,14 +172,19 @@ def _in_space(cloud: Cloud, revision: str) -> Figure:
     for settings, title in zip(scene.values(), cloud.titles, strict=True):
         # WebGL draws titles as they are, with no entities; only a tag needs breaking up.
         settings["title"]["text"] = shorten(title, 40).replace("<", "‹").replace("var(--", "var (--")
-    spans = np.array([np.ptp(values) or 1 for values in cloud.axes]) if cloud.one_scale else np.ones(3)
-    ratios = 1.9 * spans / np.linalg.norm(spans)
+    over = overlays(cloud, _page(cloud, pane, None))
     view = {
         "aspectmode": "manual",
-        "aspectratio": dict(zip("xyz", ratios.tolist(), strict=True)),
-        "camera": {"eye": {"x": 0.75, "y": -2.15, "z": 0.65}, "center": {"x": 0, "y": 0, "z": -0.12}},
+        "aspectratio": dict(zip("xyz", _box(cloud).tolist(), strict=True)),
+        "camera": {"eye": dict(zip("xyz", EYE, strict=True)), "center": {"x": 0, "y": 0, "z": -0.12}},
+        "annotations": over.annotations,
     }
     return {
-        "data": [{"type": "scatter3d", **trace} for trace in traces],
-        "layout": layout(scene=scene | view, margin=dict.fromkeys("lrtb", 0), uirevision=revision),
+        "data": [{"type": "scatter3d", **trace} for trace in (*traces, *over.traces)],
+        "layout": layout(
+            scene=scene | view,
+            margin=dict.fromkeys("lrtb", 0),
+            uirevision=revision,
+            meta={"key": _key(cloud)},
+        ),
     }

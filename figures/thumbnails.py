@@ -1,5 +1,7 @@
 """Small pictures: of a dataset for the gallery, and of a row that is an image."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from eigenlens.core.result import Result
@@ -9,6 +11,7 @@ from eigenlens.figures.common import png
 
 WIDTH, HEIGHT, MARGIN = 96, 52, 5
 MOST_DOTS = 500
+POSITIVE, NEGATIVE = (59, 130, 246), (240, 128, 60)
 
 
 def thumbnail(table: Table, result: Result) -> str:
@@ -33,6 +36,27 @@ def row_image(pixels: Floats, shape: tuple[int, int], colour: tuple[int, int, in
     """Ink on a clear ground, so that it suits both themes."""
     ink = 255 * _spread(np.nan_to_num(pixels)).reshape(shape)
     return png(np.dstack([*(np.full(shape, channel) for channel in colour), ink]).astype(np.uint8))
+
+
+def as_pixels(table: Table, features: Sequence[str], values: Floats) -> Floats:
+    """The features' values in their places in the table's images. A pixel that is not among them is blank."""
+    assert table.image_shape
+    known = dict(zip(features, values.tolist(), strict=True))
+    pixels = [known.get(name, 0) for name, role in table.roles.items() if role == "feature"]
+    return np.reshape(pixels, table.image_shape)
+
+
+def ink_image(pixels: Floats, like: Floats) -> str:
+    """Black ink, as strong as it would be in the image `like`."""
+    ink = np.clip((np.nan_to_num(pixels) - np.nanmin(like)) / (np.nanmax(like) - np.nanmin(like) or 1), 0, 1)
+    return png(np.dstack([np.zeros((*pixels.shape, 3)), 255 * ink]).astype(np.uint8))
+
+
+def signed_image(pixels: Floats) -> str:
+    """Blue where positive and orange where negative, as in the table of loadings."""
+    strength = np.minimum(np.abs(pixels) / (np.abs(pixels[np.isfinite(pixels)]).max(initial=0) or 1), 1)
+    tints = np.where(pixels[..., None] > 0, POSITIVE, NEGATIVE)
+    return png(np.dstack([tints, 255 * strength]).astype(np.uint8))
 
 
 def _spread(values: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""What surrounds the plot: its toolbar, legend, report and hover card."""
+"""What surrounds the plot: its toolbar, player and report."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from dash import html
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import Message, plural, text
+from eigenlens.core.messages import Message, message, text
+from eigenlens.core.parameters import Choice
 from eigenlens.core.result import Progress
 from eigenlens.core.table import Table
-from eigenlens.figures.colours import SHADES, Colouring, Group, cell_text, css
-from eigenlens.figures.thumbnails import row_image
+from eigenlens.datasets.options import OMIT
+from eigenlens.figures.marks import SYMBOLS, Cloud
 from eigenlens.layouts.controls import (
     Node,
     action,
@@ -25,9 +26,26 @@ from eigenlens.layouts.controls import (
     segmented,
     select,
 )
-from eigenlens.layouts.view import AXES, DIMS, EDGES, SHOW, STRETCH, View
-
-MOST_VALUES_ON_CARD = 14
+from eigenlens.layouts.legend import legend as legend
+from eigenlens.layouts.quality import BY_ERROR, ERROR_TITLE
+from eigenlens.layouts.selection import bring_back
+from eigenlens.layouts.view import (
+    ARROWS,
+    AXES,
+    BY_GROUPS,
+    CENTRES,
+    DIMS,
+    EDGES,
+    ELLIPSES,
+    FIND,
+    GROUP,
+    NAMES,
+    POINT,
+    SHAPE,
+    SHOW,
+    STRETCH,
+    View,
+)
 
 
 @dataclass(frozen=True)
@@ -38,11 +56,21 @@ class AxisChoice:
     chosen: Sequence[str]
     can_be_3d: bool
 
+    @property
+    def components(self) -> list[int]:
+        """The indices of the components on a projection's axes."""
+        return [int(number) - 1 for number in self.chosen]
+
 
 def section() -> Node:
+    drags = [
+        action("pan", text("Drag to pan")),
+        action("lasso", text("Drag to select (or hold Shift)")),
+    ]
     canvas = [
+        html.Div([html.Div(drags, className="segmented drags"), pane("find")], className="pickers"),
+        pane("legend", className="legend"),
         plot("projection", text("Scatter plot of the rows")),
-        pane("legend", className="legend floating"),
         action("unzoom", text("Reset zoom"), "pill"),
         pane("tables"),
     ]
@@ -74,8 +102,13 @@ def toolbar(shows: Sequence[str], show: str, tools: Sequence[Node]) -> Node:
     return [segmented(SHOW, show, shows, changes_axes), html.Div(list(tools), className="tools")]
 
 
-def plot_tools(view: View, table: Table, colour: str | None, axes: AxisChoice, has_edges: bool) -> list[Node]:
-    tools = [colour_choice(table, colour)]
+def plot_tools(view: View, table: Table, cloud: Cloud, axes: AxisChoice, has_edges: bool) -> list[Node]:
+    more = {**({BY_GROUPS: text("Named groups")} if view.scoped(GROUP) else {}), BY_ERROR: ERROR_TITLE}
+    tools = [
+        colour_choice(
+            table, view.look["color"] if view.look["color"] in more else cloud.colouring.title, more
+        )
+    ]
     if len(axes.options) > 1:
         pairs = zip(AXES, axes.chosen, strict=False)
         tools += [
@@ -89,79 +122,53 @@ def plot_tools(view: View, table: Table, colour: str | None, axes: AxisChoice, h
             "3": ("components",) if too_few else (),
         }
         tools.append(segmented(DIMS, str(max(2, len(axes.chosen))), DIMS.options, clears))
-    switches = [
-        parameter_control(each, None, view.look[each.name]) for each in (STRETCH, *([EDGES] * has_edges))
+    return [*tools, menu("display", text("Display"), _display(view, table, cloud, has_edges))]
+
+
+def _display(view: View, table: Table, cloud: Cloud, has_edges: bool) -> list[Node]:
+    """Only what this picture can show."""
+    planar, colouring = len(cloud.axes) > 1, cloud.colouring
+    groupings = [name for name in table.roles if name == view.look[SHAPE.name] or _few_groups(table, name)]
+    options = {"": message("None"), **{name: message("{name}", name=name) for name in groupings}}
+    offered = [
+        (ARROWS, planar and view.look[SHOW.name] != "raw"),
+        (Choice(name=SHAPE.name, label=SHAPE.label, help=SHAPE.help, options=options), groupings),
+        (ELLIPSES, planar),
+        (CENTRES, planar and colouring.groups and not colouring.ends),
+        (NAMES, True),
+        (EDGES, has_edges),
+        (STRETCH, planar),
     ]
-    return [*tools, menu("display", text("Display"), switches)]
+    used = view.look | {CENTRES.name: cloud.extras.centres, SHAPE.name: view.look[SHAPE.name] or ""}
+    return [parameter_control(each, None, used[each.name]) for each, can in offered if can]
 
 
-def colour_choice(table: Table, colour: str | None) -> Node:
-    described_first = sorted(table.roles, key=lambda name: table.roles[name] == "feature")
-    options = {"": text("None"), **{name: name for name in described_first}}
+def _few_groups(table: Table, name: str) -> bool:
+    if table.roles[name] == "feature":
+        return False
+    first = table.frame[name].iloc[:2000]
+    if first.dtype == "category":
+        return 1 < len(first.cat.categories) <= len(SYMBOLS)
+    return first.dtype.kind == "f" and first.nunique() <= len(SYMBOLS) and not (first.dropna() % 1).any()
+
+
+def colour_choice(table: Table, colour: str | None, more: Mapping[str, object] | None = None) -> Node:
+    """`more` are choices that are no column."""
+    described = [name for name, role in table.roles.items() if role != "feature"]
+    options = {"": text("None"), **{name: name for name in described}, **(more or {})}
+    options |= {name: name for name in (*table.roles, colour or "") if name not in options}
     return labelled(text("Colour"), select("color", options, colour or "", text("Colour"), clears=["focus"]))
 
 
-def legend(colouring: Colouring, focus: str | None) -> Node:
-    if not colouring.title:
-        return None
-    parts = [html.H3(colouring.title, title=colouring.title)]
-    if colouring.ends:
-        shades = ", ".join(map(css, colouring.palette[:SHADES:7]))
-        ramp = html.Span(className="ramp", style={"background": f"linear-gradient(to right, {shades})"})
-        parts.append(
-            html.Div([html.Span(colouring.ends[0]), ramp, html.Span(colouring.ends[1])], className="scale")
-        )
-    entries = [
-        _entry(group, focus if colouring.faded is not None else None)
-        for group in colouring.groups
-        if group.count
-    ]
-    return [*parts, html.Div(entries, className="entries")]
-
-
-def _entry(group: Group, focus: str | None) -> Node:
-    face = [
-        html.I(style={"background": css(group.colour)}),
-        html.Span(group.name),
-        html.Small(f"{group.count:,}"),
-    ]
-    if not group.can_focus:
-        return html.Div(face, className="entry")
-    pressed = group.name == focus
-    look = "entry faded" if focus is not None and not pressed else "entry"
-    return button(
-        face, "focus", None if pressed else group.name, className=look, aria_pressed=pressed, title=group.name
-    )
+def find_box(view: View) -> Node:
+    said = attributes(aria_label=FIND.label, title=FIND.help)
+    words = view.look[FIND.name] or ""
+    return field("text", FIND.name, value=words, clears=[POINT.name], placeholder=FIND.label, **said)
 
 
 def report(summary: Message | None, notes: Iterable[Message | str]) -> Node:
     items = [html.Li(note) for note in notes]
     return [html.P(summary, className="summary") if summary else None, html.Ul(items, className="notes")]
-
-
-def hover_card(table: Table, row: int, first: Iterable[str]) -> Node:
-    """`first` names the columns that must be among those shown."""
-    frame, roles = table.frame, table.roles
-    name = str(frame.index[row]) if table.named_rows else text("Row {number:,}", number=row + 1)
-    features = [column for column, role in roles.items() if role == "feature"]
-    described = [column for column, role in roles.items() if role != "feature"]
-    rest = described if table.image_shape else [*described[:4], *features, *described[4:]]
-    columns = list(dict.fromkeys([*first, *rest]))
-    shown = columns[:MOST_VALUES_ON_CARD]
-    values = [part for each in shown for part in (html.Dt(each), html.Dd(cell_text(frame[each].iloc[row])))]
-    parts = [html.H3(name), html.Dl(values)]
-    if table.image_shape:
-        pixels = frame[features].iloc[row].to_numpy()
-        parts.insert(
-            1, html.Img(src=row_image(pixels, table.image_shape, (0, 0, 0)), alt=name, className="pixels")
-        )
-    if len(columns) > len(shown):
-        parts.append(
-            html.Small(
-                plural("and {count:,} more column", "and {count:,} more columns", len(columns) - len(shown))
-            )
-        )
-    return parts
 
 
 def working(progress: Progress | None) -> Node:
@@ -177,6 +184,8 @@ def refusal(error: InputError, view: View) -> Node:
     """The message, and one click that leads back to a picture."""
     if error.setting in view.link:
         way_out = button(text("Reset it"), error.setting, None, className="pill")
+    elif OMIT.name in view.link:
+        way_out = bring_back()
     else:
         way_out = html.A(text("Start again"), href="?", className="pill") if view.link else None
     return [html.Span(error.message), way_out]

@@ -7,25 +7,32 @@ from dash import html
 
 from eigenlens.core.messages import Message, text
 from eigenlens.core.result import Result, Spectrum, Statistic
-from eigenlens.core.table import Floats
+from eigenlens.core.table import Floats, Table
 from eigenlens.figures.charts import MOST_BARS, reaching
 from eigenlens.figures.common import figure_number
+from eigenlens.figures.thumbnails import as_pixels, signed_image
+from eigenlens.layouts import quality
 from eigenlens.layouts.controls import Node, attributes, button, pane, plot
 from eigenlens.layouts.view import SHOW
 from eigenlens.reducers import methods
 
 MOST_LOADINGS = 6
+MOST_IMAGES = 10
 
 
 def section() -> Node:
     return html.Aside(
         [
+            pane("inspector"),
+            pane("kept"),
             html.Section([pane("scree-head"), plot("scree", text("Scree chart"))], className="chart"),
             html.Section(
                 [pane("cumulative-head"), plot("cumulative", text("Cumulative variance chart"))],
                 className="chart",
             ),
             pane("details"),
+            quality.section(),
+            pane("statistics"),
         ],
         className="findings",
         tabIndex=0,
@@ -63,14 +70,21 @@ def diagnostic_heading(title: Message, about: Message | None) -> Node:
     return [heading(title), html.P(about, className="help")]
 
 
-def details(result: Result, shown: Sequence[int], statistics: Mapping[str, Statistic]) -> Node:
-    sections = []
-    if (loadings := result.reduction.loadings) is not None:
-        more = button(text("See all"), SHOW.name, "tables", className="link")
-        sections.append(html.Section([heading(text("Loadings"), more), _strongest(result, loadings, shown)]))
-    if figures := scalar_statistics(statistics):
-        sections.append(html.Section([heading(text("Statistics")), figures]))
-    return sections
+def loadings_section(table: Table, result: Result, shown: Sequence[int]) -> Node:
+    if (loadings := result.reduction.loadings) is None:
+        return None
+    more = button(text("See all"), SHOW.name, "tables", className="link")
+    body = (
+        _as_images(table, result, loadings, shown)
+        if table.image_shape
+        else _strongest(result, loadings, shown)
+    )
+    return html.Section([heading(text("Loadings"), more), body])
+
+
+def statistics_section(statistics: Mapping[str, Statistic]) -> Node:
+    figures = scalar_statistics(statistics)
+    return html.Section([heading(text("Statistics")), figures]) if figures else None
 
 
 def scalar_statistics(statistics: Mapping[str, Statistic]) -> Node:
@@ -95,6 +109,25 @@ def heat(value: float, largest: float) -> dict[str, str]:
     return {
         "background": f"color-mix(in srgb, var({tint}) {50 * abs(value) / (largest or 1):.0f}%, transparent)"
     }
+
+
+def _as_images(table: Table, result: Result, loadings: Floats, shown: Sequence[int]) -> Node:
+    names = methods()[result.method].axis_names(loadings.shape[1])
+    tiles = [
+        html.Figure(
+            [
+                html.Img(
+                    src=signed_image(as_pixels(table, result.plan.features, loadings[:, at])),
+                    alt="",
+                    className="signed",
+                ),
+                html.Figcaption(names[at], title=names[at]),
+            ],
+            className="shown" if at in shown else "",
+        )
+        for at in sorted(list(dict.fromkeys([*shown, *range(len(names))]))[:MOST_IMAGES])
+    ]
+    return html.Div(tiles, className="components")
 
 
 def _strongest(result: Result, loadings: Floats, shown: Sequence[int]) -> Node:

@@ -11,6 +11,7 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, languages, message
 from eigenlens.core.method import Method, Preset
 from eigenlens.core.parameters import Choice, Name, Number, Parameter, Switch
+from eigenlens.core.rows import Rows
 from eigenlens.datasets.options import PREPARATION, READING
 from eigenlens.jobs.recipes import GENERAL, METHOD, method_parameter_names
 from eigenlens.reducers import methods
@@ -47,6 +48,7 @@ SHOW = Choice(
         "raw": message("Raw data"),
         "traces": message("Traces"),
         "tables": message("Tables"),
+        "rows": message("Selected rows"),
     },
 )
 DIMS = Choice(
@@ -59,6 +61,43 @@ EDGES = Switch(name="edges", label=message("Edges"), help=message("Draw the neig
 STRETCH = Switch(
     name="stretch", label=message("Stretch the axes"), help=message("Fill the pane. Distances then mislead.")
 )
+ARROWS = Choice(
+    name="arrows",
+    label=message("Arrows"),
+    help=message("Which way each feature grows."),
+    default="none",
+    options={"none": message("None"), "biplot": message("Biplot"), "circle": message("Correlation circle")},
+)
+ELLIPSES = Switch(
+    name="ellipses", label=message("95% ellipses"), help=message("Where 95% of a normal group would lie.")
+)
+NAMES = Switch(name="names", label=message("Point names"), help=message("As many as fit. Zoom in for more."))
+CENTRES = Switch(
+    name="centres", label=message("Group names"), help=message("At each group’s centre."), default=None
+)
+SHAPE = Name(name="shape", label=message("Shape"), help=message("A second grouping, of up to eight groups."))
+SELECTED = Rows(name="selected", label=message("Selection"), help=message("The selected rows."))
+POINT = Number(
+    name="point",
+    label=message("Row"),
+    help=message("The row that is open."),
+    minimum=1,
+    integer=True,
+    slider=(1, 1),
+)
+REBUILD = Number(
+    name="k",
+    label=message("Rebuilt from"),
+    help=message("How many components rebuild the open row."),
+    minimum=1,
+    integer=True,
+    slider=(1, 64),
+)
+FIND = Name(name="find", label=message("Find a row"), help=message("By its name, or else its number."))
+GROUP = "group"
+"""The scope of the keys that hold the named groups."""
+BY_GROUPS = "@groups"
+"""The link's `color` that stands for them."""
 HIDE = Number(
     name="hide",
     label=message("Hide below"),
@@ -88,13 +127,12 @@ _NAMES = (
     "table",
     "lesson",
     "step",
-    "selected",
-    "point",
     *AXES,
     *GRID_KEYS[1:],
 )
 LOOK: tuple[Parameter, ...] = (
     *(VIEW, SHOW, DIMS, EDGES, STRETCH, HIDE, PRESET, LANGUAGE),
+    *(ARROWS, ELLIPSES, NAMES, CENTRES, SHAPE, SELECTED, POINT, REBUILD, FIND),
     *(Name(name=name, label=Message(name), help=Message(name)) for name in _NAMES),
 )
 
@@ -105,12 +143,15 @@ OF_THE_TABLE = (
     "focus",
     "selected",
     "point",
+    "find",
+    "shape",
+    "k",
     "group.*",
     "data.*",
     *AXES,
     *(each.name for each in (*READING, *PREPARATION)),
 )
-OF_THE_METHOD = (*sorted(method_parameter_names()), "seed", "table", "hide", *AXES, *GRID_KEYS)
+OF_THE_METHOD = (*sorted(method_parameter_names()), "seed", "table", "hide", "k", *AXES, *GRID_KEYS)
 
 
 @dataclass

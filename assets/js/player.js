@@ -78,7 +78,10 @@
       if (frames || !running) document.documentElement.toggleAttribute("data-film", frames > 0);
       if (running && frames && mode === "end") follow();
       else if (!running && (mode === "live" || mode === "end")) finish();
+      else if (frames) showPlace(index, part(".step").textContent);
     },
+    // The frame on show, or null for the final picture.
+    frame: () => (mode === "end" ? null : index),
     // While the user looks at an earlier step, the final picture waits.
     keeps(id, json) {
       if (id !== "projection" || mode === "end") return false;

@@ -1,8 +1,10 @@
 // The card beside the point under the pointer. The server writes it; the browser places it.
 {
   const GAP = 16;
+  const REST_MS = 60;
   const card = () => document.getElementById("card");
   let current = null;
+  let resting;
 
   function point(about, { clientX, clientY }) {
     const key = JSON.stringify(about);
@@ -18,35 +20,31 @@
   }
 
   function leave() {
+    clearTimeout(resting);
     if (current === null) return;
     current = null;
     card().classList.remove("shown");
     dash_clientside.set_props("card", { children: null });
   }
 
+  eigenlens.pointer = { point, leave, row: () => JSON.parse(current)?.row };
+
   addEventListener("plotcreated", ({ detail: { id, graph } }) => {
     if (id !== "projection") return;
     let pointer;
-    let resting;
-    const onPoint = ({ points }) => points[0].customdata !== undefined && point({ row: points[0].customdata }, pointer);
-    graph.on("plotly_hover", onPoint);
-    graph.on("plotly_click", onPoint);
+    // A finger has no hover: its tap opens the point.
+    const hovering = () => pointer && pointer.pointerType !== "touch" && !pointer.buttons;
+    graph.on("plotly_hover", ({ points: [{ customdata }] }) => hovering() && customdata !== undefined && point({ row: customdata }, pointer));
     graph.on("plotly_unhover", leave);
     graph.addEventListener("pointerdown", (event) => (pointer = event), true);
-    graph.addEventListener("pointerleave", (event) => {
-      clearTimeout(resting);
-      if (event.pointerType === "mouse") leave();
-    });
+    graph.addEventListener("pointerleave", leave);
     graph.addEventListener("pointermove", (event) => {
       pointer = event;
-      const { xaxis, yaxis, images, meta } = graph._fullLayout;
-      if (!meta?.dense || !images?.length || event.buttons) return;
+      const { images, meta } = graph._fullLayout;
+      if (!meta?.dense || !images?.length) return;
       // A density image has no points to hover over, so the server looks for the nearest row.
-      const box = graph.getBoundingClientRect();
-      const [x, y] = [event.clientX - box.left - xaxis._offset, event.clientY - box.top - yaxis._offset];
-      const at = [xaxis.p2d(x), yaxis.p2d(y)];
-      clearTimeout(resting);
-      resting = setTimeout(() => point({ at, pixel: [xaxis.p2d(x + 1) - at[0], at[1] - yaxis.p2d(y + 1)] }, event), 40);
+      leave();
+      if (hovering()) resting = setTimeout(() => point({ at: [event.clientX, event.clientY], screen: eigenlens.plots.screen(graph) }, event), REST_MS);
     }, true);
   });
 

@@ -1,0 +1,134 @@
+"""The whole picture that a link asks for: its points, what is drawn over them, and the notes on both."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from eigenlens.analysis.quality import PointErrors
+from eigenlens.callbacks.picture import Picture, colouring_of, place_among, projected, raw
+from eigenlens.callbacks.quality import ERROR_EXPLAINED
+from eigenlens.core.messages import Message, listing, message, plural
+from eigenlens.core.result import Reduction, Result
+from eigenlens.core.table import Floats, Integers, Table
+from eigenlens.figures.marks import MOST_MARKERS, Arrows, Cloud, Extras
+from eigenlens.figures.overlays import has_ellipse
+from eigenlens.jobs.inquiries import Contrast, Neighbours, Rebuilt
+from eigenlens.layouts.point import row_name
+from eigenlens.layouts.view import ARROWS, CENTRES, DIMS, ELLIPSES, NAMES, SHOW, View
+
+MOST_ARROWS = 15
+MOST_GROUPS_KNOWN_BY_COLOUR = 12
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Learnt:
+    """The answers to a link's follow-up questions. None is unasked or still to come."""
+
+    point: int | None = None
+    """The open row's position in the table."""
+    matches: Integers | None = None
+    neighbours: Neighbours | None = None
+    rebuilt: Rebuilt | Message | None = None
+    contrast: Contrast | None = None
+    correlations: Floats | None = None
+    errors: PointErrors | None = None
+
+
+def pictured(view: View, table: Table, result: Result, learnt: Learnt) -> Picture:
+    plan, reduction = result.plan, result.reduction
+    if view.look[SHOW.name] == "raw":
+        picture = raw(view, table, plan, reduction)
+    else:
+        picture = projected(view, table, plan, reduction.coordinates, reduction)
+    cloud, notes = picture.cloud, []
+    if learnt.errors:
+        errors = learnt.errors.values[np.searchsorted(plan.rows, cloud.rows)]
+        cloud = replace(cloud, colouring=colouring_of(view, table, replace(plan, rows=cloud.rows), errors))
+        notes += [ERROR_EXPLAINED, *learnt.errors.notes]
+    extras = _neighbourhood(cloud, learnt)
+    extras = replace(extras, names=partial(row_name, table) if view.look[NAMES.name] else None)
+    if len(cloud.axes) > 1:
+        centres = view.look[CENTRES.name]
+        many = sum(group.count > 0 for group in cloud.colouring.groups) > MOST_GROUPS_KNOWN_BY_COLOUR
+        extras = replace(
+            extras,
+            ellipses=view.look[ELLIPSES.name],
+            centres=many if centres is None else centres,
+            arrows=None if picture.raw else _arrows(view, result, picture, learnt, notes),
+        )
+    cloud = replace(cloud, extras=extras)
+    return replace(picture, cloud=cloud, notes=(*notes, *_notes_on_drawing(view, result, cloud)))
+
+
+def wants_correlations(view: View, reduction: Reduction) -> bool:
+    """They also stand in for the loadings of a method that has none."""
+    kind = view.look[ARROWS.name]
+    return bool(kind == "circle" or (kind == "biplot" and reduction.loadings is None))
+
+
+def _neighbourhood(cloud: Cloud, learnt: Learnt) -> Extras:
+    if learnt.point is None:
+        return Extras()
+    near = (place_among(cloud.rows, row) for row in (learnt.neighbours.rows if learnt.neighbours else ()))
+    return Extras(
+        point=place_among(cloud.rows, learnt.point), neighbours=[at for at in near if at is not None]
+    )
+
+
+def _arrows(
+    view: View, result: Result, picture: Picture, learnt: Learnt, notes: list[Message]
+) -> Arrows | None:
+    kind, loadings, features = view.look[ARROWS.name], result.reduction.loadings, result.plan.features
+    if kind == "biplot" and loadings is not None:
+        tips = loadings[:, picture.components]
+        notes.append(message("The arrows are the loadings, all stretched by one factor."))
+    elif learnt.correlations is not None:
+        tips = learnt.correlations
+        notes.append(
+            message("The arrows are each feature’s correlations with the axes; the circle marks 1.")
+            if kind == "circle"
+            else message("This method has no loadings, so the arrows follow the correlations with the axes.")
+        )
+    else:
+        return None
+    longest = np.argsort(-np.hypot.reduce(tips, axis=1), kind="stable")[:MOST_ARROWS]
+    if len(longest) < len(features):
+        notes.append(
+            message(
+                "Only the {shown} longest of {all:,} arrows are drawn.", shown=len(longest), all=len(features)
+            )
+        )
+    return Arrows([features[at] for at in longest], tips[longest], circle=kind == "circle")
+
+
+def _notes_on_drawing(view: View, result: Result, cloud: Cloud) -> list[Message]:
+    notes = []
+    if view.look[DIMS.name] == "3" and len(cloud.axes) < 3:
+        notes.append(message("There is no third axis here, so the plot stays flat."))
+    if undrawn := len(result.plan.rows) - len(cloud.rows):
+        notes.append(
+            plural(
+                "{count:,} row has a gap in these columns and is not drawn.",
+                "{count:,} rows have a gap in these columns and are not drawn.",
+                undrawn,
+            )
+        )
+    if len(cloud.rows) > MOST_MARKERS and len(cloud.axes) < 3:
+        notes.append(
+            message(
+                "All {count:,} rows are drawn as a density. Zoom in for single points.", count=len(cloud.rows)
+            )
+        )
+        if cloud.edges is not None:
+            notes.append(message("Edges are drawn for up to {limit:,} rows.", limit=MOST_MARKERS))
+    few = [
+        each
+        for each in cloud.colouring.groups
+        if each.can_focus and each.count and not has_ellipse(cloud, each.count)
+    ]
+    if cloud.extras.ellipses and few:
+        notes.append(
+            message("Too few rows for an ellipse: {names}.", names=listing(each.name for each in few))
+        )
+    return notes
