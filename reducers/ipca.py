@@ -5,10 +5,10 @@ from dataclasses import replace
 from eigenlens.core.messages import Message, message
 from eigenlens.core.method import Method, Problem
 from eigenlens.core.parameters import Number
-from eigenlens.core.result import Progress, Reduction
+from eigenlens.core.result import Reduction
 from eigenlens.core.settings import Settings
 from eigenlens.reducers.common.axes import axes_of_moments
-from eigenlens.reducers.common.moments import Moments
+from eigenlens.reducers.common.batching import add_up
 from eigenlens.reducers.common.principal import COMPONENTS, principal_components, row_statistics, shared_axes
 
 MANY_FEATURES = 1000
@@ -30,11 +30,7 @@ def run(problem: Problem) -> Reduction:
         )
         whole = principal_components(shared_axes(problem, components), problem)
         return replace(whole, notes=(note, *whole.notes))
-    moments = Moments.of(values[:size])
-    for start in range(size, rows, size):
-        problem.report(Progress(message("Adding up the batches"), start, rows))
-        moments = moments.merge(Moments.of(values[start : start + size]))
-    problem.report(Progress(message("Adding up the batches"), rows, rows))
+    moments = add_up(values, size, problem.report)
     return principal_components(axes_of_moments(moments, components), problem)
 
 
