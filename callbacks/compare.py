@@ -27,21 +27,21 @@ from eigenlens.callbacks.panels import (
     take_plan,
     with_options,
 )
+from eigenlens.callbacks.picture import selected_rows
 from eigenlens.callbacks.structure import show_check
 from eigenlens.callbacks.visit import Command, Scene, Visit
 from eigenlens.callbacks.workspace import Workspace
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import listing, text
+from eigenlens.core.messages import text
 from eigenlens.jobs.recipes import METHOD
 from eigenlens.layouts import compare, explore
-from eigenlens.layouts.compare import EDITED_KEY, MODE, RANK_BY
+from eigenlens.layouts.compare import EDITED_KEY, MODE, RANK_BY, SLOW_TO_START
 from eigenlens.layouts.controls import Node
 from eigenlens.layouts.panels import Panel, arranged
-from eigenlens.layouts.view import SELECTED, View
+from eigenlens.layouts.view import View
 from eigenlens.reducers import methods
 
-COMMANDS: dict[str, Command] = {"lasso-panel": linking.lasso}
-SLOW_TO_START = ("umap",)
+COMMANDS: dict[str, Command] = {"select_in_panel": linking.select_in_panel}
 
 
 def connect(app: Dash, workspace: Workspace) -> None:
@@ -77,16 +77,9 @@ def _side_by_side(visit: Visit, scene: Scene, by: str) -> None:
         )
         for letter, panel in panels.items()
     ]
-    own_plan = scene.plan
-    take_plan(visit, scene, [panels[active], *panels.values()])
-    _show(
-        visit,
-        scene,
-        "panels",
-        dict(zip(map(str.upper, panels), panels.values(), strict=True)),
-        _additions(view, views),
-    )
-    scene.plan = own_plan
+    hint = text("Click a panel’s name to edit it. Draw around points to select them in all panels.")
+    titled = {letter.upper(): panel for letter, panel in panels.items()}
+    _show(visit, scene, "panels", titled, _additions(view, views), hint)
     scene.panes["compare-panels"] = arranged(cards)
     rows = [(compare.name_of(panel, letter), panel) for letter, panel in panels.items()]
     scene.panes["compare-findings"] = compare.table(sorted(rows, key=lambda row: _place(row[1])), by)
@@ -103,11 +96,9 @@ def _every_method(visit: Visit, scene: Scene, by: str) -> None:
     shown = _distinct([panel for panel in everyone if not panel.error])[: len(LETTERS)]
     chosen = spelled_out(view, dict(zip(LETTERS, (panel.view for panel in shown), strict=False)))
     keep = compare.link(text("Edit these panels"), view.href(**chosen | {MODE.name: None, EDITED_KEY: None}))
-    hints = [text("Each method ran with its defaults. The best are drawn, less any that repeats another.")]
-    if late := [panel.view.method.title for panel in everyone if panel not in awaited and not panel.finished]:
-        hints.append(text("{names} follows: it can take a minute to start.", names=listing(late)))
+    hint = text("Each method ran with its defaults. The best are drawn, less any that repeats another.")
     titled = {str(panel.view.method.title): panel for panel in shown}
-    _show(visit, scene, "all", titled, [keep] if len(shown) >= FEWEST_PANELS else [], hints)
+    _show(visit, scene, "all", titled, [keep] if len(shown) >= FEWEST_PANELS else [], hint)
     done = sum(bool(panel.error or panel.standing.quality or panel.standing.remark) for panel in awaited)
     scene.status = "ready" if done == len(awaited) else "running"
     scene.saying = text("{done} of {total} methods scored", done=done, total=len(everyone))
@@ -125,19 +116,19 @@ def _show(
     mode: str,
     titled: dict[str, Panel],
     actions: list[Node],
-    hints: Sequence[str] = (),
+    hint: str,
 ) -> None:
     panels = list(titled.values())
     draw(visit, scene, "compare", panels)
-    selected = (
-        SELECTED.positions(visit.view.look[SELECTED.name], len(scene.table.frame)) if scene.table else ()
-    )
+    # The left pane keeps the edited panel's plan, but the legend can take any panel's.
+    edited_plan = scene.plan
+    if edited_plan is None:
+        take_plan(visit, scene, panels)
+    selected = selected_rows(visit.view, scene.table) if scene.table else ()
     tools = [compare.selection(len(selected)), *actions, show_legend(visit, scene, "compare")]
+    scene.plan = edited_plan
     scene.panes["compare-tools"] = compare.tools(mode, tools)
-    hints = hints or [
-        text("Click a panel’s name to edit it. Draw around points to select them in all panels.")
-    ]
-    scene.panes["compare-notes"] = explore.report(None, [*hints, *notes_of(list(titled), panels)])
+    scene.panes["compare-notes"] = explore.report(None, [*notes_of(list(titled), panels), hint])
 
 
 def _as_edited(own: View) -> View:

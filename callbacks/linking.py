@@ -1,24 +1,23 @@
-"""Hover and selection across Compare's panels. The browser names each panel by the link that opens it."""
+"""Hover and selection across Compare's panels.
+
+The browser names each panel by the link that opens it in Explore, so Explore's own picking serves it.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from dash import Dash
 from flask import Flask, Response, request
 
-from eigenlens.analysis.outline import inside
-from eigenlens.callbacks.panels import cloud_of
+from eigenlens.callbacks.picture import place_among
+from eigenlens.callbacks.pointer import cloud_on_screen, on_screen, row_at
 from eigenlens.callbacks.requests import json_response, visiting
+from eigenlens.callbacks.selection import select_outline
 from eigenlens.callbacks.visit import Visit
 from eigenlens.callbacks.workspace import Workspace
-from eigenlens.core.rows import spell_rows
 from eigenlens.figures.marks import Cloud
-from eigenlens.figures.scatter import flat
-from eigenlens.jobs.compute import compute
-from eigenlens.jobs.job import Task
-from eigenlens.layouts.view import SELECTED, read_link
+from eigenlens.layouts.view import read_link
 
 
 def connect(app: Dash, workspace: Workspace) -> None:
@@ -32,38 +31,26 @@ def connect(app: Dash, workspace: Workspace) -> None:
 
 
 def locate(visit: Visit, asked: Mapping[str, Any]) -> dict[str, Any] | None:
-    """The row near the place `at` in one `panel`, and its place in each of the panels that `links` name."""
-    clouds = [_cloud(visit, link) if link else None for link in asked["links"]]
-    under = clouds[asked["panel"]]
-    row = _nearest_row(under, asked["at"], asked["pixel"]) if under else None
+    """The row at the pixel `at` of the panel `under` the pointer, and its pixel in each of the `panels`."""
+    panels, under = asked["panels"], asked["under"]
+    hovered = cloud_on_screen(_in_panel(visit, panels[under]))
+    row = row_at(hovered, {**asked, **panels[under]}) if hovered else None
     if row is None:
         return None
-    return {"row": row, "places": [_place(cloud, row) if cloud else None for cloud in clouds]}
+    pixels = (_pixel(cloud_on_screen(_in_panel(visit, each)), row, each["screen"]) for each in panels)
+    return {"row": row, "pixels": list(filter(None, pixels))}
 
 
-def lasso(visit: Visit, detail: Mapping[str, Any]) -> dict[str, str | None]:
-    """With `add`, the enclosed rows join those already selected."""
-    if (cloud := _cloud(visit, detail["link"])) is None:
-        return {}
-    rows = spell_rows(cloud.rows[inside(cloud.axes[0], cloud.axes[1], np.array(detail["outline"], float))])
-    earlier = visit.view.look[SELECTED.name] if detail.get("add") else ""
-    return {SELECTED.name: ",".join(filter(None, (earlier, rows))) or None}
+def select_in_panel(visit: Visit, gesture: Mapping[str, Any]) -> Mapping[str, str | None]:
+    return select_outline(_in_panel(visit, gesture), gesture)
 
 
-def _cloud(visit: Visit, link: str) -> Cloud | None:
-    visit = replace(visit, view=read_link(link, visit.workspace.lists.expand))
-    recipe = visit.recipe(visit.view.options)
-    job = visit.workspace.runner.find(Task(compute, recipe))
-    if job is None or job.result is None:
+def _in_panel(visit: Visit, panel: Mapping[str, Any]) -> Visit:
+    return replace(visit, view=read_link(panel["link"], visit.workspace.lists.expand))
+
+
+def _pixel(cloud: Cloud | None, row: int, screen: list[list[float]]) -> list[float] | None:
+    if cloud is None or (at := place_among(cloud.rows, row)) is None:
         return None
-    return flat(cloud_of(visit, visit.view, recipe, job.result.plan, job.result.reduction.coordinates))
-
-
-def _place(cloud: Cloud, row: int) -> list[float] | None:
-    found = np.flatnonzero(cloud.rows == row)
-    return [float(values[found[0]]) for values in cloud.axes] if len(found) else None
-
-
-def _nearest_row(cloud: Cloud, at: list[float], pixel: list[float]) -> int | None:
-    away = np.hypot(*((values - x) / size for values, x, size in zip(cloud.axes, at, pixel, strict=True)))
-    return int(cloud.rows[away.argmin()]) if away.min() <= 8 else None
+    left, top, _ = on_screen(replace(cloud, axes=tuple(values[[at]] for values in cloud.axes)), screen)
+    return [float(left[0]), float(top[0])]

@@ -21,9 +21,9 @@ from eigenlens.jobs.recipes import METHOD, applicable
 from eigenlens.layouts import explore
 from eigenlens.layouts.controls import Node
 from eigenlens.layouts.panels import Panel
-from eigenlens.layouts.view import LOOK, OF_THE_METHOD, View
+from eigenlens.layouts.view import BY_GROUPS, GROUP, LOOK, OF_THE_METHOD, View
 
-LOOK_OF_A_PANEL = ("color", "focus", "selected", "stretch")
+LOOK_OF_A_PANEL = ("color", "focus", "selected", "shape", "stretch")
 
 
 def run_panels(
@@ -133,7 +133,9 @@ def show_legend(visit: Visit, scene: Scene, name: str) -> Node:
         return None
     colouring = colouring_of(visit.view, scene.table, scene.plan)
     scene.panes[f"{name}-legend"] = explore.legend(colouring, visit.view.look["focus"])
-    return explore.colour_choice(scene.table, colouring.title)
+    named = {BY_GROUPS: text("Named groups")} if visit.view.scoped(GROUP) else {}
+    chosen = visit.view.look["color"]
+    return explore.colour_choice(scene.table, chosen if chosen in named else colouring.title, named)
 
 
 def notes_of(titles: Sequence[str], panels: Sequence[Panel]) -> list[Message]:

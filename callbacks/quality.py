@@ -2,19 +2,15 @@
 
 from collections.abc import Sequence
 
-import pandas as pd
-
-from eigenlens.analysis.quality import PointErrors
 from eigenlens.callbacks.visit import Scene, Visit
-from eigenlens.core.messages import Message, message
+from eigenlens.core.messages import message
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Result
-from eigenlens.figures.colours import Colouring, by_number
 from eigenlens.figures.shepard import shepard
 from eigenlens.jobs.job import Task
-from eigenlens.jobs.quality import as_shown, compute_point_errors, compute_quality
+from eigenlens.jobs.quality import as_shown, compute_quality
 from eigenlens.layouts import quality
-from eigenlens.layouts.quality import ERROR_TITLE, SHEPARD
+from eigenlens.layouts.quality import SHEPARD
 
 ERROR_EXPLAINED = message(
     "A point’s error is 0 when it keeps its nearest neighbours, and about 0.5 when it lies as if at random."
@@ -33,16 +29,3 @@ def show_quality(
     scene.panes["quality"] = quality.scores(view, [names[at] for at in components], found, with_shepard)
     scene.panes["shepard-about"] = SHEPARD.help if with_shepard else None
     scene.figures["shepard"] = shepard(job.result.shepard) if with_shepard and job and job.result else None
-
-
-def error_colouring(
-    visit: Visit, recipe: Recipe, result: Result, components: Sequence[int]
-) -> tuple[Colouring, list[Message]] | None:
-    """The colours of the plan's rows and the notes on them, or None while they are being computed."""
-    job = visit.later(Task(compute_point_errors, as_shown(recipe, result, components)))
-    if job is None:
-        return None
-    if job.error:
-        raise job.error
-    errors: PointErrors = job.result
-    return by_number(str(ERROR_TITLE), pd.Series(errors.values.round(4))), [ERROR_EXPLAINED, *errors.notes]

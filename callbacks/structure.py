@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from eigenlens.analysis.structure import is_supervised
 from eigenlens.callbacks.panels import cloud_of, show_legend
-from eigenlens.callbacks.picture import projected
+from eigenlens.callbacks.picture import axes_of
 from eigenlens.callbacks.visit import Scene, Visit
-from eigenlens.core.messages import Message, listing, plural, text
+from eigenlens.core.messages import Message, listing, message, plural, text
 from eigenlens.figures.marks import Cloud
 from eigenlens.figures.scatter import panels
 from eigenlens.jobs.compute import compute
@@ -30,7 +30,7 @@ def show_check(visit: Visit, scene: Scene) -> None:
     if real.error:
         raise real.error
     scene.panes["compare-findings"] = structure.pending()
-    if not (real.finished and scene.table):
+    if not (real.finished):
         scene.saying = explore.working(real.progress)
         scene.panes["compare-panels"] = arranged([structure.card(text("Your data"), "", real, "real")])
         scene.figures["compare"] = None
@@ -39,13 +39,17 @@ def show_check(visit: Visit, scene: Scene) -> None:
     # The panels are flat, so a picture in space is checked on its first two axes.
     look = view.look | (dict.fromkeys(AXES) if view.look[DIMS.name] == "3" else {}) | {DIMS.name: "2"}
     result = real.result
-    picture = projected(replace(view, look=look), scene.table, result.plan, result.reduction.coordinates)
-    runs = reruns(as_shown(recipe, result, picture.components))
+    axes = axes_of(replace(view, look=look), result.plan, result.reduction.coordinates.shape[1])
+    runs = reruns(as_shown(recipe, result, axes.components))
     shown = [run for run in runs if (run.copy or 0) < COPIES_SHOWN]
     jobs = visit.run(*(Task(run_trial, run) for run in runs))
     done = sum(job.finished for job in jobs)
     scene.saying = text("{done} of {total} runs done", done=done, total=len(jobs))
     notes: list[Message] = [*result.notes]
+    if not is_supervised(result.reduction):
+        notes.append(
+            message("A copy keeps each column’s values, so a gap within one column shows there too.")
+        )
     if done == len(jobs):
         scene.status = "ready"
         verdict = conclude(runs, [job.error or job.result for job in jobs])
@@ -61,10 +65,10 @@ def show_check(visit: Visit, scene: Scene) -> None:
             )
         )
     pairs = list(zip(shown, jobs, strict=False))
-    turned = picture.components != sorted(picture.components)
-    axes = str(listing(picture.cloud.titles))
+    turned = axes.components != sorted(axes.components)
+    names = str(listing(axes.options[number] for number in axes.chosen))
     scene.figures["compare"] = panels([_cloud(visit, run, job, turned) for run, job in pairs])
-    scene.panes["compare-panels"] = arranged([_card(run, job, axes) for run, job in pairs])
+    scene.panes["compare-panels"] = arranged([_card(run, job, names) for run, job in pairs])
     back = compare.link(text("Back to Explore"), view.href(**dict.fromkeys(("view", compare.MODE.name))))
     scene.panes["compare-tools"] = compare.tools("check", [back, show_legend(visit, scene, "compare")])
     scene.panes["compare-notes"] = explore.report(None, notes)

@@ -31,6 +31,8 @@ RANK_BY = Choice(
     options={name: label for name, (label, _) in SCORES.items()},
 )
 LETTERS_KEY, EDITED_KEY = "compare.panels", "compare.edit"
+SLOW_TO_START = ("umap",)
+"""When every method is tried, these wait for the rest, and the page is ready without them."""
 
 
 def section() -> Node:
@@ -136,9 +138,13 @@ def _row(name: Node, panel: Panel, highest: Mapping[str, str]) -> Node:
         ]
         heading = html.Th([name, html.Small(remark) if remark else None], scope="row")
     else:
-        waiting = text("Scoring…") if panel.finished else text("Computing…")
+        slow = panel.view.method.name in SLOW_TO_START
+        running = text("Computing… It can take a minute to start.") if slow else text("Computing…")
+        waiting = text("Scoring…") if panel.finished else running
         cells = [
             html.Td(html.Span(remark or waiting, title=remark), colSpan=len(SCORES), className="unscored")
         ]
         heading = html.Th(name, scope="row")
-    return html.Tr([html.Td(standing.rank or "–"), heading, *cells])
+    return html.Tr(
+        [html.Td(standing.rank or "–"), heading, *cells], className=None if standing.rank else "unranked"
+    )
