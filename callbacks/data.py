@@ -122,7 +122,7 @@ def _show_table(visit: Visit, scene: Scene, reading: Reading, *, joined: bool = 
         "data-search": data_table.search(view, columns, roles),
         "data-picker": data_table.picker(table, columns, roles, scene.plan),
         "data-table": cells,
-        "data-report": [data.report(size, table, notes), data_table.pager(columns)],
+        "data-report": [data_table.pager(columns), data.report(size, table, notes)],
         "data-steps": data.steps(view, scene.plan, roles, failure.setting if failure else None),
         "data-annotations": data.annotations(
             view, second.name if second else None, table if joined else None

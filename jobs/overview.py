@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gzip
+import math
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass
@@ -134,8 +135,10 @@ def _histogram(values: Floats, *, whole: bool = False) -> tuple[int, ...]:
     low, half_span = values.min() / 2, values.max() / 2 - values.min() / 2  # halves cannot overflow
     if half_span == 0:
         return (len(values),)
-    half_width = np.ceil((2 * half_span + 1) / BARS) / 2 if whole else half_span / BARS
-    bars = ((values / 2 - low) / (half_width or half_span)).astype(np.intp).clip(max=BARS - 1)
+    # Rice's rule, except that a short scale of whole numbers gets a bar for each.
+    count = BARS if whole and half_span < BARS / 2 else min(BARS, math.ceil(2 * len(values) ** (1 / 3)))
+    half_width = np.ceil((2 * half_span + 1) / count) / 2 if whole else half_span / count
+    bars = ((values / 2 - low) / (half_width or half_span)).astype(np.intp).clip(max=count - 1)
     return tuple(np.bincount(bars).tolist())
 
 

@@ -73,8 +73,17 @@
   // Tab goes through the heads' own controls and then leaves, instead of through every cell.
   const leftToBrowser = ({ event }) => event.key === "Tab" || event.target.matches("button, select");
 
+  function leaveRows(event) {
+    if (event.key !== "Tab" || !event.target.closest(".ag-row")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    const lastHead = [...event.currentTarget.querySelectorAll(".column-head :is(button, select)")].at(-1);
+    (event.shiftKey ? lastHead : document.getElementById("data-report")).focus();
+  }
+
   function columnOf(head, place, { heads, named, rows }) {
-    const minWidth = Math.min(210, Math.max(head.kind === "number" ? 118 : 146, 28 + 7 * head.title.length));
+    const letters = head.title.replace(/[\u2e80-\uffef]/g, "..").length; // Chinese ones are twice as wide
+    const minWidth = Math.min(210, Math.max(head.kind === "number" ? 118 : 146, 28 + 7 * letters));
     const rowNames = { pinned: "left", width: named ? 124 : Math.max(68, 28 + 8 * String(rows).length) };
     return {
       colId: String(place),
@@ -136,7 +145,7 @@
       current.api?.purgeInfiniteCache();
     }, [link]);
     const grid = h(dash_ag_grid.AgGrid, { key, ...fixed });
-    return h("div", { role: "region", "aria-label": label }, h(Heads.Provider, { value: heads }, grid));
+    return h("div", { role: "region", "aria-label": label, onKeyDownCapture: leaveRows }, h(Heads.Provider, { value: heads }, grid));
   };
 
   eigenlens.FeatureList = ({ names, ticks, tags, words, label }) => {

@@ -22,7 +22,8 @@
       return eigenlens.visit(eigenlens.linkWith(changes), { onTrial: true });
     };
     tell(0);
-    request.send(file.size > Number(input.dataset.mostBytes) ? null : file);
+    const mostBytes = Number(document.documentElement.dataset.mostBytes ?? input.dataset.mostBytes);
+    request.send(file.size > mostBytes ? null : file);
   }
 
   addEventListener("choice", () => sending?.abort());

@@ -198,3 +198,16 @@ def test_a_mangled_link_has_a_way_out(visitor, mangled):
     assert visitor.open(f"view=data&{mangled}") == "error"
     assert visitor.press("Reset it") == "ready"
     expect_cells(visitor, 1, ["5.1", "4.9"])
+
+
+def test_the_keyboard_gets_through_the_table_to_the_features(visitor):
+    visitor.open("view=data")
+    expect_cells(visitor, 1, ["5.1"])
+    visitor.page.get_by_label("Features in rows").focus()
+    for _ in range(25):
+        visitor.page.keyboard.press("Tab")
+        if visitor.page.locator(".checklist :focus").count():
+            break
+    visitor.page.keyboard.press("Space")
+    visitor.settle()
+    assert visitor.text("#data-report").startswith("150 rows × 3 features")

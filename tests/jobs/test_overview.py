@@ -5,7 +5,7 @@ import pytest
 from eigenlens.core.recipe import Reading
 from eigenlens.core.result import ignore_progress
 from eigenlens.datasets.sources import as_source
-from eigenlens.jobs.overview import BARS, order_rows, summarise
+from eigenlens.jobs.overview import order_rows, summarise
 from eigenlens.jobs.tables import Tables
 
 
@@ -15,13 +15,13 @@ def summary_of(values):
 
 
 def test_the_histogram_is_numpys():
-    values = np.random.default_rng(0).gamma(2, size=1000)
+    values = np.random.default_rng(0).gamma(2, size=400)
     summary = summary_of([np.nan, *values])
-    assert summary.bars == tuple(np.histogram(values, BARS)[0])
+    assert summary.bars == tuple(np.histogram(values, "rice")[0])
     assert (summary.gaps, summary.decimals) == (1, None)
 
 
-@pytest.mark.parametrize("count, bars", [(6, [1] * 6), (20, [1] * 20), (30, [2] * 15)])
+@pytest.mark.parametrize("count, bars", [(6, [1] * 6), (20, [1] * 20), (30, [5] * 6)])
 def test_an_even_spread_of_whole_numbers_is_flat(count, bars):
     assert list(summary_of(np.roll(np.arange(count, dtype=float), 3)).bars) == bars
 
