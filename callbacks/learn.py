@@ -1,7 +1,267 @@
-"""The Learn view."""
+"""The Learn view: finds the step that the link names, has it worked out, and frames it."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any
+from urllib.parse import urlencode
+
+from dash import html
+
+from eigenlens.callbacks.requests import language_of
 from eigenlens.callbacks.visit import Scene, Visit
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import message, text
+from eigenlens.core.parameters import Choice, Switch
+from eigenlens.core.recipe import Recipe, Source
+from eigenlens.core.settings import Settings
+from eigenlens.datasets.builtin import BUILTINS
+from eigenlens.datasets.options import PREPARATION, READING
+from eigenlens.figures.sheet import HIDDEN, Panel, magnified, sheet
+from eigenlens.jobs.job import Task
+from eigenlens.jobs.recipes import build_recipe
+from eigenlens.layouts import explore, learn, lesson_controls
+from eigenlens.layouts.controls import Node, attributes
+from eigenlens.layouts.lesson_controls import TRY
+from eigenlens.layouts.view import LANGUAGE, OF_THE_TABLE
+from eigenlens.lessons.course import LESSONS, Attempt, exhibit, outline
+from eigenlens.lessons.lesson import Exhibit, Lesson, Step, slider
+
+LESSON = Choice(
+    name="lesson",
+    label=message("Lesson"),
+    help=message("The lesson to show."),
+    options={name: lesson.title for name, lesson in LESSONS.items()},
+)
+PRESENT = Switch(
+    name="learn.present", label=message("Present"), help=message("Large type, and nothing else.")
+)
+ASIDE = "learn.aside"
+"""Names the link's dataset while the lessons use their own. Any other dataset then takes over at once."""
+FEATURES = next(each for each in PREPARATION if each.name == "features")
+GUESS = f"{TRY}.guess"
+PRESENTER_SCALE, COVER_SCALE = 1.45, 0.55
+
+
+@dataclass(frozen=True)
+class Place:
+    """A step, as one visitor comes to it."""
+
+    visit: Visit
+    lesson: Lesson
+    number: int
+
+    @property
+    def step(self) -> Step:
+        return self.lesson.steps[self.number - 1]
+
+    @property
+    def on_chosen_table(self) -> bool:
+        view = self.visit.view
+        return self.step.any_table and view.look["dataset"] not in (None, "", view.link.get(ASIDE))
+
+    @property
+    def table_keys(self) -> dict[str, str]:
+        """The part of a link that says which table the step uses, and how it is read and prepared."""
+        if not self.on_chosen_table:
+            return {"dataset": self.step.dataset} if self.step.dataset else {}
+        keys = {"dataset", "annotations", *(each.name for each in (*READING, *PREPARATION))}
+        return {key: value for key, value in self.visit.view.link.items() if key in keys}
+
+    @property
+    def recipe(self) -> Recipe | None:
+        if self.on_chosen_table:
+            keys = self.table_keys
+            return self.visit.recipe(
+                {key: value for key, value in self.visit.view.options.items() if key in keys}
+            )
+        return build_recipe(Source("builtin", self.step.dataset), {}) if self.step.dataset else None
+
+    def task(self, controls: Mapping[str, str]) -> Task:
+        language = language_of(self.visit.view.href())
+        return Task(
+            exhibit, Attempt(self.lesson.name, self.number, self.recipe, Settings(controls), language)
+        )
+
+    def carried_to(self, other: "Place") -> dict[str, str]:
+        """The controls that the two steps share keep their values."""
+        mine, theirs = (_named_controls(place.step) for place in (self, other))
+        given = self.visit.view.scoped(TRY)
+        return {
+            name: value for name, value in given.items() if name in mine and mine[name] is theirs.get(name)
+        }
+
+    def href_of(self, other: "Place") -> str:
+        carried = {f"{TRY}.{name}": value for name, value in self.carried_to(other).items()}
+        return _href(self.visit, lesson=other.lesson.name, step=str(other.number), **carried)
+
+    def moved(self, by: int) -> "Place | None":
+        """Past either end of the lesson lies its neighbour."""
+        places = [(each, number) for each in LESSONS.values() for number in range(1, len(each.steps) + 1)]
+        at = places.index((self.lesson, self.number)) + by
+        return Place(self.visit, *places[at]) if 0 <= at < len(places) else None
 
 
 def show_learn(visit: Visit, scene: Scene) -> None:
-    scene.status = "ready"
+    view = visit.view
+    scene.shape |= {"learn": "index", "present": "false"}
+    if not view.look[LESSON.name]:
+        _show_index(visit, scene)
+        return
+    lesson = LESSONS[LESSON.parse(view.look[LESSON.name])]
+    number = slider("step", message("Step"), range(1, len(lesson.steps) + 1), 1).parse(view.look["step"] or 1)
+    presenting = PRESENT.parse(view.link.get(PRESENT.name, False))
+    scene.shape |= {"learn": "step", "present": PRESENT.spell(presenting)}
+    try:
+        _show_step(Place(visit, lesson, int(number)), scene, presenting)
+    except InputError:
+        scene.figures |= {"lesson": None, "lesson-space": None}
+        scene.panes |= {"lesson-cards": None, "lesson-report": None}
+        raise
+
+
+def _show_index(visit: Visit, scene: Scene) -> None:
+    # Someone who comes from Explore starts on the lessons' data, and keeps their table for later.
+    aside = {ASIDE: visit.view.link.get("dataset"), PRESENT.name: None}
+    entries = [(lesson, _href(visit, lesson=name, step=None, **aside)) for name, lesson in LESSONS.items()]
+    scene.panes |= {"lesson-words": learn.welcome(), "lesson-cards": learn.index(entries)}
+    plain = replace(visit, view=replace(visit.view, look=visit.view.look | {"dataset": None}))
+    jobs = visit.run(
+        *(Place(plain, each, each.cover[0]).task(each.cover_controls) for each in LESSONS.values())
+    )
+    covers = [
+        replace(job.result.panels[lesson.cover[1] - 1], x=HIDDEN, y=_cover_axis(job.result, lesson))
+        if job.result
+        else Panel("")
+        for job, lesson in zip(jobs, LESSONS.values(), strict=True)
+    ]
+    scene.figures |= {"lesson-space": None, "lesson": magnified(sheet(covers), COVER_SCALE)}
+    scene.status = "ready" if all(job.finished for job in jobs) else "running"
+    scene.saying = text("Ready") if scene.status == "ready" else text("Drawing the covers…")
+
+
+def _cover_axis(shown: Exhibit, lesson: Lesson) -> dict[str, Any]:
+    return {**HIDDEN, "autorange": shown.panels[lesson.cover[1] - 1].y.get("autorange", True)}
+
+
+def _show_step(place: Place, scene: Scene, presenting: bool) -> None:
+    visit, step = place.visit, place.step
+    given = visit.view.scoped(TRY)
+    scene.panes["lesson-bar"] = _bar(place, None, presenting)
+    guess = _guess(step, given.pop("guess", None))
+    veiled = bool(step.answers) and guess is None
+    answers = [visit.view.href(**{GUESS: str(number)}) for number in range(1, len(step.answers) + 1)]
+    own_data = place.table_keys in ({}, {"dataset": step.dataset})
+    scene.panes["lesson-words"] = learn.words(step, own_data, guess, answers)
+    scene.panes["lesson-turn"] = _turns(place, veiled)
+    scene.panes["lesson-controls"] = None
+
+    recipe = place.recipe
+    job, *outlined = visit.run(place.task(given), *([Task(outline, recipe)] if recipe else []))
+    known = outlined[0].result if outlined else None
+    scene.plan = known.plan if known else None
+    if not veiled:
+        scene.panes["lesson-controls"] = lesson_controls.controls(step.parameters(known), step.cells, given)
+    if job.error:
+        raise _blamed(job.error, place)
+    if not all(each.finished for each in (job, *outlined)):
+        scene.saying = explore.working(job.progress)
+        return
+
+    _show_exhibit(scene, job.result, veiled, PRESENTER_SCALE if presenting else 1)
+    scene.panes["lesson-bar"] = _bar(place, job.result, presenting)
+    scene.status, scene.saying = "ready", text("Ready")
+    # The student's own table may be large, so work on it waits until it is asked for.
+    if (following := place.moved(1)) and not following.on_chosen_table:
+        visit.later(following.task(place.carried_to(following)))
+
+
+def _show_exhibit(scene: Scene, shown: Exhibit, veiled: bool, scale: float) -> None:
+    panels = [Panel(each.title, secret=True) if veiled and each.secret else each for each in shown.panels]
+    scene.figures["lesson-space"] = shown.space and magnified(shown.space, scale)
+    scene.figures["lesson"] = magnified(sheet(panels), scale)
+    scene.panes |= {
+        "lesson-cards": learn.cards(panels, shown.areas, veiled),
+        "lesson-space-head": learn.head(text("The rows in 3D"), text("Drag to turn")),
+        "lesson-report": learn.report(shown, veiled),
+        "lesson-table": shown.table
+        and html.Div(**attributes(data_csv=shown.table.csv, data_name=text("Lesson table"))),
+    }
+
+
+def _guess(step: Step, spelled: str | None) -> int | None:
+    if spelled is None or not step.answers:
+        return None
+    return int(slider(GUESS, message("Your prediction"), range(len(step.answers) + 1), 0).parse(spelled))
+
+
+def _blamed(error: InputError, place: Place) -> InputError:
+    """Names the key of the link whose removal leads back to a picture."""
+    key = f"{TRY}.{error.setting}"
+    return InputError(
+        error.message, key if key in place.visit.view.link or not place.on_chosen_table else "dataset"
+    )
+
+
+def _bar(place: Place, shown: Exhibit | None, presenting: bool) -> Node:
+    visit, lesson = place.visit, place.lesson
+    steps = [place.href_of(replace(place, number=number)) for number in range(1, len(lesson.steps) + 1)]
+    trail = lesson_controls.trail(lesson, place.number, _href(visit, lesson=None, step=None), steps)
+    tools = [
+        _data_menu(place) if place.step.any_table else None,
+        _way_out(place, shown) if shown else None,
+        lesson_controls.presenter_switch(presenting),
+    ]
+    return [trail, html.Div(tools, className="tools")]
+
+
+def _data_menu(place: Place) -> Node:
+    visit, own = place.visit, str(place.step.dataset)
+    current, tiles = visit.view.link.get("dataset"), visit.workspace.tiles(visit.dataset)
+    choices: list[tuple[Any, str]] = [
+        (text("{name} (this lesson’s)", name=BUILTINS[own].title), _href(visit, **{ASIDE: current}))
+    ]
+    stale = {
+        key: None
+        for key in visit.view.link
+        if key in OF_THE_TABLE or f"{key.partition('.')[0]}.*" in OF_THE_TABLE
+    }
+    for name in sorted(tiles.keys() - {own}, key=lambda name: (name in BUILTINS, list(tiles).index(name))):
+        changes = {**({} if name == current else stale), "dataset": name, ASIDE: None}
+        choices.append((tiles[name].title, _href(visit, **changes)))
+    shown = tiles.get(visit.dataset if place.on_chosen_table else own)
+    return lesson_controls.data_menu(shown.title if shown else "?", choices)
+
+
+def _way_out(place: Place, shown: Exhibit) -> Node:
+    keys = place.table_keys
+    if shown.table:
+        spelled = place.visit.workspace.lists.shorten(FEATURES.spell(shown.table.columns))
+        keys = {"header": "true", "totals": "false", "row_names": "false", "features": spelled}
+    language = {key: value for key, value in place.visit.view.link.items() if key == LANGUAGE.name}
+    href = f"?{urlencode({**keys, **shown.link, **language})}"
+    return lesson_controls.way_out(shown.link.get("view", "explore"), href, bool(shown.table))
+
+
+def _turns(place: Place, veiled: bool) -> Node:
+    before, after = place.moved(-1), place.moved(1)
+    if veiled:
+        label, forward = text("Show the answer"), place.visit.view.href(**{GUESS: "0"})
+    elif after is None:
+        label, forward = (
+            text("All lessons"),
+            _href(place.visit, lesson=None, step=None, **{PRESENT.name: None}),
+        )
+    else:
+        label, forward = text("Next") if after.number > 1 else text("Next lesson"), place.href_of(after)
+    count = text("{number} of {total}", number=place.number, total=len(place.lesson.steps))
+    return lesson_controls.turns(before and place.href_of(before), forward, label, count)
+
+
+def _href(visit: Visit, **changes: str | None) -> str:
+    """A link with every control back at its start, but for those in `changes`."""
+    return visit.view.href(**{f"{TRY}.{name}": None for name in visit.view.scoped(TRY)} | changes)
+
+
+def _named_controls(step: Step) -> dict[str, object]:
+    return {each.name: each for each in chain(step.controls, *step.cells)}

@@ -13,11 +13,16 @@ from eigenlens.core.method import Method
 from eigenlens.core.parameters import Parameter
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Table
-from eigenlens.datasets.options import SCALE
+from eigenlens.datasets.builtin import BUILTINS
+from eigenlens.datasets.options import NOISE, SCALE, SIZE
 from eigenlens.jobs.recipes import METHOD, SEED, applicable
-from eigenlens.layouts.controls import Node, attributes, button, parameter_control, radio, select
+from eigenlens.layouts.controls import Node, attributes, button, menu, parameter_control, radio, select
 from eigenlens.layouts.view import AXES, OF_THE_METHOD, OF_THE_TABLE, VIEW, View
 from eigenlens.reducers import methods
+
+ALWAYS_IN_SIGHT = ("iris", "digits", "swiss_roll", "wine")
+MOST_FILES_IN_SIGHT = 3
+OF_THE_ROWS = ("selected", "point", "find", "omit", "group.*")
 
 
 @dataclass(frozen=True)
@@ -36,14 +41,29 @@ def views(view: View) -> Node:
 
 
 def gallery(tiles: Mapping[str, Tile], chosen: str) -> Node:
-    choices = []
-    for name, tile in tiles.items():
-        picture = html.Span(
-            className="thumbnail", style={"backgroundImage": f"url(api/thumbnail/{quote(name)})"}
-        )
-        face = [picture, html.Span(tile.title, className="caption")]
-        choices.append(radio("dataset", name, name == chosen, face, OF_THE_TABLE, title=tile.help))
-    return html.Div(choices, className="gallery", role="radiogroup", **attributes(aria_label=text("Dataset")))
+    """A few datasets are in sight, the chosen one among them. The rest draw no thumbnail until their menu opens."""
+    files = [name for name in tiles if name not in BUILTINS][:MOST_FILES_IN_SIGHT]
+    guests = [name for name in (*files, chosen) if name in tiles and name not in ALWAYS_IN_SIGHT]
+    in_sight = dict.fromkeys([*ALWAYS_IN_SIGHT, *(guests or ["circles"])])
+    choices = [
+        radio("dataset", name, name == chosen, _tile(name, tiles[name]), OF_THE_TABLE, title=tiles[name].help)
+        for name in in_sight
+    ]
+    others = [
+        button(_tile(name, tile), "dataset", name, clears=OF_THE_TABLE, className="face", title=tile.help)
+        for name, tile in tiles.items()
+        if name not in in_sight
+    ]
+    title = plural("{count} more", "{count} more", len(others))
+    group = html.Div(
+        choices, className="in-sight", role="radiogroup", **attributes(aria_label=text("Dataset"))
+    )
+    return html.Div([group, menu("more-datasets", title, others)], className="gallery")
+
+
+def _tile(name: str, tile: Tile) -> Node:
+    picture = html.Span(className="thumbnail", style={"backgroundImage": f"url(api/thumbnail/{quote(name)})"})
+    return [picture, html.Span(tile.title, className="caption")]
 
 
 def size_line(table: Table, plan: Plan) -> str:
@@ -60,7 +80,22 @@ def size(view: View, table: Table | None, plan: Plan | None, varied: Collection[
     options = SCALE.options if scale in SCALE.options else {scale: SCALE.label, **SCALE.options}
     return [
         html.Span(size_line(table, plan) if table and plan else ""),
-        None if SCALE.name in varied else select(SCALE.name, options, scale, SCALE.label, title=SCALE.help),
+        None
+        if SCALE.name in varied
+        else select(view.prefix + SCALE.name, options, scale, SCALE.label, title=SCALE.help),
+        *_toy_controls(view),
+    ]
+
+
+def _toy_controls(view: View) -> list[Node]:
+    builtin = BUILTINS.get(view.look["dataset"])
+    usual = builtin.options if builtin else {}
+    return [
+        parameter_control(
+            each, view.options.get(each.name), usual[each.name], clears=OF_THE_ROWS if each is SIZE else ()
+        )
+        for each in (SIZE, NOISE)
+        if each.name in usual
     ]
 
 

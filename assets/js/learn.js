@@ -1,0 +1,79 @@
+// The Learn view: typeset maths, sliders that answer while dragged, and the presenter's keys.
+{
+  const PRESENT = "learn.present";
+  const TURNS = { ArrowRight: "next", PageDown: "next", ArrowLeft: "prev", PageUp: "prev" };
+  const root = document.documentElement;
+  const inStep = () => root.dataset.view === "learn" && root.dataset.learn === "step";
+  const presenting = () => inStep() && root.dataset.present === "true";
+  let waiting = null; // what the user did while the last choice was still on its way
+
+  // The markup comes from the lessons' own formulas, never from a user.
+  eigenlens.Maths = ({ markup }) =>
+    React.createElement("div", { className: "maths", dangerouslySetInnerHTML: { __html: markup } });
+
+  // A new choice drops the reply to the last, so a steady drag would show nothing until it stopped.
+  function inTurn(deed) {
+    if (root.dataset.status === "running") waiting = deed;
+    else deed();
+  }
+  addEventListener("choice", () => (waiting = null));
+  addEventListener("shown", () => queueMicrotask(() => waiting?.()));
+
+  addEventListener("input", (event) => {
+    const slider = event.target;
+    if (!slider.stops || !slider.closest(".learn")) return;
+    event.stopPropagation();
+    const [value, replace] = [slider.stops[slider.value], slider.editing];
+    eigenlens.showSlider(slider, value);
+    slider.nextElementSibling.value = value;
+    slider.editing = true;
+    inTurn(() => eigenlens.change({ [slider.name]: value }, { replace }));
+  }, true);
+
+  addEventListener("keydown", (event) => {
+    const { key, target } = event;
+    if (!inStep() || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    if (key === "Escape" && presenting()) return eigenlens.actions.present();
+    // A clicker turns the page even while a control has the focus; the arrows then belong to the control.
+    if (!TURNS[key] || (key.startsWith("Arrow") && target.matches("input, select"))) return;
+    event.preventDefault();
+    inTurn(() => {
+      document.activeElement.closest("#lesson-controls") && document.activeElement.blur();
+      document.querySelector(`#lesson-turn [rel=${TURNS[key]}]`)?.click();
+    });
+  });
+
+  eigenlens.actions.present = () => {
+    const starting = !presenting();
+    eigenlens.change({ [PRESENT]: starting ? "true" : null });
+    if (starting) root.requestFullscreen?.().catch(() => {}); // a frame may forbid it
+  };
+  document.addEventListener("fullscreenchange", () => {
+    if (!document.fullscreenElement && presenting()) eigenlens.change({ [PRESENT]: null });
+  });
+  addEventListener("shown", () => {
+    if (document.fullscreenElement === root && !location.search.includes(PRESENT)) document.exitFullscreen();
+  });
+
+  eigenlens.actions["open-table"] = () => document.querySelector("input[data-upload=dataset]").click();
+
+  eigenlens.actions["explore-table"] = async ({ dataset: { link } }) => {
+    const { csv, name } = document.querySelector("#lesson-table [data-csv]").dataset;
+    const body = new Blob([csv]);
+    eigenlens.hold();
+    eigenlens.say("running", eigenlens.phrase("working"));
+    const answer = await fetch(`api/uploads?${new URLSearchParams({ name, size: body.size })}`, { method: "POST", body })
+      .then((response) => response.json())
+      .catch(() => null);
+    if (answer?.id) eigenlens.visit(`${link}&dataset=${answer.id}`);
+    else eigenlens.say("error", answer?.problem ?? eigenlens.phrase("unreachable"));
+  };
+
+  document.addEventListener("click", ({ target }) => {
+    const menu = target.closest(":is(.more-datasets, .lesson-data) .popover :is(a, button)")?.closest(".menu");
+    if (!menu) return;
+    // After controls.js, which keeps the clicked menu open.
+    setTimeout(() => (menu.open = false));
+    menu.firstElementChild.focus();
+  });
+}

@@ -1,0 +1,171 @@
+"""The strokes and the kinds of panel from which the lessons' figures are made."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from eigenlens.core.messages import Message
+from eigenlens.core.table import Floats, Integers
+from eigenlens.figures.colours import Colouring
+from eigenlens.figures.common import Trace, axis, packed, plain, png
+from eigenlens.figures.marks import Cloud, edge_lines, markers
+from eigenlens.figures.sheet import HIDDEN, Panel
+
+INK, MUTED, ACCENT, RIVAL, FAINT = (f"var(--{name})" for name in ("ink", "muted", "accent", "warning", "bar"))
+MOST_NUMBERED_CELLS = 13
+Words = Message | str
+Names = Sequence[Words]
+
+
+def dots(points: Floats, colouring: Colouring, size: float | None = None) -> Trace:
+    rows = np.arange(len(points))
+    size = size or float(np.clip(22 / len(rows) ** 0.2, 4, 9))
+    return {"type": "scatter", **markers(Cloud(tuple(points.T[:2]), (), rows, colouring), rows, size)}
+
+
+def line(x: Any, y: Any, colour: str = ACCENT, width: float = 2, dash: str = "solid") -> Trace:
+    ends = {"x": packed(np.asarray(x, float)), "y": packed(np.asarray(y, float))}
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        **ends,
+        "line": {"color": colour, "width": width, "dash": dash},
+    }
+
+
+def links(points: Floats, pairs: Integers) -> Trace:
+    """A thin line between each pair of points."""
+    cloud = Cloud(tuple(points.T[:2]), (), np.arange(len(points)), Colouring(np.zeros(0, np.uint8), ()))
+    return {"type": "scatter", **edge_lines(cloud, pairs)}
+
+
+def spots(points: Any, colour: str = INK, size: float = 11, symbol: str = "circle") -> Trace:
+    x, y = np.atleast_2d(points).T[:2].tolist()
+    marker = {
+        "color": colour,
+        "size": size,
+        "symbol": symbol,
+        "line": {"width": 1.5, "color": "var(--surface)"},
+    }
+    return {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker, "cliponaxis": False}
+
+
+def words(points: Any, names: Names, colour: str = INK, position: str = "top center") -> Trace:
+    x, y = np.atleast_2d(points).T[:2].tolist()
+    written = {"text": [plain(name, 24) for name in names], "textfont": {"color": colour, "size": 13}}
+    return {"type": "scatter", "mode": "text", "x": x, "y": y, "textposition": position, **written}
+
+
+def arrow(tip: Floats, name: Words, colour: str = ACCENT, tail: Floats | None = None) -> list[Trace]:
+    start = np.zeros(2) if tail is None else tail
+    shaft = line([start[0], tip[0]], [start[1], tip[1]], colour, 3)
+    head = {"symbol": "arrow", "angleref": "previous", "size": 14, "color": colour, "opacity": [0, 1]}
+    side = "middle right" if tip[0] >= start[0] else "middle left"
+    return [shaft | {"mode": "lines+markers", "marker": head}, words(tip, [f" {name} "], colour, side)]
+
+
+def ruler(
+    direction: Floats, reach: float, name: Words = "", colour: str = INK, dash: str = "solid"
+) -> list[Trace]:
+    """An axis through the origin."""
+    end = direction / np.linalg.norm(direction) * reach * (1 if direction[1] >= 0 else -1)
+    return [line([-end[0], end[0]], [-end[1], end[1]], colour, 2.5, dash), words(end, [name], colour)]
+
+
+def plane(
+    title: Words, traces: Sequence[Trace], names: Names = (), reach: float | None = None, **more: Any
+) -> Panel:
+    """Both axes have one scale. They are drawn if they have `names`, and hold still if given a `reach`."""
+    held = {"range": [-reach, reach]} if reach else {}
+    x, y = (axis(name, **held) for name in names) if names else ({**HIDDEN, **held},) * 2
+    return Panel(title, traces, x, y, **{"one_scale": True, "margins": "axes" if names else "none", **more})
+
+
+def chart(
+    title: Words, traces: Sequence[Trace], across: Words, up: Mapping[str, Any] | None = None, **x: Any
+) -> Panel:
+    y = {"rangemode": "tozero", "nticks": 6, **(up or {})}
+    return Panel(title, traces, axis(across, showgrid=False, zeroline=False, **x), y, margins="axes")
+
+
+def dial(title: Words, across: Words, at: float, *curves: tuple[Words, Floats, str]) -> Panel:
+    """Curves with a value for each degree from 0, marked at the angle `at` and named at their peaks."""
+    traces, last = [], len(curves[0][1]) - 1
+    for name, values, colour in curves:
+        peak, degrees = int(values.argmax()), np.arange(last + 1)
+        side = "right" if peak < 0.2 * last else "left" if peak > 0.8 * last else "center"
+        traces += [
+            line(degrees, values, colour),
+            words([peak, values[peak] * 1.02], [name], colour, f"top {side}"),
+            spots([at, np.interp(at, degrees, values)], colour, 13),
+        ]
+    top = 1.15 * max(values.max() for _, values, _ in curves)
+    return chart(title, traces, across, {"range": [0, top]}, range=[0, last], dtick=last / 6, ticksuffix="°")
+
+
+def columns(title: Words, values: Floats, strong: Any, across: Words, **up: Any) -> Panel:
+    """Numbered bars. `strong` holds the indices of those that stand out."""
+    colours = [ACCENT if at in strong else FAINT for at in range(len(values))]
+    bars = {"type": "bar", "x0": 1, "dx": 1, "y": values.tolist(), "marker": {"color": colours}}
+    if len(values) <= 6:
+        bars |= {"texttemplate": "%{y:.3~g}", "textposition": "outside", "cliponaxis": False}
+    return chart(title, [bars], across, up, **({"dtick": 1} if len(values) <= 13 else {}))
+
+
+def named_bars(title: Words, names: Names, *series: tuple[Floats, str], **x: Any) -> Panel:
+    bars = [
+        {"type": "bar", "orientation": "h", "x": values.tolist(), "marker": {"color": colour}}
+        for values, colour in series
+    ]
+    return Panel(title, bars, axis(nticks=5, **x), _named(names, autorange="reversed"), margins="names")
+
+
+def matrix(
+    title: Words, values: Floats, rows: Names = (), heads: Names = (), top: float = 0, form: str = ".2f"
+) -> Panel:
+    """Blue above zero and orange below, at full strength at `top`."""
+    numbered = max(values.shape) <= MOST_NUMBERED_CELLS
+    # The strongest colours stay unused behind numbers, which could not be read on them.
+    top = (top or float(np.abs(values).max()) or 1) * (1.5 if numbered else 1)
+    cells: Trace = {
+        "type": "heatmap",
+        "z": values.round(4).tolist(),
+        "colorscale": [[0, "var(--negative)"], [0.5, "var(--well)"], [1, "var(--positive)"]],
+        "zmin": -top,
+        "zmax": top,
+        "showscale": False,
+    }
+    if numbered:
+        cells |= {"xgap": 2, "ygap": 2}
+    if numbered and form:
+        cells |= {
+            "text": [[f"{value:z{form}}".replace("-", "−") for value in row] for row in values],
+            "texttemplate": "%{text}",
+            "textfont": {"color": INK, "size": 13 if values.shape[1] <= 7 else 9},
+        }
+    long_names = any(len(str(name)) > 3 for name in rows)
+    x = _named(heads, constrain="domain", tickangle=0)
+    y = _named(rows, constrain="domain", autorange="reversed")
+    margins: Any = "names" if long_names else "ticks" if rows else "none"
+    return Panel(title, [cells], x, y, one_scale=not long_names, margins=margins)
+
+
+def photograph(title: Words, greys: Floats, remark: Words | None = None) -> Panel:
+    image = {"type": "image", "source": png(greys.clip(0, 255).round().astype(np.uint8))}
+    return Panel(title, [image], remark=remark)
+
+
+def waves(title: Words, signals: Floats, colours: Sequence[str], remark: Words | None = None) -> Panel:
+    """Each column fills a lane of its own."""
+    heights = 0.8 * (signals - signals.min(axis=0)) / np.ptp(signals, axis=0).clip(1e-300)
+    lanes = [
+        line(np.arange(len(signals)), values - lane, colours[lane % len(colours)], 1.6)
+        for lane, values in enumerate(heights.T)
+    ]
+    return Panel(title, lanes, remark=remark)
+
+
+def _named(names: Names, **more: Any) -> dict[str, Any]:
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(name, 25) for name in names]}
+    return {"visible": bool(names), "showgrid": False, "zeroline": False, **ticks, **more}

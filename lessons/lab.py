@@ -1,0 +1,211 @@
+"""What a step works with: its table, the student's settings, and the product's own methods."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, cast
+
+import numpy as np
+from cachetools import LRUCache
+
+from eigenlens.core.messages import Message, message
+from eigenlens.core.method import Problem
+from eigenlens.core.recipe import Recipe, Source
+from eigenlens.core.result import OnProgress, Progress, Reduction, Result
+from eigenlens.core.settings import Settings
+from eigenlens.core.table import Floats, Integers, Prepared, Steps
+from eigenlens.figures.colours import Colouring, colour_by
+from eigenlens.figures.common import Trace
+from eigenlens.figures.sheet import Panel
+from eigenlens.figures.sketches import Words, dots, plane
+from eigenlens.jobs.compute import compute, pose
+from eigenlens.jobs.recipes import build_recipe
+from eigenlens.jobs.tables import Tables
+from eigenlens.lessons.lesson import Outline
+from eigenlens.reducers import methods
+
+MOST_DOTS = 2000
+NUMBERS_KEPT = 20_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    result: Result
+    frames: Mapping[int, Floats]
+    """The coordinates on the way, by step."""
+
+    @property
+    def size(self) -> int:
+        return int(self.result.reduction.coordinates.size * (1 + len(self.frames)) + NUMBERS_KEPT / 200)
+
+
+# Most moves of a control look at the same run from another side.
+_runs: LRUCache[Recipe, Run] = LRUCache(NUMBERS_KEPT, lambda run: run.size)
+
+
+@dataclass(eq=False)
+class Lab:
+    settings: Mapping[str, Any]
+    report: OnProgress
+    tables: Tables
+    recipe: Recipe | None = None
+    """The reading and the preparation of the step's table."""
+    outline: Outline | None = None
+    notes: list[Message] = field(default_factory=list)
+    legend: Colouring | None = None
+
+    def __getitem__(self, control: str) -> Any:
+        return self.settings[control]
+
+    def load(self, dataset: str, **reading: Any) -> None:
+        """For a step whose controls decide its table."""
+        self.recipe = build_recipe(Source("builtin", dataset), reading)
+
+    def run(self, method: str, **options: Any) -> Run:
+        recipe, frames = self._recipe(method, options), {}
+
+        def record(progress: Progress) -> None:
+            if progress.frame is not None:
+                frames[progress.done] = progress.frame
+            self.report(replace(progress, frame=None, value=None, plan=None))
+
+        run = _runs.get(recipe) or Run(compute(recipe, record, self.tables), frames)
+        if run.size <= NUMBERS_KEPT:
+            _runs[recipe] = run
+        self.notes += run.result.notes
+        return run
+
+    def project(self, method: str, **options: Any) -> Reduction:
+        return self.run(method, **options).result.reduction
+
+    def problem(self, **preparation: Any) -> Problem:
+        problem = pose(self._recipe("pca", preparation), lambda progress: None, self.tables)[0]
+        self.notes += problem.data.notes
+        return problem
+
+    def data(self, **preparation: Any) -> Prepared:
+        return self.problem(**preparation).data
+
+    def name(self, control: str) -> str:
+        """The feature that a control has chosen."""
+        assert self.outline
+        return self.outline.features[int(self[control]) - 1]
+
+    def pair(self, **preparation: Any) -> tuple[Floats, list[str]]:
+        """The values and the names of the features that the controls `x` and `y` have chosen."""
+        data, names = self.data(**preparation), [self.name("x"), self.name("y")]
+        return data.values[:, [data.features.index(name) for name in names]], names
+
+    def listed(self, **preparation: Any) -> tuple[list[int], Sequence[str]]:
+        """The places and the names of the features that there is room to list."""
+        assert self.outline
+        everything, names = self.data(**preparation).features, self.outline.features
+        if len(names) < len(everything):
+            self.notes.append(
+                message(
+                    "The figure lists the {count} features that vary most, of {total:,}.",
+                    count=len(names),
+                    total=len(everything),
+                )
+            )
+        return [everything.index(name) for name in names], names
+
+    def some(self, most: int) -> Integers:
+        """The rows that there is room to draw."""
+        count = len(self.data().rows)
+        if count <= most:
+            return np.arange(count)
+        self.notes.append(
+            message(
+                "The figure draws {most:,} random rows. Its numbers come from all {count:,}.",
+                most=most,
+                count=count,
+            )
+        )
+        return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+    @cached_property
+    def drawn(self) -> Integers:
+        return self.some(MOST_DOTS)
+
+    @cached_property
+    def colouring(self) -> Colouring:
+        assert self.recipe
+        data = self.data()
+        self.legend = colour_by(self.tables.read(self.recipe.reading), data.label, data.rows[self.drawn])
+        return self.legend
+
+    def dots(self, points: Floats, size: float | None = None) -> Trace:
+        """A point for each row, in the colour of its label. A single column is drawn along a line."""
+        shown = points[self.drawn, :2]
+        return dots(np.pad(shown, ((0, 0), (0, 2 - shown.shape[1]))), self.colouring, size)
+
+    def picture(self, title: Words, points: Floats, size: float | None = None, **more: Any) -> Panel:
+        return plane(title, [self.dots(points, size)], **more)
+
+    def _recipe(self, method: str, options: Mapping[str, Any]) -> Recipe:
+        assert self.recipe
+        own = build_recipe(self.recipe.reading.source, {"method": method, **options})
+        preparation = Settings({**self.recipe.preparation, **own.preparation})
+        return replace(own, reading=self.recipe.reading, preparation=preparation)
+
+
+def reduce(values: Floats, method: str, groups: Integers | None = None, **given: Any) -> Reduction:
+    """Runs a method on a matrix just as it is, with nothing guessed, dropped or scaled."""
+    data = Prepared(
+        values=np.asarray(values, float),
+        rows=np.arange(len(values)),
+        features=tuple(map(str, range(1, values.shape[1] + 1))),
+        label=None if groups is None else "group",
+        groups=groups,
+        group_names=() if groups is None else tuple(map(str, range(groups.max() + 1))),
+        settings=Settings(scale="none"),
+        steps=cast(Steps, _Untouched()),
+    )
+    chosen, settings = methods()[method], Settings()
+    for each in chosen.parameters:
+        if each.applies(settings):
+            value = given[each.name] if each.name in given else each.default_for(data, settings)
+            settings = Settings({**settings, each.name: value})
+    return chosen.run(Problem(data, settings, given=frozenset(given)))
+
+
+class _Untouched:
+    def undo(self, values: Floats) -> Floats:
+        return values
+
+
+def loadings(reduction: Reduction) -> Floats:
+    assert reduction.loadings is not None
+    return reduction.loadings
+
+
+def spectrum(reduction: Reduction) -> Floats:
+    assert reduction.spectrum
+    return reduction.spectrum.values
+
+
+def shares(reduction: Reduction) -> Floats:
+    assert reduction.spectrum and reduction.spectrum.shares is not None
+    return reduction.spectrum.shares
+
+
+def direction(degrees: Any) -> Floats:
+    """A unit vector, or a column for each of several angles."""
+    return np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+
+
+def bearing(vector: Floats) -> float:
+    """The angle of an axis, from 0° to 180°."""
+    return float(np.degrees(np.arctan2(vector[1], vector[0])) % 180)
+
+
+def between(first: Floats, second: Floats) -> float:
+    """The angle between two axes, from 0° to 90°."""
+    return 90 - abs(90 - abs(bearing(first) - bearing(second)))
+
+
+def reach_of(points: Floats) -> float:
+    return float(np.linalg.norm(points, axis=1).max())

@@ -1,0 +1,183 @@
+"""What a lesson is made of."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from eigenlens.core.messages import Message, message
+from eigenlens.core.parameters import Choice, Number, Parameter
+from eigenlens.core.result import Plan
+from eigenlens.core.table import Floats
+from eigenlens.figures.colours import Colouring
+from eigenlens.figures.common import Figure
+from eigenlens.figures.sheet import Panel
+
+if TYPE_CHECKING:
+    from eigenlens.lessons.lab import Lab
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """What a step's controls need to know of its table."""
+
+    plan: Plan
+    features: tuple[str, ...]
+    """All of them, or of a wide table the few that vary most."""
+
+    @property
+    def components(self) -> int:
+        return min(len(self.features), len(self.plan.rows) - 1, 10)
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A control whose range or options follow the table."""
+
+    name: str
+    fit: Callable[[Outline], Parameter]
+
+
+@dataclass(frozen=True)
+class Measure:
+    label: Message
+    value: float
+    form: str = ".2f"
+
+
+@dataclass(frozen=True)
+class MadeUp:
+    """A table that a step made up, which another view must be given before it can open the step's link."""
+
+    csv: str
+    columns: tuple[str, ...]
+
+
+def made_up(values: Floats, names: Iterable[object] = (), **more: Iterable[str]) -> MadeUp:
+    """`more` are columns of text."""
+    import pandas as pd
+
+    columns = [str(name) for name in names] or [f"x{number + 1}" for number in range(values.shape[1])]
+    frame = pd.DataFrame(values, columns=columns).assign(**more)
+    return MadeUp(frame.to_csv(index=False, float_format="%.8g"), tuple(columns))
+
+
+@dataclass(frozen=True, eq=False)
+class Exhibit:
+    """What a step shows, for one setting of its controls."""
+
+    panels: Sequence[Panel]
+    measures: Mapping[str, Measure]
+    link: Mapping[str, Any]
+    """The keys of the link that opens the same state in another view."""
+    areas: str = ""
+    """The panels' places: a word for each row, a letter for each cell. Empty puts them side by side."""
+    space: Figure | None = None
+    """A figure in 3D, to go before the panels."""
+    table: MadeUp | None = None
+    legend: Colouring | None = None
+    notes: Sequence[Message] = ()
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Step:
+    show: Callable[[Lab], Exhibit]
+    heading: Message
+    text: Message
+    """True of any table that the step accepts."""
+    seen: Message | None = None
+    """True of the step's own data only. Of a question, the explanation of its answer."""
+    maths: str = ""
+    """LaTeX, with no words in it. Each line is set on its own."""
+    controls: tuple[Parameter | Fitted, ...]
+    cells: tuple[tuple[Number, ...], ...] = ()
+    """A matrix for the student to edit."""
+    dataset: str | None = None
+    any_table: bool = False
+    """The student's table may take the place of `dataset`."""
+    answers: tuple[Message, ...] = ()
+    """With these, the step is a question, and hides its outcome until one is chosen."""
+    right: int = 0
+    """The number of the right answer, from 1."""
+
+    def parameters(self, outline: Outline | None) -> list[Parameter]:
+        """The controls. Those that depend on the table wait for its outline."""
+        known = (
+            each if isinstance(each, Parameter) else outline and each.fit(outline) for each in self.controls
+        )
+        return [each for each in known if each]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Lesson:
+    name: str
+    title: Message
+    blurb: Message
+    steps: tuple[Step, ...]
+    cover: tuple[int, int]
+    """The step and the panel, both from 1, that stand for it in the index."""
+    cover_controls: Mapping[str, str] = field(default_factory=dict)
+
+
+def step(**parts: Any) -> Callable[[Callable[[Lab], Exhibit]], Step]:
+    """Keeps a step's words beside the function that draws its figure."""
+    return lambda show: Step(show=show, **parts)
+
+
+def slider(name: str, label: Message, stops: Iterable[float], default: float) -> Number:
+    """Whole stops make a parameter of whole numbers. A default past the last stop yields to it."""
+    grid = tuple(stops)
+    return Number(
+        name=name,
+        label=label,
+        help=label,
+        default=min(default, grid[-1]),
+        minimum=grid[0],
+        maximum=grid[-1],
+        integer=all(isinstance(stop, int) for stop in grid),
+        slider=(grid[0], grid[-1]),
+        grid=grid,
+    )
+
+
+def evenly(low: float, high: float, count: int) -> list[float]:
+    return [round(low + (high - low) * at / count, 6) for at in range(count + 1)]
+
+
+def decades(first: int, last: int) -> list[float]:
+    """Round stops from 10^first to 10^last."""
+    inner = [float(f"{digits}e{power}") for power in range(first, last) for digits in (1, 1.5, 2, 3, 4, 5, 7)]
+    return [*inner, 10.0**last]
+
+
+def choice(name: str, label: Message, options: Mapping[str, Message], default: str = "") -> Choice:
+    return Choice(name=name, label=label, help=label, options=options, default=default or next(iter(options)))
+
+
+def feature(name: str, label: Message, default: int) -> Fitted:
+    """Its value is the feature's number in the outline, from 1."""
+
+    def chooser(outline: Outline) -> Choice:
+        names = {str(at): message("{name}", name=each) for at, each in enumerate(outline.features, 1)}
+        return choice(name, label, names, str(min(default, len(names))))
+
+    return Fitted(name, chooser)
+
+
+def fitted_slider(
+    name: str, label: Message, stops: Callable[[Outline], Iterable[float]], default: float
+) -> Fitted:
+    return Fitted(name, lambda outline: slider(name, label, stops(outline), default))
+
+
+def component(name: str, label: Message, default: int) -> Fitted:
+    return fitted_slider(name, label, lambda outline: range(1, outline.components + 1), default)
+
+
+def angle(default: int, last: int = 180) -> Number:
+    return slider("angle", message("Angle in degrees"), range(last + 1), default)
+
+
+SCALING = choice("scale", message("Scaling"), {"none": message("Raw"), "standard": message("Standardised")})
+SEED = slider("seed", message("Seed"), range(21), 0)
