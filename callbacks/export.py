@@ -16,9 +16,10 @@ from flask import Flask, Response, abort, request, send_file
 from werkzeug.exceptions import RequestTimeout
 
 from eigenlens.callbacks.compare import show_compare
-from eigenlens.callbacks.explore import show_explore
+from eigenlens.callbacks.dressing import pictured
 from eigenlens.callbacks.grid import show_grid
-from eigenlens.callbacks.picture import explore_recipe
+from eigenlens.callbacks.inquiry import learn
+from eigenlens.callbacks.picture import Picture, explore_recipe
 from eigenlens.callbacks.requests import json_response, language_of, visiting
 from eigenlens.callbacks.visit import Scene, Visit
 from eigenlens.callbacks.workspace import Workspace
@@ -29,9 +30,9 @@ from eigenlens.core.settings import Settings
 from eigenlens.datasets.saved import SUFFIX, is_saved
 from eigenlens.exports.formats import FORMATS, SELECTION
 from eigenlens.exports.tasks import Order, draw_charts, write_file
-from eigenlens.figures.common import Figure
 from eigenlens.figures.image_size import drawing_size
 from eigenlens.figures.printing import bitmap_notes, for_print, with_panels
+from eigenlens.figures.scatter import scatter
 from eigenlens.jobs.compute import compute
 from eigenlens.jobs.job import Job, Task
 from eigenlens.jobs.saved import saved_view
@@ -65,7 +66,8 @@ def connect(app: Dash, workspace: Workspace) -> None:
         with _errand(workspace, link) as errand:
             order = replace(errand.order(link), format=form)
             if form.draws:
-                order = replace(order, picture=errand.picture())
+                picture = errand.picture(order)
+                order = replace(order, picture=scatter(picture.cloud), caption=picture.notes)
             if name.endswith(SUFFIX):
                 order = replace(order, panels=errand.panels())
             written = errand.result(Task(write_file, order))
@@ -117,8 +119,8 @@ class _Errand(Visit):
                 return jobs
         raise RequestTimeout
 
-    def later(self, task: Task) -> Job | None:
-        return self.run(task)[0] if self.drawn else None
+    def later(self, task: Task) -> None:
+        """No file holds what the page adds after its picture."""
 
     def result(self, task: Task) -> Any:
         [job] = self.run(task)
@@ -134,14 +136,14 @@ class _Errand(Visit):
             del look[VIEW.name]
         return Order(recipe, Settings(look), language_of(link), self.result(Task(compute, recipe)))
 
-    def picture(self) -> Figure | None:
+    def picture(self, order: Order) -> Picture:
         """Explore's picture, with all that is drawn over it."""
-        scene, view = Scene(), self.view
+        view = self.view
         if view.look[SHOW.name] != "projection":
             raw_axes = dict.fromkeys(("x", "y", "z", "dims") if view.look[SHOW.name] == "raw" else ())
             view = replace(view, look=view.look | raw_axes | {SHOW.name: "projection"})
-        show_explore(replace(self, view=view, drawn=True), scene)
-        return scene.figures["projection"]
+        learnt, _ = learn(replace(self, view=view), order.recipe, order.result)
+        return pictured(view, self.workspace.table(order.recipe.reading), order.result, learnt)
 
     def panels(self) -> list[tuple[Recipe, Result]]:
         """The results that the Grid or the Compare view shows."""

@@ -60,8 +60,8 @@ class Method:
     """What is computed, in plain Unicode maths. It shows the values of the settings that it is given."""
     code: Callable[[Settings], str] | None = None
     """The same in scikit-learn, for an exported script: from the array `X`, and the `label` column if it
-    needs that, to `coordinates`. It is given the settings as they turned out, with `seed`, `label` and
-    the statistics that are single numbers. Users' text, such as the label's name, must never go into it."""
+    needs that, to `coordinates`. It is given the settings as they turned out, with `seed`, `label`,
+    `continuous_label` and the statistics that are single numbers. Users' text must never go into it."""
     sentence: Callable[[Settings], Message] | None = None
     """What was done, for a paper's methods section. It is given the same settings as `code`."""
     extras: Callable[[Problem], Mapping[str, Statistic]] | None = None

@@ -219,7 +219,7 @@ class Projection:
         """
         from eigenlens.exports.plotly_figure import offline_figure
 
-        return offline_figure(draw(self._analysis, name, look), self._analysis)
+        return offline_figure(draw(self._analysis, name, look)[0], self._analysis)
 
     def save(
         self,
@@ -247,7 +247,7 @@ class Projection:
     def _repr_mimebundle_(self, **wishes: Any) -> dict[str, Any]:
         from eigenlens.exports.plotly_figure import for_notebook
 
-        return for_notebook(draw(self._analysis, "projection", {}), self._analysis)
+        return for_notebook(draw(self._analysis, "projection", {})[0], self._analysis)
 
 
 class Structure(NamedTuple):

@@ -1,16 +1,22 @@
 """Exports from Python and the command line, where there is no page to take the picture from."""
 
-from collections.abc import Mapping
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
 from copy import copy
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import listing, message
+from eigenlens.core.messages import Message, listing, message
 from eigenlens.exports.analysis import Analysis, Export
 from eigenlens.exports.formats import Format
 from eigenlens.figures.common import Figure
 from eigenlens.figures.image_size import HEIGHT, WIDTH
+
+if TYPE_CHECKING:
+    from eigenlens.callbacks.dressing import Learnt
+    from eigenlens.layouts.view import View
 
 LOOKS = (
     "color",
@@ -34,7 +40,7 @@ def export(
     shown = copy(analysis)  # with all that it has already worked out
     shown.view = {**analysis.view, **_spelled(look)}
     if form.draws:
-        shown.picture = draw(shown, figure if form.media_type.startswith("image") else "projection", {})
+        shown.picture, shown.caption = draw(shown, figure if form.is_image else "projection", {})
         shown.image_size = (
             WIDTH.default if width is None else width,
             HEIGHT.default if height is None else height,
@@ -42,21 +48,34 @@ def export(
     return form.write(shown)
 
 
-def draw(analysis: Analysis, name: str, look: Mapping[str, Any]) -> Figure:
-    """The page's own drawing, so that a figure is the same from every door."""
-    from eigenlens.callbacks.picture import projected
+def draw(analysis: Analysis, name: str, look: Mapping[str, Any]) -> tuple[Figure, Sequence[Message]]:
+    """The page's own drawing and its notes, so that a figure is the same from every door."""
+    from eigenlens.callbacks.dressing import pictured
     from eigenlens.exports.pictures import chart_named
     from eigenlens.figures.scatter import scatter
     from eigenlens.layouts.view import read_link
 
     if name != "projection":
-        return chart_named(analysis, name)
+        return chart_named(analysis, name), ()
     view = read_link(urlencode({**analysis.view, **_spelled(look), "method": analysis.recipe.method}))
     if view.problem:
         raise view.problem
-    result = analysis.result
-    return scatter(
-        projected(view, analysis.table, result.plan, result.reduction.coordinates, result.reduction).cloud
+    picture = pictured(view, analysis.table, analysis.result, _learnt(view, analysis))
+    return scatter(picture.cloud), picture.notes
+
+
+def _learnt(view: View, analysis: Analysis) -> Learnt:
+    """What the page would ask its workers for."""
+    from eigenlens.callbacks.dressing import Learnt
+    from eigenlens.callbacks.inquiry import FOR_THE_PICTURE, _tasks
+
+    tasks = _tasks(view, analysis.table, analysis.recipe, analysis.result, None)
+    wanted = {name: task for name, task in tasks.items() if name in FOR_THE_PICTURE}
+    return Learnt(
+        **{
+            name: task.function(task.argument, analysis.on_progress, analysis.tables)
+            for name, task in wanted.items()
+        }
     )
 
 

@@ -42,6 +42,8 @@ class Analysis:
     """The keys of a link that are no part of the recipe: the look, the selection and the named groups."""
     picture: Figure | None = None
     """The projection as the page would show it, for the formats that draw it."""
+    caption: Sequence[Message] = ()
+    """Notes on how the picture is drawn."""
     panels: Sequence[tuple[Recipe, Result]] = ()
     """The other results in the same view."""
     language: str = SOURCE_LANGUAGE
@@ -85,6 +87,7 @@ class Analysis:
         plan, reduction = self.result.plan, self.result.reduction
         found = {name: each.value for name, each in reduction.statistics.items() if not each.dimensions}
         rest = {"components": reduction.components, "seed": self.recipe.seed, "label": plan.label}
+        rest["continuous_label"] = self.problem.data.label_values is not None
         return Settings({**plan.settings, **found, **rest})
 
     @cached_property

@@ -14,6 +14,8 @@ from eigenlens.exports.analysis import Analysis
 from eigenlens.figures.common import figure_number
 from eigenlens.jobs.recipes import SEED
 
+_UNREMARKABLE = ("transpose", "normalize", "log")
+"""These are listed only where they were used."""
 _NORMALISED = {
     "cpm": message("Each observation was scaled to counts per million."),
     "unit": message("Each observation was scaled to unit length."),
@@ -50,6 +52,8 @@ def settings_of(analysis: Analysis) -> list[tuple[str, str]]:
 def _spelled(parameters: tuple[Parameter, ...], values: dict[str, object]) -> Iterator[tuple[str, str]]:
     for parameter in parameters:
         if (value := values.get(parameter.name)) is None:
+            continue
+        if parameter.name in _UNREMARKABLE and value == parameter.default:
             continue
         if isinstance(parameter, Choice):
             yield str(parameter.label), str(parameter.options.get(str(value), value))
@@ -141,9 +145,10 @@ def _outcome(analysis: Analysis) -> Iterator[Message]:
 def _scores(analysis: Analysis) -> Iterator[Message]:
     quality = analysis.quality
     yield message(
-        "Judged on {neighbors} nearest neighbours by Euclidean distance, the projection had a "
+        "Judged on {neighbors} nearest neighbours by Euclidean distance, the {count}D projection had a "
         "trustworthiness of {trustworthiness:.3f} and a continuity of {continuity:.3f}.",
         neighbors=quality.neighbors,
+        count=analysis.result.reduction.components,
         **quality.scores,
     )
     yield from quality.notes

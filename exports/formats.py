@@ -23,6 +23,10 @@ class Format:
     draws: bool = False
     """It needs the analysis's picture."""
 
+    @property
+    def is_image(self) -> bool:
+        return self.media_type.startswith("image/")
+
     def write(self, analysis: Analysis) -> Export:
         write: Callable[[Analysis], Export] = resolve_name(f"eigenlens.exports.{self.writer}")
         return write(analysis)

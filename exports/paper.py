@@ -48,7 +48,7 @@ def paper_table(analysis: Analysis) -> PaperTable | None:
     if on_correlation_scale:
         notes.append(text("Loadings of {size:.2f} or more in size are in bold.", size=SALIENT))
     return PaperTable(
-        title=text("Loadings from {method}", method=analysis.method.title),
+        title=text("{method}: loadings", method=analysis.method.title),
         loadings=loadings.iloc[order],
         beside=beside.iloc[order],
         below=_below(analysis),

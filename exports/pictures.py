@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import listing, message, text
+from eigenlens.core.messages import Message, listing, message, text
 from eigenlens.exports.analysis import Analysis, Export
 from eigenlens.figures import charts
 from eigenlens.figures.colours import cell_text
@@ -48,6 +48,12 @@ def chart_named(analysis: Analysis, name: str) -> Figure:
         )
         raise InputError(problem)
     return offered[name]
+
+
+def caption_of(analysis: Analysis) -> list[Message]:
+    """The page's notes on its picture. A file has no server to ask for the points behind a density."""
+    still = message("The rows are drawn as a density, being too many for single points.")
+    return [still if "Zoom in" in note.template else note for note in analysis.caption]
 
 
 def with_hover(figure: Figure, analysis: Analysis) -> Figure:
@@ -98,7 +104,7 @@ def _image(analysis: Analysis, kind: Literal["png", "svg"]) -> Export:
             "The dashboard’s Export menu needs nothing."
         )
         raise InputError(problem) from error
-    return Export(drawn, bitmap_notes(figure) if kind == "svg" else ())
+    return Export(drawn, (*caption_of(analysis), *(bitmap_notes(figure) if kind == "svg" else ())))
 
 
 def _titled(figure: Figure, across: object, up: object) -> Figure:

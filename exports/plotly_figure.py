@@ -35,7 +35,7 @@ def _without_cloud(named: dict[str, Any]) -> dict[str, Any]:
 
 def offline_figure(figure: Figure, analysis: Analysis) -> OfflineFigure:
     printed = for_print(with_hover(figure, analysis), vector=False)
-    return OfflineFigure(printed["data"], printed["layout"] | {"template": "none"})
+    return OfflineFigure(printed["data"], printed["layout"] | {"template": "none"}, skip_invalid=True)
 
 
 def for_notebook(figure: Figure, analysis: Analysis) -> dict[str, Any]:

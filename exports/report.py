@@ -7,7 +7,7 @@ import jinja2
 import numpy as np
 from plotly.offline import get_plotlyjs
 
-from eigenlens.core.messages import text
+from eigenlens.core.messages import listing, text
 from eigenlens.core.result import Statistic
 from eigenlens.exports.analysis import Analysis, Export
 from eigenlens.exports.description import (
@@ -19,7 +19,7 @@ from eigenlens.exports.description import (
     title_of,
 )
 from eigenlens.exports.paper import paper_table
-from eigenlens.exports.pictures import chart_figures, with_hover
+from eigenlens.exports.pictures import caption_of, chart_figures, with_hover
 from eigenlens.figures.printing import CONFIG, for_print, light_theme
 
 MOST_FEATURES, MOST_COMPONENTS = 100, 10
@@ -37,11 +37,13 @@ def report(analysis: Analysis) -> Export:
         title=title_of(analysis),
         summary=analysis.result.reduction.summary,
         figures={name: for_print(figure, vector=False) for name, figure in figures.items()},
+        caption=" ".join(map(str, caption_of(analysis))),
         config=CONFIG,
         plotly=get_plotlyjs(),
         methods=methods_paragraph(analysis),
         notes=all_notes(analysis),
         verdict=quality.summary,
+        scored=text("These scores are of {names}.", names=listing(analysis.names("component"))),
         scores=list(map(_figure, quality.statistics.values())),
         statistics=list(map(_figure, single_figures(analysis).values())),
         loadings=_loadings(analysis),

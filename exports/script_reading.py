@@ -5,7 +5,7 @@ tidy file gets one line, an untidy one gets just the repairs that it needs, and 
 """
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -22,6 +22,10 @@ from eigenlens.exports.source_code import call, comment, spell
 
 MOST_RENAMED = 8
 _USUAL = (("sep", ","), ("decimal", "."), ("encoding", "utf-8"))
+_AS_TYPED = {"dtype": "str", "keep_default_na": False, "na_values": [""]}
+_UNTIDY = {**_AS_TYPED, "skipinitialspace": True, "on_bad_lines": "skip"}
+_CARE = ({}, _AS_TYPED, _UNTIDY, {**_UNTIDY, "comment": "#"})
+"""Further options for the reader, tried from the plainest on."""
 _ERRORS = (ValueError, LookupError, TypeError, AttributeError, OSError)
 
 
@@ -42,10 +46,10 @@ def read_as(source: Source, table: Table, needed: Sequence[str], variable: str =
     """The frame has the rows of `table`, and at least its `needed` columns."""
     best, differing = None, list(needed)
     with warnings.catch_warnings(action="ignore"):
-        for careful in (False, True):
+        for care in _CARE:
             draft = Draft(variable)
             with suppress(*_ERRORS):
-                _open(draft, source, table, careful)
+                _open(draft, source, table, care)
                 best = best or draft
                 _repair(draft, table, needed)
                 if not (wrong := _differing(draft.frame, table, needed)):
@@ -63,7 +67,7 @@ def read_as(source: Source, table: Table, needed: Sequence[str], variable: str =
     return best
 
 
-def _open(draft: Draft, source: Source, table: Table, careful: bool) -> None:
+def _open(draft: Draft, source: Source, table: Table, care: Mapping[str, Any]) -> None:
     used, start = table.reading, f"{draft.variable} = "
     if source.kind == "memory":
         draft.lines.append(f"{start}pd.DataFrame({'data' if draft.variable == 'table' else draft.variable})")
@@ -79,8 +83,7 @@ def _open(draft: Draft, source: Source, table: Table, careful: bool) -> None:
     options: dict[str, Any] = {}
     if kind != "parquet":
         options = _text_options(table, packed) if kind == "text" else _sheet_options(table)
-        options |= {"dtype": "str", "keep_default_na": False, "na_values": [""]} if careful else {}
-        options |= {"skipinitialspace": True, "on_bad_lines": "skip"} if careful and kind == "text" else {}
+        options |= care if kind == "text" else {name: care[name] for name in _AS_TYPED if name in care}
     reader = {"text": "read_csv", "workbook": "read_excel", "parquet": "read_parquet"}[kind]
     draft.lines.append(call(f"{start}pd.{reader}", source.name, **options))
     with source.path.open("rb") as file:
@@ -122,7 +125,9 @@ def _layout_options(table: Table) -> dict[str, Any]:
 
 def _orient(draft: Draft, table: Table, indexed: bool) -> None:
     """Leaves out what is no part of the table, and turns it if its features are in rows."""
-    if not indexed:
+    if table.reading.get("row_names") and indexed and draft.frame.index.isna().all():
+        draft.do("set_index", draft.frame.dropna(axis="columns", how="all").columns[0])
+    elif not indexed:
         draft.do("set_index", draft.frame.columns[0])
     unnamed = [name for name in draft.frame if not isinstance(name, str) or name.startswith("Unnamed: ")]
     spare = draft.frame.shape[1] > table.frame.shape[1] or table.reading["transpose"]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from eigenlens.core.messages import speaking
+from eigenlens.core.messages import Message, speaking
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import OnProgress, Result
 from eigenlens.core.settings import Settings
@@ -23,11 +23,20 @@ class Order:
     result: Result = field(compare=False)
     format: Format | None = None
     picture: Figure | None = field(default=None, compare=False)
+    caption: Sequence[Message] = field(default=(), compare=False)
     panels: Sequence[tuple[Recipe, Result]] = field(default=(), compare=False)
 
     def analysis(self, on_progress: OnProgress, tables: Tables) -> Analysis:
         return Analysis(
-            self.recipe, self.result, tables, self.view, self.picture, self.panels, self.language, on_progress
+            self.recipe,
+            self.result,
+            tables,
+            self.view,
+            picture=self.picture,
+            caption=self.caption,
+            panels=self.panels,
+            language=self.language,
+            on_progress=on_progress,
         )
 
 

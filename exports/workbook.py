@@ -21,6 +21,7 @@ from eigenlens.exports.paper import PaperTable, paper_table
 
 WIDEST_COLUMN, LONGEST_SHEET_NAME = 90, 31
 ROWS_BETWEEN_REPORTS = 5000
+MOST_ROWS_WITH_STATISTICS = 100_000
 
 
 def workbook(analysis: Analysis) -> Export:
@@ -30,7 +31,7 @@ def workbook(analysis: Analysis) -> Export:
         sheets.add(text("Coordinates"), annotated_table(analysis))
         if paper := paper_table(analysis):
             sheets.add_for_paper(text("Loadings for a paper"), paper)
-        for title, frame in _tables(analysis):
+        for title, frame in _tables(analysis, sheets.notes):
             sheets.add(title, frame)
         sheets.add(
             text("Settings"), pd.DataFrame(settings_of(analysis), columns=[text("Setting"), text("Value")])
@@ -40,7 +41,7 @@ def workbook(analysis: Analysis) -> Export:
     return Export(file.getvalue(), tuple(sheets.notes))
 
 
-def _tables(analysis: Analysis) -> Iterator[tuple[str, pd.DataFrame]]:
+def _tables(analysis: Analysis, notes: list[Message]) -> Iterator[tuple[str, pd.DataFrame]]:
     reduction = analysis.result.reduction
     if reduction.loadings is not None:
         yield text("Loadings"), _framed(analysis, reduction.loadings, ("feature", "component"))
@@ -71,7 +72,14 @@ def _tables(analysis: Analysis) -> Iterator[tuple[str, pd.DataFrame]]:
         if columns := _along(analysis, dimension):
             yield title, pd.DataFrame(columns).reset_index(names=_heading(dimension))
     for each in analysis.statistics.values():
-        if len(each.dimensions) == 2 or each.dimensions == ("row",):
+        if "row" in each.dimensions and len(each.value) > MOST_ROWS_WITH_STATISTICS:
+            note = message(
+                "“{sheet}” is left out past {limit:,} rows. Python’s “statistics” has it.",
+                sheet=each.label,
+                limit=MOST_ROWS_WITH_STATISTICS,
+            )
+            notes.append(note)
+        elif len(each.dimensions) == 2 or each.dimensions == ("row",):
             yield str(each.label), _framed(analysis, each.value, each.dimensions)
 
 

@@ -63,9 +63,14 @@
   // The titles of a grid's cards, and how many stand side by side.
   function cardsOf(id) {
     const cards = [...document.getElementById(id).parentElement.querySelectorAll(".panel:has(.area)")];
-    const texts = (card) => [...card.querySelectorAll(".head > *, .refused")].map((part) => part.innerText.trim());
+    const words = (parts) => [...parts].flatMap((part) => (part.firstElementChild ? words(part.childNodes) : part.textContent.trim() || []));
+    const texts = (card) => {
+      const title = card.querySelector(".head b");
+      const rest = card.querySelectorAll(".head > :not(.first), .head .score, .refused > span");
+      return [words([title]).join("  "), ...words(rest)];
+    };
     const columns = new Set(cards.map((card) => Math.round(card.getBoundingClientRect().left))).size;
-    return { titles: cards.map((card) => texts(card).filter(Boolean)), columns };
+    return { titles: cards.map(texts), columns };
   }
 
   async function drawImage(kind) {

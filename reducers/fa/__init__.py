@@ -47,11 +47,20 @@ def sentence(settings: Settings) -> Message:
         "promax": message("promax rotation (power 4)"),
         "oblimin": message("direct oblimin rotation"),
     }
-    return message(
+    fitted = message(
         "An exploratory factor analysis of the Pearson correlation matrix was fitted by {extraction}, with "
         "{rotation}. Factor scores were estimated by regression.",
         extraction=extractions[settings["extraction"]],
         rotation=rotations[settings["rotation"] if settings["components"] > 1 else "none"],
+    )
+    if "kmo" not in settings:
+        return fitted
+    return message(
+        "{fitted} The Kaiser–Meyer–Olkin measure was {kmo:.2f}, and Bartlett’s test of sphericity gave "
+        "χ²({bartlett_df:.0f}) = {bartlett_chi2:.1f}, {p}.",
+        fitted=fitted,
+        p="p < .001" if settings["bartlett_p"] < 0.001 else f"p = {settings['bartlett_p']:.3f}",
+        **settings,
     )
 
 

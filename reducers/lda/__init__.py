@@ -6,6 +6,7 @@ from eigenlens.core.parameters import Number
 from eigenlens.core.settings import Settings
 from eigenlens.reducers.common.components import components_parameter
 from eigenlens.reducers.lda.analysis import default_shrinkage, most_components, run
+from eigenlens.reducers.lda.groups import BANDS, LEAST_ROWS_IN_BAND
 
 
 def formula(settings: Settings) -> str:
@@ -14,17 +15,23 @@ def formula(settings: Settings) -> str:
 
 
 def code(settings: Settings) -> str:
-    solver, difference = "", ""
+    solver = bands = difference = ""
     if shrinkage := settings["shrinkage"]:
         solver = f', solver="eigen", shrinkage={shrinkage}'
         difference = "# This differs: it shrinks towards equal variances, not each feature's own."
+    if settings.get("continuous_label"):
+        bands = f"""
+bands = np.clip(label.count() // {LEAST_ROWS_IN_BAND}, 2, {BANDS})
+label = (label.rank() - 0.5) * bands // label.count()  # cut at its quantiles"""
     return f"""
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-# Eigenlens first cuts a continuous label into five bands, much as pd.qcut(label, 5) does.
+{bands}
+known, groups = label.notna().to_numpy(), pd.factorize(label.dropna())[0]
 {difference}
-known = label.notna().to_numpy()
-model = LinearDiscriminantAnalysis(n_components={settings["components"]}{solver})
-coordinates = model.fit(X[known], label[known].astype(str)).transform(X)
+model = LinearDiscriminantAnalysis(n_components={settings["components"]}{solver}).fit(X[known], groups)
+# Each axis gets a variance of 1 within the groups, as in R.
+within = model.transform(X[known]) - model.transform(model.means_)[groups]
+coordinates = model.transform(X) / within.std(axis=0, ddof=len(model.means_))
 """
 
 

@@ -1,0 +1,133 @@
+import io
+import json
+import pickle
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import eigenlens
+from eigenlens import InputError
+from eigenlens.datasets import limits
+from support.serving import run_command
+
+FIRST_VERSION = Path(__file__).parent / "frozen" / "version-1.eigenlens"
+
+
+def parts_of(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def rewritten(folder, changes):
+    path = folder / "changed.eigenlens"
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in (parts_of(FIRST_VERSION) | changes).items():
+            if content is not None:
+                archive.writestr(name, content)
+    return path
+
+
+def npy(values):
+    np.save(file := io.BytesIO(), values)
+    return file.getvalue()
+
+
+def contents(**changes):
+    return json.dumps(json.loads(parts_of(FIRST_VERSION)["analysis.json"]) | changes)
+
+
+@pytest.mark.parametrize(
+    "method, options",
+    [
+        ("pca", {"components": 0.9, "omit": "3", "exclude": ["=B2"]}),
+        ("kpca", {"gamma": 0.123456789012345}),
+        ("fa", {"components": 1}),
+        ("spectral", {"include": ["remark"]}),
+        ("mds", {"seed": 3}),
+    ],
+)
+def test_it_reopens_as_it_was_without_running_the_method(awkward, method, options, tmp_path, monkeypatch):
+    awkward["day"] = pd.date_range("2024-01-01", periods=24)
+    awkward.iloc[5, 0] = np.nan
+    p = eigenlens.project(awkward, method, label="类别", **options)
+    p.save(tmp_path / "a.eigenlens")
+    monkeypatch.delattr("eigenlens.jobs.compute.compute_afresh")
+    back = eigenlens.load(tmp_path / "a.eigenlens")
+    pd.testing.assert_frame_equal(back.coordinates, p.coordinates, check_exact=True)
+    assert (back.notes, back.features, back.label, repr(back)) == (p.notes, p.features, p.label, repr(p))
+    assert np.array_equal(back.spectrum, p.spectrum) and np.array_equal(back.loadings, p.loadings)
+    assert back.statistics.keys() == p.statistics.keys()
+    for each, name in ((p, "before.csv"), (back, "after.csv")):
+        each.save(tmp_path / name)
+    assert (tmp_path / "before.csv").read_bytes() == (tmp_path / "after.csv").read_bytes()
+
+
+def test_the_first_version_of_the_format_still_opens():
+    """Never write this file again: it stands for those that users have stored."""
+    p, parts = eigenlens.load(FIRST_VERSION), parts_of(FIRST_VERSION)
+    assert {Path(name).suffix for name in parts} == {".json", ".parquet", ".npy"}
+    assert np.array_equal(p.coordinates, np.load(io.BytesIO(parts["result-1/coordinates.npy"]))[:, :2])
+    assert (p.label, p.features, len(p.coordinates)) == ("类别", ["身高", "weight", "age"], 11)
+    assert {name: list(rows) for name, rows in p.groups.items()} == {"早期": ["s1", "s2", "s3"]}
+    assert "Left out 1 of 12 rows with missing values: s5." in p.notes
+    assert [trace.name for trace in p.figure().data if trace.showlegend] == ["north", "south"]
+    table = pd.read_parquet(io.BytesIO(parts["table.parquet"])).dropna()
+    np.testing.assert_allclose(p.reconstruct(3), table[p.features])
+    np.testing.assert_allclose(p.transform(table), p.coordinates, atol=1e-9)
+
+
+def test_the_stored_picture_is_shown_until_a_setting_changes(tmp_path):
+    planted = np.arange(33.0).reshape(11, 3)
+    path = rewritten(tmp_path, {"result-1/coordinates.npy": npy(planted)}).rename(tmp_path / "renamed.zip")
+    assert np.array_equal(eigenlens.load(path).coordinates, planted[:, :2])
+    printed = pd.read_csv(io.StringIO(run_command("project", path).stdout))
+    assert np.array_equal(printed[["PC1", "PC2"]], planted[:, :2])
+    changed = pd.read_csv(io.StringIO(run_command("project", path, "--components", 3).stdout))
+    np.testing.assert_allclose(changed[["PC1", "PC2"]], eigenlens.load(FIRST_VERSION).coordinates)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"analysis.json": None},
+        {"analysis.json": "[]"},
+        {"analysis.json": lambda: contents(groups={"a": 3})},
+        {"analysis.json": lambda: contents(results=[{"recipe": {"scale": "minmax", "label": "类别"}}])},
+        {"table.json": "{}"},
+        {"table.parquet": None},
+        {"result-1/coordinates.npy": npy(np.zeros((4, 3)))},
+        {"result-1/coordinates.npy": pickle.dumps(np.zeros((11, 3)))},
+        {"result-1/rows.npy": npy(np.arange(11) + 50)},
+    ],
+)
+def test_a_damaged_file_is_called_damaged(changes, tmp_path):
+    changes = {name: each() if callable(each) else each for name, each in changes.items()}
+    with pytest.raises(InputError, match=r"“changed\.eigenlens” is damaged"):
+        eigenlens.load(rewritten(tmp_path, changes))
+
+
+def test_no_broken_byte_gives_a_wrong_picture_or_a_crash(tmp_path):
+    whole, wanted = FIRST_VERSION.read_bytes(), eigenlens.load(FIRST_VERSION).coordinates
+    refused = 0
+    for place in np.random.default_rng(0).integers(len(whole), size=60):
+        for broken in (whole[:place], whole[:place] + bytes([whole[place] ^ 0xFF]) + whole[place + 1 :]):
+            (path := tmp_path / "a.eigenlens").write_bytes(broken)
+            try:
+                assert eigenlens.load(path).coordinates.equals(wanted)
+            except InputError:
+                refused += 1
+    assert refused > 60
+
+
+def test_a_newer_file_asks_for_an_update(tmp_path):
+    with pytest.raises(InputError, match="saved by a newer Eigenlens"):
+        eigenlens.load(rewritten(tmp_path, {"analysis.json": contents(version=2)}))
+
+
+def test_the_unpacked_size_is_limited(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_BYTES", 10**6)
+    with pytest.raises(InputError, match="unpacks to"):
+        eigenlens.load(rewritten(tmp_path, {"padding": bytes(2 * 10**6)}))
