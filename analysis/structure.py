@@ -16,7 +16,8 @@ ACCURACY = "cv_accuracy"
 """A method that reports this statistic is fitted to the label, and is judged by it."""
 TAIL = 1e-4
 """A lead counts when a further copy would reach it this seldom, were the copies' values normal."""
-SMALLEST_LEAD = 0.01
+SMALLEST_LEAD = 1e-3
+"""As a share of what the copies lack of a perfect value. It matters where they hardly vary."""
 
 
 @dataclass(frozen=True)
@@ -119,14 +120,19 @@ def shuffled(table: Table, plan: Plan, together: bool, random: np.random.Generat
     import pandas as pd
 
     frame, rows = table.frame, plan.rows
+    moving = [name for name in frame.columns if name != plan.label or plan.label in plan.features]
     common = random.permutation(rows)
-    columns = {}
-    for name, column in frame.items():
+    # The numbers go as one block, which is many times quicker for a wide table.
+    numbers = frame[moving].select_dtypes("float")
+    values = numbers.to_numpy(copy=True)
+    values[rows] = values[common] if together else random.permuted(values[rows], axis=0)
+    rest = frame.drop(columns=numbers.columns)
+    for name in rest.columns.intersection(moving):
         order = np.arange(len(frame))
-        if name != plan.label or name in plan.features:
-            order[rows] = common if together else random.permutation(rows)
-        columns[name] = column.array.take(order)
-    return replace(table, frame=pd.DataFrame(columns, index=frame.index))
+        order[rows] = common if together else random.permutation(rows)
+        rest[name] = rest[name].array.take(order)
+    copy = pd.concat([pd.DataFrame(values, frame.index, numbers.columns, copy=False), rest], axis=1)
+    return replace(table, frame=copy[frame.columns])
 
 
 def picture_neighbors(values: Floats, picture: Floats, report: OnProgress) -> Integers:
@@ -151,7 +157,7 @@ def judge(real: Evidence, copies: Sequence[Evidence], supervised: bool, agreemen
 
     values, count = np.array([each.value for each in copies]), len(copies)
     spread = max(values.std(ddof=1), real.least_spread) * np.sqrt(1 + 1 / count)
-    needed = max(SMALLEST_LEAD, -stdtrit(count - 1, TAIL) * spread)
+    needed = max(SMALLEST_LEAD * (1 - values.mean()), -stdtrit(count - 1, TAIL) * spread)
     outcome: Literal["found", "unclear", "none"] = "none"
     if real.value > values.max():
         outcome = "found" if real.value - values.mean() > needed else "unclear"

@@ -20,6 +20,7 @@ from eigenlens.jobs.quality import as_shown, compute_quality
 from eigenlens.jobs.recipes import METHOD, applicable
 from eigenlens.layouts import explore
 from eigenlens.layouts.controls import Node
+from eigenlens.layouts.legend import legend
 from eigenlens.layouts.panels import Panel
 from eigenlens.layouts.view import BY_GROUPS, GROUP, LOOK, OF_THE_METHOD, View
 
@@ -132,7 +133,7 @@ def show_legend(visit: Visit, scene: Scene, name: str) -> Node:
     if not (scene.table and scene.plan):
         return None
     colouring = colouring_of(visit.view, scene.table, scene.plan)
-    scene.panes[f"{name}-legend"] = explore.legend(colouring, visit.view.look["focus"])
+    scene.panes[f"{name}-legend"] = legend(colouring, visit.view.look["focus"])
     named = {BY_GROUPS: text("Named groups")} if visit.view.scoped(GROUP) else {}
     chosen = visit.view.look["color"]
     return explore.colour_choice(scene.table, chosen if chosen in named else colouring.title, named)

@@ -30,7 +30,7 @@ def show_check(visit: Visit, scene: Scene) -> None:
     if real.error:
         raise real.error
     scene.panes["compare-findings"] = structure.pending()
-    if not (real.finished):
+    if not real.finished:
         scene.saying = explore.working(real.progress)
         scene.panes["compare-panels"] = arranged([structure.card(text("Your data"), "", real, "real")])
         scene.figures["compare"] = None

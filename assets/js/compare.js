@@ -13,6 +13,7 @@
   function panelOf(card) {
     const place = [...card.parentElement.children].indexOf(card);
     const [xaxis, yaxis] = ["xaxis", "yaxis"].map((name) => graph()._fullLayout[name + (place ? place + 1 : "")]);
+    if (!xaxis?._m) return null; // The card is there before its subplot.
     const subplot = { _fullLayout: { xaxis, yaxis }, getBoundingClientRect: () => graph().getBoundingClientRect() };
     return { link: card.dataset.link, screen: eigenlens.plots.screen(subplot) };
   }
@@ -44,6 +45,7 @@
     const cards = [...card.parentElement.querySelectorAll("[data-link]")];
     const where = { under: cards.indexOf(card), at: [event.clientX, event.clientY], finger: event.pointerType === "touch" };
     const panels = cards.map(panelOf);
+    if (panels.includes(null)) return;
     asking = true;
     const found = await eigenlens.post("api/panels/point", { panels, ...where });
     asking = false;
@@ -77,7 +79,8 @@
   document.addEventListener("pointerdown", (event) => {
     follow(event);
     const card = cardAt(event);
-    if (card && event.button === 0) lasso = { ...panelOf(card), outline: [[event.clientX, event.clientY]] };
+    const panel = card && event.button === 0 && panelOf(card);
+    if (panel) lasso = { ...panel, outline: [[event.clientX, event.clientY]] };
   });
   document.addEventListener("pointermove", (event) => (lasso ? extend(event) : follow(event)));
   document.addEventListener("pointerup", ({ ctrlKey, metaKey }) => {

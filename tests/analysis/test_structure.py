@@ -30,7 +30,7 @@ NOISE = {
     "rows tied by their preparation": (lambda random: random.random((150, 3)), {"normalize": "cpm"}),
     "t-SNE in clumps": (lambda random: random.normal(size=(60, 8)), {"method": "tsne", "perplexity": 2}),
     "spectral": (lambda random: random.random((60, 5)), {"method": "spectral", "neighbors": 4}),
-    "LDA, wide": (lambda random: labelled(random.normal(size=(30, 60))), {"method": "lda"}),
+    "LDA, wide": (lambda random: labelled(random.normal(size=(24, 40))), {"method": "lda"}),
     "LDA, related columns and a random label": (
         lambda random: labelled(random.normal(size=(45, 20)) + 3 * random.normal(size=(45, 1))),
         {"method": "lda"},
@@ -80,14 +80,16 @@ def test_a_table_that_is_one_of_its_copies_almost_never_passes():
 
 def test_a_copy_shuffles_each_column_among_the_rows_in_use():
     frame = labelled(np.arange(50.0)[:, None] ** [0.5, 1.5])
-    frame.loc[3, "x0"] = np.nan
-    recipe, tables = build_recipe(as_source(frame), {}), Tables()
+    frame.loc[3, "x0"], frame["half"] = np.nan, ["first"] * 25 + ["second"] * 25
+    frame.index = [f"s{row % 40}" for row in range(50)]
+    recipe, tables = build_recipe(as_source(frame), {"label": "group", "include": ["half"]}), Tables()
     plan, table = compute(recipe, tables=tables).plan, tables.read(recipe.reading)
     copy = shuffled(table, plan, False, np.random.default_rng(0)).frame
     assert copy.iloc[3].equals(table.frame.iloc[3])
     assert copy["group"].equals(table.frame["group"])
     np.testing.assert_array_equal(np.sort(copy[["x0", "x1"]], axis=0), np.sort(frame[["x0", "x1"]], axis=0))
     assert abs(copy["x0"].corr(copy["x1"])) < 0.4
+    assert 5 < (copy["half"][:25] == "first").sum() < 20
 
 
 def test_only_recipes_with_the_same_rows_and_preparation_are_ranked():
