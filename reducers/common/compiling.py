@@ -58,8 +58,9 @@ def announcing_compilation(report: OnProgress) -> Iterator[None]:
 
 def _compile(compiled: Any, arguments: tuple[Any, ...]) -> None:
     # On another thread, so that this one can report, and because LLVM's callbacks swallow Ctrl-C.
-    with ThreadPoolExecutor(1) as aside:
-        compiling = aside.submit(compiled.compile, tuple(map(numba.typeof, arguments)))
-        while wait([compiling], PATIENCE_SECONDS).not_done:
-            _report.get()(Progress(COMPILING))
-        compiling.result()
+    aside = ThreadPoolExecutor(1)
+    compiling = aside.submit(compiled.compile, tuple(map(numba.typeof, arguments)))
+    aside.shutdown(wait=False)  # A cancelled run leaves at once, and the next one finds the work done.
+    while wait([compiling], PATIENCE_SECONDS).not_done:
+        _report.get()(Progress(COMPILING))
+    compiling.result()

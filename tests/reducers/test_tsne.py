@@ -131,6 +131,7 @@ def test_an_interruption_at_any_stage_leaves_no_thread_behind(stage):
         if stage in str(progress.stage) and progress.done:
             raise KeyboardInterrupt
 
+    methods()["tsne"].warm_up()
     before = set(threading.enumerate())
     with pytest.raises(KeyboardInterrupt):
         reduce("tsne", BLOBS, iterations=20, report=interrupt)
