@@ -21,13 +21,19 @@ def visiting(workspace: Workspace, asked: Mapping[str, Any]) -> Iterator[Visit]:
     """`asked` is what `eigenlens.question()` gives in the browser."""
     view = read_link(asked["link"], workspace.lists.expand)
     viewer, ticket = str(asked.get("viewer")), int(asked.get("ticket", 0))
-    with speaking(language_of(asked["link"])):
+    with speaking(language_of(asked["link"])), workspace.lists.about(view.look["dataset"] or ""):
         yield Visit(workspace, view, viewer, ticket, bool(asked.get("drawn")), _window(asked.get("window")))
 
 
 def language_of(link: str) -> str:
     chosen = read_link(link).look[LANGUAGE.name]
     return str(chosen or request.accept_languages.best_match(languages(), SOURCE_LANGUAGE))
+
+
+def language_of_page() -> str:
+    """For a request that carries no link."""
+    own = request.query_string.decode(errors="replace")
+    return language_of(own if LANGUAGE.name in request.args else (request.referrer or "").partition("?")[2])
 
 
 def to_json(part: object) -> str:

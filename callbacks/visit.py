@@ -12,13 +12,15 @@ from eigenlens.core.result import Plan
 from eigenlens.core.table import Table
 from eigenlens.figures.common import Figure
 from eigenlens.figures.density import Window
-from eigenlens.jobs.job import Job, Task
+from eigenlens.jobs.job import Job, Mishap, Task
 from eigenlens.jobs.recipes import build_recipe
 from eigenlens.layouts.controls import Node
 from eigenlens.layouts.view import View
 
 # Quick work is answered in one reply. Slower work is reported at this pace.
 SECONDS_TO_WAIT = 0.25
+# When many wait, each hears less often, so that the server has time for everyone's clicks.
+REPORTS_A_SECOND, LONGEST_WAIT = 8, 2
 
 
 @dataclass
@@ -57,7 +59,8 @@ class Visit:
     more_to_come: bool = False
     """Some `later` task is still open, so the page should ask again."""
     _tasks: list[Task] = field(default_factory=list)
-    _deadline: float = field(default_factory=lambda: time.monotonic() + SECONDS_TO_WAIT)
+    _later: set[Task] = field(default_factory=set)
+    _began: float = field(default_factory=time.monotonic)
 
     @property
     def dataset(self) -> str:
@@ -76,9 +79,8 @@ class Visit:
 
     def run(self, *tasks: Task) -> list[Job]:
         """The jobs that the picture needs, as they stand after a short wait."""
-        runner = self.workspace.runner
-        self._tasks += tasks
-        jobs = runner.want(self.viewer, self.ticket, self._tasks, only=False)[-len(tasks) :]
+        self._later.difference_update(tasks)
+        jobs = self._want(tasks)
         if not all(job.finished for job in jobs):
             self.drop_other_work()
         # A single run is shown from its first frame.
@@ -89,10 +91,13 @@ class Visit:
 
     def later(self, task: Task) -> Job | None:
         """The task's job once it has finished. It starts after the picture is drawn, never before."""
-        runner = self.workspace.runner
-        if self.drawn or runner.find(task):
-            self._tasks.append(task)
-            job = runner.want(self.viewer, self.ticket, self._tasks, only=False)[-1]
+        if self.drawn or self.workspace.runner.find(task):
+            if task not in self._tasks:
+                self._later.add(task)
+            try:
+                [job] = self._want([task])
+            except Mishap as busy:
+                return Job(task, finished=True, error=busy)
             if self._wait(lambda: job.finished) if self.drawn else job.finished:
                 return job
         self.more_to_come = True
@@ -100,10 +105,21 @@ class Visit:
 
     def drop_other_work(self) -> None:
         """Cancels whatever this viewer wanted before and has not asked for again."""
-        self.workspace.runner.want(self.viewer, self.ticket, self._tasks)
+        self.workspace.runner.want(self.viewer, self.ticket, self._tasks, later=self._later)
+
+    def _want(self, tasks: Sequence[Task]) -> list[Job]:
+        jobs = self.workspace.runner.want(self.viewer, self.ticket, tasks, only=False, later=self._later)
+        self._tasks += tasks
+        return jobs
 
     def _wait(self, until: Callable[[], bool]) -> bool:
-        return self.workspace.runner.wait(until, max(0, self._deadline - time.monotonic()))
+        if until():
+            return True
+        runner = self.workspace.runner
+        seconds = min(max(SECONDS_TO_WAIT, runner.viewers_waiting / REPORTS_A_SECOND), LONGEST_WAIT)
+        left = max(0, self._began + seconds - time.monotonic())
+        runner.wait(lambda: until() or runner.superseded(self.viewer, self.ticket), left)
+        return until()
 
 
 Command = Callable[[Visit, Any], Mapping[str, str | None]]

@@ -5,14 +5,13 @@ click to picture, and lets the page notice a server that has gone.
 """
 
 from collections.abc import Mapping
-from urllib.parse import urlsplit
 
 from dash import ClientsideFunction, Dash, Input
 from flask import Flask, Response, abort, jsonify, request
 
 from eigenlens.callbacks import compare, data, export, files, pointer, selection, sharing
 from eigenlens.callbacks.reply import reply
-from eigenlens.callbacks.requests import json_response, language_of, visiting
+from eigenlens.callbacks.requests import json_response, language_of_page, visiting
 from eigenlens.callbacks.visit import Command
 from eigenlens.callbacks.workspace import Workspace
 from eigenlens.core.errors import InputError
@@ -28,7 +27,7 @@ def connect(app: Dash, workspace: Workspace) -> None:
     server: Flask = app.server
     app.layout = _localised_page
     app.clientside_callback(ClientsideFunction("eigenlens", "start"), Input("status", "id"))
-    for part in (data, export, files, pointer, sharing):
+    for part in (compare, data, export, files, pointer, sharing):
         part.connect(app, workspace)
 
     @server.post("/api/scene")
@@ -42,18 +41,21 @@ def connect(app: Dash, workspace: Workspace) -> None:
         asked = request.get_json()
         with visiting(workspace, asked) as visit:
             changes = (COMMANDS.get(name) or abort(404))(visit, asked["detail"])
-        return jsonify(
-            changes={key: value and workspace.lists.shorten(value) for key, value in changes.items()}
-        )
+            short = {key: value and workspace.lists.shorten(value) for key, value in changes.items()}
+        return jsonify(changes=short)
+
+    @server.post("/api/stay/<viewer>")
+    def stay(viewer: str) -> Response:
+        return jsonify(known=workspace.runner.stay(viewer))
 
     @server.post("/api/leave/<viewer>")
     def leave(viewer: str) -> tuple[str, int]:
-        workspace.runner.leave(viewer)
+        workspace.runner.leave(viewer, request.args.get("ticket", 0, int))
         return "", 204
 
     @server.errorhandler(InputError)
     def refuse(error: InputError) -> tuple[Response, int]:
-        with speaking(_language_of_page()):
+        with speaking(language_of_page()):
             return jsonify(problem=str(error)), 400
 
     @server.errorhandler(Superseded)
@@ -61,11 +63,7 @@ def connect(app: Dash, workspace: Workspace) -> None:
         return jsonify(None)
 
 
-def _language_of_page() -> str:
-    return language_of(urlsplit(request.referrer or "").query)
-
-
 def _localised_page() -> Node:
     # Dash also builds the page once outside any request, to check it.
-    with speaking(_language_of_page() if request else SOURCE_LANGUAGE):
+    with speaking(language_of_page() if request else SOURCE_LANGUAGE):
         return page()

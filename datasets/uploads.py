@@ -1,6 +1,7 @@
 """Tables that visitors sent, kept on disk so that their links go on working.
 
 Each is a folder, named by a random id, with the untouched file as `data` and its facts in `about.json`.
+Every later release must read these: add facts with defaults, and never change what one means.
 """
 
 import hashlib
@@ -8,19 +9,26 @@ import json
 import os
 import re
 import secrets
+import shutil
 import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import platformdirs
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import message
 from eigenlens.core.recipe import Source
+from eigenlens.datasets.allowance import DISK_FULL, Allowance
 
 FORMAT_VERSION = 1
 CHUNK_BYTES = 2**20
 LONGEST_NAME = 120
+DAY_SECONDS = 24 * 3600
 _ID = re.compile(r"upload-[0-9a-f]{24}")
 
 
@@ -32,41 +40,155 @@ def is_upload_id(name: str) -> bool:
     return _ID.fullmatch(name) is not None
 
 
-class Uploads:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+@contextmanager
+def unfinished(folder: Path) -> Iterator[Path]:
+    """A place to write what is then moved into `folder` in one step."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder, prefix="unfinished-") as scratch:
+        yield Path(scratch, "new")
 
-    def add(self, name: str, stream: IO[bytes], owner: str) -> str:
-        """Stores the stream whole or not at all, and returns its id."""
-        upload_id, digest = f"upload-{secrets.token_hex(12)}", hashlib.sha256()
+
+@dataclass(frozen=True)
+class Upload:
+    id: str
+    name: str
+    sha256: str
+    owner: str = ""
+    """A hash of the secret in the sender's cookie."""
+    size: int = 0
+    created: float = 0
+    expires: float | None = None
+    """In seconds since 1970. None where it was sent to a server for one person."""
+    shared: bool = False
+    use: str = "dataset"
+    """The link's key under which it was first shown; empty until then, as for a file that was refused."""
+
+    @property
+    def expired(self) -> bool:
+        unused = not self.use and time.time() > self.created + DAY_SECONDS
+        return unused or (self.expires is not None and time.time() > self.expires)
+
+
+class Uploads:
+    def __init__(self, folder: Path, allowance: Allowance) -> None:
+        self.allowance, self._folder = allowance, folder
+        self._lock = threading.RLock()
+        self._listed: tuple[int, dict[str, Upload]] | None = None
+
+    def add(self, name: str, stream: IO[bytes], size: int, owner: str) -> Upload:
+        """Stores the stream of `size` bytes whole or not at all."""
+        name, digest, now = name[-LONGEST_NAME:], hashlib.sha256(), time.time()
+        self.check_room(name, size, owner)
+        days = self.allowance.days
         try:
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=self._folder, prefix="unfinished-") as scratch:
-                unfinished = Path(scratch, upload_id)
-                unfinished.mkdir()
-                with (unfinished / "data").open("wb") as file:
+            with unfinished(self._folder) as new:
+                new.mkdir()
+                with (new / "data").open("wb") as file:
                     while chunk := stream.read(CHUNK_BYTES):
                         digest.update(chunk)
                         file.write(chunk)
-                about = {
-                    "version": FORMAT_VERSION,
-                    "name": name[-LONGEST_NAME:],
-                    "sha256": digest.hexdigest(),
-                    "owner": owner,
-                }
-                (unfinished / "about.json").write_text(json.dumps(about), encoding="utf-8")
-                unfinished.rename(self._folder / upload_id)
+                    file.flush()
+                    os.fsync(file.fileno())
+                    if file.tell() != size:
+                        raise InputError(DISK_FULL.given(name=name))
+                upload_id, expires = f"upload-{secrets.token_hex(12)}", days and now + days * DAY_SECONDS
+                upload = Upload(upload_id, name, digest.hexdigest(), owner, size, now, expires, use="")
+                _write_about(upload, new / "about.json")
+                with self._changing():
+                    self._check_allowance(name, size, owner)  # others may have arrived meanwhile
+                    new.rename(self._folder / upload.id)
         except OSError as error:
-            problem = message(
-                "The server could not store “{name}”: {reason}.", name=name, reason=error.strerror
-            )
-            raise InputError(problem) from error
-        return upload_id
+            raise self.allowance.explain(error, name) from error
+        return upload
 
-    def source(self, upload_id: str) -> Source:
-        folder = self._folder / upload_id
-        if not is_upload_id(upload_id) or not folder.is_dir():
-            problem = message("This link’s file is not on this server. Upload it again, or pick a dataset.")
-            raise InputError(problem, "dataset")
-        about = json.loads((folder / "about.json").read_text(encoding="utf-8"))
-        return Source("file", about["name"], about["sha256"], folder / "data")
+    def check_room(self, name: str, size: int, owner: str) -> None:
+        self.allowance.check_file(name, size)
+        self.allowance.check_disk(name, size, self._folder)
+        self._check_allowance(name, size, owner)
+
+    def find(self, upload_id: str) -> Upload | None:
+        upload = self._all().get(upload_id) or (self._read(upload_id) if is_upload_id(upload_id) else None)
+        return upload if upload and not upload.expired else None
+
+    def stored(self) -> list[Upload]:
+        """Oldest first, whoever owns them."""
+        return [each for each in self._all().values() if not each.expired]
+
+    def source(self, upload: Upload) -> Source:
+        return Source("file", upload.name, upload.sha256, self._folder / upload.id / "data")
+
+    def thumbnail(self, upload: Upload) -> str | None:
+        with suppress(OSError):
+            return (self._folder / upload.id / "thumbnail.svg").read_text(encoding="utf-8")
+        return None
+
+    def keep_thumbnail(self, upload: Upload, picture: str) -> None:
+        with suppress(OSError), unfinished(self._folder) as new:
+            new.write_text(picture, encoding="utf-8")
+            new.replace(self._folder / upload.id / "thumbnail.svg")
+
+    def change(self, upload: Upload, **facts: Any) -> None:
+        try:
+            with self._changing(), unfinished(self._folder) as new:
+                _write_about(replace(self._read(upload.id) or upload, **facts), new)
+                new.replace(self._folder / upload.id / "about.json")
+        except OSError as error:
+            raise self.allowance.explain(error, upload.name) from error
+
+    def delete(self, upload: Upload) -> None:
+        # It needs no free space, and the first step alone makes the upload unknown.
+        with self._changing():
+            (self._folder / upload.id / "about.json").unlink(missing_ok=True)
+            shutil.rmtree(self._folder / upload.id, ignore_errors=True)
+            os.utime(self._folder)
+
+    def overdue(self) -> list[Upload]:
+        """Those that have expired. What a crash left half written is removed on the way."""
+        for each in self._folder.glob("*"):
+            with suppress(OSError):
+                stray = each.name.startswith("unfinished-") or is_upload_id(each.name)
+                old = each.stat().st_mtime < time.time() - DAY_SECONDS
+                if stray and old and not (each / "about.json").exists():
+                    shutil.rmtree(each)
+        return [each for each in self._all().values() if each.expired]
+
+    def _check_allowance(self, name: str, size: int, owner: str) -> None:
+        expiring = [each for each in self.stored() if each.expires]
+        own = [each.size for each in expiring if each.owner == owner]
+        self.allowance.check_total(name, size, own, sum(each.size for each in expiring))
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                yield
+            finally:
+                self._listed = None
+
+    def _all(self) -> dict[str, Upload]:
+        """Read again when the folder has changed, since another server may use it too."""
+        try:
+            changed = self._folder.stat().st_mtime_ns
+        except OSError:
+            return {}
+        listed = self._listed
+        if listed is None or listed[0] != changed:
+            with self._lock:
+                found = filter(None, (self._read(each.name) for each in self._folder.glob("upload-*")))
+                oldest_first = sorted(found, key=lambda each: each.created)
+                listed = self._listed = (changed, {each.id: each for each in oldest_first})
+        return listed[1]
+
+    def _read(self, upload_id: str) -> Upload | None:
+        with suppress(OSError, ValueError, TypeError):
+            about = json.loads((self._folder / upload_id / "about.json").read_text(encoding="utf-8"))
+            facts = {each.name: about[each.name] for each in fields(Upload) if each.name in about}
+            return Upload(**facts | {"id": upload_id})
+        return None
+
+
+def _write_about(upload: Upload, path: Path) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        json.dump({"version": FORMAT_VERSION, **asdict(upload)}, file)
+        file.flush()
+        os.fsync(file.fileno())

@@ -1,23 +1,28 @@
 """Assembles the Dash app: its page, its static files and who may reach it."""
 
-import ipaddress
+import gzip
+import threading
 from importlib.resources import files
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import plotly
+from cachetools import LRUCache
 from dash import Dash
-from flask import Flask, Response, abort, request, send_file
+from flask import Flask, Response, request, send_file
 from flask_compress import Compress
 
 from eigenlens.callbacks.wiring import connect
 from eigenlens.callbacks.workspace import Workspace
+from eigenlens.guards import guard
 
 YEAR_SECONDS = 365 * 24 * 3600
 PLOTLY_SCRIPT = f"vendor/plotly-{plotly.__version__}.min.js"
+STATIC = ("/assets/", "/vendor/", "/_dash-component-suites/")
+GZIP_LEVEL = 4  # a tenth larger than the smallest, in a fifth of the time
 
 
-def create_app(workspace: Workspace, host: str) -> Dash:
+def create_app(workspace: Workspace) -> Dash:
+    prefix = workspace.door.prefix
     app = Dash(
         "eigenlens",
         title="Eigenlens",
@@ -26,20 +31,30 @@ def create_app(workspace: Workspace, host: str) -> Dash:
         assets_ignore=r"^theme\.js$",  # index.html loads it ahead of the rest
         external_scripts=[PLOTLY_SCRIPT],
         meta_tags=[{"name": "viewport", "content": "width=device-width, initial-scale=1"}],
+        routes_pathname_prefix="/",
+        requests_pathname_prefix=prefix,
         suppress_callback_exceptions=True,
         health_endpoint="healthz",
         add_log_handler=False,
         enable_mcp=False,
         shared_storage=None,
     )
-    app.index_string = (files("eigenlens.assets") / "index.html").read_text(encoding="utf-8")
-    _serve_static_files(app.server)
-    _refuse_other_sites(app.server, host)
+    index = (files("eigenlens.assets") / "index.html").read_text(encoding="utf-8")
+    app.index_string = index.replace("{most_bytes}", str(workspace.uploads.allowance.largest_file))
     connect(app, workspace)
+    guard(app.server, workspace.door, app.csp_hashes())
+    # On one machine, compressing a reply takes longer than sending it whole.
+    if workspace.door.shared:
+        app.server.config.update(COMPRESS_LEVEL=1, COMPRESS_BR_LEVEL=1, COMPRESS_STREAMS=False)
+        Compress(app.server)
+    _serve_static_files(app.server)
     return app
 
 
 def _serve_static_files(server: Flask) -> None:
+    packed: LRUCache[object, bytes] = LRUCache(32 * 2**20, len)
+    packing = threading.Lock()
+
     @server.get(f"/{PLOTLY_SCRIPT}")
     def plotly_script() -> Response:
         return send_file(
@@ -47,29 +62,18 @@ def _serve_static_files(server: Flask) -> None:
         )
 
     @server.after_request
-    def keep_versioned_assets(response: Response) -> Response:
-        # Dash puts each asset's time of change into its address, as `m`.
-        if request.path.startswith("/assets/") and "m" in request.args:
+    def compress_once(response: Response) -> Response:
+        if response.status_code != 200 or not request.path.startswith(STATIC):
+            return response
+        # Dash puts each asset's time of change into its address, as `m`. A font never changes.
+        if "m" in request.args or request.path.endswith(".woff2"):
             response.headers["Cache-Control"] = f"public, max-age={YEAR_SECONDS}"
+        response.headers.setdefault("Cache-Control", "no-cache")
+        if "gzip" in request.accept_encodings and not request.path.endswith(".woff2"):
+            key, response.direct_passthrough = (request.path, response.get_etag()), False
+            with packing:
+                body = packed[key] = packed.get(key) or gzip.compress(response.get_data(), GZIP_LEVEL)
+            response.close()
+            response.set_data(body)
+            response.headers.update({"Content-Encoding": "gzip", "Vary": "Accept-Encoding"})
         return response
-
-    Compress(server)
-
-
-def _refuse_other_sites(server: Flask, host: str) -> None:
-    """Otherwise any web page that the user has open could drive the server, and read their tables."""
-    local = _is_loopback(host)
-
-    @server.before_request
-    def check_host_and_origin() -> None:
-        if local and not _is_loopback(urlsplit(f"//{request.host}").hostname or ""):
-            abort(403)
-        if request.origin and urlsplit(request.origin).netloc != request.host:
-            abort(403)
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False

@@ -1,56 +1,133 @@
-"""A warm worker process on this machine."""
+"""Warm worker processes on this machine."""
 
-import logging
 import multiprocessing
+import os
 import pickle
+import queue
+import sys
+import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import psutil
 from joblib.externals.loky.backend import get_context
-from pebble import ProcessExpired, ProcessPool
+from pebble import ProcessPool
 
-from eigenlens.core.errors import InputError
-from eigenlens.core.messages import message
-from eigenlens.core.result import Progress
-from eigenlens.jobs import worker
-from eigenlens.jobs.job import Job
+from eigenlens.core.result import OnProgress, Progress
+from eigenlens.jobs import backend, worker
+from eigenlens.jobs.job import Job, Mishap
+from eigenlens.jobs.parcels import pack
+from eigenlens.jobs.tables import Tables
 
-SECONDS_TO_OBEY = 1.5
 POLL_SECONDS = 0.02
+FEWEST_WORKERS, MOST_WORKERS = 4, 8
 
-logger = logging.getLogger(__name__)
+
+class LocalWorkers:
+    def __init__(self, shelf: Path, count: int | None = None, polite: bool = False) -> None:
+        """`polite` workers leave the processor to the server when it needs it."""
+        # Idle BLAS and OpenMP threads would otherwise spin, taking the cores from the browser.
+        os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+        self.tables = Tables(shelf)
+        self.size = count or min(max(FEWEST_WORKERS, (os.cpu_count() or 1) // 2 + 2), MOST_WORKERS)
+        self._workers = [_Worker(shelf, polite) for _ in range(self.size)]
+        # The worker that ran last goes first: it still holds the prepared table.
+        self._idle: queue.LifoQueue[_Worker] = queue.LifoQueue()
+        self._starting = set(self._workers)
+        self._start(self._workers, compile_methods=self.size > 1)
+
+    @property
+    def ready(self) -> int:
+        return max(1, self.size - len(self._starting))
+
+    def run(self, job: Job, on_progress: OnProgress) -> Any:
+        parcel = pack(job.task)
+        for source in parcel.sources:
+            self.tables.deposit(source)
+        while not job.cancelled:
+            with suppress(queue.Empty):
+                chosen = self._idle.get(timeout=POLL_SECONDS)
+                try:
+                    if chosen.alive:
+                        return chosen.run(job, parcel.pickled, on_progress)
+                finally:
+                    self._take_back(chosen)
+        return None
+
+    def forget(self, digest: str) -> None:
+        self.tables.forget(digest)
+
+    def close(self) -> None:
+        closing = [threading.Thread(target=each.close) for each in self._workers]
+        for thread in closing:
+            thread.start()
+        for thread in closing:
+            thread.join()
+
+    def _take_back(self, used: "_Worker") -> None:
+        if used.alive:
+            self._idle.put(used)
+        else:
+            self._starting.add(used)
+            self._start([used], compile_methods=False)
+
+    def _start(self, workers: list["_Worker"], compile_methods: bool) -> None:
+        def one_after_another() -> None:
+            # So that the first picture does not wait for them all.
+            for each in workers:
+                each.start(compile_methods and each is workers[-1])
+                self._starting.discard(each)
+                self._idle.put(each)
+
+        threading.Thread(target=one_after_another, daemon=True, name="eigenlens-start").start()
 
 
-class LocalWorker:
+class _Worker:
     """A pool of one, so that a crash or a kill costs no other job."""
 
-    def __init__(self, shelf: Path, compile_methods: bool) -> None:
-        self._shelf, self._compile_methods = shelf, compile_methods
+    def __init__(self, shelf: Path, polite: bool) -> None:
+        self._shelf, self._polite = shelf, polite
         self._pool: ProcessPool | None = None
+        self._process: psutil.Process | None = None
+        self._lock, self._closed = threading.Lock(), False
 
-    def get_ready(self) -> None:
-        """Returns once the process is running and warm."""
-        if self._pool is None:
-            # Unlike `spawn`, loky does not run the caller's script again, so it needs no main guard.
-            self._pool = ProcessPool(1, 0, worker.start, (self._shelf,), get_context("loky"))
-            self._pool.schedule(worker.warm_up, (self._compile_methods,)).exception()
+    @property
+    def alive(self) -> bool:
+        with suppress(psutil.Error):
+            return self._process is not None and self._process.status() != psutil.STATUS_ZOMBIE
+        return False
 
-    def run(self, job: Job, on_progress: Callable[[Progress], None]) -> Any:
-        """The job's result, or its InputError."""
-        if self._pool is None or not self._pool.active:
-            self.stop()
-            self.get_ready()
-        assert self._pool is not None
+    def start(self, compile_methods: bool) -> None:
+        """Returns once the process is running and warm, or has died in the attempt."""
+        with suppress(Exception):
+            with self._lock:
+                self._stop()
+                if self._closed:
+                    return
+                # Unlike `spawn`, loky does not run the caller's script again, so it needs no main guard.
+                pool = self._pool = ProcessPool(1, 0, worker.start, (self._shelf,), get_context("loky"))
+                named, warm = (
+                    pool.schedule(worker.identify),
+                    pool.schedule(worker.warm_up, (compile_methods,)),
+                )
+                self._process = psutil.Process(named.result())
+            if self._polite:
+                self._process.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10)
+            warm.result()
+
+    def run(self, job: Job, parcel: bytes, on_progress: OnProgress) -> Any:
+        assert self._pool and self._process
+        process, watchdog, deadline = self._process, backend.Watchdog(), None
+        problem = backend.STOPPED
         ours, theirs = multiprocessing.Pipe()
-        future = self._pool.schedule(worker.perform, (job.task, theirs))
-        deadline = None
-        with ours, theirs, suppress(EOFError, OSError):
+        future = self._pool.schedule(worker.perform, (parcel, theirs))
+        with ours, theirs, suppress(EOFError, OSError, psutil.Error):
             while deadline is None or time.monotonic() < deadline:
                 if job.cancelled and deadline is None:
-                    deadline = time.monotonic() + SECONDS_TO_OBEY
+                    deadline = time.monotonic() + backend.SECONDS_TO_OBEY
                     with suppress(OSError):
                         ours.send("cancel")
                 if ours.poll(POLL_SECONDS):
@@ -59,30 +136,31 @@ class LocalWorker:
                     job.size += len(news)
                     if not isinstance(heard := pickle.loads(news), Progress):
                         return heard
+                    watchdog.heard()
                     on_progress(heard)
-                elif future.done() and not ours.poll():
+                elif watchdog.hangs(POLL_SECONDS, sum(process.cpu_times()[:2])):
+                    problem = backend.HUNG
                     break
-        failure = None if job.cancelled else future.exception()
-        if failure is None or isinstance(failure, ProcessExpired):
-            self.stop()
-        return _explain(failure)
+                elif future.done() and not ours.poll():
+                    if self.alive and (failure := future.exception()):
+                        return backend.Fault(backend.account_of(failure))
+                    break
+        with self._lock:
+            self._stop(wait=False)
+        return None if job.cancelled else Mishap(problem)
 
-    def stop(self) -> None:
-        pool, self._pool = self._pool, None
-        if pool:
-            pool.stop()
-            pool.join()
+    def close(self) -> None:
+        self._closed = True
+        with self._lock:
+            self._stop()
 
-
-def _explain(failure: BaseException | None) -> InputError:
-    if failure is None or isinstance(failure, ProcessExpired | MemoryError):
-        return InputError(
-            message(
-                "The computation stopped before it finished, most likely for lack of memory. "
-                "Try again, or use fewer rows or features."
-            )
-        )
-    logger.error("A job failed", exc_info=failure)
-    return InputError(
-        message("Eigenlens hit a fault of its own with these settings. The server’s log has more.")
-    )
+    def _stop(self, wait: bool = True) -> None:
+        process, self._process = self._process, None
+        if self._pool:
+            self._pool.stop()
+        if process:
+            with suppress(psutil.Error):
+                process.kill()
+        if self._pool and wait:
+            self._pool.join()
+            self._pool = None

@@ -1,20 +1,25 @@
 """Tables that were read or prepared before, kept for the next recipe."""
 
 import hashlib
-import os
+import secrets
 import threading
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from cachetools import LRUCache
 
-from eigenlens.core.recipe import Reading
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import message
+from eigenlens.core.recipe import Reading, Source
+from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Prepared, Table
 
-TABLES_IN_MEMORY = 8
-PREPARED_IN_MEMORY = 4
+TABLES_IN_MEMORY = 24
+PREPARED_IN_MEMORY = 8
 LARGE_CELLS = 10_000_000
 SHELF_BYTES = 8 * 2**30
 
@@ -26,17 +31,16 @@ class Tables:
         self._shelf = shelf
         self._lock = threading.Lock()
         self._read: LRUCache[Reading, Table] = LRUCache(TABLES_IN_MEMORY)
-        self._prepared: LRUCache[object, tuple[Prepared, dict[Any, Any]]] = LRUCache(PREPARED_IN_MEMORY)
+        self._prepared: LRUCache[Any, tuple[Prepared, dict[Any, Any]]] = LRUCache(PREPARED_IN_MEMORY)
+        self._restored: dict[Source, Source] = {}
 
     def peek(self, reading: Reading) -> Table | None:
         """The table, if it needs no reading."""
         with self._lock:
             table = self._read.get(reading)
         if table is None and self._shelf:
-            import joblib
-
             with suppress(FileNotFoundError):
-                table = self._keep(reading, joblib.load(_shelf_file(self._shelf, reading), mmap_mode="r"))
+                table = self._hold(reading, _mapped(_shelf_file(self._shelf, reading)))
         return table
 
     def read(self, reading: Reading) -> Table:
@@ -44,12 +48,16 @@ class Tables:
             return table
         from eigenlens.datasets.loading import load_table
 
-        table = load_table(reading)
+        return self.keep(reading, load_table(reading))
+
+    def keep(self, reading: Reading, table: Table) -> Table:
         if self._shelf:
-            _shelve(table, _shelf_file(self._shelf, reading))
-            # The mapped copy is shared between processes, so the private one can go.
-            table = self.peek(reading) or table
-        return self._keep(reading, table)
+            # On a full disk, the private copy serves.
+            with suppress(OSError):
+                file = _shelf_file(self._shelf, reading)
+                shelve(file, lambda unfinished: _dump(table, unfinished))
+                table = _mapped(file)
+        return self._hold(reading, table)
 
     def prepare(self, reading: Reading, preparation: Settings) -> tuple[Prepared, dict[Any, Any]]:
         """The prepared data, and the place for work that its methods share."""
@@ -66,12 +74,73 @@ class Tables:
             self._prepared[reading, preparation] = entry
         return entry
 
-    def _keep(self, reading: Reading, table: Table) -> Table:
+    def deposit(self, source: Source) -> None:
+        """Puts a DataFrame or an array on the shelf, once, for other processes to `restore`."""
+        if self._shelf and source.data is not None and not (file := self._shelf / source.digest).exists():
+            try:
+                shelve(file, lambda unfinished: _dump(source.data, unfinished))
+            except OSError as error:
+                problem = message("The disk has no room for a copy of the table. Free some, and try again.")
+                raise InputError(problem) from error
+
+    def restore(self, source: Source) -> Source:
+        if source.kind != "memory" or not self._shelf:
+            return source
+        if source not in self._restored:
+            self._restored[source] = replace(source, data=_mapped(self._shelf / source.digest))
+        return self._restored[source]
+
+    def forget(self, digest: str) -> None:
+        """Drops whatever was read from the file with this digest."""
+        with self._lock:
+            for reading in [each for each in self._read if digest in digests_of(each)]:
+                del self._read[reading]
+            for key in [each for each in self._prepared if digest in digests_of(each[0])]:
+                del self._prepared[key]
+        for file in self._shelf.glob(f"*{digest[:32]}*") if self._shelf else ():
+            with suppress(OSError):
+                file.unlink()
+
+    def _hold(self, reading: Reading, table: Table) -> Table:
         with self._lock:
             if table.frame.size > LARGE_CELLS:
                 _drop_large(self._read, lambda other: other.frame.size)
             self._read[reading] = table
         return table
+
+
+@dataclass(frozen=True)
+class Missing:
+    reading: Reading
+    minute: float
+    """All who miss it at about the same time share one task, which no later one finds in the cache."""
+
+
+def fetch_table(missing: Missing, on_progress: OnProgress, tables: Tables) -> Table:
+    """A task that sends the table itself, for a server that cannot find it on the shelf."""
+    on_progress(Progress(message("Reading the table")))
+    return tables.read(missing.reading)
+
+
+def digests_of(reading: Reading) -> list[str]:
+    return [source.digest for source in (reading.source, reading.annotations) if source]
+
+
+def shelve(file: Path, write: Callable[[Path], object]) -> None:
+    """Writes the file whole or not at all. The oldest files of its type make room for it."""
+    unfinished = file.with_name(secrets.token_hex(8))
+    try:
+        write(unfinished)
+        # Windows refuses to replace or remove a file that another process has mapped.
+        with suppress(PermissionError, FileNotFoundError):
+            unfinished.replace(file)
+            used, peers = 0, file.parent.glob(f"*{file.suffix}") if file.suffix else ()
+            for each in sorted(peers, key=lambda peer: -peer.stat().st_mtime):
+                used += each.stat().st_size
+                if used > SHELF_BYTES and each != file:
+                    each.unlink()
+    finally:
+        unfinished.unlink(missing_ok=True)
 
 
 def _drop_large(cache: LRUCache[Any, Any], cells: Any) -> None:
@@ -82,20 +151,17 @@ def _drop_large(cache: LRUCache[Any, Any], cells: Any) -> None:
 
 def _shelf_file(shelf: Path, reading: Reading) -> Path:
     sources = [(each.kind, each.name, each.digest) for each in (reading.source, reading.annotations) if each]
-    return shelf / f"{hashlib.sha256(repr((sources, reading.options)).encode()).hexdigest()}.table"
+    key = hashlib.sha256(repr((sources, reading.options)).encode()).hexdigest()[:32]
+    return shelf / f"{'-'.join(digest[:32] for digest in (key, *digests_of(reading)))}.table"
 
 
-def _shelve(table: Table, file: Path) -> None:
+def _dump(contents: object, file: Path) -> None:
     import joblib
 
-    unfinished = file.with_suffix(f".{os.getpid()}")
-    joblib.dump(table, unfinished)
-    # Windows refuses to replace or remove a file that another process has mapped.
-    with suppress(PermissionError, FileNotFoundError):
-        unfinished.replace(file)
-        newest_first = sorted(file.parent.glob("*.table"), key=lambda each: -each.stat().st_mtime)
-        used = 0
-        for each in newest_first:
-            used += each.stat().st_size
-            if used > SHELF_BYTES and each != file:
-                each.unlink()
+    joblib.dump(contents, file)
+
+
+def _mapped(file: Path) -> Any:
+    import joblib
+
+    return joblib.load(file, mmap_mode="r")

@@ -1,6 +1,10 @@
-"""What runs inside a worker process."""
+"""What runs inside a worker, on this machine or on a cluster."""
 
+import os
 import pickle
+import time
+import warnings
+from collections.abc import Callable
 from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -8,7 +12,9 @@ from typing import Any
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.result import Progress
-from eigenlens.jobs.job import Task
+from eigenlens.jobs.backend import STOPPED, Fault, account_of
+from eigenlens.jobs.job import Mishap, Task
+from eigenlens.jobs.parcels import unpack
 from eigenlens.jobs.tables import Tables
 from eigenlens.reducers import methods
 
@@ -20,6 +26,7 @@ SLOW_IMPORTS = (
     "eigenlens.datasets.preparation",
     "eigenlens.jobs.compute",
 )
+SECONDS_BETWEEN_COUNTS = 0.05
 
 _tables = Tables()
 
@@ -28,32 +35,59 @@ class Cancelled(BaseException):
     """Not an Exception, so that no library's handler swallows it."""
 
 
+def attempt(
+    task: Task, tables: Tables, send: Callable[[bytes], None], called_off: Callable[[], bool]
+) -> bytes:
+    """Sends each Progress pickled. Returns, pickled, the result, an InputError, a Fault or else None."""
+    last_stage, last_time = None, 0.0
+
+    def report(progress: Progress) -> None:
+        nonlocal last_stage, last_time
+        only_a_count = progress.frame is None and progress.value is None and progress.plan is None
+        now = time.monotonic()
+        if only_a_count and progress.stage == last_stage and now - last_time < SECONDS_BETWEEN_COUNTS:
+            return
+        if called_off():
+            raise Cancelled
+        last_stage, last_time = progress.stage, now
+        send(_pickled(progress))
+
+    try:
+        return _pickled(task.function(task.argument, report, tables))
+    except InputError as error:
+        return _pickled(error)
+    except Cancelled:
+        return _pickled(None)
+    except MemoryError:
+        return _pickled(Mishap(STOPPED))
+    except Exception as error:
+        return _pickled(Fault(account_of(error)))
+
+
 def start(shelf: Path) -> None:
     global _tables
     _tables = Tables(shelf)
-    for module in SLOW_IMPORTS:
-        import_module(module)
+    # A library's warning may name a table's columns, and a log must not.
+    warnings.simplefilter("ignore")
+
+
+def identify() -> int:
+    return os.getpid()
 
 
 def warm_up(compile_methods: bool) -> None:
+    for module in SLOW_IMPORTS:
+        import_module(module)
     for method in methods().values():
         if compile_methods and method.warm_up:
             method.warm_up()
 
 
-def perform(task: Task, line: "Connection[Any, Any]") -> None:
-    """Sends each Progress down the line, then the result or the InputError. Any word back cancels."""
-
-    def report(progress: Progress) -> None:
-        if line.poll():
-            raise Cancelled
-        line.send(progress)
-
+def perform(parcel: bytes, line: "Connection[Any, Any]") -> None:
+    """Sends the progress down the line, then the outcome. Any word back cancels."""
     with line:
-        try:
-            outcome = task.function(task.argument, report, _tables)
-        except InputError as error:
-            outcome = error
-        except Cancelled:
-            outcome = None
-        line.send_bytes(pickle.dumps(outcome, pickle.HIGHEST_PROTOCOL))
+        line.send_bytes(attempt(unpack(parcel, _tables.restore), _tables, line.send_bytes, line.poll))
+
+
+def _pickled(news: object) -> bytes:
+    return pickle.dumps(news, pickle.HIGHEST_PROTOCOL)

@@ -1,13 +1,22 @@
 // Keeps the page equal to its link: asks the server, shows the newest reply, and drops any older one.
 {
   const RETRY_MS = 1500;
+  const HEARTBEAT_MS = 8000;
   const setProps = (id, props) => dash_clientside.set_props(id, props);
   const viewer = crypto.getRandomValues(new Uint32Array(4)).join("-");
   const held = {};
   let ticket = 0; // rises with each choice of the user's
   let drawn = false;
+  let resting = false; // the picture is complete, and nothing is being asked
   let trial = null; // the link of a new upload, until it proves usable
   let timer;
+
+  // The server has traded these for cookies, and they must not travel on with a copied link.
+  const arrival = new URL(location);
+  if (["code", "owner"].some((key) => arrival.searchParams.has(key))) {
+    for (const key of ["code", "owner"]) arrival.searchParams.delete(key);
+    history.replaceState(null, "", arrival);
+  }
 
   // A hidden tab paints nothing, hence the time limit.
   const painted = () =>
@@ -67,6 +76,7 @@
   eigenlens.hold = () => {
     clearTimeout(timer);
     ticket += 1;
+    resting = false;
     dispatchEvent(new Event("choice"));
   };
 
@@ -74,6 +84,7 @@
     eigenlens.hold();
     drawn = false;
     trial = link;
+    eigenlens.forget("status-text");
     if (delay) timer = setTimeout(ask, delay);
     else ask();
     eigenlens.say("running", eigenlens.phrase("working"));
@@ -81,6 +92,7 @@
 
   async function ask() {
     const mine = ticket;
+    resting = false;
     const reply = await eigenlens.post("api/scene", { drawn, onTrial: trial !== null, held });
     if (mine !== ticket) return;
     if (reply?.panes) return show(reply, () => mine === ticket);
@@ -122,12 +134,22 @@
     eigenlens.say(reply.status);
     drawn = reply.status === "ready";
     dispatchEvent(new CustomEvent("shown", { detail: reply }));
+    resting = drawn;
     if (reply.again) ask();
   }
+
+  // A server that has restarted, or has forgotten this tab, no longer holds what hovering asks about.
+  async function checkIn() {
+    const mine = ticket;
+    const atRest = () => mine === ticket && resting && !document.hidden;
+    if (atRest() && !(await eigenlens.post(`api/stay/${viewer}`))?.known && atRest()) ask();
+  }
+  setInterval(checkIn, HEARTBEAT_MS);
+  document.addEventListener("visibilitychange", checkIn);
 
   window.dash_clientside = { ...window.dash_clientside, eigenlens: { start: () => void ask() } };
 
   addEventListener("popstate", () => eigenlens.refresh());
-  addEventListener("pagehide", () => navigator.sendBeacon(`api/leave/${viewer}`));
+  addEventListener("pagehide", () => navigator.sendBeacon(`api/leave/${viewer}?ticket=${ticket}`));
   addEventListener("pageshow", ({ persisted }) => persisted && eigenlens.refresh());
 }
