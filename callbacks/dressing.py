@@ -47,7 +47,10 @@ def pictured(view: View, table: Table, result: Result, learnt: Learnt) -> Pictur
         cloud = replace(cloud, colouring=colouring_of(view, table, replace(plan, rows=cloud.rows), errors))
         notes += [ERROR_EXPLAINED, *learnt.errors.notes]
     extras = _neighbourhood(cloud, learnt)
-    extras = replace(extras, names=partial(row_name, table) if view.look[NAMES.name] else None)
+    if view.look[NAMES.name]:
+        extras = replace(
+            extras, names=partial(row_name, table) if table.named_rows else lambda row: str(row + 1)
+        )
     if len(cloud.axes) > 1:
         centres = view.look[CENTRES.name]
         many = sum(group.count > 0 for group in cloud.colouring.groups) > MOST_GROUPS_KNOWN_BY_COLOUR

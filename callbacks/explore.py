@@ -105,7 +105,9 @@ def _show_result(
     else:
         picture = pictured(view, table, result, learnt)
         _surround(view, scene, table, picture, shows, has_edges=reduction.edges is not None)
-        scene.figures["projection"] = picture.figure(visit, recipe)
+        # While the scores are awaited, a million rows need not be drawn at each asking.
+        if not visit.drawn:
+            scene.figures["projection"] = picture.figure(visit, recipe)
         notes = [*picture.notes, *notes]
     if view.ignored:
         notes.append(message("Ignored in the link: {names}.", names=listing(view.ignored)))
@@ -118,7 +120,8 @@ def _surround(
     view: View, scene: Scene, table: Table, picture: Picture, shows: list[str], has_edges: bool
 ) -> None:
     cloud = picture.cloud
-    tools = explore.plot_tools(view, table, cloud, picture.axes, has_edges)
+    tools = explore.plot_tools(view, table, cloud, picture.axes)
+    scene.panes["display"] = explore.display_menu(view, table, cloud, has_edges)
     scene.panes["toolbar"] = explore.toolbar(shows, scene.shape["show"], tools)
     scene.panes["legend"] = legend.full_legend(cloud, view.look["focus"])
     scene.shape["legend"] = "above" if legend.fits_one_line(cloud) else "beside"

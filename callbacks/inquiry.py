@@ -1,12 +1,11 @@
 """A link's follow-up questions about a result: on the open row, the selection and the features."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from eigenlens.callbacks.dressing import Learnt, pictured, wants_correlations
-from eigenlens.callbacks.picture import Picture, axes_of, explore_recipe, place_among, selected_rows
+from eigenlens.callbacks.dressing import Learnt, wants_correlations
+from eigenlens.callbacks.picture import axes_of, place_among, selected_rows
 from eigenlens.callbacks.visit import Visit
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
@@ -14,7 +13,6 @@ from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Result
 from eigenlens.core.table import Table
 from eigenlens.jobs import inquiries
-from eigenlens.jobs.compute import compute
 from eigenlens.jobs.inquiries import inquire
 from eigenlens.jobs.job import Job, Task
 from eigenlens.jobs.quality import as_shown, compute_point_errors
@@ -27,19 +25,26 @@ FOR_THE_PICTURE = ("matches", "neighbours", "errors", "correlations")
 
 def learn(visit: Visit, recipe: Recipe, result: Result) -> tuple[Learnt, Job | None]:
     """The answers after a short wait, and a job that the picture still waits for, if there is one."""
-    learnt, open_jobs = _ask(visit, recipe, result, lambda tasks: list(visit.run(*tasks)))
+    view, table = visit.view, visit.workspace.table(recipe.reading)
+    answers, open_jobs = dict[str, Any](), dict[str, Job]()
+
+    def collect(tasks: dict[str, Task]) -> None:
+        for name, job in zip(tasks, visit.run(*tasks.values()) if tasks else (), strict=True):
+            if not job.finished:
+                open_jobs[name] = job
+            # A row that cannot be rebuilt says so in its place, and the rest goes on.
+            elif job.error and name != "rebuilt":
+                raise job.error
+            else:
+                answers[name] = job.error.message if job.error else job.result
+
+    if words := view.look[FIND.name]:
+        collect({"matches": Task(inquiries.find_rows, (recipe.reading, words))})
+    point = _open_row(view, table, answers.get("matches", ()))
+    collect(follow_ups(view, table, recipe, result, point))
     visit.more_to_come |= bool(open_jobs)
-    return learnt, next((open_jobs[name] for name in FOR_THE_PICTURE if name in open_jobs), None)
-
-
-def known_picture(visit: Visit) -> Picture | None:
-    """The picture from what is already computed. It starts no work."""
-    recipe, runner = explore_recipe(visit), visit.workspace.runner
-    job = runner.find(Task(compute, recipe))
-    if job is None or job.result is None:
-        return None
-    learnt, _ = _ask(visit, recipe, job.result, lambda tasks: [runner.find(task) for task in tasks])
-    return pictured(visit.view, visit.workspace.table(recipe.reading), job.result, learnt)
+    awaited = next((open_jobs[name] for name in FOR_THE_PICTURE if name in open_jobs), None)
+    return Learnt(point=point, **answers), awaited
 
 
 def rebuild_counts(view: View, result: Result) -> tuple[int, int]:
@@ -47,28 +52,6 @@ def rebuild_counts(view: View, result: Result) -> tuple[int, int]:
     kept = result.reduction.components
     most = int(result.plan.limits["components"]) if view.method.axes == "nested" else kept
     return view.look[REBUILD.name] or kept, most
-
-
-def _ask(
-    visit: Visit, recipe: Recipe, result: Result, jobs_of: Callable[[list[Task]], list[Job | None]]
-) -> tuple[Learnt, dict[str, Job]]:
-    view, table = visit.view, visit.workspace.table(recipe.reading)
-    answers, open_jobs = dict[str, Any](), dict[str, Job]()
-
-    def collect(tasks: dict[str, Task]) -> None:
-        for name, job in zip(tasks, jobs_of(list(tasks.values())) if tasks else (), strict=True):
-            if job and not job.finished:
-                open_jobs[name] = job
-            elif job and job.error and name != "rebuilt":
-                raise job.error
-            elif job:
-                answers[name] = job.error.message if job.error else job.result
-
-    if words := view.look[FIND.name]:
-        collect({"matches": Task(inquiries.find_rows, (recipe.reading, words))})
-    point = _open_row(view, table, answers.get("matches", ()))
-    collect(_tasks(view, table, recipe, result, point))
-    return Learnt(point=point, **answers), open_jobs
 
 
 def _open_row(view: View, table: Table, matches: Any) -> int | None:
@@ -86,7 +69,10 @@ def _open_row(view: View, table: Table, matches: Any) -> int | None:
     return int(matches[0]) if len(matches) == 1 else None
 
 
-def _tasks(view: View, table: Table, recipe: Recipe, result: Result, point: int | None) -> dict[str, Task]:
+def follow_ups(
+    view: View, table: Table, recipe: Recipe, result: Result, point: int | None
+) -> dict[str, Task]:
+    """By the names of their answers in `Learnt`."""
     plan, reduction, tasks = result.plan, result.reduction, {}
     shown = axes_of(view, plan, reduction.coordinates.shape[1]).components
     if view.look["color"] == BY_ERROR:
@@ -104,3 +90,6 @@ def _tasks(view: View, table: Table, recipe: Recipe, result: Result, point: int 
         if chosen.any() and not chosen.all():
             tasks["contrast"] = inquire(inquiries.find_contrast, recipe, result, spelling, chosen)
     return tasks
+
+
+_tasks = follow_ups

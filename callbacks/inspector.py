@@ -15,8 +15,6 @@ from eigenlens.layouts.view import FIND, SELECTED, View
 
 def show_inspector(view: View, scene: Scene, table: Table, result: Result, learnt: Learnt) -> None:
     plan, row, sections = result.plan, learnt.point, []
-    if learnt.matches is not None and (row is None or len(learnt.matches) > 1):
-        sections.append(point.matches(table, plan, view.look[FIND.name], learnt.matches))
     if row is not None and place_among(plan.rows, row) is None:
         sections.append(point.absent(table, plan, row))
     elif row is not None:
@@ -24,6 +22,8 @@ def show_inspector(view: View, scene: Scene, table: Table, result: Result, learn
         if result.reduction.reconstruct:
             rebuild = point.rebuild(table, plan, learnt.rebuilt, *rebuild_counts(view, result))
         sections.append(point.opened(table, plan, row, learnt.neighbours, rebuild))
+    if learnt.matches is not None and (row is None or len(learnt.matches) > 1):
+        sections.append(point.matches(table, plan, view.look[FIND.name], learnt.matches))
     if view.look[SELECTED.name]:
         rows = selected_rows(view, table)
         sections.append(

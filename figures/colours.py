@@ -80,7 +80,7 @@ def group_palette(count: int) -> tuple[Colour, ...]:
 
 def _further_colour(number: int) -> Colour:
     """Golden-angle hues in three tones, so that neighbours in the list differ in both."""
-    lightness, saturation = ((0.72, 0.7), (0.33, 0.65), (0.52, 0.4))[number % 3]
+    lightness, saturation = ((0.72, 0.7), (0.39, 0.6), (0.52, 0.4))[number % 3]
     red, green, blue = colorsys.hls_to_rgb((0.02 + number * 0.381966) % 1, lightness, saturation)
     return round(255 * red), round(255 * green), round(255 * blue)
 

@@ -13,7 +13,7 @@ from eigenlens.figures.density import Window, density_image
 
 MOST_SVG_MARKERS = 400
 MOST_MARKERS = 20_000
-FADED_OPACITY = 0.14
+FADED_OPACITY = 0.16
 SCREEN_PIXELS_PER_CELL = 2
 # Those that Plotly has both on the flat and in space.
 SYMBOLS = ("circle", "square", "diamond", "cross", "x", "circle-open", "square-open", "diamond-open")
@@ -97,10 +97,15 @@ def markers(cloud: Cloud, chosen: Integers, size: float) -> Trace:
     colouring = cloud.colouring
     order = np.random.default_rng(0).permutation(chosen)
     colours = [css(colour) for colour in colouring.palette]
-    marker: dict[str, Any] = {"size": size, "opacity": 0.85, "line": {"width": 0}}
+    # Plotly's 3D blends wrongly on a clear ground, so there all colours are solid.
+    solid = len(cloud.axes) == 3
+    marker: dict[str, Any] = {"size": size, "opacity": 1 if solid else 0.85, "line": {"width": 0}}
     if colouring.faded is not None:
         order = order[np.argsort(~colouring.faded[order], kind="stable")]
-        colours += [f"rgba({red},{green},{blue},{FADED_OPACITY})" for red, green, blue in colouring.palette]
+        colours += [
+            "var(--edge)" if solid else f"rgba({red},{green},{blue},{FADED_OPACITY})"
+            for red, green, blue in colouring.palette
+        ]
     if cloud.shapes:
         marker["symbol"] = np.array(SYMBOLS)[places_among_present(cloud.shapes)[order]].tolist()
         marker["size"] = size * 1.15
@@ -132,7 +137,7 @@ def edge_lines(cloud: Cloud, edges: Integers) -> Trace:
     return {
         "mode": "lines",
         **{letter: packed(values) for letter, values in ends.items()},
-        "line": {"width": 1, "color": "var(--edge-line)"},
+        "line": {"width": 1, "color": "var(--edge)" if len(cloud.axes) == 3 else "var(--edge-line)"},
         "hoverinfo": "skip",
     }
 

@@ -11,7 +11,7 @@ from eigenlens.core.table import Floats, Integers
 from eigenlens.figures.colours import Group, css
 from eigenlens.figures.common import Trace, packed
 from eigenlens.figures.labels import Label, Page, place_labels
-from eigenlens.figures.marks import Arrows, Cloud
+from eigenlens.figures.marks import FADED_OPACITY, Arrows, Cloud
 
 COVERAGE = 0.95
 MOST_NAMES_TRIED = 1500
@@ -29,14 +29,21 @@ def overlays(cloud: Cloud, page: Page) -> Overlays:
     """On a flat plot these are shapes and annotations where they must lie over WebGL points or an image."""
     drawn, asked, labels = Overlays(), cloud.extras, list[Label]()
     groups = members(cloud) if asked.ellipses or asked.centres else []
+    faded = cloud.colouring.faded
+    strong = [(group, at) for group, at in groups if faded is None or not faded[at].all()]
     if asked.ellipses:
-        drawn.traces += [_ellipse(group, cloud.at(at)) for group, at in groups if has_ellipse(cloud, len(at))]
+        in_front = {group for group, _ in strong}
+        drawn.traces += [
+            _ellipse(group, cloud.at(at)) | ({} if group in in_front else _receding(cloud))
+            for group, at in groups
+            if has_ellipse(cloud, len(at))
+        ]
     if asked.arrows:
         labels += _add_arrows(drawn, cloud, asked.arrows)
     if asked.point is not None:
         _add_neighbourhood(drawn, cloud.at(np.r_[asked.point, asked.neighbours].astype(int)))
     if asked.centres:
-        largest_first = sorted(groups, key=lambda each: -len(each[1]))
+        largest_first = sorted(strong, key=lambda each: -len(each[1]))
         labels += [_centre(cloud, group, at) for group, at in largest_first if group.name]
     if asked.names:
         labels += [Label(asked.names(int(cloud.rows[at])), cloud.at(at)) for at in _to_name(cloud, page)]
@@ -73,6 +80,10 @@ def _ellipse(group: Group, points: Floats) -> Trace:
         return _lines(outline, "var(--muted)", 1.5)
     wash = {"fill": "toself", "fillcolor": "rgba({},{},{},0.07)".format(*group.colour)} if dims == 2 else {}
     return _lines(outline, css(group.colour), 1.5) | wash
+
+
+def _receding(cloud: Cloud) -> Trace:
+    return {"opacity": FADED_OPACITY} if len(cloud.axes) == 2 else {"line": {"color": "var(--edge)"}}
 
 
 def _rings(dims: int) -> Floats:
@@ -167,4 +178,4 @@ def _to_name(cloud: Cloud, page: Page) -> Integers:
     taken = np.random.default_rng(0).permutation(np.flatnonzero(counts))
     ranked = tenant[taken[np.argsort(counts[taken], kind="stable")]][:MOST_NAMES_TRIED]
     point = cloud.extras.point
-    return ranked if point is None else np.r_[point, ranked[ranked != point]]
+    return np.asarray(ranked if point is None else np.r_[point, ranked[ranked != point]])

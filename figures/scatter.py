@@ -1,5 +1,6 @@
 """The projection: in 2D, in 3D, along a single axis, and as a grid of panels."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -31,6 +32,7 @@ def scatter(cloud: Cloud, revision: str = "", window: Window | None = None) -> F
     zoomed = window if window and window.revision == revision else None
     drawn, over = marks(cloud, zoomed), overlays(cloud, _page(cloud, window, zoomed))
     dense, extras = len(cloud.rows) > MOST_MARKERS, cloud.extras
+    labelled = bool(extras.names or extras.centres or extras.arrows)
     return {
         "data": [*curves, *drawn.traces, *over.traces],
         "layout": layout(
@@ -47,7 +49,11 @@ def scatter(cloud: Cloud, revision: str = "", window: Window | None = None) -> F
                 # The browser then asks the server for the row under the pointer.
                 "dense": dense,
                 # The browser then asks for the figure again after each zoom.
-                "follows": dense or bool(extras.names or extras.centres or extras.arrows),
+                "follows": dense or labelled,
+                # The pixels that it was made for, where they matter.
+                "fitted": [window.width, window.height]
+                if window and (labelled or (dense and zoomed))
+                else None,
                 "key": _key(cloud),
             },
         ),
@@ -72,15 +78,19 @@ def _page(cloud: Cloud, pane: Window | None, zoomed: Window | None) -> Page:
     if len(spans) == 3:
         across = np.cross((0, 0, 1), EYE)
         facing = np.array([across, np.cross(EYE, across)])
-        per_unit = facing / np.linalg.norm(facing, axis=1, keepdims=True) * _box(cloud) / spans * size[1] / 2
+        per_unit = (
+            facing / np.linalg.norm(facing, axis=1, keepdims=True) * _box(cloud, pane) / spans * size[1] / 2
+        )
     else:
         per_unit = np.eye(2) * ((size / spans).min() if cloud.one_scale else size / spans)
     return Page(ends.mean(axis=1), per_unit, *size)
 
 
-def _box(cloud: Cloud) -> Floats:
+def _box(cloud: Cloud, pane: Window | None) -> Floats:
+    """The sides of the 3D box. The camera fits the pane's height, so a narrow pane needs a smaller one."""
+    room = min(1, max(0.5, round(0.85 * pane.width / max(pane.height, 1), 1))) if pane else 1
     spans = np.array([np.ptp(values) or 1 for values in cloud.axes]) if cloud.one_scale else np.ones(3)
-    return np.asarray(1.9 * spans / np.linalg.norm(spans))
+    return np.asarray(spans * room * min(1.9 / np.linalg.norm(spans), 1.6 / spans.max()))
 
 
 def panels(clouds: Sequence[Cloud | None]) -> Figure:
@@ -144,6 +154,7 @@ def _distributions(cloud: Cloud) -> tuple[list[Trace], dict[str, object]]:
         )
     names = {
         "tickvals": [-lane for lane in range(len(groups))],
+        "ticklabelstandoff": 8,
         "ticktext": [plain(g.name, 18) for g in groups],
     }
     return curves, {**names, "zeroline": False, "showgrid": False, "automargin": True, "fixedrange": True}
@@ -170,12 +181,12 @@ def _in_space(cloud: Cloud, revision: str, pane: Window | None) -> Figure:
     walls = {"showbackground": False, "showspikes": False, "gridcolor": "var(--hairline)", "nticks": 6}
     scene = {f"{letter}axis": axis(**walls) for letter in "xyz"}
     for settings, title in zip(scene.values(), cloud.titles, strict=True):
-        # WebGL draws titles as they are, with no entities; only a tag needs breaking up.
-        settings["title"]["text"] = shorten(title, 40).replace("<", "‹").replace("var(--", "var (--")
+        # WebGL draws titles as they are, with no entities; an unseen space breaks up tags and templates.
+        settings["title"]["text"] = re.sub(r"(<|%|var\()", "\\1\u200b", shorten(title, 40))
     over = overlays(cloud, _page(cloud, pane, None))
     view = {
         "aspectmode": "manual",
-        "aspectratio": dict(zip("xyz", _box(cloud).tolist(), strict=True)),
+        "aspectratio": dict(zip("xyz", _box(cloud, pane).tolist(), strict=True)),
         "camera": {"eye": dict(zip("xyz", EYE, strict=True)), "center": {"x": 0, "y": 0, "z": -0.12}},
         "annotations": over.annotations,
     }

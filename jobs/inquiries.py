@@ -93,7 +93,9 @@ class Rebuilt:
     def errors(self) -> tuple[float, float]:
         """The root mean square error of the rebuilt row, and that of the average row in its place."""
         row, rebuilt = self.prepared
-        return tuple(np.hypot.reduce([row - rebuilt, row], axis=1) / len(row) ** 0.5)
+        error, baseline = np.hypot.reduce([row - rebuilt, row], axis=1) / len(row) ** 0.5
+        # What is left of a perfect fit is rounding.
+        return (error if error > 1e-9 * baseline else 0), baseline
 
 
 def rebuilding(recipe: Recipe, result: Result, row: int, count: int) -> Task:

@@ -70,6 +70,7 @@ def section() -> Node:
     canvas = [
         html.Div([html.Div(drags, className="segmented drags"), pane("find")], className="pickers"),
         pane("legend", className="legend"),
+        pane("display"),
         plot("projection", text("Scatter plot of the rows")),
         action("unzoom", text("Reset zoom"), "pill"),
         pane("tables"),
@@ -102,7 +103,7 @@ def toolbar(shows: Sequence[str], show: str, tools: Sequence[Node]) -> Node:
     return [segmented(SHOW, show, shows, changes_axes), html.Div(list(tools), className="tools")]
 
 
-def plot_tools(view: View, table: Table, cloud: Cloud, axes: AxisChoice, has_edges: bool) -> list[Node]:
+def plot_tools(view: View, table: Table, cloud: Cloud, axes: AxisChoice) -> list[Node]:
     more = {**({BY_GROUPS: text("Named groups")} if view.scoped(GROUP) else {}), BY_ERROR: ERROR_TITLE}
     tools = [
         colour_choice(
@@ -122,10 +123,10 @@ def plot_tools(view: View, table: Table, cloud: Cloud, axes: AxisChoice, has_edg
             "3": ("components",) if too_few else (),
         }
         tools.append(segmented(DIMS, str(max(2, len(axes.chosen))), DIMS.options, clears))
-    return [*tools, menu("display", text("Display"), _display(view, table, cloud, has_edges))]
+    return tools
 
 
-def _display(view: View, table: Table, cloud: Cloud, has_edges: bool) -> list[Node]:
+def display_menu(view: View, table: Table, cloud: Cloud, has_edges: bool) -> Node:
     """Only what this picture can show."""
     planar, colouring = len(cloud.axes) > 1, cloud.colouring
     groupings = [name for name in table.roles if name == view.look[SHAPE.name] or _few_groups(table, name)]
@@ -140,7 +141,8 @@ def _display(view: View, table: Table, cloud: Cloud, has_edges: bool) -> list[No
         (STRETCH, planar),
     ]
     used = view.look | {CENTRES.name: cloud.extras.centres, SHAPE.name: view.look[SHAPE.name] or ""}
-    return [parameter_control(each, None, used[each.name]) for each, can in offered if can]
+    controls = [parameter_control(each, None, used[each.name]) for each, can in offered if can]
+    return menu("display", text("Display"), controls)
 
 
 def _few_groups(table: Table, name: str) -> bool:

@@ -8,7 +8,7 @@ from eigenlens.figures.labels import text_width
 from eigenlens.figures.marks import SYMBOLS, Cloud
 from eigenlens.layouts.controls import Node, button, command
 
-LINE_PIXELS = 470
+LINE_PIXELS, LONGEST_NAME_PIXELS = 450, 160
 
 
 def full_legend(cloud: Cloud, focus: str | None) -> Node:
@@ -34,7 +34,9 @@ def fits_one_line(cloud: Cloud) -> bool:
     keys = [each for each in (cloud.colouring, cloud.shapes) if each]
     names = [name for key in keys for name in (key.title, *(each.name for each in key.groups if each.count))]
     return (
-        sum(1.05 * text_width(name) + 26 for name in names) + 170 * bool(cloud.colouring.ends) <= LINE_PIXELS
+        sum(min(1.05 * text_width(name), LONGEST_NAME_PIXELS) + 26 for name in names)
+        + 170 * bool(cloud.colouring.ends)
+        <= LINE_PIXELS
     )
 
 

@@ -20,6 +20,7 @@ MOST_VALUES = 200
 VALUES_IN_SIGHT = 5
 MOST_MATCHES = 12
 MOST_IN_PROFILE = 400
+MOST_SPACED_BARS = 40
 
 
 def row_name(table: Table, row: int) -> str:
@@ -66,7 +67,7 @@ def absent(table: Table, plan: Plan, row: int) -> Node:
 
 def opened(table: Table, plan: Plan, row: int, neighbours: Neighbours | None, rebuilt: Node) -> Node:
     found = row_links(table, plan, neighbours.rows, neighbours.distances) if neighbours else waiting()
-    about = html.P(text("By distance in the prepared data. The plot rings them."), className="help")
+    about = html.P(text("In the prepared data; ringed in the plot."), className="help")
     return _row_panel(
         table, plan, row, [rebuilt or _image(table, row), html.H3(text("Nearest neighbours")), about, found]
     )
@@ -79,7 +80,9 @@ def row_links(table: Table, plan: Plan, rows: Integers, distances: Floats | None
         name = row_name(table, row)
         label = cell_text(table.frame[plan.label].iloc[row]) if plan.label else ""
         far = "" if distances is None else f"{distances[place]:.3g}"
-        face = _image(table, row) or [html.Span(name), html.Small(label), html.Small(far)]
+        face = (
+            _image(table, row) if table.image_shape else [html.Span(name), html.Small(label), html.Small(far)]
+        )
         said = " · ".join(filter(None, (name, label, far)))
         links.append(button(face, POINT.name, str(row + 1), title=said, aria_label=said))
     return html.Div(links, className="row-tiles" if table.image_shape else "row-links")
@@ -98,9 +101,9 @@ def rebuild(table: Table, plan: Plan, found: Rebuilt | Message | None, asked: in
         **attributes(aria_label=text("Components to rebuild from")),
     )
     if isinstance(found, Rebuilt):
-        sketch = _images(table, plan, found) if table.image_shape else _profile(found)
-        error, baseline = map(figure_number, np.round(found.errors, 12))
-        said = text("Error (RMS) {error}; the average row’s is {baseline}.", error=error, baseline=baseline)
+        sketch = _images(table, plan, found) if table.image_shape else _profile(plan, found)
+        error, baseline = (f"{each:.3g}" for each in found.errors)
+        said = text("RMS error {error} (average row: {baseline})", error=error, baseline=baseline)
     else:
         sketch, said = html.P(found, className="help") if found else waiting(), ""
     title = plural("Rebuilt from {count:,} component", "Rebuilt from {count:,} components", count)
@@ -178,13 +181,19 @@ def _images(table: Table, plan: Plan, found: Rebuilt) -> Node:
     ]
 
 
-def _profile(found: Rebuilt) -> Node:
+def _profile(plan: Plan, found: Rebuilt) -> Node:
     """Each feature's departure from the average row. Of very many features, those that depart most."""
     kept = np.sort(np.argsort(-np.abs(found.prepared[0]))[:MOST_IN_PROFILE])
     row, rebuilt = 0.5 + 0.5 * found.prepared[:, kept] / (np.abs(found.prepared[:, kept]).max() or 1)
     # Each feature gets a wide bar, and a narrow one within it.
     wide, narrow = np.array([0, 1, 1, 1, 1, 1, 0]), np.array([0, 0, 1, 1, 1, 0, 0])
-    if len(kept) <= 40:
+    tips = []
+    if len(kept) <= MOST_SPACED_BARS:
+        for name, (was, now) in zip(plan.features, found.in_units.T, strict=True):
+            said = text(
+                "{name}: {was}, rebuilt as {now}", name=name, was=figure_number(was), now=figure_number(now)
+            )
+            tips.append(html.B(title=said))
         row, rebuilt = (
             0.5 + np.outer(each - 0.5, bar).ravel() for each, bar in ((row, wide), (rebuilt, narrow))
         )
@@ -192,4 +201,4 @@ def _profile(found: Rebuilt) -> Node:
     if len(kept) < found.prepared.shape[1]:
         about = text("The {count} features furthest from their average", count=len(kept))
     bars = [silhouette(row, "behind", 0.5), silhouette(rebuilt, "ahead", 0.5)]
-    return [html.Div(bars, className="bars profile"), html.P(about, className="help")]
+    return [html.Div([*bars, *tips], className="silhouettes profile"), html.P(about, className="help")]

@@ -30,9 +30,10 @@ def selected(view: View, table: Table, plan: Plan, rows: Integers, contrast: Con
     parts = [html.P(text("The selected rows are all left out of this picture."), className="help")]
     if len(rows):
         everything = button(text("See all"), SHOW.name, "rows", className="link")
+        described = dict.fromkeys((view.look["color"], plan.label))
         parts = [
             _actions(view, len(rows), len(plan.rows)),
-            _make_up(table, plan.label, rows),
+            *(_make_up(table, name, rows) for name in described if name and name in table.roles),
             _contrast(table, plan, contrast) if len(rows) < len(plan.rows) else None,
             html.Div([html.H3(text("Rows")), everything], className="heading"),
             row_links(table, plan, rows[:ROWS_IN_SIGHT]),
@@ -71,7 +72,9 @@ def rows_table(table: Table, rows: Integers) -> Node:
     described_first = sorted(table.roles, key=lambda name: table.roles[name] == "feature")
     names, listed = described_first[:MOST_COLUMNS_LISTED], rows[:MOST_ROWS_LISTED]
     part, keys = table.frame.iloc[listed][names], [f"c{place}" for place in range(len(names))]
-    columns: list[dict[str, Any]] = [{"field": "name", "headerName": text("Row"), "pinned": "left"}]
+    columns: list[dict[str, Any]] = [
+        {"field": "name", "headerName": text("Row"), "pinned": "left", "width": 140}
+    ]
     cells: dict[str, list[Any]] = {"name": [row_name(table, row) for row in listed.tolist()]}
     for key, name in zip(keys, names, strict=True):
         numeric = part[name].dtype.kind == "f"
@@ -110,9 +113,7 @@ def _actions(view: View, count: int, total: int) -> Node:
     )
 
 
-def _make_up(table: Table, label: str | None, rows: Integers) -> Node:
-    if label is None:
-        return None
+def _make_up(table: Table, label: str, rows: Integers) -> Node:
     colouring = colour_by(table, label, rows)
     if colouring.ends:
         return html.H3(
@@ -153,7 +154,10 @@ def _contrast(table: Table, plan: Plan, contrast: Contrast | None) -> Node:
             silhouette(both.rest / both.rest.max(), "behind"),
             silhouette(both.chosen / both.chosen.max(), "ahead"),
         ]
-        cells = [html.Td(html.Div(bars, className="bars")), html.Td(f"{size:+.2f}".replace("inf", "∞"))]
+        cells = [
+            html.Td(html.Div(bars, className="silhouettes")),
+            html.Td(f"{size:+.2f}".replace("inf", "∞")),
+        ]
         lines.append(html.Tr([html.Th(name, scope="row", title=name), *cells]))
     keys = html.Div([html.Span(text("The rest")), html.Span(text("Selected"))], className="keys")
     parts = [head, html.Table(html.Tbody(lines)), keys]

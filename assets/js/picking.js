@@ -79,7 +79,12 @@
     const findings = document.querySelector(".findings");
     const link = new URLSearchParams(location.search);
     const now = ["point", "selected", "find"].map((key) => link.get(key)).join();
-    if (now !== picked && now !== ",,") for (const pane of [findings, document.getElementById("inspector")]) pane.scrollTop = 0;
+    const inspector = document.getElementById("inspector");
+    if (now !== picked && now !== ",,") {
+      findings.scrollTop = inspector.scrollTop = 0;
+      // On a small screen the inspector would otherwise cover the plot's foot.
+      if (getComputedStyle(inspector).position === "fixed") document.querySelector(".explore .canvas").scrollIntoView();
+    }
     picked = now;
     if (pressed && !pressed.isConnected && document.activeElement === document.body) findings.focus({ preventScroll: true });
   });

@@ -3,6 +3,7 @@
   const CONFIG = { displayModeBar: false, showSendToCloud: false, scrollZoom: true, doubleClick: "autosize", showTips: false };
   const plots = (eigenlens.plots = {});
   const shown = new Map(); // by id: the figure's JSON, and the geometry that it was drawn for
+  const GESTURE_PAUSE_MS = 120;
   const MARGINS = { width: 78, height: 58 };
   let tokens = {};
 
@@ -59,11 +60,22 @@
     const arrive = id === "projection" && eigenlens.glide.depart(graph);
     await Plotly.react(graph, data, { ...layout, width: place.width, height: place.height }, CONFIG);
     if (arrive) arrive();
+    if (id === "projection") refit(layout.meta?.fitted);
     if (!fresh) return;
     sizes.observe(pane);
     graph.on("plotly_relayout", (changes) => onRelayout(id, graph, changes));
     dispatchEvent(new CustomEvent("plotcreated", { detail: { id, graph } }));
   };
+
+  // Names and zoomed images are made for a size, so another size asks for them again, once.
+  let refitted;
+  function refit(fitted) {
+    const { width, height } = (fitted && eigenlens.player.frame() === null && plots.window) || {};
+    if (!width) return void (refitted = null);
+    const asked = `${fitted} ${width} ${height}`;
+    if (Math.hypot(width - fitted[0], height - fitted[1]) > 12 && refitted !== asked) eigenlens.refresh({ delay: GESTURE_PAUSE_MS });
+    refitted = asked;
+  }
 
   // The matrix from (x, y, z, 1) in the data to (left, top, 1) in the window, times the depth.
   plots.screen = (graph) => {
@@ -107,7 +119,7 @@
     if (!Object.keys(changes).some((key) => /range|camera/.test(key))) return;
     const { xaxis, meta } = graph._fullLayout;
     setZoomed(id, !xaxis?.autorange);
-    if (meta?.follows && eigenlens.player.frame() === null) eigenlens.refresh();
+    if (meta?.follows && eigenlens.player.frame() === null) eigenlens.refresh({ delay: GESTURE_PAUSE_MS });
   }
 
   eigenlens.actions.unzoom = () => {

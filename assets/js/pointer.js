@@ -14,6 +14,8 @@
     style.right = right ? "" : `${innerWidth - clientX + GAP}px`;
     style.top = below ? `${clientY + GAP / 2}px` : "";
     style.bottom = below ? "" : `${innerHeight - clientY + GAP / 2}px`;
+    // The card still tells of the last point.
+    if (current === null) dash_clientside.set_props("card", { children: null });
     classList.add("shown");
     if (key !== current) dash_clientside.set_props("pointer", { data: { ...eigenlens.question(), ...about } });
     current = key;
@@ -24,7 +26,6 @@
     if (current === null) return;
     current = null;
     card().classList.remove("shown");
-    dash_clientside.set_props("card", { children: null });
   }
 
   eigenlens.pointer = { point, leave, row: () => JSON.parse(current)?.row };

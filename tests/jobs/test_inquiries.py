@@ -1,0 +1,55 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_wine
+
+import eigenlens
+from eigenlens.core.result import ignore_progress
+from eigenlens.datasets.sources import as_source
+from eigenlens.jobs.compute import compute
+from eigenlens.jobs.inquiries import find_neighbours, find_rows, inquire, rebuilding
+from eigenlens.jobs.recipes import build_recipe
+from eigenlens.jobs.tables import Tables
+
+WINE = load_wine().data
+
+
+def answer(task):
+    return task.function(task.argument, ignore_progress, Tables())
+
+
+def test_neighbours_are_the_nearest_prepared_rows_by_their_place_in_the_table():
+    recipe = build_recipe(as_source("wine"), {"omit": "1-20"})
+    found = answer(inquire(find_neighbours, recipe, compute(recipe), 30, 30))
+    distances = np.linalg.norm((WINE[20:] - WINE[30]) / WINE[20:].std(axis=0, ddof=1), axis=1)
+    assert found.rows.tolist() == (20 + np.argsort(distances)[1:11]).tolist()
+    np.testing.assert_allclose(found.distances, np.sort(distances)[1:11])
+
+
+@pytest.mark.parametrize(
+    ("options", "count"),
+    [
+        ({}, 3),
+        ({}, 12),
+        ({"normalize": "cpm", "log": True}, 2),
+        *(({"method": name}, 2) for name in ("ipca", "svd", "ica", "fa", "kpca")),
+    ],
+)
+def test_one_rebuilt_row_is_that_row_of_the_rebuilt_table(options, count):
+    recipe = build_recipe(as_source("wine"), {"omit": "1-5", **options})
+    found = answer(rebuilding(recipe, compute(recipe), 40, count))
+    expected = eigenlens.project("wine", omit="1-5", **options).reconstruct(count).loc[40]
+    np.testing.assert_allclose(found.in_units, [WINE[40], expected])
+
+
+def test_a_search_takes_its_words_literally_and_puts_a_whole_match_first():
+    names = ["Ab (1) x", "ab (1)", "北京", "a.b"]
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(4, 3)), index=names)
+
+    def search(source, words):
+        return find_rows(
+            (build_recipe(as_source(source), {}).reading, words), ignore_progress, Tables()
+        ).tolist()
+
+    assert [search(frame, words) for words in ("AB (1)", "京", ".", "z")] == [[1, 0], [2], [3], []]
+    assert [search("iris", words) for words in ("Row 150", "151", "0", "x")] == [[149], [], [], []]
