@@ -50,13 +50,16 @@ def show_data(visit: Visit, scene: Scene) -> None:
     scene.shape["mended"] = ""
     try:
         reading = reading_of(visit)
-        [read] = visit.run(Task(read_table, reading))
-        if not read.finished:
-            scene.saying = explore.working(read.progress)
-        elif read.error:
-            _show_unread(visit, scene, reading, read.error)
-        else:
+        read, seen = visit.run(Task(read_table, reading), Task(glimpse, replace(reading, annotations=None)))
+        file = seen.result or Glimpse()
+        if seen.finished:
+            scene.panes["data-reading"] = data.guesses(view, dict.fromkeys(file.options), file.sheets)
+        if read.result:
             _show_table(visit, scene, reading)
+        elif read.error and seen.finished:
+            _show_unread(visit, scene, reading, file, read.error)
+        else:
+            scene.saying = explore.working(read.progress)
     except InputError:
         # A mangled link must not leave another table on show.
         scene.panes = {
@@ -69,19 +72,16 @@ def show_data(visit: Visit, scene: Scene) -> None:
         raise
 
 
-def _show_unread(visit: Visit, scene: Scene, reading: Reading, error: InputError) -> None:
+def _show_unread(visit: Visit, scene: Scene, reading: Reading, file: Glimpse, error: InputError) -> None:
     """The table without the annotations that failed to join it, or else the file's first lines."""
     alone = replace(reading, annotations=None)
-    read, seen = visit.run(Task(read_table, alone), Task(glimpse, alone))
-    if not (read.finished and seen.finished):
-        scene.saying = explore.working(read.progress)
-        return
+    [read] = visit.run(Task(read_table, alone))
     if read.error:
-        file = seen.result or Glimpse()
-        scene.panes["data-reading"] = data.guesses(visit.view, dict.fromkeys(file.options), file.sheets)
         scene.panes["data-table"] = data_table.first_lines(reading.source.name, file.lines)
         raise error
-    _show_table(visit, scene, alone, joined=False)
+    scene.saying = explore.working(read.progress)
+    if read.finished:
+        _show_table(visit, scene, alone, joined=False)
     if scene.status == "ready":
         scene.plan = None
         raise error
@@ -101,6 +101,8 @@ def _show_table(visit: Visit, scene: Scene, reading: Reading, *, joined: bool = 
     )
     if waiting := next((job for job in jobs if not job.finished), None):
         scene.saying = explore.working(waiting.progress)
+        if not prepared.finished:
+            scene.panes["data-steps"] = data.steps(view, None, {}, None)
         return
 
     scene.plan, notes = prepared.result or (None, ())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gzip
 import math
+import zipfile
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from eigenlens.core.recipe import Reading
 from eigenlens.core.result import OnProgress, Plan, Progress
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers
+from eigenlens.datasets.limits import check_size
 from eigenlens.jobs.tables import Tables
 
 if TYPE_CHECKING:
@@ -45,7 +47,7 @@ class Summary:
 
 @dataclass(frozen=True)
 class Glimpse:
-    """What can be told of a file that could not be read."""
+    """What can be told of a file before it is read, or when it cannot be."""
 
     options: tuple[str, ...] = ()
     """The reading options that its format has."""
@@ -96,8 +98,14 @@ def glimpse(reading: Reading, on_progress: OnProgress, tables: Tables) -> Glimps
     if reading.source.kind != "file":
         return Glimpse()
     of_a_grid = ("decimal", "skip", "header", "units", "row_names", "totals")
-    with open_source(reading.source) as (file, kind), suppress(CalamineError, OSError, EOFError, zlib.error):
+    damage = (CalamineError, zipfile.BadZipFile, OSError, EOFError, zlib.error)
+    with open_source(reading.source) as (file, kind), suppress(*damage):
         if kind == "workbook":
+            if zipfile.is_zipfile(file):
+                check_size(
+                    sum(part.file_size for part in zipfile.ZipFile(file).infolist()), "", unpacked=True
+                )
+            file.seek(0)
             return Glimpse(("sheet", *of_a_grid), tuple(CalamineWorkbook.from_filelike(file).sheet_names))
         if kind == "text":
             packed = file.read(len(GZIP)) == GZIP

@@ -98,7 +98,7 @@
       sortable: false,
       suppressMovable: true,
       // Lines that were not split at all are row names, and get the whole width.
-      ...(heads.length === 1 ? { flex: 1 } : place ? { flex: 1, minWidth, maxWidth: 260 } : rowNames),
+      ...(heads.length === 1 ? { flex: 1 } : place ? { flex: 1, initialWidth: minWidth, minWidth, maxWidth: 260 } : rowNames),
     };
   }
 
@@ -150,8 +150,9 @@
 
   eigenlens.FeatureList = ({ names, ticks, tags, words, label }) => {
     const [top, setTop] = useState(0);
-    const anchor = useRef();
+    const [anchor, list] = [useRef(), useRef()];
     useEdits();
+    useEffect(() => void (list.current.scrollTop = 0), [names[0], names.length]);
 
     function toggle(place, checked, shiftKey) {
       if (ticks[place] === "-") return;
@@ -172,6 +173,6 @@
       return h("div", line, h("input", box), h("span", null, name), h("small", null, words[tags[place]]));
     });
     const onScroll = ({ target }) => setTop(target.scrollTop);
-    return h("div", { className: "checklist", role: "group", "aria-label": label, onScroll }, h("div", { style: { height: names.length * LINE } }, lines));
+    return h("div", { ref: list, className: "checklist", role: "group", "aria-label": label, onScroll }, h("div", { style: { height: names.length * LINE } }, lines));
   };
 }

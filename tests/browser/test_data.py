@@ -98,7 +98,7 @@ def test_a_wide_table_is_paged_and_searched(visitor, tmp_path):
     visitor.type("Find columns", "mt-*")
     visitor.press("Remove")
     assert "8 rows × 19,800 features" in visitor.text("#data-report")
-    assert len(visitor.link["exclude"]) < 30
+    assert visitor.link["exclude"].startswith("@")
 
 
 def test_a_guess_is_overridden_and_renamed_columns_strand_nobody(visitor, tmp_path):
