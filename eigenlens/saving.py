@@ -67,9 +67,9 @@ def draw(analysis: Analysis, name: str, look: Mapping[str, Any]) -> tuple[Figure
 def _learnt(view: View, analysis: Analysis) -> Learnt:
     """What the page would ask its workers for."""
     from eigenlens.callbacks.dressing import Learnt
-    from eigenlens.callbacks.inquiry import FOR_THE_PICTURE, _tasks
+    from eigenlens.callbacks.inquiry import FOR_THE_PICTURE, follow_ups
 
-    tasks = _tasks(view, analysis.table, analysis.recipe, analysis.result, None)
+    tasks = follow_ups(view, analysis.table, analysis.recipe, analysis.result, None)
     wanted = {name: task for name, task in tasks.items() if name in FOR_THE_PICTURE}
     return Learnt(
         **{

@@ -24,7 +24,7 @@ MOST_RENAMED = 8
 _USUAL = (("sep", ","), ("decimal", "."), ("encoding", "utf-8"))
 _AS_TYPED = {"dtype": "str", "keep_default_na": False, "na_values": [""]}
 _UNTIDY = {**_AS_TYPED, "skipinitialspace": True, "on_bad_lines": "skip"}
-_CARE = ({}, _AS_TYPED, _UNTIDY, {**_UNTIDY, "comment": "#"})
+_CARE: Sequence[Mapping[str, Any]] = ({}, _AS_TYPED, _UNTIDY, {**_UNTIDY, "comment": "#"})
 """Further options for the reader, tried from the plainest on."""
 _ERRORS = (ValueError, LookupError, TypeError, AttributeError, OSError)
 

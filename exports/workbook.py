@@ -138,7 +138,7 @@ class _Sheets:
         def style(**look: Any) -> Any:
             return self._book.add_format({"font_name": "Times New Roman", "font_size": 12, **look})
 
-        digits = {"num_format": "[<=-0.005]−.00;[<0].00;.00" if paper.salient else "0.000"}
+        digits = {"num_format": ".00" if paper.salient else "0.000"}
         usual, bold, summary = style(**digits), style(**digits, bold=True), style(num_format="0.00")
         sheet, count = self._sheet(title), paper.loadings.shape[1]
         sheet.hide_gridlines(2)

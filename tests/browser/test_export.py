@@ -2,6 +2,7 @@ import io
 import re
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -11,7 +12,7 @@ import pytest
 from PIL import Image
 
 import eigenlens
-from support.serving import serving
+from support.serving import find_browser, serving
 
 FIRST_VERSION = Path(__file__).parents[1] / "exports" / "frozen" / "version-1.eigenlens"
 SVG = "{http://www.w3.org/2000/svg}"
@@ -39,7 +40,7 @@ def drawing(content):
     """An SVG file's texts, its number of markers, and whether it holds a bitmap."""
     root = ElementTree.fromstring(content)
     texts = ["".join(each.itertext()) for each in root.iter(f"{SVG}text")]
-    points = sum(each.get("class") == "point" for each in root.iter(f"{SVG}path"))
+    points = sum(each.get("class") == "point plotly-customdata" for each in root.iter(f"{SVG}path"))
     return texts, points, root.find(f".//{SVG}image") is not None
 
 
@@ -164,7 +165,7 @@ def test_a_saved_analysis_reopens_to_the_same_picture_on_another_server(visitor,
 
         assert other.upload(path) == "ready"
         assert np.array_equal(other.points(), before)
-        assert other.link["color"] == "ash" and len(other.link["group.odd"]) < 40
+        assert other.link["color"] == "ash" and other.link["group.odd"].startswith("@")
         assert other.type("Iterations", 2) == "ready"
         assert not np.allclose(other.points(), before, atol=0.01)
 
@@ -174,7 +175,8 @@ def test_a_saved_analysis_reopens_to_the_same_picture_on_another_server(visitor,
         other.page.goto("about:blank")
 
 
-def test_python_draws_images_through_a_browser(browser, tmp_path):
+def test_python_draws_images_through_a_browser(browser, tmp_path, monkeypatch):
+    monkeypatch.setenv("BROWSER_PATH", find_browser(SimpleNamespace(chromium=browser.browser_type)))
     p = eigenlens.project("iris")
     p.save(tmp_path / "a.png", width=1000, height=701)
     assert Image.open(tmp_path / "a.png").size == (1000, 701)

@@ -9,6 +9,8 @@ from urllib.request import Request, urlopen
 import pytest
 from jupyter_client.manager import start_new_kernel
 
+OUTPUTS = ("execute_result", "display_data")
+
 
 @pytest.fixture(scope="module")
 def cell(tmp_path_factory):
@@ -19,7 +21,7 @@ def cell(tmp_path_factory):
         heard = []
         reply = client.execute_interactive(code, output_hook=heard.append, timeout=120)
         assert reply["content"]["status"] == "ok", reply["content"]
-        [shown] = [each["content"]["data"] for each in heard if "data" in each["content"]]
+        [shown] = [each["content"]["data"] for each in heard if each["msg_type"] in OUTPUTS]
         return shown
 
     yield run
@@ -39,7 +41,8 @@ def test_a_projection_shows_itself_as_a_plot(cell):
 def test_explore_runs_inline_on_a_data_frame(cell):
     shown = cell(
         "import eigenlens, pandas as pd\n"
-        "eigenlens.explore(pd.DataFrame({'a': [1.5, 2, 4, 3], 'b': [2.5, 1, 7, 3], 'kind': list('甲甲乙乙')}))"
+        "eigenlens.explore(pd.DataFrame({'a': [1.5, 2, 4, 3], 'b': [2.5, 1, 7, 3], "
+        "'kind': list('甲甲乙乙')}))"
     )
     address = urlsplit(re.search(r'<iframe[^>]*src="([^"]+)"', shown["text/html"]).group(1))
     asked = json.dumps({"link": address.query, "held": {}, "onTrial": False}).encode()

@@ -25,17 +25,17 @@ def test_a_figure_has_its_own_legend_and_real_colours(awkward):
 
 
 @pytest.mark.parametrize(
-    "method, look",
+    "method, look, drawn",
     [
-        ("pca", {"dims": 3, "color": "ash", "arrows": "biplot", "shape": "cultivar"}),
-        ("kpca", {"arrows": "circle", "names": True, "centres": True}),
-        ("spectral", {"edges": True, "color": "@error"}),
+        ("pca", {"dims": 3, "color": "ash", "arrows": "biplot", "shape": "cultivar"}, "proline"),
+        ("kpca", {"arrows": "circle", "names": True, "centres": True}, "flavanoids"),
+        ("spectral", {"edges": True, "color": "@error"}, "colorbar"),
     ],
 )
-def test_plotly_accepts_every_look(method, look):
+def test_plotly_accepts_every_look(method, look, drawn):
     p = eigenlens.project("wine", method)
     figure = p.figure(**look)
-    assert len(figure.data) + len(figure.layout.annotations) > len(p.figure().data)
+    assert drawn in figure.to_json() and drawn not in p.figure().to_json()
     assert figure.data[-1].type == ("scatter3d" if "dims" in look else "scatter")
 
 
