@@ -246,7 +246,7 @@ def _way_out(place: Place, shown: Exhibit) -> Node:
 def _turns(place: Place, veiled: bool) -> Node:
     before, after = place.moved(-1), place.moved(1)
     if veiled:
-        label, forward = text("Show the answer"), place.visit.view.href(**{GUESS: "0"})
+        label, forward = text("Reveal"), place.visit.view.href(**{GUESS: "0"})
     elif after is None:
         label, forward = (
             text("All lessons"),

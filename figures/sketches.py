@@ -13,6 +13,7 @@ from eigenlens.figures.marks import Cloud, edge_lines, markers
 from eigenlens.figures.sheet import HIDDEN, Panel
 
 INK, MUTED, ACCENT, RIVAL, FAINT = (f"var(--{name})" for name in ("ink", "muted", "accent", "warning", "bar"))
+HALO = ", ".join(["0 0 3px var(--surface)"] * 4)
 MOST_NUMBERED_CELLS = 13
 Words = Message | str
 Names = Sequence[Words]
@@ -53,7 +54,13 @@ def spots(points: Any, colour: str = INK, size: float = 11, symbol: str = "circl
 
 def words(points: Any, names: Names, colour: str = INK, position: str = "top center") -> Trace:
     x, y = np.atleast_2d(points).T[:2].tolist()
-    written = {"text": [plain(name, 24) for name in names], "textfont": {"color": colour, "size": 13}}
+    font = {
+        "color": colour,
+        "size": 13,
+        "weight": 600,
+        "shadow": "none" if position == "middle center" else HALO,
+    }
+    written = {"text": [plain(name, 24) for name in names], "textfont": font}
     return {"type": "scatter", "mode": "text", "x": x, "y": y, "textposition": position, **written}
 
 
@@ -89,6 +96,12 @@ def chart(
     return Panel(title, traces, axis(across, showgrid=False, zeroline=False, **x), y, margins="axes")
 
 
+def strip(title: Words, scores: Floats, colouring: Colouring, name: Words = "", **x: Any) -> Panel:
+    """Points along one axis, shaken apart so that all can be seen."""
+    heights = np.random.default_rng(0).uniform(size=len(scores))
+    return chart(title, [dots(np.column_stack([scores, heights]), colouring)], name, HIDDEN, **x)
+
+
 def dial(title: Words, across: Words, at: float, *curves: tuple[Words, Floats, str]) -> Panel:
     """Curves with a value for each degree from 0, marked at the angle `at` and named at their peaks."""
     traces, last = [], len(curves[0][1]) - 1
@@ -101,7 +114,9 @@ def dial(title: Words, across: Words, at: float, *curves: tuple[Words, Floats, s
             spots([at, np.interp(at, degrees, values)], colour, 13),
         ]
     top = 1.15 * max(values.max() for _, values, _ in curves)
-    return chart(title, traces, across, {"range": [0, top]}, range=[0, last], dtick=last / 6, ticksuffix="°")
+    return chart(
+        title, traces, across, {"range": [-0.03 * top, top]}, range=[0, last], dtick=last / 6, ticksuffix="°"
+    )
 
 
 def columns(title: Words, values: Floats, strong: Any, across: Words, **up: Any) -> Panel:
@@ -109,7 +124,11 @@ def columns(title: Words, values: Floats, strong: Any, across: Words, **up: Any)
     colours = [ACCENT if at in strong else FAINT for at in range(len(values))]
     bars = {"type": "bar", "x0": 1, "dx": 1, "y": values.tolist(), "marker": {"color": colours}}
     if len(values) <= 6:
-        bars |= {"texttemplate": "%{y:.3~g}", "textposition": "outside", "cliponaxis": False}
+        bars |= {
+            "texttemplate": "%{y:.1%}" if "tickformat" in up else "%{y:.3~g}",
+            "textposition": "outside",
+            "cliponaxis": False,
+        }
     return chart(title, [bars], across, up, **({"dtick": 1} if len(values) <= 13 else {}))
 
 
@@ -148,7 +167,9 @@ def matrix(
     x = _named(heads, constrain="domain", tickangle=0)
     y = _named(rows, constrain="domain", autorange="reversed")
     margins: Any = "names" if long_names else "ticks" if rows else "none"
-    return Panel(title, [cells], x, y, one_scale=not long_names, margins=margins)
+    return Panel(
+        title, [cells], x, y, one_scale=not long_names or len(values) == values.shape[1], margins=margins
+    )
 
 
 def photograph(title: Words, greys: Floats, remark: Words | None = None) -> Panel:
@@ -168,4 +189,12 @@ def waves(title: Words, signals: Floats, colours: Sequence[str], remark: Words |
 
 def _named(names: Names, **more: Any) -> dict[str, Any]:
     ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(name, 25) for name in names]}
-    return {"visible": bool(names), "showgrid": False, "zeroline": False, **ticks, **more}
+    return {
+        "visible": bool(names),
+        "showgrid": False,
+        "zeroline": False,
+        "ticks": "",
+        "ticklabelstandoff": 4,
+        **ticks,
+        **more,
+    }

@@ -41,7 +41,7 @@ def views(view: View) -> Node:
 
 
 def gallery(tiles: Mapping[str, Tile], chosen: str) -> Node:
-    """A few datasets are in sight, the chosen one among them. The rest draw no thumbnail until their menu opens."""
+    """A few datasets are in sight, the chosen one among them. The rest wait in a menu, undrawn."""
     files = [name for name in tiles if name not in BUILTINS][:MOST_FILES_IN_SIGHT]
     guests = [name for name in (*files, chosen) if name in tiles and name not in ALWAYS_IN_SIGHT]
     in_sight = dict.fromkeys([*ALWAYS_IN_SIGHT, *(guests or ["circles"])])

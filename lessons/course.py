@@ -3,14 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
+from typing import cast
 
 import numpy as np
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message, speaking
+from eigenlens.core.method import SPARE_COMPONENTS
 from eigenlens.core.recipe import Recipe
-from eigenlens.core.result import OnProgress
+from eigenlens.core.result import OnProgress, Plan
 from eigenlens.core.settings import Settings
+from eigenlens.core.table import Floats
 from eigenlens.jobs.compute import pose
 from eigenlens.jobs.tables import Tables
 from eigenlens.lessons import eigenmaps, factors, ica, kernels, lda, pca_steps, pca_vs_tsne, reading_tsne, svd
@@ -39,12 +42,23 @@ class Attempt:
 
 def outline(recipe: Recipe, on_progress: OnProgress, tables: Tables) -> Outline:
     problem, plan = pose(recipe, on_progress, tables)
-    variances = problem.data.values.var(axis=0)
-    if np.count_nonzero(variances) < 2:
-        raise InputError(message("The lessons need a table with at least two features that vary."), "dataset")
+    if "outline" not in problem.shared:
+        problem.shared["outline"] = _outline(problem.data.values, plan)
+    return cast(Outline, problem.shared["outline"])
+
+
+def _outline(values: Floats, plan: Plan) -> Outline:
+    variances = values.var(axis=0)
     # Rounded, so that standardised features tie and keep their order.
-    ranked = np.argsort(-(variances / variances.max()).round(9), kind="stable")[:MOST_FEATURES_LISTED]
-    return Outline(plan, tuple(plan.features[at] for at in sorted(ranked) if variances[at]))
+    ranked = np.argsort(-(variances / (variances.max() or 1)).round(9), kind="stable")[:MOST_FEATURES_LISTED]
+    listed = [at for at in sorted(ranked) if variances[at]]
+    rank = np.linalg.matrix_rank(np.corrcoef(values[:, listed].T), 1e-10) if len(listed) > 1 else 1
+    if rank < 2:
+        problem = message(
+            "This table varies in only one direction, and the lessons need two. Choose another."
+        )
+        raise InputError(problem, "dataset")
+    return Outline(plan, tuple(plan.features[at] for at in listed), min(int(rank), SPARE_COMPONENTS))
 
 
 def exhibit(attempt: Attempt, on_progress: OnProgress, tables: Tables) -> Exhibit:

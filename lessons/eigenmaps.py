@@ -23,7 +23,7 @@ FEW = slider("neighbors", NEIGHBOURS, range(1, 5), 2)
 HANDFUL = np.array([0.0, 0.05, 0.14, 0.2, 0.3, 0.37, 0.44])
 """How far along the roll each of the few points lies."""
 LETTERS = list("ABCDEFG")
-MOST_EDGES = 6000
+MOST_EDGES, CLOSE_UP = 6000, 50
 
 
 def _neighbours(default: int, most: int = 50) -> Fitted:
@@ -59,6 +59,9 @@ def _in_space(lab: Lab, edges: Integers | None = None, colouring: Colouring | No
     cloud = Cloud(tuple(points[lab.drawn].T), names, lab.drawn, colouring or lab.colouring, edges)
     figure = scatter(cloud, revision=" ".join(names))
     figure["layout"]["scene"]["hovermode"] = False
+    if edges is not None:
+        lines, specks = figure["data"][:2]
+        lines["line"], specks["marker"]["size"] = {"color": draw.MUTED, "width": 1.5}, 2
     return figure
 
 
@@ -71,6 +74,17 @@ def _side_on(lab: Lab, edges: Integers) -> Panel:
     return draw.plane(
         message("The graph, seen flat"), [draw.links(points[lab.drawn], edges), lab.dots(points)]
     )
+
+
+def _close_up(lab: Lab, edges: Integers) -> Panel:
+    """The points around one, seen from above their own patch of the sheet."""
+    values = lab.data().values[lab.drawn]
+    near = np.sort(np.argsort(np.linalg.norm(values - values[0], axis=1))[:CLOSE_UP])
+    points = reduce(values[near], "pca", components=2).coordinates
+    inner = np.searchsorted(near, edges[np.isin(edges, near).all(axis=1)])
+    joins = draw.links(points, inner) | {"line": {"color": draw.MUTED, "width": 1}}
+    colouring = replace(lab.colouring, codes=lab.colouring.codes[near])
+    return draw.plane(message("A close-up of the graph"), [joins, draw.dots(points, colouring)])
 
 
 def _counts(found: Reduction) -> dict[str, Measure]:
@@ -95,7 +109,7 @@ def graph(lab: Lab) -> Exhibit:
     found = lab.project("spectral", neighbors=lab["neighbors"])
     edges = _edges(lab, found)
     link = {"method": "spectral", "neighbors": lab["neighbors"], "show": "raw", "edges": "true"}
-    return Exhibit([_side_on(lab, edges)], _counts(found), link, space=_in_space(lab, edges))
+    return Exhibit([_close_up(lab, edges)], _counts(found), link, space=_in_space(lab, edges))
 
 
 def _handful(lab: Lab) -> tuple[Exhibit, Reduction, Floats]:
@@ -142,11 +156,11 @@ def matrices(lab: Lab) -> Exhibit:
 @step(
     heading=message("The Laplacian measures how far edges are stretched"),
     text=message(
-        "Give each point a place y on a line. With L = D − W, yᵀLy adds up the squared lengths of the edges. "
-        "Apart from putting all points in one spot, the eigenvector with the smallest λ stretches them "
+        "Give each point a place y on a line. The Laplacian L adds up the squared lengths of the edges. Of "
+        "all layouts with the same spread, the eigenvector with the smallest λ above zero stretches them "
         "least."
     ),
-    maths="y^\\top L\\, y = \\sum_{i<j} W_{ij} (y_i - y_j)^2\nL y = \\lambda D y",
+    maths="L = D - W\ny^\\top L\\, y = \\sum_{i<j} W_{ij} (y_i - y_j)^2\nL y = \\lambda D y",
     controls=(FEW,),
 )
 def laplacian(lab: Lab) -> Exhibit:
@@ -177,7 +191,11 @@ def unrolling(lab: Lab) -> Exhibit:
     up = min(lab["up"], found.coordinates.shape[1])
     names, eigenvalues = METHOD.axis_names(up), found.spectrum.values if found.spectrum else ()
     return Exhibit(
-        [lab.picture(EIGENMAP, found.coordinates[:, [0, up - 1]], names=[names[0], names[-1]])],
+        [
+            lab.picture(
+                EIGENMAP, found.coordinates[:, [0, up - 1]], names=[names[0], names[-1]], one_scale=False
+            )
+        ],
         {
             "across": Measure(message("Eigenvalue across"), eigenvalues[0], ".2g"),
             "up": Measure(message("Eigenvalue up"), eigenvalues[up - 1], ".2g"),
@@ -220,7 +238,7 @@ def breaking(lab: Lab) -> Exhibit:
     right=2,
     seen=message(
         "The rings never touch, so no edge joins them, and the graph knows nothing of the link. It has two "
-        "pieces, which are laid out side by side until about 80 neighbours bridge the gap."
+        "pieces, which are laid out side by side until about 60 neighbours bridge the gap."
     ),
     controls=(slider("neighbors", NEIGHBOURS, range(5, 101, 5), 10),),
     dataset="rings",
@@ -240,6 +258,5 @@ LESSON = Lesson(
     title=message("Laplacian eigenmaps"),
     blurb=message("Build a graph of neighbours, and use it to unroll a sheet."),
     steps=(graph, matrices, laplacian, unrolling, breaking, question),
-    cover=(1, 1),
-    cover_controls={"neighbors": "2"},
+    cover=(5, 1),
 )

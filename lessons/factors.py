@@ -29,6 +29,7 @@ from eigenlens.lessons.lesson import (
 
 ON_SURVEY = {"dataset": "questionnaire", "any_table": True}
 ROTATIONS = {"none": message("Unrotated"), "varimax": message("Varimax"), "oblimin": message("Oblimin")}
+ASKEW = 40
 EXPLAINED = message("Variance explained")
 
 
@@ -95,8 +96,8 @@ def correlated(lab: Lab) -> Exhibit:
 @step(
     heading=message("A few factors can explain many correlations"),
     text=message(
-        "The model says that each answer is a weighted sum of hidden factors, plus something of its own. The "
-        "weights are the loadings. Add factors until no correlation is left over."
+        "The model says that each answer is a weighted sum of hidden factors f, plus something of its own. "
+        "The weights Λ are the loadings. Add factors until no correlation is left over."
     ),
     seen=message("Here it takes three: sociable, orderly and anxious."),
     maths=r"x = \Lambda f + \varepsilon, \qquad R \approx \Lambda \Lambda^\top + \Psi",
@@ -110,7 +111,7 @@ def extracting(lab: Lab) -> Exhibit:
     return Exhibit(
         [
             _by_item(lab, message("Loadings on each factor"), loadings(found)[lab.listed()[0]]),
-            draw.matrix(message("Correlations left over"), rest, numbers, numbers, top=0.5, form=""),
+            draw.matrix(message("Correlations left over"), rest, numbers, numbers, top=0.4, form=""),
         ],
         {
             "left": Measure(message("Largest correlation left over"), np.abs(rest).max()),
@@ -123,9 +124,9 @@ def extracting(lab: Lab) -> Exhibit:
 @step(
     heading=message("Rotating changes the story, not the fit"),
     text=message(
-        "Any rotation of the factors explains the items equally well, so we may pick the one that is easiest "
-        "to read. Turn two factors until each item lies near one axis. Varimax looks for this peak of "
-        "simplicity."
+        "Any rotation T of the factors explains the items equally well, so we may pick the one that is "
+        "easiest to read. Here two factors start askew. Turn them until each item lies near one axis, or "
+        "near neither: that is what varimax looks for."
     ),
     maths=r"(\Lambda T)(\Lambda T)^\top = \Lambda \Lambda^\top",
     controls=(angle(0, 90),),
@@ -134,19 +135,18 @@ def extracting(lab: Lab) -> Exhibit:
 def turning(lab: Lab) -> Exhibit:
     assert lab.outline
     count = min(3, max(2, len(lab.outline.features) - 1))
-    pattern = loadings(lab.project("fa", components=count, rotation="none"))
-    turns = [pattern[:, :2] @ direction([degrees, degrees + 90]) for degrees in range(91)]
+    pattern = loadings(lab.project("fa", components=count))[:, :2]
+    turns = [pattern @ direction([degrees - ASKEW, degrees - ASKEW + 90]) for degrees in range(91)]
     simplicity = np.array([(each**2).var(axis=0).sum() for each in turns])
     turned, places = turns[lab["angle"]], lab.listed()[0]
-    items = [
-        draw.spots(turned[places], ACCENT, 12),
-        draw.words(turned[places] + [0, 0.02], _numbers(len(places))),
-    ]
+    spokes = draw.links(np.vstack([[0, 0], turned[places]]), np.outer(np.arange(1, len(places) + 1), [0, 1]))
     names = [message("Factor {number}", number=number) for number in (1, 2)]
-    key = ", ".join(f"{number} {name}" for number, name in enumerate(lab.listed()[1], 1))
     return Exhibit(
         [
-            draw.plane(message("The items’ loadings"), items, names, 1),
+            draw.plane(
+                message("Each item as a point"), [spokes, draw.spots(turned[places], ACCENT)], names, 0.95
+            ),
+            _by_item(lab, message("Loadings on each factor"), turned[places]),
             draw.dial(message("Simplicity"), message("Angle"), lab["angle"], ("", simplicity, ACCENT)),
         ],
         {
@@ -155,9 +155,8 @@ def turning(lab: Lab) -> Exhibit:
                 message("Variance explained by the two"), (turned**2).sum() / len(turned), ".1%"
             ),
         },
-        {"method": "fa", "components": count, "rotation": "none", "show": "tables"},
-        "aaabb",
-        notes=[message("Items: {names}.", names=key)],
+        {"method": "fa", "components": count, "show": "tables"},
+        "aaaabbb aaaabbb ccccbbb",
     )
 
 
@@ -193,7 +192,7 @@ def leaning(lab: Lab) -> Exhibit:
 
 
 @step(
-    heading=message("PCA explains all variance; factors, only what is shared"),
+    heading=message("PCA aims at all variance, factors at what is shared"),
     text=message(
         "PCA has no term for an item’s own noise, so its components absorb some of it, and claim more of "
         "each item. Factor analysis sets that noise aside and aims only at the correlations."
@@ -226,8 +225,8 @@ def against_pca(lab: Lab) -> Exhibit:
         {
             "pca": Measure(message("Explained by PCA"), (components**2).sum(axis=1).mean(), ".0%"),
             "fa": Measure(message("Explained by factors"), (factors**2).sum(axis=1).mean(), ".0%"),
-            "pca_left": Measure(message("Correlation left by PCA"), worst[0]),
-            "fa_left": Measure(message("Correlation left by factors"), worst[1]),
+            "pca_left": Measure(message("Largest correlation left by PCA"), worst[0]),
+            "fa_left": Measure(message("Largest correlation left by factors"), worst[1]),
         },
         {"method": "fa", "components": count, "show": "tables"},
     )

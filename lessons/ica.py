@@ -11,7 +11,7 @@ from eigenlens.figures.colours import OKABE_ITO, css
 from eigenlens.figures.common import Trace
 from eigenlens.figures.sheet import Panel
 from eigenlens.figures.sketches import ACCENT, MUTED, RIVAL
-from eigenlens.lessons.lab import Lab, bearing, direction, loadings, reach_of, reduce
+from eigenlens.lessons.lab import MOST_DOTS, Lab, bearing, direction, loadings, reach_of, reduce
 from eigenlens.lessons.lesson import (
     Exhibit,
     Lesson,
@@ -30,8 +30,8 @@ SAMPLES, SAMPLES_DRAWN = 1000, 400
 RECORDINGS = 12
 COLOURS = [css(colour) for colour in OKABE_ITO[:6]]
 LEAKS = (
-    slider("a", message("Saw in microphone 1"), evenly(0, 0.9, 18), 0.7),
-    slider("b", message("Wave in microphone 2"), evenly(0, 0.9, 18), 0.5),
+    slider("a", message("Leak a: saw in microphone 1"), evenly(0, 0.9, 18), 0.7),
+    slider("b", message("Leak b: wave in microphone 2"), evenly(0, 0.9, 18), 0.5),
 )
 MICROPHONES = (message("Microphone 1"), message("Microphone 2"))
 SOURCES, BY_PCA, BY_ICA = message("The sources"), message("What PCA finds"), message("What ICA finds")
@@ -101,7 +101,7 @@ def decorrelating(lab: Lab) -> Exhibit:
     sources = _sources()
     heard = _heard(lab, sources)
     found = reduce(heard, "pca")
-    axes = [*draw.arrow(2.4 * loadings(found)[:, 0], message("PC1"), COLOURS[0])]
+    axes = [*draw.arrow(3.2 * loadings(found)[:, 0], message("PC1"), COLOURS[0])]
     axes += draw.arrow(1.4 * loadings(found)[:, 1], message("PC2"), COLOURS[1])
     panels = [
         _waves(SOURCES, sources, [MUTED]),
@@ -179,18 +179,23 @@ def unmixing(lab: Lab) -> Exhibit:
         "ICA first keeps that many principal components, and then unmixes them. With too few, some sources "
         "must share a component. Each lane follows one component down the rows of the table."
     ),
-    seen=message("These three microphones hold a wave, a square and a saw. Ask for three."),
-    controls=(component("sources", message("Components"), 2),),
+    seen=message(
+        "These three microphones hold a wave, a square and a saw. Three components part them; two cannot."
+    ),
+    controls=(component("sources", message("Components"), 3),),
     dataset="signals",
     any_table=True,
 )
 def counting(lab: Lab) -> Exhibit:
     count, rows = lab["sources"], len(lab.data().rows)
     pca, ica = (lab.project(method, components=count).coordinates[:, :count] for method in ("pca", "ica"))
-    remark = message("The first {count:,} of {total:,} rows", count=min(rows, 2000), total=rows)
+    remark = message("The first {count:,} rows", count=MOST_DOTS) if rows > MOST_DOTS else None
     scores = [negentropy_of((each / each.std(axis=0)).T).sum() for each in (pca, ica)]
     return Exhibit(
-        [draw.waves(title, each[:2000], COLOURS, remark) for title, each in ((BY_PCA, pca), (BY_ICA, ica))],
+        [
+            draw.waves(title, each[:MOST_DOTS], COLOURS, remark)
+            for title, each in ((BY_PCA, pca), (BY_ICA, ica))
+        ],
         {
             "pca": Measure(message("Non-Gaussianity of PCA’s components"), scores[0], ".3f"),
             "ica": Measure(message("Non-Gaussianity of ICA’s components"), scores[1], ".3f"),

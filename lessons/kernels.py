@@ -1,12 +1,13 @@
 """Kernel PCA."""
 
 import itertools
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import Message, message
+from eigenlens.core.messages import Message, listing, message
 from eigenlens.core.table import Floats
 from eigenlens.figures import sketches as draw
 from eigenlens.figures.sheet import Panel
@@ -54,10 +55,9 @@ def straight(lab: Lab) -> Exhibit:
     found, values = lab.project("pca"), lab.data().values
     points, scores = values - values.mean(axis=0), found.coordinates[:, 0]
     axis = draw.ruler(loadings(found)[:, 0], 1.1 * reach_of(points), message("PC1"))
-    strip = np.column_stack([scores, np.random.default_rng(0).uniform(size=len(scores))])
-    along = draw.chart(message("The points along PC1"), [lab.dots(strip)], message("PC1"))
+    along = draw.strip(message("The points along PC1"), scores, lab.colouring, message("PC1"))
     return Exhibit(
-        [draw.plane(DATA, [lab.dots(points), *axis]), replace(along, y={"visible": False})],
+        [draw.plane(DATA, [lab.dots(points), *axis]), along],
         {"cut": _best_cut(lab, scores)},
         {"dataset": lab["shape"], "noise": lab["noise"]},
         "a a b",
@@ -84,7 +84,7 @@ def _with_kernel(lab: Lab, shape: str, secret: bool = False) -> Exhibit:
         "close neighbours and near 0 for the rest. At γ = 4 the first axis splits the circles; the moons "
         "need about 20."
     ),
-    maths=r"k(x, z) = \exp(-\gamma \|x - z\|^2)",
+    maths=r"k(x, z) = \exp({-\gamma} \|x - z\|^2)",
     controls=(SHAPE, slider("gamma", GAMMA, decades(-1, 2), 4)),
 )
 def curved(lab: Lab) -> Exhibit:
@@ -98,8 +98,8 @@ def curved(lab: Lab) -> Exhibit:
         "small γ, everything is alike. With a large one, each row is like only itself. Structure shows in "
         "between."
     ),
-    seen=message("The three blocks are the three species of iris."),
-    maths=r"K_{ij} = \exp(-\gamma \|x_i - x_j\|^2)",
+    seen=message("The rows are sorted by species, so the three blocks are the three species of iris."),
+    maths=r"K_{ij} = \exp({-\gamma} \|x_i - x_j\|^2)",
     controls=(slider("gamma", GAMMA, decades(-4, 2), 0.5),),
     dataset="iris",
     any_table=True,
@@ -109,10 +109,13 @@ def likeness(lab: Lab) -> Exhibit:
     rows = np.unique(np.linspace(0, len(data.rows) - 1, MOST_MATRIX_ROWS).round().astype(int))
     rows = rows if data.groups is None else rows[np.argsort(data.groups[rows], kind="stable")]
     cells = Kernel("rbf", lab["gamma"]).matrix(data.values[rows])
-    remark = message("{count} of {total:,} rows, sorted by group", count=len(rows), total=len(data.rows))
+    remark = message("{count} of {total:,} rows", count=len(rows), total=len(data.rows))
     return Exhibit(
         [
-            replace(draw.matrix(message("Kernel matrix K"), cells, top=1), remark=remark),
+            replace(
+                draw.matrix(message("Kernel matrix K"), cells, top=1),
+                remark=remark if len(rows) < len(data.rows) else None,
+            ),
             lab.picture(KERNEL_PCA, found.coordinates, names=METHOD.axis_names(2)),
         ],
         {
@@ -128,27 +131,30 @@ def _grid(name: str, areas: str, heading: Message, text: Message, seen: Message,
     """A step that walks one of the Grid view's presets."""
     preset = next(each for each in METHOD.presets if each.name == name)
 
-    def panel(lab: Lab, options: dict[str, object]) -> Panel:
-        try:
-            result = lab.run("kpca", scale=lab["scale"], **preset.fixed, **options).result
-        except InputError as error:
-            return Panel(
-                " · ".join(f"{key} = {value}" for key, value in options.items()), remark=error.message
-            )
-        title = formula(result.plan.settings)
-        lab.notes[:] = [
-            message("{panel}: {note}", panel=title, note=note) if note in result.reduction.notes else note
-            for note in lab.notes
-        ]
-        return lab.picture(title, result.reduction.coordinates, 6, one_scale=False)
-
     def show(lab: Lab) -> Exhibit:
-        combinations = itertools.product(*preset.vary.values())
-        panels = [panel(lab, dict(zip(preset.vary, values, strict=True))) for values in combinations]
-        stretched = message("Each axis is stretched to fill its panel.")
-        return Exhibit(
-            panels, {}, {"view": "grid", "preset": name, "scale": lab["scale"]}, areas, notes=[stretched]
-        )
+        panels, remarks = [], defaultdict[Message, list[str]](list)
+        for values in itertools.product(*preset.vary.values()):
+            options = dict(zip(preset.vary, values, strict=True))
+            try:
+                result = lab.run("kpca", scale=lab["scale"], **preset.fixed, **options).result
+            except InputError as error:
+                panels.append(
+                    Panel(", ".join(f"{key} = {options[key]}" for key in options), remark=error.message)
+                )
+                continue
+            title = formula(result.plan.settings)
+            panels.append(lab.picture(title, result.reduction.coordinates, 6, one_scale=False))
+            for note in result.reduction.notes:
+                remarks[note].append(title)
+        # What several panels say is said once.
+        lab.notes = [note for note in lab.notes if note not in remarks] + [
+            note
+            if len(titles) == len(panels)
+            else message("{panel}: {note}", panel=listing(titles, 1), note=note)
+            for note, titles in sorted(remarks.items(), key=lambda remark: len(remark[1]))
+        ]
+        lab.notes.append(message("Each axis is stretched to fill its panel."))
+        return Exhibit(panels, {}, {"view": "grid", "preset": name, "scale": lab["scale"]}, areas)
 
     words = {"heading": heading, "text": text, "seen": seen, "maths": maths}
     return step(**words, controls=(SCALING,), dataset="iris", any_table=True)(show)
@@ -184,7 +190,7 @@ gaussian = _grid(
         "outside those patches fall together."
     ),
     message("On raw iris, two components keep less of the variance in each panel than in the one before."),
-    r"k(x, z) = \exp(-\gamma \|x - z\|^2)",
+    r"k(x, z) = \exp({-\gamma} \|x - z\|^2)",
 )
 sigmoid = _grid(
     "kpca-sigmoid",
@@ -209,8 +215,8 @@ sigmoid = _grid(
     ),
     right=2,
     seen=message(
-        "Over short distances the kernel is almost 1 − γ‖x − z‖², which holds just what PCA uses. The "
-        "circles come back, only smaller. Raise γ to 2 and they part."
+        "Over short distances the kernel just falls with the squared distance, and those distances are all "
+        "that PCA uses. The circles come back, only smaller. Raise γ to 2 and they part."
     ),
     controls=(slider("gamma", GAMMA, decades(-2, 1), 0.01),),
 )

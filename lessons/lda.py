@@ -40,8 +40,9 @@ def _stretched(long: float, short: float) -> Floats:
 @step(
     heading=message("The widest axis can be the worst for telling groups apart"),
     text=message(
-        "Your axis starts where PCA puts it, and the two groups land on top of each other. Turn it to make "
-        "the gap between their means large beside the spread within each. That ratio is what LDA maximises."
+        "Your axis starts about where PCA puts it, and the two groups land on top of each other. Turn it to "
+        "make the spread B between their means large beside the spread W within each. That ratio is what LDA "
+        "maximises."
     ),
     maths=r"J(v) = \frac{v^\top B\, v}{v^\top W\, v}",
     controls=(angle(30),),
@@ -52,16 +53,12 @@ def turning(lab: Lab) -> Exhibit:
     scores = points @ direction(np.arange(181))
     within = (scores[groups == 0].var(axis=0) + scores[groups == 1].var(axis=0)) / 2
     separation, colouring = (scores.var(axis=0) - within) / within, _colouring(groups)
-    strip = np.column_stack([scores[:, lab["angle"]], np.random.default_rng(0).uniform(size=ROWS)])
-    reach = reach_of(points)
-    along = draw.chart(
-        message("The points along your axis"), [draw.dots(strip, colouring, 6)], "", range=[-reach, reach]
-    )
+    reach, title = reach_of(points), message("The points along your axis")
     axis = draw.ruler(direction(lab["angle"]), 0.7 * reach)
     panels = [
-        draw.plane(message("Your axis"), [draw.dots(points, colouring), *axis], reach=0.9 * reach),
+        draw.plane(message("Your axis"), [draw.dots(points, colouring), *axis], reach=0.8 * reach),
         draw.dial(SEPARATION, message("Angle"), lab["angle"], ("", separation, ACCENT)),
-        replace(along, y={"visible": False}),
+        draw.strip(title, scores[:, lab["angle"]], colouring, range=[-reach, reach]),
     ]
     measures = {
         "separation": Measure(SEPARATION, separation[lab["angle"]]),
@@ -70,7 +67,7 @@ def turning(lab: Lab) -> Exhibit:
             message("LDA’s angle"), bearing(loadings(reduce(points, "lda", groups))[:, 0]), ".0f°"
         ),
     }
-    return _exhibit(Exhibit(panels, measures, {}, "aaabb aaacc"), points, groups)
+    return _exhibit(Exhibit(panels, measures, {}, "ab ab cc"), points, groups)
 
 
 @step(
@@ -87,8 +84,8 @@ def relabelling(lab: Lab) -> Exhibit:
     groups, reach = (points @ direction(lab["border"] + 90) > 0).astype(int), 0.8 * reach_of(points)
     pca, lda = loadings(reduce(points, "pca"))[:, 0], loadings(reduce(points, "lda", groups))[:, 0]
     traces = [
-        draw.dots(points, _colouring(groups)),
-        *draw.ruler(pca, reach, PCA, draw.MUTED, "dash"),
+        draw.dots(points, _colouring(groups)) | {"opacity": 0.8},
+        *draw.ruler(pca, 1.35 * reach, PCA, draw.MUTED, "dash"),
         *draw.ruler(lda, 0.85 * reach, LDA),
     ]
     measures = {
@@ -96,7 +93,7 @@ def relabelling(lab: Lab) -> Exhibit:
         "lda": Measure(message("LDA’s angle"), bearing(lda), ".0f°"),
         "apart": Measure(message("Angle between them"), between(pca, lda), ".0f°"),
     }
-    panel = draw.plane(message("The same points, labelled anew"), traces, reach=1.05 * reach)
+    panel = draw.plane(message("The same points, labelled anew"), traces, reach=0.95 * reach)
     return _exhibit(Exhibit([panel], measures, {}), points, groups)
 
 

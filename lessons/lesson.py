@@ -25,10 +25,8 @@ class Outline:
     plan: Plan
     features: tuple[str, ...]
     """All of them, or of a wide table the few that vary most."""
-
-    @property
-    def components(self) -> int:
-        return min(len(self.features), len(self.plan.rows) - 1, 10)
+    components: int
+    """How many components the controls may offer."""
 
 
 @dataclass(frozen=True, eq=False)

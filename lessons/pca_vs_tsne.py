@@ -53,13 +53,14 @@ def _distances(points: Floats, row: int) -> Floats:
 
 
 @step(
-    heading=message("PCA is a formula; t-SNE is a search"),
+    heading=message("t-SNE is a search, where PCA is a formula"),
     text=message(
         "PCA casts one shadow of the data, in a single calculation. t-SNE moves each point, step by step, "
-        "towards its neighbours and away from the rest. Wind the search back to watch it."
+        "towards its neighbours and away from the rest, until their closeness q on the page matches their "
+        "closeness p in the data. Wind the search back to watch it."
     ),
     seen=message("On iris both agree: setosa stands apart, and the other two species touch."),
-    maths=r"\min_{y} \sum_{i \ne j} p_{ij} \log \frac{p_{ij}}{q_{ij}}",
+    maths=r"\mathrm{KL} = \sum_{i \ne j} p_{ij} \,\log\, \frac{p_{ij}}{q_{ij}}",
     controls=(slider("iteration", message("Iteration"), [*range(0, 300, 10), *range(300, 1001, 25)], 1000),),
     dataset="iris",
     any_table=True,
@@ -69,6 +70,7 @@ def searching(lab: Lab) -> Exhibit:
     shown = min(run.frames, key=lambda recorded: abs(recorded - lab["iteration"]))
     curve = run.result.reduction.diagnostic
     assert curve and curve.steps is not None
+    width, height = np.ptp(_pictures(lab)[0], axis=0)[[0, -1]]
     return Exhibit(
         [lab.picture(PCA, _pictures(lab)[0]), lab.picture(TSNE, run.frames[shown], remark=_settings(lab))],
         {
@@ -76,6 +78,7 @@ def searching(lab: Lab) -> Exhibit:
             "cost": Measure(curve.title, float(np.interp(shown, curve.steps, curve.values))),
         },
         COMPARE,
+        "a b" if width > 2 * height else "ab",
     )
 
 
@@ -99,7 +102,7 @@ def neighbours(lab: Lab) -> Exhibit:
     for title, points, remark in zip((PCA, TSNE), _pictures(lab), (None, _settings(lab)), strict=True):
         spokes = draw.links(points, np.column_stack([np.full(len(near), row), near]))
         marks = [spokes | {"line": {"color": INK, "width": 1.5}}, draw.spots(points[near], INK, 8)]
-        traces = [lab.dots(points) | {"opacity": 0.6}, *marks, draw.spots(points[row], INK, 16, "star")]
+        traces = [lab.dots(points) | {"opacity": 0.75}, *marks, draw.spots(points[row], INK, 16, "star")]
         panels.append(draw.plane(title, traces, remark=remark))
     pca, tsne = _scores(lab, "neighbors_kept")
     measures = {
@@ -172,5 +175,5 @@ LESSON = Lesson(
     title=message("PCA or t-SNE?"),
     blurb=message("One keeps long distances, the other keeps neighbours."),
     steps=(searching, neighbours, distances, question),
-    cover=(1, 2),
+    cover=(2, 2),
 )

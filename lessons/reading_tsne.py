@@ -52,7 +52,6 @@ def _gaps(lab: Lab, points: Floats) -> float:
         "crumbs; at 100, their overall layout comes through. It is the same data each time, so look at "
         "several values."
     ),
-    maths=r"2^{H_i}, \qquad H_i = -\sum_{j} p_{j|i} \log_2 p_{j|i}",
     controls=(choice("shape", message("Shape"), SHAPES),),
 )
 def strip(lab: Lab) -> Exhibit:
@@ -138,13 +137,17 @@ def noise(lab: Lab) -> Exhibit:
 
 
 @step(
-    heading=message("Will the inner circle stay inside?"),
-    text=message("One circle lies within another. At perplexity 10, where will t-SNE put the inner one?"),
-    answers=(message("Inside the outer one"), message("Outside it"), message("Mixed in with it")),
+    heading=message("Will one circle still surround the other?"),
+    text=message("One circle lies within another. What will t-SNE show at perplexity 10?"),
+    answers=(
+        message("A ring around a ring"),
+        message("Separate strands, with no ring"),
+        message("The two colours mixed"),
+    ),
     right=2,
     seen=message(
-        "No point of one circle has a neighbour in the other, so nothing holds the inner one in place. "
-        "“Inside” is a fact about long distances. Raise the perplexity to 100, and it returns."
+        "Each point sees only a short stretch of its own circle, so nothing holds the rings in place. "
+        "“Inside” is a fact about long distances. Raise the perplexity to 100, and the rings return."
     ),
     controls=(slider("perplexity", PERPLEXITY, STOPS, 10),),
     dataset="circles",

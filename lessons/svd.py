@@ -73,7 +73,7 @@ def three_factors(lab: Lab) -> Exhibit:
         ],
         {"rank": _rank(found), "largest": Measure(message("Largest singular value"), singular[0])},
         {"method": "svd", "components": 4},
-        "abc ddd",
+        "abc abc abc ddd ddd",
         table=made_up(values),
     )
 
@@ -117,10 +117,10 @@ def _photo() -> tuple[Floats, Reduction, MadeUp]:
 @step(
     heading=message("A photograph is a matrix too"),
     text=message(
-        "Each cell is the brightness of one pixel. The first layers lay down light and shade, and later ones "
-        "add detail. Raise the rank: twenty layers show the scene with a sixth of the numbers."
+        "Each of its m × n cells is the brightness of one pixel. The first layers lay down light and shade, "
+        "and later ones add detail, at a cost of m + n + 1 numbers each. Raise the rank: twenty layers show "
+        "the scene with a sixth of the numbers."
     ),
-    maths=r"m n \;\to\; k\,(m + n + 1)",
     controls=(slider("rank", message("Rank k"), [*range(1, 30), *range(30, MOST_PHOTO_LAYERS + 1, 5)], 5),),
 )
 def photograph(lab: Lab) -> Exhibit:
@@ -186,7 +186,7 @@ def centring(lab: Lab) -> Exhibit:
             "eigenvalue": Measure(message("PCA’s eigenvalue"), spectrum(pca)[0], ".4g"),
         },
         {"method": "svd"},
-        table=made_up(moved),
+        table=made_up(moved, names if len(set(names)) == 2 else ()),
     )
 
 

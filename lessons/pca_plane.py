@@ -1,0 +1,203 @@
+"""The first half of the PCA lesson, on two features, where every step can be drawn."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from eigenlens.core.messages import message
+from eigenlens.figures import sketches as draw
+from eigenlens.figures.sketches import ACCENT, INK, RIVAL
+from eigenlens.lessons.lab import (
+    Lab,
+    bearing,
+    between,
+    direction,
+    loadings,
+    reach_of,
+    reduce,
+    spectrum,
+)
+from eigenlens.lessons.lesson import (
+    Exhibit,
+    Measure,
+    angle,
+    feature,
+    slider,
+    step,
+)
+
+ON_IRIS = {"dataset": "iris", "any_table": True}
+PAIR = (feature("x", message("Across"), 1), feature("y", message("Up"), 3))
+KEPT = message("Variance kept")
+
+
+def _raw_link(names: list[str]) -> dict[str, str]:
+    return {"show": "raw", "dims": "2", "x": names[0], "y": names[1]}
+
+
+@step(
+    heading=message("Two features show only part of a table"),
+    text=message(
+        "Each row of a table is a point, with one coordinate for each feature. A page has room for just two "
+        "of them. Try a few pairs: PCA will look for a better view than any pair can give."
+    ),
+    seen=message(
+        "Iris has four features. The two petal measurements rise and fall together almost perfectly."
+    ),
+    controls=PAIR,
+    **ON_IRIS,
+)
+def two_features(lab: Lab) -> Exhibit:
+    points, names = lab.pair(scale="none")
+    share = points[:, : len(set(names))].var(axis=0).sum() / lab.data(scale="none").values.var(axis=0).sum()
+    return Exhibit(
+        [lab.picture(message("The rows, by two raw features"), points, names=names, one_scale=False)],
+        {
+            "correlation": Measure(message("Correlation"), np.corrcoef(points.T)[0, 1]),
+            "share": Measure(message("Share of the variance in view"), share, ".1%"),
+        },
+        _raw_link(names),
+    )
+
+
+@step(
+    heading=message("The axis with the most variance has the least error"),
+    text=message(
+        "Drop each point onto one axis, v. The spread along the axis is kept; the thin lines are lost. Turn "
+        "the axis: the two always add up to the same total, so the best angle for one is the best for the "
+        "other."
+    ),
+    maths=r"\|x\|^2 = (x \cdot v)^2 + \|x - (x \cdot v)\,v\|^2",
+    controls=(angle(20), *PAIR),
+    **ON_IRIS,
+)
+def turning(lab: Lab) -> Exhibit:
+    points, names = lab.pair()
+    points = points - points.mean(axis=0)
+    covariance, axes, axis = np.cov(points.T), direction(np.arange(181)), direction(lab["angle"])
+    kept, total = (axes * (covariance @ axes)).sum(axis=0), np.trace(covariance)
+    shown, reach = points[lab.drawn], reach_of(points)
+    ends = np.vstack([shown, np.outer(shown @ axis, axis)])
+    drops = draw.links(ends, np.arange(len(ends)).reshape(2, -1).T)
+    curves = (KEPT, kept, ACCENT), (message("Error"), total - kept, RIVAL)
+    return Exhibit(
+        [
+            draw.plane(
+                message("Your axis"), [drops, *draw.ruler(axis, reach), lab.dots(points)], names, 1.05 * reach
+            ),
+            draw.dial(message("At every angle"), message("Angle"), lab["angle"], *curves),
+        ],
+        {
+            "kept": Measure(KEPT, kept[lab["angle"]], ".3g"),
+            "error": Measure(
+                message("Error"), ((points @ [-axis[1], axis[0]]) ** 2).sum() / (len(points) - 1), ".3g"
+            ),
+            "total": Measure(message("Total"), total, ".3g"),
+            "best": Measure(message("PCA’s angle"), bearing(loadings(reduce(points, "pca"))[:, 0]), ".0f°"),
+        },
+        _raw_link(names),
+        "aaabb",
+    )
+
+
+@step(
+    heading=message("First, subtract the mean"),
+    text=message(
+        "PCA finds that axis without trying every angle. It starts by moving the mean μ, marked with a "
+        "cross, to the origin. Slide it there: the cloud keeps its shape and its variance."
+    ),
+    maths=r"\mu = \frac{1}{n} \sum_{i=1}^{n} x_i, \qquad x_i \to x_i - \mu",
+    controls=(slider("centring", message("Per cent of the mean subtracted"), range(0, 101, 2), 0), *PAIR),
+    **ON_IRIS,
+)
+def centring(lab: Lab) -> Exhibit:
+    points, names = lab.pair(scale="none")
+    mean = points.mean(axis=0)
+    moved = points - mean * lab["centring"] / 100
+    path = draw.line([0, mean[0]], [0, mean[1]], draw.MUTED, 1, "dot")
+    corners = np.vstack([points, points - mean])
+    held = draw.spots([corners.min(axis=0), corners.max(axis=0)]) | {"opacity": 0}
+    traces = [
+        held,
+        path,
+        lab.dots(moved),
+        draw.spots([0, 0], draw.MUTED, 8),
+        draw.spots(moved.mean(axis=0), INK, 18, "x"),
+    ]
+    return Exhibit(
+        [draw.plane(message("The rows and their mean"), traces, names, one_scale=False)],
+        {
+            "x": Measure(message("Mean across"), moved[:, 0].mean()),
+            "y": Measure(message("Mean up"), moved[:, 1].mean()),
+            "variance": Measure(message("Variance of the two"), moved.var(axis=0, ddof=1).sum(), ".3g"),
+        },
+        _raw_link(names),
+    )
+
+
+@step(
+    heading=message("The covariance matrix sums up the cloud’s shape"),
+    text=message(
+        "Each cell says how two features vary together: positive if they rise together, negative if one "
+        "falls as the other rises. The diagonal holds each feature’s own variance. Choose a pair to find its "
+        "cell."
+    ),
+    maths=r"C = \frac{1}{n-1} \sum_{i=1}^{n} (x_i - \mu)(x_i - \mu)^\top",
+    controls=PAIR,
+    **ON_IRIS,
+)
+def covariances(lab: Lab) -> Exhibit:
+    (points, pair), (places, names) = lab.pair(), lab.listed()
+    covariance, column, row = np.cov(lab.data().values[:, places].T), int(lab["x"]) - 1, int(lab["y"]) - 1
+    numbers = [str(number) for number in range(1, len(names) + 1)]
+    rows = [f"{name} · {number}" for name, number in zip(names, numbers, strict=True)]
+    cells = draw.matrix(
+        message("Covariance matrix C"), covariance, rows, numbers, form=".2f" * (len(names) <= 7)
+    )
+    box = draw.line(column + np.array([-1, 1, 1, -1, -1]) / 2, row + np.array([-1, -1, 1, 1, -1]) / 2, INK)
+    return Exhibit(
+        [
+            replace(cells, traces=[*cells.traces, box]),
+            lab.picture(message("The marked pair, centred"), points - points.mean(axis=0), names=pair),
+        ],
+        {"covariance": Measure(message("Covariance of the pair"), covariance[row, column], ".3g")},
+        _raw_link(pair),
+        "aaabb",
+    )
+
+
+@step(
+    heading=message("An eigenvector is a direction that C does not turn"),
+    text=message(
+        "Multiplying a direction v by the covariance matrix swings it towards the cloud’s long axis. Turn v "
+        "until Cv lines up with it. Two directions do so, at right angles, and each one’s stretch λ is the "
+        "variance along it."
+    ),
+    maths=r"C v = \lambda v",
+    controls=(angle(20), *PAIR),
+    **ON_IRIS,
+)
+def eigenvectors(lab: Lab) -> Exhibit:
+    points, names = lab.pair()
+    points = points - points.mean(axis=0)
+    covariance, vector = np.cov(points.T), direction(lab["angle"])
+    turns = np.array([between(each, covariance @ each) for each in direction(np.arange(181)).T])
+    reach = max(reach_of(points), 1, spectrum(reduce(points, "pca"))[0])
+    arrows = [*draw.arrow(covariance @ vector, "Cv", RIVAL), *draw.arrow(vector, "v", INK)]
+    return Exhibit(
+        [
+            draw.plane(
+                message("v and Cv"), [lab.dots(points) | {"opacity": 0.35}, *arrows], names, 1.05 * reach
+            ),
+            draw.dial(message("How far C turns v"), message("Angle"), lab["angle"], ("", turns, RIVAL)),
+        ],
+        {
+            "turn": Measure(message("Turned by"), turns[lab["angle"]], ".0f°"),
+            "stretch": Measure(message("Stretched by"), float(np.linalg.norm(covariance @ vector)), ".3g"),
+        },
+        _raw_link(names),
+        "aaabb",
+    )
+
+
+STEPS = (two_features, turning, centring, covariances, eigenvectors)

@@ -1,0 +1,155 @@
+"""The Learn view and the gallery, as a student and a lecturer use them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from eigenlens.lessons.course import LESSONS
+
+FIGURE = "JSON.stringify(graph.data)"
+
+
+def measure(visitor, label):
+    return visitor.page.locator(f".measures div:has(> dt:text-is('{label}')) dd").inner_text()
+
+
+def follow(visitor, name):
+    visitor.page.get_by_role("link", name=name, exact=True).click()
+    return visitor.settle()
+
+
+def key(visitor, name):
+    visitor.page.keyboard.press(name)
+    return visitor.settle()
+
+
+def move_first_control(visitor):
+    controls = "#lesson-controls :is(input[type=range], select, [type=radio]:not(:checked), .cells input)"
+    control = visitor.page.locator(controls).first
+    kind, at_end = control.evaluate("control => [control.type, control.value === control.max]")
+    if kind == "range":
+        control.press("Home" if at_end else "ArrowRight")
+    elif kind == "radio":
+        control.check()
+    elif kind == "text":
+        control.fill("8")
+        control.press("Enter")
+    else:
+        control.select_option("2")
+    return visitor.settle()
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_every_step_draws_and_answers_its_control(visitor, name):
+    assert visitor.open(f"view=learn&lesson={name}") == "ready"
+    for number, step in enumerate(LESSONS[name].steps, 1):
+        if number > 1:
+            assert key(visitor, "PageDown") == "ready"
+        assert visitor.text("#lesson-words h2") == str(step.heading)
+        assert visitor.page.locator("#lesson-words math").count() == len(step.maths.splitlines())
+        if step.answers:
+            hidden = visitor.plot("graph.data.length", "lesson")
+            assert str(step.seen) not in visitor.text("#lesson-words")
+            follow(visitor, str(step.answers[step.right - 1]))
+            assert f"Right. {step.seen}" in visitor.text("#lesson-words")
+            assert visitor.plot("graph.data.length", "lesson") > hidden
+        before = visitor.plot(FIGURE, "lesson")
+        assert move_first_control(visitor) == "ready"
+        assert visitor.plot(FIGURE, "lesson") != before, step.heading
+
+
+def test_the_index_leads_to_a_lesson_on_its_own_data(visitor):
+    assert visitor.open("view=learn&dataset=wine") == "ready"
+    assert visitor.plot("new Set(graph.data.map(trace => trace.xaxis)).size", "lesson") == len(LESSONS)
+    visitor.page.get_by_role("link", name="PCA, step by step").click()
+    visitor.settle()
+    assert measure(visitor, "Correlation") == "0.87"
+    visitor.page.get_by_text("Data: Iris").click()
+    follow(visitor, "Wine")
+    assert "alcohol" in visitor.text("#lesson") and "Iris" not in visitor.text("#lesson-words")
+
+
+def test_a_slider_answers_while_it_is_dragged(visitor):
+    visitor.open("view=learn&lesson=pca-steps&step=2")
+    seen = visitor.page.evaluate("""async () => {
+        const slider = document.querySelector("#lesson-controls [type=range]"), seen = new Set();
+        for (let angle = 21; seen.size < 4 && angle < 5000; angle += 1) {
+            slider.value = angle % 180;
+            slider.dispatchEvent(new Event("input", { bubbles: true }));
+            await new Promise((resolve) => setTimeout(resolve, 10));
+            seen.add(document.querySelector(".measures dd").textContent);
+        }
+        slider.value = 67;
+        slider.dispatchEvent(new Event("input", { bubbles: true }));
+        return seen.size;
+    }""")
+    visitor.settle()
+    assert seen == 4 and visitor.link["try.angle"] == "67" and measure(visitor, "Variance kept") == "3.66"
+
+
+def test_a_step_reruns_on_an_upload(visitor, tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 3)), columns=["<i>a</i>", "$b$", "c"])
+    table.to_csv(tmp_path / "mine.csv", index=False)
+    visitor.open("view=learn&lesson=pca-steps&step=7")
+    visitor.page.get_by_text("Data: Iris").click()
+    with visitor.page.expect_file_chooser() as chooser:
+        visitor.page.get_by_role("button", name="Open a file of your own").click()
+    chooser.value.set_files(tmp_path / "mine.csv")
+    visitor.page.get_by_text("Data: mine.csv").wait_for()
+    assert visitor.settle() == "ready"
+    assert measure(visitor, "Variance kept") == f"{np.linalg.eigvalsh(table.corr())[1:].sum() / 3:.1%}"
+    assert "98%" not in visitor.text("#lesson-words")
+    follow(visitor, "Back")
+    assert "<i>a</i>" in visitor.text("#lesson") and "$b$" in visitor.text("#lesson")
+
+
+def test_an_edited_matrix_lasts_and_opens_in_explore(visitor):
+    visitor.open("view=learn&lesson=svd")
+    visitor.type("Row 1, column 1", "many")
+    assert "Row 1, column 1 must be a number" in visitor.text("#status")
+    visitor.type("Row 1, column 1", -20)
+    follow(visitor, "Next")
+    assert visitor.press("Open in Explore") == "ready"
+    matrix = np.array([[-20, 1, 1, 2], [5, 9, 9, 7], [3, 9, 6, 5], [7, 1, 6, 5], [0, 8, 4, 4]])
+    assert visitor.plot("graph.data[0].y", "scree") == pytest.approx(np.linalg.svd(matrix)[1])
+
+
+@pytest.mark.parametrize("step", ["kernels&step=6", "pca-vs-tsne&step=1", "eigenmaps&step=2", "lda&step=2"])
+def test_a_step_opens_in_another_view(visitor, step):
+    visitor.open(f"view=learn&lesson={step}")
+    visitor.page.locator("#lesson-bar").get_by_text("Open in").click()
+    assert visitor.settle() == "ready" and "lesson" not in visitor.link
+
+
+def test_presenting(visitor):
+    visitor.open("view=learn&lesson=lda&step=3")
+    size = visitor.plot("graph.data[0].marker.size", "lesson")
+    visitor.press("Present")
+    visitor.page.wait_for_function("document.fullscreenElement")
+    assert visitor.plot("graph.data[0].marker.size", "lesson") > 1.3 * size
+    assert not visitor.page.locator("header").is_visible()
+    key(visitor, "ArrowRight")
+    key(visitor, "PageDown")
+    assert visitor.link["step"] == "4" and measure(visitor, "Correct on these rows") == "100%"
+    key(visitor, "PageUp")
+    key(visitor, "Escape")
+    visitor.page.wait_for_function("!document.fullscreenElement")
+    assert visitor.link == {"view": "learn", "lesson": "lda", "step": "3"}
+
+
+@pytest.mark.parametrize("mangled", ["lesson=nine", "lesson=lda&step=99", "lesson=lda&try.angle=-4"])
+def test_a_mangled_link_has_a_way_back(visitor, mangled):
+    assert visitor.open(f"view=learn&{mangled}") == "error"
+    assert visitor.press("Reset it") == "ready"
+
+
+def test_a_toy_dataset_from_the_gallery(visitor):
+    visitor.open("")
+    assert visitor.page.get_by_role("textbox", name="Size", exact=True).count() == 0
+    visitor.page.locator(".more-datasets summary").click()
+    visitor.press("Moons")
+    assert visitor.page.get_by_role("radio", name="Moons").is_checked()
+    visitor.type("Size", 120)
+    assert len(visitor.points()) == 120
+    visitor.choose("Iris")
+    assert visitor.link == {"dataset": "iris"}
