@@ -78,11 +78,11 @@ class Quality:
         """One plain sentence on what may be read from this picture."""
         trust, layout = self.scores["trustworthiness"], self.scores["distance_correlation"]
         if trust >= 0.95:
-            near = message("Points that look close are close in the data")
+            near = message("Nearby points are truly alike")
         elif trust >= 0.8:
-            near = message("Points that look close are often, but not always, alike")
+            near = message("Nearby points are not always alike")
         else:
-            near = message("Many points that look close are not alike")
+            near = message("Many nearby points are not alike")
         if layout >= 0.9:
             far = message("long distances can be trusted")
         elif layout >= 0.6:

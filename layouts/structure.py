@@ -32,7 +32,7 @@ def verdict(found: Verdict) -> Node:
             html.H3(found.headline),
             _strip(found),
             html.P(figures),
-            html.H2(text("What this proves")),
+            html.H2(text("What it means")),
             html.P(meaning),
             html.H2(text("Other seeds")),
             html.P(seeds),

@@ -90,4 +90,9 @@
   document.addEventListener("pointercancel", drop);
   document.addEventListener("keydown", ({ key }) => key === "Escape" && drop());
   for (const type of ["choice", "resize", "scroll"]) addEventListener(type, leave, true);
+
+  // The Shepard diagram opens at the foot of the findings, which may be out of sight.
+  addEventListener("plotcreated", ({ detail: { id } }) => {
+    if (id === "shepard") document.activeElement.closest(".quality")?.scrollIntoView({ block: "nearest" });
+  });
 }

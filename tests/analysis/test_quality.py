@@ -80,7 +80,7 @@ def test_a_picture_that_collapses_to_a_dot_scores_as_chance():
     found = score(values, np.zeros((400, 2)))
     assert found.scores["continuity"] == pytest.approx(0.5, abs=0.03)
     assert np.isnan(found.scores["distance_correlation"])
-    assert str(found.summary) == "Many points that look close are not alike; long distances mean little."
+    assert str(found.summary) == "Many nearby points are not alike; long distances mean little."
 
 
 def test_two_rows_cannot_be_scored():
