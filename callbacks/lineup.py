@@ -41,7 +41,7 @@ def lineup(view: View) -> dict[str, View]:
 
 
 def edited(view: View, letters: Sequence[str]) -> str:
-    chosen = view.values.get(EDITED_KEY)
+    chosen = view.values.get(EDITED_KEY, "")
     return chosen if chosen in letters else letters[0]
 
 

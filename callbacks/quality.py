@@ -24,7 +24,7 @@ def show_quality(
     view = visit.view
     with_shepard = SHEPARD.parse(view.values.get(SHEPARD.name, False))
     job = visit.later(Task(compute_quality, as_shown(recipe, result, components))) if result else None
-    found = job and (job.error.message if job.error else job.result)
+    found = (job.error.message if job.error else job.result) if job else None
     names = view.method.axis_names(max(components, default=0) + 1)
     scene.panes["quality"] = quality.scores(view, [names[at] for at in components], found, with_shepard)
     scene.panes["shepard-about"] = SHEPARD.help if with_shepard else None

@@ -111,7 +111,8 @@ def conclude(runs: Sequence[Rerun], outcomes: Sequence[Trial | InputError]) -> V
         count=len(real.neighbors),
         rows=len(real.picture),
     )
-    return replace(verdict, notes=(sampled,)) if len(real.neighbors) < len(real.picture) else verdict
+    whole = supervised or len(real.neighbors) == len(real.picture)
+    return verdict if whole else replace(verdict, notes=(sampled,))
 
 
 def check_structure(recipe: Recipe, result: Result, on_progress: OnProgress, tables: Tables) -> Verdict:
