@@ -1,5 +1,6 @@
 """Figures for Python and notebooks. They call nobody, and have no button that uploads their data."""
 
+import json
 from typing import Any
 
 import plotly.graph_objects as go
@@ -11,6 +12,7 @@ from eigenlens.figures.common import Figure
 from eigenlens.figures.printing import CONFIG, for_print
 
 NOTEBOOK_HEIGHT = 520
+PLOTLY_TYPE = "application/vnd.plotly.v1+json"
 
 
 class OfflineFigure(go.Figure):  # type: ignore[misc]
@@ -25,8 +27,10 @@ class OfflineFigure(go.Figure):  # type: ignore[misc]
     def write_html(self, *given: Any, **named: Any) -> Any:
         return super().write_html(*given, **_without_cloud(named))
 
-    def _ipython_display_(self) -> None:
-        self.show()
+    _ipython_display_ = None  # so that a notebook asks the next method
+
+    def _repr_mimebundle_(self, *given: Any, **wishes: Any) -> dict[str, Any]:
+        return {PLOTLY_TYPE: json.loads(self.to_json()) | {"config": CONFIG}}
 
 
 def _without_cloud(named: dict[str, Any]) -> dict[str, Any]:
@@ -43,7 +47,7 @@ def for_notebook(figure: Figure, analysis: Analysis) -> dict[str, Any]:
     printed = for_print(with_hover(figure, analysis), str(analysis.result.reduction.summary), vector=False)
     printed["layout"]["height"] = NOTEBOOK_HEIGHT
     return {
-        "application/vnd.plotly.v1+json": printed | {"config": CONFIG},
+        PLOTLY_TYPE: printed | {"config": CONFIG},
         "text/html": pio.to_html(
             printed, CONFIG, full_html=False, default_height=NOTEBOOK_HEIGHT, validate=False
         ),
