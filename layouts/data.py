@@ -41,7 +41,7 @@ OF_THE_ANNOTATIONS = ("color", "shape", "focus", "data.*", *AXES)
 
 def section() -> Node:
     table = html.Div(
-        [pane("data-table"), pane("data-report", className="report", tabIndex=0)], className="cells"
+        [pane("data-table"), pane("data-report", className="report", tabIndex=0)], className="table-and-notes"
     )
     features = html.Div(
         [html.H2(text("Features")), pane("data-search"), pane("data-picker")], className="features"
