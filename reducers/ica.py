@@ -200,7 +200,7 @@ METHOD = Method(
         Choice(
             name="contrast",
             label=message("Contrast"),
-            help=message("How non-Gaussianity is measured. Cube is swayed by outliers."),
+            help=message("How non-Gaussianity is measured."),
             default="logcosh",
             options={"logcosh": message("Log cosh"), "exp": message("Exp"), "cube": message("Cube")},
         ),

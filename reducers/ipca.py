@@ -59,7 +59,7 @@ METHOD = Method(
         Number(
             name="batch_size",
             label=message("Batch size"),
-            help=message("Rows taken at a time. It changes the memory used, not the result."),
+            help=message("Rows taken at a time. The result is the same."),
             default=10_000,
             minimum=1,
             integer=True,

@@ -46,8 +46,8 @@ def run(problem: Problem) -> Reduction:
         return classical_scaling(paths, count, problem.report)
 
     summary = plural(
-        "Distances in the picture follow the shortest paths through each row's nearest neighbour.",
-        "Distances in the picture follow the shortest paths through each row's {count} nearest neighbours.",
+        "Distances in the picture follow the shortest paths through each row’s nearest neighbour.",
+        "Distances in the picture follow the shortest paths through each row’s {count} nearest neighbours.",
         nodes.k,
     )
     return embed_pieces(nodes, graph, embed, summary=summary, rising=False, notes=found.notes)

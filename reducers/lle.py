@@ -108,7 +108,7 @@ METHOD = Method(
         Number(
             name="regularization",
             label=message("Regularisation"),
-            help=message("Larger evens out the weights of a row's neighbours."),
+            help=message("Larger evens out the neighbours’ weights."),
             default=lambda data, settings: 0.01 if _is_crowded(data) else 0.001,
             minimum=1e-9,
             maximum=1000,

@@ -22,7 +22,7 @@ MOST_ROWS = {"metric": 5000, "nonmetric": 3000, "classical": 10_000}
 SETTLED = 1e-5
 """The run ends when a step lowers the stress by less than this share."""
 STRESS = message("Stress")
-STRESS_HELP = message("Kruskal's stress-1: 0 is a perfect fit, and above 0.2 is poor.")
+STRESS_HELP = message("Kruskal’s stress-1: 0 is a perfect fit, and above 0.2 is poor.")
 
 
 def run(problem: Problem) -> Reduction:
@@ -44,7 +44,7 @@ def run(problem: Problem) -> Reduction:
     stress = _stress(pdist(start), distances)
     return Reduction(
         coordinates=start,
-        summary=message("The picture's distances are off by {stress:.1%} (the stress).", stress=stress),
+        summary=message("The picture’s distances are off by {stress:.1%} (the stress).", stress=stress),
         spectrum=Spectrum(title=message("Eigenvalue"), values=eigenvalues),
         statistics={"stress": Statistic(STRESS, stress, STRESS_HELP)},
     )
@@ -91,7 +91,7 @@ def _minimise_stress(problem: Problem, distances: Floats, points: Floats) -> Red
             "The picture keeps the order of the distances with a stress of {stress:.1%}.", stress=stress
         )
         if by_rank
-        else message("The picture's distances are off by {stress:.1%} (the stress).", stress=stress),
+        else message("The picture’s distances are off by {stress:.1%} (the stress).", stress=stress),
         diagnostic=Diagnostic(
             title=STRESS, help=STRESS_HELP, values=np.array(stresses), steps=np.arange(step + 1)
         ),
@@ -170,7 +170,7 @@ METHOD = Method(
         Choice(
             name="variant",
             label=message("Variant"),
-            help=message("Fit the distances, only their order, or inner products."),
+            help=message("Fit distances, their order, or inner products."),
             default="metric",
             options={
                 "metric": message("Metric"),
@@ -182,7 +182,7 @@ METHOD = Method(
         Number(
             name="iterations",
             label=message("Iterations"),
-            help=message("The most steps; it stops sooner once the stress settles."),
+            help=message("It stops sooner once the stress settles."),
             default=500,
             when={"variant": ("metric", "nonmetric")},
             minimum=1,
@@ -195,6 +195,7 @@ METHOD = Method(
         components_parameter(most_components, slider=(1, 3), grid=(2, 3)),
     ),
     run=run,
+    cost=STRESS,
     code=code,
     sentence=sentence,
     formula=formula,

@@ -133,7 +133,7 @@ METHOD = Method(
         Choice(
             name="graph",
             label=message("Graph"),
-            help=message("Join two rows if either, or each, is near the other."),
+            help=message("Join rows if either, or each, is near the other."),
             default="either",
             options={"either": message("Either"), "mutual": message("Mutual")},
         ),
@@ -141,7 +141,7 @@ METHOD = Method(
         Choice(
             name="weights",
             label=message("Weights"),
-            help=message("Every edge counts the same, or short ones count more."),
+            help=message("All edges count alike, or short ones count more."),
             default="binary",
             options={"binary": message("0/1"), "heat": message("Heat")},
         ),

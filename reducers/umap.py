@@ -44,13 +44,13 @@ def run(problem: Problem) -> Reduction:
         notes.append(apart)
     label = message("Neighbours kept")
     explained = message(
-        "The share of a row's k nearest that stay so in the picture, on up to {rows:,} rows.",
+        "The share of a row’s k nearest that stay so in the picture, on up to {rows:,} rows.",
         rows=ROWS_SCORED,
     )
     return Reduction(
         coordinates=(picture * signs(picture))[nodes.of_row],
         summary=message(
-            "{share:.0%} of each row's neighbours stay its neighbours; the sizes of clusters and the gaps "
+            "{share:.0%} of each row’s neighbours stay its neighbours; the sizes of clusters and the gaps "
             "between them mean little.",
             share=float(kept[-1]),
         ),

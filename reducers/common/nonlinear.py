@@ -39,7 +39,7 @@ def neighbors_parameter(usual: int, **changes: Any) -> Number:
     parameter = Number(
         name="neighbors",
         label=message("Neighbours"),
-        help=message("Few follow local detail; many follow the overall shape."),
+        help=message("Few follow local detail; many, the whole shape."),
         default=lambda data, settings: min(usual, max(2, len(data.values) // 2)),
         minimum=1,
         integer=True,

@@ -17,7 +17,7 @@ from eigenlens.reducers.common.moments import shifted_blocks
 COMPONENTS = components_parameter(
     lambda data, settings: min(len(data.values) - 1, len(data.features)),
     or_share=True,
-    help=message("How many to keep, or the share of variance to keep, such as 0.95."),
+    help=message("How many to keep, or a share such as 0.95."),
 )
 
 

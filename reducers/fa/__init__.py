@@ -75,19 +75,19 @@ METHOD = Method(
         components_parameter(
             lambda data, settings: min(data.values.shape) - 1,
             label=message("Factors"),
-            help=message("How many factors to fit. Parallel analysis suggests a number."),
+            help=message("Parallel analysis suggests how many to fit."),
         ),
         Choice(
             name="extraction",
             label=message("Extraction"),
-            help=message("Principal axis does not assume that the data are normal."),
+            help=message("Principal axis does not assume normal data."),
             default="ml",
             options={"ml": message("Maximum likelihood"), "pa": message("Principal axis")},
         ),
         Choice(
             name="rotation",
             label=message("Rotation"),
-            help=message("Makes the loadings simpler. Promax and oblimin let factors correlate."),
+            help=message("Promax and oblimin let the factors correlate."),
             default="varimax",
             options={
                 "none": message("Unrotated"),

@@ -63,12 +63,12 @@ def _reconstruct(kernel: Kernel, alpha: float, seed: int, values: Floats, count:
 def _summary(kept: int, eigenvalues: Floats, shares: Floats | None) -> Message:
     if shares is None:
         return message(
-            "The axes follow the kernel's largest positive eigenvalues, starting from {largest:.3g}.",
+            "The axes follow the kernel’s largest positive eigenvalues, starting from {largest:.3g}.",
             largest=float(eigenvalues[0]),
         )
     return plural(
-        "The first component keeps {share:.1%} of the variance in the kernel's feature space.",
-        "The first {count} components keep {share:.1%} of the variance in the kernel's feature space.",
+        "The first component keeps {share:.1%} of the variance in the kernel’s feature space.",
+        "The first {count} components keep {share:.1%} of the variance in the kernel’s feature space.",
         kept,
         share=float(shares[:kept].sum()),
     )
@@ -157,7 +157,7 @@ METHOD = Method(
         Number(
             name="gamma",
             label=message("Gamma"),
-            help=message("Larger bends more; the default follows the data's scale."),
+            help=message("Larger bends more. The default fits the data."),
             default=lambda data, settings: suitable_gamma(settings["kernel"], data.values),
             when={"kernel": ("poly", "rbf", "sigmoid")},
             minimum=0,
@@ -193,7 +193,7 @@ METHOD = Method(
         Number(
             name="alpha",
             label=message("Ridge alpha"),
-            help=message("Smooths the rebuilt table; it does not change the picture."),
+            help=message("Smooths the rebuilt table, not the picture."),
             default=0.1,
             minimum=0,
             above_minimum=True,

@@ -59,7 +59,7 @@ METHOD = Method(
         Number(
             name="shrinkage",
             label=message("Shrinkage"),
-            help=message("Steadies the axes when there are few rows for so many features."),
+            help=message("Steadies the axes when features are many."),
             default=default_shrinkage,
             minimum=0,
             maximum=1,

@@ -1,7 +1,7 @@
 """t-SNE. The stages are neighbours, affinities, start, forces and optimiser; `embedding` runs them."""
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import message
+from eigenlens.core.messages import Message, message
 from eigenlens.core.method import Method, Preset, Problem
 from eigenlens.core.parameters import Choice, Number
 from eigenlens.core.result import Reduction
@@ -42,6 +42,32 @@ def _usual_learning_rate(data: Prepared, _: Settings) -> float:
     return float(f"{len(data.values) / 4:.2g}")
 
 
+def code(settings: Settings) -> str:
+    return """
+from sklearn.manifold import TSNE
+# Eigenlens has an optimiser of its own: the neighbours will agree, but the coordinates will not.
+# scikit-learn takes at least 250 exaggerated steps, so it is given those on top.
+model = TSNE(
+    n_components={components}, perplexity={perplexity:g}, learning_rate={learning_rate:g},
+    max_iter=250 + {iterations}, early_exaggeration={exaggeration:g}, init="{init}",
+    metric="{metric}", random_state={seed},
+)
+coordinates = model.fit_transform(X)
+""".format(**settings)
+
+
+def sentence(settings: Settings) -> Message:
+    return message(
+        "The observations were embedded in {components}D by t-SNE (van der Maaten and Hinton, 2008), with "
+        "{distance} distances, a perplexity of {perplexity:g}, {iterations:,} iterations, a learning rate of "
+        "{learning_rate:g} (in scikit-learn’s units), an early exaggeration of {exaggeration:g}, {start} and "
+        "the seed {seed}.",
+        distance=METRICS[settings["metric"]],
+        start=message("a PCA start") if settings["init"] == "pca" else message("a random start"),
+        **settings,
+    )
+
+
 METHOD = Method(
     name="tsne",
     title=message("t-SNE"),
@@ -65,7 +91,7 @@ METHOD = Method(
         Number(
             name="learning_rate",
             label=message("Learning rate"),
-            help=message("The size of a step; held to a stable size while exaggerating."),
+            help=message("The size of a step; capped while exaggerating."),
             default=_usual_learning_rate,
             minimum=0,
             above_minimum=True,
@@ -89,7 +115,7 @@ METHOD = Method(
         Number(
             name="exaggeration",
             label=message("Exaggeration"),
-            help=message("How much harder neighbours pull during the first steps."),
+            help=message("How much harder neighbours pull at first."),
             default=12.0,
             minimum=1,
             maximum=1000,
@@ -100,7 +126,7 @@ METHOD = Method(
         Choice(
             name="init",
             label=message("Start"),
-            help=message("Starting from PCA keeps more of the overall layout."),
+            help=message("A PCA start keeps more of the overall layout."),
             default="pca",
             options={"pca": message("PCA"), "random": message("Random")},
         ),
@@ -113,6 +139,8 @@ METHOD = Method(
         ),
     ),
     run=_run,
+    code=code,
+    sentence=sentence,
     formula=lambda settings: f"min KL(P‖Q), q ∝ 1/(1 + d²), 2ᴴ = {settings['perplexity']:g}",
     presets=(
         Preset(
@@ -120,5 +148,6 @@ METHOD = Method(
         ),
     ),
     seeded=True,
+    cost=message("KL divergence"),
     warm_up=_warm_up,
 )

@@ -66,7 +66,7 @@ def embed(problem: Problem) -> Reduction:
         ),
         diagnostic=Diagnostic(
             title=KL_DIVERGENCE,
-            help=message("How far the picture's neighbourhoods are from the data's, step by step."),
+            help=message("How far the picture’s neighbourhoods are from the data’s, step by step."),
             values=np.array(list(curve.values())),
             steps=np.array(list(curve)),
         ),
