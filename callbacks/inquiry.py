@@ -90,6 +90,3 @@ def follow_ups(
         if chosen.any() and not chosen.all():
             tasks["contrast"] = inquire(inquiries.find_contrast, recipe, result, spelling, chosen)
     return tasks
-
-
-_tasks = follow_ups

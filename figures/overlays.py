@@ -15,6 +15,7 @@ from eigenlens.figures.marks import FADED_OPACITY, Arrows, Cloud
 
 COVERAGE = 0.95
 MOST_NAMES_TRIED = 1500
+OPEN_RADIUS, NEIGHBOUR_RADIUS = 8.5, 5.5
 _TURN = np.linspace(0, 2 * np.pi, 97)
 
 
@@ -134,12 +135,11 @@ def _add_arrows(drawn: Overlays, cloud: Cloud, arrows: Arrows) -> list[Label]:
 
 def _add_neighbourhood(drawn: Overlays, points: Floats) -> None:
     """The first of the points is the open one."""
-    hub, radii = points[0], [8.5, *[5.5] * (len(points) - 1)]
+    hub, radii = points[0], [OPEN_RADIUS, *[NEIGHBOUR_RADIUS] * (len(points) - 1)]
     if len(hub) == 3:
-        marker = {"symbol": "circle-open", "size": [2 * each for each in radii], "color": "var(--ink)"}
-        drawn.traces += [
-            _lines(_spokes(hub, points[1:]), "var(--ink)", 1),
-            _lines(points, "var(--ink)", 1) | {"mode": "markers", "marker": marker | {"opacity": 1}},
+        drawn.traces.append(_lines(_spokes(hub, points[1:]), "var(--ink)", 1))
+        drawn.annotations += [
+            _frame(place, radius) for place, radius in zip(points.tolist(), radii, strict=True)
         ]
         return
     (x0, y0), *others = points.tolist()
@@ -151,12 +151,29 @@ def _add_neighbourhood(drawn: Overlays, points: Floats) -> None:
 def _ring(place: Sequence[float], radius: float) -> dict[str, Any]:
     ring: dict[str, Any] = {
         "type": "circle",
-        "line": {"color": "var(--ink)", "width": 2.5 if radius > 8 else 1.2},
+        "line": {"color": "var(--ink)", "width": _stroke(radius)},
     }
     for letter, value in zip("xy", place, strict=True):
         ring |= {f"{letter}sizemode": "pixel", f"{letter}anchor": value}
         ring |= {f"{letter}0": -radius, f"{letter}1": radius}
     return ring
+
+
+def _frame(place: Sequence[float], radius: float) -> dict[str, Any]:
+    """In space a ring would hide among the points, while an annotation's border stays in front."""
+    box = {
+        "width": 1.4 * radius,
+        "height": 1.4 * radius,
+        "borderpad": 0,
+        "xanchor": "center",
+        "yanchor": "middle",
+    }
+    border = {"bordercolor": "var(--ink)", "borderwidth": _stroke(radius)}
+    return {**dict(zip("xyz", place, strict=True)), "text": "\u00a0", "showarrow": False, **box, **border}
+
+
+def _stroke(radius: float) -> float:
+    return 2.5 if radius == OPEN_RADIUS else 1.2
 
 
 def _centre(cloud: Cloud, group: Group, at: Integers) -> Label:

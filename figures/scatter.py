@@ -88,7 +88,7 @@ def _page(cloud: Cloud, pane: Window | None, zoomed: Window | None) -> Page:
 
 def _box(cloud: Cloud, pane: Window | None) -> Floats:
     """The sides of the 3D box. The camera fits the pane's height, so a narrow pane needs a smaller one."""
-    room = min(1, max(0.5, round(0.85 * pane.width / max(pane.height, 1), 1))) if pane else 1
+    room = min(1, max(0.5, round(0.75 * pane.width / max(pane.height, 1), 1))) if pane else 1
     spans = np.array([np.ptp(values) or 1 for values in cloud.axes]) if cloud.one_scale else np.ones(3)
     return np.asarray(spans * room * min(1.9 / np.linalg.norm(spans), 1.6 / spans.max()))
 
@@ -178,15 +178,19 @@ def _in_space(cloud: Cloud, revision: str, pane: Window | None) -> Figure:
         raise InputError(problem, "dims")
     traces = [] if cloud.edges is None else [edge_lines(cloud, cloud.edges)]
     traces.append(markers(cloud, np.arange(count), float(np.clip(11 / count**0.18, 1.2, 5))))
-    walls = {"showbackground": False, "showspikes": False, "gridcolor": "var(--hairline)", "nticks": 6}
-    scene = {f"{letter}axis": axis(**walls) for letter in "xyz"}
+    sides = _box(cloud, pane).tolist()
+    walls = {"showbackground": False, "showspikes": False, "gridcolor": "var(--hairline)"}
+    scene = {
+        f"{letter}axis": axis(**walls, nticks=int(2 + 4 * side))
+        for letter, side in zip("xyz", sides, strict=True)
+    }
     for settings, title in zip(scene.values(), cloud.titles, strict=True):
         # WebGL draws titles as they are, with no entities; an unseen space breaks up tags and templates.
         settings["title"]["text"] = re.sub(r"(<|%|var\()", "\\1\u200b", shorten(title, 40))
     over = overlays(cloud, _page(cloud, pane, None))
     view = {
         "aspectmode": "manual",
-        "aspectratio": dict(zip("xyz", _box(cloud, pane).tolist(), strict=True)),
+        "aspectratio": dict(zip("xyz", sides, strict=True)),
         "camera": {"eye": dict(zip("xyz", EYE, strict=True)), "center": {"x": 0, "y": 0, "z": -0.12}},
         "annotations": over.annotations,
     }

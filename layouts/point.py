@@ -67,7 +67,7 @@ def absent(table: Table, plan: Plan, row: int) -> Node:
 
 def opened(table: Table, plan: Plan, row: int, neighbours: Neighbours | None, rebuilt: Node) -> Node:
     found = row_links(table, plan, neighbours.rows, neighbours.distances) if neighbours else waiting()
-    about = html.P(text("In the prepared data; ringed in the plot."), className="help")
+    about = html.P(text("In the prepared data; marked in the plot."), className="help")
     return _row_panel(
         table, plan, row, [rebuilt or _image(table, row), html.H3(text("Nearest neighbours")), about, found]
     )

@@ -82,13 +82,11 @@ def test_a_finger_opens_a_point_and_draws_a_lasso(newcomer):
 
 
 def test_a_click_and_a_lasso_work_in_3d(visitor):
-    visitor.open("dims=3")
-    # Plotly places an annotation by its own projection, which makes it a witness of where the point is.
-    x, y, z = visitor.points()[15]
-    note = f"{{x: {x}, y: {y}, z: {z}, text: 'o', showarrow: false}}"
-    visitor.plot(f"Plotly.relayout(graph, {{'scene.annotations': [{note}]}}).then(() => null)")
-    mark = visitor.page.locator("#projection .annotation rect.bg").bounding_box()
-    left, top = mark["x"] + mark["width"] / 2, mark["y"] + mark["height"] / 2
+    visitor.open("dims=3&point=16")
+    # Plotly places the open point's frame by its own projection, which makes it a witness.
+    frame = visitor.page.locator("#projection .annotation-scene[data-index='0'] rect.bg").bounding_box()
+    left, top = frame["x"] + frame["width"] / 2, frame["y"] + frame["height"] / 2
+    visitor.press("Close this row")
     visitor.page.mouse.click(left, top)
     visitor.settle()
     assert visitor.link["point"] == "16"
