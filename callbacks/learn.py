@@ -255,7 +255,7 @@ def _turns(place: Place, veiled: bool) -> Node:
     else:
         label, forward = text("Next") if after.number > 1 else text("Next lesson"), place.href_of(after)
     count = text("{number} of {total}", number=place.number, total=len(place.lesson.steps))
-    return lesson_controls.turns(before and place.href_of(before), forward, label, count)
+    return lesson_controls.turns(place.href_of(before) if before else None, forward, label, count)
 
 
 def _href(visit: Visit, **changes: str | None) -> str:

@@ -14,7 +14,7 @@ from eigenlens.figures.marks import Cloud
 from eigenlens.figures.scatter import scatter
 from eigenlens.figures.sheet import Panel
 from eigenlens.figures.sketches import ACCENT
-from eigenlens.lessons.lab import Lab, reduce
+from eigenlens.lessons.lab import Lab, reduce, spectrum
 from eigenlens.lessons.lesson import Exhibit, Fitted, Lesson, Measure, fitted_slider, made_up, slider, step
 from eigenlens.reducers.spectral import METHOD
 
@@ -189,7 +189,7 @@ def laplacian(lab: Lab) -> Exhibit:
 def unrolling(lab: Lab) -> Exhibit:
     found = lab.project("spectral")
     up = min(lab["up"], found.coordinates.shape[1])
-    names, eigenvalues = METHOD.axis_names(up), found.spectrum.values if found.spectrum else ()
+    names, eigenvalues = METHOD.axis_names(up), spectrum(found)
     return Exhibit(
         [
             lab.picture(

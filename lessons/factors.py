@@ -81,14 +81,14 @@ def _explained(found: Reduction) -> Measure:
 def correlated(lab: Lab) -> Exhibit:
     matrix, names, at = _correlations(lab), lab.listed()[1], int(lab["item"]) - 1
     others = np.where(np.arange(len(names)) == at, 0, matrix[at])
-    title = message("With “{name}”", name=names[at])
+    title, closest = message("With “{name}”", name=names[at]), int(np.abs(others).argmax())
     return Exhibit(
         [
             _by_item(lab, message("Correlations"), matrix, form=""),
             draw.named_bars(title, names, (others, ACCENT), range=[-1, 1]),
         ],
-        {"strongest": Measure(message("Its strongest correlation"), others[np.abs(others).argmax()])},
-        {"show": "raw", "dims": "2", "x": names[at], "y": names[np.abs(others).argmax()]},
+        {"strongest": Measure(message("Its strongest correlation"), others[closest])},
+        {"show": "raw", "dims": "2", "x": names[at], "y": names[closest]},
         "aaabb",
     )
 

@@ -11,7 +11,7 @@ from eigenlens.figures.colours import OKABE_ITO, css
 from eigenlens.figures.common import Trace
 from eigenlens.figures.sheet import Panel
 from eigenlens.figures.sketches import ACCENT, MUTED, RIVAL
-from eigenlens.lessons.lab import MOST_DOTS, Lab, bearing, direction, loadings, reach_of, reduce
+from eigenlens.lessons.lab import MOST_DOTS, Lab, bearing, correlation, direction, loadings, reach_of, reduce
 from eigenlens.lessons.lesson import (
     Exhibit,
     Lesson,
@@ -44,7 +44,7 @@ def _sources() -> Floats:
 
 
 def _heard(lab: Lab, sources: Floats) -> Floats:
-    return sources @ np.array([[1, lab["a"]], [lab["b"], 1]]).T
+    return np.asarray(sources @ np.array([[1, lab["a"]], [lab["b"], 1]]).T)
 
 
 def _match(found: Floats, sources: Floats) -> float:
@@ -85,8 +85,8 @@ def mixing(lab: Lab) -> Exhibit:
         _waves(message("The recordings"), heard, [MUTED]),
         _cloud(message("One recording against the other"), heard, names=MICROPHONES, reach=3.3),
     ]
-    correlation = Measure(message("Correlation of the recordings"), np.corrcoef(heard.T)[0, 1])
-    return _exhibit(panels, {"correlation": correlation}, "ica", heard, "ac bc")
+    alike = Measure(message("Correlation of the recordings"), correlation(heard))
+    return _exhibit(panels, {"correlation": alike}, "ica", heard, "ac bc")
 
 
 @step(
@@ -109,9 +109,7 @@ def decorrelating(lab: Lab) -> Exhibit:
         _cloud(message("PCA’s axes"), heard, *axes, names=MICROPHONES, reach=3.3),
     ]
     measures = {
-        "correlation": Measure(
-            message("Correlation of the components"), np.corrcoef(found.coordinates.T)[0, 1]
-        ),
+        "correlation": Measure(message("Correlation of the components"), correlation(found.coordinates)),
         "match": Measure(message("PCA’s match with the sources"), _match(found.coordinates, sources)),
     }
     return _exhibit(panels, measures, "pca", heard, "ac bc")

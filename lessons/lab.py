@@ -207,5 +207,9 @@ def between(first: Floats, second: Floats) -> float:
     return 90 - abs(90 - abs(bearing(first) - bearing(second)))
 
 
+def correlation(pair: Floats) -> float:
+    return float(np.asarray(np.corrcoef(pair.T))[0, 1])
+
+
 def reach_of(points: Floats) -> float:
     return float(np.linalg.norm(points, axis=1).max())

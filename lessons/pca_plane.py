@@ -11,6 +11,7 @@ from eigenlens.lessons.lab import (
     Lab,
     bearing,
     between,
+    correlation,
     direction,
     loadings,
     reach_of,
@@ -53,7 +54,7 @@ def two_features(lab: Lab) -> Exhibit:
     return Exhibit(
         [lab.picture(message("The rows, by two raw features"), points, names=names, one_scale=False)],
         {
-            "correlation": Measure(message("Correlation"), np.corrcoef(points.T)[0, 1]),
+            "correlation": Measure(message("Correlation"), correlation(points)),
             "share": Measure(message("Share of the variance in view"), share, ".1%"),
         },
         _raw_link(names),

@@ -26,16 +26,16 @@ def key(visitor, name):
 def move_first_control(visitor):
     controls = "#lesson-controls :is(input[type=range], select, [type=radio]:not(:checked), .cells input)"
     control = visitor.page.locator(controls).first
-    kind, at_end = control.evaluate("control => [control.type, control.value === control.max]")
+    kind, value, last = control.evaluate("control => [control.type, +control.value, +control.max]")
     if kind == "range":
-        control.press("Home" if at_end else "ArrowRight")
+        control.fill(str(0 if value == last else min(value + 3, last)))
     elif kind == "radio":
         control.check()
     elif kind == "text":
         control.fill("8")
         control.press("Enter")
     else:
-        control.select_option("2")
+        control.select_option(str(value + 1))
     return visitor.settle()
 
 
