@@ -10,7 +10,6 @@ from sklearn.datasets import load_digits, load_iris, load_wine
 from sklearn.decomposition import PCA
 
 import eigenlens
-from eigenlens.layouts.view import SELECTED
 
 IRIS, WINE = load_iris().data, load_wine()
 MARKERS = "graph._fullData.find(trace => trace.customdata)"
@@ -90,11 +89,8 @@ def test_a_click_and_a_lasso_work_in_3d(visitor):
     visitor.page.mouse.click(left, top)
     visitor.settle()
     assert visitor.link["point"] == "16"
-    drag(visitor, [(left + x, top + y) for x, y in ((-45, -60), (45, -60), (45, 90), (-45, 90))], "Shift")
-    rows = SELECTED.positions(visitor.link["selected"], 150)
-    assert 15 in rows
-    assert len(rows) > 20
-    assert rows.max() < 50
+    drag(visitor, [(left + x, top + y) for x, y in ((-140, -60), (10, -60), (10, 99), (-140, 99))], "Shift")
+    assert visitor.link["selected"] == "1-50"
 
 
 def test_a_lasso_describes_its_rows_and_outlasts_a_change_of_method(visitor):
