@@ -2,7 +2,7 @@ FROM python:3.13.0-slim-bookworm AS build
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/eigenlens \
-    && /opt/eigenlens/bin/pip install --no-cache-dir --constraint constraints.txt .
+    && /opt/eigenlens/bin/pip install --no-cache-dir --constraint constraints.txt ".[cluster]"
 
 FROM python:3.13.0-slim-bookworm
 RUN useradd --create-home --uid 10001 eigenlens \

@@ -1,6 +1,7 @@
 """Serves the dashboard, from the command line or from Python."""
 
 import atexit
+import gc
 import logging
 import os
 import shutil
@@ -57,6 +58,9 @@ def serve(sources: Sequence[Any] = (), browser: bool = True, **hosting: Any) -> 
         print(*_greeting(workspace, url), sep="\n", flush=True)
         if browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        # Neither one busy request nor a sweep of the libraries' objects should hold up the other requests.
+        sys.setswitchinterval(0.001)
+        gc.freeze()
         server.run()
 
 
@@ -187,7 +191,7 @@ def _stopping_once() -> Iterator[None]:
             signal.signal(each, handler)
 
 
-class _Discreet(logging.Formatter):
+class DiscreetFormatter(logging.Formatter):
     def formatException(self, ei: Any) -> str:
         return account_of(ei[1])
 
@@ -196,6 +200,6 @@ def _keep_tables_out_of_logs() -> None:
     for logger in map(logging.getLogger, ("eigenlens", "waitress")):
         if not logger.handlers:
             handler = logging.StreamHandler()
-            handler.setFormatter(_Discreet("%(asctime)s %(levelname)s %(message)s"))
+            handler.setFormatter(DiscreetFormatter("%(asctime)s %(levelname)s %(message)s"))
             logger.addHandler(handler)
             logger.propagate = False

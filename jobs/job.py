@@ -34,10 +34,14 @@ class Task:
         return reading if isinstance(reading, Reading) else None
 
     @property
+    def method(self) -> str | None:
+        return getattr(getattr(self.argument, "recipe", self.argument), "method", None)
+
+    @property
     def kind(self) -> Hashable:
         """Tasks of one kind tend to take about as long."""
-        recipe, reading = getattr(self.argument, "recipe", self.argument), self.reading
-        return self.function, getattr(recipe, "method", None), reading and reading.source
+        reading = self.reading
+        return self.function, self.method, reading and reading.source
 
     def lightened(self) -> "Task":
         """An equal task without what only travels along, which a cache's key must not keep alive."""

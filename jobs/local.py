@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import psutil
+from joblib import cpu_count
 from joblib.externals.loky.backend import get_context
 from pebble import ProcessPool
 
@@ -20,24 +21,27 @@ from eigenlens.jobs import backend, worker
 from eigenlens.jobs.job import Job, Mishap
 from eigenlens.jobs.parcels import pack
 from eigenlens.jobs.tables import Tables
+from eigenlens.reducers import methods
 
 POLL_SECONDS = 0.02
 FEWEST_WORKERS, MOST_WORKERS = 4, 8
 
 
 class LocalWorkers:
-    def __init__(self, shelf: Path, count: int | None = None, polite: bool = False) -> None:
+    def __init__(
+        self, shelf: Path, count: int | None = None, polite: bool = False, compile_methods: bool = True
+    ) -> None:
         """`polite` workers leave the processor to the server when it needs it."""
         # Idle BLAS and OpenMP threads would otherwise spin, taking the cores from the browser.
         os.environ.setdefault("OMP_WAIT_POLICY", "passive")
         os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
-        self.tables = Tables(shelf)
-        self.size = count or min(max(FEWEST_WORKERS, (os.cpu_count() or 1) // 2 + 2), MOST_WORKERS)
+        self.tables, self._cores = Tables(shelf), cpu_count()
+        self.size = count or min(max(FEWEST_WORKERS, self._cores // 2 + 2), MOST_WORKERS)
         self._workers = [_Worker(shelf, polite) for _ in range(self.size)]
         # The worker that ran last goes first: it still holds the prepared table.
         self._idle: queue.LifoQueue[_Worker] = queue.LifoQueue()
         self._starting = set(self._workers)
-        self._start(self._workers, compile_methods=self.size > 1)
+        self._start(self._workers, compile_methods and self.size > 1)
 
     @property
     def ready(self) -> int:
@@ -52,7 +56,7 @@ class LocalWorkers:
                 chosen = self._idle.get(timeout=POLL_SECONDS)
                 try:
                     if chosen.alive:
-                        return chosen.run(job, parcel.pickled, on_progress)
+                        return chosen.run(job, parcel.pickled, self._cores_for(job), on_progress)
                 finally:
                     self._take_back(chosen)
         return None
@@ -66,6 +70,11 @@ class LocalWorkers:
             thread.start()
         for thread in closing:
             thread.join()
+
+    def _cores_for(self, job: Job) -> int | None:
+        """A job's share of them. A seeded method amplifies rounding, so it always gets the usual number."""
+        busy, method = self.ready - self._idle.qsize(), methods().get(job.task.method or "")
+        return None if busy < 2 or (method and method.seeded) else max(1, self._cores // busy)
 
     def _take_back(self, used: "_Worker") -> None:
         if used.alive:
@@ -118,12 +127,12 @@ class _Worker:
                 self._process.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10)
             warm.result()
 
-    def run(self, job: Job, parcel: bytes, on_progress: OnProgress) -> Any:
+    def run(self, job: Job, parcel: bytes, cores: int | None, on_progress: OnProgress) -> Any:
         assert self._pool and self._process
         process, watchdog, deadline = self._process, backend.Watchdog(), None
         problem = backend.STOPPED
         ours, theirs = multiprocessing.Pipe()
-        future = self._pool.schedule(worker.perform, (parcel, theirs))
+        future = self._pool.schedule(worker.perform, (parcel, cores, theirs))
         with ours, theirs, suppress(EOFError, OSError, psutil.Error):
             while deadline is None or time.monotonic() < deadline:
                 if job.cancelled and deadline is None:

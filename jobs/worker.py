@@ -5,6 +5,7 @@ import pickle
 import time
 import warnings
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -36,7 +37,10 @@ class Cancelled(BaseException):
 
 
 def attempt(
-    task: Task, tables: Tables, send: Callable[[bytes], None], called_off: Callable[[], bool]
+    unpacked: Callable[[], Task],
+    tables: Tables,
+    send: Callable[[bytes], None],
+    called_off: Callable[[], bool],
 ) -> bytes:
     """Sends each Progress pickled. Returns, pickled, the result, an InputError, a Fault or else None."""
     last_stage, last_time = None, 0.0
@@ -53,6 +57,7 @@ def attempt(
         send(_pickled(progress))
 
     try:
+        task = unpacked()
         return _pickled(task.function(task.argument, report, tables))
     except InputError as error:
         return _pickled(error)
@@ -67,7 +72,11 @@ def attempt(
 def start(shelf: Path) -> None:
     global _tables
     _tables = Tables(shelf)
-    # A library's warning may name a table's columns, and a log must not.
+    keep_quiet()
+
+
+def keep_quiet() -> None:
+    """A library's warning may name a table's columns, and a log must not."""
     warnings.simplefilter("ignore")
 
 
@@ -78,15 +87,26 @@ def identify() -> int:
 def warm_up(compile_methods: bool) -> None:
     for module in SLOW_IMPORTS:
         import_module(module)
+    _blas()
     for method in methods().values():
         if compile_methods and method.warm_up:
             method.warm_up()
 
 
-def perform(parcel: bytes, line: "Connection[Any, Any]") -> None:
-    """Sends the progress down the line, then the outcome. Any word back cancels."""
-    with line:
-        line.send_bytes(attempt(unpack(parcel, _tables.restore), _tables, line.send_bytes, line.poll))
+def perform(parcel: bytes, cores: int | None, line: "Connection[Any, Any]") -> None:
+    """Sends the progress down the line, then the outcome. Any word back cancels.
+
+    BLAS keeps to `cores`, since its threads wait long for each other on a machine that is busy.
+    """
+    with line, _blas().limit(limits=cores):
+        line.send_bytes(attempt(lambda: unpack(parcel, _tables.restore), _tables, line.send_bytes, line.poll))
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
 
 
 def _pickled(news: object) -> bytes:

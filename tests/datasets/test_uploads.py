@@ -1,0 +1,92 @@
+import errno
+import io
+import shutil
+import time
+from types import SimpleNamespace
+
+import pytest
+
+from eigenlens.core.errors import InputError
+from eigenlens.datasets import allowance, stored_lists
+from eigenlens.datasets.allowance import MEGABYTE, Allowance
+from eigenlens.datasets.stored_lists import StoredLists
+from eigenlens.datasets.uploads import DAY_SECONDS, Uploads
+
+FIRST_FORMAT = """{"version": 1, "id": "upload-0123456789abcdef01234567", "name": "表.csv", "sha256": "ab",
+"owner": "cd", "size": 4, "created": 1790000000.5, "expires": null, "shared": true, "use": "dataset",
+"of_a_later_release": 1}"""
+
+
+def add(uploads, size=4, owner="me"):
+    upload = uploads.add("t.csv", io.BytesIO(b"x" * size), size, owner)
+    uploads.change(upload, use="dataset")
+    return upload
+
+
+def test_an_upload_in_the_first_format_still_opens(tmp_path):
+    folder = tmp_path / "upload-0123456789abcdef01234567"
+    folder.mkdir()
+    (folder / "about.json").write_text(FIRST_FORMAT, encoding="utf-8")
+    (folder / "data").write_text("a,b\n")
+    uploads = Uploads(tmp_path, Allowance(days=1))
+    [upload] = uploads.stored()
+    assert (upload.name, upload.owner, upload.shared) == ("表.csv", "cd", True)
+    assert uploads.source(upload).path.read_text() == "a,b\n"
+
+
+def test_a_disk_that_fills_up_is_named_and_nothing_is_left_of_the_file(tmp_path, monkeypatch):
+    class Filling(io.BytesIO):
+        def read(self, size):
+            if self.tell():
+                raise OSError(errno.ENOSPC, "No space left on device")
+            return super().read(2)
+
+    uploads = Uploads(tmp_path, Allowance())
+    for stream in (Filling(b"abcd"), io.BytesIO(b"ab")):
+        with pytest.raises(InputError, match=r"disk has no room for “t\.csv”"):
+            uploads.add("t.csv", stream, 4, "me")
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=100))
+    with pytest.raises(InputError, match="disk has no room"):
+        add(uploads)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_storage_is_bounded_for_each_visitor_and_for_all(tmp_path, monkeypatch):
+    monkeypatch.setattr(allowance, "FULL_ALLOWANCES", 2)
+    monkeypatch.setattr(allowance, "MOST_FILES", 2)
+    uploads = Uploads(tmp_path, Allowance(days=1, megabytes=1))
+    with pytest.raises(InputError, match="is 2 MB, and this server keeps up to 1 MB"):
+        add(uploads, MEGABYTE + 1)
+    first = add(uploads, MEGABYTE)
+    with pytest.raises(InputError, match="Delete some of yours"):
+        add(uploads)
+    add(uploads, MEGABYTE, "you")
+    with pytest.raises(InputError, match="disk has no room"):
+        add(uploads, owner="them")
+    uploads.delete(first)
+    add(uploads), add(uploads)
+    with pytest.raises(InputError, match="up to 2 files"):
+        add(uploads)
+
+
+def test_only_a_shared_server_s_uploads_and_those_never_shown_expire(tmp_path, monkeypatch):
+    alone, shared = Uploads(tmp_path, Allowance()), Uploads(tmp_path, Allowance(days=7, megabytes=1))
+    kept, lent, refused = add(alone), add(shared), alone.add("x", io.BytesIO(), 0, "me")
+    (tmp_path / "unfinished-crash").mkdir()
+    now = time.time()
+    for days, gone in ((0.9, []), (6.9, [refused]), (7.1, [lent, refused])):
+        monkeypatch.setattr(time, "time", lambda days=days: now + days * DAY_SECONDS)
+        assert {each.id for each in shared.overdue()} == {each.id for each in gone}
+    assert shared.find(kept.id) and not shared.find(lent.id)
+    assert not (tmp_path / "unfinished-crash").exists()
+
+
+def test_lists_are_bounded(tmp_path, monkeypatch):
+    monkeypatch.setattr(stored_lists, "MOST_BYTES", 2 * stored_lists.SMALLEST_FILE_BYTES)
+    monkeypatch.setattr(stored_lists, "LONGEST_BYTES", 300)
+    lists = StoredLists(tmp_path, print)
+    for letter in "abcd":
+        assert lists.expand("omit", lists.shorten(letter * 300)) == letter * 300
+    assert len(list(tmp_path.iterdir())) == 2
+    with pytest.raises(InputError, match="too long"):
+        lists.shorten("a" * 301)
