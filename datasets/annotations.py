@@ -17,8 +17,15 @@ def join_annotations(main: Shaped, extra: Shaped, name: str) -> tuple[pd.DataFra
     rows = _row_names(main, extra, name)
     keys = {None: _as_names(extra.frame.index)} if extra.named_rows else {}
     keys |= {column: _as_names(extra.frame[column]) for column in extra.frame.columns[:_COLUMNS_TRIED]}
-    key = max(keys, key=lambda column: rows.isin(keys[column]).sum())
-    theirs, columns = keys[key], extra.frame if key is None else extra.frame.drop(columns=key)
+    loose = _loosely(rows)
+    key = max(
+        keys, key=lambda column: loose.isin(_loosely(keys[column])).sum() + rows.isin(keys[column]).sum()
+    )
+    notes = [message("In “{name}”: {note}", name=name, note=note) for note in extra.notes]
+    theirs, columns = (
+        _respelled(keys[key], rows, notes),
+        extra.frame if key is None else extra.frame.drop(columns=key),
+    )
     first = ~theirs.duplicated()
     places = theirs[first].get_indexer(rows)
     if (places < 0).all():
@@ -31,7 +38,6 @@ def join_annotations(main: Shaped, extra: Shaped, name: str) -> tuple[pd.DataFra
         )
         raise InputError(problem, "annotations")
 
-    notes = [message("In “{name}”: {note}", name=name, note=note) for note in extra.notes]
     if len(unmatched := np.flatnonzero(places < 0)):
         note = plural(
             "{count:,} row of the table has no match in “{name}”: {rows}.",
@@ -54,6 +60,24 @@ def join_annotations(main: Shaped, extra: Shaped, name: str) -> tuple[pd.DataFra
     aligned = columns[first].reset_index(drop=True).reindex(places).set_axis(added, axis=1)
     frame = pd.concat([main.frame.reset_index(drop=True), aligned.reset_index(drop=True)], axis=1)
     return frame.set_axis(main.frame.index), added, notes + renamed
+
+
+def _loosely(names: pd.Index) -> pd.Index:
+    """Without what programs change in a name: R turns “1-a” into “X1.a”."""
+    return names.str.lower().str.replace(r"^x(\d)", r"\1", regex=True).str.replace("[-_ ]", ".", regex=True)
+
+
+def _respelled(theirs: pd.Index, rows: pd.Index, notes: list[Message]) -> pd.Index:
+    """A name without an exact match takes the spelling of the only unmatched row that it resembles."""
+    free, strange = rows.difference(theirs), theirs.difference(rows)
+    free = free[~_loosely(free).duplicated(keep=False)]
+    places = _loosely(free).get_indexer(_loosely(strange))
+    spellings = dict(zip(strange[places >= 0], free[places[places >= 0]], strict=True))
+    if not spellings:
+        return theirs
+    pairs = listing((f"{their} = {our}" for their, our in spellings.items()), most=3)
+    notes.append(message("Matched names that differ in capitals or punctuation: {pairs}.", pairs=pairs))
+    return pd.Index([spellings.get(name, name) for name in theirs], dtype="str")
 
 
 def _row_names(main: Shaped, extra: Shaped, name: str) -> pd.Index:

@@ -9,27 +9,18 @@ from typing import IO, Any
 import pandas as pd
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import Message, message
+from eigenlens.core.messages import message
 from eigenlens.core.recipe import Reading
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Table
 from eigenlens.datasets.cells import Cells
 from eigenlens.datasets.delimited import open_delimited
 from eigenlens.datasets.formats import open_parquet, open_source
-from eigenlens.datasets.frames import FrameTyper, compared_cells, count_frame_totals, has_row_names
-from eigenlens.datasets.kinds import RowNames
+from eigenlens.datasets.frames import FrameShaper
 from eigenlens.datasets.loading import refuse_unused
 from eigenlens.datasets.roles import guess_roles
-from eigenlens.datasets.shaping import (
-    MOST_FOOTNOTES,
-    NO_ROWS,
-    Shaped,
-    guess_schema,
-    sums_of,
-    trim_foot,
-    without_empty_rows,
-)
-from eigenlens.datasets.totals import MOST_ROWS
+from eigenlens.datasets.shaping import NO_ROWS, GridShaper, Shaped
+from eigenlens.datasets.totals import MOST_FOOTNOTES, MOST_TOTALS, without_empty_rows
 
 PARQUET_BATCH_CELLS = 1_000_000
 
@@ -75,25 +66,12 @@ def read_batches(reading: Reading) -> Iterator[Batch]:
 def _text_parts(file: IO[bytes], name: str, options: Mapping[str, Any]) -> Iterator[tuple[Shaped, float]]:
     size = os.fstat(file.fileno()).st_size
     with open_delimited(file, name, options, limited=False) as grid:
-        blocks = map(without_empty_rows, grid.blocks)
-        schema, before, start, told = None, None, 0, 0
-        for cells, is_last in _marking_last(blocks):
-            totals, notes = False, list[Message]()
-            if is_last:
-                cells, totals, notes = trim_foot(cells, options.get("totals"), before)
-            if schema is None:
-                if not len(cells):
-                    raise InputError(NO_ROWS)
-                schema, more = guess_schema(
-                    cells, grid.header, options.get("row_names"), grid.used["decimal"]
-                )
-                notes += more
-            frame, lost = schema.apply(cells, start)
-            named = schema.name_column is not None
-            used = {**grid.used, "row_names": named, "totals": totals}
-            notes, told = grid.notes[told:] + notes + lost, len(grid.notes)
-            yield Shaped(frame, named, used, notes), 1.0 if is_last else file.tell() / size
-            before, start = sums_of(cells, before), start + len(cells)
+        shaper = GridShaper(grid.header, options, grid.used["decimal"])
+        for cells, is_last in _marking_last(map(without_empty_rows, grid.blocks)):
+            part = shaper.shape(cells, is_last)
+            part = replace(part, used=grid.used | part.used, notes=grid.notes + part.notes)
+            grid.notes.clear()
+            yield part, 1.0 if is_last else file.tell() / size
 
 
 def _marking_last(blocks: Iterator[Cells]) -> Iterator[tuple[Cells, bool]]:
@@ -103,27 +81,19 @@ def _marking_last(blocks: Iterator[Cells]) -> Iterator[tuple[Cells, bool]]:
         if len(held) == 2:
             yield held.pop(0), False
         held.append(block)
-    if len(held) == 2 and len(held[1]) > MOST_FOOTNOTES + MOST_ROWS:
+    if len(held) == 2 and len(held[1]) > MOST_FOOTNOTES + MOST_TOTALS:
         yield held.pop(0), False
     yield Cells.stacked(held), True
 
 
 def _parquet_parts(file: IO[bytes], name: str, options: Mapping[str, Any]) -> Iterator[tuple[Shaped, float]]:
     with open_parquet(file, name) as opened:
-        total, typer, before, start = opened.metadata.num_rows, None, None, 0
+        total, shaper, start = opened.metadata.num_rows, FrameShaper(options), 0
         if not total:
             raise InputError(NO_ROWS)
         for batch in opened.iter_batches(max(100, PARQUET_BATCH_CELLS // opened.metadata.num_columns)):
             frame, end = batch.to_pandas(date_as_object=False), start + len(batch)
             if isinstance(frame.index, pd.RangeIndex):
                 frame.index = pd.RangeIndex(start, end)
-            if options.get("row_names"):
-                frame = frame.iloc[:, 1:].set_axis(pd.Index(frame.iloc[:, 0]))
-            count, notes = count_frame_totals(frame, options.get("totals") if end == total else False, before)
-            before = sums_of(compared_cells(frame), before)
-            frame = frame.iloc[: len(frame) - count]
-            typer, named = typer or FrameTyper(frame), has_row_names(frame)
-            typed, lost = typer.apply(frame, RowNames(frame.index if named else None, start))
-            used = {"row_names": options.get("row_names", False), "totals": count > 0}
-            yield Shaped(typed, named, used, notes + lost), end / total
+            yield shaper.shape(frame, end == total), end / total
             start = end

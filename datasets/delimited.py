@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
+from statistics import median_high
 from typing import IO, Any, cast
 
 import chardet
@@ -23,9 +24,11 @@ from eigenlens.datasets.quick_parser import QuickParser
 
 GZIP = b"\x1f\x8b"
 HEAD_CHARACTERS = 100_000
+MOST_COMMENTS = 10_000
 BLOCK_CHARACTERS = 4 * 2**20
 _CHUNK_BYTES = 2**20
 _CHUNKS_SEARCHED_IN_A_STREAM = 64
+_MARKUP = ("{", "[{", "[[", "[\n", "<?xml", "<!doctype", "<html", "<table")
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
 
 
@@ -113,16 +116,19 @@ class _Reader:
         if not head.strip():
             problem = message("Nothing is left of “{name}” after skipping. Skip fewer lines.", name=self.name)
             raise InputError(problem if skipped else message("“{name}” is empty.", name=self.name))
-        if (
-            head.lstrip()
-            .lower()
-            .startswith(("{", "[{", "[[", "[\n", "<?xml", "<!doctype", "<html", "<table"))
-        ):
+        if head.lstrip().lower().startswith(_MARKUP):
             problem = message(
                 "“{name}” holds JSON, XML or a web page. Save the table as CSV.", name=self.name
             )
             raise InputError(problem)
         lines = io.StringIO(head).readlines()
+        # An export may open with more comments than the head holds.
+        while (
+            len(lines) < MOST_COMMENTS
+            and any(map(COMMENT.match, lines[-12:]))
+            and (more := self._read(0, 12))
+        ):
+            lines += io.StringIO(more).readlines()
         self.dialect = guess_dialect(lines, options.get("separator"))
         rows, starts = self.dialect.split(lines, skipped)
         separator = self.dialect.separator
@@ -142,13 +148,13 @@ class _Reader:
         return Grid(layout.header, self._blocks(first, starts[-1]), used, self.notes)
 
     def _check_names_without_spaces(self, rows: list[list[str]], above: int) -> None:
-        if 0 < (longest := max(map(len, rows), default=0)) < self.width:
+        if 0 < (usual := median_high([len(row) for row in rows if row] or [0])) < self.width:
             problem = message(
                 "Line {line:,} has {names:,} names for {cells:,} columns. "
                 "Put quotation marks round names that contain spaces.",
                 line=above + 1,
                 names=self.width,
-                cells=longest,
+                cells=usual,
             )
             raise InputError(problem, "separator")
 

@@ -1,6 +1,7 @@
 """Splitting lines into cells, and guessing what separates them."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.datasets.cells import TEXT
 from eigenlens.datasets.layout import COMMENT
-from eigenlens.datasets.numerals import parse_numbers
+from eigenlens.datasets.numerals import UNIT, parse_numbers
 from eigenlens.datasets.options import DECIMAL_MARKS, SEPARATORS
 
 _CHARACTERS_SCORED = 100_000
@@ -22,18 +23,19 @@ _LAST_LINE = "\x1e"
 @dataclass(frozen=True)
 class Dialect:
     separator: str
-    aligned: bool = False
-    """Any run of spaces and tabs is one separator."""
+    also: str = ""
+    """A pattern for what else separates cells."""
+    sign: str = ""
+    """What that is replaced by, if not by the separator."""
 
     def split(self, lines: Sequence[str], above: int) -> tuple[list[list[str]], list[int]]:
         """The rows, and the number of lines above each and above their end."""
-        if self.aligned:
-            lines = [line.replace("\t", " ").strip() + "\n" for line in lines]
-        skip_spaces = self.aligned or self.separator != "space"
+        sign = self.sign or SEPARATORS[self.separator]
+        if self.also:
+            lines = [re.sub(self.also, sign, line.strip()) + "\n" for line in lines]
+        skip_spaces = bool(self.also) or sign != " "
         # Only a quotation mark that is never closed keeps the added line from being a row of its own.
-        reader = csv.reader(
-            [*lines, _LAST_LINE], delimiter=SEPARATORS[self.separator], skipinitialspace=skip_spaces
-        )
+        reader = csv.reader([*lines, _LAST_LINE], delimiter=sign, skipinitialspace=skip_spaces)
         rows, starts = list[list[str]](), [above]
         try:
             for row in reader:
@@ -62,18 +64,25 @@ class Dialect:
         if not lengths:
             return 0
         cells = [cell.strip() for row in rows[-50:] for cell in row[:50]]
+        if self.separator in (
+            "tab",
+            "semicolon",
+        ):  # “12 kg” is a number, and no case for splitting at spaces.
+            cells = [UNIT.sub("", cell) for cell in cells]
         readings = [parse_numbers(pa.array(cells, TEXT), decimal)[0] for decimal in DECIMAL_MARKS]
         numeric = np.average(~np.isnan(readings).all(axis=0), weights=[len(cell) + 1e-3 for cell in cells])
         even = (max(lengths.values()) + lengths.total()) / len(rows)
         # Spaces and commas also stand inside cells, so they need the better case.
-        handicap = {"space": 0.8, "comma": 0.99}.get(self.separator, 1)
+        handicap = {"space": 0.8, "comma": 0.99}.get(self.separator, 0.985 if self.also else 1)
         return float(even * (1 + numeric) * handicap)
 
 
 _DIALECTS = (
     *map(Dialect, ("comma", "tab", "semicolon", "pipe", "wide-comma")),
-    Dialect("space", True),
-    Dialect("space"),
+    Dialect("wide-comma", ","),  # typed with both kinds of comma
+    Dialect("space", "[\t\u3000]"),  # any run of spaces
+    Dialect("space"),  # each space, so that cells may be empty
+    Dialect("space", r"\s{2,}", "\t"),  # wide gaps, so that names may hold spaces
 )
 
 

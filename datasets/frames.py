@@ -11,109 +11,102 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message
 from eigenlens.core.table import Floats, Integers
 from eigenlens.datasets.cells import TEXT, Cells
-from eigenlens.datasets.kinds import Kind, RowNames, assemble, guess_kinds, type_columns
+from eigenlens.datasets.kinds import Typer, assemble
 from eigenlens.datasets.limits import check_shape
 from eigenlens.datasets.names import unique_names
 from eigenlens.datasets.numerals import guess_decimal
-from eigenlens.datasets.shaping import Shaped, find_totals, transpose
-from eigenlens.datasets.totals import COLUMNS_COMPARED, Sums
+from eigenlens.datasets.shaping import Shaped, transpose
+from eigenlens.datasets.totals import COLUMNS_COMPARED, ROWS_COMPARED, Totals
+
+AS_IT_IS = {"totals": False, "row_names": False}
 
 
 def shape_frame(data: Any, options: Mapping[str, Any]) -> Shaped:
-    """A bare array is taken as it is: it has no row names and no totals."""
-    bare = not isinstance(data, pd.DataFrame)
+    """A bare array is taken as it is, and no option applies to it."""
     frame = pd.DataFrame(data, copy=False)
     if not frame.size:
         raise InputError(message("The table is empty."))
     check_shape(*(frame.shape[::-1] if options.get("transpose") else frame.shape))
-    used: dict[str, Any] = {}
-    notes: list[Message] = []
-    if bare:
-        options = {**options, "totals": False, "row_names": False}
-    else:
-        first = frame.iloc[:, 0]
-        names_features = options.get("transpose") and not has_row_names(frame) and _holds_names(first)
-        used["row_names"] = options.get("row_names", bool(names_features))
-        if used["row_names"]:
+    if isinstance(data, pd.DataFrame):
+        return FrameShaper(options).shape(frame)
+    shaped = FrameShaper({**options, **AS_IT_IS}).shape(frame)
+    shaped.used.clear()
+    return shaped
+
+
+class FrameShaper:
+    """Is given a frame's rows in order, all at once or in batches. It guesses from the first that it sees."""
+
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        self._options, self._totals, self._start = options, Totals(options.get("totals")), 0
+
+    def shape(self, frame: pd.DataFrame, is_last: bool = True) -> Shaped:
+        options, first, notes = self._options, frame.iloc[:, 0], list[Message]()
+        guess = options.get("transpose") and not has_row_names(frame) and first.dtype.kind == "O"
+        if row_names := options.get(
+            "row_names", bool(guess and first.astype("str").nunique() > len(first) / 2)
+        ):
             frame = frame.iloc[:, 1:].set_axis(pd.Index(first))
-        count, notes = count_frame_totals(frame, options.get("totals"))
-        frame, used["totals"] = frame.iloc[: len(frame) - count], count > 0
-    named = has_row_names(frame) or used.get("row_names", False)
-    if not options.get("transpose"):
-        typed, more = FrameTyper(frame).apply(frame, RowNames(frame.index if named else None))
-        return Shaped(typed, named, used, notes + more)
-    samples = None if isinstance(frame.columns, pd.RangeIndex) else frame.columns
-    decimal = _guess_decimal(frame)
-    turned = transpose(_as_cells(frame, decimal), list(frame.index), samples, options, decimal)
-    if not bare:
+        named = row_names or has_row_names(frame)
+        if options.get("totals") is not False:
+            count = self._totals.count(_compared(frame), is_last, notes, frame.index if named else None)
+            frame = frame.iloc[: len(frame) - count]
+        used = {"row_names": row_names, "totals": self._totals.found}
+        if not options.get("transpose"):
+            return Shaped(self._typed(frame, named, notes), named, used, notes)
+        samples = None if isinstance(frame.columns, pd.RangeIndex) else frame.columns
+        decimal = _guess_decimal(frame)
+        turned = transpose(_as_cells(frame, decimal), list(frame.index), samples, options, decimal)
         used["totals"] |= turned.used["totals"]
-    return Shaped(turned.frame, turned.named_rows, used, notes + turned.notes)
+        return Shaped(turned.frame, turned.named_rows, used, notes + turned.notes)
+
+    def _typed(self, frame: pd.DataFrame, named: bool, notes: list[Message]) -> pd.DataFrame:
+        """Numbers, dates and categories keep their type. Other columns are read as a file's cells are."""
+        unique, renamed = unique_names(frame.columns)
+        names = np.array(unique, object)
+        if len(imaginary := _places(frame, "c")):
+            problem = message("{names} hold complex numbers. Use their real parts or their sizes.")
+            raise InputError(problem.given(names=listing(names[imaginary])))
+        # True and False name two groups, unless they are all there is to project.
+        numeric = _places(frame, "fium")
+        numeric = numeric if len(numeric) >= 2 else _places(frame, "fiumb")
+        others: dict[int, Any] = {}
+        for place, dtype in enumerate(frame.dtypes):
+            if dtype.kind == "M":
+                others[place] = frame.iloc[:, place].dt.tz_localize(None).to_numpy("M8[us]")
+            elif isinstance(dtype, pd.CategoricalDtype):
+                merged, groups = pd.factorize(dtype.categories.astype("str"))
+                codes = np.append(merged, -1)[frame.iloc[:, place].cat.codes]
+                others[place] = pd.Categorical.from_codes(codes, groups)
+        written = np.setdiff1d(np.arange(len(names)), [*numeric, *others])
+        if not self._start:
+            self._decimal = _guess_decimal(frame.iloc[:, written])
+        cells = _as_cells(frame.iloc[:, written], self._decimal)
+        if not self._start:
+            notes += renamed
+            self._typer = Typer(cells, names[written].tolist(), self._decimal, notes)
+        rows = frame.index if named else pd.RangeIndex(self._start + 1, self._start + len(frame) + 1)
+        self._start += len(frame)
+        parsed, texts = self._typer.columns(cells, rows, notes)
+        others |= {int(written[column]): values for column, values in texts.items()}
+        numbers = _floats(frame, numeric)
+        if parsed.shape[1]:
+            order = np.argsort(np.concatenate([numeric, np.delete(written, list(texts))]))
+            numbers = np.hstack([numbers, parsed])[:, order]
+        return assemble(numbers, others, unique, frame.index, notes)
 
 
 def has_row_names(frame: pd.DataFrame) -> bool:
     return frame.index.dtype.kind not in "iu" or frame.index.name is not None
 
 
-def _holds_names(column: pd.Series) -> bool:
-    return bool(column.dtype.kind == "O" and column.nunique() > len(column) / 2)
-
-
-def count_frame_totals(
-    frame: pd.DataFrame, wanted: bool | None, before: Sums | None = None
-) -> tuple[int, list[Message]]:
-    if wanted is False:
-        return 0, []
-    return find_totals(compared_cells(frame), wanted, before, frame.index if has_row_names(frame) else None)
-
-
-def compared_cells(frame: pd.DataFrame) -> Cells:
-    """As much of a frame as it takes to recognise totals."""
-    compared = frame.iloc[:, :COLUMNS_COMPARED]
-    numeric = _places(compared, "fiu")
-    numbers = np.full(compared.shape, np.nan, order="F")
-    numbers[:, numeric] = _floats(compared, numeric)
-    foot = _as_cells(compared.iloc[-200:], "point")
-    return Cells(numbers, foot.rows + (len(frame) - len(foot)), foot.columns, foot.texts)
-
-
-class FrameTyper:
-    """Decides what the columns of one frame hold, and types any frame with the same columns likewise."""
-
-    def __init__(self, frame: pd.DataFrame) -> None:
-        self.names, self._notes = unique_names(frame.columns)
-        if len(imaginary := _places(frame, "c")):
-            problem = message(
-                "{names} hold complex numbers. Use their real parts or their sizes.",
-                names=listing(self.names[place] for place in imaginary),
-            )
-            raise InputError(problem)
-        # True and False name two groups, unless they are all there is to project.
-        self._numeric = _places(frame, "fium" if len(_places(frame, "fium")) >= 2 else "fiumb")
-        self._dates = _places(frame, "M")
-        self._groups = np.flatnonzero([isinstance(dtype, pd.CategoricalDtype) for dtype in frame.dtypes])
-        typed = np.concatenate([self._numeric, self._dates, self._groups])
-        self._written = np.setdiff1d(np.arange(frame.shape[1]), typed)
-        self._decimal = _guess_decimal(frame.iloc[:, self._written])
-        self._kinds: dict[int, Kind] | None = None
-
-    def apply(self, frame: pd.DataFrame, rows: RowNames) -> tuple[pd.DataFrame, list[Message]]:
-        cells = _as_cells(frame.iloc[:, self._written], self._decimal)
-        if self._kinds is None:
-            self._kinds = guess_kinds(cells, self._decimal)
-        names = [self.names[place] for place in self._written]
-        parsed, texts, notes = type_columns(cells, self._kinds, names, rows)
-        others = {int(self._written[column]): values for column, values in texts.items()}
-        others |= {
-            int(place): frame.iloc[:, place].dt.tz_localize(None).to_numpy("M8[us]") for place in self._dates
-        }
-        others |= {int(place): _named_groups(frame.iloc[:, place].array) for place in self._groups}
-        numbers = _floats(frame, self._numeric)
-        if parsed.shape[1]:
-            places = np.concatenate([self._numeric, np.delete(self._written, list(texts))])
-            numbers = np.hstack([numbers, parsed])[:, np.argsort(places)]
-        typed, more = assemble(numbers, others, self.names, frame.index)
-        notes, self._notes = self._notes + notes + more, []
-        return typed, notes
+def _compared(frame: pd.DataFrame) -> Cells:
+    """As much of a frame as it takes to recognise totals: some columns' numbers, and the last rows' text."""
+    frame = frame.iloc[:, :COLUMNS_COMPARED]
+    numeric, foot = _places(frame, "fiu"), _as_cells(frame.iloc[-ROWS_COMPARED:], "point")
+    cells = Cells.of_numbers(np.full(frame.shape, np.nan, order="F"))
+    cells.numbers[:, numeric], cells.codes[-ROWS_COMPARED:] = _floats(frame, numeric), foot.codes
+    return Cells(cells.numbers, cells.codes, foot.texts)
 
 
 def _places(frame: pd.DataFrame, kinds: str) -> Integers:
@@ -129,11 +122,6 @@ def _floats(frame: pd.DataFrame, places: Integers) -> Floats:
     return np.asarray(part.to_numpy(np.float64, na_value=np.nan))
 
 
-def _named_groups(groups: pd.Categorical) -> pd.Categorical:
-    merged, names = pd.factorize(groups.categories.astype("str"))
-    return pd.Categorical.from_codes(np.append(merged, -1)[groups.codes], names)
-
-
 def _guess_decimal(frame: pd.DataFrame) -> str:
     cells = frame.iloc[:300, _places(frame, "O")[:200]].to_numpy(object).ravel()
     return guess_decimal((str(cell) for cell in cells), "point")[0]
@@ -146,8 +134,8 @@ def _as_cells(frame: pd.DataFrame, decimal: str) -> Cells:
         return Cells.of_numbers(_floats(frame, numeric))
     numbers = np.empty(frame.shape, order="F")
     numbers[:, numeric] = _floats(frame, numeric)
-    columns = [_as_text(frame.iloc[:, place], decimal) for place in written]
-    texts = pa.chunked_array([chunk for column in columns for chunk in column.chunks], TEXT).combine_chunks()
+    chunks = [chunk for place in written for chunk in _as_text(frame.iloc[:, place], decimal).chunks]
+    texts = pa.chunked_array(chunks, TEXT).combine_chunks()
     return Cells.of_texts(texts, (len(frame), len(written)), decimal).placed_in(numbers, written)
 
 

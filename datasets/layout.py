@@ -13,9 +13,10 @@ from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.table import Floats
 from eigenlens.datasets.cells import Cells, are_whole
 from eigenlens.datasets.limits import check_shape
+from eigenlens.datasets.names import tidy_name
 from eigenlens.datasets.numerals import Mask
 
-COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|//|```|sep=)")
+COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|//|```|sep=|![A-Za-z]+_)")
 COLUMNS_INSPECTED = 200
 _RULE = re.compile(r"[ :]*[-=]{3}[-=: ]*")
 
@@ -66,20 +67,19 @@ def guess_layout(rows: Rows, lines: Sequence[int], decimal: str, options: Mappin
 
     notes = []
     if titles := [row for row in head.rows[:top] if not row[0].startswith("sep=")]:
-        one, first = len(titles), _shown(titles[0])
         notes.append(
             plural(
                 "Skipped {count:,} line above the table: “{first}”.",
                 "Skipped {count:,} lines above the table, starting with “{first}”.",
-                one,
-                first=first,
+                len(titles),
+                first=tidy_name(" ".join(titles[0][:20]))[:60],
             )
         )
     if "header" not in options and not has_header:
         notes.append(message("The first row looks like data, so the columns are named V1, V2 and so on."))
     elif "header" not in options and head.is_data[top] and head.numeric.any():
         notes.append(message("Took the first row for the header: {cells}.", cells=_cells(head.rows[top])))
-    if has_units:
+    if has_units and not _RULE.fullmatch("".join(head.rows[top + 1])):
         units = _cells(head.rows[top + 1])
         notes.append(message("Left out the row of units or years under the header: {cells}.", cells=units))
     header = head.names(top, has_units) if has_header else None
@@ -92,10 +92,6 @@ def _cells(row: Sequence[str]) -> object:
     return listing((cell.strip() for cell in row if cell.strip()), most=4)
 
 
-def _shown(row: Sequence[str]) -> str:
-    return " ".join(" ".join(row[:20]).split())[:60]
-
-
 class _Head:
     """The first rows that hold anything."""
 
@@ -105,8 +101,7 @@ class _Head:
         cells = Cells.of_rows(rows, min(max(map(len, rows)), COLUMNS_INSPECTED), decimal)
         self.numbers, self.filled = cells.numbers, cells.filled()
         is_number = ~np.isnan(cells.numbers)
-        self.is_word = np.zeros_like(is_number)
-        self.is_word[cells.rows, cells.columns] = cells.is_word
+        self.is_word = cells.codes > 0
 
         counts = is_number.sum(axis=1)
         self.is_data = counts > (np.percentile(counts[counts > 0], 75) / 2 if counts.any() else 0)

@@ -44,10 +44,10 @@ def words_of(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name)]
 
 
-def row_listing(names: pd.Index | None, positions: Integers, start: int = 0) -> Listing:
-    """Rows as a user knows them: by name, or else counted from 1. `start` rows came before these."""
+def row_listing(names: pd.Index | None, positions: Integers) -> Listing:
+    """Rows as a user knows them: by name, or else counted from 1."""
     first = positions[:MOST_NAMES_LISTED]
-    shown = first + start + 1 if names is None else names[first]
+    shown = first + 1 if names is None else names[first]
     return Listing(tuple(map(str, shown)), len(positions) - len(first))
 
 

@@ -21,8 +21,11 @@ _MISSING = (
 )
 """These are gaps among numbers, in any letter case. Among text they are text."""
 
-_SIGN = r"(?:\p{Sc}|(?:R|US|HK|NT|A|C)\$|元|%|‰)"
+_CURRENCY_IN_LETTERS = r"(?:R|US|HK|NT|A|C)\$|(?:CHF|CNY|EUR|GBP|USD)[ \x{a0}]"
+_SIGN = rf"(?:\p{{Sc}}|{_CURRENCY_IN_LETTERS}|元|%|‰)"
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
+UNIT = re.compile(r"(?<=\d) ?((?![²³])(?:[^\W\d_]|[°℃])(?:[^\W\d_]|[°/.]){0,7})$")
+"""What follows the number in “12 kg”."""
 _READS_BOTH_WAYS = re.compile(r"\D*[1-9]\d{0,2}([.,])\d{3}\D*")
 
 
@@ -46,8 +49,11 @@ def parse_numbers(texts: pa.Array, decimal: str) -> tuple[Floats, Mask]:
     plain = matches(texts, rf"^[-+]?(?:{digits}|(?i:inf|infinity))$")
     numbers[plain] = _cast(texts.filter(plain), mark)
     others = np.flatnonzero(~plain)
+    # An accountant's zero is a dash beside the currency.
+    numbers[others[matches(texts.take(others), r"^(?:\p{Sc}\pZ*-|-\pZ*\p{Sc})$")]] = 0
     # Superscripts and fractions (\p{No}) would turn into ordinary digits when normalised.
-    others = others[matches(texts.take(others), r"^[^\pL]*(?:[A-Z]{1,2}\$)?[^\pL\p{No}]*\p{Nd}[^\p{No}]*$")]
+    numeral = rf"^\PL*(?:{_CURRENCY_IN_LETTERS})?[^\pL\p{{No}}]*\p{{Nd}}\P{{No}}*$"
+    others = others[matches(texts.take(others), numeral)]
     if len(others):
         numbers[others] = _parse_dressed(texts.take(others), mark, digits)
     return numbers, plain
@@ -58,8 +64,8 @@ def _parse_dressed(texts: pa.Array, mark: str, digits: str) -> Floats:
     texts = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFKC"), "[−–]", "-")
     gap = "[ '’.]" if mark == "," else "[ '’,]"
     grouped = rf"[1-9]\d{{0,2}}(?:(?:{gap}\d{{3}})*|(?:{gap}\d\d)*){gap}\d{{3}}(?:[{mark}]\d*)?"
-    amount = rf"(?:{_SIGN} ?)?(?:{digits}|{grouped})(?: ?{_SIGN})?"
-    valid = matches(texts, rf"^(?:(?:{_SIGN} ?)?(?:[-+] ?)?{amount}|{amount}-|(?:{_SIGN} ?)?\({amount}\))$")
+    amount = rf"(?:{_SIGN} *)?(?:{digits}|{grouped})(?: ?{_SIGN})?"
+    valid = matches(texts, rf"^(?:(?:{_SIGN} *)?(?:[-+] ?)?{amount}|{amount}-|(?:{_SIGN} *)?\({amount}\))$")
     texts = texts.filter(valid)
     bare = pc.replace_substring_regex(texts, rf"^[^\d{mark}]+|\D+$|{gap}", "")
     numbers = np.full(len(valid), np.nan)

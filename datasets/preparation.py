@@ -183,7 +183,7 @@ def role_notes(
 def check_enough(features: list[str], table: Table, roles: Mapping[str, Role]) -> None:
     if len(features) >= FEWEST_FEATURES:
         return
-    if len(roles) <= 1:
+    if len(roles) + table.named_rows <= 1 or not roles:
         problem = message(
             "The table has only one column, and a projection needs at least 2. Check the separator."
         )
@@ -196,7 +196,7 @@ def check_enough(features: list[str], table: Table, roles: Mapping[str, Role]) -
         problem = message("No column is a feature, and a projection needs at least 2. Include some.")
     else:
         problem = message(
-            "No column holds numbers: {names} are text. Check the separator and the decimal mark, "
+            "No column holds numbers, only text: {names}. Check the separator and the decimal mark, "
             "or include text columns as features.",
             names=listing(roles),
         )

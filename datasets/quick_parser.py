@@ -24,9 +24,9 @@ class QuickParser:
     def __init__(self, head: Cells, separator: str, decimal: str) -> None:
         self._separator, self._decimal = separator, decimal
         # Rows of annotations may open a table whose features are in rows, so its later half decides.
-        late = head.take_rows(np.arange(len(head)) >= len(head) // 2)
-        spelled = late.columns[late.is_word | ~np.isnan(late.numbers[late.rows, late.columns])]
-        self._plain = (head.number_counts > 0) & (np.bincount(spelled, minlength=head.width) == 0)
+        late = head[len(head) // 2 :]
+        spelled = (late.codes > 0) | ((late.codes < 0) & ~np.isnan(late.numbers))
+        self._plain = (head.number_counts > 0) & ~spelled.any(axis=0)
         # Arrow builds a table of these for every column, so it gets only those that the file uses.
         self._gaps = ["", *(head.texts.filter(means_missing(head.texts)).unique().to_pylist() or ["NA"])]
 

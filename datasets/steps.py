@@ -11,8 +11,7 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message, plural
 from eigenlens.core.table import Floats, Integers
 from eigenlens.datasets.cells import spell_numbers
-from eigenlens.datasets.frames import FrameTyper, has_row_names
-from eigenlens.datasets.kinds import RowNames
+from eigenlens.datasets.frames import AS_IT_IS, FrameShaper, has_row_names
 from eigenlens.datasets.names import row_listing, unique_names
 from eigenlens.datasets.scaling import Scaling
 from eigenlens.datasets.sources import as_matrix
@@ -170,7 +169,7 @@ class FittedSteps:
             )
             raise InputError(one_or_many.given(names=listing(absent)))
         frame = frame.set_axis(names, axis=1)[needed]
-        typed = FrameTyper(frame).apply(frame, RowNames(None))[0]
+        typed = FrameShaper(AS_IT_IS).shape(frame).frame
         written = {name for name, dtype in typed.dtypes.items() if dtype.kind != "f"}
         if words := [name for name in needed if name in written and name not in self.encoding.categories]:
             raise InputError(message("The new rows need numbers in {names}.", names=listing(words)))

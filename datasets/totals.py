@@ -1,85 +1,164 @@
-"""Recognising the rows of totals or means at the foot of a table."""
+"""Leaving out the rows that are no observations: totals, means and footnotes."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from eigenlens.core.messages import Message, message
+from eigenlens.core.messages import Message, message, plural
 from eigenlens.core.table import Floats
+from eigenlens.datasets.cells import Cells
+from eigenlens.datasets.numerals import matches
 
 COLUMNS_COMPARED = 16
-MOST_ROWS = 4
-_NAME = re.compile(
-    r"((grand|column|overall) )?(totals?|sum|means?|average|avg|median|sd|std|st\.? ?dev|standard deviation)"
+ROWS_COMPARED = 200
+MOST_TOTALS = 10
+MOST_FOOTNOTES = 50
+_TOTAL = re.compile(
+    r"((grand|column|overall) )?(totals?|sum|means?|average|avg|median|st\.? ?dev|standard deviation)"
     r"|totale|totaal|summe|gesamt|insgesamt|mittelwert|somme|moyenne|suma|promedio|média"
-    r"|[合总總共] *[计計]|总和|平均[值数]?|均值|标准差",
+    r"|[合总總共]\s*[计計]|全\s*国|总和|平均[值数]?|均值|标准差",
     re.IGNORECASE,
 )
+_STATISTIC = re.compile(
+    r"min(imum)?|max(imum)?|n|count|sd|std|sem?|cv|var(iance)?|range|最[大小]值", re.IGNORECASE
+)
+"""These need company: Max may be a person, and SD a state."""
+_SUBTOTAL = r"(?i)^(sub[- ]?total|sous-total|zwischensumme|小[ \x{3000}]*[计計])[:：]?$"
+_FOOTNOTE = re.compile(r"(sources?|notes?|quelle|fuente|备?注|(数据|资料)?来源) ?[:：]", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Sums:
-    """What the rows above add up to, in the columns that are compared."""
+class Totals:
+    """Is given a table's rows in order, all at once or in batches. `wanted` overrules its guess."""
 
-    count: Floats
-    total: Floats
-    squares: Floats
+    def __init__(self, wanted: bool | None) -> None:
+        self._wanted, self.found = wanted, False
+        self._above: Floats | None = None
 
-    @staticmethod
-    def of(numbers: Floats) -> "Sums":
-        known = np.isfinite(numbers)
-        values = numbers if known.all() else np.where(known, numbers, 0)
-        return Sums(known.sum(axis=0), np.einsum("ij->j", values), np.einsum("ij,ij->j", values, values))
+    def trim(self, cells: Cells, is_last: bool, notes: list[Message]) -> Cells:
+        """A sheet's rows. People also put totals at its top and between its sections."""
+        cells, is_first = without_empty_rows(cells), self._above is None
+        if is_last:
+            cells = _without_footnotes(cells, notes)
+        if self._wanted is not False and (is_subtotal := matches(cells.texts, _SUBTOTAL)).any():
+            subtotals = is_subtotal[np.abs(cells.codes[:, :2])].any(axis=1)
+            if count := int(subtotals.sum()):
+                notes.append(
+                    plural(
+                        "Left out {count:,} row of subtotals.", "Left out {count:,} rows of subtotals.", count
+                    )
+                )
+                cells, self.found = cells[~subtotals], True
+        if is_first and self._wanted is not False and len(cells) > 1:
+            top, below = cells[:ROWS_COMPARED, :COLUMNS_COMPARED], cells.numbers[1:, :COLUMNS_COMPARED]
+            names = _names(top, 0)
+            if _is_named(_TOTAL, names) or (_stands_out(top) and _sums_up(top, 0, _sums(below))):
+                notes.append(_note(names, message("Left out a row of totals or means at the top.")))
+                cells, self.found = cells[1:], True
+        return cells[: len(cells) - self.count(cells, is_last, notes)]
 
-    def __add__(self, other: "Sums") -> "Sums":
-        return Sums(self.count + other.count, self.total + other.total, self.squares + other.squares)
+    def count(self, cells: Cells, is_last: bool, notes: list[Message], index: pd.Index | None = None) -> int:
+        """How many of the last rows to leave out. `index` names the rows, if no column does."""
+        if self._wanted is False:
+            return 0
+        most = max(0, min(MOST_TOTALS, len(cells) - (self._above is None))) if is_last else 0
+        sums = _sums(cells.numbers[: len(cells) - most, :COLUMNS_COMPARED])
+        self._above = sums = sums if self._above is None else sums + self._above
+        foot = cells[-ROWS_COMPARED:, :COLUMNS_COMPARED]
+        rows = range(len(foot) - most, len(foot))
+        names = {
+            row: _names(foot, row) if index is None else [str(index[row - len(foot)]), *_names(foot, row)]
+            for row in rows
+        }
+        statistics = {row for row in rows if _is_named(_STATISTIC, names[row][:1])}
+        for start in rows:
+            run = range(start, len(foot))
+            alone = start in statistics and len(statistics.intersection(run)) == 1
+            if not alone and all(
+                row in statistics or _is_named(_TOTAL, names[row]) or _sums_up(foot, row, sums, start)
+                for row in run
+            ):
+                break
+            sums = sums + _sums(foot.numbers[start : start + 1])
+        else:
+            run = rows[-1:] if self._wanted and not self.found else range(0)
+        notes += [_note(names[row], message("Left out a row of totals or means at the end.")) for row in run]
+        self.found |= bool(run)
+        return len(run)
 
 
-@dataclass(frozen=True)
-class LastRow:
-    numbers: Floats
-    texts: Sequence[str]
-    """Its texts that no other row repeats: a grade called “Average” is a category."""
-    unnamed: bool
-    """It is blank in a column of text that the rows above fill."""
+def without_empty_rows(cells: Cells) -> Cells:
+    return cells[cells.filled().any(axis=1)]
 
 
-def count_totals(last: Sequence[LastRow], above: Sums, wanted: bool | None) -> tuple[int, list[Message]]:
-    """How many of the `last` rows to leave out. `above` sums the rows before them."""
-    if wanted is False or not last:
-        return 0, []
-    first, sums = len(last), [above]
-    for row in last:
-        sums.append(sums[-1] + Sums.of(row.numbers[None]))
-    for start in reversed(range(len(last))):
-        if all(_sums_up(row, sums[start]) for row in last[start:]):
-            first = start
-    if wanted:
-        first = min(first, len(last) - 1)
-    notes = [
-        message("Left out the row “{name}” at the end, as totals or means.", name=row.texts[0][:60])
-        if row.texts
-        else message("Left out a row of totals or means at the end.")
-        for row in last[first:]
+def _note(names: list[str], nameless: Message) -> Message:
+    return (
+        message("Left out the row “{name}”, as totals or means.", name=names[0][:60]) if names else nameless
+    )
+
+
+def _names(cells: Cells, row: int) -> list[str]:
+    """A row's words that no other row repeats: a grade called “Average” is a category."""
+    words = cells.text_of(cells.codes[cells.codes > 0]).to_pylist()
+    return [
+        word for word in cells.text_of(cells.codes[row].clip(min=0)).to_pylist() if words.count(word) == 1
     ]
-    return len(last) - first, notes
 
 
-def _sums_up(row: LastRow, above: Sums) -> bool:
-    if any(_NAME.fullmatch(text.strip(" :：.*")) for text in row.texts):
-        return True
+def _is_named(pattern: re.Pattern[str], names: list[str]) -> bool:
+    return any(pattern.fullmatch(name.strip(" :：.*")) for name in names)
+
+
+def _stands_out(top: Cells) -> bool:
+    """The first row is the largest in some column, which spares most tables a pass over all their rows."""
+    return bool((np.abs(top.numbers[0]) > np.fmax.reduce(np.abs(top.numbers[1:]))).any())
+
+
+def _sums(numbers: Floats) -> Floats:
+    """Each column's count, total and sum of squares."""
+    known = np.isfinite(numbers)
+    values = numbers if known.all() else np.where(known, numbers, 0)
+    return np.array([known.sum(axis=0), np.einsum("ij->j", values), np.einsum("ij,ij->j", values, values)])
+
+
+def _sums_up(cells: Cells, row: int, sums: Floats, end: int | None = None) -> bool:
+    """The row holds the totals or the means behind `sums`. The rows of data stop at `end`."""
+    (count, total, squares), numbers, filled = sums, cells.numbers[row], cells.filled()
+    others = filled[:end] if row else filled[1:]
+    unnamed = bool(((cells.word_counts > cells.number_counts) & others.all(axis=0) & ~filled[row]).any())
     with np.errstate(all="ignore"):
-        mean = above.total / above.count
-        spread = np.sqrt(above.squares / above.count - mean**2)
+        mean = total / count
+        spread = np.sqrt(squares / count - mean**2)
         # Beside a large offset the spread is lost to rounding, and such a column cannot testify.
-        telling = np.isfinite(row.numbers) & (above.count >= 4) & (spread > 1e-6 * np.abs(mean))
-        is_sum = (np.abs(row.numbers - above.total) <= 0.002 * np.abs(above.total)) & (above.total != 0)
-        is_sum &= np.abs(row.numbers - mean) > spread
-        off_centre = np.abs(row.numbers - mean) / spread
+        telling = np.isfinite(numbers) & (count >= 4) & (spread > 1e-6 * np.abs(mean))
+        off_centre = np.abs(numbers - mean) / spread
+        is_sum = (np.abs(numbers - total) <= 0.002 * np.abs(total)) & (total != 0) & (off_centre > 1)
     # An ordinary row may lie near the centre, so a mean must be exact or lack the name that others have.
     if telling.sum() >= 3 and (off_centre[telling] <= 0.005).all():
         return True
-    agree = np.count_nonzero((is_sum | ((off_centre <= 0.05) & row.unnamed)) & telling)
-    return bool(agree >= max(2 - row.unnamed, 0.7 * telling.sum()))
+    agree = np.count_nonzero((is_sum | ((off_centre <= 0.05) & unnamed)) & telling)
+    return bool(agree >= max(2 - unnamed, 0.7 * telling.sum()))
+
+
+def _without_footnotes(cells: Cells, notes: list[Message]) -> Cells:
+    end = len(cells)
+    while end > max(1, len(cells) - MOST_FOOTNOTES) and _is_footnote(cells, end - 1):
+        end -= 1
+    if end == len(cells) or not np.isfinite(cells.numbers[end - 1]).any():
+        return cells
+    note = plural(
+        "Left out {count:,} line below the table: “{first}”.",
+        "Left out {count:,} lines below the table, starting with “{first}”.",
+        len(cells) - end,
+    )
+    notes.append(note.given(first=" ".join(cells.text_of(cells.codes[end]).to_pylist())[:60]))
+    return cells[:end]
+
+
+def _is_footnote(cells: Cells, row: int) -> bool:
+    """A line of prose fills few cells, however its commas split it."""
+    codes = cells.codes[row]
+    if numbers := int(np.count_nonzero(~np.isnan(cells.numbers[row]))):
+        return numbers < cells.width / 2 and any(map(_FOOTNOTE.match, cells.text_of(codes)[:1].to_pylist()))
+    among_numbers = (cells.number_counts > cells.word_counts)[codes > 0].any()
+    return bool(np.count_nonzero(codes) <= max(1, cells.width * (0.7 if among_numbers else 0.34)))
