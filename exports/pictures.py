@@ -87,7 +87,7 @@ def _image(analysis: Analysis, kind: Literal["png", "svg"]) -> Export:
     size = drawing_size(*analysis.image_size) | ({"scale": 1} if kind == "svg" else {})
     try:
         import kaleido
-        from kaleido.errors import BrowserClosedError, BrowserFailedError, ChromeNotFoundError
+        from kaleido.errors import BrowserClosedError, BrowserFailedError, ChromeNotFoundError, KaleidoError
     except ImportError as error:
         problem = message(
             "Images need the kaleido package: pip install kaleido. The dashboard’s Export menu needs nothing."
@@ -104,6 +104,8 @@ def _image(analysis: Analysis, kind: Literal["png", "svg"]) -> Export:
             "The dashboard’s Export menu needs nothing."
         )
         raise InputError(problem) from error
+    except (KaleidoError, TimeoutError) as error:
+        raise InputError(message("The browser could not draw the figure. Try another size.")) from error
     return Export(drawn, (*caption_of(analysis), *(bitmap_notes(figure) if kind == "svg" else ())))
 
 

@@ -14,6 +14,7 @@ from eigenlens.figures.key import Section
 CONFIG = {"showSendToCloud": False, "displaylogo": False, "responsive": True}
 # The page's own font would not travel with the file.
 FONT = "Helvetica, Arial, PingFang SC, Microsoft YaHei, Noto Sans CJK SC, sans-serif"
+MOST_ENTRIES_IN_A_COLUMN = 24
 PANEL_TITLE_PIXELS, PIXELS_PER_LETTER = 36, 6.2
 
 
@@ -34,8 +35,12 @@ def for_print(figure: Figure, title: str = "", *, vector: bool = True) -> Figure
     }
     if any("ramp" in section for section in key):
         layout["legend"] |= {"y": 0.45, "yanchor": "top"}
-    if sum(len(section["entries"]) for section in key) > 24:
-        layout["legend"] |= {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"}
+    if sum(len(section["entries"]) for section in key) > MOST_ENTRIES_IN_A_COLUMN:
+        # They flow under the plot instead, which entries in groups cannot do.
+        data = [{name: each[name] for name in each if not name.startswith("legendgroup")} for each in data]
+        heading = {"text": " · ".join(section["title"] for section in key), "side": "top"}
+        below = {"orientation": "h", "y": -0.14, "yanchor": "top", "maxheight": 0.55}
+        layout["legend"] |= {**below, "title": heading, "font": {"size": 10}}
     if title:
         layout["title"] = {"text": plain(title, 120), "x": 0.5, "font": {"size": 15}}
     for name in [name for name in layout if name[1:].startswith("axis")]:

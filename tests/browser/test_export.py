@@ -183,3 +183,14 @@ def test_python_draws_images_through_a_browser(browser, tmp_path, monkeypatch):
     p.save(tmp_path / "a.svg", color="petal width (cm)")
     texts, points, bitmap = drawing((tmp_path / "a.svg").read_bytes())
     assert points == 150 and not bitmap and {"petal width (cm)", "0.1", "2.5"} <= set(texts)
+
+
+def test_forty_groups_all_have_their_place_in_the_legend(visitor, tmp_path):
+    names = [f"group number {number}" for number in range(40)]
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 3)), columns=list("abc"))
+    table.assign(group=names * 5).to_csv(tmp_path / "forty.csv", index=False)
+    visitor.open()
+    visitor.upload(tmp_path / "forty.csv")
+    visitor.open(f"dataset={visitor.link['dataset']}&label=group&centres=false")
+    texts, points, _ = drawing(download(visitor, "SVG drawing", "Projection")[1])
+    assert points == 200 and set(names) <= set(texts)
