@@ -99,7 +99,13 @@ def chart(
 def strip(title: Words, scores: Floats, colouring: Colouring, name: Words = "", **x: Any) -> Panel:
     """Points along one axis, shaken apart so that all can be seen."""
     heights = np.random.default_rng(0).uniform(size=len(scores))
-    return chart(title, [dots(np.column_stack([scores, heights]), colouring)], name, HIDDEN, **x)
+    return chart(
+        title,
+        [dots(np.column_stack([scores, heights]), colouring)],
+        name,
+        {**HIDDEN, "range": [-0.15, 1.15]},
+        **x,
+    )
 
 
 def dial(title: Words, across: Words, at: float, *curves: tuple[Words, Floats, str]) -> Panel:

@@ -209,13 +209,13 @@ def against_pca(lab: Lab) -> Exhibit:
     components = (
         lab.project("pca", scale="standard", components=count).statistics["correlations"].value[:, :count]
     )
-    both = ((message("PCA"), components, RIVAL), (message("Factor analysis"), factors, ACCENT))
+    both = (
+        (message("Explained by PCA"), components, RIVAL),
+        (message("Explained by factors"), factors, ACCENT),
+    )
     panels = [
-        replace(
-            draw.named_bars(
-                title, names, ((each[places] ** 2).sum(axis=1), colour), range=[0, 1], tickformat=".0%"
-            ),
-            remark=message("Share of each item explained"),
+        draw.named_bars(
+            title, names, ((each[places] ** 2).sum(axis=1), colour), range=[0, 1], tickformat=".0%"
         )
         for title, each, colour in both
     ]
@@ -260,7 +260,7 @@ def question(lab: Lab) -> Exhibit:
     )
     rows = _numbers(len(names))
     cells = [
-        replace(draw.matrix(title, each, rows, _numbers(3), top=1), one_scale=False, secret=True)
+        replace(draw.matrix(title, each, rows, _numbers(3), top=1, form=".1f"), one_scale=False, secret=True)
         for title, each in found
     ]
     return Exhibit(

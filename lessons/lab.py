@@ -16,6 +16,7 @@ from eigenlens.core.recipe import Recipe, Source
 from eigenlens.core.result import OnProgress, Progress, Reduction, Result
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Prepared, Steps
+from eigenlens.datasets.options import SCALE
 from eigenlens.figures.colours import Colouring, colour_by
 from eigenlens.figures.common import Trace
 from eigenlens.figures.sheet import Panel
@@ -75,6 +76,8 @@ class Lab:
         if run.size <= NUMBERS_KEPT:
             _runs[recipe] = run
         self.notes += run.result.notes
+        if SCALE.name not in options:
+            self._note_scaling(run.result.plan.settings)
         return run
 
     def project(self, method: str, **options: Any) -> Reduction:
@@ -96,6 +99,7 @@ class Lab:
     def pair(self, **preparation: Any) -> tuple[Floats, list[str]]:
         """The values and the names of the features that the controls `x` and `y` have chosen."""
         data, names = self.data(**preparation), [self.name("x"), self.name("y")]
+        self._note_scaling(data.settings)
         return data.values[:, [data.features.index(name) for name in names]], names
 
     def listed(self, **preparation: Any) -> tuple[list[int], Sequence[str]]:
@@ -144,6 +148,12 @@ class Lab:
 
     def picture(self, title: Words, points: Floats, size: float | None = None, **more: Any) -> Panel:
         return plane(title, [self.dots(points, size)], **more)
+
+    def _note_scaling(self, settings: Settings) -> None:
+        if settings[SCALE.name] != "none":
+            self.notes.append(
+                message("Scaling of the features: {scale}.", scale=SCALE.options[settings[SCALE.name]])
+            )
 
     def _recipe(self, method: str, options: Mapping[str, Any]) -> Recipe:
         assert self.recipe

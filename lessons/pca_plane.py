@@ -6,6 +6,7 @@ import numpy as np
 
 from eigenlens.core.messages import message
 from eigenlens.figures import sketches as draw
+from eigenlens.figures.common import shorten
 from eigenlens.figures.sketches import ACCENT, INK, RIVAL
 from eigenlens.lessons.lab import (
     Lab,
@@ -151,7 +152,7 @@ def covariances(lab: Lab) -> Exhibit:
     (points, pair), (places, names) = lab.pair(), lab.listed()
     covariance, column, row = np.cov(lab.data().values[:, places].T), int(lab["x"]) - 1, int(lab["y"]) - 1
     numbers = [str(number) for number in range(1, len(names) + 1)]
-    rows = [f"{name} · {number}" for name, number in zip(names, numbers, strict=True)]
+    rows = [f"{shorten(name, 18)} · {number}" for name, number in zip(names, numbers, strict=True)]
     cells = draw.matrix(
         message("Covariance matrix C"), covariance, rows, numbers, form=".2f" * (len(names) <= 7)
     )

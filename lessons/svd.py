@@ -64,12 +64,13 @@ def three_factors(lab: Lab) -> Exhibit:
     found = reduce(values, "svd", components=4)
     singular = spectrum(found)
     left = found.coordinates / np.where(singular > 1e-9 * singular[0], singular, np.inf)
+    product = draw.matrix(message("Their product, U S Vᵀ"), left * singular @ loadings(found).T, form=".1f")
     return Exhibit(
         [
             draw.matrix("U", left, top=1),
             draw.matrix("S", np.diag(singular)),
             draw.matrix("Vᵀ", loadings(found).T, top=1),
-            draw.matrix(message("Their product, U S Vᵀ"), left * singular @ loadings(found).T, form=".1f"),
+            replace(product, one_scale=False),
         ],
         {"rank": _rank(found), "largest": Measure(message("Largest singular value"), singular[0])},
         {"method": "svd", "components": 4},

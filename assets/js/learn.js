@@ -3,6 +3,7 @@
   const PRESENT = "learn.present";
   const TURNS = { ArrowRight: "next", PageDown: "next", ArrowLeft: "prev", PageUp: "prev" };
   const root = document.documentElement;
+  const words = () => document.querySelector(".learn .words");
   const inStep = () => root.dataset.view === "learn" && root.dataset.learn === "step";
   const presenting = () => inStep() && root.dataset.present === "true";
   let waiting = null; // what the user did while the last choice was still on its way
@@ -38,7 +39,7 @@
     if (!TURNS[key] || (key.startsWith("Arrow") && target.matches("input, select"))) return;
     event.preventDefault();
     inTurn(() => {
-      document.activeElement.closest("#lesson-controls") && document.activeElement.blur();
+      if (document.activeElement.closest("#lesson-controls")) document.activeElement.blur();
       document.querySelector(`#lesson-turn [rel=${TURNS[key]}]`)?.click();
     });
   });
@@ -70,6 +71,9 @@
   };
 
   document.addEventListener("click", ({ target }) => {
+    if (target.closest("#lesson-turn a, .covers a")) [window, words()].forEach((each) => each.scrollTo(0, 0));
+    // The chosen answer is about to go, and would take the keyboard's place with it.
+    if (target.closest("a.answer, .covers a")) words().focus({ preventScroll: true });
     const menu = target.closest(":is(.more-datasets, .lesson-data) .popover :is(a, button)")?.closest(".menu");
     if (!menu) return;
     // After controls.js, which keeps the clicked menu open.
