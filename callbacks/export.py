@@ -36,7 +36,7 @@ from eigenlens.figures.scatter import scatter
 from eigenlens.jobs.compute import compute
 from eigenlens.jobs.job import Job, Task
 from eigenlens.jobs.saved import saved_view
-from eigenlens.layouts.view import LANGUAGE, SHOW, VIEW
+from eigenlens.layouts.view import LANGUAGE, SHOW, VIEW, read_link
 
 DOWNLOADS = {
     "coordinates.csv": FORMATS[".csv"],
@@ -101,6 +101,8 @@ def link_of_saved_analysis(workspace: Workspace, dataset: str) -> str | None:
     options, view = saved_view(source)
     kept = {key: value for key, value in (options | view).items() if key not in NOT_OF_THE_ANALYSIS}
     short = {key: workspace.lists.shorten(value) for key, value in kept.items()}
+    if request and (language := read_link((request.referrer or "").partition("?")[2]).look[LANGUAGE.name]):
+        short[LANGUAGE.name] = language  # that of the page on which the file was dropped
     return f"?{urlencode({'dataset': dataset, **short})}"
 
 

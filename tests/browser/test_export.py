@@ -163,7 +163,8 @@ def test_a_saved_analysis_reopens_to_the_same_picture_on_another_server(visitor,
         np.testing.assert_allclose(other.points(), stored[["PC2", "PC1"]], atol=1e-6)
         assert "north" in other.text("#legend")
 
-        assert other.upload(path) == "ready"
+        other.open("lang=en")
+        assert other.upload(path) == "ready" and other.link["lang"] == "en"
         assert np.array_equal(other.points(), before)
         assert other.link["color"] == "ash" and other.link["group.odd"].startswith("@")
         assert other.type("Iterations", 2) == "ready"
