@@ -15,7 +15,7 @@ from eigenlens.callbacks.learn import show_learn
 from eigenlens.callbacks.requests import to_json
 from eigenlens.callbacks.visit import Scene, Visit
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import message
+from eigenlens.core.messages import current_language, message
 from eigenlens.jobs.runner import Superseded
 from eigenlens.layouts import sidebar
 from eigenlens.layouts.explore import refusal
@@ -48,6 +48,7 @@ def reply(visit: Visit, held: Mapping[str, str], on_trial: bool) -> dict[str, An
         "status": scene.status,
         "again": scene.status == "running" or (scene.status == "ready" and visit.more_to_come),
         "shape": scene.shape,
+        "language": current_language(),
         "frames": scene.frames,
         "panes": _changed(scene.panes | {"status-text": scene.saying}, held),
         "figures": _changed(scene.figures, held),

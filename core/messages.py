@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import gettext
 import io
+import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -15,8 +17,9 @@ from typing import Any
 SOURCE_LANGUAGE = "en"
 LOCALES = files("eigenlens.assets") / "locales"
 MOST_NAMES_LISTED = 8
+LANGUAGE_VARIABLE = "EIGENLENS_LANG"
 
-_language = ContextVar("language", default=SOURCE_LANGUAGE)
+_language: ContextVar[str] = ContextVar("language")
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Message:
     plural_template: str | None = None
 
     def __str__(self) -> str:
-        catalogue, arguments = _catalogue(_language.get()), dict(self.arguments)
+        catalogue, arguments = _catalogue(current_language()), dict(self.arguments)
         if self.plural_template is None:
             return catalogue.gettext(self.template).format(**arguments)
         return catalogue.ngettext(self.template, self.plural_template, arguments["count"]).format(**arguments)
@@ -71,10 +74,27 @@ def listing(names: Iterable[object], most: int = MOST_NAMES_LISTED) -> Listing:
     return Listing(tuple(everything[:most]), max(0, len(everything) - most))
 
 
+def paragraph(sentences: Iterable[object]) -> str:
+    """Sentences in a row, translated at once. Full-width punctuation has its own space."""
+    return "".join(
+        each if each.endswith(("。", "？", "】")) else f"{each} " for each in map(str, sentences)
+    ).rstrip()
+
+
 @cache
 def languages() -> tuple[str, ...]:
     translated = (file.name.removesuffix(".po") for file in LOCALES.iterdir() if file.name.endswith(".po"))
     return (SOURCE_LANGUAGE, *sorted(translated))
+
+
+def best_language(wishes: Iterable[str]) -> str:
+    """The first of these tags that we speak, whatever its region or script: zh-TW and zh_CN give zh."""
+    plain = (re.split("[-_.]", wish.lower())[0] for wish in wishes)
+    return next((each for each in plain if each in languages()), SOURCE_LANGUAGE)
+
+
+def current_language() -> str:
+    return _language.get(None) or best_language([os.environ.get(LANGUAGE_VARIABLE, "")])
 
 
 @contextmanager

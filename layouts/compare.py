@@ -118,7 +118,7 @@ def table(rows: Sequence[tuple[Node, Panel]], by: str) -> Node:
         )
         for name, (label, about) in SCORES.items()
     ]
-    top = html.Tr([html.Th(text("Rank"), scope="col"), html.Th(text("Method"), scope="col"), *headings])
+    top = html.Tr([html.Th(text("Place"), scope="col"), html.Th(text("Method"), scope="col"), *headings])
     rivals = [
         panel.standing.quality.scores for _, panel in rows if panel.standing.rank and panel.standing.quality
     ]

@@ -2,10 +2,12 @@
 
 from dash import dcc, html
 
-from eigenlens.core.messages import text
+from eigenlens.core.messages import current_language, languages, text
 from eigenlens.layouts import compare, data, explore, export, findings, grid, learn, sharing
 from eigenlens.layouts.controls import Node, action, attributes, pane, upload_field
 from eigenlens.layouts.view import OF_THE_TABLE
+
+OWN_NAMES = {"en": "English", "zh": "中文"}
 
 
 def page() -> Node:
@@ -35,12 +37,19 @@ def _header() -> Node:
                 [
                     sharing.header_menu(),
                     export.header_menu(),
+                    *(_switch_to(each) for each in languages() if each != current_language()),
                     action("theme", text("Switch between light and dark")),
                 ],
                 className="header-actions",
             ),
         ]
     )
+
+
+def _switch_to(language: str) -> Node:
+    """Named in its own language, for a reader who cannot read the present one."""
+    switch = attributes(data_action="language")
+    return html.Button(OWN_NAMES[language], type="button", className="pill", lang=language, **switch)
 
 
 def _sidebar() -> Node:

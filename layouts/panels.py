@@ -7,7 +7,7 @@ from dash import html
 
 from eigenlens.analysis.quality import SCORES
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import Message, text
+from eigenlens.core.messages import Message, paragraph, text
 from eigenlens.jobs.comparison import USUAL_SCORE, Standing
 from eigenlens.jobs.job import Job
 from eigenlens.layouts.controls import Node, pane, plot
@@ -70,7 +70,7 @@ def area(job: Job | None, error: InputError | None, way_out: Node = None) -> Nod
 
 
 def note_mark(panel: Panel) -> Node:
-    return html.Span(className="has-notes", title=" ".join(map(str, panel.notes))) if panel.notes else None
+    return html.Span(className="has-notes", title=paragraph(panel.notes)) if panel.notes else None
 
 
 def score_mark(panel: Panel, best: bool) -> Node:
