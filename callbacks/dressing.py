@@ -11,6 +11,7 @@ from eigenlens.callbacks.quality import ERROR_EXPLAINED
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.result import Reduction, Result
 from eigenlens.core.table import Floats, Integers, Table
+from eigenlens.figures.density import DENSITY_NOTE
 from eigenlens.figures.marks import MOST_MARKERS, Arrows, Cloud, Extras
 from eigenlens.figures.overlays import has_ellipse
 from eigenlens.jobs.inquiries import Contrast, Neighbours, Rebuilt
@@ -118,11 +119,7 @@ def _notes_on_drawing(view: View, result: Result, cloud: Cloud) -> list[Message]
             )
         )
     if len(cloud.rows) > MOST_MARKERS and len(cloud.axes) < 3:
-        notes.append(
-            message(
-                "All {count:,} rows are drawn as a density. Zoom in for single points.", count=len(cloud.rows)
-            )
-        )
+        notes.append(DENSITY_NOTE.given(count=len(cloud.rows)))
         if cloud.edges is not None:
             notes.append(message("Edges are drawn for up to {limit:,} rows.", limit=MOST_MARKERS))
     few = [

@@ -37,7 +37,8 @@ def show_explore(visit: Visit, scene: Scene) -> None:
         raise job.error
     statistics = dict(job.result.reduction.statistics)
     notes = list(job.result.notes)
-    if visit.view.method.extras and (extras := visit.later(Task(compute_extras, recipe))):
+    method = visit.view.method
+    if method.extras and not method.extras_by_row and (extras := visit.later(Task(compute_extras, recipe))):
         statistics |= extras.result or {}
         notes += [extras.error.message] if extras.error else []
     shown = axes_of(visit.view, job.result.plan, job.result.reduction.coordinates.shape[1]).components

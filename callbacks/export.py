@@ -53,10 +53,6 @@ SECONDS_BETWEEN_LOOKS = 1
 LONGEST_STEM = 60
 
 
-def add_to(visit: Visit, scene: Scene) -> None:
-    """The menu is the same in every scene, and reads the link when it is used."""
-
-
 def connect(app: Dash, workspace: Workspace) -> None:
     server: Flask = app.server
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import xxhash
 
-from eigenlens.callbacks import export, sharing
+from eigenlens.callbacks import sharing
 from eigenlens.callbacks.compare import show_compare
 from eigenlens.callbacks.data import refused_upload, show_data
 from eigenlens.callbacks.explore import show_explore
@@ -89,7 +89,6 @@ def _add_frame(visit: Visit, scene: Scene) -> None:
         "parameters": sidebar.parameters(view, scene.plan, scene.varied, at_fault),
     }
     scene.panes = shared | scene.panes
-    export.add_to(visit, scene)
     sharing.add_to(visit, scene)
 
 

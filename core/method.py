@@ -66,6 +66,8 @@ class Method:
     """What was done, for a paper's methods section. It is given the same settings as `code`."""
     extras: Callable[[Problem], Mapping[str, Statistic]] | None = None
     """Costly statistics, computed when asked for and never before the picture."""
+    extras_by_row: bool = False
+    """They have a value for every row, so the page leaves them to Python and the workbook."""
     presets: tuple[Preset, ...] = ()
     scale: str | None = None
     """The scaling when the recipe names none, where the method overrules the table's own."""

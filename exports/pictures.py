@@ -11,6 +11,7 @@ from eigenlens.exports.analysis import Analysis, Export
 from eigenlens.figures import charts
 from eigenlens.figures.colours import cell_text
 from eigenlens.figures.common import Figure, axis, plain
+from eigenlens.figures.density import DENSITY_NOTE
 from eigenlens.figures.image_size import drawing_size
 from eigenlens.figures.printing import bitmap_notes, for_print
 
@@ -53,7 +54,7 @@ def chart_named(analysis: Analysis, name: str) -> Figure:
 def caption_of(analysis: Analysis) -> list[Message]:
     """The page's notes on its picture. A file has no server to ask for the points behind a density."""
     still = message("The rows are drawn as a density, being too many for single points.")
-    return [still if "Zoom in" in note.template else note for note in analysis.caption]
+    return [still if note.template == DENSITY_NOTE.template else note for note in analysis.caption]
 
 
 def with_hover(figure: Figure, analysis: Analysis) -> Figure:

@@ -49,12 +49,12 @@ class Stream:
         self._scaling = _scaling(moments, recipe.preparation.get("scale", "standard"), varies)
         asked = recipe.parameters.get("components")
         axes = axes_of_moments(moments.scaled(self._scaling.centre, self._scaling.spread), asked or 2)
-        self.components = axes.count(asked) if asked else min(2, axes.rank)
+        self.components: int = axes.count(asked) if asked else min(2, axes.rank)
         if self.components > axes.rank:
             problem = message("These data have only {count:,} components. Ask for fewer.", count=axes.rank)
             raise InputError(problem, "components")
         self._place = placing(axes, axes.vectors[:, : self.components])
-        self.summary = variance_summary(axes, self.components)
+        self.summary: Message = variance_summary(axes, self.components)
 
     def __iter__(self) -> Iterator[Placed]:
         for batch in self._batches(message("Placing the rows")):

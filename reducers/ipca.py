@@ -73,4 +73,5 @@ METHOD = Method(
     sentence=sentence,
     formula=lambda settings: f"C = Σ (x − μ)(x − μ)ᵀ / (n − 1),  b = {settings['batch_size']:,}",
     extras=row_statistics,
+    extras_by_row=True,
 )

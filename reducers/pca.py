@@ -45,4 +45,5 @@ METHOD = Method(
     sentence=sentence,
     formula=lambda settings: "Cv = λv,  y = (x − μ)·v" + (" / √λ" if settings.get("whiten") else ""),
     extras=row_statistics,
+    extras_by_row=True,
 )
