@@ -163,7 +163,7 @@ def idle_times(port: int) -> Times:
     visitor = Visitor(port, 0, defaultdict(list), time.monotonic() + 300)
     visitor.link = {"dataset": "digits", "method": "tsne"}
     visitor.show("warming up")
-    for count in (60, 120):
+    for count in (40, 80):
         visitor.times = defaultdict(list)
         for _ in range(count):
             visitor.explore(pause=0)
@@ -221,6 +221,7 @@ def main() -> int:
         parser.error(f"it takes up to {MOST_VISITORS} visitors, for 10 to {MOST_SECONDS} seconds")
     with server() as (process, port):
         idle = idle_times(port)
+        print(f"{0:5} s  {memory(process)}", flush=True)
         before = sum(process.cpu_times()[:2])
         loaded, errors = hold_class(port, process, options)
         busy = (sum(process.cpu_times()[:2]) - before) / options.seconds

@@ -183,7 +183,8 @@ class Uploads:
         with suppress(OSError, ValueError, TypeError):
             about = json.loads((self._folder / upload_id / "about.json").read_text(encoding="utf-8"))
             facts = {each.name: about[each.name] for each in fields(Upload) if each.name in about}
-            return Upload(**facts | {"id": upload_id})
+            facts["id"] = upload_id
+            return Upload(**facts)
         return None
 
 

@@ -69,7 +69,7 @@ def _serve_static_files(server: Flask) -> None:
         if "m" in request.args or request.path.endswith(".woff2"):
             response.headers["Cache-Control"] = f"public, max-age={YEAR_SECONDS}"
         response.headers.setdefault("Cache-Control", "no-cache")
-        if "gzip" in request.accept_encodings and not request.path.endswith(".woff2"):
+        if request.accept_encodings["gzip"] and not request.path.endswith(".woff2"):
             key, response.direct_passthrough = (request.path, response.get_etag()), False
             with packing:
                 body = packed[key] = packed.get(key) or gzip.compress(response.get_data(), GZIP_LEVEL)

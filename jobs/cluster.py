@@ -5,6 +5,7 @@ import pickle
 import secrets
 import threading
 import time
+from collections import deque
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from importlib.metadata import version
@@ -61,9 +62,10 @@ class Cluster:
             return error
         except KilledWorker:
             pass
-        except Exception:
-            if client.status == "running":
+        except Exception as error:
+            if client.status == "running" and not isinstance(error, OSError):
                 raise
+            return Mishap(self._unreachable().message)
         return Mishap(backend.STOPPED if client.status == "running" else self._unreachable().message)
 
     def forget(self, digest: str) -> None:
@@ -170,12 +172,14 @@ class Cluster:
 
     def _keep_count(self) -> None:
         """Workers come and go, and a scheduler may come back."""
+        lately = deque([self.size], maxlen=30)  # a worker that only restarts is not missed
         while not self._closed.wait(SECONDS_BETWEEN_COUNTS):
             with suppress(Exception):
                 if self._client.status == "closed":
                     self._client = self._connect()
                 self.ready = max(1, sum(self._client.nthreads().values()))
-                self.size = max(self.size, self.ready)
+                lately.append(self.ready)
+                self.size = max(lately)
 
     def _unreachable(self) -> InputError:
         return InputError(UNREACHABLE.given(address=self._address))

@@ -4,7 +4,6 @@ import multiprocessing
 import os
 import pickle
 import queue
-import sys
 import threading
 import time
 from contextlib import suppress
@@ -25,6 +24,7 @@ from eigenlens.reducers import methods
 
 POLL_SECONDS = 0.02
 FEWEST_WORKERS, MOST_WORKERS = 4, 8
+LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 4)  # Windows has classes, the rest niceness
 
 
 class LocalWorkers:
@@ -124,7 +124,7 @@ class _Worker:
                 )
                 self._process = psutil.Process(named.result())
             if self._polite:
-                self._process.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10)
+                self._process.nice(LOW_PRIORITY)
             warm.result()
 
     def run(self, job: Job, parcel: bytes, cores: int | None, on_progress: OnProgress) -> Any:

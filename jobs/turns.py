@@ -35,9 +35,9 @@ class Turns:
             return False
         if not _slow(job):
             return True
-        if sum(map(_slow, running)) >= self.all_but_one:
+        slow, long = sum(map(_slow, running)), [each for each in running if each.long]
+        if slow > self.for_long_jobs or slow - len(long) >= self.all_but_one:
             return False
-        long = [each for each in running if each.long]
         had_trial = job.long or any(
             each.visitor == job.visitor and each.task.kind == job.task.kind for each in long
         )

@@ -54,7 +54,8 @@ def test_however_it_stops_no_process_stays_and_the_files_are_there_again(tmp_pat
         tab = Tab(server.url)
         link = f"dataset={tab.open_file()}"
         stop_at_work(server, tab, signal.SIGKILL)
-        assert list(temporary.iterdir())
+        [shelf] = temporary.glob("eigenlens-*")
+        pythons_own = set(temporary.iterdir()) - {shelf}
 
     with serving(tmp_path, "--workers", 2) as server:
         tab.url = server.url
@@ -64,7 +65,7 @@ def test_however_it_stops_no_process_stays_and_the_files_are_there_again(tmp_pat
         without_cookie = Tab(server.url, re.search(r"owner=\S+", server.stdout.readline()).group())
         assert without_cookie.show(link)[0] == "ready" and "mine.csv" in without_cookie.menu().text
         stop_at_work(server, tab, signal.SIGTERM)
-        assert server.returncode == 0 and list(temporary.iterdir()) == []
+        assert server.returncode == 0 and set(temporary.iterdir()) == pythons_own
 
 
 def test_on_a_full_disk_uploads_are_refused_pictures_go_on_and_ctrl_c_clears_up(tmp_path, temporary, capfd):

@@ -81,7 +81,9 @@ def test_a_lone_visitor_gets_all_workers_but_one_and_loses_no_work(room):
     room.settles_on(*"pqr")
     [job] = room.ask("a2", short, "x")
     eventually(lambda: job.finished)
-    assert sorted(room.workers.began) == [*"pqrx"]
+    [follow_up] = room.ask("a2", short, "y", later=True)
+    eventually(lambda: follow_up.finished)
+    assert sorted(room.workers.began) == [*"pqrxy"]
 
 
 def test_long_jobs_leave_room_for_short_ones_and_know_their_place(room):
