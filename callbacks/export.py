@@ -23,7 +23,7 @@ from eigenlens.callbacks.picture import Picture, explore_recipe
 from eigenlens.callbacks.requests import json_response, language_of, visiting
 from eigenlens.callbacks.visit import Scene, Visit
 from eigenlens.callbacks.workspace import Workspace
-from eigenlens.core.messages import Message
+from eigenlens.core.messages import Message, paragraph
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Result
 from eigenlens.core.settings import Settings
@@ -167,4 +167,4 @@ def _about(recipe: Recipe, name: str, notes: Sequence[Message]) -> Mapping[str, 
     stem, suffix = name.rsplit(".", 1)
     table = table.removesuffix(f"_{recipe.method}_analysis")[:LONGEST_STEM]
     words = re.findall(r"\w+", " ".join([table, *([] if stem == "compare" else [recipe.method]), stem]))
-    return {"name": f"{'_'.join(words)}.{suffix}", "notes": " ".join(map(str, notes))}
+    return {"name": f"{'_'.join(words)}.{suffix}", "notes": paragraph(notes)}

@@ -14,7 +14,7 @@ import pandas as pd
 from cachetools import LRUCache
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import Message, message
+from eigenlens.core.messages import Message, message, paragraph
 from eigenlens.core.parameters import Number
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Result, ignore_progress
@@ -198,7 +198,7 @@ class Projection:
 
         analysis = self._analysis
         verdict = check_structure(analysis.recipe, self._result, ignore_progress, analysis.tables)
-        return Structure(verdict.found, " ".join(map(str, (verdict.headline, *verdict.sentences))))
+        return Structure(verdict.found, paragraph((verdict.headline, *verdict.sentences)))
 
     def script(self) -> str:
         """Stand-alone scikit-learn code that leaves this result in `coordinates`."""

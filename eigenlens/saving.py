@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import Message, listing, message
+from eigenlens.core.messages import Message, current_language, listing, message
 from eigenlens.exports.analysis import Analysis, Export
 from eigenlens.exports.formats import Format
 from eigenlens.figures.common import Figure
@@ -38,7 +38,7 @@ def export(
     analysis: Analysis, form: Format, figure: str, look: Mapping[str, Any], width: object, height: object
 ) -> Export:
     shown = copy(analysis)  # with all that it has already worked out
-    shown.view = {**analysis.view, **_spelled(look)}
+    shown.view, shown.language = {**analysis.view, **_spelled(look)}, current_language()
     if form.draws:
         shown.picture, shown.caption = draw(shown, figure if form.is_image else "projection", {})
         shown.image_size = (

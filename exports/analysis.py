@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from eigenlens.analysis.quality import Quality, score
-from eigenlens.core.messages import SOURCE_LANGUAGE, Message
+from eigenlens.core.messages import SOURCE_LANGUAGE, Message, speaking
 from eigenlens.core.method import Method, Problem
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Dimension, OnProgress, Result, Statistic, ignore_progress
@@ -47,6 +47,7 @@ class Analysis:
     panels: Sequence[tuple[Recipe, Result]] = ()
     """The other results in the same view."""
     language: str = SOURCE_LANGUAGE
+    """That of the file being written. Python's own results keep English names, since code refers to them."""
     on_progress: OnProgress = ignore_progress
     image_size: tuple[object, object] = (WIDTH.default, HEIGHT.default)
 
@@ -112,4 +113,5 @@ class Analysis:
             return self.table.frame.index[self.result.plan.rows]
         if dimension == "feature":
             return pd.Index(self.result.plan.features)
-        return pd.Index(self.method.axis_names(self.result.reduction.components))
+        with speaking(self.language):
+            return pd.Index(self.method.axis_names(self.result.reduction.components))

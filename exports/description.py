@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 import numpy as np
 
-from eigenlens.core.messages import Message, listing, message, plural, text
+from eigenlens.core.messages import Message, listing, message, paragraph, plural, text
 from eigenlens.core.parameters import Choice, Parameter, Switch
 from eigenlens.core.result import Statistic
 from eigenlens.datasets.options import PREPARATION, READING
@@ -86,11 +86,9 @@ def methods_paragraph(analysis: Analysis) -> str:
     sentences = [*_preparation(analysis), done, *_outcome(analysis), *_scores(analysis)]
     if reduction.notes:
         # What the method had to approximate or could not do belongs in a paper too.
-        sentences.append(
-            message("[To report or resolve: {notes}]", notes=" ".join(map(str, reduction.notes)))
-        )
+        sentences.append(message("[To report or resolve: {notes}]", notes=paragraph(reduction.notes)))
     sentences.append(message("The analysis was done in Eigenlens {version}.", version=version("eigenlens")))
-    return " ".join(map(str, sentences))
+    return paragraph(sentences)
 
 
 def _preparation(analysis: Analysis) -> Iterator[Message]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from eigenlens.core.messages import text
+from eigenlens.core.messages import paragraph, text
 from eigenlens.core.parameters import Choice
 from eigenlens.exports.analysis import Analysis
 
@@ -53,7 +53,7 @@ def paper_table(analysis: Analysis) -> PaperTable | None:
         beside=beside.iloc[order],
         below=_below(analysis),
         salient=SALIENT if on_correlation_scale else None,
-        note=text("Note. {sentences}", sentences=" ".join(notes)),
+        note=text("Note. {sentences}", sentences=paragraph(notes)),
     )
 
 

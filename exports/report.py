@@ -7,7 +7,7 @@ import jinja2
 import numpy as np
 from plotly.offline import get_plotlyjs
 
-from eigenlens.core.messages import listing, text
+from eigenlens.core.messages import listing, paragraph, text
 from eigenlens.core.result import Statistic
 from eigenlens.exports.analysis import Analysis, Export
 from eigenlens.exports.description import (
@@ -37,7 +37,7 @@ def report(analysis: Analysis) -> Export:
         title=title_of(analysis),
         summary=analysis.result.reduction.summary,
         figures={name: for_print(figure, vector=False) for name, figure in figures.items()},
-        caption=" ".join(map(str, caption_of(analysis))),
+        caption=paragraph(caption_of(analysis)),
         config=CONFIG,
         plotly=get_plotlyjs(),
         methods=methods_paragraph(analysis),

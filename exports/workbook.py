@@ -51,7 +51,10 @@ def _tables(analysis: Analysis, notes: list[Message]) -> Iterator[tuple[str, pd.
             str(spectrum.title): spectrum.values,
         }
         if spectrum.shares is not None:
-            columns |= {text("Share"): spectrum.shares, text("Cumulative share"): spectrum.shares.cumsum()}
+            columns |= {
+                text("Share of total"): spectrum.shares,
+                text("Cumulative share"): spectrum.shares.cumsum(),
+            }
         columns |= _along(analysis, "spectrum")
         yield text("Eigenvalues"), pd.DataFrame({name: pd.Series(each) for name, each in columns.items()})
     if diagnostic := reduction.diagnostic:
@@ -67,7 +70,7 @@ def _tables(analysis: Analysis, notes: list[Message]) -> Iterator[tuple[str, pd.
         (text("Quality"), analysis.quality.statistics),
     ):
         if rows := [(str(each.label), each.value, str(each.help or "")) for each in figures.values()]:
-            yield title, pd.DataFrame(rows, columns=[text("Figure"), text("Value"), text("Meaning")])
+            yield title, pd.DataFrame(rows, columns=[text("Statistic"), text("Value"), text("Meaning")])
     for dimension, title in (("feature", text("By feature")), ("component", text("By component"))):
         if columns := _along(analysis, dimension):
             yield title, pd.DataFrame(columns).reset_index(names=_heading(dimension))

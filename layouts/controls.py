@@ -38,6 +38,15 @@ def plot(name: str, description: str) -> Node:
     return pane(name, className="plot", role="img", **attributes(aria_label=description))
 
 
+def grid_words() -> dict[str, str]:
+    """What AG Grid says by itself, as its `localeText`."""
+    return {
+        "ariaSortableColumn": text("Press Enter to sort"),
+        "loadingOoo": text("Working…"),
+        "noRowsToShow": text("The table is empty."),
+    }
+
+
 def action(name: str, label: str, className: str = "icon") -> Node:
     """A button that the browser handles by itself."""
     described = attributes(data_action=name, aria_label=label)

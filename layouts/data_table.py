@@ -10,7 +10,7 @@ from eigenlens.core.messages import listing, plural, text
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Role, Table
 from eigenlens.jobs.overview import Summary
-from eigenlens.layouts.controls import Node, attributes, button, command, field, labelled, select
+from eigenlens.layouts.controls import Node, attributes, button, command, field, grid_words, labelled, select
 from eigenlens.layouts.data import ROLE_KEYS
 from eigenlens.layouts.view import AXES, View
 
@@ -93,6 +93,7 @@ def grid(
         link=link,
         named=table.named_rows,
         label=text("The table"),
+        words=grid_words(),
     )
 
 

@@ -14,7 +14,7 @@ from eigenlens.datasets.options import OMIT
 from eigenlens.figures.colours import cell_text, colour_by, css
 from eigenlens.figures.thumbnails import as_pixels, signed_image
 from eigenlens.jobs.inquiries import Contrast
-from eigenlens.layouts.controls import Node, attributes, button, command, field
+from eigenlens.layouts.controls import Node, attributes, button, command, field, grid_words
 from eigenlens.layouts.findings import heading
 from eigenlens.layouts.point import panel, row_links, row_name, silhouette, waiting
 from eigenlens.layouts.view import BY_GROUPS, SELECTED, SHOW, View
@@ -92,7 +92,12 @@ def rows_table(table: Table, rows: Integers) -> Node:
         columnDefs=columns,
         defaultColDef={"flex": 1, "minWidth": 110},
         rowData=[dict(zip(cells, values, strict=True)) for values in zip(*cells.values(), strict=True)],
-        dashGridOptions={"rowHeight": 28, "headerHeight": 32, "enableCellTextSelection": True},
+        dashGridOptions={
+            "rowHeight": 28,
+            "headerHeight": 32,
+            "enableCellTextSelection": True,
+            "localeText": grid_words(),
+        },
         className="data-grid",
         style={"height": f"{52 + 28 * len(listed)}px"},
     )

@@ -9,7 +9,7 @@ from dash_ag_grid import AgGrid
 
 from eigenlens.core.messages import message, text
 from eigenlens.core.result import Result, Statistic
-from eigenlens.layouts.controls import Node, labelled, select
+from eigenlens.layouts.controls import Node, grid_words, labelled, select
 from eigenlens.layouts.findings import statistic_text
 from eigenlens.layouts.view import HIDE, View
 from eigenlens.reducers import methods
@@ -108,6 +108,7 @@ def _heat_table(
             "headerHeight": 32,
             "enableCellTextSelection": True,
             "animateRows": False,
+            "localeText": grid_words(),
         },
         className="data-grid",
         style={"height": f"{36 + 28 * len(features)}px"},

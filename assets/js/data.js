@@ -104,7 +104,7 @@
 
   window.dashAgGridComponentFunctions = { ...window.dashAgGridComponentFunctions, Head };
 
-  eigenlens.DataTable = ({ heads, rows, link, named, label }) => {
+  eigenlens.DataTable = ({ heads, rows, link, named, label, words }) => {
     // Sorting keeps the grid, and with it the place that the user has scrolled to.
     const unsorted = new URLSearchParams(link);
     unsorted.delete("data.sort");
@@ -134,6 +134,7 @@
           enableCellTextSelection: true,
           ensureDomOrder: true,
           animateRows: false,
+          localeText: words,
         },
         className: "data-grid",
         style: { height: "100%" },
