@@ -1,0 +1,34 @@
+"""Finds the English that is left on a Chinese page or in a Chinese file."""
+
+import re
+
+from eigenlens.datasets.builtin import BUILTINS
+from eigenlens.datasets.sources import as_source
+from eigenlens.jobs.recipes import build_recipe
+from eigenlens.jobs.tables import Tables
+
+NAMES = """Eigenlens English Excel Python Parquet Flickr danielbuechele scikit learn Shift Big Windows Mac
+    Isomap Sigmoid Promax Oblimin Bartlett Kaiser Pearson Spearman Shepard Wilks Cohen Tucker Lewis Kruskal
+    Heywood JavaScript stress exp tanh log cosh"""
+EVERY_WORDING = """() => [...document.querySelectorAll("body *:not(script, style, noscript, code, math *)")]
+    .flatMap(each => [
+        ...[...each.childNodes].filter(node => node.nodeType === Node.TEXT_NODE).map(node => node.data),
+        ...["title", "placeholder", "alt", "aria-label", "aria-description", "aria-valuetext"].map(
+            name => each.getAttribute(name) ?? ""),
+    ])"""
+
+
+def words(wording):
+    """Acronyms and the letters of formulas are no words."""
+    return set(re.findall(r"[A-Za-z][a-z]{2,}|\b(?:of|to|by|in|is|or|[Nn]o|Up)\b", wording))
+
+
+def words_of_builtins():
+    """The names of their columns and groups are data, which links and scripts refer to."""
+    frames = [Tables().read(build_recipe(as_source(name), {}).reading).frame for name in BUILTINS]
+    names = [(*frame.columns, *frame.select_dtypes("category").stack().unique()) for frame in frames]
+    return words(" ".join(str(name) for each in names for name in each))
+
+
+def english_in(wordings, allowed=frozenset()):
+    return {each for each in set(wordings) if words(each) - words(NAMES) - allowed}
