@@ -129,7 +129,7 @@ READING: tuple[Parameter, ...] = (
     Switch(
         name="totals",
         label=message("Row of totals"),
-        help=message("The table ends in totals or means, which are left out."),
+        help=message("The table has totals or means, which are left out."),
         default=None,
     ),
     Switch(

@@ -5,7 +5,7 @@ tidy file gets one line, an untidy one gets just the repairs that it needs, and 
 """
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -134,6 +134,8 @@ def _orient(draft: Draft, table: Table, indexed: bool) -> None:
     if spare and (empty := [name for name in unnamed if draft.frame[name].isna().all()]):
         draft.do("drop", columns=empty)
     if table.reading["transpose"]:
+        _drop_by_name(draft, "index", table.roles)
+        _drop_by_name(draft, "columns", table.frame.index)
         _trim_rows(draft, len(table.roles))
         numbers = draft.frame.apply(lambda column: _as_digits(column).sum())
         # The columns with fewest numbers are the ones that Eigenlens took for text.
@@ -141,7 +143,16 @@ def _orient(draft: Draft, table: Table, indexed: bool) -> None:
         if texts := [name for name, count in texts.items() if count <= numbers.max() / 2]:
             draft.do("drop", columns=texts, why=text("These columns hold text, not samples."))
         draft.do("transpose", why=text("The features are in the file’s rows."))
+    _drop_by_name(draft, "index", table.frame.index)
     _trim_rows(draft, len(table.frame))
+
+
+def _drop_by_name(draft: Draft, axis: str, wanted: Collection[Any]) -> None:
+    """Where names tell the table from what stands among it, such as subtotals."""
+    names = getattr(draft.frame, axis)
+    others = ~names.astype("str").isin(pd.Index(list(wanted)).astype("str"))
+    if names.dtype.kind == "O" and not names.hasnans and others.any() and (~others).sum() == len(wanted):
+        draft.do("drop", why=text("These are no part of the table."), **{axis: list(names[others].unique())})
 
 
 def _as_digits(column: pd.Series) -> pd.Series:

@@ -8,6 +8,7 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, plural
 from eigenlens.core.method import Problem
 from eigenlens.core.table import Floats
+from eigenlens.reducers.common.blas import serial_blas
 from eigenlens.reducers.common.moments import shifted_blocks
 
 
@@ -20,8 +21,9 @@ class LinearMap:
 
     def __call__(self, rows: Floats) -> Floats:
         placed = np.empty((len(rows), self.weights.shape[1]))
-        for part, block in shifted_blocks(rows, self.mean):
-            np.matmul(block, self.weights, out=placed[part])
+        with serial_blas():
+            for part, block in shifted_blocks(rows, self.mean):
+                np.matmul(block, self.weights, out=placed[part])
         return placed
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,10 +11,12 @@ import numpy as np
 from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress, ignore_progress
 from eigenlens.core.table import Floats, Integers
+from eigenlens.reducers.common.blas import serial_blas
 from eigenlens.reducers.common.memory import require_memory
 
 BLOCK_CELLS = 2**18
 ROWS_FOR_ORIGIN = 256
+FEW_COLUMNS = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,10 +73,11 @@ def mean_and_scatter(
     # Measuring from near the mean keeps a large offset from swallowing the spread.
     origin = column_means(values[:: max(1, rows // ROWS_FOR_ORIGIN)]) if centre else np.zeros(columns)
     total, scatter = np.zeros(columns), np.zeros((columns, columns))
-    for part, block in shifted_blocks(values, origin, least_rows=4096):
-        report(Progress(message("Measuring the covariances"), part.start, rows))
-        total += np.ones(len(block)) @ block
-        scatter += block.T @ block
+    with serial_blas() if columns <= FEW_COLUMNS else nullcontext():
+        for part, block in shifted_blocks(values, origin, least_rows=4096):
+            report(Progress(message("Measuring the covariances"), part.start, rows))
+            total += np.ones(len(block)) @ block
+            scatter += block.T @ block
     drift = total / rows if centre else origin
     scatter -= np.outer(drift, drift * rows)
     return origin + drift, scatter

@@ -57,6 +57,10 @@ FILES = {
     "UTF-16": TIDY.to_csv(sep="\t").encode("utf-16"),
     "gzip": gzip.compress(TIDY.to_csv().encode()),
     "title and totals": f"Survey of 2024\n\n{TIDY.to_csv()}Total,1,2,3,4,\nSource: own work\n".encode(),
+    "a total on top and a subtotal": TIDY.to_csv()
+    .replace("\ns0,", "\nTotal,1,2,3,4,\ns0,")
+    .replace("\ns9,", "\nSubtotal,1,2,3,4,\ns9,")
+    .encode(),
     "units": TIDY.to_csv().replace("kind\n", "kind\n,kg,cm,s,m,\n").encode(),
     "empty rows and columns": TIDY.to_csv().replace("\n", ",\n").replace("s9,", ",,,,,,\ns9,").encode(),
     "repeated and spaced names": TIDY.set_axis(["a", "a", " c  d ", "", "kind"], axis=1).to_csv().encode(),
@@ -80,6 +84,17 @@ def test_the_script_reads_an_untidy_file_as_eigenlens_did(oddity, tmp_path):
     (tmp_path / "my data.csv").write_bytes(FILES[oddity])
     p = eigenlens.project(tmp_path / "my data.csv", "lda")
     assert '"my data.csv"' in p.script() and str(tmp_path) not in p.script()
+    assert_repeats(p)
+
+
+def test_the_script_leaves_out_the_positions_of_genes_as_eigenlens_did():
+    counts = pd.DataFrame(RANDOM.poisson(50, (40, 6)), [f"g{row}" for row in range(40)], list("uvwxyz"))
+    places = pd.DataFrame(
+        {"Chr": "chr1", "Start": range(40), "End": range(900, 940), "Length": 900}, counts.index
+    )
+    pd.concat([places, counts], axis=1).to_csv("counts.tsv", sep="\t", index_label="Geneid")
+    p = eigenlens.project("counts.tsv", transpose=True)
+    assert list(p.coordinates.index) == list("uvwxyz")
     assert_repeats(p)
 
 
