@@ -138,7 +138,7 @@ def columns(title: Words, values: Floats, strong: Any, across: Words, **up: Any)
     return chart(title, [bars], across, up, **({"dtick": 1} if len(values) <= 13 else {}))
 
 
-def named_bars(title: Words, names: Names, *series: tuple[Floats, str], **x: Any) -> Panel:
+def named_bars(title: Words, names: Names, *series: tuple[Floats, str | list[str]], **x: Any) -> Panel:
     bars = [
         {"type": "bar", "orientation": "h", "x": values.tolist(), "marker": {"color": colour}}
         for values, colour in series

@@ -158,13 +158,14 @@ def standardising(lab: Lab) -> Exhibit:
     deviations = values.std(axis=0, ddof=1)
     raw, standard = reduce(values, "pca"), reduce(values / np.where(deviations, deviations, 1), "pca")
     title = message("Each feature’s part in PC1")
+    colours = [ACCENT if place == at else draw.FAINT for place in places]
     return Exhibit(
         [
             lab.picture(message("PCA of the raw features"), raw.coordinates),
             lab.picture(message("PCA of the standardised features"), standard.coordinates),
             *(
                 draw.named_bars(
-                    title, names, (loadings(each)[places, 0] ** 2, ACCENT), range=[0, 1], tickformat=".0%"
+                    title, names, (loadings(each)[places, 0] ** 2, colours), range=[0, 1], tickformat=".0%"
                 )
                 for each in (raw, standard)
             ),
