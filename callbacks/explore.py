@@ -20,6 +20,7 @@ from eigenlens.figures.traces import traces
 from eigenlens.jobs.compute import compute, compute_extras
 from eigenlens.jobs.job import Job, Task
 from eigenlens.layouts import explore, findings, legend, selection, tables
+from eigenlens.layouts.advice import advice
 from eigenlens.layouts.view import HIDE, SELECTED, SHOW, View
 
 MOST_TRACES = 10
@@ -36,7 +37,9 @@ def show_explore(visit: Visit, scene: Scene) -> None:
     if job.error:
         raise job.error
     statistics = dict(job.result.reduction.statistics)
-    notes = list(job.result.notes)
+    # Only a few notes are in sight: the method's own doubts, then the latest steps before it.
+    own = job.result.reduction.notes
+    notes = [*own, *(note for note in reversed(job.result.notes) if note not in own)]
     method = visit.view.method
     if method.extras and not method.extras_by_row and (extras := visit.later(Task(compute_extras, recipe))):
         statistics |= extras.result or {}
@@ -112,7 +115,7 @@ def _show_result(
         notes = [*picture.notes, *notes]
     if view.ignored:
         notes.append(message("Ignored in the link: {names}.", names=listing(view.ignored)))
-    scene.panes["report"] = explore.report(reduction.summary, notes)
+    scene.panes["report"] = explore.report(reduction.summary, notes, advice(view, table, result, statistics))
     scene.panes["find"] = explore.find_box(view)
     show_inspector(view, scene, table, result, learnt)
 

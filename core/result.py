@@ -47,6 +47,8 @@ class Statistic:
     """A statistic along ("spectrum",) is drawn as a line on the scree chart."""
     share: bool = False
     """Shown as a percentage."""
+    p_value: bool = False
+    """Shown as "< 0.001" when it is, and so never as 0."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

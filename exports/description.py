@@ -11,7 +11,7 @@ from eigenlens.core.result import Statistic
 from eigenlens.datasets.options import PREPARATION, READING
 from eigenlens.datasets.steps import FittedSteps
 from eigenlens.exports.analysis import Analysis
-from eigenlens.figures.common import figure_number
+from eigenlens.figures.common import statistic_text
 from eigenlens.jobs.recipes import SEED
 
 _UNREMARKABLE = ("transpose", "normalize", "log")
@@ -69,8 +69,7 @@ def single_figures(analysis: Analysis) -> dict[str, Statistic]:
 
 
 def spelled_figure(statistic: Statistic) -> str:
-    value = float(statistic.value)
-    return f"{value:.1%}" if statistic.share and np.isfinite(value) else figure_number(value)
+    return statistic_text(statistic, statistic.value)
 
 
 def all_notes(analysis: Analysis) -> list[Message]:

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from eigenlens.core.messages import paragraph, text
 from eigenlens.core.parameters import Choice
 from eigenlens.exports.analysis import Analysis
+from eigenlens.figures.common import by_strongest_component
 
 SALIENT = 0.3
 
@@ -34,7 +34,7 @@ def paper_table(analysis: Analysis) -> PaperTable | None:
     on_correlation_scale = bool({"correlations", "communalities"} & statistics.keys())
     loadings = analysis.labelled(values, ("feature", "component"))
     sizes = loadings.abs().to_numpy()
-    order = np.lexsort((-sizes.max(axis=1), sizes.argmax(axis=1)))
+    order = by_strongest_component(sizes)
 
     beside = pd.DataFrame(index=loadings.index)
     if on_correlation_scale:

@@ -7,6 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from eigenlens.core.messages import text
+from eigenlens.core.result import Statistic
+from eigenlens.core.table import Floats, Integers
+
 Figure = dict[str, Any]
 Trace = dict[str, Any]
 
@@ -76,3 +80,17 @@ def figure_number(value: float) -> str:
     if abs(value) < 1e15 and (value % 1 == 0 or abs(value) >= 1e4):
         return f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:.0f}"
     return f"{value:.4g}"
+
+
+def statistic_text(statistic: Statistic, value: float) -> str:
+    if isinstance(value, bool | np.bool_):
+        return text("yes") if value else text("no")
+    if statistic.p_value and value < 0.001:
+        return "< 0.001"
+    return f"{value:.1%}" if statistic.share and np.isfinite(value) else figure_number(value)
+
+
+def by_strongest_component(loadings: Floats) -> Integers:
+    """The features grouped by the component that they load on most, the strongest of each group first."""
+    sizes = np.abs(loadings)
+    return np.lexsort((-sizes.max(axis=1), sizes.argmax(axis=1)))

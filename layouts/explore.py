@@ -168,9 +168,13 @@ def find_box(view: View) -> Node:
     return field("text", FIND.name, value=words, clears=[POINT.name], placeholder=FIND.label, **said)
 
 
-def report(summary: Message | None, notes: Iterable[Message | str]) -> Node:
+def report(summary: Message | None, notes: Iterable[Message | str], advice: Node = None) -> Node:
     items = [html.Li(note) for note in notes]
-    return [html.P(summary, className="summary") if summary else None, html.Ul(items, className="notes")]
+    return [
+        html.P(summary, className="summary") if summary else None,
+        advice,
+        html.Ul(items, className="notes"),
+    ]
 
 
 def working(progress: Progress | None) -> Node:

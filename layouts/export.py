@@ -10,7 +10,7 @@ from eigenlens.layouts.controls import Node, attributes, field, labelled, menu, 
 def header_menu() -> Node:
     files = {
         "coordinates.csv": (text("Coordinates"), text("With row names and annotations"), "CSV"),
-        "workbook.xlsx": (text("Workbook"), text("Loadings, eigenvalues, statistics, notes"), "Excel"),
+        "workbook.xlsx": (text("Workbook"), text("Loadings for a paper, statistics, notes"), "Excel"),
         "report.html": (text("Report"), text("Figures and a methods paragraph"), "HTML"),
         "script.py": (text("Script"), text("The same steps in scikit-learn"), "Python"),
         "analysis.eigenlens": (

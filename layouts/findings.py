@@ -9,7 +9,7 @@ from eigenlens.core.messages import Message, text
 from eigenlens.core.result import Result, Spectrum, Statistic
 from eigenlens.core.table import Floats, Table
 from eigenlens.figures.charts import MOST_BARS, reaching
-from eigenlens.figures.common import figure_number
+from eigenlens.figures.common import statistic_text
 from eigenlens.figures.thumbnails import as_pixels, signed_image
 from eigenlens.layouts import quality
 from eigenlens.layouts.controls import Node, attributes, button, pane, plot
@@ -31,8 +31,8 @@ def section() -> Node:
                 className="chart",
             ),
             pane("details"),
-            quality.section(),
             pane("statistics"),
+            quality.section(),
         ],
         className="findings",
         tabIndex=0,
@@ -97,12 +97,6 @@ def scalar_statistics(statistics: Mapping[str, Statistic]) -> Node:
     return html.Dl(parts, className="figures") if parts else None
 
 
-def statistic_text(statistic: Statistic, value: float) -> str:
-    if isinstance(value, bool | np.bool_):
-        return text("yes") if value else text("no")
-    return f"{value:.1%}" if statistic.share and np.isfinite(value) else figure_number(value)
-
-
 def heat(value: float, largest: float) -> dict[str, str]:
     """Matches `heat` in assets/js/tables.js, which colours the full table."""
     tint = "--positive" if value > 0 else "--negative"
@@ -136,7 +130,7 @@ def _strongest(result: Result, loadings: Floats, shown: Sequence[int]) -> Node:
     by_turns = np.argsort(-np.abs(columns), axis=0, kind="stable")[:MOST_LOADINGS].ravel().tolist()
     chosen, largest = list(dict.fromkeys(by_turns))[:MOST_LOADINGS], float(np.abs(columns).max())
     chosen.sort(key=lambda row: (np.abs(columns[row]).argmax(), -np.abs(columns[row]).max()))
-    spelling = "z.2f" if 0.05 < largest < 100 else ".2g"
+    spelling = "z.2f" if 0.1 < largest < 100 else "z.3f" if 0.005 < largest < 100 else ".2g"
     rows = [
         html.Tr(
             [

@@ -9,12 +9,13 @@ from dash_ag_grid import AgGrid
 
 from eigenlens.core.messages import message, text
 from eigenlens.core.result import Result, Statistic
+from eigenlens.figures.common import by_strongest_component, statistic_text
 from eigenlens.layouts.controls import Node, grid_words, labelled, select
-from eigenlens.layouts.findings import statistic_text
 from eigenlens.layouts.view import HIDE, View
 from eigenlens.reducers import methods
 
 MOST_COLUMNS = 50
+MOST_ROWS_UNSORTED = 100
 
 
 def by_feature(result: Result, statistics: Mapping[str, Statistic]) -> dict[str, Statistic]:
@@ -57,19 +58,35 @@ def tables(result: Result, statistics: Mapping[str, Statistic], chosen: Statisti
     ]
     return [
         html.P(about, className="help"),
-        _heat_table(result.plan.features, names, chosen, beside, hide),
+        _heat_table(result.plan.features, names, chosen, beside, hide, _telling_order(result)),
         html.Div(small, className="small-tables", tabIndex=0),
     ]
 
 
+def _telling_order(result: Result) -> Sequence[int]:
+    """Factors gather their own features. Of very many features, those behind the first axis lead."""
+    loadings, count = result.reduction.loadings, len(result.plan.features)
+    if loadings is not None and methods()[result.method].axes == "joint":
+        return list(by_strongest_component(loadings))
+    if loadings is not None and count > MOST_ROWS_UNSORTED:
+        return list(np.argsort(-np.abs(loadings[:, 0]), kind="stable"))
+    return range(count)
+
+
 def _heat_table(
-    features: Sequence[str], names: Sequence[str], main: Statistic, beside: Sequence[Statistic], hide: float
+    features: Sequence[str],
+    names: Sequence[str],
+    main: Statistic,
+    beside: Sequence[Statistic],
+    hide: float,
+    order: Sequence[int],
 ) -> Node:
     values = np.column_stack([main.value[:, : len(names)], *(each.value for each in beside)])
     largest = float(np.nanmax(np.abs(values[:, : len(names)]))) or 1.0
-    number = {"type": "rightAligned", "flex": 1, "minWidth": 92, "maxWidth": 150}
+    name_width = 100 if max(map(len, features)) <= 6 else 200
+    number = {"type": "rightAligned", "flex": 1, "minWidth": 80, "maxWidth": 150}
     columns: list[dict[str, Any]] = [
-        {"field": "name", "headerName": text("Feature"), "pinned": "left", "width": 200}
+        {"field": "name", "headerName": text("Feature"), "pinned": "left", "width": name_width}
     ]
     columns += [
         {
@@ -85,7 +102,7 @@ def _heat_table(
     columns += [
         {
             **number,
-            "minWidth": 124,
+            "minWidth": 108,
             "headerName": str(each.label),
             "headerTooltip": str(each.help or each.label),
             "valueFormatter": {"function": f"cellNumber(params.value, 1, 0, {int(each.share)})"},
@@ -102,16 +119,16 @@ def _heat_table(
     return AgGrid(
         id="loadings",
         columnDefs=columns,
-        rowData=rows,
+        rowData=[rows[place] for place in order],
         dashGridOptions={
-            "rowHeight": 28,
+            "rowHeight": 25,
             "headerHeight": 32,
             "enableCellTextSelection": True,
             "animateRows": False,
             "localeText": grid_words(),
         },
         className="data-grid",
-        style={"height": f"{36 + 28 * len(features)}px"},
+        style={"height": f"{36 + 25 * len(features)}px"},
     )
 
 
@@ -134,7 +151,7 @@ def _small_table(title: Node, names: Sequence[str], rows: Sequence[tuple[Node, S
                 *(
                     html.Td(
                         statistic_text(statistic, value)
-                        if statistic.share or not 1e-3 < abs(value) < 1e3
+                        if statistic.share or not 1e-2 < np.nanmax(np.abs(values)) < 1e3 or np.isnan(value)
                         else f"{value:z.3f}"
                     )
                     for value in values[: len(names)]

@@ -42,10 +42,18 @@
     const list = `${props.name}-suggestions-${options.length}`;
     const matches = options.filter(([key]) => key.toLowerCase().includes(typed)).slice(0, MOST_OPTIONS);
     const onInput = (event) => setTyped(event.target.value.toLowerCase());
+    // The browser suggests only what matches the box, so a click empties it to show every choice.
+    const onPointerDown = ({ target }) => {
+      if (target.editing) return;
+      Object.assign(target, { editing: true, placeholder: target.value, value: "" });
+      setTyped("");
+    };
+    const onBlur = ({ target }) => target.value || (target.value = value);
+    const onFocus = ({ target }) => target.select();
     return createElement(
       Fragment,
       null,
-      createElement("input", { ref, type: "text", list, onInput, onFocus: (event) => event.target.select(), ...attributes }),
+      createElement("input", { ref, type: "text", list, onInput, onPointerDown, onFocus, onBlur, ...attributes }),
       createElement("datalist", { id: list }, matches.map(option)),
     );
   };

@@ -9,6 +9,6 @@ window.dashAgGridFunctions = {
   cellNumber(value, largest, hideBelow, isShare) {
     if (value === null || Math.abs(value) < hideBelow) return "";
     if (isShare) return `${(100 * value).toFixed(1)}%`;
-    return largest > 0.05 && largest < 1e4 ? value.toFixed(3) : value.toPrecision(3);
+    return largest > 0.05 && largest < 1e4 ? value.toFixed(3).replace("-0.000", "0.000") : value.toPrecision(3);
   },
 };

@@ -35,7 +35,12 @@ def fit_statistics(correlations: Correlations, extraction: Extraction) -> dict[s
     """For correlations that have an inverse."""
     figures = {**_suitability(correlations), **_model_fit(correlations, extraction)}
     return {
-        name: Statistic(label, figures[name] if name.endswith("df") else float(figures[name]), help)
+        name: Statistic(
+            label,
+            figures[name] if name.endswith("df") else float(figures[name]),
+            help,
+            p_value=name in ("bartlett_p", "p_value"),
+        )
         for name, (label, help) in DESCRIPTIONS.items()
         if name in figures
     }
