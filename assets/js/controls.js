@@ -1,6 +1,6 @@
 // Turns what the user does to a control into a change of the link.
 {
-  const DRAG_PAUSE_MS = 70;
+  const LONGEST_WAIT_MS = 250;
   const cleared = (eigenlens.cleared = (control) =>
     Object.fromEntries((control.dataset.clears || "").split(" ").map((key) => [key, null])));
 
@@ -13,19 +13,48 @@
 
   const commit = (control, how) => eigenlens.change({ ...cleared(control), [control.name]: valueOf(control) }, how);
 
+  // A new choice drops the reply to the last, so a steady drag would show nothing until it stopped.
+  // Each move therefore waits for the last one's picture, unless that is slow to come.
+  let awaited = null;
+  let nextMove = null;
+
+  function move(slider) {
+    // One drag is one step of the history.
+    const replace = slider.editing;
+    nextMove = () => {
+      commit(slider, { replace });
+      awaited = setTimeout(goOn, LONGEST_WAIT_MS);
+    };
+    if (!awaited) goOn();
+  }
+
+  function goOn() {
+    const waiting = nextMove;
+    forgetMoves();
+    waiting?.();
+  }
+
+  function forgetMoves() {
+    clearTimeout(awaited);
+    awaited = nextMove = null;
+  }
+
+  addEventListener("choice", forgetMoves);
+  addEventListener("shown", () => queueMicrotask(goOn));
+
   document.addEventListener("input", ({ target }) => {
     if (!target.name || !["text", "range"].includes(target.type)) return;
     if (target.stops) {
       eigenlens.showSlider(target, valueOf(target));
       target.nextElementSibling.value = valueOf(target);
-      // One drag is one step of the history.
-      commit(target, { replace: target.editing, delay: DRAG_PAUSE_MS });
+      move(target);
     }
     target.editing = true;
   });
 
   document.addEventListener("change", ({ target }) => {
     target.editing = false;
+    if (target.stops && nextMove) goOn();
     if (target.name && !target.stops && target.closest(".app") && "clears" in target.dataset) commit(target);
   });
 

@@ -1,4 +1,4 @@
-// The Learn view: typeset maths, sliders that answer while dragged, and the presenter's keys.
+// The Learn view: typeset maths, and the presenter's keys.
 {
   const PRESENT = "learn.present";
   const TURNS = { ArrowRight: "next", PageDown: "next", ArrowLeft: "prev", PageUp: "prev" };
@@ -12,24 +12,13 @@
   eigenlens.Maths = ({ markup }) =>
     React.createElement("div", { className: "maths", dangerouslySetInnerHTML: { __html: markup } });
 
-  // A new choice drops the reply to the last, so a steady drag would show nothing until it stopped.
+  // A new choice drops the reply to the last, so quick presses would turn to the same step.
   function inTurn(deed) {
     if (root.dataset.status === "running") waiting = deed;
     else deed();
   }
   addEventListener("choice", () => (waiting = null));
   addEventListener("shown", () => queueMicrotask(() => waiting?.()));
-
-  addEventListener("input", (event) => {
-    const slider = event.target;
-    if (!slider.stops || !slider.closest(".learn")) return;
-    event.stopPropagation();
-    const [value, replace] = [slider.stops[slider.value], slider.editing];
-    eigenlens.showSlider(slider, value);
-    slider.nextElementSibling.value = value;
-    slider.editing = true;
-    inTurn(() => eigenlens.change({ [slider.name]: value }, { replace }));
-  }, true);
 
   addEventListener("keydown", (event) => {
     const { key, target } = event;
