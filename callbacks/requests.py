@@ -10,11 +10,12 @@ from flask import Response, request
 
 from eigenlens.callbacks.visit import Visit
 from eigenlens.callbacks.workspace import Workspace
-from eigenlens.core.messages import SOURCE_LANGUAGE, languages, speaking
+from eigenlens.core.messages import best_language, speaking
 from eigenlens.figures.density import Window
 from eigenlens.layouts.view import LANGUAGE, read_link
 
 MOST_PIXELS = 4000
+LANGUAGE_COOKIE = "eigenlens_language"
 
 
 @contextmanager
@@ -27,8 +28,9 @@ def visiting(workspace: Workspace, asked: Mapping[str, Any]) -> Iterator[Visit]:
 
 
 def language_of(link: str) -> str:
-    chosen = read_link(link).look[LANGUAGE.name]
-    return str(chosen or request.accept_languages.best_match(languages(), SOURCE_LANGUAGE))
+    chosen = read_link(link).look[LANGUAGE.name] or ""
+    browsers = (tag for tag, quality in request.accept_languages if quality)
+    return best_language([chosen, request.cookies.get(LANGUAGE_COOKIE, ""), *browsers])
 
 
 def language_of_page() -> str:

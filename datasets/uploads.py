@@ -14,6 +14,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
@@ -26,7 +27,7 @@ from eigenlens.core.recipe import Source
 from eigenlens.datasets.allowance import DISK_FULL, Allowance
 
 FORMAT_VERSION = 1
-CHUNK_BYTES = 2**20
+CHUNK_BYTES = 2**22
 LONGEST_NAME = 120
 DAY_SECONDS = 24 * 3600
 _ID = re.compile(r"upload-[0-9a-f]{24}")
@@ -83,12 +84,11 @@ class Uploads:
         try:
             with unfinished(self._folder) as new:
                 new.mkdir()
-                with (new / "data").open("wb") as file:
+                with (new / "data").open("wb") as file, ThreadPoolExecutor(1) as aside:
                     while chunk := stream.read(CHUNK_BYTES):
-                        digest.update(chunk)
+                        hashing = aside.submit(digest.update, chunk)
                         file.write(chunk)
-                    file.flush()
-                    os.fsync(file.fileno())
+                        hashing.result()
                     if file.tell() != size:
                         raise InputError(DISK_FULL.given(name=name))
                 upload_id, expires = f"upload-{secrets.token_hex(12)}", days and now + days * DAY_SECONDS
@@ -99,6 +99,8 @@ class Uploads:
                     new.rename(self._folder / upload.id)
         except OSError as error:
             raise self.allowance.explain(error, name) from error
+        # No picture waits for the disk. A file that a power cut left short counts as missing.
+        threading.Thread(target=_flush, args=(self._folder / upload.id,)).start()
         return upload
 
     def check_room(self, name: str, size: int, owner: str) -> None:
@@ -184,12 +186,16 @@ class Uploads:
             about = json.loads((self._folder / upload_id / "about.json").read_text(encoding="utf-8"))
             facts = {each.name: about[each.name] for each in fields(Upload) if each.name in about}
             facts["id"] = upload_id
-            return Upload(**facts)
+            upload = Upload(**facts)
+            return upload if (self._folder / upload_id / "data").stat().st_size >= upload.size else None
         return None
 
 
 def _write_about(upload: Upload, path: Path) -> None:
-    with path.open("w", encoding="utf-8") as file:
-        json.dump({"version": FORMAT_VERSION, **asdict(upload)}, file)
-        file.flush()
-        os.fsync(file.fileno())
+    path.write_text(json.dumps({"version": FORMAT_VERSION, **asdict(upload)}), encoding="utf-8")
+
+
+def _flush(folder: Path) -> None:
+    for name in ("data", "about.json"):
+        with suppress(OSError), (folder / name).open("r+b") as file:
+            os.fsync(file.fileno())

@@ -81,7 +81,7 @@ def http_server(app: Flask, listener: socket.socket, workspace: Workspace) -> An
         channel_request_lookahead=1,  # so that a download notices a browser that has left
         max_request_body_size=MOST_BYTES + 1,
         outbuf_overflow=64 * 2**20,  # replies need no disk, which may be full
-        recv_bytes=2**18,
+        recv_bytes=2**20,
         log_socket_errors=False,
         ident="",
     )

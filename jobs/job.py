@@ -65,6 +65,8 @@ class Job:
     """That browser's tab."""
     later: bool = False
     """No picture waits for it."""
+    large: bool = False
+    """It works on a large file."""
     suspect: bool = False
     """It may well be long."""
     long: bool = False

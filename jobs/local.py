@@ -3,7 +3,6 @@
 import multiprocessing
 import os
 import pickle
-import queue
 import threading
 import time
 from contextlib import suppress
@@ -15,6 +14,7 @@ from joblib import cpu_count
 from joblib.externals.loky.backend import get_context
 from pebble import ProcessPool
 
+from eigenlens.core.recipe import Reading
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.jobs import backend, worker
 from eigenlens.jobs.job import Job, Mishap
@@ -38,8 +38,8 @@ class LocalWorkers:
         self.tables, self._cores = Tables(shelf), cpu_count()
         self.size = count or min(max(FEWEST_WORKERS, self._cores // 2 + 2), MOST_WORKERS)
         self._workers = [_Worker(shelf, polite) for _ in range(self.size)]
-        # The worker that ran last goes first: it still holds the prepared table.
-        self._idle: queue.LifoQueue[_Worker] = queue.LifoQueue()
+        self._idle: list[_Worker] = []
+        self._freed, self._polite = threading.Condition(), polite
         self._starting = set(self._workers)
         self._start(self._workers, compile_methods and self.size > 1)
 
@@ -52,8 +52,7 @@ class LocalWorkers:
         for source in parcel.sources:
             self.tables.deposit(source)
         while not job.cancelled:
-            with suppress(queue.Empty):
-                chosen = self._idle.get(timeout=POLL_SECONDS)
+            if chosen := self._take(job):
                 try:
                     if chosen.alive:
                         return chosen.run(job, parcel.pickled, self._cores_for(job), on_progress)
@@ -73,12 +72,28 @@ class LocalWorkers:
 
     def _cores_for(self, job: Job) -> int | None:
         """A job's share of them. A seeded method amplifies rounding, so it always gets the usual number."""
-        busy, method = self.ready - self._idle.qsize(), methods().get(job.task.method or "")
+        busy, method = self.ready - len(self._idle), methods().get(job.task.method or "")
         return None if busy < 2 or (method and method.seeded) else max(1, self._cores // busy)
+
+    def _take(self, job: Job) -> "_Worker | None":
+        """The worker that holds the job's large table, or else the warmest that holds nobody's."""
+        reading = job.task.reading if job.large else None
+        with self._freed:
+            if not self._freed.wait_for(lambda: self._idle, POLL_SECONDS):
+                return None
+            chosen = min(reversed(self._idle), key=lambda each: (each.holds != reading, bool(each.holds)))
+            self._idle.remove(chosen)
+        chosen.holds = reading or chosen.holds
+        return chosen
+
+    def _free(self, idle: "_Worker", cold: bool = False) -> None:
+        with self._freed:
+            self._idle.insert(0 if cold else len(self._idle), idle)
+            self._freed.notify()
 
     def _take_back(self, used: "_Worker") -> None:
         if used.alive:
-            self._idle.put(used)
+            self._free(used)
         else:
             self._starting.add(used)
             self._start([used], compile_methods=False)
@@ -87,9 +102,9 @@ class LocalWorkers:
         def one_after_another() -> None:
             # So that the first picture does not wait for them all.
             for each in workers:
-                each.start(compile_methods and each is workers[-1])
+                each.start(self._polite or each is self._workers[0], compile_methods and each is workers[-1])
                 self._starting.discard(each)
-                self._idle.put(each)
+                self._free(each, cold=True)
 
         threading.Thread(target=one_after_another, daemon=True, name="eigenlens-start").start()
 
@@ -101,6 +116,8 @@ class _Worker:
         self._shelf, self._polite = shelf, polite
         self._pool: ProcessPool | None = None
         self._process: psutil.Process | None = None
+        self.holds: Reading | None = None
+        """The large table that it prepared last."""
         self._lock, self._closed = threading.Lock(), False
 
     @property
@@ -109,7 +126,7 @@ class _Worker:
             return self._process is not None and self._process.status() != psutil.STATUS_ZOMBIE
         return False
 
-    def start(self, compile_methods: bool) -> None:
+    def start(self, fully: bool, compile_methods: bool) -> None:
         """Returns once the process is running and warm, or has died in the attempt."""
         with suppress(Exception):
             with self._lock:
@@ -120,7 +137,7 @@ class _Worker:
                 pool = self._pool = ProcessPool(1, 0, worker.start, (self._shelf,), get_context("loky"))
                 named, warm = (
                     pool.schedule(worker.identify),
-                    pool.schedule(worker.warm_up, (compile_methods,)),
+                    pool.schedule(worker.warm_up, (fully, compile_methods)),
                 )
                 self._process = psutil.Process(named.result())
             if self._polite:
@@ -164,7 +181,7 @@ class _Worker:
             self._stop()
 
     def _stop(self, wait: bool = True) -> None:
-        process, self._process = self._process, None
+        process, self._process, self.holds = self._process, None, None
         if self._pool:
             self._pool.stop()
         if process:

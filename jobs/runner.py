@@ -177,9 +177,9 @@ class Runner:
     def _queue(self, task: Task, viewer: str) -> Job:
         if (twin := self._wanted.get(task)) and not twin.finished:
             return twin
-        suspect = self._long_last_time.get(task.kind)
-        suspect = _reads_much(task) if suspect is None else suspect
-        job = self._wanted[task] = Job(task, self._viewers[viewer].visitor, viewer, True, suspect)
+        visitor, large = self._viewers[viewer].visitor, _reads_much(task)
+        suspect = self._long_last_time.get(task.kind, large)
+        job = self._wanted[task] = Job(task, visitor, viewer, later=True, large=large, suspect=suspect)
         self._waiting.append(job)
         return job
 

@@ -31,7 +31,7 @@ class Tables:
         self._shelf = shelf
         self._lock = threading.Lock()
         self._read: LRUCache[Reading, Table] = LRUCache(TABLES_IN_MEMORY)
-        self._prepared: LRUCache[Any, tuple[Prepared, dict[Any, Any]]] = LRUCache(PREPARED_IN_MEMORY)
+        self._prepared: LRUCache[Any, tuple[Prepared, dict[Any, Any]]] = LRUCache(PREPARED_IN_MEMORY, _places)
         self._restored: dict[Source, Source] = {}
 
     def peek(self, reading: Reading) -> Table | None:
@@ -92,14 +92,21 @@ class Tables:
 
     def forget(self, digest: str) -> None:
         """Drops whatever was read from the file with this digest."""
-        with self._lock:
-            for reading in [each for each in self._read if digest in digests_of(each)]:
-                del self._read[reading]
-            for key in [each for each in self._prepared if digest in digests_of(each[0])]:
-                del self._prepared[key]
+        self._let_go(lambda reading: digest in digests_of(reading))
         for file in self._shelf.glob(f"*{digest[:32]}*") if self._shelf else ():
             with suppress(OSError):
                 file.unlink()
+
+    def forget_deleted(self) -> None:
+        """Frees the memory of tables whose files are gone."""
+        self._let_go(lambda reading: reading.source.path is not None and not reading.source.path.exists())
+
+    def _let_go(self, unwanted: Callable[[Reading], bool]) -> None:
+        with self._lock:
+            for reading in list(filter(unwanted, self._read)):
+                del self._read[reading]
+            for key in [each for each in self._prepared if unwanted(each[0])]:
+                del self._prepared[key]
 
     def _hold(self, reading: Reading, table: Table) -> Table:
         with self._lock:
@@ -141,6 +148,11 @@ def shelve(file: Path, write: Callable[[Path], object]) -> None:
                     each.unlink()
     finally:
         unfinished.unlink(missing_ok=True)
+
+
+def _places(entry: tuple[Prepared, object]) -> int:
+    """A prepared table is a private copy, so a middling one takes the place of several small ones."""
+    return min(1 + 4 * entry[0].values.size // LARGE_CELLS, PREPARED_IN_MEMORY)
 
 
 def _drop_large(cache: LRUCache[Any, Any], cells: Any) -> None:

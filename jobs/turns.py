@@ -35,6 +35,8 @@ class Turns:
             return False
         if not _slow(job):
             return True
+        if job.later and job.large and any(each.task.reading == job.task.reading for each in running):
+            return False  # better to wait for that worker than to prepare a second copy
         slow, long = sum(map(_slow, running)), [each for each in running if each.long]
         if slow > self.for_long_jobs or slow - len(long) >= self.all_but_one:
             return False

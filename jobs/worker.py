@@ -22,11 +22,14 @@ from eigenlens.reducers import methods
 SLOW_IMPORTS = (
     "scipy.linalg",
     "scipy.sparse.linalg",
-    "sklearn.datasets",
     "eigenlens.datasets.loading",
     "eigenlens.datasets.preparation",
     "eigenlens.jobs.compute",
+    "scipy.spatial.distance",
+    "eigenlens.jobs.quality",
 )
+LARGE_IMPORTS = ("sklearn.datasets",)
+"""One person is served well by one worker that has these."""
 SECONDS_BETWEEN_COUNTS = 0.05
 
 _tables = Tables()
@@ -84,8 +87,8 @@ def identify() -> int:
     return os.getpid()
 
 
-def warm_up(compile_methods: bool) -> None:
-    for module in SLOW_IMPORTS:
+def warm_up(fully: bool, compile_methods: bool) -> None:
+    for module in SLOW_IMPORTS + (LARGE_IMPORTS if fully else ()):
         import_module(module)
     _blas()
     for method in methods().values():
@@ -98,6 +101,7 @@ def perform(parcel: bytes, cores: int | None, line: "Connection[Any, Any]") -> N
 
     BLAS keeps to `cores`, since its threads wait long for each other on a machine that is busy.
     """
+    _tables.forget_deleted()
     with line, _blas().limit(limits=cores):
         line.send_bytes(attempt(lambda: unpack(parcel, _tables.restore), _tables, line.send_bytes, line.poll))
 
