@@ -80,7 +80,7 @@ def guess_layout(rows: Rows, lines: Sequence[int], decimal: str, options: Mappin
     elif "header" not in options and head.is_data[top] and head.numeric.any():
         notes.append(message("Took the first row for the header: {cells}.", cells=_cells(head.rows[top])))
     if has_units and not _RULE.fullmatch("".join(head.rows[top + 1])):
-        units = _cells(head.rows[top + 1])
+        units = _cells(list(dict.fromkeys(head.rows[top + 1])))
         notes.append(message("Left out the row of units or years under the header: {cells}.", cells=units))
     header = head.names(top, has_units) if has_header else None
     body = places[top + has_units] + 1 if has_header else places[top]

@@ -67,6 +67,14 @@ DECIMAL = _ChoiceWithAliases(
     aliases={sign: name for name, sign in DECIMAL_MARKS.items()},
 )
 OMIT = Rows(name="omit", label=message("Rows left out"), help=message("Row numbers from 1, such as 4,17-30."))
+NORMALIZE = Choice(
+    name="normalize",
+    label=message("Normalise rows"),
+    help=message("Makes rows of different overall size comparable."),
+    default="none",
+    options={"none": message("No"), "cpm": message("Counts per million"), "unit": message("Unit length")},
+)
+LOG = Switch(name="log", label=message("log(1 + x)"), help=message("Tames counts and other skewed values."))
 SCALE = Choice(
     name="scale",
     label=message("Scaling"),
@@ -161,14 +169,8 @@ PREPARATION: tuple[Parameter, ...] = (
         help=message("Unless you choose, incomplete rows are left out if 80% of the rows remain."),
         options={"drop": message("Leave out the rows"), "median": message("Fill with medians")},
     ),
-    Choice(
-        name="normalize",
-        label=message("Normalise rows"),
-        help=message("Makes rows of different overall size comparable."),
-        default="none",
-        options={"none": message("No"), "cpm": message("Counts per million"), "unit": message("Unit length")},
-    ),
-    Switch(name="log", label=message("log(1 + x)"), help=message("Tames counts and other skewed values.")),
+    NORMALIZE,
+    LOG,
     Number(
         name="top",
         label=message("Most variable features"),

@@ -12,10 +12,11 @@ from eigenlens.datasets.builtin import BUILTINS
 from eigenlens.figures.common import statistic_text
 from eigenlens.layouts.controls import Node, button, upload_field
 from eigenlens.layouts.data import OF_THE_ANNOTATIONS, OF_THE_READING, ROLE_KEYS
-from eigenlens.layouts.view import AXES, View
+from eigenlens.layouts.view import AXES, NAMES, SHOW, View
 
 MANY = 500
 """Rows or columns: more than a table of samples usually has names for. Also how many are looked at."""
+MOST_ROWS_TO_NAME = 100
 
 
 def advice(view: View, table: Table, result: Result, statistics: Mapping[str, Statistic]) -> Node:
@@ -69,6 +70,8 @@ def _on_the_table(view: View, table: Table, result: Result) -> list[Node]:
             html.Span(text("Add a sample sheet"), className="face link"),
         ]
         return [html.Span(text("Do you have the samples’ groups in another file?")), html.Label(upload)]
+    if rows <= MOST_ROWS_TO_NAME and NAMES.name not in view.link and view.look[SHOW.name] == "projection":
+        return [button(text("Show the points’ names"), NAMES.name, "true", className="link")]
     return []
 
 

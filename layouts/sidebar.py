@@ -3,18 +3,19 @@
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import quote
 
 from dash import html
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import Message, plural, text
+from eigenlens.core.messages import Message, listing, plural, text
 from eigenlens.core.method import Method
 from eigenlens.core.parameters import Parameter
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Table
 from eigenlens.datasets.builtin import BUILTINS
-from eigenlens.datasets.options import NOISE, SCALE, SIZE
+from eigenlens.datasets.options import LOG, NOISE, NORMALIZE, SCALE, SIZE
 from eigenlens.jobs.recipes import METHOD, SEED, applicable
 from eigenlens.layouts.controls import Node, attributes, button, menu, parameter_control, radio, select
 from eigenlens.layouts.view import AXES, OF_THE_METHOD, OF_THE_TABLE, VIEW, View
@@ -78,13 +79,27 @@ def size_line(table: Table, plan: Plan) -> str:
 def size(view: View, table: Table | None, plan: Plan | None, varied: Collection[str]) -> Node:
     scale = plan.settings[SCALE.name] if plan else view.options.get(SCALE.name, "")
     options = SCALE.options if scale in SCALE.options else {scale: SCALE.label, **SCALE.options}
+    line, about = (
+        size_line(table, plan) if table and plan else "",
+        text("Choose the columns and prepare them"),
+    )
     return [
-        html.Span(size_line(table, plan) if table and plan else ""),
+        html.Span(button(line, VIEW.name, "data", className="link", title=about) if line else None),
         None
         if SCALE.name in varied
         else select(view.prefix + SCALE.name, options, scale, SCALE.label, title=SCALE.help),
+        _steps_before_scaling(plan),
         *_toy_controls(view),
     ]
+
+
+def _steps_before_scaling(plan: Plan | None) -> Node:
+    """They are set in the Data view. Unsaid here, "Raw" would mislead."""
+    used: Mapping[str, Any] = plan.settings if plan else {}
+    steps = [NORMALIZE.options[used[NORMALIZE.name]]] if used.get(NORMALIZE.name, "none") != "none" else []
+    steps += [LOG.label] if used.get(LOG.name) else []
+    said = text("Before scaling: {steps}", steps=listing(steps))
+    return html.P(said, className="prepared") if steps else None
 
 
 def _toy_controls(view: View) -> list[Node]:
