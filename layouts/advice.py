@@ -78,7 +78,8 @@ def _on_the_table(view: View, table: Table, result: Result) -> list[Node]:
 def _corner(table: Table, result: Result) -> Floats:
     """Enough to judge by, and quick however large the table is."""
     names = [name for name in result.plan.features[:100] if name in table.roles]
-    return np.nan_to_num(table.frame.iloc[:MANY][names].select_dtypes("number").to_numpy())
+    values: Floats = table.frame.iloc[:MANY][names].select_dtypes("number").to_numpy(float)
+    return np.nan_to_num(values)
 
 
 def _rows_set_the_size(values: Floats) -> bool:

@@ -45,15 +45,16 @@
     // The browser suggests only what matches the box, so a click empties it to show every choice.
     const onPointerDown = ({ target }) => {
       if (target.editing) return;
-      Object.assign(target, { editing: true, placeholder: target.value, value: "" });
+      Object.assign(target, { editing: true, value: "" });
       setTyped("");
     };
     const onBlur = ({ target }) => target.value || (target.value = value);
+    const placeholder = options.find(([key]) => key === value)?.[1];
     const onFocus = ({ target }) => target.select();
     return createElement(
       Fragment,
       null,
-      createElement("input", { ref, type: "text", list, onInput, onPointerDown, onFocus, onBlur, ...attributes }),
+      createElement("input", { ref, type: "text", list, placeholder, onInput, onPointerDown, onFocus, onBlur, ...attributes }),
       createElement("datalist", { id: list }, matches.map(option)),
     );
   };

@@ -1,0 +1,54 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from eigenlens.core.result import ignore_progress
+from eigenlens.datasets.sources import as_source
+from eigenlens.jobs.compute import compute
+from eigenlens.jobs.recipes import build_recipe
+from eigenlens.jobs.tables import Tables
+from eigenlens.layouts.advice import advice
+from eigenlens.layouts.view import read_link
+from support.studies import gene_counts, questionnaire
+
+COUNTS = gene_counts(600, 12)[0]
+RANDOM = np.random.default_rng(0)
+
+
+def named(values):
+    return pd.DataFrame(values).rename(index="row{}".format, columns="x{}".format)
+
+
+def offered(frame, link=""):
+    view, tables = read_link(link), Tables()
+    recipe = build_recipe(as_source(frame), view.options)
+    result = compute(recipe, ignore_progress, tables)
+    return str(advice(view, tables.read(recipe.reading), result, result.reduction.statistics))
+
+
+@pytest.mark.parametrize(
+    ("frame", "link", "words"),
+    [
+        (COUNTS, "", "Transpose"),
+        (np.log1p(COUNTS), "", "Transpose"),
+        (COUNTS.T, "", "raw counts"),
+        (COUNTS, "transpose=true&log=true", "sample sheet"),
+        (named(RANDOM.normal(size=(200, 6))), "method=fa", "do not suit"),
+    ],
+)
+def test_the_next_step_is_offered(frame, link, words):
+    assert words in offered(frame, link)
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        named(questionnaire().to_numpy()),
+        named(RANDOM.integers(0, 256, (120, 784))),
+        named(RANDOM.integers(0, 3, (120, 600))),
+        named(RANDOM.normal([5, 50, 900, 20, 1], 1, (800, 5))),
+    ],
+    ids=["ratings", "pixels", "genotypes", "measurements"],
+)
+def test_other_tables_are_left_in_peace(frame):
+    assert offered(frame) == "None"
