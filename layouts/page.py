@@ -25,6 +25,7 @@ def page() -> Node:
             dcc.Store(id="pointer"),
         ],
         className="app",
+        lang=current_language(),
     )
 
 

@@ -18,7 +18,7 @@
 
   // Going back, or a switch in another tab, can change the language under a page that is already loaded.
   addEventListener("shown", ({ detail }) => {
-    spoken ??= detail.language;
+    spoken ??= document.documentElement.lang = detail.language;
     if (detail.language !== spoken) location.reload();
   });
 }

@@ -9,8 +9,9 @@ from eigenlens.jobs.tables import Tables
 
 NAMES = """Eigenlens English Excel Python Parquet Flickr danielbuechele scikit learn Shift Big Windows Mac
     Isomap Sigmoid Promax Oblimin Bartlett Kaiser Pearson Spearman Shepard Wilks Cohen Tucker Lewis Kruskal
-    Heywood JavaScript stress exp tanh log cosh"""
-EVERY_WORDING = """() => [...document.querySelectorAll("body *:not(script, style, noscript, code, math *)")]
+    Heywood JavaScript stress exp tanh log cosh min eigenlens Enter"""
+EVERY_WORDING = """() => [...document.querySelectorAll("body *")]
+    .filter(each => !each.closest("script, style, noscript, code, math, .ag-paging-panel.ag-hidden"))
     .flatMap(each => [
         ...[...each.childNodes].filter(node => node.nodeType === Node.TEXT_NODE).map(node => node.data),
         ...["title", "placeholder", "alt", "aria-label", "aria-description", "aria-valuetext"].map(
