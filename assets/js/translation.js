@@ -13,7 +13,8 @@
 
   eigenlens.visit = (link, how) => {
     const kept = askedIn(link) === null && askedIn(location.search) === spoken;
-    visit(kept ? `${link}${link.length > 1 ? "&" : ""}lang=${spoken}` : link, how);
+    const start = link.length > 1 ? `${link}&` : "?";
+    visit(kept ? `${start}lang=${spoken}` : link, how);
   };
 
   // Going back, or a switch in another tab, can change the language under a page that is already loaded.
