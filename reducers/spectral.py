@@ -3,7 +3,7 @@
 import numpy as np
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import Message, message, plural
+from eigenlens.core.messages import Message, message, plural, text
 from eigenlens.core.method import Method, Preset, Problem
 from eigenlens.core.parameters import Choice, Number
 from eigenlens.core.result import Reduction
@@ -92,7 +92,8 @@ def _default_heat(data: Prepared, settings: Settings) -> float:
 
 
 def formula(settings: Settings) -> str:
-    graph = f"{'mutual ' if settings['graph'] == 'mutual' else ''}k = {settings['neighbors']}"
+    count = settings["neighbors"]
+    graph = text("mutual k = {count}", count=count) if settings["graph"] == "mutual" else f"k = {count}"
     weights = f", w = exp(−d²/{settings['t']:g})" if settings["weights"] == "heat" else ""
     return f"Ly = λDy, {graph}{weights}"
 
