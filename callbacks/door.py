@@ -1,4 +1,4 @@
-"""Who may come in, by which address, and who is asking. Importing this does not load Dash."""
+"""Who may come in, by which address, and who is asking. Importing this loads neither Dash nor Flask."""
 
 import hashlib
 import ipaddress
@@ -7,12 +7,12 @@ import re
 import secrets
 import socket
 from contextlib import suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 import psutil
-from flask import g, has_request_context
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
@@ -21,6 +21,10 @@ from eigenlens.datasets.uploads import unfinished
 CODE_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"  # none that can be misread from the back of a room
 CODE_LENGTH, SHORTEST_CODE = 10, 8
 _VIRTUAL_ADAPTERS = re.compile(r"docker|br-|bridge|veth|virbr|vmnet|vbox|utun|tun|tailscale", re.IGNORECASE)
+
+NOBODY = ("", False)
+caller = ContextVar("caller", default=NOBODY)
+"""Set at the start of each request: the visitor, and whether they have shown the owner's key."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,11 +70,11 @@ class Door:
 
 def visitor() -> str:
     """The browser behind the current request, as uploads name their owner. Empty outside a request."""
-    return str(g.get("visitor", "")) if has_request_context() else ""
+    return caller.get()[0]
 
 
 def runs_the_server() -> bool:
-    return has_request_context() and bool(g.get("runs_the_server"))
+    return caller.get()[1]
 
 
 def fingerprint(secret: str) -> str:

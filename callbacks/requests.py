@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 from dash.development.base_component import Component
-from flask import Response, request
+from flask import Response, abort, request
 
 from eigenlens.callbacks.visit import Visit
 from eigenlens.callbacks.workspace import Workspace
@@ -21,9 +21,12 @@ LANGUAGE_COOKIE = "eigenlens_language"
 @contextmanager
 def visiting(workspace: Workspace, asked: Mapping[str, Any]) -> Iterator[Visit]:
     """`asked` is what `eigenlens.question()` gives in the browser."""
-    view = read_link(asked["link"], workspace.lists.expand)
-    viewer, ticket = str(asked.get("viewer")), int(asked.get("ticket", 0))
-    with speaking(language_of(asked["link"])), workspace.lists.about(view.look["dataset"] or ""):
+    match asked:
+        case {"link": str(link)} if isinstance(ticket := asked.get("ticket", 0), int):
+            view, viewer = read_link(link, workspace.lists.expand), str(asked.get("viewer"))[:100]
+        case _:
+            abort(400)
+    with speaking(language_of(link)), workspace.lists.about(view.look["dataset"] or ""):
         yield Visit(workspace, view, viewer, ticket, bool(asked.get("drawn")), _window(asked.get("window")))
 
 

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from flask import Flask, Response, g, jsonify, render_template_string, request
 from werkzeug.utils import redirect
 
-from eigenlens.callbacks.door import Door, fingerprint, is_loopback
+from eigenlens.callbacks.door import NOBODY, Door, caller, fingerprint, is_loopback
 from eigenlens.callbacks.requests import language_of_page
 from eigenlens.core.messages import Message, message, speaking, text
 
@@ -62,6 +62,7 @@ def guard(server: Flask, door: Door, script_hashes: Iterable[str]) -> None:
     @server.before_request
     def check() -> Response | None:
         g.cookies = {}
+        caller.set(NOBODY)
         if not _known_host(door) or _from_another_site(door):
             return _refuse(OTHER_HOST)
         if request.path == "/healthz":
@@ -103,10 +104,10 @@ def _recognise(door: Door, in_the_notebook: str) -> None:
         secret = in_the_notebook if door.embedded else g.cookies[VISITOR_COOKIE]
     elif request.path == "/":
         g.cookies[VISITOR_COOKIE] = secret
-    g.visitor = fingerprint(secret)
     key = request.args.get("owner") or request.cookies.get(OWNER_COOKIE, "")
-    g.runs_the_server = not door.shared and _same(key, door.owner_key)
-    if g.runs_the_server and request.path == "/":
+    runs_the_server = not door.shared and _same(key, door.owner_key)
+    caller.set((fingerprint(secret), runs_the_server))
+    if runs_the_server and request.path == "/":
         g.cookies[OWNER_COOKIE] = key
 
 

@@ -25,9 +25,8 @@ SLOW_IMPORTS = (
     "eigenlens.datasets.loading",
     "eigenlens.datasets.preparation",
     "eigenlens.jobs.compute",
-    "scipy.spatial.distance",
-    "eigenlens.jobs.quality",
 )
+FOLLOW_UP_IMPORTS = ("scipy.spatial.distance", "eigenlens.jobs.quality")
 LARGE_IMPORTS = ("sklearn.datasets",)
 """One person is served well by one worker that has these."""
 SECONDS_BETWEEN_COUNTS = 0.05
@@ -104,6 +103,9 @@ def perform(parcel: bytes, cores: int | None, line: "Connection[Any, Any]") -> N
     _tables.forget_deleted()
     with line, _blas().limit(limits=cores):
         line.send_bytes(attempt(lambda: unpack(parcel, _tables.restore), _tables, line.send_bytes, line.poll))
+    # While the browser draws the first picture, and never before it.
+    for module in FOLLOW_UP_IMPORTS:
+        import_module(module)
 
 
 @cache

@@ -36,6 +36,7 @@ def test_on_loopback_it_asks_for_nothing_but_other_sites_cannot_drive_it(alone):
         assert tab.get("", headers={"Host": host}).status_code == status
     for origin, status in ((alone.url, 200), ("http://127.0.0.1:1", 403), ("null", 403)):
         assert tab.menu(headers={"Origin": origin}).status_code == status
+    assert tab.menu(ticket="first").status_code == 400
     foreign = {"Sec-Fetch-Site": "cross-site"}
     assert tab.get("api/export/coordinates.csv", headers=foreign).status_code == 403
     assert tab.get("", headers=foreign).status_code == 200
