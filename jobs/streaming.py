@@ -19,6 +19,7 @@ from eigenlens.datasets.scaling import Scaling, varying
 from eigenlens.datasets.selection import roles_of
 from eigenlens.datasets.steps import Encoding, logarithm, normalise
 from eigenlens.reducers.common.axes import axes_of_moments
+from eigenlens.reducers.common.linear import LinearMap
 from eigenlens.reducers.common.moments import Moments
 from eigenlens.reducers.common.principal import placing, variance_summary
 
@@ -46,14 +47,14 @@ class Stream:
         assert self._encoding is not None
         varies = varying(np.array([moments.minima, moments.maxima]))
         self.notes += check_variation(self._encoding.features(), varies.tolist(), quiet=False)
-        self._scaling = _scaling(moments, recipe.preparation.get("scale", "standard"), varies)
+        self._scaling: Scaling = _scaling(moments, recipe.preparation.get("scale", "standard"), varies)
         asked = recipe.parameters.get("components")
         axes = axes_of_moments(moments.scaled(self._scaling.centre, self._scaling.spread), asked or 2)
         self.components: int = axes.count(asked) if asked else min(2, axes.rank)
         if self.components > axes.rank:
             problem = message("These data have only {count:,} components. Ask for fewer.", count=axes.rank)
             raise InputError(problem, "components")
-        self._place = placing(axes, axes.vectors[:, : self.components])
+        self._place: LinearMap = placing(axes, axes.vectors[:, : self.components])
         self.summary: Message = variance_summary(axes, self.components)
 
     def __iter__(self) -> Iterator[Placed]:
@@ -128,7 +129,7 @@ class Stream:
 
 
 def _scaling(moments: Moments, how: str, varies: np.typing.NDArray[np.bool_]) -> Scaling:
-    spreads = {"none": 1.0, "standard": moments.deviations, "minmax": moments.maxima - moments.minima}
+    spreads = {"none": np.ones(1), "standard": moments.deviations, "minmax": moments.maxima - moments.minima}
     return Scaling(moments.mean, np.where(varies, spreads[how], 1.0))
 
 
