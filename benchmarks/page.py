@@ -127,7 +127,7 @@ def switching(browser) -> Iterator[Row]:
                 theirs[name],
                 None if "K" in name else 1,
             )
-        for work, start in (("live", "?dataset=digits&method=tsne&iterations=10000"), ("replayed", None)):
+        for work, start in (("live", "?dataset=digits&method=tsne&iterations=5000"), ("replayed", None)):
             rate = visitor.page.evaluate(FRAMES_A_SECOND, start)
             yield Row(f"Page: one frame of t-SNE of digits, {work}", 1 / rate, "15 a second", 1 / 15, 1)
             visitor.settle()

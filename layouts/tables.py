@@ -56,9 +56,12 @@ def tables(result: Result, statistics: Mapping[str, Statistic], chosen: Statisti
             if each.dimensions == ("component",) * 2
         ),
     ]
+    grid = _heat_table(result.plan.features, names, chosen, beside, hide, _telling_order(result))
+    # The user's sorting lasts only while the table has the same rows and columns.
+    grid.id = f"loadings-{hash((result.method, result.plan.features, len(names))):x}"
     return [
         html.P(about, className="help"),
-        _heat_table(result.plan.features, names, chosen, beside, hide, _telling_order(result)),
+        grid,
         html.Div(small, className="small-tables", tabIndex=0),
     ]
 
@@ -117,7 +120,6 @@ def _heat_table(
         for name, row in zip(features, values.tolist(), strict=True)
     ]
     return AgGrid(
-        id="loadings",
         columnDefs=columns,
         rowData=[rows[place] for place in order],
         dashGridOptions={

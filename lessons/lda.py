@@ -85,7 +85,7 @@ def relabelling(lab: Lab) -> Exhibit:
     pca, lda = loadings(reduce(points, "pca"))[:, 0], loadings(reduce(points, "lda", groups))[:, 0]
     traces = [
         draw.dots(points, _colouring(groups)) | {"opacity": 0.8},
-        *draw.ruler(pca, 1.35 * reach, PCA, draw.MUTED, "dash"),
+        *draw.ruler(pca, 1.0 * reach, PCA, draw.MUTED, "dash"),
         *draw.ruler(lda, 0.85 * reach, LDA),
     ]
     measures = {

@@ -32,6 +32,9 @@
   async function drawFrame(frame) {
     count = Math.max(count, frame.count);
     showPlace(frame.index, frame.caption, frame.step);
+    // In motion the ticks would only flicker, and they are a third of a frame's cost.
+    const { xaxis, yaxis } = frame.figure.layout;
+    if (mode !== "paused" && xaxis) for (const axis of [xaxis, yaxis]) axis.tickvals ??= [];
     eigenlens.forget("projection");
     await eigenlens.plots.draw("projection", JSON.stringify(frame.figure));
   }
@@ -60,6 +63,12 @@
     if (mine === take) running ? follow() : finish();
   }
 
+  async function pauseAt(at) {
+    const mine = setMode("paused");
+    const frame = await fetchFrame(at);
+    if (mine === take && frame) drawFrame(frame);
+  }
+
   function finish() {
     setMode("end");
     showPlace(count, part(".step").dataset.end);
@@ -78,7 +87,7 @@
       if (frames || !running) document.documentElement.toggleAttribute("data-film", frames > 0);
       if (running && frames && mode === "end") follow();
       else if (!running && (mode === "live" || mode === "end")) finish();
-      else if (frames) showPlace(index, part(".step").textContent);
+      else if (frames && mode !== "live") showPlace(index, part(".step").textContent);
     },
     // The frame on show, or null for the final picture.
     frame: () => (mode === "end" ? null : index),
@@ -91,7 +100,7 @@
   };
 
   eigenlens.actions.play = () => {
-    if (mode === "live" || mode === "playing") return setMode("paused");
+    if (mode === "live" || mode === "playing") return pauseAt(index);
     const from = mode === "end" ? 0 : index + 1;
     leaveEnd();
     return play(from);
@@ -102,13 +111,10 @@
     button.setAttribute("aria-pressed", pace === "slow");
   };
 
-  document.addEventListener("input", async ({ target }) => {
+  document.addEventListener("input", ({ target }) => {
     if (!target.matches("#player input")) return;
     leaveEnd();
-    if (target.valueAsNumber >= count) return finish();
-    const mine = setMode("paused");
-    const frame = await fetchFrame(target.valueAsNumber);
-    if (mine === take && frame) drawFrame(frame);
+    target.valueAsNumber >= count ? finish() : pauseAt(target.valueAsNumber);
   });
 
   addEventListener("choice", () => {

@@ -1,6 +1,8 @@
 // Draws the server's figures with Plotly, in the theme's colours and at their panes' sizes.
 {
   const CONFIG = { displayModeBar: false, showSendToCloud: false, scrollZoom: true, doubleClick: "autosize", showTips: false };
+  // Plotly would draw four pixels for each one of an ordinary screen.
+  CONFIG.plotGlPixelRatio = Math.min(Math.max(devicePixelRatio, 1), 2);
   const plots = (eigenlens.plots = {});
   const shown = new Map(); // by id: the figure's JSON, and the geometry that it was drawn for
   const GESTURE_PAUSE_MS = 120;

@@ -1,5 +1,7 @@
 // Keeps the page equal to its link: asks the server, shows the newest reply, and drops any older one.
 {
+  const SLOW_MS = 220;
+  const LIVE_PAUSE_MS = 150;
   const RETRY_MS = 1500;
   const HEARTBEAT_MS = 8000;
   const setProps = (id, props) => dash_clientside.set_props(id, props);
@@ -10,6 +12,8 @@
   let resting = false; // the picture is complete, and nothing is being asked
   let trial = null; // the link of a new upload, until it proves usable
   let timer;
+  let slowing = null;
+  let unsaid;
 
   // The server has traded these for cookies, and they must not travel on with a copied link.
   const arrival = new URL(location);
@@ -38,11 +42,22 @@
       .then((response) => response.json())
       .catch(() => null);
 
+  const writeStatus = (words) => ReactDOM.flushSync(() => setProps("status-text", { children: words }));
+
+  // Quick work ends before anything is dimmed or announced, which would only slow it.
   eigenlens.say = (status, words) => {
-    document.getElementById("status").dataset.status = document.documentElement.dataset.status = status;
-    if (words === undefined) return;
-    eigenlens.forget("status-text");
-    ReactDOM.flushSync(() => setProps("status-text", { children: words }));
+    const root = document.documentElement;
+    document.getElementById("status").dataset.status = root.dataset.status = status;
+    if (status !== "running") {
+      clearTimeout(slowing);
+      slowing = null;
+      root.toggleAttribute("data-slow", false);
+    }
+    if (words !== undefined) eigenlens.forget("status-text");
+    unsaid = words;
+    const speak = () => unsaid === undefined || writeStatus(unsaid);
+    if (status !== "running" || root.hasAttribute("data-slow")) return speak();
+    return (slowing ??= setTimeout(() => root.toggleAttribute("data-slow", true) && speak(), SLOW_MS));
   };
   eigenlens.phrase = (name) => document.getElementById("status").dataset[name];
 
@@ -121,6 +136,7 @@
       if (!current()) return;
     }
 
+    unsaid = undefined;
     ReactDOM.flushSync(() => {
       for (const [id, [fingerprint, json]] of Object.entries(reply.panes)) {
         held[id] = fingerprint;
@@ -135,7 +151,9 @@
     drawn = reply.status === "ready";
     dispatchEvent(new CustomEvent("shown", { detail: reply }));
     resting = drawn;
-    if (reply.again) ask();
+    // While a run is on screen, its frames matter more than what stands around them.
+    if (reply.again && dataset.player === "live") timer = setTimeout(ask, LIVE_PAUSE_MS);
+    else if (reply.again) ask();
   }
 
   // A server that has restarted, or has forgotten this tab, no longer holds what hovering asks about.

@@ -4,7 +4,9 @@ import logging
 import re
 import signal
 import sys
+import tempfile
 from contextlib import closing, suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -34,10 +36,11 @@ def living(processes):
 
 
 @pytest.fixture
-def temporary(tmp_path, monkeypatch):
-    (tmp_path / "temporary").mkdir()
-    monkeypatch.setenv("TMPDIR", str(tmp_path / "temporary"))
-    return tmp_path / "temporary"
+def temporary(monkeypatch):
+    # Not under tmp_path: a Unix socket goes here, and its path must be short.
+    with tempfile.TemporaryDirectory() as folder:
+        monkeypatch.setenv("TMPDIR", folder)
+        yield Path(folder)
 
 
 def stop_at_work(server, tab, number):
