@@ -19,14 +19,14 @@ def mixed_signals(rows: int, features: int) -> np.ndarray:
     return signal + random.normal(size=(rows, features)) * random.uniform(1, 6, features)
 
 
-def ours(values: np.ndarray, method: str) -> tuple[float, eigenlens.Projection]:
+def ours(values: np.ndarray, method: str, repeats: int = 3) -> tuple[float, eigenlens.Projection]:
     # Raw, since the peers do not standardise either.
-    return timed(lambda: eigenlens.project(values, method, COMPONENTS, scale="none", cache=False))
+    return timed(lambda: eigenlens.project(values, method, COMPONENTS, scale="none", cache=False), repeats)
 
 
 def pca(values: np.ndarray, name: str, target: float | None) -> Row:
-    seconds, found = ours(values, "pca")
-    theirs, scores = timed(lambda: PCA(COMPONENTS, random_state=0).fit_transform(values))
+    seconds, found = ours(values, "pca", repeats=9)
+    theirs, scores = timed(lambda: PCA(COMPONENTS, random_state=0).fit_transform(values), repeats=9)
     kept = [
         each.var(axis=0).sum() / values.var(axis=0).sum() for each in (found.coordinates.to_numpy(), scores)
     ]

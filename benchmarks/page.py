@@ -147,7 +147,7 @@ def million_rows(browser, rows: int = 1_000_000) -> Iterator[Row]:
         with running(ours(Path(folder, "rows.parquet"))) as url:
             visitor = Visitor(browser, url, reduced_motion="reduce")
             visitor.open()
-            time.sleep(20)  # the scores follow the picture
+            time.sleep(8)  # the scores follow the picture
             seconds = median(
                 visitor.page.evaluate(RECOLOUR, colour) for colour in ["a", "group", "b", "group", "c"]
             )

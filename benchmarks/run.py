@@ -32,7 +32,7 @@ def line(row: Row) -> str:
         if row.target is None
         else f"{row.target:.2g}×" + ("" if ratio(row) >= row.target else ", **missed**")
     )
-    times = f"{ratio(row):.2f}×" if math.isfinite(ratio(row)) else "–"
+    times = f"{ratio(row):,.{2 if ratio(row) < 10 else 0}f}×"
     cells = (
         row.work,
         amount(row.ours, row.unit),

@@ -76,12 +76,5 @@ def measure() -> Iterator[Row]:
             ours = sorted(upload() for _ in range(3))[1]
         size, theirs = path.stat().st_size / 1e6, timed(lambda: _peer(path))[0]
     yield Row(f"Upload of {size:.0f} MB of CSV to a drawn PCA", ours, PEER, theirs, 1 / 3)
-    yield Row(
-        "Peak memory of server and workers for that upload",
-        peak / 1e6,
-        "five times the file",
-        5 * size,
-        1,
-        f"{at_rest / 1e6:.0f} MB of it before the upload",
-        "MB",
-    )
+    for work, used in (("added by that upload", peak - at_rest), ("in all, idle workers included", peak)):
+        yield Row(f"Peak memory {work}", used / 1e6, "five times the file", 5 * size, 1, unit="MB")
