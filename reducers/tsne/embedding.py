@@ -22,8 +22,7 @@ SETTLING = message("Settling the points")
 KL_DIVERGENCE = message("KL divergence")
 NEIGHBORS_PER_PERPLEXITY = 3
 BYTES_PER_NEIGHBOR = 40
-USUAL_FRAMES = 90
-STEPS_PER_FRAME_OF_A_LONG_RUN = 50
+MOST_FRAMES = 100
 FRAMES_OF_A_MILLION_ROWS = 12
 FRAME_BYTES = 100e6
 
@@ -84,9 +83,8 @@ def embed(problem: Problem) -> Reduction:
 
 def recorded_steps(iterations: int, rows: int) -> frozenset[int]:
     """The steps that get a frame and a KL divergence: the first, the last, and more early than late."""
-    wanted = max(USUAL_FRAMES, iterations // STEPS_PER_FRAME_OF_A_LONG_RUN)
     frames = int(
-        max(2, min(wanted, FRAMES_OF_A_MILLION_ROWS * math.sqrt(1e6 / rows), FRAME_BYTES / (8 * rows)))
+        max(2, min(MOST_FRAMES, FRAMES_OF_A_MILLION_ROWS * math.sqrt(1e6 / rows), FRAME_BYTES / (8 * rows)))
     )
     return frozenset(np.ceil(iterations * np.linspace(0, 1, frames) ** 1.5).astype(int).tolist())
 
