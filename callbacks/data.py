@@ -1,6 +1,5 @@
 """The Data view."""
 
-import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -215,10 +214,7 @@ def connect(app: Dash, workspace: Workspace) -> None:
 
 def _finish(workspace: Workspace, task: Task) -> Job:
     """The scene has had it done, so this waits only if the server has forgotten it since."""
-    viewer, runner = secrets.token_hex(8), workspace.runner
-    [job] = runner.want(viewer, 0, [task])
-    runner.wait(lambda: job.finished, SECONDS_TO_SORT)
-    runner.leave(viewer)
+    job = workspace.runner.finish(task, SECONDS_TO_SORT)
     if job.result is None:
         raise job.error or InputError(message("The server is busy. Reload the page in a moment."))
     return job

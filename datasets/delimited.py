@@ -32,14 +32,18 @@ _MARKUP = ("{", "[{", "[[", "[\n", "<?xml", "<!doctype", "<html", "<table")
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
 
 
+def unpacked(file: IO[bytes]) -> IO[bytes]:
+    packed = file.read(len(GZIP)) == GZIP
+    file.seek(0)
+    return cast(IO[bytes], gzip.GzipFile(fileobj=file)) if packed else file
+
+
 @contextmanager
 def open_delimited(
     file: IO[bytes], name: str, options: Mapping[str, Any], *, limited: bool
 ) -> Iterator[Grid]:
     """The grid's blocks can be read until the context ends. Only a `limited` file has a largest size."""
-    packed = file.read(len(GZIP)) == GZIP
-    file.seek(0)
-    stream = cast(IO[bytes], gzip.GzipFile(fileobj=file)) if packed else file
+    stream = unpacked(file)
     try:
         sample = _survey(stream, name, limited)
         encoding = options.get("encoding") or _guess_encoding(sample, name)

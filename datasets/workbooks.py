@@ -21,13 +21,18 @@ HEAD_ROWS = 300
 BLOCK_CELLS = 500_000
 
 
+def checked_workbook(file: IO[bytes], name: str) -> CalamineWorkbook:
+    """Refuses one that would unpack past the limit."""
+    if zipfile.is_zipfile(file):
+        with zipfile.ZipFile(file) as archive:
+            check_size(sum(part.file_size for part in archive.infolist()), name, unpacked=True)
+    file.seek(0)
+    return CalamineWorkbook.from_filelike(file)
+
+
 def open_workbook(file: IO[bytes], name: str, options: Mapping[str, Any]) -> Grid:
     try:
-        if zipfile.is_zipfile(file):
-            with zipfile.ZipFile(file) as archive:
-                check_size(sum(part.file_size for part in archive.infolist()), name, unpacked=True)
-        file.seek(0)
-        book = CalamineWorkbook.from_filelike(file)
+        book = checked_workbook(file, name)
         listed = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         sheets = tuple(sheet.name for sheet in listed)
         visible = [sheet.name for sheet in listed if sheet.visible == SheetVisibleEnum.Visible]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gzip
 import math
 import zipfile
 import zlib
@@ -17,7 +16,6 @@ from eigenlens.core.recipe import Reading
 from eigenlens.core.result import OnProgress, Plan, Progress
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers
-from eigenlens.datasets.limits import check_size
 from eigenlens.jobs.tables import Tables
 
 if TYPE_CHECKING:
@@ -90,10 +88,11 @@ def order_rows(asked: tuple[Reading, str, bool], on_progress: OnProgress, tables
 
 
 def glimpse(reading: Reading, on_progress: OnProgress, tables: Tables) -> Glimpse:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError
 
-    from eigenlens.datasets.delimited import GZIP
+    from eigenlens.datasets.delimited import unpacked
     from eigenlens.datasets.formats import open_source
+    from eigenlens.datasets.workbooks import checked_workbook
 
     if reading.source.kind != "file":
         return Glimpse()
@@ -101,16 +100,10 @@ def glimpse(reading: Reading, on_progress: OnProgress, tables: Tables) -> Glimps
     damage = (CalamineError, zipfile.BadZipFile, OSError, EOFError, zlib.error)
     with open_source(reading.source) as (file, kind), suppress(*damage):
         if kind == "workbook":
-            if zipfile.is_zipfile(file):
-                check_size(
-                    sum(part.file_size for part in zipfile.ZipFile(file).infolist()), "", unpacked=True
-                )
-            file.seek(0)
-            return Glimpse(("sheet", *of_a_grid), tuple(CalamineWorkbook.from_filelike(file).sheet_names))
+            sheets = checked_workbook(file, reading.source.name).sheet_names
+            return Glimpse(("sheet", *of_a_grid), tuple(sheets))
         if kind == "text":
-            packed = file.read(len(GZIP)) == GZIP
-            file.seek(0)
-            start = (gzip.GzipFile(fileobj=file) if packed else file).read(GLIMPSE_BYTES)
+            start = unpacked(file).read(GLIMPSE_BYTES)
             lines = start.decode(reading.options.get("encoding", "utf-8"), "replace").splitlines()
             shown = tuple(line[:GLIMPSE_WIDTH] for line in lines[:GLIMPSE_LINES])
             return Glimpse(("encoding", "separator", *of_a_grid), lines=shown)
