@@ -7,7 +7,7 @@ from dataclasses import replace
 from dash import Dash, html
 
 from eigenlens.callbacks import linking
-from eigenlens.callbacks.lineup import (
+from eigenlens.callbacks.compare_recipes import (
     FEWEST_PANELS,
     LETTERS,
     USUAL_METHODS,
@@ -37,8 +37,8 @@ from eigenlens.jobs.recipes import METHOD
 from eigenlens.layouts import compare, explore
 from eigenlens.layouts.compare import EDITED_KEY, MODE, RANK_BY, SLOW_TO_START
 from eigenlens.layouts.controls import Node
+from eigenlens.layouts.link import View
 from eigenlens.layouts.panels import Panel, arranged
-from eigenlens.layouts.view import View
 from eigenlens.reducers import methods
 
 COMMANDS: dict[str, Command] = {"select_in_panel": linking.select_in_panel}

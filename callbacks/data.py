@@ -28,7 +28,7 @@ from eigenlens.jobs.overview import Glimpse, glimpse, order_rows, plan_preparati
 from eigenlens.layouts import data, data_table, explore, sidebar
 from eigenlens.layouts.controls import Node
 from eigenlens.layouts.data_table import Columns
-from eigenlens.layouts.view import View
+from eigenlens.layouts.link import View
 
 COMMANDS: dict[str, Command] = {"roles": data_columns.set_roles, "features": data_columns.pick_features}
 MOST_ROWS_SENT = 500

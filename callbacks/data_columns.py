@@ -16,7 +16,7 @@ from eigenlens.datasets.options import PREPARATION
 from eigenlens.datasets.selection import roles_of
 from eigenlens.jobs.recipes import build_reading
 from eigenlens.layouts.data_table import kinds_of
-from eigenlens.layouts.view import AXES, View
+from eigenlens.layouts.link import AXES, View
 
 LISTS = {each.name: each for each in PREPARATION if isinstance(each, Names)}
 OUT_OF_DATE = message("These are no longer the table’s columns. Reload the page, and choose again.")

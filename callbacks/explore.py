@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from eigenlens.callbacks.dressing import Learnt, pictured
-from eigenlens.callbacks.inquiry import learn
+from eigenlens.callbacks.follow_ups import ask_follow_ups
 from eigenlens.callbacks.inspector import show_inspector
+from eigenlens.callbacks.overlays import Answers, full_picture
 from eigenlens.callbacks.picture import Picture, axes_of, explore_recipe, projected, selected_rows
 from eigenlens.callbacks.quality import show_quality
 from eigenlens.callbacks.visit import Scene, Visit
@@ -16,12 +16,12 @@ from eigenlens.core.result import Result, Statistic
 from eigenlens.core.table import Table
 from eigenlens.figures import charts
 from eigenlens.figures.common import Figure
-from eigenlens.figures.traces import traces
+from eigenlens.figures.signals import traces
 from eigenlens.jobs.compute import compute, compute_extras
 from eigenlens.jobs.job import Job, Task
 from eigenlens.layouts import explore, findings, legend, selection, tables
 from eigenlens.layouts.advice import advice
-from eigenlens.layouts.view import HIDE, SELECTED, SHOW, View
+from eigenlens.layouts.link import HIDE, SELECTED, SHOW, View
 
 MOST_TRACES = 10
 
@@ -46,8 +46,8 @@ def show_explore(visit: Visit, scene: Scene) -> None:
         notes += [extras.error.message] if extras.error else []
     shown = axes_of(visit.view, job.result.plan, job.result.reduction.coordinates.shape[1]).components
     show_quality(visit, scene, recipe, job.result, shown)
-    learnt, awaited = learn(visit, recipe, job.result)
-    _show_result(visit, scene, recipe, job.result, learnt, statistics, notes)
+    answers, awaited = ask_follow_ups(visit, recipe, job.result)
+    _show_result(visit, scene, recipe, job.result, answers, statistics, notes)
     _show_findings(scene, visit.workspace.table(recipe.reading), job.result, shown, statistics)
     if awaited:
         scene.saying = explore.working(awaited.progress) if awaited.progress else text("Working…")
@@ -80,7 +80,7 @@ def _show_result(
     scene: Scene,
     recipe: Recipe,
     result: Result,
-    learnt: Learnt,
+    answers: Answers,
     statistics: Mapping[str, Statistic],
     notes: list[Message],
 ) -> None:
@@ -107,7 +107,7 @@ def _show_result(
         scene.panes |= {"toolbar": explore.toolbar(shows, show, []), "legend": None}
         scene.figures["projection"] = _traces(view, table, result)
     else:
-        picture = pictured(view, table, result, learnt)
+        picture = full_picture(view, table, result, answers)
         _surround(view, scene, table, picture, shows, has_edges=reduction.edges is not None)
         # While the scores are awaited, a million rows need not be drawn at each asking.
         if not visit.drawn:
@@ -117,7 +117,7 @@ def _show_result(
         notes.append(message("Ignored in the link: {names}.", names=listing(view.ignored)))
     scene.panes["report"] = explore.report(reduction.summary, notes, advice(view, table, result, statistics))
     scene.panes["find"] = explore.find_box(view)
-    show_inspector(view, scene, table, result, learnt)
+    show_inspector(view, scene, table, result, answers)
 
 
 def _surround(

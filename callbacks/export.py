@@ -16,9 +16,9 @@ from flask import Flask, Response, abort, request, send_file
 from werkzeug.exceptions import RequestTimeout
 
 from eigenlens.callbacks.compare import show_compare
-from eigenlens.callbacks.dressing import pictured
+from eigenlens.callbacks.follow_ups import ask_follow_ups as learn
 from eigenlens.callbacks.grid import show_grid
-from eigenlens.callbacks.inquiry import learn
+from eigenlens.callbacks.overlays import full_picture as pictured
 from eigenlens.callbacks.picture import Picture, explore_recipe
 from eigenlens.callbacks.requests import json_response, language_of, visiting
 from eigenlens.callbacks.visit import Scene, Visit
@@ -36,7 +36,7 @@ from eigenlens.figures.scatter import scatter
 from eigenlens.jobs.compute import compute
 from eigenlens.jobs.job import Job, Task
 from eigenlens.jobs.saved import saved_view
-from eigenlens.layouts.view import LANGUAGE, SHOW, VIEW, read_link
+from eigenlens.layouts.link import LANGUAGE, SHOW, VIEW, read_link
 
 DOWNLOADS = {
     "coordinates.csv": FORMATS[".csv"],

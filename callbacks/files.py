@@ -3,7 +3,7 @@
 from dash import Dash
 from flask import Flask, Response, abort, jsonify, request
 
-from eigenlens.callbacks.door import visitor
+from eigenlens.callbacks.access import visitor
 from eigenlens.callbacks.export import link_of_saved_analysis
 from eigenlens.callbacks.workspace import Workspace
 from eigenlens.core.errors import InputError

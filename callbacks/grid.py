@@ -22,9 +22,9 @@ from eigenlens.datasets.options import SCALE
 from eigenlens.jobs.recipes import SEED
 from eigenlens.layouts import explore, grid
 from eigenlens.layouts.grid import Sweep
+from eigenlens.layouts.link import GRID_AXES, View
 from eigenlens.layouts.panels import Panel, arranged
 from eigenlens.layouts.sidebar import adjustable
-from eigenlens.layouts.view import GRID_AXES, View
 
 MOST_PANELS = 24
 

@@ -23,7 +23,7 @@ from eigenlens.jobs.recipes import build_recipe
 from eigenlens.layouts import explore, learn, lesson_controls
 from eigenlens.layouts.controls import Node, attributes
 from eigenlens.layouts.lesson_controls import TRY
-from eigenlens.layouts.view import LANGUAGE, OF_THE_TABLE
+from eigenlens.layouts.link import LANGUAGE, OF_THE_TABLE
 from eigenlens.lessons.course import LESSONS, Attempt, exhibit, outline
 from eigenlens.lessons.lesson import Exhibit, Lesson, Step, slider
 

@@ -17,7 +17,7 @@ from eigenlens.callbacks.selection import select_outline
 from eigenlens.callbacks.visit import Visit
 from eigenlens.callbacks.workspace import Workspace
 from eigenlens.figures.marks import Cloud
-from eigenlens.layouts.view import read_link
+from eigenlens.layouts.link import read_link
 
 
 def connect(app: Dash, workspace: Workspace) -> None:

@@ -21,8 +21,8 @@ from eigenlens.jobs.recipes import METHOD, applicable
 from eigenlens.layouts import explore
 from eigenlens.layouts.controls import Node
 from eigenlens.layouts.legend import legend
+from eigenlens.layouts.link import BY_GROUPS, GROUP, LOOK, OF_THE_METHOD, View
 from eigenlens.layouts.panels import Panel
-from eigenlens.layouts.view import BY_GROUPS, GROUP, LOOK, OF_THE_METHOD, View
 
 LOOK_OF_A_PANEL = ("color", "focus", "selected", "shape", "stretch")
 

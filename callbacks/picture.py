@@ -16,8 +16,7 @@ from eigenlens.figures.common import Figure
 from eigenlens.figures.marks import SYMBOLS, Cloud
 from eigenlens.figures.scatter import scatter
 from eigenlens.layouts.explore import AxisChoice
-from eigenlens.layouts.quality import BY_ERROR, ERROR_TITLE
-from eigenlens.layouts.view import (
+from eigenlens.layouts.link import (
     AXES,
     BY_GROUPS,
     DIMS,
@@ -29,6 +28,7 @@ from eigenlens.layouts.view import (
     STRETCH,
     View,
 )
+from eigenlens.layouts.quality import BY_ERROR, ERROR_TITLE
 
 
 @dataclass(frozen=True)

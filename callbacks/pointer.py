@@ -20,8 +20,8 @@ from eigenlens.figures.scatter import flat
 from eigenlens.jobs.compute import compute
 from eigenlens.jobs.job import Task
 from eigenlens.layouts.controls import Node
+from eigenlens.layouts.link import AXES, SHOW
 from eigenlens.layouts.point import hover_card
-from eigenlens.layouts.view import AXES, SHOW
 
 MARKER_PIXELS, REACH_PIXELS, FINGER_PIXELS = 4, 10, 22
 

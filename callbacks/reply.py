@@ -19,7 +19,7 @@ from eigenlens.core.messages import current_language, message
 from eigenlens.jobs.runner import Superseded
 from eigenlens.layouts import sidebar
 from eigenlens.layouts.explore import refusal
-from eigenlens.layouts.view import VIEW
+from eigenlens.layouts.link import VIEW
 
 VIEWS: Mapping[str, Callable[[Visit, Scene], None]] = {
     "explore": show_explore,

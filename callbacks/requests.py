@@ -12,7 +12,7 @@ from eigenlens.callbacks.visit import Visit
 from eigenlens.callbacks.workspace import Workspace
 from eigenlens.core.messages import best_language, speaking
 from eigenlens.figures.density import Window
-from eigenlens.layouts.view import LANGUAGE, read_link
+from eigenlens.layouts.link import LANGUAGE, read_link
 
 MOST_PIXELS = 4000
 LANGUAGE_COOKIE = "eigenlens_language"

@@ -14,7 +14,7 @@ from eigenlens.core.messages import text
 from eigenlens.core.rows import spell_rows
 from eigenlens.core.table import Integers, Table
 from eigenlens.datasets.options import OMIT
-from eigenlens.layouts.view import BY_GROUPS, FIND, GROUP, POINT, SELECTED
+from eigenlens.layouts.link import BY_GROUPS, FIND, GROUP, POINT, SELECTED
 
 Changes = Mapping[str, str | None]
 LONGEST_GROUP_NAME = 40

@@ -11,7 +11,7 @@ from eigenlens.callbacks.workspace import Workspace
 from eigenlens.core.errors import InputError
 from eigenlens.datasets.uploads import Upload
 from eigenlens.layouts import sharing
-from eigenlens.layouts.view import OF_THE_TABLE
+from eigenlens.layouts.link import OF_THE_TABLE
 
 FILE_KEYS = ("dataset", "annotations")
 

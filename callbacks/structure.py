@@ -15,8 +15,8 @@ from eigenlens.jobs.quality import as_shown
 from eigenlens.jobs.structure import Rerun, conclude, reruns, run_trial
 from eigenlens.layouts import compare, explore, structure
 from eigenlens.layouts.controls import Node
+from eigenlens.layouts.link import AXES, DIMS
 from eigenlens.layouts.panels import arranged
-from eigenlens.layouts.view import AXES, DIMS
 
 COPIES_SHOWN = 3
 

@@ -15,7 +15,7 @@ from eigenlens.figures.density import Window
 from eigenlens.jobs.job import Job, Mishap, Task
 from eigenlens.jobs.recipes import build_recipe
 from eigenlens.layouts.controls import Node
-from eigenlens.layouts.view import View
+from eigenlens.layouts.link import View
 
 # Quick work is answered in one reply. Slower work is reported at this pace.
 SECONDS_TO_WAIT = 0.25

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from eigenlens.callbacks.door import Door, runs_the_server, visitor
+from eigenlens.callbacks.access import Door, runs_the_server, visitor
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message
 from eigenlens.core.recipe import Reading, Source

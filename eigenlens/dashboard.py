@@ -11,7 +11,7 @@ from dash import Dash
 from flask import Flask, Response, request, send_file
 from flask_compress import Compress
 
-from eigenlens.callbacks.wiring import connect
+from eigenlens.callbacks.routes import connect
 from eigenlens.callbacks.workspace import Workspace
 from eigenlens.guards import guard
 

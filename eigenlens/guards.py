@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from flask import Flask, Response, g, jsonify, render_template_string, request
 from werkzeug.utils import redirect
 
-from eigenlens.callbacks.door import NOBODY, Door, caller, fingerprint, is_loopback
+from eigenlens.callbacks.access import NOBODY, Door, caller, fingerprint, is_loopback
 from eigenlens.callbacks.requests import language_of_page
 from eigenlens.core.messages import Message, message, speaking, text
 

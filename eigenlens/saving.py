@@ -15,8 +15,8 @@ from eigenlens.figures.common import Figure
 from eigenlens.figures.image_size import HEIGHT, WIDTH
 
 if TYPE_CHECKING:
-    from eigenlens.callbacks.dressing import Learnt
-    from eigenlens.layouts.view import View
+    from eigenlens.callbacks.overlays import Answers as Learnt
+    from eigenlens.layouts.link import View
 
 LOOKS = (
     "color",
@@ -50,10 +50,10 @@ def export(
 
 def draw(analysis: Analysis, name: str, look: Mapping[str, Any]) -> tuple[Figure, Sequence[Message]]:
     """The page's own drawing and its notes, so that a figure is the same from every door."""
-    from eigenlens.callbacks.dressing import pictured
+    from eigenlens.callbacks.overlays import full_picture as pictured
     from eigenlens.exports.pictures import chart_named
     from eigenlens.figures.scatter import scatter
-    from eigenlens.layouts.view import read_link
+    from eigenlens.layouts.link import read_link
 
     if name != "projection":
         return chart_named(analysis, name), ()
@@ -66,8 +66,8 @@ def draw(analysis: Analysis, name: str, look: Mapping[str, Any]) -> tuple[Figure
 
 def _learnt(view: View, analysis: Analysis) -> Learnt:
     """What the page would ask its workers for."""
-    from eigenlens.callbacks.dressing import Learnt
-    from eigenlens.callbacks.inquiry import FOR_THE_PICTURE, follow_ups
+    from eigenlens.callbacks.follow_ups import FOR_THE_PICTURE, follow_ups
+    from eigenlens.callbacks.overlays import Answers as Learnt
 
     tasks = follow_ups(view, analysis.table, analysis.recipe, analysis.result, None)
     wanted = {name: task for name, task in tasks.items() if name in FOR_THE_PICTURE}

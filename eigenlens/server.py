@@ -21,7 +21,7 @@ from urllib.parse import urlencode
 
 import psutil
 
-from eigenlens.callbacks.door import Door, checked_code, checked_url, is_loopback, kept_secrets, visitor
+from eigenlens.callbacks.access import Door, checked_code, checked_url, is_loopback, kept_secrets, visitor
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message, plural, text
 from eigenlens.datasets.allowance import USUAL_DAYS, USUAL_MEGABYTES, Allowance

@@ -12,7 +12,7 @@ from eigenlens.datasets.builtin import BUILTINS
 from eigenlens.figures.common import statistic_text
 from eigenlens.layouts.controls import Node, button, upload_field
 from eigenlens.layouts.data import OF_THE_ANNOTATIONS, OF_THE_READING, ROLE_KEYS
-from eigenlens.layouts.view import AXES, NAMES, SHOW, View
+from eigenlens.layouts.link import AXES, NAMES, SHOW, View
 
 MANY = 500
 """Rows or columns: more than a table of samples usually has names for. Also how many are looked at."""

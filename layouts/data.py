@@ -22,7 +22,7 @@ from eigenlens.layouts.controls import (
     select,
     upload_field,
 )
-from eigenlens.layouts.view import AXES, OF_THE_TABLE, VIEW, View
+from eigenlens.layouts.link import AXES, OF_THE_TABLE, VIEW, View
 
 ROLE_KEYS = ("features", "include", "exclude", "label")
 STEPS = tuple(each for each in PREPARATION if each.name not in ROLE_KEYS)

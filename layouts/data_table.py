@@ -12,7 +12,7 @@ from eigenlens.core.table import Role, Table
 from eigenlens.jobs.overview import Summary
 from eigenlens.layouts.controls import Node, attributes, button, command, field, grid_words, labelled, select
 from eigenlens.layouts.data import ROLE_KEYS
-from eigenlens.layouts.view import AXES, View
+from eigenlens.layouts.link import AXES, View
 
 COLUMNS_ON_A_PAGE = 50
 

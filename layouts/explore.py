@@ -27,9 +27,7 @@ from eigenlens.layouts.controls import (
     select,
 )
 from eigenlens.layouts.legend import legend as legend
-from eigenlens.layouts.quality import BY_ERROR, ERROR_TITLE
-from eigenlens.layouts.selection import bring_back
-from eigenlens.layouts.view import (
+from eigenlens.layouts.link import (
     ARROWS,
     AXES,
     BY_GROUPS,
@@ -46,6 +44,8 @@ from eigenlens.layouts.view import (
     STRETCH,
     View,
 )
+from eigenlens.layouts.quality import BY_ERROR, ERROR_TITLE
+from eigenlens.layouts.selection import bring_back
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from eigenlens.figures.common import statistic_text
 from eigenlens.figures.thumbnails import as_pixels, signed_image
 from eigenlens.layouts import quality
 from eigenlens.layouts.controls import Node, attributes, button, pane, plot
-from eigenlens.layouts.view import SHOW
+from eigenlens.layouts.link import SHOW
 from eigenlens.reducers import methods
 
 MOST_LOADINGS = 6

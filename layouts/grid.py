@@ -9,8 +9,8 @@ from dash import html
 from eigenlens.core.messages import text
 from eigenlens.core.parameters import Parameter
 from eigenlens.layouts.controls import Node, attributes, field, labelled, pane, select
+from eigenlens.layouts.link import GRID_AXES, OF_THE_METHOD, PRESET, View, presets
 from eigenlens.layouts.panels import Panel, area, footer, head, note_mark, score_mark, sheet
-from eigenlens.layouts.view import GRID_AXES, OF_THE_METHOD, PRESET, View, presets
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dash import dcc, html
 from eigenlens.core.messages import current_language, languages, text
 from eigenlens.layouts import compare, data, explore, export, findings, grid, learn, sharing
 from eigenlens.layouts.controls import Node, action, attributes, pane, upload_field
-from eigenlens.layouts.view import OF_THE_TABLE
+from eigenlens.layouts.link import OF_THE_TABLE
 
 OWN_NAMES = {"en": "English", "zh": "中文"}
 

@@ -12,8 +12,8 @@ from eigenlens.jobs.comparison import USUAL_SCORE, Standing
 from eigenlens.jobs.job import Job
 from eigenlens.layouts.controls import Node, pane, plot
 from eigenlens.layouts.explore import working
+from eigenlens.layouts.link import View
 from eigenlens.layouts.quality import spell_score
-from eigenlens.layouts.view import View
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from eigenlens.figures.common import figure_number
 from eigenlens.figures.thumbnails import as_pixels, ink_image
 from eigenlens.jobs.inquiries import Neighbours, Rebuilt
 from eigenlens.layouts.controls import Node, attributes, button, field
-from eigenlens.layouts.view import FIND, POINT, REBUILD
+from eigenlens.layouts.link import FIND, POINT, REBUILD
 
 MOST_VALUES_ON_CARD = 14
 MOST_VALUES = 200

@@ -9,7 +9,7 @@ from eigenlens.analysis.quality import SCORES, Quality
 from eigenlens.core.messages import Message, listing, message, text
 from eigenlens.core.parameters import Switch
 from eigenlens.layouts.controls import Node, attributes, button, pane, plot
-from eigenlens.layouts.view import VIEW, View
+from eigenlens.layouts.link import VIEW, View
 
 BY_ERROR = "@error"
 """The link's `color` that stands for each point's own error."""

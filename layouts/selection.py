@@ -16,8 +16,8 @@ from eigenlens.figures.thumbnails import as_pixels, signed_image
 from eigenlens.jobs.inquiries import Contrast
 from eigenlens.layouts.controls import Node, attributes, button, command, field, grid_words
 from eigenlens.layouts.findings import heading
+from eigenlens.layouts.link import BY_GROUPS, SELECTED, SHOW, View
 from eigenlens.layouts.point import panel, row_links, row_name, silhouette, waiting
-from eigenlens.layouts.view import BY_GROUPS, SELECTED, SHOW, View
 
 MOST_IN_MAKE_UP = 4
 ROWS_IN_SIGHT = 5

@@ -11,7 +11,7 @@ from eigenlens.core.messages import Message, listing, plural, text
 from eigenlens.datasets.allowance import Allowance
 from eigenlens.datasets.uploads import Upload
 from eigenlens.layouts.controls import Node, attributes, button, menu, pane
-from eigenlens.layouts.view import OF_THE_TABLE
+from eigenlens.layouts.link import OF_THE_TABLE
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from eigenlens.datasets.builtin import BUILTINS
 from eigenlens.datasets.options import LOG, NOISE, NORMALIZE, SCALE, SIZE
 from eigenlens.jobs.recipes import METHOD, SEED, applicable
 from eigenlens.layouts.controls import Node, attributes, button, menu, parameter_control, radio, select
-from eigenlens.layouts.view import AXES, OF_THE_METHOD, OF_THE_TABLE, VIEW, View
+from eigenlens.layouts.link import AXES, OF_THE_METHOD, OF_THE_TABLE, VIEW, View
 from eigenlens.reducers import methods
 
 ALWAYS_IN_SIGHT = ("iris", "digits", "swiss_roll", "wine")

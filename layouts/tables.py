@@ -11,7 +11,7 @@ from eigenlens.core.messages import message, text
 from eigenlens.core.result import Result, Statistic
 from eigenlens.figures.common import by_strongest_component, statistic_text
 from eigenlens.layouts.controls import Node, grid_words, labelled, select
-from eigenlens.layouts.view import HIDE, View
+from eigenlens.layouts.link import HIDE, View
 from eigenlens.reducers import methods
 
 MOST_COLUMNS = 50

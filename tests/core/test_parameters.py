@@ -5,7 +5,7 @@ from eigenlens.core.messages import message
 from eigenlens.core.parameters import Names, Number
 from eigenlens.jobs.recipes import GENERAL
 from eigenlens.layouts.controls import slider_stops
-from eigenlens.layouts.view import LOOK
+from eigenlens.layouts.link import LOOK
 from eigenlens.reducers import methods
 
 DECLARED = [parameter for method in methods().values() for parameter in method.parameters]

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from eigenlens.callbacks.door import Door
+from eigenlens.callbacks.access import Door
 from eigenlens.callbacks.workspace import Workspace
 from eigenlens.core.recipe import Reading, Source
 from eigenlens.datasets import loading

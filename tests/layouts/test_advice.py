@@ -8,7 +8,7 @@ from eigenlens.jobs.compute import compute
 from eigenlens.jobs.recipes import build_recipe
 from eigenlens.jobs.tables import Tables
 from eigenlens.layouts.advice import advice
-from eigenlens.layouts.view import read_link
+from eigenlens.layouts.link import read_link
 from support.studies import gene_counts, questionnaire
 
 COUNTS = gene_counts(600, 12)[0]

@@ -10,8 +10,8 @@ from eigenlens.core.parameters import Choice, Parameter, Switch
 from eigenlens.datasets.options import PREPARATION, SCALE
 from eigenlens.jobs.recipes import METHOD, SEED
 from eigenlens.layouts.compare import EDITED_KEY, LETTERS_KEY
+from eigenlens.layouts.link import OF_THE_METHOD, View
 from eigenlens.layouts.panels import Panel
-from eigenlens.layouts.view import OF_THE_METHOD, View
 
 LETTERS = "abcdef"
 FEWEST_PANELS = 2

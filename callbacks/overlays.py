@@ -15,15 +15,15 @@ from eigenlens.figures.density import DENSITY_NOTE
 from eigenlens.figures.marks import MOST_MARKERS, Arrows, Cloud, Extras
 from eigenlens.figures.overlays import has_ellipse
 from eigenlens.jobs.inquiries import Contrast, Neighbours, Rebuilt
+from eigenlens.layouts.link import ARROWS, CENTRES, DIMS, ELLIPSES, NAMES, SHOW, View
 from eigenlens.layouts.point import row_name
-from eigenlens.layouts.view import ARROWS, CENTRES, DIMS, ELLIPSES, NAMES, SHOW, View
 
 MOST_ARROWS = 15
 MOST_GROUPS_KNOWN_BY_COLOUR = 12
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Learnt:
+class Answers:
     """The answers to a link's follow-up questions. None is unasked or still to come."""
 
     point: int | None = None
@@ -36,18 +36,18 @@ class Learnt:
     errors: PointErrors | None = None
 
 
-def pictured(view: View, table: Table, result: Result, learnt: Learnt) -> Picture:
+def full_picture(view: View, table: Table, result: Result, answers: Answers) -> Picture:
     plan, reduction = result.plan, result.reduction
     if view.look[SHOW.name] == "raw":
         picture = raw(view, table, plan, reduction)
     else:
         picture = projected(view, table, plan, reduction.coordinates, reduction)
     cloud, notes = picture.cloud, []
-    if learnt.errors:
-        errors = learnt.errors.values[np.searchsorted(plan.rows, cloud.rows)]
+    if answers.errors:
+        errors = answers.errors.values[np.searchsorted(plan.rows, cloud.rows)]
         cloud = replace(cloud, colouring=colouring_of(view, table, replace(plan, rows=cloud.rows), errors))
-        notes += [ERROR_EXPLAINED, *learnt.errors.notes]
-    extras = _neighbourhood(cloud, learnt)
+        notes += [ERROR_EXPLAINED, *answers.errors.notes]
+    extras = _neighbourhood(cloud, answers)
     if view.look[NAMES.name]:
         extras = replace(
             extras, names=partial(row_name, table) if table.named_rows else lambda row: str(row + 1)
@@ -59,7 +59,7 @@ def pictured(view: View, table: Table, result: Result, learnt: Learnt) -> Pictur
             extras,
             ellipses=view.look[ELLIPSES.name],
             centres=many if centres is None else centres,
-            arrows=None if picture.raw else _arrows(view, result, picture, learnt, notes),
+            arrows=None if picture.raw else _arrows(view, result, picture, answers, notes),
         )
     cloud = replace(cloud, extras=extras)
     return replace(picture, cloud=cloud, notes=(*notes, *_notes_on_drawing(view, result, cloud)))
@@ -71,24 +71,24 @@ def wants_correlations(view: View, reduction: Reduction) -> bool:
     return bool(kind == "circle" or (kind == "biplot" and reduction.loadings is None))
 
 
-def _neighbourhood(cloud: Cloud, learnt: Learnt) -> Extras:
-    if learnt.point is None:
+def _neighbourhood(cloud: Cloud, answers: Answers) -> Extras:
+    if answers.point is None:
         return Extras()
-    near = (place_among(cloud.rows, row) for row in (learnt.neighbours.rows if learnt.neighbours else ()))
+    near = (place_among(cloud.rows, row) for row in (answers.neighbours.rows if answers.neighbours else ()))
     return Extras(
-        point=place_among(cloud.rows, learnt.point), neighbours=[at for at in near if at is not None]
+        point=place_among(cloud.rows, answers.point), neighbours=[at for at in near if at is not None]
     )
 
 
 def _arrows(
-    view: View, result: Result, picture: Picture, learnt: Learnt, notes: list[Message]
+    view: View, result: Result, picture: Picture, answers: Answers, notes: list[Message]
 ) -> Arrows | None:
     kind, loadings, features = view.look[ARROWS.name], result.reduction.loadings, result.plan.features
     if kind == "biplot" and loadings is not None:
         tips = loadings[:, picture.components]
         notes.append(message("The arrows are the loadings, all stretched by one factor."))
-    elif learnt.correlations is not None:
-        tips = learnt.correlations
+    elif answers.correlations is not None:
+        tips = answers.correlations
         notes.append(
             message("The arrows are each feature’s correlations with the axes; the circle marks 1.")
             if kind == "circle"

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens.callbacks.dressing import Learnt, wants_correlations
+from eigenlens.callbacks.overlays import Answers, wants_correlations
 from eigenlens.callbacks.picture import axes_of, place_among, selected_rows
 from eigenlens.callbacks.visit import Visit
 from eigenlens.core.errors import InputError
@@ -16,14 +16,14 @@ from eigenlens.jobs import inquiries
 from eigenlens.jobs.inquiries import inquire
 from eigenlens.jobs.job import Job, Task
 from eigenlens.jobs.quality import as_shown, compute_point_errors
+from eigenlens.layouts.link import FIND, POINT, REBUILD, SELECTED, View
 from eigenlens.layouts.quality import BY_ERROR
-from eigenlens.layouts.view import FIND, POINT, REBUILD, SELECTED, View
 
 # The picture is not final without these. The other answers only fill the findings.
 FOR_THE_PICTURE = ("matches", "neighbours", "errors", "correlations")
 
 
-def learn(visit: Visit, recipe: Recipe, result: Result) -> tuple[Learnt, Job | None]:
+def ask_follow_ups(visit: Visit, recipe: Recipe, result: Result) -> tuple[Answers, Job | None]:
     """The answers after a short wait, and a job that the picture still waits for, if there is one."""
     view, table = visit.view, visit.workspace.table(recipe.reading)
     answers, open_jobs = dict[str, Any](), dict[str, Job]()
@@ -44,7 +44,7 @@ def learn(visit: Visit, recipe: Recipe, result: Result) -> tuple[Learnt, Job | N
     collect(follow_ups(view, table, recipe, result, point))
     visit.more_to_come |= bool(open_jobs)
     awaited = next((open_jobs[name] for name in FOR_THE_PICTURE if name in open_jobs), None)
-    return Learnt(point=point, **answers), awaited
+    return Answers(point=point, **answers), awaited
 
 
 def rebuild_counts(view: View, result: Result) -> tuple[int, int]:
@@ -72,7 +72,7 @@ def _open_row(view: View, table: Table, matches: Any) -> int | None:
 def follow_ups(
     view: View, table: Table, recipe: Recipe, result: Result, point: int | None
 ) -> dict[str, Task]:
-    """By the names of their answers in `Learnt`."""
+    """By the names of their answers in `Answers`."""
     plan, reduction, tasks = result.plan, result.reduction, {}
     shown = axes_of(view, plan, reduction.coordinates.shape[1]).components
     if view.look["color"] == BY_ERROR:
