@@ -16,7 +16,7 @@ import psutil
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
-from eigenlens.datasets.uploads import unfinished
+from eigenlens.datasets.arrival import unfinished
 
 CODE_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"  # none that can be misread from the back of a room
 CODE_LENGTH, SHORTEST_CODE = 10, 8

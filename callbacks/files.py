@@ -9,11 +9,14 @@ from eigenlens.callbacks.workspace import Workspace
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.core.recipe import Reading, Recipe, Source
+from eigenlens.datasets.arrival import Arrival
 from eigenlens.datasets.uploads import is_upload_id
 from eigenlens.figures.thumbnails import thumbnail
 from eigenlens.jobs.compute import compute
 from eigenlens.jobs.job import Task
 
+UPLOADS_ROUTE = "/api/uploads"
+"""The HTTP server hands this route its body as an `Arrival`."""
 SECONDS_FOR_THUMBNAIL = 30
 BLANK = '<svg xmlns="http://www.w3.org/2000/svg"/>'
 
@@ -23,17 +26,20 @@ def connect(app: Dash, workspace: Workspace) -> None:
     uploads = workspace.uploads
     for_everyone: dict[str, str] = {}
 
-    @server.post("/api/uploads")
+    @server.post(UPLOADS_ROUTE)
     def upload() -> Response:
         """The body is the file. A file past the limit is announced by its size alone, and never sent."""
-        name, size = request.args.get("name", ""), request.content_length or 0
-        uploads.allowance.check_file(name, request.args.get("size", 0, int))
-        if request.args.get("size", size, int) != size:
-            raise InputError(message("“{name}” did not arrive whole. Try again.", name=name))
+        arrival: Arrival = request.environ["wsgi.input"]
+        if not isinstance(arrival, Arrival):  # there was no body
+            arrival = uploads.receive(request.args.get("name", ""), 0)
+        size = request.args.get("size", arrival.size, int)
+        uploads.allowance.check_file(arrival.name, size)
+        if size != arrival.size:
+            raise InputError(message("“{name}” did not arrive whole. Try again.", name=arrival.name))
         # The last two stay: the Data view may yet rescue one, and the other may be about to be shown.
         for refused in [each for each in uploads.stored() if not each.use and workspace.owns(each)][:-2]:
             workspace.delete(refused)
-        new = uploads.add(name, request.environ["wsgi.input"], size, visitor())
+        new = uploads.add(arrival, visitor())
         with workspace.lists.about(new.id):
             return jsonify(id=new.id, link=link_of_saved_analysis(workspace, new.id))
 

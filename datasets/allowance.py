@@ -69,9 +69,10 @@ class Allowance:
         if size + SPARE_BYTES > shutil.disk_usage(existing).free:
             raise InputError(DISK_FULL.given(name=name))
 
-    def explain(self, error: OSError, name: str) -> InputError:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            return InputError(DISK_FULL.given(name=name))
-        return InputError(
-            message("The server could not store “{name}”: {reason}.", name=name, reason=error.strerror)
-        )
+
+def storage_error(error: OSError, name: str) -> InputError:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return InputError(DISK_FULL.given(name=name))
+    return InputError(
+        message("The server could not store “{name}”: {reason}.", name=name, reason=error.strerror)
+    )

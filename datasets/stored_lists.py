@@ -10,7 +10,8 @@ from pathlib import Path
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
-from eigenlens.datasets.uploads import is_upload_id, unfinished
+from eigenlens.datasets.arrival import unfinished
+from eigenlens.datasets.uploads import is_upload_id
 
 LONGEST_IN_A_LINK = 200
 LONGEST_BYTES = 16 * 2**20

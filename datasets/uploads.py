@@ -4,31 +4,26 @@ Each is a folder, named by a random id, with the untouched file as `data` and it
 Every later release must read these: add facts with defaults, and never change what one means.
 """
 
-import hashlib
 import json
 import os
 import re
 import secrets
 import shutil
-import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import platformdirs
 
-from eigenlens.core.errors import InputError
 from eigenlens.core.recipe import Source
-from eigenlens.datasets.allowance import DISK_FULL, Allowance
+from eigenlens.datasets.allowance import Allowance, storage_error
+from eigenlens.datasets.arrival import Arrival, unfinished
 
 FORMAT_VERSION = 1
-CHUNK_BYTES = 2**22
-LONGEST_NAME = 120
 DAY_SECONDS = 24 * 3600
 _ID = re.compile(r"upload-[0-9a-f]{24}")
 
@@ -39,14 +34,6 @@ def home() -> Path:
 
 def is_upload_id(name: str) -> bool:
     return _ID.fullmatch(name) is not None
-
-
-@contextmanager
-def unfinished(folder: Path) -> Iterator[Path]:
-    """A place to write what is then moved into `folder` in one step."""
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder, prefix="unfinished-") as scratch:
-        yield Path(scratch, "new")
 
 
 @dataclass(frozen=True)
@@ -76,37 +63,28 @@ class Uploads:
         self._lock = threading.RLock()
         self._listed: tuple[int, dict[str, Upload]] | None = None
 
-    def add(self, name: str, stream: IO[bytes], size: int, owner: str) -> Upload:
-        """Stores the stream of `size` bytes whole or not at all."""
-        name, digest, now = name[-LONGEST_NAME:], hashlib.sha256(), time.time()
-        self.check_room(name, size, owner)
-        days = self.allowance.days
+    def receive(self, name: str, announced_size: int) -> Arrival:
+        return Arrival(name, announced_size, self._folder, self.allowance)
+
+    def add(self, arrival: Arrival, owner: str) -> Upload:
+        """Stores it whole or not at all."""
+        name, size, now, days = arrival.name, arrival.size, time.time(), self.allowance.days
+        self.allowance.check_file(name, size)
+        upload_id, expires = f"upload-{secrets.token_hex(12)}", days and now + days * DAY_SECONDS
+        upload = Upload(upload_id, name, arrival.digest.hexdigest(), owner, size, now, expires, use="")
         try:
-            with unfinished(self._folder) as new:
-                new.mkdir()
-                with (new / "data").open("wb") as file, ThreadPoolExecutor(1) as aside:
-                    while chunk := stream.read(CHUNK_BYTES):
-                        hashing = aside.submit(digest.update, chunk)
-                        file.write(chunk)
-                        hashing.result()
-                    if file.tell() != size:
-                        raise InputError(DISK_FULL.given(name=name))
-                upload_id, expires = f"upload-{secrets.token_hex(12)}", days and now + days * DAY_SECONDS
-                upload = Upload(upload_id, name, digest.hexdigest(), owner, size, now, expires, use="")
-                _write_about(upload, new / "about.json")
-                with self._changing():
-                    self._check_allowance(name, size, owner)  # others may have arrived meanwhile
-                    new.rename(self._folder / upload.id)
+            new = arrival.finish()
+            _write_about(upload, new / "about.json")
+            with self._changing():
+                expiring = [each for each in self.stored() if each.expires]
+                own = [each.size for each in expiring if each.owner == owner]
+                self.allowance.check_total(name, size, own, sum(each.size for each in expiring))
+                new.rename(self._folder / upload.id)
         except OSError as error:
-            raise self.allowance.explain(error, name) from error
+            raise storage_error(error, name) from error
         # No picture waits for the disk. A file that a power cut left short counts as missing.
         threading.Thread(target=_flush, args=(self._folder / upload.id,)).start()
         return upload
-
-    def check_room(self, name: str, size: int, owner: str) -> None:
-        self.allowance.check_file(name, size)
-        self.allowance.check_disk(name, size, self._folder)
-        self._check_allowance(name, size, owner)
 
     def find(self, upload_id: str) -> Upload | None:
         upload = self._all().get(upload_id) or (self._read(upload_id) if is_upload_id(upload_id) else None)
@@ -135,7 +113,7 @@ class Uploads:
                 _write_about(replace(self._read(upload.id) or upload, **facts), new)
                 new.replace(self._folder / upload.id / "about.json")
         except OSError as error:
-            raise self.allowance.explain(error, upload.name) from error
+            raise storage_error(error, upload.name) from error
 
     def delete(self, upload: Upload) -> None:
         # It needs no free space, and the first step alone makes the upload unknown.
@@ -153,11 +131,6 @@ class Uploads:
                 if stray and old and not (each / "about.json").exists():
                     shutil.rmtree(each)
         return [each for each in self._all().values() if each.expired]
-
-    def _check_allowance(self, name: str, size: int, owner: str) -> None:
-        expiring = [each for each in self.stored() if each.expires]
-        own = [each.size for each in expiring if each.owner == owner]
-        self.allowance.check_total(name, size, own, sum(each.size for each in expiring))
 
     @contextmanager
     def _changing(self) -> Iterator[None]:

@@ -55,6 +55,7 @@ button { border: 0; background: #2563d9; color: white }
 
 def guard(server: Flask, door: Door, script_hashes: Iterable[str]) -> None:
     policy = _policy(door, script_hashes)
+    server.config["MAX_CONTENT_LENGTH"] = MOST_JSON_BYTES  # uploads never pass through Flask
     # A notebook shows the page in a frame of another site, where browsers keep no cookies.
     in_the_notebook = secrets.token_urlsafe(24)
     server.wsgi_app = _under_prefix(server.wsgi_app, door.prefix)  # type: ignore[method-assign]
@@ -72,8 +73,6 @@ def guard(server: Flask, door: Door, script_hashes: Iterable[str]) -> None:
         elif not has_code(door, request.cookies):
             return _refuse(WRONG_CODE if "code" in request.args else NO_CODE, asks_for_code=True)
         _recognise(door, in_the_notebook)
-        if request.path != "/api/uploads":
-            request.max_content_length = MOST_JSON_BYTES
         return None
 
     @server.after_request

@@ -1,65 +1,76 @@
 """The HTTP server: Waitress, sized for a class."""
 
+import io
 import logging
 import socket
 import sys
-import tempfile
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl
 
 from flask import Flask
-from waitress.buffers import OverflowableBuffer
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import create_server
 from werkzeug.http import parse_cookie
 
+from eigenlens.callbacks.files import UPLOADS_ROUTE
 from eigenlens.callbacks.workspace import Workspace
-from eigenlens.core.errors import InputError
+from eigenlens.datasets.arrival import Arrival
 from eigenlens.datasets.limits import MOST_BYTES
-from eigenlens.guards import has_code
+from eigenlens.guards import MOST_JSON_BYTES, has_code
 
 THREADS = 96
 """Each visitor who waits for a result holds one."""
 CONNECTIONS = 500
 """A browser opens up to six. Windows can watch no more than 512."""
 IDLE_SECONDS = 20
-SMALL_BYTES = 2**19
 
 
-class _Spool(OverflowableBuffer):
-    """A request's body. One that cannot be kept is heard out, so that the refusal reaches the sender."""
+class _Body:
+    """Stands in for Waitress's buffer of a request's body, which would put all of it in a temporary file."""
 
-    wanted = True
+    def __init__(self, arrival: Arrival | None) -> None:
+        """Without an `arrival`, the body is dropped."""
+        self._arrival = arrival
 
-    def append(self, data: bytes) -> None:
-        try:
-            if self.wanted:
-                super().append(data)
-        except OSError:
-            self.wanted, self.buf, self.strbuf, self.overflowed = False, None, b"", False
+    def __len__(self) -> int:
+        return self._arrival.size if self._arrival else 0
+
+    def append(self, chunk: bytes) -> None:
+        if self._arrival:
+            self._arrival.append(chunk)
+
+    def getfile(self) -> Any:
+        return self._arrival or io.BytesIO()
+
+    def close(self) -> None:
+        if self._arrival:
+            self._arrival.close()
 
 
 def http_server(app: Flask, listener: socket.socket, workspace: Workspace) -> Any:
-    allowance, spool_folder = workspace.uploads.allowance, Path(tempfile.gettempdir())
-
     class Parser(HTTPRequestParser):
-        """Waitress stores a whole body before the app can refuse it, unless it is told not to."""
+        """Waitress takes in a whole body before the app sees the request, so its fate is decided here."""
 
         def parse_header(self, header_plus: bytes) -> None:
             super().parse_header(header_plus)
-            if self.body_rcv is not None and (self.chunked or self.content_length > SMALL_BYTES):
-                spool = self.body_rcv.buf = _Spool(self.adj.inbuf_overflow)
-                spool.wanted = has_code(workspace.door, parse_cookie(self.headers.get("COOKIE")))
-                try:
-                    allowance.check_file("", self.content_length)
-                    allowance.check_disk("", self.content_length, spool_folder)
-                except InputError:
-                    spool.wanted = False
+            admitted = has_code(workspace.door, parse_cookie(self.headers.get("COOKIE")))
+            if self.body_rcv is None:
+                return
+            if admitted and self.path.endswith(UPLOADS_ROUTE):
+                name = dict(parse_qsl(self.query)).get("name", "")
+                self.body_rcv.buf = _Body(workspace.uploads.receive(name, self.content_length))
+            elif not admitted or self.content_length > MOST_JSON_BYTES:
+                self.body_rcv.buf = _Body(None)
 
     class Channel(HTTPChannel):
         parser_class = Parser
+
+        def handle_close(self) -> None:
+            if self.request:  # an upload that was broken off
+                self.request.close()
+            super().handle_close()
 
         def writable(self) -> bool:
             # While a request's own thread is sending, the main loop would spin and keep the GIL from it.

@@ -1,7 +1,7 @@
-import errno
-import io
+import hashlib
 import shutil
 import time
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -17,8 +17,15 @@ FIRST_FORMAT = """{"version": 1, "id": "upload-0123456789abcdef01234567", "name"
 "of_a_later_release": 1}"""
 
 
+def send(uploads, size, owner="me"):
+    with closing(uploads.receive("t.csv", size)) as arrival:
+        for chunk in (b"x" * (size // 2), b"y" * (size - size // 2)):
+            arrival.append(chunk)
+        return uploads.add(arrival, owner)
+
+
 def add(uploads, size=4, owner="me"):
-    upload = uploads.add("t.csv", io.BytesIO(b"x" * size), size, owner)
+    upload = send(uploads, size, owner)
     uploads.change(upload, use="dataset")
     return upload
 
@@ -34,19 +41,17 @@ def test_an_upload_in_the_first_format_still_opens(tmp_path):
     assert uploads.source(upload).path.read_text() == "a,b\n"
 
 
-def test_a_disk_that_fills_up_is_named_and_nothing_is_left_of_the_file(tmp_path, monkeypatch):
-    class Filling(io.BytesIO):
-        def read(self, size):
-            if self.tell():
-                raise OSError(errno.ENOSPC, "No space left on device")
-            return super().read(2)
-
+def test_an_upload_is_kept_as_sent_and_named_by_its_content(tmp_path):
     uploads = Uploads(tmp_path, Allowance())
-    for stream in (Filling(b"abcd"), io.BytesIO(b"ab")):
-        with pytest.raises(InputError, match=r"disk has no room for “t\.csv”"):
-            uploads.add("t.csv", stream, 4, "me")
+    source = uploads.source(add(uploads, 5))
+    assert (source.path.read_bytes(), source.digest) == (b"xxyyy", hashlib.sha256(b"xxyyy").hexdigest())
+    assert list(tmp_path.iterdir()) == [source.path.parent]
+
+
+def test_a_full_disk_is_named_and_nothing_is_left_of_the_file(tmp_path, monkeypatch):
+    uploads = Uploads(tmp_path, Allowance())
     monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=100))
-    with pytest.raises(InputError, match="disk has no room"):
+    with pytest.raises(InputError, match=r"disk has no room for “t\.csv”"):
         add(uploads)
     assert list(tmp_path.iterdir()) == []
 
@@ -71,7 +76,7 @@ def test_storage_is_bounded_for_each_visitor_and_for_all(tmp_path, monkeypatch):
 
 def test_only_a_shared_server_s_uploads_and_those_never_shown_expire(tmp_path, monkeypatch):
     alone, shared = Uploads(tmp_path, Allowance()), Uploads(tmp_path, Allowance(days=7, megabytes=1))
-    kept, lent, refused = add(alone), add(shared), alone.add("x", io.BytesIO(), 0, "me")
+    kept, lent, refused = add(alone), add(shared), send(alone, 0)
     (tmp_path / "unfinished-crash").mkdir()
     now = time.time()
     for days, gone in ((0.9, []), (6.9, [refused]), (7.1, [lent, refused])):

@@ -3,10 +3,12 @@
 import logging
 import re
 import signal
+import socket
 import sys
 import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psutil
 import pytest
@@ -83,7 +85,12 @@ def test_on_a_full_disk_uploads_are_refused_pictures_go_on_and_ctrl_c_clears_up(
         tab = Tab(server.url)
         for copies in (700, 3000):
             assert "disk has no room" in tab.send(TABLE * copies)["problem"]
-        assert list((tmp_path / "uploads").iterdir()) == []
+        eventually(lambda: not list((tmp_path / "uploads").iterdir()), 10)
+        # Nor is anything left of an upload that the browser breaks off.
+        with socket.create_connection(("127.0.0.1", urlsplit(server.url).port)) as line:
+            line.sendall(b"POST /api/uploads?name=a HTTP/1.1\r\nContent-Length: 99\r\n\r\nhalf")
+            eventually(lambda: list((tmp_path / "uploads").iterdir()), 10)
+        eventually(lambda: not list((tmp_path / "uploads").iterdir()), 10)
         assert "1,797 rows" in tab.show("dataset=digits")[1]
         tab.open_file()
         stop_at_work(server, tab, signal.SIGINT)
