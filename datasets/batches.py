@@ -20,7 +20,7 @@ from eigenlens.datasets.frames import FrameShaper
 from eigenlens.datasets.loading import refuse_unused
 from eigenlens.datasets.roles import guess_roles
 from eigenlens.datasets.shaping import NO_ROWS, GridShaper, Shaped
-from eigenlens.datasets.totals import MOST_FOOTNOTES, MOST_TOTALS, without_empty_rows
+from eigenlens.datasets.totals import MOST_FOOTNOTES, MOST_TOTALS
 
 PARQUET_BATCH_CELLS = 1_000_000
 
@@ -67,7 +67,7 @@ def _text_parts(file: IO[bytes], name: str, options: Mapping[str, Any]) -> Itera
     size = os.fstat(file.fileno()).st_size
     with open_delimited(file, name, options, limited=False) as grid:
         shaper = GridShaper(grid.header, options, grid.used["decimal"])
-        for cells, is_last in _marking_last(map(without_empty_rows, grid.blocks)):
+        for cells, is_last in _marking_last(map(Cells.without_empty_rows, grid.blocks)):
             part = shaper.shape(cells, is_last)
             part = replace(part, used=grid.used | part.used, notes=grid.notes + part.notes)
             grid.notes.clear()

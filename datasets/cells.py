@@ -112,6 +112,15 @@ class Cells:
     def filled(self) -> Mask:
         return np.asarray(~np.isnan(self.numbers) | (self.codes != 0))
 
+    def empty_rows(self) -> Mask:
+        # A few columns rule out nearly every row, which spares a pass over the whole table.
+        empty = ~self[:, :: self.width // 4 + 1].filled().any(axis=1)
+        empty[empty] = ~self[empty].filled().any(axis=1)
+        return np.asarray(empty)
+
+    def without_empty_rows(self) -> Cells:
+        return self[~self.empty_rows()]
+
     def text_of(self, codes: Integers) -> pa.Array:
         """The texts of those among `codes` that have one."""
         return self.texts.take(np.abs(codes[codes != 0]))

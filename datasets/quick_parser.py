@@ -64,13 +64,10 @@ class QuickParser:
         if not len(table):
             return None
         batch, others = table.combine_chunks().to_batches()[0], np.flatnonzero(~plain)
-        # Arrow's pool can hand memory back once the blocks are stacked; NumPy's heap would keep it.
-        memory = pa.allocate_buffer(8 * len(batch) * len(plain))
-        numbers = np.ndarray((len(batch), len(plain)), np.float64, memory, order="F")
-        if plain.any():
-            floats = batch.select(np.flatnonzero(plain).tolist())
-            numbers[:, plain] = floats.to_tensor(null_to_nan=True, row_major=False).to_numpy()
+        gaps = pa.nulls(len(batch), pa.float64())
+        floats = [column if is_plain else gaps for column, is_plain in zip(batch.columns, plain, strict=True)]
+        numbers = pa.record_batch(floats, list(types)).to_tensor(null_to_nan=True, row_major=False).to_numpy()
         texts = pa.chunked_array(batch.select(others.tolist()).columns, TEXT).combine_chunks()
         cells = Cells.of_texts(texts, (len(batch), len(others)), self._decimal).placed_in(numbers, others)
         # Only its text tells a row of NA, which counts, from an empty row, which does not.
-        return None if plain.any() and not cells.filled().any(axis=1).all() else cells
+        return None if plain.any() and cells.empty_rows().any() else cells

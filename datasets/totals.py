@@ -37,7 +37,7 @@ class Totals:
 
     def trim(self, cells: Cells, is_last: bool, notes: list[Message]) -> Cells:
         """A sheet's rows. People also put totals at its top and between its sections."""
-        cells, is_first = without_empty_rows(cells), self._above is None
+        cells, is_first = cells.without_empty_rows(), self._above is None
         if is_last:
             cells = _without_footnotes(cells, notes)
         if self._wanted is not False and (is_subtotal := matches(cells.texts, _SUBTOTAL)).any():
@@ -85,10 +85,6 @@ class Totals:
         notes += [_note(names[row], message("Left out a row of totals or means at the end.")) for row in run]
         self.found |= bool(run)
         return len(run)
-
-
-def without_empty_rows(cells: Cells) -> Cells:
-    return cells[cells.filled().any(axis=1)]
 
 
 def _note(names: list[str], nameless: Message) -> Message:
