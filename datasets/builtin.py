@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from eigenlens.core.messages import Message, message
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Floats, Role, Table
+from eigenlens.core.table import Floats, Integers, Role, Table
 from eigenlens.datasets import toys
 
 
@@ -39,38 +41,50 @@ def _table(values: Floats, features: Sequence[str], label: Mapping[str, Any], **
 def _groups(codes: Any, names: Sequence[str]) -> Any:
     import pandas as pd
 
-    return pd.Categorical.from_codes(codes, [str(name) for name in names])
+    return pd.Categorical.from_codes(codes, list(names))
+
+
+def _bundled(name: str, skip: int = 0) -> tuple[Floats, Integers]:
+    """The measurements and classes in one of scikit-learn's files. Importing it would take a second."""
+    rows = np.loadtxt(bundled_file("data", name), delimiter=",", skiprows=skip)
+    return rows[:, :-1], rows[:, -1].astype(int)
+
+
+def bundled_file(*parts: str) -> Path:
+    package = find_spec("sklearn")
+    assert package and package.origin
+    return Path(package.origin).parent.joinpath("datasets", *parts)
 
 
 def _iris() -> Table:
-    from sklearn.datasets import load_iris
-
-    iris = load_iris()
-    return _table(
-        iris.data, iris.feature_names, {"species": _groups(iris.target, iris.target_names)}, scale="none"
-    )
+    values, species = _bundled("iris.csv", skip=1)
+    features = [f"{part} {side} (cm)" for part in ("sepal", "petal") for side in ("length", "width")]
+    label = {"species": _groups(species, ["setosa", "versicolor", "virginica"])}
+    return _table(values, features, label, scale="none")
 
 
 def _digits() -> Table:
-    from sklearn.datasets import load_digits
-
-    digits = load_digits()
-    label = {"digit": _groups(digits.target, digits.target_names)}
-    return _table(digits.data, digits.feature_names, label, scale="none", image_shape=(8, 8))
+    values, digits = _bundled("digits.csv.gz")
+    pixels = [f"pixel_{row}_{column}" for row, column in np.ndindex(8, 8)]
+    return _table(values, pixels, {"digit": _groups(digits, "0123456789")}, scale="none", image_shape=(8, 8))
 
 
 def _swiss_roll() -> Table:
-    from sklearn.datasets import make_swiss_roll
-
-    points, position = make_swiss_roll(1500, random_state=0)
-    return _table(points, ["x", "y", "z"], {"position": position}, scale="none")
+    """The points of scikit-learn's `make_swiss_roll(1500, random_state=0)`, hence the old generator."""
+    along, across = np.random.RandomState(0).uniform(size=(2, 1500))
+    angle = 1.5 * np.pi * (1 + 2 * along)
+    points = np.column_stack([angle * np.cos(angle), 21 * across, angle * np.sin(angle)])
+    return _table(points, "xyz", {"position": angle}, scale="none")
 
 
 def _wine() -> Table:
-    from sklearn.datasets import load_wine
-
-    wine = load_wine()
-    return _table(wine.data, wine.feature_names, {"cultivar": _groups(wine.target, ["1", "2", "3"])})
+    values, cultivars = _bundled("wine_data.csv", skip=1)
+    features = (
+        *("alcohol", "malic_acid", "ash", "alcalinity_of_ash", "magnesium", "total_phenols", "flavanoids"),
+        *("nonflavanoid_phenols", "proanthocyanins", "color_intensity", "hue"),
+        *("od280/od315_of_diluted_wines", "proline"),
+    )
+    return _table(values, features, {"cultivar": _groups(cultivars, "123")})
 
 
 def _signals() -> Table:
