@@ -5,6 +5,7 @@ import os
 import pickle
 import threading
 import time
+from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -39,7 +40,7 @@ class LocalWorkers:
         self.size = count or min(max(FEWEST_WORKERS, self._cores // 2 + 2), MOST_WORKERS)
         self._workers = [_Worker(shelf, polite) for _ in range(self.size)]
         self._idle: list[_Worker] = []
-        self._freed, self._polite = threading.Condition(), polite
+        self._freed = threading.Condition()
         self._starting = set(self._workers)
         self._start(self._workers, compile_methods and self.size > 1)
 
@@ -56,6 +57,8 @@ class LocalWorkers:
                 try:
                     if chosen.alive:
                         return chosen.run(job, parcel.pickled, self._cores_for(job), on_progress)
+                    if chosen.fault:
+                        return chosen.fault
                 finally:
                     self._take_back(chosen)
         return None
@@ -76,14 +79,23 @@ class LocalWorkers:
         return None if busy < 2 or (method and method.seeded) else max(1, self._cores // busy)
 
     def _take(self, job: Job) -> "_Worker | None":
-        """The worker that holds the job's large table, or else the warmest that holds nobody's."""
+        """The worker that holds the job's large table, or else the warmest that holds nobody's.
+
+        A visitor's next large table takes the place of their last, so that one person fills one worker.
+        """
         reading = job.task.reading if job.large else None
+
+        def claim(each: _Worker) -> tuple[bool, bool, bool]:
+            same_visitor = bool(reading and each.holds and each.visitor == job.visitor)
+            return each.holds == reading, same_visitor, not each.holds
+
         with self._freed:
             if not self._freed.wait_for(lambda: self._idle, POLL_SECONDS):
                 return None
-            chosen = min(reversed(self._idle), key=lambda each: (each.holds != reading, bool(each.holds)))
+            chosen = max(reversed(self._idle), key=claim)
             self._idle.remove(chosen)
-        chosen.holds = reading or chosen.holds
+        if reading:
+            chosen.holds, chosen.visitor = reading, job.visitor
         return chosen
 
     def _free(self, idle: "_Worker", cold: bool = False) -> None:
@@ -102,7 +114,7 @@ class LocalWorkers:
         def one_after_another() -> None:
             # So that the first picture does not wait for them all.
             for each in workers:
-                each.start(self._polite or each is self._workers[0], compile_methods and each is workers[-1])
+                each.start(compile_methods and each is workers[-1])
                 self._starting.discard(each)
                 self._free(each, cold=True)
 
@@ -117,7 +129,10 @@ class _Worker:
         self._pool: ProcessPool | None = None
         self._process: psutil.Process | None = None
         self.holds: Reading | None = None
-        """The large table that it prepared last."""
+        """The large table that it prepared last, for `visitor`."""
+        self.visitor = ""
+        self.fault: backend.Fault | None = None
+        """Why its process could not be started."""
         self._lock, self._closed = threading.Lock(), False
 
     @property
@@ -126,54 +141,63 @@ class _Worker:
             return self._process is not None and self._process.status() != psutil.STATUS_ZOMBIE
         return False
 
-    def start(self, fully: bool, compile_methods: bool) -> None:
+    def start(self, compile_methods: bool) -> None:
         """Returns once the process is running and warm, or has died in the attempt."""
-        with suppress(Exception):
-            with self._lock:
-                self._stop()
-                if self._closed:
-                    return
-                # Unlike `spawn`, loky does not run the caller's script again, so it needs no main guard.
-                pool = self._pool = ProcessPool(1, 0, worker.start, (self._shelf,), get_context("loky"))
-                named, warm = (
-                    pool.schedule(worker.identify),
-                    pool.schedule(worker.warm_up, (fully, compile_methods)),
-                )
-                self._process = psutil.Process(named.result())
-            if self._polite:
-                self._process.nice(LOW_PRIORITY)
+        with self._lock:
+            self._stop()
+            if self._closed:
+                return
+            try:
+                self.fault, warm = None, self._launch(compile_methods)
+            except Exception as error:
+                self.fault = backend.Fault(backend.account_of(error))
+                return
+        with suppress(Exception):  # what fails here fails again in a job, which reports it
             warm.result()
+
+    def _launch(self, compile_methods: bool) -> "Future[None]":
+        self._line, theirs = multiprocessing.Pipe()
+        # Once our copy of its end is closed, the worker's death shows as the end of the line.
+        with theirs:
+            # Unlike `spawn`, loky does not run the caller's script again, so it needs no main guard.
+            self._pool = ProcessPool(1, 0, worker.start, (self._shelf, theirs), get_context("loky"))
+            named = self._pool.schedule(os.getpid)
+            warm: Future[None] = self._pool.schedule(worker.warm_up, (compile_methods,))
+            self._process = psutil.Process(named.result())
+        if self._polite:
+            self._process.nice(LOW_PRIORITY)
+        return warm
 
     def run(self, job: Job, parcel: bytes, cores: int | None, on_progress: OnProgress) -> Any:
         assert self._pool and self._process
         process, watchdog, deadline = self._process, backend.Watchdog(), None
-        problem = backend.STOPPED
-        ours, theirs = multiprocessing.Pipe()
-        future = self._pool.schedule(worker.perform, (parcel, cores, theirs))
-        with ours, theirs, suppress(EOFError, OSError, psutil.Error):
+        line = self._line
+        failure: Mishap | backend.Fault = Mishap(backend.STOPPED)
+        future = self._pool.schedule(worker.perform, (parcel, cores))
+        with suppress(EOFError, OSError, psutil.Error):
             while deadline is None or time.monotonic() < deadline:
                 if job.cancelled and deadline is None:
                     deadline = time.monotonic() + backend.SECONDS_TO_OBEY
-                    with suppress(OSError):
-                        ours.send("cancel")
-                if ours.poll(POLL_SECONDS):
-                    theirs.close()  # now the worker's death shows as the end of the line
-                    news = ours.recv_bytes()
+                    line.send_bytes(b"stop")
+                if line.poll(POLL_SECONDS):
+                    news = line.recv_bytes()
                     job.size += len(news)
                     if not isinstance(heard := pickle.loads(news), Progress):
+                        if deadline is None:
+                            line.send_bytes(b"heard")
                         return heard
                     watchdog.heard()
                     on_progress(heard)
                 elif watchdog.hangs(POLL_SECONDS, sum(process.cpu_times()[:2])):
-                    problem = backend.HUNG
+                    failure = Mishap(backend.HUNG)
                     break
-                elif future.done() and not ours.poll():
-                    if self.alive and (failure := future.exception()):
-                        return backend.Fault(backend.account_of(failure))
+                elif future.done():
+                    if self.alive and (error := future.exception()):
+                        failure = backend.Fault(backend.account_of(error))
                     break
         with self._lock:
             self._stop(wait=False)
-        return None if job.cancelled else Mishap(problem)
+        return None if job.cancelled else failure
 
     def close(self) -> None:
         self._closed = True

@@ -1,6 +1,5 @@
 """What runs inside a worker, on this machine or on a cluster."""
 
-import os
 import pickle
 import time
 import warnings
@@ -27,11 +26,10 @@ SLOW_IMPORTS = (
     "eigenlens.jobs.compute",
 )
 FOLLOW_UP_IMPORTS = ("scipy.spatial.distance", "eigenlens.jobs.quality")
-LARGE_IMPORTS = ("sklearn.datasets",)
-"""One person is served well by one worker that has these."""
 SECONDS_BETWEEN_COUNTS = 0.05
 
-_tables = Tables()
+_tables: Tables
+_line: "Connection[Any, Any]"
 
 
 class Cancelled(BaseException):
@@ -71,9 +69,9 @@ def attempt(
         return _pickled(Fault(account_of(error)))
 
 
-def start(shelf: Path) -> None:
-    global _tables
-    _tables = Tables(shelf)
+def start(shelf: Path, line: "Connection[Any, Any]") -> None:
+    global _tables, _line
+    _tables, _line = Tables(shelf), line
     keep_quiet()
 
 
@@ -82,12 +80,8 @@ def keep_quiet() -> None:
     warnings.simplefilter("ignore")
 
 
-def identify() -> int:
-    return os.getpid()
-
-
-def warm_up(fully: bool, compile_methods: bool) -> None:
-    for module in SLOW_IMPORTS + (LARGE_IMPORTS if fully else ()):
+def warm_up(compile_methods: bool) -> None:
+    for module in SLOW_IMPORTS:
         import_module(module)
     _blas()
     for method in methods().values():
@@ -95,14 +89,16 @@ def warm_up(fully: bool, compile_methods: bool) -> None:
             method.warm_up()
 
 
-def perform(parcel: bytes, cores: int | None, line: "Connection[Any, Any]") -> None:
-    """Sends the progress down the line, then the outcome. Any word back cancels.
+def perform(parcel: bytes, cores: int | None) -> None:
+    """Sends the progress down the line, then the outcome. One word comes back: sent early, it cancels.
 
     BLAS keeps to `cores`, since its threads wait long for each other on a machine that is busy.
     """
     _tables.forget_deleted()
-    with line, _blas().limit(limits=cores):
-        line.send_bytes(attempt(lambda: unpack(parcel, _tables.restore), _tables, line.send_bytes, line.poll))
+    with _blas().limit(limits=cores):
+        outcome = attempt(lambda: unpack(parcel, _tables.restore), _tables, _line.send_bytes, _line.poll)
+    _line.send_bytes(outcome)
+    _line.recv_bytes()
     # While the browser draws the first picture, and never before it.
     for module in FOLLOW_UP_IMPORTS:
         import_module(module)

@@ -5,9 +5,7 @@ import re
 import signal
 import socket
 import sys
-import tempfile
 from contextlib import closing, suppress
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
@@ -38,11 +36,10 @@ def living(processes):
 
 
 @pytest.fixture
-def temporary(monkeypatch):
-    # Not under tmp_path: a Unix socket goes here, and its path must be short.
-    with tempfile.TemporaryDirectory() as folder:
-        monkeypatch.setenv("TMPDIR", folder)
-        yield Path(folder)
+def temporary(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("a-name-longer-than-that-of-any-socket-" * 3)
+    monkeypatch.setenv("TMPDIR", str(folder))
+    return folder
 
 
 def stop_at_work(server, tab, number):
@@ -59,8 +56,7 @@ def test_however_it_stops_no_process_stays_and_the_files_are_there_again(tmp_pat
         tab = Tab(server.url)
         link = f"dataset={tab.open_file()}"
         stop_at_work(server, tab, signal.SIGKILL)
-        [shelf] = temporary.glob("eigenlens-*")
-        pythons_own = set(temporary.iterdir()) - {shelf}
+        assert len(list(temporary.glob("eigenlens-*"))) == 1
 
     with serving(tmp_path, "--workers", 2) as server:
         tab.url = server.url
@@ -70,7 +66,7 @@ def test_however_it_stops_no_process_stays_and_the_files_are_there_again(tmp_pat
         without_cookie = Tab(server.url, re.search(r"owner=\S+", server.stdout.readline()).group())
         assert without_cookie.show(link)[0] == "ready" and "mine.csv" in without_cookie.menu().text
         stop_at_work(server, tab, signal.SIGTERM)
-        assert server.returncode == 0 and set(temporary.iterdir()) == pythons_own
+        assert server.returncode == 0 and not list(temporary.iterdir())
 
 
 def test_on_a_full_disk_uploads_are_refused_pictures_go_on_and_ctrl_c_clears_up(tmp_path, temporary, capfd):

@@ -1,5 +1,6 @@
 """The runner on real workers: this machine's, and a Dask cluster's."""
 
+import logging
 import os
 import re
 import socket
@@ -241,3 +242,14 @@ def test_an_unreachable_scheduler_is_a_clear_error(tmp_path, monkeypatch):
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
         with pytest.raises(InputError, match=f"{address} does not answer"):
             cluster.Cluster(address, tmp_path)
+
+
+def test_a_worker_that_cannot_start_fails_the_job_and_is_logged(tmp_path, monkeypatch, caplog):
+    def no_more_processes(*arguments):
+        raise BlockingIOError
+
+    monkeypatch.setattr("eigenlens.jobs.local.ProcessPool", no_more_processes)
+    monkeypatch.setattr(logging.getLogger("eigenlens"), "propagate", True)
+    with closing(Runner(LocalWorkers(tmp_path, 1))) as runner:
+        job = runner.finish(Chore(tmp_path, "a").task(chores.quick), 30)
+    assert "log has more" in str(job.error) and "BlockingIOError" in caplog.text
