@@ -76,14 +76,18 @@ def _text_parts(file: IO[bytes], name: str, options: Mapping[str, Any]) -> Itera
 
 def _marking_last(blocks: Iterator[Cells]) -> Iterator[tuple[Cells, bool]]:
     """The head joins the next block, to guess on; a short last block joins the one before, as its foot."""
-    held = [Cells.stacked(list(islice(blocks, 2)))]
+    held = [_joined(list(islice(blocks, 2)))]
     for block in blocks:
         if len(held) == 2:
             yield held.pop(0), False
         held.append(block)
     if len(held) == 2 and len(held[1]) > MOST_FOOTNOTES + MOST_TOTALS:
         yield held.pop(0), False
-    yield Cells.stacked(held), True
+    yield _joined(held), True
+
+
+def _joined(blocks: list[Cells]) -> Cells:
+    return Cells.stacked(blocks, sum(map(len, blocks)), blocks[0].width)
 
 
 def _parquet_parts(file: IO[bytes], name: str, options: Mapping[str, Any]) -> Iterator[tuple[Shaped, float]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice, zip_longest
@@ -64,21 +64,17 @@ class Cells:
         return Cells(numbers[places].T, codes.T, pa.concat_arrays([_NO_TEXT, distinct.filter(spelled)]))
 
     @staticmethod
-    def stacked(blocks: list[Cells]) -> Cells:
-        """The blocks one under another. The list is emptied, so that their memory is freed on the way."""
-        if len(blocks) == 1:
-            return blocks.pop()
-        whole = Cells.of_numbers(np.empty((sum(map(len, blocks)), blocks[0].width), order="F"))
+    def stacked(blocks: Iterable[Cells], most_rows: int, width: int) -> Cells:
+        """The blocks one under another. Each is copied as it comes, so that the next can reuse its memory."""
+        whole = Cells.of_numbers(np.empty((most_rows, width), order="F"))
         texts, start, offset = [], 0, 0
-        while blocks:
-            block = blocks.pop(0)
+        for block in blocks:
             rows, written = slice(start, start + len(block)), block.codes.any(axis=0)
             whole.numbers[rows] = block.numbers
             whole.codes[rows, written] = block.codes[:, written] + offset * np.sign(block.codes[:, written])
             texts.append(block.texts)
             start, offset = rows.stop, offset + len(block.texts)
-            pa.default_memory_pool().release_unused()
-        return Cells(whole.numbers, whole.codes, pa.concat_arrays(texts))
+        return Cells(whole.numbers, whole.codes, pa.concat_arrays(texts))[:start]
 
     def __len__(self) -> int:
         return len(self.numbers)

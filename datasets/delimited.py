@@ -20,7 +20,7 @@ from eigenlens.datasets.layout import COLUMNS_INSPECTED, COMMENT, Grid, filled_l
 from eigenlens.datasets.limits import check_size
 from eigenlens.datasets.numerals import guess_decimal
 from eigenlens.datasets.options import ENCODING, SEPARATORS
-from eigenlens.datasets.quick_parser import QuickParser
+from eigenlens.datasets.quick_parser import QuickParser, count_lines
 
 GZIP = b"\x1f\x8b"
 HEAD_CHARACTERS = 100_000
@@ -45,11 +45,11 @@ def open_delimited(
     """The grid's blocks can be read until the context ends. Only a `limited` file has a largest size."""
     stream = unpacked(file)
     try:
-        sample = _survey(stream, name, limited)
+        sample, most_lines = _survey(stream, name, limited)
         encoding = options.get("encoding") or _guess_encoding(sample, name)
         codec = "utf-8-sig" if encoding == "utf-8" else encoding
         with io.TextIOWrapper(stream, codec, errors="replace") as text:
-            yield _Reader(text, name, options).open(encoding)
+            yield _Reader(text, name, options).open(encoding, most_lines)
     except UnicodeError as error:
         problem = message("“{name}” is not saved in that encoding. Choose another.", name=name)
         raise InputError(problem, "encoding") from error
@@ -60,21 +60,21 @@ def open_delimited(
         raise InputError(problem) from error
 
 
-def _survey(stream: IO[bytes], name: str, limited: bool) -> bytes:
-    """The first stretch that is not plain ASCII, however late it comes, or else the start.
+def _survey(stream: IO[bytes], name: str, limited: bool) -> tuple[bytes, int]:
+    """The first stretch that is not plain ASCII, however late it comes, and the most lines there can be.
 
     It counts the size on the way, since the one that gzip records wraps round at 4 GB.
     """
     chunks = iter(lambda: stream.read(_CHUNK_BYTES) + stream.readline(_CHUNK_BYTES), b"")
     sample = next(chunks, b"")
-    size, plain = len(sample), sample.isascii() and b"\0" not in sample
+    size, lines, plain = len(sample), count_lines(sample), sample.isascii() and b"\0" not in sample
     for chunk in islice(chunks, None if limited else _CHUNKS_SEARCHED_IN_A_STREAM):
-        size += len(chunk)
+        size, lines = size + len(chunk), lines + count_lines(chunk)
         check_size(size, name, unpacked=True)
         if plain and not chunk.isascii():
             sample, plain = chunk, False
     stream.seek(0)
-    return sample[:1000] if plain else sample
+    return sample[:1000] if plain else sample, lines
 
 
 def _guess_encoding(sample: bytes, name: str) -> str:
@@ -113,7 +113,7 @@ class _Reader:
         self.short_lines, self.long_lines = _Lines(), _Lines()
         self.garbled = False
 
-    def open(self, encoding: str) -> Grid:
+    def open(self, encoding: str, most_lines: int) -> Grid:
         options = self.options
         skipped = sum(1 for _ in islice(self.text, options.get("skip", 0)))
         head = self._read(HEAD_CHARACTERS, more_lines=12)
@@ -149,7 +149,14 @@ class _Reader:
             self._check_names_without_spaces(rows[layout.body :], layout.used["skip"])
         first = self._from_rows(rows[layout.body :], starts[layout.body :])
         used = {"encoding": encoding, "separator": separator, "decimal": self.decimal, **layout.used}
-        return Grid(layout.header, self._blocks(first, starts[-1]), used, self.notes)
+        return Grid(
+            header=layout.header,
+            width=self.width,
+            blocks=self._blocks(first, starts[-1]),
+            most_rows=len(first) + most_lines - starts[-1],
+            used=used,
+            notes=self.notes,
+        )
 
     def _check_names_without_spaces(self, rows: list[list[str]], above: int) -> None:
         if 0 < (usual := median_high([len(row) for row in rows if row] or [0])) < self.width:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -23,16 +23,19 @@ _RULE = re.compile(r"[ :]*[-=]{3}[-=: ]*")
 Rows = Sequence[Sequence[str]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Grid:
     """An opened text file or sheet."""
 
     header: list[str] | None
+    width: int
     blocks: Iterator[Cells]
     """The rows under the header."""
+    most_rows: int
+    """Empty lines count here, and are not among the blocks."""
     used: dict[str, Any]
     """The reading options that applied."""
-    notes: list[Message] = field(default_factory=list)
+    notes: list[Message]
     """More may be added as the blocks are read."""
     sheets: tuple[str, ...] = ()
 

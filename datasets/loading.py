@@ -22,7 +22,7 @@ from eigenlens.datasets.limits import check_shape
 from eigenlens.datasets.options import READING
 from eigenlens.datasets.roles import guess_roles
 from eigenlens.datasets.saved import saved_table
-from eigenlens.datasets.shaping import Shaped, shape
+from eigenlens.datasets.shaping import GridShaper, Shaped
 from eigenlens.datasets.workbooks import open_workbook
 
 
@@ -88,10 +88,7 @@ def _read(source: Source, options: Mapping[str, Any]) -> tuple[Shaped, tuple[str
 
 
 def _read_grid(grid: Grid, options: Mapping[str, Any]) -> tuple[Shaped, tuple[str, ...]]:
-    blocks, rows = [], 0
-    for block in grid.blocks:
-        rows += len(block)
-        check_shape(rows, block.width)
-        blocks.append(block)
-    shaped = shape(Cells.stacked(blocks), grid.header, options, grid.used["decimal"])
+    check_shape(grid.most_rows, grid.width)
+    cells = Cells.stacked(grid.blocks, grid.most_rows, grid.width)
+    shaped = GridShaper(grid.header, options, grid.used["decimal"]).shape(cells)
     return replace(shaped, used=grid.used | shaped.used, notes=grid.notes + shaped.notes), grid.sheets

@@ -18,6 +18,15 @@ Parsed = tuple[str, Cells | None, int]
 """A block, its cells unless its rows are irregular, and its number of lines."""
 
 
+def count_lines(text: bytes) -> int:
+    """However they end. It is several times quicker than `bytes.count`."""
+    codes = np.frombuffer(text, np.uint8)
+    ends = codes == ord("\n")
+    if b"\r" in text:
+        ends[:-1] |= (codes[:-1] == ord("\r")) & ~ends[1:]
+    return int(np.count_nonzero(ends[:-1])) + bool(text)
+
+
 class QuickParser:
     """Learns from the `head` which columns hold plain numbers. A block that differs is read as text."""
 
@@ -43,7 +52,7 @@ class QuickParser:
 
     def _parse(self, block: str) -> Parsed:
         encoded, sign = block.encode(), self._separator
-        lines = int(np.count_nonzero(np.frombuffer(encoded, np.uint8) == ord("\n")))
+        lines = count_lines(encoded)
         odd_quotes = '"' in block and (block.count('"') % 2 or (sign != " " and f'{sign} "' in block))
         if odd_quotes or not sign.isascii():
             return block, None, lines

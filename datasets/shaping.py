@@ -36,10 +36,6 @@ class Shaped:
     notes: list[Message]
 
 
-def shape(cells: Cells, header: list[str] | None, options: Mapping[str, Any], decimal: str) -> Shaped:
-    return GridShaper(header, options, decimal).shape(cells)
-
-
 class GridShaper:
     """Is given a grid's rows in order, all at once or in batches. It guesses from the first that it sees."""
 

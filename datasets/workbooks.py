@@ -71,7 +71,15 @@ def open_workbook(file: IO[bytes], name: str, options: Mapping[str, Any]) -> Gri
         for start in range(skip + layout.body, len(rows) + 1, step)
     )
     used = {"sheet": sheet, "decimal": decimal, **layout.used}
-    return Grid(layout.header, blocks, used, notes + layout.notes, sheets)
+    return Grid(
+        header=layout.header,
+        width=layout.width,
+        blocks=blocks,
+        most_rows=len(rows) - skip - layout.body,
+        used=used,
+        notes=notes + layout.notes,
+        sheets=sheets,
+    )
 
 
 def _first_table(book: CalamineWorkbook, names: Sequence[str]) -> tuple[str, list[list[Any]]]:
