@@ -1,20 +1,25 @@
-"""Opens a saved analysis, and reads its table. docs/exporting.md describes the format."""
+"""A saved analysis's archive and its table, written and read. jobs/saved.py adds the results.
 
-from __future__ import annotations
+docs/exporting.md describes the format, which every later release must open.
+"""
 
 import io
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from importlib.metadata import version
 from typing import Any, get_args
+
+import numpy as np
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message
 from eigenlens.core.recipe import Source
 from eigenlens.core.table import Role, Table
 from eigenlens.datasets.limits import check_size
+from eigenlens.datasets.names import unique_names
 from eigenlens.datasets.options import SCALE
 from eigenlens.datasets.sources import open_file
 
@@ -38,6 +43,20 @@ def is_saved(source: Source) -> bool:
     with open_file(source.path, source.name) as file:
         start = file.read(_FIRST_NAME_IN_A_ZIP + len(CONTENTS))
     return start.startswith(b"PK\x03\x04") and start.endswith(CONTENTS.encode())
+
+
+def write_archive(name: str, contents: Mapping[str, Any], table: Table, arrays: Mapping[str, bytes]) -> bytes:
+    """`name` is that of the table's source. A file too large to be opened again is refused."""
+    check_size(8 * table.frame.size, name + SUFFIX, unpacked=True)
+    heading = {"format": FORMAT, "version": VERSION, "written_by": version("eigenlens"), "source": name}
+    # The contents come first, which is how the file is recognised under another name.
+    parts = {CONTENTS: _json({**heading, **contents}), **_table_parts(table), **arrays}
+    check_size(sum(map(len, parts.values())), name + SUFFIX, unpacked=True)
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for part, content in parts.items():
+            # Parquet compresses itself, three times as fast.
+            archive.writestr(part, content, zipfile.ZIP_STORED if part == TABLE else None)
+    return file.getvalue()
 
 
 @contextmanager
@@ -84,11 +103,45 @@ def as_said(words: str) -> Message:
     return Message("{words}", (("words", words),))
 
 
+def stores_index(table: Table) -> bool:
+    """It is then the last column of the stored table."""
+    import pandas as pd
+
+    return table.named_rows or not table.frame.index.equals(pd.RangeIndex(len(table.frame)))
+
+
+def _table_parts(table: Table) -> dict[str, bytes]:
+    import pandas as pd
+
+    frame, index = table.frame, table.frame.index
+    about = {
+        "index": None,
+        "index_name": None if index.name is None else str(index.name),
+        "named_rows": table.named_rows,
+        "roles": dict(table.roles),
+        "categories": {
+            name: list(kind.categories) for name, kind in frame.dtypes.items() if kind == "category"
+        },
+        "scale": table.scale,
+        "image_shape": table.image_shape,
+        "sequence": table.sequence,
+        "notes": list(map(str, table.notes)),
+    }
+    if stores_index(table):
+        about["index"] = unique_names([*frame.columns, "row name"])[0][-1]
+        storable = index.dtype.kind in "iufM" or index.dtype == "str"
+        names = pd.Series(index if storable else list(map(str, index)), name=about["index"])
+        frame = pd.concat([frame.reset_index(drop=True), names], axis=1)
+    return {
+        COLUMNS: _json(about),
+        TABLE: frame.to_parquet(index=False, compression="zstd", use_dictionary=False),
+    }
+
+
 def saved_table(source: Source) -> Table | None:
     """The table as it was read when the analysis was saved; None for any other source."""
     if not is_saved(source):
         return None
-    import numpy as np
     import pandas as pd
 
     from eigenlens.datasets.formats import read_parquet
@@ -115,6 +168,10 @@ def saved_table(source: Source) -> Table | None:
             image_shape=image_shape,
             sequence=bool(about["sequence"]),
         )
+
+
+def _json(contents: Mapping[str, Any]) -> bytes:
+    return json.dumps(contents, ensure_ascii=False, indent=1, default=np.generic.item).encode()
 
 
 def _read_json(archive: zipfile.ZipFile, name: str) -> Any:

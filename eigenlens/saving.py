@@ -1,4 +1,4 @@
-"""Exports from Python and the command line, where there is no page to take the picture from."""
+"""Figures and files for Python and the command line, which have no page to take the picture from."""
 
 from __future__ import annotations
 
@@ -15,22 +15,12 @@ from eigenlens.figures.common import Figure
 from eigenlens.figures.image_size import HEIGHT, WIDTH
 
 if TYPE_CHECKING:
-    from eigenlens.callbacks.overlays import Answers as Learnt
+    from eigenlens.callbacks.overlays import Answers
     from eigenlens.layouts.link import View
 
 LOOKS = (
-    "color",
-    "shape",
-    "x",
-    "y",
-    "z",
-    "dims",
-    "arrows",
-    "ellipses",
-    "names",
-    "centres",
-    "edges",
-    "stretch",
+    *("color", "shape", "x", "y", "z", "dims"),
+    *("arrows", "ellipses", "names", "centres", "edges", "stretch"),
 )
 
 
@@ -50,7 +40,7 @@ def export(
 
 def draw(analysis: Analysis, name: str, look: Mapping[str, Any]) -> tuple[Figure, Sequence[Message]]:
     """The page's own drawing and its notes, so that a figure is the same from every door."""
-    from eigenlens.callbacks.overlays import full_picture as pictured
+    from eigenlens.callbacks.overlays import full_picture
     from eigenlens.exports.pictures import chart_named
     from eigenlens.figures.scatter import scatter
     from eigenlens.layouts.link import read_link
@@ -60,18 +50,18 @@ def draw(analysis: Analysis, name: str, look: Mapping[str, Any]) -> tuple[Figure
     view = read_link(urlencode({**analysis.view, **_spelled(look), "method": analysis.recipe.method}))
     if view.problem:
         raise view.problem
-    picture = pictured(view, analysis.table, analysis.result, _learnt(view, analysis))
+    picture = full_picture(view, analysis.table, analysis.result, _answers(view, analysis))
     return scatter(picture.cloud), picture.notes
 
 
-def _learnt(view: View, analysis: Analysis) -> Learnt:
+def _answers(view: View, analysis: Analysis) -> Answers:
     """What the page would ask its workers for."""
     from eigenlens.callbacks.follow_ups import FOR_THE_PICTURE, follow_ups
-    from eigenlens.callbacks.overlays import Answers as Learnt
+    from eigenlens.callbacks.overlays import Answers
 
     tasks = follow_ups(view, analysis.table, analysis.recipe, analysis.result, None)
     wanted = {name: task for name, task in tasks.items() if name in FOR_THE_PICTURE}
-    return Learnt(
+    return Answers(
         **{
             name: task.function(task.argument, analysis.on_progress, analysis.tables)
             for name, task in wanted.items()

@@ -13,7 +13,7 @@ from eigenlens.core.messages import SOURCE_LANGUAGE, Message, speaking
 from eigenlens.core.method import Method, Problem
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Dimension, OnProgress, Result, Statistic, ignore_progress
-from eigenlens.core.rows import Rows
+from eigenlens.core.rows import Rows, spell_rows
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Integers, Table
 from eigenlens.datasets.options import OMIT
@@ -21,7 +21,7 @@ from eigenlens.figures.common import Figure
 from eigenlens.figures.image_size import HEIGHT, WIDTH
 from eigenlens.jobs.compute import pose
 from eigenlens.jobs.quality import as_shown, picture_of
-from eigenlens.jobs.saved import GROUP
+from eigenlens.jobs.saved import GROUP, save
 from eigenlens.jobs.tables import Tables
 from eigenlens.reducers import methods
 
@@ -115,3 +115,10 @@ class Analysis:
             return pd.Index(self.result.plan.features)
         with speaking(self.language):
             return pd.Index(self.method.axis_names(self.result.reduction.components))
+
+
+def saved_analysis(analysis: Analysis) -> Export:
+    results = dict([(analysis.recipe, analysis.result), *analysis.panels])
+    groups = {name: spell_rows(rows) for name, rows in analysis.groups.items()}
+    look = {key: value for key, value in analysis.view.items() if not key.startswith(GROUP)}
+    return Export(save(analysis.table, results, look, groups))

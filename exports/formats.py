@@ -36,11 +36,12 @@ FORMATS: Mapping[str, Format] = {
     ".csv": Format("coordinates:coordinates_csv", "text/csv"),
     ".parquet": Format("coordinates:coordinates_parquet", "application/vnd.apache.parquet"),
     ".xlsx": Format("workbook:workbook", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+    ".tex": Format("latex:loadings_latex", "text/x-tex"),
     ".png": Format("pictures:png", "image/png", draws=True),
     ".svg": Format("pictures:svg", "image/svg+xml", draws=True),
     ".html": Format("report:report", "text/html", draws=True),
     ".py": Format("script:script_file", "text/x-python"),
-    ".eigenlens": Format("saved:saved_analysis", "application/octet-stream"),
+    ".eigenlens": Format("analysis:saved_analysis", "application/octet-stream"),
 }
 SELECTION = Format("coordinates:selection_csv", "text/csv")
 
@@ -54,7 +55,7 @@ def format_of(name: str) -> Format:
         problem = message(
             "Eigenlens cannot write “{ending}” files. End the name in one of {endings}.",
             ending=suffix,
-            endings=listing(FORMATS),
+            endings=listing(FORMATS, most=len(FORMATS)),
         )
         raise InputError(problem)
     return FORMATS[suffix]

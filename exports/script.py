@@ -8,10 +8,9 @@ from eigenlens.core.recipe import Reading, Source
 from eigenlens.core.rows import spell_rows
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Table
-from eigenlens.datasets.saved import TABLE, is_saved
+from eigenlens.datasets.saved import TABLE, is_saved, stores_index
 from eigenlens.datasets.steps import FittedSteps
 from eigenlens.exports.analysis import Analysis, Export
-from eigenlens.exports.saved import has_index
 from eigenlens.exports.script_reading import read_as
 from eigenlens.exports.source_code import WIDTH, call, comment, spell
 
@@ -90,7 +89,7 @@ def _reading(analysis: Analysis, needed: Sequence[str]) -> list[str]:
         ]
     if as_it_is and is_saved(source):
         opened = f"zipfile.ZipFile({spell(source.name)}).open({spell(TABLE)})"
-        names = ["table = table.set_index(table.columns[-1])"] * has_index(table)
+        names = ["table = table.set_index(table.columns[-1])"] * stores_index(table)
         return ["import zipfile", f"table = pd.read_parquet({opened})", *names]
     in_memory = any(each and each.kind == "memory" for each in (source, reading.annotations))
     small = len(table.frame) * len(needed) <= MOST_CELLS_WRITTEN_OUT

@@ -150,8 +150,11 @@ def _orient(draft: Draft, table: Table, indexed: bool) -> None:
 def _drop_by_name(draft: Draft, axis: str, wanted: Collection[Any]) -> None:
     """Where names tell the table from what stands among it, such as subtotals."""
     names = getattr(draft.frame, axis)
-    others = ~names.astype("str").isin(pd.Index(list(wanted)).astype("str"))
-    if names.dtype.kind == "O" and not names.hasnans and others.any() and (~others).sum() == len(wanted):
+    if len(names) <= len(wanted) or names.dtype.kind != "O" or names.hasnans:
+        return
+    # As objects, since pandas looks up Arrow's strings one by one.
+    others = ~names.astype("str").astype(object).isin(pd.Index(list(wanted)).astype("str").astype(object))
+    if (~others).sum() == len(wanted):
         draft.do("drop", why=text("These are no part of the table."), **{axis: list(names[others].unique())})
 
 

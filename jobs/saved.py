@@ -1,7 +1,9 @@
-"""The results that a saved analysis holds, which are shown as they were and never computed again."""
+"""A saved analysis's view and results, written and read. A stored result is never computed again."""
 
+import io
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import is_dataclass, replace
 from functools import partial
 from typing import Any
 from zipfile import ZipFile
@@ -14,8 +16,8 @@ from eigenlens.core.method import Problem
 from eigenlens.core.recipe import Recipe, Source
 from eigenlens.core.result import Diagnostic, Plan, Reduction, Result, Spectrum, Statistic
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Floats
-from eigenlens.datasets.saved import as_said, open_saved, read_part, require
+from eigenlens.core.table import Floats, Table
+from eigenlens.datasets.saved import as_said, open_saved, read_part, require, write_archive
 from eigenlens.jobs.recipes import GENERAL, build_recipe
 from eigenlens.reducers import methods
 
@@ -23,6 +25,78 @@ GROUP = "group."
 
 Refit = Callable[[], Reduction]
 """A fitted model is code, which a file must not hold, so placing or rebuilding rows fits it anew."""
+
+
+def save(
+    table: Table, results: Mapping[Recipe, Result], view: dict[str, str], groups: dict[str, str]
+) -> bytes:
+    """The file opens on the first of the `results`. The rest is spelled as in a link."""
+    first, arrays = next(iter(results)), dict[str, bytes]()
+    contents = {
+        "recipe": _spelled(first),
+        "view": view,
+        "groups": groups,
+        "results": [
+            _as_json(_result_entry(recipe, result), f"result-{number}", arrays)
+            for number, (recipe, result) in enumerate(results.items(), 1)
+        ],
+    }
+    return write_archive(first.reading.source.name, contents, table, arrays)
+
+
+def _spelled(recipe: Recipe) -> dict[str, str]:
+    """A recipe's options as a link spells them. Those of reading have done their work on a saved table."""
+    chosen = {"method": recipe.method, **recipe.preparation, **recipe.parameters}
+    chosen |= {"seed": recipe.seed} if recipe.seed else {}
+    declared = {each.name: each for each in (*GENERAL, *methods()[recipe.method].parameters)}
+    spellings = {name: declared[name].spell(value) for name, value in chosen.items()}
+    # A link rounds to twelve digits, which would make another recipe of a longer number.
+    return {
+        name: spelling if declared[name].parse(spelling) == chosen[name] else repr(chosen[name])
+        for name, spelling in spellings.items()
+    }
+
+
+def _result_entry(recipe: Recipe, result: Result) -> dict[str, Any]:
+    plan, reduction = result.plan, result.reduction
+    return {
+        "recipe": _spelled(recipe),
+        "settings": {
+            name: value for name, value in plan.settings.items() if isinstance(value, str | int | float)
+        },
+        "rows": plan.rows,
+        "features": plan.features,
+        "label": plan.label,
+        "components": reduction.components,
+        "coordinates": reduction.coordinates,
+        "axis_shares": reduction.axis_shares,
+        "loadings": reduction.loadings,
+        "edges": reduction.edges,
+        "spectrum": reduction.spectrum,
+        "diagnostic": reduction.diagnostic,
+        "statistics": {
+            name: replace(each, value=np.asarray(each.value)) for name, each in reduction.statistics.items()
+        },
+        "summary": reduction.summary,
+        "notes": list(map(str, result.notes)),
+        "method_notes": list(map(str, reduction.notes)),
+        "places_new_rows": reduction.transform is not None,
+        "rebuilds_table": reduction.reconstruct is not None,
+    }
+
+
+def _as_json(value: Any, path: str, arrays: dict[str, bytes]) -> Any:
+    """Each array goes into `arrays` as a part of the file, and that part's name takes its place."""
+    if isinstance(value, np.ndarray):
+        np.save(file := io.BytesIO(), value, allow_pickle=False)
+        arrays[f"{path}.npy"] = file.getvalue()
+        return f"{path}.npy"
+    if isinstance(value, Message):
+        return str(value)
+    fields = vars(value) if is_dataclass(value) else value
+    if isinstance(fields, dict):
+        return {name: _as_json(each, f"{path}/{name}", arrays) for name, each in fields.items()}
+    return value
 
 
 def saved_view(source: Source) -> tuple[dict[str, str], dict[str, str]]:
@@ -38,8 +112,7 @@ def saved_result(recipe: Recipe, problem: Problem, plan: Plan, refit: Refit) -> 
     """The stored result of this very recipe, if the saved analysis that is its source has one."""
     with open_saved(recipe.reading.source) as (archive, contents):
         for stored in _of_recipe(contents["results"], recipe):
-            array = partial(_array, archive)
-            rows = array(stored["rows"], "i")
+            rows = _array(archive, stored["rows"], "i")
             require(len(rows) and rows.min() >= 0 and rows.max() <= plan.rows.max())
             as_saved = Plan(
                 rows=rows,
@@ -138,6 +211,7 @@ def _statistic(archive: ZipFile, stored: Mapping[str, Any]) -> Statistic:
         _if_said(stored["help"]),
         dimensions,
         bool(stored["share"]),
+        bool(stored.get("p_value")),  # the first files lack it
     )
 
 

@@ -65,6 +65,12 @@ def test_it_reopens_as_it_was_without_running_the_method(awkward, method, option
     assert (tmp_path / "before.csv").read_bytes() == (tmp_path / "after.csv").read_bytes()
 
 
+def test_a_tiny_p_value_is_still_not_printed_as_zero(tmp_path):
+    eigenlens.project("questionnaire", "fa").save(tmp_path / "a.eigenlens")
+    eigenlens.load(tmp_path / "a.eigenlens").save(tmp_path / "a.html")
+    assert "&lt; 0.001" in (tmp_path / "a.html").read_text("utf-8")
+
+
 def test_the_first_version_of_the_format_still_opens():
     """Never write this file again: it stands for those that users have stored."""
     p, parts = eigenlens.load(FIRST_VERSION), parts_of(FIRST_VERSION)

@@ -132,6 +132,7 @@ def test_the_script_prepares_as_eigenlens_did(options):
     assert_repeats(eigenlens.project("t.csv", **options))
 
 
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")  # calamine's, about a call inside pandas
 @pytest.mark.parametrize("kind", ["xlsx", "parquet", "npy", "frame", "array", "eigenlens"])
 @pytest.mark.parametrize("transpose", [False, True])
 def test_every_kind_of_source(kind, transpose):
