@@ -16,9 +16,9 @@ from flask import Flask, Response, abort, request, send_file
 from werkzeug.exceptions import RequestTimeout
 
 from eigenlens.callbacks.compare import show_compare
-from eigenlens.callbacks.follow_ups import ask_follow_ups as learn
+from eigenlens.callbacks.follow_ups import ask_follow_ups
 from eigenlens.callbacks.grid import show_grid
-from eigenlens.callbacks.overlays import full_picture as pictured
+from eigenlens.callbacks.overlays import full_picture
 from eigenlens.callbacks.picture import Picture, explore_recipe
 from eigenlens.callbacks.requests import json_response, language_of, visiting
 from eigenlens.callbacks.visit import Scene, Visit
@@ -42,6 +42,7 @@ DOWNLOADS = {
     "coordinates.csv": FORMATS[".csv"],
     "selection.csv": SELECTION,
     "workbook.xlsx": FORMATS[".xlsx"],
+    "loadings.tex": FORMATS[".tex"],
     "report.html": FORMATS[".html"],
     "script.py": FORMATS[".py"],
     f"analysis{SUFFIX}": FORMATS[SUFFIX],
@@ -59,14 +60,14 @@ def connect(app: Dash, workspace: Workspace) -> None:
     @server.get("/api/export/<name>")
     def download(name: str) -> Response:
         form, link = DOWNLOADS.get(name) or abort(404), request.query_string.decode(errors="replace")
-        with _errand(workspace, link) as errand:
-            order = replace(errand.order(link), format=form)
+        with _waiting(workspace, link) as visit:
+            order = replace(visit.order(link), format=form)
             if form.draws:
-                picture = errand.picture(order)
+                picture = visit.picture(order)
                 order = replace(order, picture=scatter(picture.cloud), caption=picture.notes)
             if name.endswith(SUFFIX):
-                order = replace(order, panels=errand.panels())
-            written = errand.result(Task(write_file, order))
+                order = replace(order, panels=visit.panels())
+            written = visit.result(Task(write_file, order))
             about = _about(order.recipe, name, written.notes)
         response = send_file(io.BytesIO(written.content), form.media_type, True, about["name"])
         response.headers |= {"Eigenlens-Export": json.dumps(about), "Cache-Control": "no-store"}
@@ -74,19 +75,24 @@ def connect(app: Dash, workspace: Workspace) -> None:
 
     @server.post("/api/export/figure")
     def figure() -> Response:
-        """Dresses a figure of the page for print. The browser then draws it."""
+        """Dresses a figure of the page for print, for the browser to draw.
+
+        A page that shows tables in the projection's place sends no figure, and gets the projection.
+        """
         asked = request.get_json()
         drawn, name, kind, titles = asked["figure"], asked["id"], asked["kind"], asked["titles"]
-        with _errand(workspace, asked["link"]) as errand:
+        with _waiting(workspace, asked["link"]) as visit:
             size = drawing_size(asked["width"], asked["height"], len(titles))
-            if titles:
+            if drawn is None:
+                drawn = scatter(visit.picture(visit.order(asked["link"])).cloud)
+            elif titles:
                 drawn = with_panels(drawn, [each or [""] for each in titles], asked["columns"], size)
             elif name in ("scree", "cumulative"):
                 # On the page their axes go without titles.
-                drawn = errand.result(Task(draw_charts, errand.order(asked["link"]))).get(name, drawn)
+                drawn = visit.result(Task(draw_charts, visit.order(asked["link"]))).get(name, drawn)
             notes = bitmap_notes(drawn) if kind == "svg" else ()
             size |= {"scale": 1} if kind == "svg" else {}
-            about = _about(explore_recipe(errand), f"{name}.{kind}", notes)
+            about = _about(explore_recipe(visit), f"{name}.{kind}", notes)
             return json_response({"figure": for_print(drawn), "size": size, **about})
 
 
@@ -103,8 +109,8 @@ def link_of_saved_analysis(workspace: Workspace, dataset: str) -> str | None:
 
 
 @dataclass
-class _Errand(Visit):
-    """A visit that waits for its work, for as long as the browser does."""
+class _WaitingVisit(Visit):
+    """It waits for its work, for as long as the browser does."""
 
     finished: list[Job] = field(default_factory=list)
 
@@ -140,8 +146,8 @@ class _Errand(Visit):
         if view.look[SHOW.name] != "projection":
             raw_axes = dict.fromkeys(("x", "y", "z", "dims") if view.look[SHOW.name] == "raw" else ())
             view = replace(view, look=view.look | raw_axes | {SHOW.name: "projection"})
-        learnt, _ = learn(replace(self, view=view), order.recipe, order.result)
-        return pictured(view, self.workspace.table(order.recipe.reading), order.result, learnt)
+        answers, _ = ask_follow_ups(replace(self, view=view), order.recipe, order.result)
+        return full_picture(view, self.workspace.table(order.recipe.reading), order.result, answers)
 
     def panels(self) -> list[tuple[Recipe, Result]]:
         """The results that the Grid or the Compare view shows."""
@@ -151,12 +157,12 @@ class _Errand(Visit):
 
 
 @contextmanager
-def _errand(workspace: Workspace, link: str) -> Iterator[_Errand]:
+def _waiting(workspace: Workspace, link: str) -> Iterator[_WaitingVisit]:
     with visiting(workspace, {"link": link, "viewer": secrets.token_hex(8)}) as visit:
         if visit.view.problem:
             raise visit.view.problem
         try:
-            yield _Errand(**vars(visit))
+            yield _WaitingVisit(**vars(visit))
         finally:
             workspace.runner.leave(visit.viewer)
 

@@ -1,6 +1,10 @@
 """The loadings as a journal prints them: grouped by component, with the salient ones in bold."""
 
+import math
+import re
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -10,6 +14,23 @@ from eigenlens.exports.analysis import Analysis
 from eigenlens.figures.common import by_strongest_component
 
 SALIENT = 0.3
+_FORMS = {".00": "z.2f", "0.00": "z.2f", "0.000": "z.3f", "0.00E+00": "z.2E"}
+
+
+class Cell(NamedTuple):
+    value: float
+    form: str
+    """As Excel spells it. APA style puts no zero before the point of a correlation."""
+    bold: bool = False
+
+    def __str__(self) -> str:
+        digits = f"{self.value:{_FORMS[self.form]}}" if math.isfinite(self.value) else ""
+        if self.form == ".00":
+            digits = re.sub(r"\b0\.", ".", digits)
+        return digits.replace("-", "−")
+
+
+Row = tuple[str, list[Cell]]
 
 
 @dataclass(frozen=True)
@@ -20,9 +41,38 @@ class PaperTable:
     """Further columns for each feature, such as its communality."""
     below: pd.DataFrame
     """Further rows for each component, such as its share of the variance."""
-    salient: float | None
-    """Loadings this large are bold. None where they are weights, and so have no such scale."""
+    of_correlations: bool
+    """Otherwise the loadings are weights, and no size makes one salient."""
     note: str
+
+    @property
+    def headings(self) -> list[str]:
+        return [text("Feature"), *self.loadings.columns, *self.beside.columns]
+
+    def body(self) -> list[Row]:
+        rows = zip(self.loadings.itertuples(name=None), self.beside.to_numpy().tolist(), strict=True)
+        return [
+            (name, [*(self._cell(value, is_loading=True) for value in loadings), *map(self._cell, beside)])
+            for (name, *loadings), beside in rows
+        ]
+
+    def foot(self) -> list[Row]:
+        """What is said of each component. Its rows are as wide as the body's."""
+        blanks = [math.nan] * self.beside.shape[1]
+        return [
+            (label, [Cell(value, "0.00") for value in (*values, *blanks)])
+            for label, *values in self.below.itertuples(name=None)
+        ]
+
+    def _cell(self, value: float, is_loading: bool = False) -> Cell:
+        if not self.of_correlations:
+            # Weights follow their features' units, so they may be of any size.
+            return Cell(value, "0.00E+00" if 0 < self._largest < 0.05 else "0.000")
+        return Cell(value, ".00", bold=is_loading and round(abs(value), 2) >= SALIENT)
+
+    @cached_property
+    def _largest(self) -> float:
+        return float(self.loadings.abs().max(axis=None))
 
 
 def paper_table(analysis: Analysis) -> PaperTable | None:
@@ -52,7 +102,7 @@ def paper_table(analysis: Analysis) -> PaperTable | None:
         loadings=loadings.iloc[order],
         beside=beside.iloc[order],
         below=_below(analysis),
-        salient=SALIENT if on_correlation_scale else None,
+        of_correlations=on_correlation_scale,
         note=text("Note. {sentences}", sentences=paragraph(notes)),
     )
 

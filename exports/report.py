@@ -1,7 +1,7 @@
 """One HTML file that holds all that it needs, and that its browser forbids to call anyone."""
 
+from dataclasses import replace
 from importlib.resources import files
-from typing import Any
 
 import jinja2
 import numpy as np
@@ -18,7 +18,7 @@ from eigenlens.exports.description import (
     spelled_figure,
     title_of,
 )
-from eigenlens.exports.paper import paper_table
+from eigenlens.exports.paper import PaperTable, paper_table
 from eigenlens.exports.pictures import caption_of, chart_figures, with_hover
 from eigenlens.figures.printing import CONFIG, for_print, light_theme
 
@@ -54,7 +54,6 @@ def report(analysis: Analysis) -> Export:
             "quality": text("Quality"),
             "statistics": text("Statistics"),
             "settings": text("Settings"),
-            "feature": text("Feature"),
             "no_script": text("The figures need JavaScript."),
         },
     )
@@ -65,22 +64,25 @@ def _figure(statistic: Statistic) -> tuple[object, str, object]:
     return statistic.label, spelled_figure(statistic), statistic.help or ""
 
 
-def _loadings(analysis: Analysis) -> dict[str, Any] | None:
+def _loadings(analysis: Analysis) -> PaperTable | None:
+    """The table for a paper, cut to what a page can show."""
     if not (paper := paper_table(analysis)):
         return None
-    shown, note = paper.loadings.iloc[:, :MOST_COMPONENTS], paper.note
+    shown = paper.loadings.iloc[:, :MOST_COMPONENTS]
     strongest = np.sort(np.argsort(-shown.abs().max(axis=1).to_numpy(), kind="stable")[:MOST_FEATURES])
     shown = shown.iloc[strongest]
-    if shown.shape != paper.loadings.shape:
-        note += " " + text(
-            "Shown are the strongest {features:,} features on the first {components} components; "
-            "the Excel workbook has them all.",
-            features=len(shown),
-            components=shown.shape[1],
-        )
-    digits, salient = "z.2f" if paper.salient else "z.3g", paper.salient or np.inf
-    rows = [
-        (name, [(f"{value:{digits}}", round(abs(value), 2) >= salient) for value in values])
-        for name, *values in shown.itertuples(name=None)
-    ]
-    return {"title": paper.title, "components": list(shown.columns), "rows": rows, "note": note}
+    if shown.shape == paper.loadings.shape:
+        return paper
+    cut = text(
+        "Shown are the strongest {features:,} features on the first {components} components; "
+        "the Excel workbook has them all.",
+        features=len(shown),
+        components=shown.shape[1],
+    )
+    return replace(
+        paper,
+        loadings=shown,
+        beside=paper.beside.iloc[strongest],
+        below=paper.below.iloc[:, :MOST_COMPONENTS],
+        note=paragraph([paper.note, cut]),
+    )

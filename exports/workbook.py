@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from functools import cache
 from typing import Any
 from unicodedata import east_asian_width
 
@@ -20,6 +21,7 @@ from eigenlens.exports.description import all_notes, methods_paragraph, settings
 from eigenlens.exports.paper import PaperTable, paper_table
 
 WIDEST_COLUMN, LONGEST_SHEET_NAME = 90, 31
+PAPER_COLUMN, LINE_POINTS = 14, 17
 ROWS_BETWEEN_REPORTS = 5000
 MOST_ROWS_WITH_STATISTICS = 100_000
 
@@ -133,33 +135,34 @@ class _Sheets:
             self._write(sheet, row, cells)
 
     def add_for_paper(self, title: str, paper: PaperTable) -> None:
-        """In APA style: rules only across, two decimals, and no zero before a correlation's point."""
-        headings = [text("Feature"), *paper.loadings.columns, *paper.beside.columns]
+        """In APA style, with rules only across. Copied into Word, it keeps its looks."""
+        headings, body, foot = paper.headings, paper.body(), paper.foot()
         if len(headings) > EXCEL_COLUMNS:
             return
 
+        @cache
         def style(**look: Any) -> Any:
             return self._book.add_format({"font_name": "Times New Roman", "font_size": 12, **look})
 
-        digits = {"num_format": ".00" if paper.salient else "0.000"}
-        usual, bold, summary = style(**digits), style(**digits, bold=True), style(num_format="0.00")
-        sheet, count = self._sheet(title), paper.loadings.shape[1]
+        def write_across(row: int, words: str, **look: Any) -> None:
+            lines = math.ceil(_letters(words) / (first_width + PAPER_COLUMN * (len(headings) - 1)))
+            sheet.set_row(row, LINE_POINTS * lines)
+            sheet.merge_range(row, 0, row, len(headings) - 1, "", style(**look))
+            self._write(sheet, row, [words], style(text_wrap=True, valign="top", **look))
+
+        sheet, first_width = self._sheet(title), 1.15 * _width(name for name, _ in (*body[:1000], *foot))
         sheet.hide_gridlines(2)
-        sheet.set_column(0, 0, 1.15 * _width([*paper.loadings.index[:1000], *paper.below.index]))
-        sheet.set_column(1, len(headings) - 1, 14)
-        self._write(sheet, 0, [paper.title], style(italic=True))
+        sheet.set_column(0, 0, first_width)
+        sheet.set_column(1, len(headings) - 1, PAPER_COLUMN)
+        write_across(0, paper.title, italic=True)
         self._write(sheet, 1, headings[:1], style(top=1, bottom=1))
         self._write(sheet, 1, headings[1:], style(top=1, bottom=1, align="right"), 1)
-        body = pd.concat([paper.loadings, paper.beside], axis=1)
-        for row, cells in enumerate(body.itertuples(name=None), 2):
-            for place, cell in enumerate(cells):
-                salient = paper.salient and 0 < place <= count and round(abs(cell), 2) >= paper.salient
-                self._write(sheet, row, [cell], bold if salient else usual, place)
-        row, blanks = len(body) + 2, [None] * len(headings)
-        for at, cells in enumerate(paper.below.itertuples(name=None)):
-            look = summary if at else style(num_format="0.00", top=1)
-            self._write(sheet, row + at, [*cells, *blanks][: len(headings)], look)
-        self._write(sheet, row + len(paper.below), [paper.note, *blanks[1:]], style(top=1))
+        for at, (name, cells) in enumerate([*body, *foot]):
+            rule = int(at == len(body))
+            self._write(sheet, at + 2, [name], style(top=rule))
+            for place, (value, form, bold) in enumerate(cells, 1):
+                self._write(sheet, at + 2, [value], style(top=rule, num_format=form, bold=bold), place)
+        write_across(len(body) + len(foot) + 2, paper.note, top=1)
 
     def _sheet(self, title: str) -> Any:
         return self._book.add_worksheet(re.sub(r"[][:*?/\\']", " ", title)[:LONGEST_SHEET_NAME].strip())
@@ -181,5 +184,9 @@ class _Sheets:
 
 
 def _width(cells: Iterable[object]) -> int:
-    widths = (sum(1 + (east_asian_width(letter) in "WF") for letter in str(cell)[:200]) for cell in cells)
-    return min(WIDEST_COLUMN, max(10, *widths) + 2)
+    return min(WIDEST_COLUMN, max(10, *(_letters(str(cell)[:WIDEST_COLUMN]) for cell in cells)) + 2)
+
+
+def _letters(words: str) -> int:
+    """Excel measures in letters, and a Chinese character takes two."""
+    return sum(1 + (east_asian_width(letter) in "WF") for letter in words)

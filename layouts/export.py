@@ -1,9 +1,8 @@
 """The Export menu. It is the same for every view, so it costs the picture nothing; export.js works it."""
 
-from dash import html
-
 from eigenlens.core.messages import text
 from eigenlens.figures.image_size import HEIGHT, WIDTH
+from eigenlens.layouts import html
 from eigenlens.layouts.controls import Node, attributes, field, labelled, menu, pane
 
 
@@ -11,12 +10,13 @@ def header_menu() -> Node:
     files = {
         "coordinates.csv": (text("Coordinates"), text("With row names and annotations"), "CSV"),
         "workbook.xlsx": (text("Workbook"), text("Loadings for a paper, statistics, notes"), "Excel"),
+        "loadings.tex": (text("Loadings"), text("The table for a paper"), "LaTeX"),
         "report.html": (text("Report"), text("Figures and a methods paragraph"), "HTML"),
         "script.py": (text("Script"), text("The same steps in scikit-learn"), "Python"),
         "analysis.eigenlens": (
             text("Save the analysis"),
             text("Drop the file on this page to reopen it"),
-            None,
+            ".eigenlens",
         ),
     }
     phrases = attributes(
@@ -75,9 +75,9 @@ def _figure_form() -> Node:
     )
 
 
-def _file(name: str, title: str, about: str, kind: str | None) -> Node:
+def _file(name: str, title: str, about: str, kind: str) -> Node:
     return html.Button(
-        [html.B(title), html.Small(kind or ".eigenlens"), html.Span(about, className="help")],
+        [html.B(title), html.Small(kind), html.Span(about, className="help")],
         type="button",
         className="file",
         **attributes(data_action="download", data_file=name),

@@ -3,6 +3,7 @@
   const menu = () => document.querySelector(".menu.export");
   const news = () => document.getElementById("export-news");
   const graphOf = (id) => document.querySelector(`#${id} .js-plotly-plot`);
+  const inSight = (plot) => plot.offsetWidth && graphOf(plot.id);
   class Refusal extends Error {}
 
   function tell(words, failed = false) {
@@ -76,7 +77,8 @@
   async function drawImage(kind) {
     const id = menu().querySelector("select").value;
     const sides = [...menu().querySelectorAll("[data-side]")].map((input) => [input.dataset.side, input.value]);
-    const asked = { link: location.search, id, kind, figure: asShown(id), ...cardsOf(id), ...Object.fromEntries(sides) };
+    const shown = inSight(document.getElementById(id)) ? { figure: asShown(id), ...cardsOf(id) } : { figure: null, titles: [] };
+    const asked = { link: location.search, id, kind, ...shown, ...Object.fromEntries(sides) };
     const response = await ask("api/export/figure", {
       method: "POST",
       headers: { "Content-Type": "application/json" },
@@ -95,9 +97,11 @@
     if (!menu()?.open) return;
     const select = menu().querySelector("select");
     const chosen = select.value;
-    const shown = [...document.querySelectorAll(".plot.drawn")].filter((plot) => plot.offsetWidth && graphOf(plot.id));
-    select.replaceChildren(...shown.map(({ id, ariaLabel }) => new Option(news().dataset[id] ?? ariaLabel, id, false, id === chosen)));
-    select.closest("section").hidden = !shown.length;
+    // Where tables take the projection's place, the server draws it.
+    const exploring = document.documentElement.dataset.view === "explore";
+    const plots = [...document.querySelectorAll(".plot")].filter((plot) => inSight(plot) || (exploring && plot.id === "projection"));
+    select.replaceChildren(...plots.map(({ id, ariaLabel }) => new Option(news().dataset[id] ?? ariaLabel, id, false, id === chosen)));
+    select.closest("section").hidden = !plots.length;
   }
 
   addEventListener("shown", offerFigures);

@@ -100,6 +100,13 @@ def test_an_svg_is_vectors_with_its_legend_at_the_current_zoom(visitor):
     assert {"Component", "Variance"} <= set(drawing(download(visitor, "SVG drawing", "Scree chart")[1])[0])
 
 
+def test_the_projection_and_the_loadings_download_while_tables_are_showing(visitor):
+    visitor.open("dataset=wine&show=tables&x=3")
+    texts, points, _ = drawing(download(visitor, "SVG drawing", "Projection")[1])
+    assert points == 178 and "PC3 (11.1%)" in texts
+    assert rb"malic\_acid & " in download(visitor, "LaTeX")[1]
+
+
 @pytest.mark.parametrize(
     "link, panels, titles",
     [("view=grid&preset=kpca-rbf", 4, ["Gamma 0.5", "Gamma 10"]), ("view=compare", 2, ["PCA", "t-SNE"])],

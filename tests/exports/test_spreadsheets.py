@@ -1,5 +1,7 @@
 import csv
+import html
 import io
+import re
 
 import numpy as np
 import openpyxl
@@ -66,6 +68,33 @@ def test_the_paper_sheet_groups_items_by_factor_and_bolds_the_salient(tmp_path):
     below = [row[0] for row in sheet.iter_rows(min_row=15, values_only=True)]
     assert {"% of variance", "Cronbach’s alpha", "Correlation with Factor 2"} <= set(below)
     assert below[-1].startswith("Note. N = 600. Extraction: Maximum likelihood. Rotation: Oblimin.")
+
+
+def test_latex_and_the_report_print_the_same_table_as_the_workbook(tmp_path):
+    p = eigenlens.project("questionnaire", "fa", 3, rotation="oblimin")
+    for name in ("out.tex", "out.html"):
+        p.save(tmp_path / name)
+    latex, report = ((tmp_path / name).read_text("utf-8") for name in ("out.tex", "out.html"))
+    for name, *values in sheets(p, tmp_path)["Loadings for a paper"].iter_rows(3, 14, values_only=True):
+        printed = [f"{value:z.2f}".replace("0.", ".").replace("-", "−") for value in values]
+        in_report = re.search(f'"row">{re.escape(html.escape(name))}</th>(.*)', report)[1]
+        assert re.findall(r"−?\.\d\d", in_report) == printed and in_report.count("<b>") == 1
+        in_latex = re.search(f"\n{re.escape(name)} &(.*)", latex)[1].replace("$-$", "−")
+        assert re.findall(r"−?\.\d\d", in_latex) == printed and in_latex.count(r"\textbf") == 1
+    assert "\n\\% of variance & " in latex and "Correlation with Factor 2" in report
+
+
+def test_names_stay_text_in_latex_and_tiny_weights_keep_their_digits(awkward, tmp_path):
+    awkward.iloc[:, :4] *= 1e6
+    awkward.columns = [r"[a]_1 & \input{x}", "50% $", *awkward.columns[2:]]
+    p = eigenlens.project(awkward, "lda", label="类别", scale="none")
+    p.save(tmp_path / "out.tex")
+    latex = (tmp_path / "out.tex").read_text("utf-8")
+    assert "\n" + r"{[}a]\_1 \& \textbackslash{}input\{x\} & " in latex
+    first = re.search(r"\n50\\% \\\$ & (\S+)", latex)[1].replace("$-$", "-")
+    assert float(first) == pytest.approx(p.loadings.iloc[1, 0], rel=0.01)
+    with pytest.raises(eigenlens.InputError, match="MDS has no loadings"):
+        eigenlens.project("iris", "mds").save(tmp_path / "out.tex")
 
 
 def test_a_components_loadings_for_a_paper_are_correlations(awkward, tmp_path):
