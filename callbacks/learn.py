@@ -6,8 +6,6 @@ from itertools import chain
 from typing import Any
 from urllib.parse import urlencode
 
-from dash import html
-
 from eigenlens.callbacks.requests import language_of
 from eigenlens.callbacks.visit import Scene, Visit
 from eigenlens.core.errors import InputError
@@ -20,7 +18,7 @@ from eigenlens.datasets.options import PREPARATION, READING
 from eigenlens.figures.sheet import HIDDEN, Panel, magnified, sheet
 from eigenlens.jobs.job import Task
 from eigenlens.jobs.recipes import build_recipe
-from eigenlens.layouts import explore, learn, lesson_controls
+from eigenlens.layouts import explore, html, learn, lesson_controls
 from eigenlens.layouts.controls import Node, attributes
 from eigenlens.layouts.lesson_controls import TRY
 from eigenlens.layouts.link import LANGUAGE, OF_THE_TABLE

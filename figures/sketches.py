@@ -9,12 +9,15 @@ from eigenlens.core.messages import Message
 from eigenlens.core.table import Floats, Integers
 from eigenlens.figures.colours import Colouring
 from eigenlens.figures.common import Trace, axis, packed, plain, png
+from eigenlens.figures.labels import text_width
 from eigenlens.figures.marks import Cloud, edge_lines, markers
 from eigenlens.figures.sheet import HIDDEN, Panel
 
 INK, MUTED, ACCENT, RIVAL, FAINT = (f"var(--{name})" for name in ("ink", "muted", "accent", "warning", "bar"))
 HALO = ", ".join(["0 0 3px var(--surface)"] * 4)
 MOST_NUMBERED_CELLS = 13
+NAME_PIXELS = 135
+"""What fits into the margin that 8-learn.css leaves for names."""
 Words = Message | str
 Names = Sequence[Words]
 
@@ -35,10 +38,11 @@ def line(x: Any, y: Any, colour: str = ACCENT, width: float = 2, dash: str = "so
     }
 
 
-def links(points: Floats, pairs: Integers) -> Trace:
-    """A thin line between each pair of points."""
+def links(points: Floats, pairs: Integers, colour: str | None = None, width: float = 1) -> Trace:
+    """A line between each pair of points; without a colour, as faint as the edges of a graph."""
     cloud = Cloud(tuple(points.T[:2]), (), np.arange(len(points)), Colouring(np.zeros(0, np.uint8), ()))
-    return {"type": "scatter", **edge_lines(cloud, pairs)}
+    look = {"line": {"color": colour, "width": width}} if colour else {}
+    return {"type": "scatter", **edge_lines(cloud, pairs), **look}
 
 
 def spots(points: Any, colour: str = INK, size: float = 11, symbol: str = "circle") -> Trace:
@@ -50,6 +54,11 @@ def spots(points: Any, colour: str = INK, size: float = 11, symbol: str = "circl
         "line": {"width": 1.5, "color": "var(--surface)"},
     }
     return {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker, "cliponaxis": False}
+
+
+def room_for(points: Floats) -> Trace:
+    """Nothing to see: it keeps the axes wide enough for these points, so that they hold still."""
+    return spots([points.min(axis=0), points.max(axis=0)]) | {"opacity": 0}
 
 
 def words(points: Any, names: Names, colour: str = INK, position: str = "top center") -> Trace:
@@ -138,21 +147,20 @@ def columns(title: Words, values: Floats, strong: Any, across: Words, **up: Any)
     return chart(title, [bars], across, up, **({"dtick": 1} if len(values) <= 13 else {}))
 
 
-def named_bars(title: Words, names: Names, *series: tuple[Floats, str | list[str]], **x: Any) -> Panel:
-    bars = [
-        {"type": "bar", "orientation": "h", "x": values.tolist(), "marker": {"color": colour}}
-        for values, colour in series
-    ]
-    return Panel(title, bars, axis(nticks=5, **x), _named(names, autorange="reversed"), margins="names")
+def named_bars(
+    title: Words, names: Names, values: Floats, colour: str | list[str] = ACCENT, **x: Any
+) -> Panel:
+    bars = {"type": "bar", "orientation": "h", "x": values.tolist(), "marker": {"color": colour}}
+    return Panel(title, [bars], axis(nticks=5, **x), _named(names, autorange="reversed"), margins="names")
 
 
 def matrix(
     title: Words, values: Floats, rows: Names = (), heads: Names = (), top: float = 0, form: str = ".2f"
 ) -> Panel:
     """Blue above zero and orange below, at full strength at `top`."""
-    numbered = max(values.shape) <= MOST_NUMBERED_CELLS
+    has_numbers = max(values.shape) <= MOST_NUMBERED_CELLS
     # The strongest colours stay unused behind numbers, which could not be read on them.
-    top = (top or float(np.abs(values).max()) or 1) * (1.5 if numbered else 1)
+    top = (top or float(np.abs(values).max()) or 1) * (1.5 if has_numbers else 1)
     cells: Trace = {
         "type": "heatmap",
         "z": values.round(4).tolist(),
@@ -161,9 +169,9 @@ def matrix(
         "zmax": top,
         "showscale": False,
     }
-    if numbered:
+    if has_numbers:
         cells |= {"xgap": 2, "ygap": 2}
-    if numbered and form:
+    if has_numbers and form:
         cells |= {
             "text": [[f"{value:z{form}}".replace("-", "−") for value in row] for row in values],
             "texttemplate": "%{text}",
@@ -193,8 +201,26 @@ def waves(title: Words, signals: Floats, colours: Sequence[str], remark: Words |
     return Panel(title, lanes, remark=remark)
 
 
+def numbers(count: int) -> list[str]:
+    return [str(number) for number in range(1, count + 1)]
+
+
+def numbered(names: Names) -> list[str]:
+    """For a matrix's rows, where its columns have room only for the numbers."""
+    return [f"{name} · {number}" for number, name in enumerate(names, 1)]
+
+
+def _fitted(name: str) -> str:
+    """A long name loses its middle, since names that start alike differ at the end."""
+    shown, kept = name, min(len(name), 30)
+    while text_width(shown) > NAME_PIXELS:
+        kept -= 1
+        shown = f"{name[: kept // 2]}…{name[-kept // 2 :]}"
+    return shown
+
+
 def _named(names: Names, **more: Any) -> dict[str, Any]:
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(name, 25) for name in names]}
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(_fitted(str(name))) for name in names]}
     return {
         "visible": bool(names),
         "showgrid": False,

@@ -5,11 +5,9 @@ from dataclasses import replace
 from functools import cache
 from string import ascii_lowercase
 
-from dash import html
-
 from eigenlens.core.messages import Message, plural, text
 from eigenlens.figures.sheet import Panel
-from eigenlens.layouts import explore
+from eigenlens.layouts import explore, html
 from eigenlens.layouts.controls import Node, attributes, pane, plot
 from eigenlens.lessons.lesson import Exhibit, Lesson, Measure, Step
 
@@ -86,7 +84,7 @@ def _question(step: Step, guess: int | None, links: Sequence[str]) -> list[Node]
 
 def _maths(latex: str) -> Node:
     """assets/js/learn.js draws it."""
-    return {"namespace": "eigenlens", "type": "Maths", "props": {"markup": _mathml(latex)}}
+    return html.component("eigenlens", "Maths", markup=_mathml(latex))
 
 
 @cache

@@ -5,11 +5,11 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from dash import html
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, text
 from eigenlens.core.parameters import Choice, Number, Parameter
+from eigenlens.layouts import html
 from eigenlens.layouts.controls import Node, action, attributes, field, labelled, menu, radio, select
 from eigenlens.lessons.lesson import Lesson
 

@@ -82,7 +82,7 @@ def _close_up(lab: Lab, edges: Integers) -> Panel:
     near = np.sort(np.argsort(np.linalg.norm(values - values[0], axis=1))[:CLOSE_UP])
     points = reduce(values[near], "pca", components=2).coordinates
     inner = np.searchsorted(near, edges[np.isin(edges, near).all(axis=1)])
-    joins = draw.links(points, inner) | {"line": {"color": draw.MUTED, "width": 1}}
+    joins = draw.links(points, inner, draw.MUTED)
     colouring = replace(lab.colouring, codes=lab.colouring.codes[near])
     return draw.plane(message("A close-up of the graph"), [joins, draw.dots(points, colouring)])
 
@@ -123,7 +123,7 @@ def _handful(lab: Lab) -> tuple[Exhibit, Reduction, Floats]:
     assert found.edges is not None
     weights = np.zeros((len(points), len(points)))
     weights[tuple(found.edges.T)] = 1
-    joins = draw.links(points, found.edges) | {"line": {"color": draw.MUTED, "width": 2}}
+    joins = draw.links(points, found.edges, draw.MUTED, 2)
     nodes = [draw.spots(points, ACCENT, 26), draw.words(points, LETTERS, "var(--on-accent)", "middle center")]
     shown = Exhibit(
         [draw.plane(message("Seven points of the roll"), [joins, *nodes])],
@@ -166,7 +166,7 @@ def matrices(lab: Lab) -> Exhibit:
 def laplacian(lab: Lab) -> Exhibit:
     shown, found, weights = _handful(lab)
     cells, places = np.diag(weights.sum(axis=1)) - weights, found.coordinates[:, 0]
-    bars = draw.named_bars(message("Each point’s place y"), LETTERS, (places, ACCENT))
+    bars = draw.named_bars(message("Each point’s place y"), LETTERS, places)
     panels = [*shown.panels, _matrix(message("Laplacian L = D − W"), cells), replace(bars, margins="ticks")]
     stretch = Measure(message("Stretch yᵀLy"), places @ cells @ places, ".3f")
     return replace(shown, panels=panels, measures={**shown.measures, "stretch": stretch}, areas="ab cb")

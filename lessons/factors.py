@@ -8,7 +8,6 @@ from eigenlens.core.messages import Message, message
 from eigenlens.core.result import Reduction
 from eigenlens.core.table import Floats
 from eigenlens.figures import sketches as draw
-from eigenlens.figures.common import shorten
 from eigenlens.figures.sheet import Panel
 from eigenlens.figures.sketches import ACCENT, RIVAL
 from eigenlens.lessons.lab import Lab, direction, loadings, reduce
@@ -30,7 +29,6 @@ from eigenlens.lessons.lesson import (
 ON_SURVEY = {"dataset": "questionnaire", "any_table": True}
 ROTATIONS = {"none": message("Unrotated"), "varimax": message("Varimax"), "oblimin": message("Oblimin")}
 ASKEW = 40
-EXPLAINED = message("Variance explained")
 
 
 def _count(default: int) -> Fitted:
@@ -46,14 +44,9 @@ def _correlations(lab: Lab) -> Floats:
     return np.asarray(np.corrcoef(lab.data().values[:, lab.listed()[0]].T))
 
 
-def _numbers(count: int) -> list[str]:
-    return [str(number) for number in range(1, count + 1)]
-
-
 def _by_item(lab: Lab, title: Message, values: Floats, form: str = ".2f") -> Panel:
-    names = lab.listed()[1]
-    rows = [f"{shorten(name, 20)} · {number}" for number, name in enumerate(names, 1)]
-    return draw.matrix(title, values, rows, _numbers(values.shape[1]), top=1, form=form)
+    rows = draw.numbered(lab.listed()[1])
+    return draw.matrix(title, values, rows, draw.numbers(values.shape[1]), top=1, form=form)
 
 
 def _left_over(lab: Lab, pattern: Floats) -> Floats:
@@ -65,7 +58,7 @@ def _left_over(lab: Lab, pattern: Floats) -> Floats:
 
 
 def _explained(found: Reduction) -> Measure:
-    return Measure(EXPLAINED, found.statistics["communalities"].value.mean(), ".1%")
+    return Measure(message("Variance explained"), found.statistics["communalities"].value.mean(), ".1%")
 
 
 @step(
@@ -85,7 +78,7 @@ def correlated(lab: Lab) -> Exhibit:
     return Exhibit(
         [
             _by_item(lab, message("Correlations"), matrix, form=""),
-            draw.named_bars(title, names, (others, ACCENT), range=[-1, 1]),
+            draw.named_bars(title, names, others, range=[-1, 1]),
         ],
         {"strongest": Measure(message("Its strongest correlation"), others[closest])},
         {"show": "raw", "dims": "2", "x": names[at], "y": names[closest]},
@@ -107,7 +100,7 @@ def correlated(lab: Lab) -> Exhibit:
 def extracting(lab: Lab) -> Exhibit:
     found = lab.project("fa", components=lab["factors"])
     rest = _left_over(lab, loadings(found))
-    numbers = _numbers(len(rest))
+    numbers = draw.numbers(len(rest))
     return Exhibit(
         [
             _by_item(lab, message("Loadings on each factor"), loadings(found)[lab.listed()[0]]),
@@ -175,7 +168,7 @@ def leaning(lab: Lab) -> Exhibit:
     options = {"components": lab["factors"], "rotation": lab["rotation"]}
     found = lab.project("fa", **options)
     pattern, oblique = loadings(found), found.statistics.get("factor_correlations")
-    between, numbers = oblique.value if oblique else np.eye(pattern.shape[1]), _numbers(pattern.shape[1])
+    between, numbers = oblique.value if oblique else np.eye(pattern.shape[1]), draw.numbers(pattern.shape[1])
     stray = np.abs(pattern).sum(axis=1) - np.abs(pattern).max(axis=1)
     return Exhibit(
         [
@@ -214,9 +207,7 @@ def against_pca(lab: Lab) -> Exhibit:
         (message("Explained by factors"), factors, ACCENT),
     )
     panels = [
-        draw.named_bars(
-            title, names, ((each[places] ** 2).sum(axis=1), colour), range=[0, 1], tickformat=".0%"
-        )
+        draw.named_bars(title, names, (each[places] ** 2).sum(axis=1), colour, range=[0, 1], tickformat=".0%")
         for title, each, colour in both
     ]
     worst = [np.abs(_left_over(lab, each)).max() for each in (components, factors)]
@@ -258,14 +249,16 @@ def question(lab: Lab) -> Exhibit:
         (message("PCA"), pca.statistics["correlations"].value[:, :3]),
         (message("Factor analysis"), loadings(fa)),
     )
-    rows = _numbers(len(names))
+    rows = draw.numbers(len(names))
     cells = [
-        replace(draw.matrix(title, each, rows, _numbers(3), top=1, form=".1f"), one_scale=False, secret=True)
+        replace(
+            draw.matrix(title, each, rows, draw.numbers(3), top=1, form=".1f"), one_scale=False, secret=True
+        )
         for title, each in found
     ]
     return Exhibit(
         [
-            draw.named_bars(message("Standard deviations"), names, (values.std(axis=0, ddof=1), ACCENT)),
+            draw.named_bars(message("Standard deviations"), names, values.std(axis=0, ddof=1)),
             *cells,
         ],
         {

@@ -37,14 +37,12 @@ MICROPHONES = (message("Microphone 1"), message("Microphone 2"))
 SOURCES, BY_PCA, BY_ICA = message("The sources"), message("What PCA finds"), message("What ICA finds")
 
 
-def _sources() -> Floats:
+def _mixed(a: float, b: float) -> tuple[Floats, Floats]:
+    """The sources, and what the microphones hear with these leaks."""
     time = np.arange(SAMPLES)
     signals = np.column_stack([np.sin(2 * np.pi * time / 83), time % 51.7])
-    return np.asarray((signals - signals.mean(axis=0)) / signals.std(axis=0))
-
-
-def _heard(lab: Lab, sources: Floats) -> Floats:
-    return np.asarray(sources @ np.array([[1, lab["a"]], [lab["b"], 1]]).T)
+    sources = (signals - signals.mean(axis=0)) / signals.std(axis=0)
+    return sources, sources @ np.array([[1, a], [b, 1]]).T
 
 
 def _match(found: Floats, sources: Floats) -> float:
@@ -78,8 +76,7 @@ def _exhibit(
     controls=LEAKS,
 )
 def mixing(lab: Lab) -> Exhibit:
-    sources = _sources()
-    heard = _heard(lab, sources)
+    sources, heard = _mixed(lab["a"], lab["b"])
     panels = [
         _waves(SOURCES, sources),
         _waves(message("The recordings"), heard, [MUTED]),
@@ -98,8 +95,7 @@ def mixing(lab: Lab) -> Exhibit:
     controls=LEAKS,
 )
 def decorrelating(lab: Lab) -> Exhibit:
-    sources = _sources()
-    heard = _heard(lab, sources)
+    sources, heard = _mixed(lab["a"], lab["b"])
     found = reduce(heard, "pca")
     axes = [*draw.arrow(3.2 * loadings(found)[:, 0], message("PC1"), COLOURS[0])]
     axes += draw.arrow(1.4 * loadings(found)[:, 1], message("PC2"), COLOURS[1])
@@ -125,8 +121,7 @@ def decorrelating(lab: Lab) -> Exhibit:
     controls=(angle(0),),
 )
 def searching(lab: Lab) -> Exhibit:
-    sources = _sources()
-    heard = sources @ np.array([[1, LEAKS[0].default], [LEAKS[1].default, 1]]).T
+    sources, heard = _mixed(LEAKS[0].default, LEAKS[1].default)
     white = reduce(heard, "pca", whiten=True).coordinates
     curve = negentropy_of((white @ direction(np.arange(181))).T)
     signal = white @ direction(lab["angle"])
@@ -155,8 +150,7 @@ def searching(lab: Lab) -> Exhibit:
     controls=LEAKS,
 )
 def unmixing(lab: Lab) -> Exhibit:
-    sources = _sources()
-    heard = _heard(lab, sources)
+    sources, heard = _mixed(lab["a"], lab["b"])
     pca, ica = (reduce(heard, method).coordinates for method in ("pca", "ica"))
     panels = [
         _waves(SOURCES, sources, [MUTED]),

@@ -14,6 +14,7 @@ from eigenlens.figures.sheet import Panel
 from eigenlens.lessons.lab import Lab, loadings, reach_of
 from eigenlens.lessons.lesson import (
     SCALING,
+    STRETCHED,
     Exhibit,
     Lesson,
     Measure,
@@ -153,7 +154,7 @@ def _grid(name: str, areas: str, heading: Message, text: Message, seen: Message,
             else message("{panel}: {note}", panel=listing(titles, 1), note=note)
             for note, titles in sorted(remarks.items(), key=lambda remark: len(remark[1]))
         ]
-        lab.notes.append(message("Each axis is stretched to fill its panel."))
+        lab.notes.append(STRETCHED)
         return Exhibit(panels, {}, {"view": "grid", "preset": name, "scale": lab["scale"]}, areas)
 
     words = {"heading": heading, "text": text, "seen": seen, "maths": maths}

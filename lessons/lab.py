@@ -13,7 +13,7 @@ from cachetools import LRUCache
 from eigenlens.core.messages import Message, message
 from eigenlens.core.method import Problem
 from eigenlens.core.recipe import Recipe, Source
-from eigenlens.core.result import OnProgress, Progress, Reduction, Result
+from eigenlens.core.result import OnProgress, Progress, Reduction, Result, ignore_progress
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Prepared, Steps
 from eigenlens.datasets.options import SCALE
@@ -84,7 +84,7 @@ class Lab:
         return self.run(method, **options).result.reduction
 
     def problem(self, **preparation: Any) -> Problem:
-        problem = pose(self._recipe("pca", preparation), lambda progress: None, self.tables)[0]
+        problem = pose(self._recipe("pca", preparation), ignore_progress, self.tables)[0]
         self.notes += problem.data.notes
         return problem
 

@@ -1,16 +1,25 @@
 """Linear discriminant analysis."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from eigenlens.core.messages import message, text
 from eigenlens.core.table import Floats, Integers
 from eigenlens.figures import sketches as draw
 from eigenlens.figures.colours import OKABE_ITO, Colouring, Group
+from eigenlens.figures.sheet import Panel
 from eigenlens.figures.sketches import ACCENT
 from eigenlens.lessons.lab import Lab, bearing, between, direction, loadings, reach_of, reduce
-from eigenlens.lessons.lesson import SCALING, Exhibit, Lesson, Measure, angle, made_up, slider, step
+from eigenlens.lessons.lesson import (
+    SCALING,
+    STRETCHED,
+    Exhibit,
+    Lesson,
+    Measure,
+    angle,
+    made_up,
+    slider,
+    step,
+)
 
 ROWS, NOISE_ROWS = 240, 60
 SEPARATION, PCA, LDA = message("Separation"), message("PCA"), message("LDA")
@@ -23,13 +32,12 @@ def _colouring(groups: Integers) -> Colouring:
     return Colouring(groups.astype(np.uint8), colours, text("Group"), tuple(entries))
 
 
-def _exhibit(shown: Exhibit, values: Floats, groups: Integers) -> Exhibit:
-    return replace(
-        shown,
-        link={"method": "lda", "label": "group", "scale": "none"},
-        table=made_up(values, group=np.array(list("ABC"))[groups]),
-        legend=_colouring(groups),
-    )
+def _exhibit(
+    panels: list[Panel], measures: dict[str, Measure], values: Floats, groups: Integers, areas: str = ""
+) -> Exhibit:
+    link = {"method": "lda", "label": "group", "scale": "none"}
+    table = made_up(values, group=np.array(list("ABC"))[groups])
+    return Exhibit(panels, measures, link, areas, table=table, legend=_colouring(groups))
 
 
 def _stretched(long: float, short: float) -> Floats:
@@ -67,7 +75,7 @@ def turning(lab: Lab) -> Exhibit:
             message("LDA’s angle"), bearing(loadings(reduce(points, "lda", groups))[:, 0]), ".0f°"
         ),
     }
-    return _exhibit(Exhibit(panels, measures, {}, "ab ab cc"), points, groups)
+    return _exhibit(panels, measures, points, groups, "ab ab cc")
 
 
 @step(
@@ -85,7 +93,7 @@ def relabelling(lab: Lab) -> Exhibit:
     pca, lda = loadings(reduce(points, "pca"))[:, 0], loadings(reduce(points, "lda", groups))[:, 0]
     traces = [
         draw.dots(points, _colouring(groups)) | {"opacity": 0.8},
-        *draw.ruler(pca, 1.0 * reach, PCA, draw.MUTED, "dash"),
+        *draw.ruler(pca, reach, PCA, draw.MUTED, "dash"),
         *draw.ruler(lda, 0.85 * reach, LDA),
     ]
     measures = {
@@ -94,7 +102,7 @@ def relabelling(lab: Lab) -> Exhibit:
         "apart": Measure(message("Angle between them"), between(pca, lda), ".0f°"),
     }
     panel = draw.plane(message("The same points, labelled anew"), traces, reach=0.95 * reach)
-    return _exhibit(Exhibit([panel], measures, {}), points, groups)
+    return _exhibit([panel], measures, points, groups)
 
 
 @step(
@@ -121,7 +129,7 @@ def many(lab: Lab) -> Exhibit:
             "chance": Measure(message("Chance level"), lda.statistics["chance_accuracy"].value, ".1%"),
         },
         {"method": "lda", "scale": lab["scale"]},
-        notes=[message("Each axis is stretched to fill its panel.")],
+        notes=[STRETCHED],
     )
 
 
@@ -156,7 +164,7 @@ def question(lab: Lab) -> Exhibit:
         "unseen": Measure(UNSEEN, lda.statistics["cv_accuracy"].value, ".0%"),
         "chance": Measure(message("Chance level"), lda.statistics["chance_accuracy"].value, ".0%"),
     }
-    return _exhibit(Exhibit(panels, measures, {}), values, groups)
+    return _exhibit(panels, measures, values, groups)
 
 
 LESSON = Lesson(

@@ -178,4 +178,5 @@ def angle(default: int, last: int = 180) -> Number:
 
 
 SCALING = choice("scale", message("Scaling"), {"none": message("Raw"), "standard": message("Standardised")})
-SEED = slider("seed", message("Seed"), range(21), 0)
+PAIR = (feature("x", message("Across"), 1), feature("y", message("Up"), 3))
+STRETCHED = message("Each axis is stretched to fill its panel.")

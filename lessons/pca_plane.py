@@ -6,7 +6,6 @@ import numpy as np
 
 from eigenlens.core.messages import message
 from eigenlens.figures import sketches as draw
-from eigenlens.figures.common import shorten
 from eigenlens.figures.sketches import ACCENT, INK, RIVAL
 from eigenlens.lessons.lab import (
     Lab,
@@ -19,17 +18,9 @@ from eigenlens.lessons.lab import (
     reduce,
     spectrum,
 )
-from eigenlens.lessons.lesson import (
-    Exhibit,
-    Measure,
-    angle,
-    feature,
-    slider,
-    step,
-)
+from eigenlens.lessons.lesson import PAIR, Exhibit, Measure, angle, slider, step
 
 ON_IRIS = {"dataset": "iris", "any_table": True}
-PAIR = (feature("x", message("Across"), 1), feature("y", message("Up"), 3))
 KEPT = message("Variance kept")
 
 
@@ -117,10 +108,8 @@ def centring(lab: Lab) -> Exhibit:
     mean = points.mean(axis=0)
     moved = points - mean * lab["centring"] / 100
     path = draw.line([0, mean[0]], [0, mean[1]], draw.MUTED, 1, "dot")
-    corners = np.vstack([points, points - mean])
-    held = draw.spots([corners.min(axis=0), corners.max(axis=0)]) | {"opacity": 0}
     traces = [
-        held,
+        draw.room_for(np.vstack([points, points - mean])),
         path,
         lab.dots(moved),
         draw.spots([0, 0], draw.MUTED, 8),
@@ -151,11 +140,8 @@ def centring(lab: Lab) -> Exhibit:
 def covariances(lab: Lab) -> Exhibit:
     (points, pair), (places, names) = lab.pair(), lab.listed()
     covariance, column, row = np.cov(lab.data().values[:, places].T), int(lab["x"]) - 1, int(lab["y"]) - 1
-    numbers = [str(number) for number in range(1, len(names) + 1)]
-    rows = [f"{shorten(name, 18)} · {number}" for name, number in zip(names, numbers, strict=True)]
-    cells = draw.matrix(
-        message("Covariance matrix C"), covariance, rows, numbers, form=".2f" * (len(names) <= 7)
-    )
+    rows, numbers, form = draw.numbered(names), draw.numbers(len(names)), ".2f" if len(names) <= 7 else ""
+    cells = draw.matrix(message("Covariance matrix C"), covariance, rows, numbers, form=form)
     box = draw.line(column + np.array([-1, 1, 1, -1, -1]) / 2, row + np.array([-1, -1, 1, 1, -1]) / 2, INK)
     return Exhibit(
         [

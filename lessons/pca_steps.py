@@ -7,13 +7,7 @@ import numpy as np
 from eigenlens.core.messages import message
 from eigenlens.figures import sketches as draw
 from eigenlens.figures.sketches import ACCENT
-from eigenlens.lessons.lab import (
-    Lab,
-    loadings,
-    reduce,
-    shares,
-    spectrum,
-)
+from eigenlens.lessons.lab import Lab, loadings, reduce, shares, spectrum
 from eigenlens.lessons.lesson import (
     SCALING,
     Exhibit,
@@ -49,7 +43,7 @@ def sorting(lab: Lab) -> Exhibit:
     at = min(lab["component"], found.coordinates.shape[1]) - 1
     name, scores = methods()["pca"].axis_names(at + 1)[at], found.coordinates[:, at]
     reach, title = 1.05 * np.abs(found.coordinates).max(), message("The rows along {name}", name=name)
-    weights = (loadings(found)[places, at], ACCENT)
+    weights = loadings(found)[places, at]
     return Exhibit(
         [
             draw.columns(message("Eigenvalues"), spectrum(found)[:MOST_BARS], [at], COMPONENT),
@@ -165,7 +159,7 @@ def standardising(lab: Lab) -> Exhibit:
             lab.picture(message("PCA of the standardised features"), standard.coordinates),
             *(
                 draw.named_bars(
-                    title, names, (loadings(each)[places, 0] ** 2, colours), range=[0, 1], tickformat=".0%"
+                    title, names, loadings(each)[places, 0] ** 2, colours, range=[0, 1], tickformat=".0%"
                 )
                 for each in (raw, standard)
             ),
@@ -199,7 +193,7 @@ def standardising(lab: Lab) -> Exhibit:
 def question(lab: Lab) -> Exhibit:
     data, parts = lab.data(scale=lab["scale"]), shares(lab.project("pca", scale=lab["scale"]))
     bars = draw.columns(message("Scree chart"), parts, [0], COMPONENT, tickformat=".0%", range=[0, 1.05])
-    deviations = (data.values.std(axis=0, ddof=1), ACCENT)
+    deviations = data.values.std(axis=0, ddof=1)
     return Exhibit(
         [
             draw.named_bars(message("Standard deviations"), data.features, deviations),

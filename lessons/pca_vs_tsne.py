@@ -8,7 +8,7 @@ from eigenlens.core.table import Floats
 from eigenlens.figures import sketches as draw
 from eigenlens.figures.sketches import INK
 from eigenlens.lessons.lab import Lab
-from eigenlens.lessons.lesson import SEED, Exhibit, Lesson, Measure, Outline, fitted_slider, slider, step
+from eigenlens.lessons.lesson import Exhibit, Lesson, Measure, Outline, fitted_slider, slider, step
 
 CLASSIC = {"learning_rate": 200, "iterations": 1000}
 """With the default perplexity, which is 30 for any table of over 90 rows."""
@@ -70,9 +70,10 @@ def searching(lab: Lab) -> Exhibit:
     shown = min(run.frames, key=lambda recorded: abs(recorded - lab["iteration"]))
     curve = run.result.reduction.diagnostic
     assert curve and curve.steps is not None
-    width, height = np.ptp(_pictures(lab)[0], axis=0)[[0, -1]]
+    flat = _pictures(lab)[0]
+    width, height = np.ptp(flat, axis=0)[[0, -1]]
     return Exhibit(
-        [lab.picture(PCA, _pictures(lab)[0]), lab.picture(TSNE, run.frames[shown], remark=_settings(lab))],
+        [lab.picture(PCA, flat), lab.picture(TSNE, run.frames[shown], remark=_settings(lab))],
         {
             "step": Measure(message("Nearest recorded iteration"), shown, ",.0f"),
             "cost": Measure(curve.title, float(np.interp(shown, curve.steps, curve.values))),
@@ -100,8 +101,8 @@ def neighbours(lab: Lab) -> Exhibit:
     distances[row] = np.inf
     near = np.argsort(distances, kind="stable")[: min(NEIGHBOURS, len(distances) - 1)]
     for title, points, remark in zip((PCA, TSNE), _pictures(lab), (None, _settings(lab)), strict=True):
-        spokes = draw.links(points, np.column_stack([np.full(len(near), row), near]))
-        marks = [spokes | {"line": {"color": INK, "width": 1.5}}, draw.spots(points[near], INK, 8)]
+        spokes = draw.links(points, np.column_stack([np.full(len(near), row), near]), INK, 1.5)
+        marks = [spokes, draw.spots(points[near], INK, 8)]
         traces = [lab.dots(points) | {"opacity": 0.75}, *marks, draw.spots(points[row], INK, 16, "star")]
         panels.append(draw.plane(title, traces, remark=remark))
     pca, tsne = _scores(lab, "neighbors_kept")
@@ -151,7 +152,7 @@ def distances(lab: Lab) -> Exhibit:
         "PCA has one answer. t-SNE’s search ends somewhere else each time: the same groups, but turned and "
         "placed anew. Their positions are not a finding."
     ),
-    controls=(slider(SEED.name, SEED.label, range(1, 21), 1),),
+    controls=(slider("seed", message("Seed"), range(1, 21), 1),),
     dataset="iris",
 )
 def question(lab: Lab) -> Exhibit:

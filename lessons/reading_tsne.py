@@ -24,10 +24,10 @@ def _title(perplexity: float) -> Message:
     return message("t-SNE, perplexity {perplexity:g}", perplexity=perplexity)
 
 
-def _beside(lab: Lab, first: Panel, secret: bool = False) -> tuple[list[Panel], Floats, dict[str, object]]:
+def _beside(lab: Lab, first: Panel) -> tuple[list[Panel], Floats, dict[str, object]]:
     """The panels, the picture and the link of a run at the chosen perplexity."""
     points = lab.project("tsne", perplexity=lab["perplexity"]).coordinates
-    panel = lab.picture(_title(lab["perplexity"]), points, secret=secret)
+    panel = lab.picture(_title(lab["perplexity"]), points)
     return [first, panel], points, {"method": "tsne", "perplexity": lab["perplexity"]}
 
 

@@ -12,7 +12,7 @@ from eigenlens.core.table import Floats
 from eigenlens.figures import sketches as draw
 from eigenlens.figures.sketches import ACCENT, RIVAL
 from eigenlens.lessons.lab import Lab, between, loadings, reach_of, reduce, spectrum
-from eigenlens.lessons.lesson import Exhibit, Lesson, MadeUp, Measure, evenly, feature, made_up, slider, step
+from eigenlens.lessons.lesson import PAIR, Exhibit, Lesson, MadeUp, Measure, evenly, made_up, slider, step
 
 START = ((1, 1, 1, 2), (5, 9, 9, 7), (3, 9, 6, 5), (7, 1, 6, 5), (0, 8, 4, 4))
 LARGEST_CELL = 999
@@ -159,8 +159,7 @@ def photograph(lab: Lab) -> Exhibit:
     maths=r"\lambda_j = \frac{s_j^2}{n - 1}",
     controls=(
         slider("centring", message("Per cent of the mean subtracted"), range(101), 0),
-        feature("x", message("Across"), 1),
-        feature("y", message("Up"), 3),
+        *PAIR,
     ),
     dataset="iris",
     any_table=True,
@@ -172,9 +171,8 @@ def centring(lab: Lab) -> Exhibit:
     svd, pca = reduce(moved, "svd"), reduce(moved, "pca")
     first, principal, centre = loadings(svd)[:, 0], loadings(pca)[:, 0], moved.mean(axis=0)
     length = reach_of(points - mean)
-    corners = np.vstack([points, points - mean, mean + length * principal, length * principal])
     traces = [
-        draw.spots([corners.min(axis=0), corners.max(axis=0)]) | {"opacity": 0},
+        draw.room_for(np.vstack([points, points - mean, mean + length * principal, length * principal])),
         lab.dots(moved) | {"opacity": 0.5},
         *draw.arrow(centre + length * principal, message("PC1"), RIVAL, centre),
         *draw.arrow(0.75 * length * first, message("SVD"), ACCENT),

@@ -7,6 +7,7 @@ import pytest
 from eigenlens.lessons.course import LESSONS
 
 FIGURE = "JSON.stringify(graph.data)"
+UNSEEN_PIXELS = "pane => pane.scrollHeight - pane.clientHeight"
 
 
 def measure(visitor, label):
@@ -53,6 +54,7 @@ def test_every_step_draws_and_answers_its_control(visitor, name):
             follow(visitor, str(step.answers[step.right - 1]))
             assert f"Right. {step.seen}" in visitor.text("#lesson-words")
             assert visitor.plot("graph.data.length", "lesson") > hidden
+        assert visitor.page.eval_on_selector("#lesson-report", UNSEEN_PIXELS) <= 1, step.heading
         before = visitor.plot(FIGURE, "lesson")
         assert move_first_control(visitor) == "ready"
         assert visitor.plot(FIGURE, "lesson") != before, step.heading
@@ -101,6 +103,21 @@ def test_a_step_reruns_on_an_upload(visitor, tmp_path):
     assert "98%" not in visitor.text("#lesson-words")
     follow(visitor, "Back")
     assert "<i>a</i>" in visitor.text("#lesson") and "$b$" in visitor.text("#lesson")
+
+
+def test_long_names_fit_their_card_and_still_differ_when_presenting(visitor, tmp_path):
+    names = [
+        f"{start} {end}"
+        for start in ("a very long measurement name", "居民人均可支配收入" * 2)
+        for end in "xy"
+    ]
+    pd.DataFrame(np.random.default_rng(0).normal(size=(20, 4)), columns=names).to_csv(tmp_path / "long.csv")
+    visitor.open()
+    visitor.upload(tmp_path / "long.csv")
+    visitor.open(f"view=learn&lesson=pca-steps&step=4&learn.present=true&dataset={visitor.link['dataset']}")
+    labels, card = visitor.page.locator("#lesson .ytick text"), visitor.page.locator(".cards .panel").first
+    assert [each[-5:] for each in labels.all_text_contents()] == ["x · 1", "y · 2", "x · 3", "y · 4"]
+    assert min(each.bounding_box()["x"] for each in labels.all()) > card.bounding_box()["x"]
 
 
 def test_an_edited_matrix_lasts_and_opens_in_explore(visitor):
