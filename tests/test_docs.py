@@ -1,29 +1,91 @@
+"""Every page's examples run as they stand: Python, commands and links."""
+
 import re
 import runpy
+import shlex
+import shutil
 import subprocess
 import sys
+import textwrap
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
+import eigenlens
+from eigenlens.cli import main
+from eigenlens.lessons.course import LESSONS
+from eigenlens.lessons.lesson import Lesson, Step
 from eigenlens.reducers import methods
+from support.lessons import Shown
+from support.serving import serving
+from support.studies import gene_counts, questionnaire
+from support.tab import Tab
 
 ROOT = Path(__file__).parents[1]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = {page.name: page for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])}
+WORDS = {name: page.read_text("utf-8") for name, page in PAGES.items()}
 
 
-def test_every_method_has_a_current_table_of_parameters():
-    tables = runpy.run_path(str(ROOT / "docs" / "parameter_tables.py"))
-    page = tables["PAGE"].read_text(encoding="utf-8")
-    assert {found[1] for found in tables["TABLE"].findall(page)} == set(methods())
-    assert tables["updated"](page) == page, "run docs/parameter_tables.py"
+def blocks(page, *languages):
+    """The page's code in these languages, in its order, as pairs of the language and the code."""
+    found = re.findall(r"^ *```(\w*)\n(.*?)^ *```", WORDS[page], re.DOTALL | re.MULTILINE)
+    return [(language, textwrap.dedent(code)) for language, code in found if language in languages]
 
 
-def test_the_example_method_is_one_file_that_works_in_python_and_on_the_command_line(tmp_path):
+def commands(shell):
+    """The arguments of each call of `eigenlens`, with or without `uv run`."""
+    lines = re.findall(r"^(?:\w+=\S+ )*(?:uv run )?eigenlens\b(.*)", shell.replace("\\\n", ""), re.MULTILINE)
+    return [shlex.split(line, comments=True) for line in lines]
 
-    [example] = re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text("utf-8"), re.DOTALL
-    )
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    """The files that the examples name. An example with a new name needs a line here."""
+    folder, (counts, samples) = tmp_path_factory.mktemp("files"), gene_counts(600)
+    counts.to_csv(folder / "counts.tsv.gz", sep="\t")
+    samples.to_excel(folder / "samples.xlsx")
+    questionnaire(100).to_excel(folder / "成绩.xlsx", index=False)
+    return folder
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python", "sh")])
+def test_the_examples_run(page, files, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(files, tmp_path / "work"))
+    monkeypatch.setattr("eigenlens.server.serve", lambda **options: None)  # its flags only have to parse
+    variables = {"eigenlens": eigenlens}
+    for language, code in blocks(page, "python", "sh"):
+        if language == "python":
+            exec(code, variables)
+        else:
+            for words in commands(code):
+                assert main(words) == 0, words
+    if steps := tuple(each for each in variables.values() if isinstance(each, Step)):
+        monkeypatch.setitem(LESSONS, "new", Lesson(name="new", title="", blurb="", steps=steps, cover=(1, 1)))
+        assert Shown("new", 1).points(1).size
+
+
+def test_the_flags_of_commands_within_sentences_exist(capsys):
+    for command in ("project", "serve"):
+        with suppress(SystemExit):
+            main([command, "--help"])
+    flags = re.compile(r"--[\w-]+").findall
+    named = flags(" ".join(re.findall(r"`eigenlens [^`]*`", " ".join(WORDS.values()))))
+    assert named and set(named) <= set(flags(capsys.readouterr().out))
+
+
+def test_the_example_links_open(tmp_path):
+    links = re.findall(r"/\?(\w+=[^\s`)]+)", " ".join(WORDS.values()))
+    assert links
+    with serving(tmp_path, "--workers", 1) as server:
+        tab = Tab(server.url)
+        for link in links:
+            status, shown = tab.show(link)
+            assert status == "ready" and "Ignored in the link" not in shown, link
+
+
+def test_the_example_method_is_one_file_that_the_command_line_finds(tmp_path):
+    [(_, example)] = blocks("architecture.md", "python")
     (tmp_path / "at_random.py").write_text(example, encoding="utf-8")
     trial = (
         f"from eigenlens import reducers; reducers.__path__.append({str(tmp_path)!r});"
@@ -33,7 +95,14 @@ def test_the_example_method_is_one_file_that_works_in_python_and_on_the_command_
     assert (lines[0], len(lines)) == ("row,species,Axis 1,Axis 2,Axis 3", 151)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_method_has_a_current_table_of_parameters():
+    tables = runpy.run_path(str(ROOT / "docs" / "parameter_tables.py"))
+    page = WORDS["methods.md"]
+    assert {found[1] for found in tables["TABLE"].findall(page)} == set(methods())
+    assert tables["updated"](page) == page, "run docs/parameter_tables.py"
+
+
+@pytest.mark.parametrize("page", PAGES)
 def test_links_between_pages_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", WORDS[page])
+    assert [target for target in targets if not (PAGES[page].parent / target).exists()] == []
