@@ -4,9 +4,12 @@ import numpy as np
 
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Floats, Integers
+from eigenlens.reducers.common.lengths import FARTHEST, centre_and_unit, squared_lengths
+from eigenlens.reducers.common.memory import spans
 from eigenlens.reducers.common.neighbors import BLOCK, SEARCHING, exact_neighbors
 
 FEW_FEATURES = 8
+FEW_ROWS = 300
 MOST_ROWS_UNCOMPILED = 10_000
 CELLS_PER_SCAN = 2**20
 
@@ -16,20 +19,19 @@ class Space:
 
     def __init__(self, values: Floats) -> None:
         self.values = values
-        some = values[:: len(values) // 100 + 1]
-        self._centre = np.median(some, axis=0)
-        # A power of two, so that equal distances between whole numbers stay equal.
-        self.unit = float(2.0 ** np.frexp(np.abs(some - self._centre).max())[1])
+        self._centre, self.unit = centre_and_unit(values)
 
     def points(self, rows: Integers | slice) -> Floats:
-        return np.asarray((self.values[rows] - self._centre) / self.unit, np.float64)
+        return np.asarray((self.values[rows] - self._centre) / self.unit, np.float64).clip(
+            -FARTHEST, FARTHEST
+        )
 
     def across(self, rows: Integers, others: Integers) -> Floats:
         """The distance from each of `rows` to each of `others`."""
         from scipy.spatial.distance import cdist
 
         points, targets = self.points(rows), self.points(others)
-        norms = np.einsum("ij,ij->i", targets, targets)
+        norms = squared_lengths(targets)
         distances = np.empty((len(rows), len(others)), np.float32)
         for part in spans(len(rows), max(64, BLOCK // len(others))):
             if points.shape[1] <= FEW_FEATURES:
@@ -37,16 +39,20 @@ class Space:
             else:
                 squares = (-2 * points[part]) @ targets.T
                 squares += norms
-                squares += np.einsum("ij,ij->i", points[part], points[part])[:, None]
+                squares += squared_lengths(points[part])[:, None]
                 distances[part] = np.maximum(squares, 0, out=squares)
         return np.sqrt(distances, out=distances)
 
     def to_each(self, rows: Integers, partners: Integers) -> Floats:
         """The distance from each of `rows` to those in its own row of `partners`."""
+        if len(self.values) <= FEW_ROWS:
+            # However wide the table, one matrix product is then quicker than gathering the pairs.
+            everyone = np.arange(len(self.values))
+            return self.across(everyone, everyone)[rows[:, None], partners]
         squares = np.empty(partners.shape, np.float32)
         for part in spans(len(rows), BLOCK // (partners.shape[1] * self.values.shape[1]) + 1):
             gaps = (self.values[partners[part]] - self.values[rows[part], None]) / self.unit
-            squares[part] = np.einsum("ijk,ijk->ij", gaps, gaps)
+            squares[part] = np.einsum("ijk,ijk->ij", gaps, gaps).clip(max=FARTHEST**2)
         return np.sqrt(squares)
 
     def neighbors(self, rows: Integers, k: int, report: OnProgress) -> Integers:
@@ -68,10 +74,6 @@ class Space:
             best = np.argsort(squares, kind="stable")[:, :k]
             indices, squares = (np.take_along_axis(each, best, 1) for each in (indices, squares))
         return indices
-
-
-def spans(count: int, size: int) -> list[slice]:
-    return [slice(start, start + size) for start in range(0, count, size)]
 
 
 def count_below(ordered: Floats, limits: Floats) -> Floats:

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens.core.table import Floats
+from eigenlens.reducers.common.lengths import squared_lengths
+from eigenlens.reducers.common.memory import spans
 
 BLOCK_CELLS = 1_000_000
 BINS = 24
@@ -54,14 +56,13 @@ def _moments(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
     products, squares = np.zeros((values.shape[1], weights.shape[1])), np.zeros(values.shape[1])
     for part, block in _centred_blocks(values):
         products += block.T @ weights[part]
-        squares += np.einsum("ij,ij->j", block, block)
+        squares += squared_lengths(block.T)
     return products, squares
 
 
 def _centred_blocks(values: Floats) -> Iterator[tuple[slice, Floats]]:
     """In units of each column's range, so that no square overflows."""
     mean, span = values.mean(axis=0), np.ptp(values, axis=0)
-    unit, step = np.where(span > 0, span, np.inf), BLOCK_CELLS // values.shape[1] + 1
-    for start in range(0, len(values), step):
-        part = slice(start, start + step)
+    unit = np.where(span > 0, span, np.inf)
+    for part in spans(len(values), BLOCK_CELLS // values.shape[1] + 1):
         yield part, (values[part] - mean) / unit

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens.analysis.distances import Space, count_below, pair_ranks, spans
+from eigenlens.analysis.distances import Space, count_below, pair_ranks
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message
 from eigenlens.core.result import OnProgress, Progress, Statistic, ignore_progress
 from eigenlens.core.table import Floats, Integers
+from eigenlens.reducers.common.memory import spans
 from eigenlens.reducers.common.neighbors import EXACT_ROWS, nearest
 
 NEIGHBORS = 10
@@ -221,12 +222,13 @@ def _shortfalls(space: Space, ordered: Floats, rows: Integers, own: Integers, ot
 
 
 def _correlation(first: Floats, second: Floats) -> float:
-    sums = np.zeros((2, 2))
+    """Of centred values in single precision, whose products are summed in double."""
+    sums = np.zeros(3)
     for part in spans(len(first), 2**15):
         a, b = first[part].astype(float), second[part].astype(float)
-        sums += [[a @ a, a @ b], [0, b @ b]]
-    spread = np.sqrt(sums[0, 0] * sums[1, 1])
-    return float(sums[0, 1] / spread) if spread else np.nan
+        sums += a @ b, a @ a, b @ b
+    spread = np.sqrt(sums[1] * sums[2])
+    return float(sums[0] / spread) if spread else np.nan
 
 
 def _shepard(data: Space, plane: Space) -> Floats:

@@ -6,11 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from eigenlens.analysis.distances import Space, spans
+from eigenlens.analysis.distances import Space
 from eigenlens.analysis.quality import neighbor_count, scored_rows
 from eigenlens.core.messages import Message, message
 from eigenlens.core.result import OnProgress, Plan, Reduction
 from eigenlens.core.table import Floats, Integers, Table
+from eigenlens.reducers.common.memory import spans
 
 ACCURACY = "cv_accuracy"
 """A method that reports this statistic is fitted to the label, and is judged by it."""

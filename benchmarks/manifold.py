@@ -28,9 +28,10 @@ def measure() -> Iterator[Row]:
 
 
 def classes(rows: int, features: int) -> np.ndarray:
-    return make_classification(rows, features, n_informative=8, n_redundant=10, n_classes=5, random_state=0)[
-        0
-    ]
+    values, _ = make_classification(
+        rows, features, n_informative=8, n_redundant=10, n_classes=5, random_state=0
+    )
+    return values
 
 
 def project(values: np.ndarray, **options: object) -> eigenlens.Projection:

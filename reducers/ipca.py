@@ -15,11 +15,7 @@ MANY_FEATURES = 1000
 
 
 def run(problem: Problem) -> Reduction:
-    values, components, size = (
-        problem.data.values,
-        problem.settings["components"],
-        problem.settings["batch_size"],
-    )
+    values, components = problem.data.values, problem.settings["components"]
     rows, features = values.shape
     if features > max(rows, MANY_FEATURES):
         note = message(
@@ -30,7 +26,7 @@ def run(problem: Problem) -> Reduction:
         )
         whole = principal_components(shared_axes(problem, components), problem)
         return replace(whole, notes=(note, *whole.notes))
-    moments = add_up(values, size, problem.report)
+    moments = add_up(values, problem.settings["batch_size"], problem.report)
     return principal_components(axes_of_moments(moments, components), problem)
 
 

@@ -4,10 +4,12 @@ import numpy as np
 
 from eigenlens.core.messages import Message, message, plural
 from eigenlens.core.method import Method, Problem
-from eigenlens.core.result import Progress, Reduction
+from eigenlens.core.result import Reduction
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers
+from eigenlens.reducers.common.classical_scaling import classical_scaling
 from eigenlens.reducers.common.components import components_parameter
+from eigenlens.reducers.common.lengths import refuse_extreme_sizes
 from eigenlens.reducers.common.memory import require_memory
 from eigenlens.reducers.common.nonlinear import (
     GRAPH_DIFFERENCES,
@@ -16,16 +18,17 @@ from eigenlens.reducers.common.nonlinear import (
     neighbors_parameter,
     refuse_more_rows,
 )
-from eigenlens.reducers.common.scaling import classical_scaling
 
 MOST_ROWS = 10_000
-SOURCES_AT_ONCE = 100
+MOST_ROWS_UNCOMPILED = 1000
+"""Up to here SciPy finds the paths in less time than it takes to load Numba."""
 
 
 def run(problem: Problem) -> Reduction:
     instead = message("Try spectral embedding, UMAP or t-SNE.")
     refuse_more_rows(problem, MOST_ROWS, METHOD.title, instead)
     require_memory(10 * len(problem.data.values) ** 2, instead)
+    refuse_extreme_sizes(problem.data.values)
     from scipy.sparse.csgraph import dijkstra
 
     from eigenlens.reducers.common import graph as graphs
@@ -37,12 +40,13 @@ def run(problem: Problem) -> Reduction:
     graph = graphs.undirected(found.indices, found.distances.astype(float).clip(np.finfo(float).tiny))
 
     def embed(piece: Integers, count: int) -> tuple[Floats, Floats]:
-        joined, size = graphs.within(graph, piece), len(piece)
-        paths = np.empty((size, size))
-        for start in range(0, size, SOURCES_AT_ONCE):
-            problem.report(Progress(message("Finding the shortest paths"), start, size))
-            sources = np.arange(start, min(start + SOURCES_AT_ONCE, size))
-            paths[sources] = dijkstra(joined, indices=sources)
+        joined = graphs.within(graph, piece)
+        if len(piece) <= MOST_ROWS_UNCOMPILED:
+            paths = dijkstra(joined)
+        else:
+            from eigenlens.reducers.common.paths import shortest_paths
+
+            paths = shortest_paths(joined, problem.report)
         return classical_scaling(paths, count, problem.report)
 
     summary = plural(

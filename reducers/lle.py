@@ -9,6 +9,8 @@ from eigenlens.core.result import OnProgress, Progress, Reduction
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Prepared
 from eigenlens.reducers.common.components import components_parameter
+from eigenlens.reducers.common.lengths import refuse_extreme_sizes
+from eigenlens.reducers.common.memory import spans
 from eigenlens.reducers.common.nonlinear import (
     GRAPH_DIFFERENCES,
     most_components,
@@ -24,11 +26,12 @@ BLOCK_CELLS = 1_000_000
 
 def run(problem: Problem) -> Reduction:
     refuse_more_rows(problem, MOST_ROWS, METHOD.title, message("Try spectral embedding, UMAP or t-SNE."))
+    refuse_extreme_sizes(problem.data.values)
     from scipy import sparse
 
     from eigenlens.reducers.common import graph as graphs
-    from eigenlens.reducers.common.bottom import smallest_eigenpairs
     from eigenlens.reducers.common.pieces import embed_pieces, noting_collapse
+    from eigenlens.reducers.common.sparse_eigenpairs import smallest_eigenpairs
 
     nodes = graphs.Nodes.of(problem)
     found = nodes.nearest(nodes.k)
@@ -51,10 +54,9 @@ def run(problem: Problem) -> Reduction:
 def _blends(values: Floats, indices: Integers, regularization: float, report: OnProgress) -> Floats:
     """The weights, summing to one, that best rebuild each row from its neighbours."""
     rows, k = indices.shape
-    weights, step = np.empty((rows, k)), max(1, BLOCK_CELLS // (k * max(k, values.shape[1])))
-    for start in range(0, rows, step):
-        report(Progress(message("Weighing the neighbours"), start, rows))
-        part = slice(start, start + step)
+    weights = np.empty((rows, k))
+    for part in spans(rows, max(1, BLOCK_CELLS // (k * max(k, values.shape[1])))):
+        report(Progress(message("Weighing the neighbours"), part.start, rows))
         offsets = values[indices[part]] - values[part, None]
         gram = offsets @ offsets.mT
         gram /= np.trace(gram, axis1=1, axis2=2)[:, None, None].clip(np.finfo(float).tiny)

@@ -6,23 +6,25 @@ import numpy as np
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message
-from eigenlens.core.method import Method, Problem
+from eigenlens.core.method import SPARE_COMPONENTS, Method, Problem
 from eigenlens.core.parameters import Choice, Number
 from eigenlens.core.result import Diagnostic, Progress, Reduction, Spectrum, Statistic
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats
 from eigenlens.reducers.common.blas import serial_blas
+from eigenlens.reducers.common.classical_scaling import classical_scaling
 from eigenlens.reducers.common.components import components_parameter, signs
-from eigenlens.reducers.common.lengths import directions
+from eigenlens.reducers.common.lengths import cosine_points, refuse_extreme_sizes
 from eigenlens.reducers.common.memory import require_memory
 from eigenlens.reducers.common.nonlinear import METRIC, most_components, refuse_more_rows, too_few_components
-from eigenlens.reducers.common.scaling import classical_scaling
 
 MOST_ROWS = {"metric": 5000, "nonmetric": 3000, "classical": 10_000}
 SETTLED = 1e-5
 """The run ends when a step lowers the stress by less than this share."""
 STRESS = message("Stress")
 STRESS_HELP = message("Kruskal’s stress-1: 0 is a perfect fit, and above 0.2 is poor.")
+DISTANCES_KEPT = message("The picture’s distances are off by {stress:.1%} (the stress).")
+ORDER_KEPT = message("The picture keeps the order of the distances with a stress of {stress:.1%}.")
 
 
 def run(problem: Problem) -> Reduction:
@@ -30,11 +32,14 @@ def run(problem: Problem) -> Reduction:
     instead = message("Try PCA, which equals classical MDS of Euclidean distances, or UMAP.")
     refuse_more_rows(problem, MOST_ROWS[variant], METHOD.title, instead)
     require_memory(32 * len(problem.data.values) ** 2, instead)
+    refuse_extreme_sizes(problem.data.values)
     from scipy.spatial.distance import pdist, squareform
 
     problem.report(Progress(message("Measuring the distances")))
     distances = _distances(problem.data.values, problem.settings["metric"])
-    eigenvalues, start = classical_scaling(squareform(distances), max(asked, 10), problem.report)
+    eigenvalues, start = classical_scaling(
+        squareform(distances), max(asked, SPARE_COMPONENTS), problem.report
+    )
     if start.shape[1] < asked and "components" in problem.given:
         raise too_few_components(start.shape[1], asked)
     start = start[:, :asked]
@@ -44,7 +49,7 @@ def run(problem: Problem) -> Reduction:
     stress = _stress(pdist(start), distances)
     return Reduction(
         coordinates=start,
-        summary=message("The picture’s distances are off by {stress:.1%} (the stress).", stress=stress),
+        summary=DISTANCES_KEPT.given(stress=stress),
         spectrum=Spectrum(title=message("Eigenvalue"), values=eigenvalues),
         statistics={"stress": Statistic(STRESS, stress, STRESS_HELP)},
     )
@@ -56,7 +61,7 @@ def _distances(values: Floats, metric: str) -> Floats:
     if metric != "cosine":
         return np.asarray(pdist(values, "cityblock" if metric == "manhattan" else metric))
     # Unlike 1 − cos, this form keeps its digits at small angles, and allows a row of zeros.
-    distances = pdist(directions(values), "sqeuclidean") / 2
+    distances = pdist(cosine_points(values), "sqeuclidean") / 2
     if distances.max() < 1e-28:
         problem = message("All rows point the same way, so their cosine distances are 0. Try Euclidean.")
         raise InputError(problem, "metric")
@@ -72,7 +77,7 @@ def _minimise_stress(problem: Problem, distances: Floats, points: Floats) -> Red
         shown = pdist(points)
         targets = by_rank(shown) if by_rank else distances
         stresses.append(stress := _stress(shown, targets))
-        frame = points.astype(np.float32)
+        frame = points.clip(-1e38, 1e38).astype(np.float32)
         problem.report(Progress(message("Lowering the stress"), step, steps, frame=frame, value=stress))
         settled = stress < 1e-9 or (step > 0 and stresses[-2] - stress < SETTLED * stress)
         if settled or step == steps:
@@ -87,11 +92,7 @@ def _minimise_stress(problem: Problem, distances: Floats, points: Floats) -> Red
     )
     return Reduction(
         coordinates=points * signs(points),
-        summary=message(
-            "The picture keeps the order of the distances with a stress of {stress:.1%}.", stress=stress
-        )
-        if by_rank
-        else message("The picture’s distances are off by {stress:.1%} (the stress).", stress=stress),
+        summary=(ORDER_KEPT if by_rank else DISTANCES_KEPT).given(stress=stress),
         diagnostic=Diagnostic(
             title=STRESS, help=STRESS_HELP, values=np.array(stresses), steps=np.arange(step + 1)
         ),

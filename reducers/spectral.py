@@ -10,6 +10,7 @@ from eigenlens.core.result import Reduction
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Prepared
 from eigenlens.reducers.common.components import components_parameter
+from eigenlens.reducers.common.lengths import refuse_extreme_sizes
 from eigenlens.reducers.common.neighbors import exact_neighbors
 from eigenlens.reducers.common.nonlinear import GRAPH_DIFFERENCES, most_components, neighbors_parameter
 
@@ -23,8 +24,9 @@ def run(problem: Problem) -> Reduction:
     from scipy import sparse
 
     from eigenlens.reducers.common import graph as graphs
-    from eigenlens.reducers.common.bottom import smallest_eigenpairs
-    from eigenlens.reducers.common.pieces import embed_pieces, how_to_join, noting_collapse
+    from eigenlens.reducers.common.joining import how_to_join
+    from eigenlens.reducers.common.pieces import embed_pieces, noting_collapse
+    from eigenlens.reducers.common.sparse_eigenpairs import smallest_eigenpairs
 
     settings, nodes = problem.settings, graphs.Nodes.of(problem)
     found, mutual = nodes.nearest(nodes.k), settings["graph"] == "mutual"
@@ -50,7 +52,7 @@ def run(problem: Problem) -> Reduction:
         values, vectors = smallest_eigenpairs(laplacian, roots, count, problem.report, below_two=True)
         return values, vectors / roots[:, None]
 
-    def remedy() -> Message:
+    def remedy(nodes: graphs.Nodes) -> Message:
         if graph.nnz < whole.nnz and len(graphs.pieces_of(graph)) > len(graphs.pieces_of(whole)):
             return message(
                 "Some edges are so long that they weigh nothing. {advice}",
@@ -84,6 +86,7 @@ def _default_neighbors(data: Prepared, settings: Settings) -> int:
 
 def _default_heat(data: Prepared, settings: Settings) -> float:
     """The mean squared distance to the farthest neighbour, judged on a few rows."""
+    refuse_extreme_sizes(data.values)
     rows = len(data.values)
     trials = np.random.default_rng(0).choice(rows, min(rows, 64), replace=False)
     farthest = exact_neighbors(data.values, trials, min(settings["neighbors"], rows - 1)).distances[:, -1]

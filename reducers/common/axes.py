@@ -12,7 +12,8 @@ from eigenlens.core.method import SPARE_COMPONENTS
 from eigenlens.core.result import OnProgress, Progress, ignore_progress
 from eigenlens.core.table import Floats
 from eigenlens.reducers.common.components import signs
-from eigenlens.reducers.common.memory import require_memory
+from eigenlens.reducers.common.lengths import UNSQUARABLE, squared_lengths
+from eigenlens.reducers.common.memory import require_memory, spans
 from eigenlens.reducers.common.moments import Moments, column_means, mean_and_scatter, shifted_blocks
 
 # Cross-products hold an eigenvalue to about 1e-16 of the largest; an SVD does so for its square root.
@@ -94,8 +95,7 @@ def axes_of_scatter(rows: int, mean: Floats, scatter: Floats, components: float)
 @np.errstate(over="ignore")
 def check_squares(feature_squares: Floats) -> Floats:
     if not 1e-290 < feature_squares.sum() < 1e300:
-        problem = message("These numbers are too large or too small to square. Rescale them first.")
-        raise InputError(problem, "scale")
+        raise InputError(UNSQUARABLE, "scale")
     return feature_squares
 
 
@@ -105,13 +105,13 @@ def _axes_of_wide_table(values: Floats, components: float, report: OnProgress, c
     rows, columns = values.shape
     require_memory(5 * 8 * rows**2, message("Use fewer rows."))
     mean = column_means(values) if centre else np.zeros(columns)
-    strips = [slice(start, start + 4096) for start in range(0, columns, 4096)]
+    strips = spans(columns, 4096)
     gram, feature_squares = np.zeros((rows, rows)), np.empty(columns)
     for strip in strips:
         report(Progress(message("Measuring the covariances"), strip.start, columns))
         block = values[:, strip] - mean[strip]
         gram += block @ block.T
-        feature_squares[strip] = np.einsum("ij,ij->j", block, block)
+        feature_squares[strip] = squared_lengths(block.T)
     check_squares(feature_squares)
     report(Progress(message("Finding the axes")))
     squares, scores = _eigenpairs(gram, components)

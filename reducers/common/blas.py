@@ -18,7 +18,7 @@ def serial_blas() -> Iterator[int]:
 
 @cache
 def _libraries(scipy_loaded: bool) -> Any:
-    """Looking for them takes milliseconds, so it is done again only once SciPy has brought its own."""
+    """Kept until SciPy brings its own: `threadpool_limits` spends 3 ms looking for them at every call."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")

@@ -1,7 +1,8 @@
 """Sixteen numbers at a time, for Numba kernels.
 
-Numba vectorises only the simplest loops by itself. These values are LLVM's portable vectors, which become
-AVX or NEON instructions. They take + − * / and abs, with each other or with a number.
+Numba vectorises only the simplest loops by itself. In plain loops the neighbour scan takes 1.4 times as long,
+t-SNE's exact repulsion 1.25 times and spreading onto its mesh 2.5 times. These values are LLVM's portable
+vectors, which become AVX or NEON instructions. They take + − * / and abs, with each other or with a number.
 Positions count along an array's flattened data, and are not checked.
 
 Numba's cache does not notice edits here: delete the kernels' `__pycache__` after one.
@@ -100,28 +101,6 @@ def store_patch(_: Any, array: Any, position: Any, width: Any, lanes: Any) -> An
 
 
 @_instruction
-def gather_pairs(_: Any, table: Any, width: Any, column: Any, rows: Any, position: Any) -> Any:
-    """A column of a float32 table and the next, for the rows listed from `position` on, at one load each."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        table_value, width, column, rows_value, position = values
-        pairs = ir.VectorType(INT64, LANES)(None)
-        for lane in range(LANES):
-            listed = _address(context, builder, rows, rows_value, builder.add(position, INT64(lane)), INT32)
-            row = builder.zext(builder.load(listed, typ=INT32), INT64)
-            cell = builder.add(builder.mul(row, width), column)
-            pair = builder.load(
-                _address(context, builder, table, table_value, cell, INT64), align=4, typ=INT64
-            )
-            pairs = builder.insert_element(pairs, pair, INT32(lane))
-        both = builder.bitcast(pairs, ir.VectorType(ir.FloatType(), 2 * LANES))
-        columns = [_pick(builder, both, range(first, 2 * LANES, 2)) for first in (0, 1)]
-        return context.make_tuple(builder, signature.return_type, columns)
-
-    return types.UniTuple(Lanes(types.float32), 2)(table, types.intp, types.intp, rows, types.intp), emit
-
-
-@_instruction
 def total(_: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vector = values[0]
@@ -152,23 +131,6 @@ def first_lane(_: Any, bits: Any) -> Any:
         return builder.cttz(values[0], cgutils.true_bit)
 
     return types.int64(types.int64), emit
-
-
-@_instruction
-def split_exponent(_: Any, lanes: Any) -> Any:
-    """Positive float32 lanes as m and e, where each is m × 2ᵉ with m between √½ and √2."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        integers, floats = ir.VectorType(INT32, LANES), values[0].type
-        root_of_half, mantissa_bits = integers([0x3F3504F3] * LANES), integers([23] * LANES)
-        bits = builder.bitcast(values[0], integers)
-        exponent = builder.ashr(builder.sub(bits, root_of_half), mantissa_bits)
-        mantissa = builder.bitcast(builder.sub(bits, builder.shl(exponent, mantissa_bits)), floats)
-        return context.make_tuple(
-            builder, signature.return_type, [mantissa, builder.sitofp(exponent, floats)]
-        )
-
-    return types.UniTuple(lanes, 2)(lanes), emit
 
 
 @type_callable(abs)

@@ -12,7 +12,7 @@ from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress, ignore_progress
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.common.blas import serial_blas
-from eigenlens.reducers.common.memory import require_memory
+from eigenlens.reducers.common.memory import require_memory, spans
 
 BLOCK_CELLS = 2**18
 ROWS_FOR_ORIGIN = 256
@@ -98,6 +98,5 @@ def shifted_blocks(values: Floats, origin: Floats, least_rows: int = 16) -> Iter
     """`values − origin`, some rows at a time. Each block overwrites the last."""
     size = max(least_rows, BLOCK_CELLS // values.shape[1])
     buffer = np.empty_like(values[:size], dtype=float)
-    for start in range(0, len(values), size):
-        part = slice(start, start + size)
-        yield part, np.subtract(values[part], origin, out=buffer[: len(values) - start])
+    for part in spans(len(values), size):
+        yield part, np.subtract(values[part], origin, out=buffer[: part.stop - part.start])

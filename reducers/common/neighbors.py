@@ -12,6 +12,8 @@ import numpy as np
 from eigenlens.core.messages import Message, message
 from eigenlens.core.result import OnProgress, Progress, ignore_progress
 from eigenlens.core.table import Floats, Integers
+from eigenlens.reducers.common.lengths import centre_and_unit, cosine_points, squared_lengths
+from eigenlens.reducers.common.memory import spans
 
 METRICS = {
     "euclidean": message("Euclidean"),
@@ -53,22 +55,21 @@ def nearest(
     """Each row's `k` nearest others. The arrays are read-only, since `shared` keeps them for later calls."""
     _check(values, k, metric)
     shared, count = {} if shared is None else shared, len(values)
+    exact = count <= EXACT_ROWS
     # The first few of an approximate search are not what a search for fewer finds. So that the answer
     # never depends on what is kept, a large table is searched for one of a few set numbers of neighbours.
-    searched = k if count <= EXACT_ROWS else min(count - 1, _rounded_up(k))
-    variant = None if count <= EXACT_ROWS else (searched, seed)
-    key = ("neighbors", metric, variant is not None and searched > FEW)
+    searched = k if exact else min(count - 1, _rounded_up(k))
+    key, variant = ("neighbors", metric, not exact and searched > FEW), None if exact else (searched, seed)
     found: Neighbors | None
     kept_variant, found = shared.get(key, (None, None))
     if found is None or kept_variant != variant or found.indices.shape[1] < k:
-        if variant is None:
+        if exact:
             found = exact_neighbors(values, np.arange(count), k, metric=metric, report=report)
         else:
             from eigenlens.reducers.common.neighbor_cells import search
 
-            found = _in_metric(
-                search(_points(values, metric), searched, metric == "manhattan", seed, report), metric
-            )
+            found = search(_points(values, metric), searched, metric == "manhattan", seed, report)
+            found = _in_metric(found, metric)
         found.indices.flags.writeable = found.distances.flags.writeable = False
         shared[key] = (variant, found)
     return found.first(k)
@@ -82,12 +83,9 @@ def exact_neighbors(
     points, rows = _points(values, metric), np.asarray(rows)
     among = (_Manhattan if metric == "manhattan" else _Euclidean)(points)
     indices, distances = np.empty((len(rows), k), np.int32), np.empty((len(rows), k))
-    step = max(32, BLOCK // len(values))
-    for start in range(0, len(rows), step):
-        report(Progress(SEARCHING, start, len(rows)))
-        indices[start : start + step], distances[start : start + step] = among.nearest(
-            rows[start : start + step], k
-        )
+    for part in spans(len(rows), max(32, BLOCK // len(values))):
+        report(Progress(SEARCHING, part.start, len(rows)))
+        indices[part], distances[part] = among.nearest(rows[part], k)
     return _in_metric(Neighbors(indices, distances), metric)
 
 
@@ -96,10 +94,10 @@ class _Euclidean:
 
     def __init__(self, points: Floats) -> None:
         self.points = points
-        self.centred = points - np.median(points[:: len(points) // 100 + 1], axis=0)
-        self.unit = 2.0 ** np.frexp(max(self.centred.max(), -self.centred.min()))[1]
+        centre, self.unit = centre_and_unit(points)
+        self.centred = points - centre
         self.centred /= self.unit
-        self.norms = np.einsum("ij,ij->i", self.centred, self.centred)
+        self.norms = squared_lengths(self.centred)
         self.rounding = 8 * (points.shape[1] + 4) * np.finfo(float).eps
 
     def nearest(self, rows: Integers, k: int) -> tuple[Integers, Floats]:
@@ -113,11 +111,11 @@ class _Euclidean:
             doubtful, tied = squares < 1e8 * error, np.diff(squares) < error[:, :-1]
         doubtful[:, 1:] |= tied
         doubtful[:, :-1] |= tied
-        (queries, places), step = doubtful.nonzero(), BLOCK // self.points.shape[1] + 1
-        for start in range(0, len(queries), step):
-            pairs = queries[start : start + step], places[start : start + step]
+        queries, places = doubtful.nonzero()
+        for part in spans(len(queries), BLOCK // self.points.shape[1] + 1):
+            pairs = queries[part], places[part]
             gaps = (self.points[indices[pairs]] - self.points[rows[pairs[0]]]) / self.unit
-            squares[pairs] = np.einsum("ij,ij->i", gaps, gaps)
+            squares[pairs] = squared_lengths(gaps)
         indices, squares = _first(indices, squares, k)
         return indices, np.sqrt(squares) * self.unit
 
@@ -158,14 +156,8 @@ def _first(indices: Integers, distances: Floats, k: int) -> tuple[Integers, Floa
 
 
 def _points(values: Floats, metric: str) -> Floats:
-    """For the cosine metric, the rows' directions. Rows of zeros get a direction of their own."""
     values = np.asarray(values, np.float64)
-    if metric != "cosine":
-        return values
-    largest = np.abs(values).max(axis=1, keepdims=True)
-    directions = np.hstack([values / np.where(largest > 0, largest, 1), largest == 0])
-    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
-    return directions
+    return cosine_points(values) if metric == "cosine" else values
 
 
 def _in_metric(found: Neighbors, metric: str) -> Neighbors:

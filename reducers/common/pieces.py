@@ -1,4 +1,4 @@
-"""Embeds a neighbour graph piece by piece, and says what would join the pieces."""
+"""Embeds a neighbour graph piece by piece, and sets the pieces side by side."""
 
 from __future__ import annotations
 
@@ -8,66 +8,18 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from eigenlens.core.messages import Message, message, plural
 from eigenlens.core.method import SPARE_COMPONENTS
-from eigenlens.core.result import Progress, Reduction, Spectrum, Statistic
+from eigenlens.core.result import Reduction, Spectrum, Statistic
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.common.components import signs
-from eigenlens.reducers.common.graph import Nodes, pieces_of, undirected
-from eigenlens.reducers.common.neighbors import exact_neighbors
+from eigenlens.reducers.common.graph import Nodes, pieces_of
+from eigenlens.reducers.common.joining import how_to_join
 from eigenlens.reducers.common.nonlinear import too_few_components
-
-MOST_PIECES_BRIDGED = 30
-MOST_LINKS_SEARCHED = 1_000_000
-"""Rows × neighbours, in the search for the number of neighbours that joins the pieces."""
 
 Embed = Callable[[Integers, int], tuple[Floats, Floats]]
 """From the nodes of a piece and a number of axes, to its eigenvalues and up to that many axes."""
-
-
-def how_to_join(nodes: Nodes, mutual: bool = False) -> Message:
-    """Names the fewest neighbours that join the graph, or, where that search is too long, enough of them."""
-    most = min(len(nodes) - 1, max(nodes.k, MOST_LINKS_SEARCHED // len(nodes)))
-
-    def pieces(indices: Integers) -> tuple[int, Integers]:
-        count, labels = connected_components(undirected(indices, np.ones(indices.shape), mutual))
-        return count, labels
-
-    apart, enough = nodes.k, min(most, 4 * nodes.k)
-    while (found := pieces(indices := nodes.nearest(enough).indices))[0] > 1 and enough < most:
-        apart, enough = enough, min(most, 4 * enough)
-    if found[0] > MOST_PIECES_BRIDGED:
-        return message("Even {count} neighbours would not join them.", count=most)
-    if found[0] > 1:
-        apart = enough = max(most + 1, _bridging_neighbors(nodes, found[1], mutual))
-    while enough - apart > 1:
-        middle = (apart + enough) // 2
-        apart, enough = (apart, middle) if pieces(indices[:, :middle])[0] == 1 else (middle, enough)
-    return message("{count} neighbours would join them.", count=enough)
-
-
-def _bridging_neighbors(nodes: Nodes, labels: Integers, mutual: bool) -> int:
-    """Joins the smallest piece to its nearest, again and again, by a pair of rows that face each other."""
-
-    def ranking(row: int) -> Integers:
-        nodes.problem.report(Progress(message("Looking for a way to join the pieces")))
-        return exact_neighbors(
-            nodes.values, np.array([row]), len(nodes) - 1, metric=nodes.metric
-        ).indices.ravel()
-
-    needed = 0
-    while (sizes := np.bincount(labels)).max() < len(labels):
-        inside = labels == np.where(sizes, sizes, len(labels)).argmin()
-        order = ranking(int(inside.argmax()))
-        outer = order[(~inside[order]).argmax()]
-        order = ranking(outer)
-        inward = inside[order].argmax()
-        outward = (ranking(order[inward]) == outer).argmax()
-        needed = max(needed, 1 + int(max(inward, outward) if mutual else min(inward, outward)))
-        labels = np.where(inside, labels[outer], labels)
-    return needed
 
 
 def embed_pieces(
@@ -78,7 +30,7 @@ def embed_pieces(
     summary: Message,
     rising: bool,
     notes: Sequence[Message],
-    remedy: Callable[[], Message] | None = None,
+    remedy: Callable[[Nodes], Message] = how_to_join,
 ) -> Reduction:
     """Embeds each piece of the graph on its own. The spectrum pools theirs, `rising` or falling."""
     problem, pieces = nodes.problem, pieces_of(graph)
@@ -93,7 +45,7 @@ def embed_pieces(
         coordinates: Floats = pictures[0]
     else:
         coordinates = _side_by_side(pieces, pictures, max(width, asked), one_line=asked == 1)
-        notes += _on_pieces(pieces, remedy() if remedy else how_to_join(nodes))
+        notes += _on_pieces(pieces, remedy(nodes))
     pooled = np.sort(np.concatenate([values for values, _ in found]))
     spectrum = (pooled if rising else pooled[::-1])[: max(len(values) for values, _ in found)]
     return Reduction(

@@ -1,6 +1,7 @@
 """Shares work between plain threads.
 
 They sleep when idle, and need no OpenMP or TBB, so any number of runs can share a machine or a process.
+The caller works too: with `ThreadPoolExecutor.map`, where it only waits, t-SNE takes a quarter longer.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from numba import config
 
 from eigenlens.core.messages import Message
 from eigenlens.core.result import OnProgress, Progress, ignore_progress
+from eigenlens.reducers.common.memory import spans
 
 Task = Callable[[], object]
 
@@ -57,7 +59,7 @@ class Team:
 
 def in_spans(function: Callable[..., object], count: int, size: int, *arguments: Any) -> list[Task]:
     """Tasks that call `function(start, stop, *arguments)` for spans of `size` that cover `count` rows."""
-    return [partial(function, start, min(start + size, count), *arguments) for start in range(0, count, size)]
+    return [partial(function, part.start, part.stop, *arguments) for part in spans(count, size)]
 
 
 def _work(waiting: deque[Task]) -> None:

@@ -11,6 +11,7 @@ from eigenlens.core.messages import message
 from eigenlens.core.method import Problem
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.common.axes import check_squares
+from eigenlens.reducers.common.lengths import squared_lengths
 from eigenlens.reducers.common.memory import require_memory
 from eigenlens.reducers.common.moments import beyond_rounding, column_means, mean_and_scatter
 
@@ -83,7 +84,7 @@ def _correlations(problem: Problem) -> Correlations:
         require_memory(2 * values.nbytes + 3 * 8 * rows**2, message("Use fewer features."))
         mean = column_means(values)
         held = values - mean
-        squares = np.einsum("ij,ij->j", held, held)
+        squares = squared_lengths(held.T)
     else:
         mean, held = mean_and_scatter(values, problem.report)
         squares = held.diagonal().clip(0)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from itertools import count
 from typing import Any
 
@@ -11,6 +10,8 @@ import numpy as np
 from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Floats
+from eigenlens.reducers.common.blas import serial_blas
+from eigenlens.reducers.common.eigenpairs import descending_eigenpairs
 from eigenlens.reducers.fa.correlations import Correlations
 
 # The bound is factanal's, and the stopping rule of principal axes is psych's, so that the figures agree.
@@ -28,27 +29,30 @@ class Extraction:
 
 
 class LeadingPairs:
-    """The largest eigenpairs of a symmetric matrix that changes little from one call to the next."""
+    """The largest eigenpairs of a symmetric matrix that changes little from one call to the next.
+
+    With SciPy's `lobpcg` in its place, a fit to 784 features takes a quarter longer.
+    """
 
     def __init__(self, size: int, wanted: int) -> None:
         self._wanted, self._size = wanted, size
         self._dense = size <= max(MOST_DENSE_FEATURES, 6 * wanted)
-        self._vectors = np.linalg.qr(np.random.default_rng(0).normal(size=(size, wanted + 4)))[0]
+        self._vectors: Floats = np.linalg.qr(np.random.default_rng(0).normal(size=(size, wanted + 4)))[0]
 
     def __call__(self, times: Callable[[Floats], Floats]) -> tuple[Floats, Floats]:
         """`times` multiplies vectors by the matrix."""
         if self._dense:
-            values, vectors = np.linalg.eigh(times(np.eye(self._size)))
-            return values[::-1][: self._wanted], vectors[:, ::-1][:, : self._wanted]
+            values, vectors = descending_eigenpairs(times(np.eye(self._size)))
+            return values[: self._wanted], vectors[:, : self._wanted]
         vectors, wanted = self._vectors, self._wanted
         width, images = vectors.shape[1], times(vectors)
-        earlier = np.empty((self._size, 0))
+        earlier: Floats = np.empty((self._size, 0))
         for _ in range(100):
             # The best vectors among the current ones, their images and the last ones, as in LOBPCG.
             fresh = np.linalg.qr(np.hstack([vectors, images, earlier]))[0][:, width:]
             basis, images = np.hstack([vectors, fresh]), np.hstack([images, times(fresh)])
-            values, mixes = np.linalg.eigh(basis.T @ images)
-            values, mixes = values[::-1][:width], mixes[:, ::-1][:, :width]
+            found, mixes = descending_eigenpairs(basis.T @ images)
+            values, mixes = found[:width], mixes[:, :width]
             earlier, vectors, images = vectors, basis @ mixes, images @ mixes
             errors = np.linalg.norm(images - vectors * values, axis=0)
             if (errors < 1e-5 * np.maximum(values, 1))[:wanted].all():
@@ -83,15 +87,13 @@ def maximum_likelihood(correlations: Correlations, factors: int, report: OnProgr
     def search(function: Any, start: Floats, low: float, high: float, **options: float) -> Any:
         bounds = Bounds(low, high)
         # SciPy's BLAS threads would spin between its tiny steps, on the cores that NumPy's need.
-        with _thread_pools().limit(limits=1):
+        with serial_blas():
             return minimize(
                 function, start.clip(low, high), jac=True, method="L-BFGS-B", bounds=bounds, options=options
             )
 
-    start, floor = (
-        (1 - factors / (2 * correlations.size)) * _unexplained(correlations),
-        np.log(LEAST_UNIQUENESS),
-    )
+    start = (1 - factors / (2 * correlations.size)) * _unexplained(correlations)
+    floor = np.log(LEAST_UNIQUENESS)
     small = correlations.size <= MOST_DENSE_FEATURES
     if small:
         # The likelihood can have several peaks. Setting out as factanal does leads to the one it reports.
@@ -119,14 +121,6 @@ def principal_axes(correlations: Correlations, factors: int, report: OnProgress)
         if abs(uniquenesses.sum() - before) <= SETTLED_COMMUNALITY:
             return Extraction(loadings, uniquenesses, True)
     return Extraction(loadings, uniquenesses, False)
-
-
-@cache
-def _thread_pools() -> Any:
-    """Finding them takes longer than a small fit."""
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(user_api="blas")
 
 
 def _unexplained(correlations: Correlations) -> Floats:

@@ -51,11 +51,8 @@ def cronbach_alphas(correlations: Correlations, deviations: Floats, pattern: Flo
     magnitudes = np.abs(pattern)
     belongs = magnitudes == magnitudes.max(axis=1, keepdims=True).clip(SALIENT_LOADING)
     keys = (np.sign(pattern) * belongs * deviations[:, None] / deviations.max())[correlations.columns]
-    items, parts, whole = (
-        belongs.sum(axis=0),
-        (keys**2).sum(axis=0),
-        (keys * correlations.times(keys)).sum(axis=0),
-    )
+    items, parts = belongs.sum(axis=0), (keys**2).sum(axis=0)
+    whole = (keys * correlations.times(keys)).sum(axis=0)
     alphas, defined = np.full(len(items), np.nan), (items > 1) & (whole > 0)
     np.divide(items * (whole - parts), (items - 1) * whole, out=alphas, where=defined)
     return alphas
@@ -90,17 +87,16 @@ def _model_fit(correlations: Correlations, extraction: Extraction) -> dict[str, 
     core_sign, core_log_determinant = np.linalg.slogdet(core)
     if core_sign * np.sign(uniquenesses).prod() <= 0:
         return {"df": df}
-    trace = (1 / uniquenesses).sum() - np.linalg.solve(
-        core, weighted.T @ correlations.times(weighted)
-    ).trace()
+    shared = np.linalg.solve(core, weighted.T @ correlations.times(weighted))
+    trace = (1 / uniquenesses).sum() - shared.trace()
     null_misfit, pairs = -np.log(correlations.eigenvalues).sum(), size * (size - 1) / 2
     misfit = max(0, np.log(np.abs(uniquenesses)).sum() + core_log_determinant + trace + null_misfit - size)
     chi2 = misfit * effective_rows
 
     def rmsea_bound(level: float) -> float:
-        return (
-            float(np.sqrt(chndtrinc(chi2, df, level) / (df * (rows - 1)))) if chdtr(df, chi2) > level else 0
-        )
+        if chdtr(df, chi2) <= level:
+            return 0
+        return float(np.sqrt(chndtrinc(chi2, df, level) / (df * (rows - 1))))
 
     figures = {
         "chi2": chi2,

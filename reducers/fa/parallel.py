@@ -57,10 +57,8 @@ def large_noise_spectrum(freedom: int, size: int, random: np.random.Generator) -
     from scipy.linalg import eigvalsh_tridiagonal
 
     smaller, larger = sorted((freedom, size))
-    main, beside = (
-        random.chisquare(larger - np.arange(smaller)),
-        random.chisquare(np.arange(smaller - 1, 0, -1)),
-    )
+    main = random.chisquare(larger - np.arange(smaller))
+    beside = random.chisquare(np.arange(smaller - 1, 0, -1))
     values = eigvalsh_tridiagonal(
         main + np.append(0, beside), np.sqrt(main[:-1] * beside), lapack_driver="sterf"
     )

@@ -10,6 +10,7 @@ from eigenlens.core.result import OnProgress, Reduction, Spectrum, Statistic, ig
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Prepared
 from eigenlens.reducers.common.components import components_parameter, signs
+from eigenlens.reducers.common.lengths import refuse_extreme_sizes
 from eigenlens.reducers.kpca import health
 from eigenlens.reducers.kpca.fit import Fit
 from eigenlens.reducers.kpca.inverse import rebuild
@@ -24,9 +25,10 @@ def run(problem: Problem) -> Reduction:
     fit = _fit(values, kernel, asked, problem.seed, problem.report, insist="components" in problem.given)
     found = fit.coordinates.shape[1]
     kept, flips = min(asked, found), signs(fit.coordinates)
+    coordinates = fit.coordinates * flips
     shares = None if kernel.indefinite else fit.eigenvalues / max(fit.trace, fit.eigenvalues.sum())
     return Reduction(
-        coordinates=fit.coordinates * flips,
+        coordinates=coordinates,
         kept=kept,
         summary=_summary(kept, fit.eigenvalues, shares),
         axis_shares=None if shares is None else shares[:found],
@@ -34,11 +36,12 @@ def run(problem: Problem) -> Reduction:
         statistics=_statistics(fit),
         notes=(*fit.notes, *health.remarks(kernel, values, fit.trace)),
         transform=fit.place.scaled(flips),
-        reconstruct=partial(_reconstruct, kernel, problem.settings["alpha"], problem.seed),
+        reconstruct=partial(_reconstruct, kernel, problem.settings["alpha"], problem.seed, coordinates),
     )
 
 
 def _fit(values: Floats, kernel: Kernel, count: int, seed: int, report: OnProgress, insist: bool) -> Fit:
+    refuse_extreme_sizes(values)
     health.refuse_overflow(kernel, values)
     fit = fit_kernel(values, kernel, count, seed, report)
     found = fit.coordinates.shape[1]
@@ -55,8 +58,11 @@ def _fit(values: Floats, kernel: Kernel, count: int, seed: int, report: OnProgre
     return fit
 
 
-def _reconstruct(kernel: Kernel, alpha: float, seed: int, values: Floats, count: int) -> Floats:
-    coordinates = _fit(values, kernel, count, seed, ignore_progress, insist=True).coordinates
+def _reconstruct(
+    kernel: Kernel, alpha: float, seed: int, coordinates: Floats, values: Floats, count: int
+) -> Floats:
+    if count > coordinates.shape[1]:
+        coordinates = _fit(values, kernel, count, seed, ignore_progress, insist=True).coordinates
     return rebuild(values, coordinates[:, :count], kernel, alpha)
 
 
@@ -95,7 +101,7 @@ def _statistics(fit: Fit) -> dict[str, Statistic]:
 
 def _most_components(data: Prepared, settings: Settings) -> int:
     rows, features = data.values.shape
-    if settings["kernel"] in ("linear", "cosine"):
+    if Kernel.of(settings).is_pca:
         return int(min(rows - 1, features))
     return int(rows - 1 if rows <= ALWAYS_EXACT_ROWS else MOST_COMPONENTS_OF_LARGE_TABLES)
 

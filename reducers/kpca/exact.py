@@ -7,10 +7,13 @@ import numpy as np
 from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Floats
+from eigenlens.reducers.common.axes import axes_of_table
 from eigenlens.reducers.common.blas import serial_blas
-from eigenlens.reducers.common.krylov import descending_eigenpairs, leading_eigenpairs
+from eigenlens.reducers.common.eigenpairs import descending_eigenpairs, leading_eigenpairs
 from eigenlens.reducers.common.lengths import directions
-from eigenlens.reducers.kpca.fit import Fit, KernelMap, LinearMap
+from eigenlens.reducers.common.linear import LinearMap
+from eigenlens.reducers.common.memory import spans
+from eigenlens.reducers.kpca.fit import Fit, KernelMap, LinearKernelMap
 from eigenlens.reducers.kpca.kernels import Kernel, sample
 
 WHOLE_SPECTRUM_ROWS = 400
@@ -19,23 +22,19 @@ PANEL_ROWS = 128
 SHARES = 4
 
 
-def fit_linear(values: Floats, cosine: bool, count: int) -> Fit:
-    """These two kernels are PCA, so they are exact at any size without a kernel matrix."""
+def fit_linear(values: Floats, cosine: bool, count: int, report: OnProgress) -> Fit | None:
+    """These two kernels are PCA, so they are exact at any size. None where all rows point the same way."""
     rows = directions(values) if cosine else values
-    centre = rows.mean(axis=0)
-    centred = rows - centre
-    wide = centred.shape[1] > len(centred)
-    eigenvalues, vectors = descending_eigenpairs(centred @ centred.T if wide else centred.T @ centred)
-    trace = float(eigenvalues.sum())
-    noise = Kernel("linear").noise(len(eigenvalues), eigenvalues[0]) + len(rows) * np.sum(
-        (1e-15 * centre) ** 2
+    if cosine and np.ptp(rows, axis=0).max() < 1e-14:
+        return None
+    axes = axes_of_table(rows, count, report)
+    linear = LinearMap(axes.mean, axes.vectors)
+    return Fit(
+        eigenvalues=axes.squares[: axes.rank],
+        trace=float(axes.feature_squares.sum()),
+        coordinates=linear(rows),
+        place=LinearKernelMap(cosine, linear),
     )
-    eigenvalues = eigenvalues[eigenvalues > noise]
-    weights = vectors[:, : min(count, len(eigenvalues))]
-    if wide:
-        weights = centred.T @ weights / np.sqrt(eigenvalues[:count])
-    place = LinearMap(cosine, centre, weights)
-    return Fit(eigenvalues=eigenvalues, trace=trace, coordinates=centred @ weights, place=place)
 
 
 def fit_exact(values: Floats, kernel: Kernel, count: int, report: OnProgress) -> Fit | None:
@@ -76,10 +75,8 @@ class _Triangle:
     def __init__(self, values: Floats, kernel: Kernel, pool: Executor, report: OnProgress) -> None:
         self._pool, self._report, self._panels = pool, report, list[Floats]()
         between, stage = kernel.against(values), message("Computing the kernel matrix")
-        starts = range(0, len(values), PANEL_ROWS)
-        for panel in pool.map(
-            lambda start: between(values[start : start + PANEL_ROWS], start + PANEL_ROWS), starts
-        ):
+        parts = spans(len(values), PANEL_ROWS)
+        for panel in pool.map(lambda part: between(values[part], part.stop), parts):
             self._panels.append(panel)
             if len(self._panels) % 16 == 0:
                 report(Progress(stage, panel.shape[1], len(values)))

@@ -9,6 +9,7 @@ import numpy as np
 from eigenlens.core.messages import Message
 from eigenlens.core.table import Floats
 from eigenlens.reducers.common.lengths import directions
+from eigenlens.reducers.common.linear import LinearMap
 from eigenlens.reducers.kpca.kernels import Kernel
 
 
@@ -34,18 +35,17 @@ class KernelMap:
 
 
 @dataclass(frozen=True, eq=False)
-class LinearMap:
+class LinearKernelMap:
     """Places rows under the linear kernel, or the cosine kernel, which is linear in their directions."""
 
     cosine: bool
-    centre: Floats
-    weights: Floats
+    linear: LinearMap
 
     def __call__(self, rows: Floats) -> Floats:
-        return np.asarray(((directions(rows) if self.cosine else rows) - self.centre) @ self.weights)
+        return self.linear(directions(rows) if self.cosine else rows)
 
-    def scaled(self, factors: Floats) -> LinearMap:
-        return replace(self, weights=self.weights * factors)
+    def scaled(self, factors: Floats) -> LinearKernelMap:
+        return replace(self, linear=LinearMap(self.linear.mean, self.linear.weights * factors))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -54,7 +54,7 @@ class Fit:
     """Those that stand clear of rounding errors, falling. There may be none."""
     trace: float
     coordinates: Floats
-    place: KernelMap | LinearMap
+    place: KernelMap | LinearKernelMap
     landmarks: int | None = None
     error: float | None = None
     notes: tuple[Message, ...] = ()

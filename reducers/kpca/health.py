@@ -16,7 +16,7 @@ MOST_DIGITS = 140
 
 
 def advice(kernel: Kernel, values: Floats) -> Message:
-    if kernel.name in ("linear", "cosine"):
+    if kernel.is_pca:
         return message("Try the RBF kernel.")
     gamma = suitable_gamma(kernel.name, values)
     if kernel.name == "rbf":
@@ -31,7 +31,7 @@ def advice(kernel: Kernel, values: Floats) -> Message:
 
 
 def refuse_overflow(kernel: Kernel, values: Floats) -> None:
-    if kernel.name in ("linear", "cosine"):
+    if kernel.is_pca:
         return
     rows = values if kernel.name != "rbf" else np.ptp(values, axis=0)[None]
     largest = kernel.gamma * float(squared_lengths(rows).max()) + abs(kernel.coef0)
@@ -55,7 +55,7 @@ def no_components(kernel: Kernel, values: Floats) -> InputError:
             "{advice}",
             advice=advice(kernel, values),
         )
-    return InputError(problem, "kernel" if kernel.name in ("linear", "cosine") else "gamma")
+    return InputError(problem, "kernel" if kernel.is_pca else "gamma")
 
 
 def remarks(kernel: Kernel, values: Floats, trace: float) -> Iterator[Message]:
@@ -85,7 +85,7 @@ def remarks(kernel: Kernel, values: Floats, trace: float) -> Iterator[Message]:
 
 
 def _saturated_share(kernel: Kernel, values: Floats) -> float:
-    return float(np.mean(np.abs(kernel.matrix(sample(values))) > 0.99)) if kernel.name == "sigmoid" else 0.0
+    return float(np.mean(np.abs(kernel.matrix(sample(values))) > 0.99))
 
 
 def _is_flat(matrix: Floats) -> bool:

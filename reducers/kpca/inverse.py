@@ -4,10 +4,13 @@ import numpy as np
 
 from eigenlens.core.table import Floats
 from eigenlens.reducers.common.lengths import squared_lengths
+from eigenlens.reducers.kpca.fit import KernelMap
 from eigenlens.reducers.kpca.kernels import Kernel, sample
-from eigenlens.reducers.kpca.landmarks import BLOCK_ROWS, whitening
 
 MOST_CENTRES = 2000
+BLOCK_ROWS = 2048
+REDUNDANT = 1e-11
+"""A centre is left out when the others give all but this share of its kernel values."""
 
 
 def rebuild(values: Floats, coordinates: Floats, kernel: Kernel, alpha: float) -> Floats:
@@ -15,28 +18,40 @@ def rebuild(values: Floats, coordinates: Floats, kernel: Kernel, alpha: float) -
 
     The forward kernel would be a poor choice: its gamma suits the table's scale, not that of the coordinates.
     """
-    centre = values.mean(axis=0)
+    from scipy.linalg import solve_triangular
+
+    mean = values.mean(axis=0)
     spread = float(squared_lengths(coordinates).mean())
-    points = coordinates / np.sqrt(spread)
+    points, count = coordinates / np.sqrt(spread), coordinates.shape[1]
     if kernel.name == "linear":
-        return np.asarray(centre + points @ _ridge(points.T @ points, points.T @ (values - centre), alpha))
+        return np.asarray(mean + points @ _ridge(points.T @ points, points.T @ (values - mean), alpha))
     gaussian = Kernel("rbf", max(1.0, kernel.gamma * spread if kernel.name == "rbf" else 0))
-    centres = sample(points, MOST_CENTRES)
-    basis, between = whitening(gaussian.matrix(centres))[0], gaussian.against(centres)
-    parts = [slice(start, start + BLOCK_ROWS) for start in range(0, len(points), BLOCK_ROWS)]
-
-    def predictors(part: slice) -> Floats:
-        return np.hstack([points[part], between(points[part], None) @ basis])
-
-    width = points.shape[1] + basis.shape[1]
+    centres, root = _distinct_centres(points, gaussian)
+    width = count + len(centres)
     gram, moments = np.zeros((width, width)), np.zeros((width, values.shape[1]))
-    for part in parts:
-        block = predictors(part)
-        gram += block.T @ block
-        moments += block.T @ (values[part] - centre)
+    for part, block in gaussian.blocks(points, centres, BLOCK_ROWS):
+        whitened = solve_triangular(root, block.T, trans="T", overwrite_b=True, check_finite=False).T
+        predictors = np.hstack([points[part], whitened])
+        gram += predictors.T @ predictors
+        moments += predictors.T @ (values[part] - mean)
     weights = _ridge(gram, moments, alpha)
-    return np.concatenate([centre + predictors(part) @ weights for part in parts])
+    bends = KernelMap(gaussian, centres, solve_triangular(root, weights[count:]), offset=-mean)
+    return np.asarray(points @ weights[:count] + bends(points))
+
+
+def _distinct_centres(points: Floats, gaussian: Kernel) -> tuple[Floats, Floats]:
+    """Some of the points, and the upper Cholesky factor of their kernel matrix.
+
+    In two or three dimensions a few hundred stand for all the rest.
+    """
+    from scipy.linalg.lapack import dpstrf
+
+    centres = sample(points, MOST_CENTRES)
+    root, pivots, rank, _ = dpstrf(gaussian.matrix(centres), tol=REDUNDANT)
+    return centres[pivots[:rank] - 1], np.triu(root[:rank, :rank])
 
 
 def _ridge(gram: Floats, moments: Floats, alpha: float) -> Floats:
-    return np.asarray(np.linalg.lstsq(gram + alpha * np.eye(len(gram)), moments)[0])
+    # A penalty that is lost in rounding could leave the equations singular.
+    penalty = max(alpha, 1e-15 * gram.trace())
+    return np.linalg.solve(gram + penalty * np.eye(len(gram)), moments)

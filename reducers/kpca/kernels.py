@@ -10,7 +10,8 @@ import numpy as np
 
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats
-from eigenlens.reducers.common.lengths import squared_lengths
+from eigenlens.reducers.common.lengths import refuse_extreme_sizes, squared_lengths
+from eigenlens.reducers.common.memory import spans
 
 SAMPLE_ROWS = 200
 BLOCK_CELLS = 200_000
@@ -35,6 +36,11 @@ class Kernel:
     def indefinite(self) -> bool:
         return self.name == "sigmoid" or (self.degree > 1 and self.coef0 < 0)
 
+    @property
+    def is_pca(self) -> bool:
+        """It gives the PCA of the rows, or of their directions, and so needs no kernel matrix."""
+        return self.name in ("linear", "cosine")
+
     def noise(self, rows: int, largest_entry: float) -> float:
         """An eigenvalue below this could come from rounding the entries of the kernel matrix."""
         return 4 * rows * float(np.finfo(np.float32 if self.single else float).eps) * largest_entry
@@ -53,9 +59,8 @@ class Kernel:
 
     def blocks(self, rows: Floats, anchors: Floats, height: int = 0) -> Iterator[tuple[slice, Floats]]:
         """The kernel values of rows × anchors, a few rows at a time."""
-        between, height = self.against(anchors), height or max(64, BLOCK_CELLS // len(anchors))
-        for start in range(0, len(rows), height):
-            part = slice(start, start + height)
+        between = self.against(anchors)
+        for part in spans(len(rows), height or max(64, BLOCK_CELLS // len(anchors))):
             yield part, between(rows[part], None)
 
     def diagonal(self, rows: Floats) -> Floats:
@@ -118,6 +123,7 @@ def sample(values: Floats, count: int = SAMPLE_ROWS) -> Floats:
 def suitable_gamma(name: str, values: Floats) -> float:
     """A gamma that neither saturates the kernel nor makes it overflow."""
     rows = sample(values)
+    refuse_extreme_sizes(rows)
     if name == "rbf":
         rows = rows - rows[0]
         lengths = squared_lengths(rows)

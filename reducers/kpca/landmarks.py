@@ -10,7 +10,7 @@ import numpy as np
 from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Floats, Integers
-from eigenlens.reducers.common.krylov import descending_eigenpairs, leading_eigenpairs
+from eigenlens.reducers.common.eigenpairs import descending_eigenpairs, leading_eigenpairs
 from eigenlens.reducers.kpca.fit import Fit, KernelMap
 from eigenlens.reducers.kpca.kernels import Kernel
 
@@ -27,7 +27,7 @@ class Approximation:
     """Each axis's correlation with the one that half of the landmarks give."""
 
 
-def whitening(matrix: Floats, cutoff: float = 1e-12) -> tuple[Floats, Floats]:
+def _whitening(matrix: Floats, cutoff: float) -> tuple[Floats, Floats]:
     """B and the signs s for which the matrix's pseudo-inverse is B diag(s) Bᵀ."""
     values, vectors = np.linalg.eigh(matrix)
     kept = np.abs(values) > cutoff * np.abs(values).max()
@@ -44,7 +44,7 @@ def approximate(
     means, scatter = _scatter(values, kernel, anchors, among.mean(axis=0), report)
     noise = kernel.noise(len(values), max(np.abs(diagonal).mean(), np.abs(among).mean()))
     cutoff = 1e-8 if kernel.single else 1e-12
-    eigenvalues, weights, mean_entry = _solve(whitening(among, cutoff), means, scatter, count, noise)
+    eigenvalues, weights, mean_entry = _solve(_whitening(among, cutoff), means, scatter, count, noise)
     place = KernelMap(kernel.in_double(), anchors, weights, means @ weights)
     coordinates, exact = _place_and_probe(values, kernel, place, probes, report)
 
@@ -52,7 +52,9 @@ def approximate(
     # The constant that centring would remove is unknown, so both sides lose their mean.
     errors = (exact - expected).std(axis=0) / np.maximum(expected.std(axis=0), np.finfo(float).tiny ** 0.5)
     half = landmarks // 2
-    coarse = _solve(whitening(among[:half, :half], cutoff), means[:half], scatter[:half, :half], count, noise)
+    coarse = _solve(
+        _whitening(among[:half, :half], cutoff), means[:half], scatter[:half, :half], count, noise
+    )
     shared = min(weights.shape[1], coarse[1].shape[1])
     products = np.einsum("ij,ij->j", weights[:, :shared], scatter[:, :half] @ coarse[1][:, :shared])
     agreement = np.zeros(len(errors))

@@ -3,17 +3,16 @@
 from dataclasses import replace
 
 import numpy as np
-import psutil
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.core.method import SPARE_COMPONENTS
 from eigenlens.core.result import OnProgress
 from eigenlens.core.table import Floats
-from eigenlens.reducers.common.memory import require_memory
+from eigenlens.reducers.common.memory import free_memory, require_memory
 from eigenlens.reducers.kpca.exact import fit_exact, fit_linear
 from eigenlens.reducers.kpca.fit import Fit
-from eigenlens.reducers.kpca.health import advice
+from eigenlens.reducers.kpca.health import advice, no_components
 from eigenlens.reducers.kpca.kernels import Kernel, sample
 from eigenlens.reducers.kpca.landmarks import PROBES, Approximation, approximate
 
@@ -28,14 +27,16 @@ QUICK_WORK, MOST_WORK = 1e11, 4e12
 
 def fit_kernel(values: Floats, kernel: Kernel, kept: int, seed: int, report: OnProgress) -> Fit:
     rows, count = len(values), max(kept, SPARE_COMPONENTS)
-    if kernel.name in ("linear", "cosine"):
+    if kernel.is_pca:
         require_memory(2 * values.nbytes, message("Use fewer rows or features, or try incremental PCA."))
-        return fit_linear(values, kernel.name == "cosine", count)
+        if linear := fit_linear(values, kernel.name == "cosine", count, report):
+            return linear
+        raise no_components(kernel, values)
     require_memory(24 * rows * count, message("Ask for fewer components."))
     if rows > ALWAYS_EXACT_ROWS and kernel.name == "rbf":
         # A wide kernel, near 1 throughout, has all its information in the digits that would be lost.
         kernel = replace(kernel, single=bool(kernel.matrix(sample(values)).mean() < 0.9))
-    whole_fits = rows <= EXACT_IF_NEEDED_ROWS and 5 * rows**2 < psutil.virtual_memory().available
+    whole_fits = rows <= EXACT_IF_NEEDED_ROWS and 5 * rows**2 < free_memory()
     found = None
     for landmarks in _ladder(rows, count, whole_fits):
         work = rows * landmarks**2

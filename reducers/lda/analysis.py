@@ -54,12 +54,12 @@ def run(problem: Problem) -> Reduction:
     problem.report(Progress(message("Finding the axes")))
     model, shrinkage, notes = _fit(problem, spread)
     if not len(model.eigenvalues):
-        problem_found = message(
+        refusal = message(
             "LDA finds no direction in which the groups of “{label}” differ. Choose another label, "
             "or raise the shrinkage.",
             label=problem.data.label,
         )
-        raise InputError(problem_found, "label")
+        raise InputError(refusal, "label")
     kept, shortage = available_components(problem, len(model.eigenvalues))
     scores, shown = model.place(problem.data.values), slice(max(kept, SPARE_COMPONENTS))
     place = LinearMap(model.place.mean, model.place.weights[:, shown])

@@ -9,6 +9,7 @@ import numpy as np
 from eigenlens.core.messages import message
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.common.components import signs
+from eigenlens.reducers.common.lengths import squared_lengths
 from eigenlens.reducers.common.linear import LinearMap
 from eigenlens.reducers.common.memory import require_memory
 from eigenlens.reducers.common.moments import beyond_rounding, column_means
@@ -81,14 +82,14 @@ def spread_of(values: Floats, codes: Integers) -> Spread:
     require_memory(3 * values.nbytes + 5 * 8 * min(values.shape) ** 2, message("Use fewer features or rows."))
     mean, sizes = column_means(values), np.bincount(codes)
     residuals = np.subtract(values, mean, order="C")
-    total = beyond_rounding(np.einsum("ij,ij->j", residuals, residuals), mean, len(values))
+    total = beyond_rounding(squared_lengths(residuals.T), mean, len(values))
     centres = np.empty((len(sizes), len(mean)))
     for group, members in enumerate(np.split(np.argsort(codes, kind="stable"), sizes.cumsum()[:-1])):
         block = residuals[members]
         centres[group] = block.mean(axis=0)
         block -= centres[group]
         residuals[members] = block
-    within = np.einsum("ij,ij->j", residuals, residuals)
+    within = squared_lengths(residuals.T)
     # A feature that is constant within groups has no unit of its own, so it takes a tenth of its spread.
     squares = np.where(within > 1e-20 * total, within, total / 100)
     scales = np.sqrt(np.where(total > 0, squares, np.inf) / max(1, len(values) - len(sizes)))

@@ -5,6 +5,7 @@ import numpy as np
 from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Floats, Integers
+from eigenlens.reducers.common.memory import spans
 from eigenlens.reducers.lda.model import Discriminants, Spread, discriminants, spread_of
 
 MOST_WORK_FOR_TEN_FOLDS = 1e9
@@ -15,10 +16,9 @@ def leave_one_out(spread: Spread, model: Discriminants, codes: Integers, report:
     sphering = model.sphering / np.sqrt(spread.freedom)
     centres = spread.centres @ sphering
     lengths, guesses = (centres**2).sum(axis=1), np.empty_like(codes)
-    size = max(1, 2**21 // max(centres.shape))
-    for start in range(0, len(codes), size):
-        report(Progress(message("Cross-validating"), start, len(codes)))
-        own, residuals = codes[start : start + size], spread.residuals[start : start + size] @ sphering
+    for part in spans(len(codes), max(1, 2**21 // max(centres.shape))):
+        report(Progress(message("Cross-validating"), part.start, len(codes)))
+        own, residuals = codes[part], spread.residuals[part] @ sphering
         points, mine = residuals + centres[own], (np.arange(len(own)), own)
         distances = np.vecdot(points, points)[:, None] - 2 * points @ centres.T + lengths
         overlaps = np.vecdot(points, residuals)[:, None] - residuals @ centres.T
@@ -27,9 +27,7 @@ def leave_one_out(spread: Spread, model: Discriminants, codes: Integers, report:
         distances += (growth / remainder)[:, None] * overlaps**2
         # Its own group's centre moves away too, or vanishes with its only row.
         distances[mine] = np.where(spread.sizes[own] > 1, distances[mine] * growth**2, np.inf)
-        guesses[start : start + size] = (model.log_priors - distances * (spread.freedom - 1) / 2).argmax(
-            axis=1
-        )
+        guesses[part] = (model.log_priors - distances * (spread.freedom - 1) / 2).argmax(axis=1)
     return guesses
 
 

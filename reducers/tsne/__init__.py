@@ -8,7 +8,7 @@ from eigenlens.core.result import Reduction
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Prepared
 from eigenlens.reducers.common.components import components_parameter
-from eigenlens.reducers.common.neighbors import METRICS
+from eigenlens.reducers.common.nonlinear import METRIC
 
 MOST_ROWS_IN_3D = 50_000
 PERPLEXITIES = (2, 5, 30, 50, 100)
@@ -62,7 +62,7 @@ def sentence(settings: Settings) -> Message:
         "{distance} distances, a perplexity of {perplexity:g}, {iterations:,} iterations, a learning rate of "
         "{learning_rate:g} (in scikit-learn’s units), an early exaggeration of {exaggeration:g}, {start} and "
         "the seed {seed}.",
-        distance=METRICS[settings["metric"]],
+        distance=METRIC.options[settings["metric"]],
         start=message("a PCA start") if settings["init"] == "pca" else message("a random start"),
         **settings,
     )
@@ -130,13 +130,7 @@ METHOD = Method(
             default="pca",
             options={"pca": message("PCA"), "random": message("Random")},
         ),
-        Choice(
-            name="metric",
-            label=message("Distance"),
-            help=message("How the distance between two rows is measured."),
-            default="euclidean",
-            options=METRICS,
-        ),
+        METRIC,
     ),
     run=_run,
     code=code,

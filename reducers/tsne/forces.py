@@ -13,16 +13,7 @@ import numpy as np
 
 from eigenlens.core.table import Floats
 from eigenlens.reducers.common.compiling import kernel, subroutine
-from eigenlens.reducers.common.lanes import (
-    LANES,
-    filled,
-    gather_pairs,
-    load,
-    padded,
-    split_exponent,
-    store,
-    total,
-)
+from eigenlens.reducers.common.lanes import LANES, filled, load, padded, store, total
 from eigenlens.reducers.common.threads import Task, in_spans
 from eigenlens.reducers.tsne.affinities import Affinities
 
@@ -31,6 +22,8 @@ PAIRS_PER_TASK = 1_000_000
 MOST_TASKS = 32
 FAR_AWAY = 1e9
 STAIRS = np.array([0, 1], np.float32).repeat(LANES)
+ONE, LOG_OF_TWO = np.float32(1), np.float32(np.log(2))
+ROOT_OF_HALF_BITS, MANTISSA_BITS = np.float32(np.sqrt(0.5)).view(np.int32), np.int32(23)
 
 
 class Attraction:
@@ -89,36 +82,41 @@ def _attract(start: int, stop: int, arrays: tuple[Any, ...], measure: bool) -> N
 
 @subroutine
 def _attract_rows(start: int, stop: int, arrays: tuple[Any, ...], deep: bool, measure: bool) -> None:
+    """Numba vectorises the inner loop as long as its numbers are all float32 and its indices unsigned."""
     starts, columns, weights, points, forces, costs = arrays
-    width, zero = 3 if deep else 2, filled(np.float32(0))
+    flat, width, zero = points.ravel(), np.uintp(3 if deep else 2), np.float32(0)
     for i in range(np.uintp(start), np.uintp(stop)):
-        x, y, z = points[i, 0], points[i, 1], points[i, width - 1]
+        x, y, z = points[i, 0], points[i, 1], points[i, -1]
         along_x = along_y = along_z = cost = zero
-        for edge in range(starts[i], starts[i + np.uintp(1)], LANES):
-            other_x, other_y = gather_pairs(points, width, 0, columns, edge)
-            dx, dy = x - other_x, y - other_y
-            dz = z - gather_pairs(points, width, 1, columns, edge)[1] if deep else zero
-            p, spread = load(weights, edge), 1 + dx * dx + dy * dy + dz * dz
-            pull = p / spread
+        for edge in range(np.uintp(starts[i]), np.uintp(starts[i + np.uintp(1)])):
+            other = width * columns[edge]
+            dx, dy = x - flat[other], y - flat[other + np.uintp(1)]
+            dz = z - flat[other + np.uintp(2)] if deep else zero
+            spread = ONE + dx * dx + dy * dy + dz * dz
+            pull = weights[edge] / spread
             along_x += pull * dx
             along_y += pull * dy
             along_z += pull * dz
             if measure:
-                cost += p * _log(spread)
-        forces[i, 0], forces[i, 1] = total(along_x), total(along_y)
+                cost += weights[edge] * _log(spread)
+        forces[i, 0], forces[i, 1] = along_x, along_y
         if deep:
-            forces[i, 2] = total(along_z)
+            forces[i, 2] = along_z
         if measure:
-            costs[i] = total(cost)
+            costs[i] = cost
 
 
 @subroutine
-def _log(values: Any) -> Any:
-    """log m = 2 artanh((m − 1) / (m + 1)), whose series is short for m near 1."""
-    mantissa, exponent = split_exponent(values)
-    ratio = (mantissa - 1) / (mantissa + 1)
+def _log(value: np.float32) -> Any:
+    """Unlike `np.log`, this vectorises. The value is m × 2ᵉ with m near 1, where the series of
+    log m = 2 artanh((m − 1) / (m + 1)) is short."""
+    bits = np.float32(value).view(np.int32)
+    exponent = np.int32(bits - ROOT_OF_HALF_BITS) >> MANTISSA_BITS
+    mantissa = np.int32(bits - (exponent << MANTISSA_BITS)).view(np.float32)
+    ratio = (mantissa - ONE) / (mantissa + ONE)
     square = ratio * ratio
-    return exponent * np.log(2) + ratio * (2 + square * (2 / 3 + square * (2 / 5)))
+    series = np.float32(2) + square * (np.float32(2 / 3) + square * np.float32(2 / 5))
+    return np.float32(np.int32(exponent)) * LOG_OF_TWO + ratio * series
 
 
 @kernel

@@ -6,6 +6,7 @@ from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress, ignore_progress
 from eigenlens.core.table import Floats
 from eigenlens.reducers.common.components import signs
+from eigenlens.reducers.common.eigenpairs import descending_eigenpairs
 
 SPREAD = 1e-4
 JITTER = 0.01
@@ -34,6 +35,6 @@ def _principal_scores(values: Floats, components: int, report: OnProgress) -> Fl
         report(Progress(message("Finding the start"), done, ROUNDS))
         axes = np.linalg.svd(centred.T @ (centred @ axes), full_matrices=False)[0]
     scores = centred @ axes
-    turn = np.linalg.eigh(scores.T @ scores)[1][:, ::-1][:, :components]
+    turn = descending_eigenpairs(scores.T @ scores)[1][:, :components]
     # PCA's own signs, so that moving between the two methods does not mirror the picture.
     return np.asarray(scores @ (turn * signs(axes @ turn)))

@@ -144,3 +144,13 @@ def test_the_shepard_pairs_are_true_distances():
     pairs = score(values, 3 * values).shepard
     assert pairs.min() > 0
     np.testing.assert_allclose(pairs[:, 1], 3 * pairs[:, 0], rtol=1e-6)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("rows", [60, 400])
+def test_a_fill_value_leaves_the_other_rows_scored(rows):
+    values = np.random.default_rng(0).normal(size=(rows, 4))
+    values[0, 0] = 1e6
+    expected = score(values, values[:, :2]).scores
+    values[0, 0] = 1e36
+    assert score(values, values[:, :2]).scores == pytest.approx(expected, abs=0.02)

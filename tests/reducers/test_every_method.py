@@ -136,6 +136,17 @@ def test_degenerate_tables_give_a_picture_unless_they_are_too_small(name, case):
         assert_sound(reduction, values)
 
 
+@pytest.mark.parametrize("name", [name for name in methods() if name != "umap"])
+@pytest.mark.parametrize("unit", [1e-200, 1e50, 1e200])
+def test_extreme_units_give_the_picture_or_ask_for_scaling(name, unit):
+    try:
+        reduction = reduce(name, PLAIN * unit, GROUPS)
+    except InputError as refusal:
+        assert refusal.setting == "scale" and unit != 1e50
+    else:
+        assert share_beside_their_own(reduction, GROUPS) > 0.85
+
+
 @every_method
 @pytest.mark.parametrize("components", [1, 3])
 def test_it_gives_as_many_components_as_are_asked_for(name, components):

@@ -1,12 +1,17 @@
 import numpy as np
 import pytest
+from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import spearmanr
 from sklearn.datasets import make_swiss_roll
 from sklearn.decomposition import PCA
-from sklearn.manifold import Isomap, LocallyLinearEmbedding, smacof
+from sklearn.manifold import ClassicalMDS, Isomap, LocallyLinearEmbedding, smacof
+from sklearn.metrics.pairwise import cosine_distances
+from sklearn.neighbors import kneighbors_graph
 
 import eigenlens
+from eigenlens.core.result import ignore_progress
+from eigenlens.reducers.common.paths import shortest_paths
 from support.manifolds import STACKLOSS, assert_equal_up_to_sign, cloud, note_with, raw
 
 ROLL = make_swiss_roll(600, random_state=3)[0]
@@ -22,7 +27,14 @@ def test_isomap_equals_scikit_learns(points, metric):
     np.testing.assert_allclose(found.spectrum[:3], peer.kernel_pca_.eigenvalues_)
 
 
-@pytest.mark.parametrize("points", [ROLL, cloud(80, 20)])
+@pytest.mark.parametrize("points", [ROLL, np.random.default_rng(0).normal(size=(129, 20))])
+def test_the_compiled_paths_are_dijkstras(points):
+    graph = kneighbors_graph(points, 8, mode="distance")
+    graph = graph.maximum(graph.T)
+    np.testing.assert_allclose(shortest_paths(graph, ignore_progress), dijkstra(graph), rtol=1e-14)
+
+
+@pytest.mark.parametrize("points", [ROLL, cloud(80, 20), cloud(400, 20)])
 def test_lle_equals_scikit_learns(points):
     peer = LocallyLinearEmbedding(n_neighbors=10, reg=0.002, eigen_solver="dense")
     found = raw(points, "lle", neighbors=10, regularization=0.002)
@@ -37,6 +49,12 @@ def test_classical_mds_equals_r():
     np.testing.assert_allclose(
         found.coordinates[:2].abs(), [[6.9781153751, 0.73790775701], [6.3170358407, 1.55175337512]]
     )
+
+
+def test_cosine_mds_puts_a_row_of_zeros_at_right_angles_to_the_rest():
+    points = np.vstack([cloud(30), np.zeros(5)])
+    expected = ClassicalMDS(2, metric="precomputed").fit_transform(cosine_distances(points))
+    assert_equal_up_to_sign(raw(points, "mds", variant="classical", metric="cosine").coordinates, expected)
 
 
 def test_classical_mds_equals_pca():

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_iris, load_wine
 from sklearn.decomposition import PCA, KernelPCA
+from sklearn.metrics.pairwise import rbf_kernel
 
 import eigenlens
 from eigenlens.core.settings import Settings
 from eigenlens.datasets.builtin import BUILTINS
-from eigenlens.reducers.common.krylov import leading_eigenpairs
+from eigenlens.reducers.common.eigenpairs import leading_eigenpairs
 from eigenlens.reducers.kpca import METHOD, routes
 from support.manifolds import STACKLOSS, assert_equal_up_to_sign, cloud, note_with, raw
 
@@ -136,6 +137,24 @@ def test_the_inverse_improves_with_more_components_and_less_ridge():
         return np.mean((raw(values, "kpca", alpha=alpha).reconstruct(k).to_numpy() - values) ** 2)
 
     assert error(20, 0.01) < error(2, 0.01) < error(2, 100)
+
+
+@pytest.mark.parametrize("k", [2, 12])
+@pytest.mark.parametrize("alpha", [1e-6, 1])
+def test_the_inverse_is_the_textbook_ridge_regression(k, alpha):
+    values = cloud(300)
+    points = raw(values, "kpca", gamma=0.2, components=k).coordinates.to_numpy()
+    points = points / np.sqrt((points**2).sum(axis=1).mean())
+    matrix, mean = points @ points.T + rbf_kernel(points, gamma=1), values.mean(axis=0)
+    expected = mean + matrix @ np.linalg.solve(matrix + alpha * np.eye(300), values - mean)
+    np.testing.assert_allclose(
+        raw(values, "kpca", gamma=0.2, alpha=alpha).reconstruct(k), expected, atol=1e-4
+    )
+
+
+def test_rows_in_one_direction_have_no_cosine_components():
+    with pytest.raises(eigenlens.InputError, match="same value"):
+        raw(np.outer(np.arange(1, 12) / 7, [1, 3]), "kpca", kernel="cosine")
 
 
 def test_the_linear_inverse_is_that_of_pca():

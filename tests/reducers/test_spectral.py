@@ -13,7 +13,7 @@ from eigenlens.datasets.builtin import BUILTINS
 from eigenlens.datasets.sources import as_source
 from eigenlens.jobs.compute import compute
 from eigenlens.jobs.recipes import build_recipe
-from eigenlens.reducers.common import pieces
+from eigenlens.reducers.common import joining
 from support.manifolds import adjacency, assert_equal_up_to_sign, cloud, islands, note_with, raw
 
 
@@ -97,7 +97,7 @@ def test_pieces_keep_their_own_shapes_and_do_not_overlap(method, components):
 @pytest.mark.parametrize("whole_search", [True, False])
 def test_the_note_names_neighbours_that_join_the_pieces(graph, whole_search, monkeypatch):
     if not whole_search:
-        monkeypatch.setattr(pieces, "MOST_LINKS_SEARCHED", 1)
+        monkeypatch.setattr(joining, "MOST_LINKS_SEARCHED", 1)
     points = islands(40, 25, 60, 30)
     note = note_with(raw(points, "spectral", neighbors=12, graph=graph), "falls into")
     named = int(re.search(r"(\d+) neighbours would join", note)[1])

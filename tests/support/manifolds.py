@@ -4,6 +4,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 import eigenlens
+from support.reductions import assert_same_up_to_sign
 
 # Brownlee's stack loss data (1960), as R's `stackloss` holds them, standardised as `z <- scale(stackloss)`.
 _STACKLOSS = np.array(
@@ -37,9 +38,10 @@ def adjacency(points, k, mutual=False):
 
 
 def assert_equal_up_to_sign(found, expected, tolerance=1e-6):
-    found, expected = np.asarray(found), np.asarray(expected)
-    flips = np.sign(np.einsum("ij,ij->j", found, expected))
-    np.testing.assert_allclose(found, expected * flips, rtol=0, atol=tolerance * np.abs(expected).max())
+    """`tolerance` is a share of the largest value."""
+    expected = np.asarray(expected)
+    assert np.shape(found) == expected.shape
+    assert_same_up_to_sign(found, expected, tolerance * np.abs(expected).max())
 
 
 def note_with(projection, words):

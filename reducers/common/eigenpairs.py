@@ -1,4 +1,4 @@
-"""The leading eigenpairs of a large symmetric matrix that is known only by its products."""
+"""The largest eigenpairs of a symmetric matrix: held whole, or known only by its products."""
 
 from collections.abc import Callable
 
@@ -21,8 +21,8 @@ def leading_eigenpairs(
 ) -> tuple[Floats, Floats] | None:
     """The largest eigenvalues (up to twice `count`) and `count` eigenvectors, or None if they do not settle.
 
-    Block Lanczos: unlike ARPACK's single vector, a block reads the matrix once for eight products and
-    cannot miss a repeated eigenvalue. `multiply` takes and returns one vector per row, exact to `noise`.
+    `multiply` takes and returns one vector per row, exact to `noise`. This is block Lanczos: a block reads
+    the matrix once for eight products and cannot miss a repeated eigenvalue. `eigsh` takes a third longer.
     """
     most = min(size // 2, 600 + 8 * count) // BLOCK * BLOCK
     basis, projected = np.empty((most, size)), np.zeros((most, most))

@@ -1,10 +1,14 @@
 """The smallest eigenpairs of a sparse, positive semi-definite matrix, past its known null vector."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import cholesky
+from scipy.linalg.blas import dtrsv
 from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh, splu
 
@@ -19,6 +23,7 @@ DENSE_ROWS = 300
 MOST_DENSE_ROWS = 3000
 MOST_ROWS_FACTORED = 20_000
 SHIFT = 1e-11
+CROWDED = 0.05
 STAGE = message("Finding the eigenvectors")
 
 
@@ -27,31 +32,30 @@ def smallest_eigenpairs(
 ) -> tuple[Floats, Floats]:
     """Rising. With eigenvalues `below_two`, as a normalised Laplacian has, it may need no factoring."""
     size, null = len(null), null / np.linalg.norm(null)
-    count, found = min(count, size - 1), None
+    count = min(count, size - 1)
     report(Progress(STAGE))
     if size > max(DENSE_ROWS, 4 * count):
-        if below_two and not _factors_cheaply(matrix):
+        narrow = _has_narrow_cuts(matrix)
+        if below_two and not narrow:
             with suppress(ArpackError):
                 values, vectors = _largest(lambda vector: 2 * vector - matrix @ vector, null, count, report)
-                found = 2 - values, vectors
-        if found is None and (size <= MOST_ROWS_FACTORED or _factors_cheaply(matrix)):
+                return (2 - values).clip(0), vectors
+        if narrow or size <= MOST_ROWS_FACTORED:
             with suppress(ArpackError):
-                values, vectors = _largest(_factor(matrix).solve, null, count, report)
-                found = 1 / values - SHIFT, vectors
-    if found is None:
-        if size > MOST_DENSE_ROWS:
-            problem = message(
-                "The eigenvectors did not settle, because parts of the neighbour graph are barely joined. "
-                "Try more neighbours, or t-SNE."
-            )
-            raise InputError(problem, "neighbors")
-        # The null vector is moved to the top of the spectrum, out of the way.
-        values, vectors = np.linalg.eigh(matrix.toarray() + (matrix.trace() + 1) * np.outer(null, null))
-        found = values[: min(2 * count, size - 1)], vectors[:, :count]
-    return found[0].clip(0), found[1]
+                values, vectors = _largest(_inverse(matrix, narrow), null, count, report)
+                return (1 / values - SHIFT).clip(0), vectors
+    if size > MOST_DENSE_ROWS:
+        problem = message(
+            "The eigenvectors did not settle, because parts of the neighbour graph are barely joined. "
+            "Try more neighbours, or t-SNE."
+        )
+        raise InputError(problem, "neighbors")
+    # The null vector is moved to the top of the spectrum, out of the way.
+    values, vectors = np.linalg.eigh(matrix.toarray() + (matrix.trace() + 1) * np.outer(null, null))
+    return values[: min(2 * count, size - 1)].clip(0), vectors[:, :count]
 
 
-def _factors_cheaply(matrix: Any) -> bool:
+def _has_narrow_cuts(matrix: Any) -> bool:
     """A long, thin graph is slow for plain Lanczos, but has narrow cuts, which keep its factors sparse."""
     if matrix.shape[0] <= 1000:
         return True
@@ -59,13 +63,26 @@ def _factors_cheaply(matrix: Any) -> bool:
     return bool(widths.max() <= min(60 * len(widths), 12_000) and len(widths) >= 15)
 
 
-def _factor(matrix: Any) -> Any:
-    require_memory(200 * matrix.nnz, message("Use fewer neighbours."))
-    shifted = (matrix + SHIFT * sparse.eye_array(matrix.shape[0])).tocsc()
-    return splu(shifted, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+def _inverse(matrix: Any, narrow: bool) -> Callable[[Floats], Floats]:
+    """Multiplies by the inverse of the matrix, shifted just enough to have one."""
+    size, advice = matrix.shape[0], message("Use fewer neighbours.")
+    shifted = (matrix + SHIFT * sparse.eye_array(size)).tocsc()
+    if matrix.nnz > CROWDED * size**2 or not narrow:
+        # The factors would fill in, and then a dense factoring is many times quicker.
+        require_memory(8 * size**2, advice)
+        with suppress(np.linalg.LinAlgError):
+            root = cholesky(shifted.toarray(order="F"), overwrite_a=True, check_finite=False)
+            return lambda vector: dtrsv(root, dtrsv(root, vector, trans=1))
+    require_memory(200 * matrix.nnz, advice)
+    factors = splu(
+        shifted, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1, panel_size=4, options={"SymmetricMode": True}
+    )
+    return partial(factors.solve, trans="T")  # The same for a symmetric matrix, and a fifth quicker.
 
 
-def _largest(multiply: Any, null: Floats, count: int, report: OnProgress) -> tuple[Floats, Floats]:
+def _largest(
+    multiply: Callable[[Floats], Floats], null: Floats, count: int, report: OnProgress
+) -> tuple[Floats, Floats]:
     products = 0
 
     def deflated(vector: Floats) -> Floats:

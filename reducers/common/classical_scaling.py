@@ -6,7 +6,7 @@ from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Floats
 from eigenlens.reducers.common.components import signs
-from eigenlens.reducers.common.krylov import descending_eigenpairs, leading_eigenpairs
+from eigenlens.reducers.common.eigenpairs import descending_eigenpairs, leading_eigenpairs
 
 WHOLE_SPECTRUM_ROWS = 400
 
