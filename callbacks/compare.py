@@ -4,48 +4,38 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from dash import Dash, html
-
-from eigenlens.callbacks import linking
 from eigenlens.callbacks.compare_recipes import (
     FEWEST_PANELS,
     LETTERS,
     USUAL_METHODS,
     edited,
-    lineup,
     of_the_table,
+    panel_views,
     pinned,
     settings_of,
     spelled_out,
 )
 from eigenlens.callbacks.panels import (
     draw,
+    first_planned,
     in_explore,
     notes_of,
     run_panels,
     show_legend,
-    take_plan,
     with_options,
 )
 from eigenlens.callbacks.picture import selected_rows
 from eigenlens.callbacks.structure import show_check
-from eigenlens.callbacks.visit import Command, Scene, Visit
-from eigenlens.callbacks.workspace import Workspace
+from eigenlens.callbacks.visit import Scene, Visit
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import text
 from eigenlens.jobs.recipes import METHOD
-from eigenlens.layouts import compare, explore
+from eigenlens.layouts import compare, explore, html
 from eigenlens.layouts.compare import EDITED_KEY, MODE, RANK_BY, SLOW_TO_START
 from eigenlens.layouts.controls import Node
 from eigenlens.layouts.link import View
 from eigenlens.layouts.panels import Panel, arranged
 from eigenlens.reducers import methods
-
-COMMANDS: dict[str, Command] = {"select_in_panel": linking.select_in_panel}
-
-
-def connect(app: Dash, workspace: Workspace) -> None:
-    linking.connect(app, workspace)
 
 
 def show_compare(visit: Visit, scene: Scene) -> None:
@@ -60,11 +50,11 @@ def show_compare(visit: Visit, scene: Scene) -> None:
 
 
 def _side_by_side(visit: Visit, scene: Scene, by: str) -> None:
-    view, views = visit.view, lineup(visit.view)
+    view, views = visit.view, panel_views(visit.view)
     active = edited(view, list(views))
     scene.subject, scene.shape["editing"] = _as_edited(views[active]), active
     panels = dict(zip(views, run_panels(visit, list(views.values()), by), strict=True))
-    take_plan(visit, scene, [panels[active]])
+    scene.take_plan(visit.workspace, panels[active].job)
     _refuse_if_all_fail([panels[active], *panels.values()])
     cards = [
         compare.card(
@@ -72,12 +62,14 @@ def _side_by_side(visit: Visit, scene: Scene, by: str) -> None:
             settings_of(view, panel),
             in_explore(view, panel.view, **pinned(view, panels, panel)),
             letter,
-            active=letter == active,
-            others="".join(panels).replace(letter, "") if len(panels) > FEWEST_PANELS else None,
+            edited=letter == active,
+            others="".join(panels).replace(letter, "") if len(panels) > FEWEST_PANELS else "",
         )
         for letter, panel in panels.items()
     ]
-    hint = text("Click a panel’s name to edit it. Draw around points to select them in all panels.")
+    hint = text(
+        "Click a panel’s name to edit it. Scroll to zoom. Draw around points to select them in all panels."
+    )
     titled = {letter.upper(): panel for letter, panel in panels.items()}
     _show(visit, scene, "panels", titled, _additions(view, views), hint)
     scene.panes["compare-panels"] = arranged(cards)
@@ -90,7 +82,7 @@ def _every_method(visit: Visit, scene: Scene, by: str) -> None:
     view = visit.view
     views = [with_options(view, of_the_table(view) | {METHOD.name: name}) for name in methods()]
     everyone = sorted(run_panels(visit, views, by, scores_first=True, postponed=SLOW_TO_START), key=_place)
-    take_plan(visit, scene, everyone)
+    scene.take_plan(visit.workspace, first_planned(everyone))
     awaited = [panel for panel in everyone if panel.view.method.name not in SLOW_TO_START]
     _refuse_if_all_fail(awaited)
     shown = _distinct([panel for panel in everyone if not panel.error])[: len(LETTERS)]
@@ -120,13 +112,9 @@ def _show(
 ) -> None:
     panels = list(titled.values())
     draw(visit, scene, "compare", panels)
-    # The left pane keeps the edited panel's plan, but the legend can take any panel's.
-    edited_plan = scene.plan
-    if edited_plan is None:
-        take_plan(visit, scene, panels)
-    selected = selected_rows(visit.view, scene.table) if scene.table else ()
-    tools = [compare.selection(len(selected)), *actions, show_legend(visit, scene, "compare")]
-    scene.plan = edited_plan
+    job = first_planned(panels)
+    selected = selected_rows(visit.view, visit.workspace.table(job.task.argument.reading)) if job else ()
+    tools = [compare.selection(len(selected)), *actions, show_legend(visit, scene, "compare", job)]
     scene.panes["compare-tools"] = compare.tools(mode, tools)
     scene.panes["compare-notes"] = explore.report(None, [*notes_of(list(titled), panels), hint])
 

@@ -1,15 +1,14 @@
 """The recipes that a link sets side by side. Panel B's keys are `b.method`, `b.perplexity` and so on."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 
 from eigenlens.callbacks.panels import with_options
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message, text
-from eigenlens.core.parameters import Choice, Parameter, Switch
 from eigenlens.datasets.options import PREPARATION, SCALE
 from eigenlens.jobs.recipes import METHOD, SEED
 from eigenlens.layouts.compare import EDITED_KEY, LETTERS_KEY
+from eigenlens.layouts.controls import value_in_words
 from eigenlens.layouts.link import OF_THE_METHOD, View
 from eigenlens.layouts.panels import Panel
 
@@ -18,7 +17,7 @@ FEWEST_PANELS = 2
 USUAL_METHODS = ("pca", "tsne", "kpca", "spectral", "isomap", "mds")
 
 
-def lineup(view: View) -> dict[str, View]:
+def panel_views(view: View) -> dict[str, View]:
     """Each panel's view, by its letter. Until A names a method of its own, it follows Explore's recipe."""
     named = "".join(letter for letter in LETTERS if letter in "ab" or view.scoped(letter))
     letters = view.values.get(LETTERS_KEY, named)
@@ -77,15 +76,9 @@ def settings_of(view: View, panel: Panel) -> str:
     """What sets this panel apart from its method's defaults and from the shared preparation."""
     own = own_options(view, panel.view)
     known = (*panel.view.method.parameters, SEED, *PREPARATION)
-    parts = [_setting(each, own[each.name]) for each in known if each.name in own]
+    parts = [
+        text("{label}: {value}", label=each.label, value=value_in_words(each, own[each.name]))
+        for each in known
+        if each.name in own
+    ]
     return str(listing(parts)) if parts else text("Default settings")
-
-
-def _setting(parameter: Parameter, value: str) -> str:
-    shown: object = value
-    with suppress(InputError):
-        if isinstance(parameter, Choice):
-            shown = parameter.options[parameter.parse(value)]
-        elif isinstance(parameter, Switch):
-            shown = text("yes") if parameter.parse(value) else text("no")
-    return text("{label}: {value}", label=parameter.label, value=shown)

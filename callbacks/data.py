@@ -3,44 +3,23 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
-from urllib.parse import urlencode
 
-import numpy as np
-from dash import Dash
-from flask import Flask, Response, request
-
-from eigenlens.callbacks import data_columns
-from eigenlens.callbacks.data_columns import find_columns, reading_of, role_settings, spell_settings
-from eigenlens.callbacks.requests import json_response, visiting
-from eigenlens.callbacks.visit import Command, Scene, Visit
-from eigenlens.callbacks.workspace import Workspace
+from eigenlens.callbacks.data_columns import reading_of, role_settings, spell_settings
+from eigenlens.callbacks.data_rows import columns_of, link_of_rows, sorting_tasks
+from eigenlens.callbacks.visit import Scene, Visit
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message, text
-from eigenlens.core.parameters import Number
 from eigenlens.core.recipe import Reading
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Integers, Table
+from eigenlens.core.table import Table
 from eigenlens.datasets.options import PREPARATION, READING
 from eigenlens.datasets.selection import roles_of
 from eigenlens.jobs.compute import read_table
-from eigenlens.jobs.job import Job, Task
-from eigenlens.jobs.overview import Glimpse, glimpse, order_rows, plan_preparation, summarise
+from eigenlens.jobs.job import Task
+from eigenlens.jobs.overview import Glimpse, glimpse, plan_preparation, summarise
 from eigenlens.layouts import data, data_table, explore, sidebar
 from eigenlens.layouts.controls import Node
-from eigenlens.layouts.data_table import Columns
 from eigenlens.layouts.link import View
-
-COMMANDS: dict[str, Command] = {"roles": data_columns.set_roles, "features": data_columns.pick_features}
-MOST_ROWS_SENT = 500
-SECONDS_TO_SORT = 60
-PAGE = Number(
-    name="data.page",
-    label=message("Page of columns"),
-    help=message("A wide table is shown a page of columns at a time."),
-    minimum=1,
-    integer=True,
-    slider=(1, 10),
-)
 
 
 def show_data(visit: Visit, scene: Scene) -> None:
@@ -92,11 +71,11 @@ def _show_table(visit: Visit, scene: Scene, reading: Reading, *, joined: bool = 
     table = scene.table = visit.workspace.table(reading)
     scene.panes["data-reading"] = data.guesses(view, table.reading, table.sheets)
     chosen, stale = role_settings(view, table)
-    columns = _columns(view, table)
+    columns = columns_of(view, table)
     summaries, prepared, *sorting = jobs = visit.run(
         Task(summarise, (reading, columns.shown)),
         Task(plan_preparation, (reading, _preparation(view, table, chosen))),
-        *_sorting(reading, columns),
+        *sorting_tasks(reading, columns),
     )
     if waiting := next((job for job in jobs if not job.finished), None):
         scene.saying = explore.working(waiting.progress)
@@ -116,7 +95,7 @@ def _show_table(visit: Visit, scene: Scene, reading: Reading, *, joined: bool = 
     elif summaries.error:
         cells = None
     else:
-        link = _link_of_rows(view, reading)
+        link = link_of_rows(view, reading)
         cells = data_table.grid(table, columns, roles, scene.plan, summaries.result, link)
     size = sidebar.size_line(table, scene.plan) if scene.plan else None
     scene.panes |= {
@@ -136,9 +115,7 @@ def _show_table(visit: Visit, scene: Scene, reading: Reading, *, joined: bool = 
 
 def _drop_stale_names(visit: Visit, scene: Scene, chosen: Mapping[str, Any], stale: Sequence[str]) -> Message:
     """Reading a table another way may rename its columns. The browser takes the mended link for its own."""
-    shorten = visit.workspace.lists.shorten
-    kept = {key: value and shorten(value) for key, value in spell_settings(chosen).items()}
-    scene.shape["mended"] = visit.view.href(**kept)
+    scene.shape["mended"] = visit.view.href(**visit.workspace.shortened(spell_settings(chosen)))
     return message(
         "Forgot the roles of columns that this table does not have: {names}.", names=listing(stale)
     )
@@ -154,36 +131,6 @@ def _preparation(view: View, table: Table, chosen: Mapping[str, Any]) -> Setting
     return Settings({"scale": view.method.scale or table.scale, **changed})
 
 
-def _columns(view: View, table: Table) -> Columns:
-    own = view.scoped("data")
-    found = find_columns(list(table.roles), own.get("find", ""))
-    direction, _, name = own.get("sort", "").partition(":")
-    if "sort" in own and (direction not in ("up", "down") or (name and name not in table.roles)):
-        raise InputError(
-            message("The table cannot be sorted by “{name}”.", name=own["sort"][:60]), "data.sort"
-        )
-    page = int(PAGE.parse(own.get("page", 1)))
-    columns = Columns(found, page, (name, direction == "up") if direction else None)
-    if page > columns.pages:
-        problem = message(
-            "There is no page {page:,} of columns: the last is {last:,}.", page=page, last=columns.pages
-        )
-        raise InputError(problem, PAGE.name)
-    return columns
-
-
-def _sorting(reading: Reading, columns: Columns) -> list[Task]:
-    return [Task(order_rows, (reading, *columns.sort))] if columns.sort else []
-
-
-def _link_of_rows(view: View, reading: Reading) -> str:
-    """The part of the link that decides the cells, so that the grid keeps them while the rest changes."""
-    keys = {"dataset", *reading.options, *(["annotations"] if reading.annotations else [])}
-    return urlencode(
-        {key: value for key, value in view.link.items() if key in keys or key.startswith("data.")}
-    )
-
-
 def refused_upload(visit: Visit, error: InputError) -> Node:
     """The message, and the way to the Data view where a setting there might mend the file."""
     mendable = error.setting in {"annotations", *(each.name for each in READING)}
@@ -192,39 +139,3 @@ def refused_upload(visit: Visit, error: InputError) -> Node:
     except InputError:
         mendable = False
     return data.refused_upload(error.message, visit.view if mendable else None)
-
-
-def connect(app: Dash, workspace: Workspace) -> None:
-    server: Flask = app.server
-
-    @server.post("/api/rows")
-    def rows() -> Response:
-        """A stretch of the rows that the link's page of columns has, each after its name or number."""
-        asked = request.get_json()
-        with visiting(workspace, asked) as visit:
-            reading = reading_of(visit)
-            _finish(workspace, Task(read_table, reading))
-            table = workspace.table(reading)
-            columns, start = _columns(visit.view, table), max(0, int(asked["start"]))
-            positions = np.arange(start, min(int(asked["stop"]), start + MOST_ROWS_SENT, len(table.frame)))
-            for task in _sorting(reading, columns):
-                positions = _finish(workspace, task).result[positions]
-            return json_response({"rows": _cells(table, positions, columns.shown)})
-
-
-def _finish(workspace: Workspace, task: Task) -> Job:
-    """The scene has had it done, so this waits only if the server has forgotten it since."""
-    job = workspace.runner.finish(task, SECONDS_TO_SORT)
-    if job.result is None:
-        raise job.error or InputError(message("The server is busy. Reload the page in a moment."))
-    return job
-
-
-def _cells(table: Table, positions: Integers, names: Sequence[str]) -> list[tuple[Any, ...]]:
-    frame = table.frame
-    columns = [frame.index[positions].map(str).tolist() if table.named_rows else (positions + 1).tolist()]
-    for name in names:
-        cells = frame[name].iloc[positions]
-        spelled = cells if cells.dtype.kind == "f" else cells.astype("str").str.slice(0, 300)
-        columns.append(spelled.tolist())  # a gap is NaN, which travels as null
-    return list(zip(*columns, strict=True))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from eigenlens.callbacks.visit import Visit
+from eigenlens.callbacks.visit import Changes, Command, Visit
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.core.parameters import Names
@@ -27,7 +27,6 @@ EDITS: Mapping[str, Role] = {
     "annotation": "annotation",
     "off": "annotation",
 }
-Changes = dict[str, str | None]
 
 
 def reading_of(visit: Visit) -> Reading:
@@ -75,7 +74,7 @@ def role_settings(view: View, table: Table) -> tuple[dict[str, Any], list[str]]:
     return settings, stale
 
 
-def spell_settings(settings: Mapping[str, Any]) -> Changes:
+def spell_settings(settings: Mapping[str, Any]) -> dict[str, str | None]:
     lists = {key: each.spell(settings[key]) if key in settings else None for key, each in LISTS.items()}
     return lists | {"label": settings.get("label")}
 
@@ -148,3 +147,6 @@ def _changes(view: View, table: Table, edits: Mapping[str, str]) -> Changes:
 
 def _mostly_empty(table: Table, name: str) -> bool:
     return bool(table.frame[name].count() < len(table.frame) / 2)
+
+
+COMMANDS: dict[str, Command] = {"roles": set_roles, "features": pick_features}

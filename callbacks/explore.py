@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from eigenlens.callbacks.advice import next_step
+from eigenlens.callbacks.data_columns import find_columns
 from eigenlens.callbacks.follow_ups import ask_follow_ups
 from eigenlens.callbacks.inspector import show_inspector
 from eigenlens.callbacks.overlays import Answers, full_picture
@@ -16,12 +18,11 @@ from eigenlens.core.result import Result, Statistic
 from eigenlens.core.table import Table
 from eigenlens.figures import charts
 from eigenlens.figures.common import Figure
-from eigenlens.figures.signals import traces
+from eigenlens.figures.signals import signals
 from eigenlens.jobs.compute import compute, compute_extras
 from eigenlens.jobs.job import Job, Task
 from eigenlens.layouts import explore, findings, legend, selection, tables
-from eigenlens.layouts.advice import advice
-from eigenlens.layouts.link import HIDE, SELECTED, SHOW, View
+from eigenlens.layouts.link import FIND_FEATURE, HIDE, SELECTED, SHOW, View
 
 MOST_TRACES = 10
 
@@ -29,8 +30,7 @@ MOST_TRACES = 10
 def show_explore(visit: Visit, scene: Scene) -> None:
     recipe = explore_recipe(visit)
     [job] = visit.run(Task(compute, recipe))
-    if job.plan:
-        scene.plan, scene.table = job.plan, visit.workspace.table(recipe.reading)
+    scene.take_plan(visit.workspace, job)
     if not job.finished:
         _show_run(visit, scene, recipe, job)
         return
@@ -97,8 +97,13 @@ def _show_result(
     show = scene.shape["show"] = view.look[SHOW.name] if view.look[SHOW.name] in shows else "projection"
     if show == "tables":
         chosen = view.look["table"] if view.look["table"] in by_feature else next(iter(by_feature))
-        scene.panes["toolbar"] = explore.toolbar(shows, show, tables.table_tools(view, by_feature, chosen))
-        scene.panes["tables"] = tables.tables(result, statistics, by_feature[chosen], view.look[HIDE.name])
+        features = result.plan.features
+        found = set(find_columns(features, view.values.get(FIND_FEATURE, "")))
+        tools = tables.table_tools(view, by_feature, chosen, len(features))
+        scene.panes["toolbar"] = explore.toolbar(shows, show, tools)
+        scene.panes["tables"] = tables.tables(
+            result, statistics, by_feature[chosen], view.look[HIDE.name], found
+        )
     elif show == "rows":
         scene.panes["toolbar"] = explore.toolbar(shows, show, [])
         scene.panes["tables"] = selection.rows_table(table, selected_rows(view, table))
@@ -115,7 +120,9 @@ def _show_result(
         notes = [*picture.notes, *notes]
     if view.ignored:
         notes.append(message("Ignored in the link: {names}.", names=listing(view.ignored)))
-    scene.panes["report"] = explore.report(reduction.summary, notes, advice(view, table, result, statistics))
+    scene.panes["report"] = explore.report(
+        reduction.summary, notes, next_step(view, table, result, statistics)
+    )
     scene.panes["find"] = explore.find_box(view)
     show_inspector(view, scene, table, result, answers)
 
@@ -128,7 +135,7 @@ def _surround(
     scene.panes["display"] = explore.display_menu(view, table, cloud, has_edges)
     scene.panes["toolbar"] = explore.toolbar(shows, scene.shape["show"], tools)
     scene.panes["legend"] = legend.full_legend(cloud, view.look["focus"])
-    scene.shape["legend"] = "above" if legend.fits_one_line(cloud) else "beside"
+    scene.shape["legend"] = legend.place_of(cloud)
 
 
 def _traces(view: View, table: Table, result: Result) -> Figure:
@@ -136,7 +143,7 @@ def _traces(view: View, table: Table, result: Result) -> Figure:
     names = view.method.axis_names(min(reduction.components, MOST_TRACES))
     recorded = [name for name in plan.features if name in table.roles] if table.sequence else []
     given = [(name, table.frame[name].to_numpy()[plan.rows]) for name in recorded[:MOST_TRACES]]
-    return traces(plan.rows, list(zip(names, reduction.coordinates.T, strict=False)), given)
+    return signals(plan.rows, list(zip(names, reduction.coordinates.T, strict=False)), given)
 
 
 def _show_findings(

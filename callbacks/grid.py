@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 
 from eigenlens.callbacks.panels import (
     draw,
+    first_planned,
     in_explore,
     notes_of,
     run_panels,
     show_legend,
-    take_plan,
     with_options,
 )
 from eigenlens.callbacks.visit import Scene, Visit
@@ -21,12 +21,14 @@ from eigenlens.core.parameters import Choice, Number, Parameter
 from eigenlens.datasets.options import SCALE
 from eigenlens.jobs.recipes import SEED
 from eigenlens.layouts import explore, grid
+from eigenlens.layouts.controls import value_in_words
 from eigenlens.layouts.grid import Sweep
 from eigenlens.layouts.link import GRID_AXES, View
 from eigenlens.layouts.panels import Panel, arranged
 from eigenlens.layouts.sidebar import adjustable
 
 MOST_PANELS = 24
+SELDOM_VARIED = ("components", "batch_size", SEED.name)
 
 
 def show_grid(visit: Visit, scene: Scene) -> None:
@@ -36,7 +38,8 @@ def show_grid(visit: Visit, scene: Scene) -> None:
     scene.varied = [sweep.parameter.name for sweep in sweeps]
     scene.panes["grid-tools"] = grid.tools(view, sweeps, offered, None)
     panels = run_panels(visit, [with_options(view, view.options | each) for each in _combinations(sweeps)])
-    take_plan(visit, scene, panels)
+    planned = first_planned(panels)
+    scene.take_plan(visit.workspace, planned)
     if panels[0].error and all(panel.error for panel in panels):
         raise panels[0].error
     draw(visit, scene, "grid", panels)
@@ -46,7 +49,7 @@ def show_grid(visit: Visit, scene: Scene) -> None:
         for title, panel in zip(titles, panels, strict=True)
     ]
     scene.panes["grid-panels"] = arranged(cards, _columns(sweeps))
-    scene.panes["grid-tools"] = grid.tools(view, sweeps, offered, show_legend(visit, scene, "grid"))
+    scene.panes["grid-tools"] = grid.tools(view, sweeps, offered, show_legend(visit, scene, "grid", planned))
     hints = [text("“Kept” is the share of true neighbours that stay neighbours. Click a panel to open it.")]
     if SCALE.name in scene.varied:
         hints.append(text("Each scaling has its own true neighbours, so no panel is marked as the best."))
@@ -82,11 +85,7 @@ def _sweeps(view: View, offered: Sequence[Parameter]) -> list[Sweep]:
 
 
 def _worth_varying(parameter: Parameter) -> bool:
-    return isinstance(parameter, Choice | Number) and parameter.name not in (
-        "components",
-        "batch_size",
-        SEED.name,
-    )
+    return isinstance(parameter, Choice | Number) and parameter.name not in SELDOM_VARIED
 
 
 def _usual_values(parameter: Parameter, suggested: Mapping[str, Sequence[object]]) -> tuple[str, ...]:
@@ -94,7 +93,7 @@ def _usual_values(parameter: Parameter, suggested: Mapping[str, Sequence[object]
         return tuple(map(parameter.spell, suggested[parameter.name]))
     if isinstance(parameter, Number):
         return tuple(map(parameter.spell, parameter.grid or parameter.slider))
-    return tuple(parameter.options) if isinstance(parameter, Choice) else ("false", "true")
+    return grid.every_value(parameter)
 
 
 def _combinations(sweeps: Sequence[Sweep]) -> list[dict[str, str]]:
@@ -121,10 +120,8 @@ def _columns(sweeps: Sequence[Sweep]) -> int | None:
 def _title(sweeps: Sequence[Sweep], options: Mapping[str, str]) -> str:
     parts = []
     for parameter in (sweep.parameter for sweep in sweeps if sweep.parameter.name in options):
-        value = options[parameter.name]
-        parts.append(
-            str(parameter.options[value]) if isinstance(parameter, Choice) else f"{parameter.label} {value}"
-        )
+        words = value_in_words(parameter, options[parameter.name])
+        parts.append(words if isinstance(parameter, Choice) else f"{parameter.label} {words}")
     return " · ".join(parts)
 
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from eigenlens.analysis.quality import PointErrors
-from eigenlens.callbacks.picture import Picture, colouring_of, place_among, projected, raw
+from eigenlens.callbacks.picture import Picture, colouring_of, place_among, points_of
 from eigenlens.callbacks.quality import ERROR_EXPLAINED
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.result import Reduction, Result
@@ -37,11 +37,7 @@ class Answers:
 
 
 def full_picture(view: View, table: Table, result: Result, answers: Answers) -> Picture:
-    plan, reduction = result.plan, result.reduction
-    if view.look[SHOW.name] == "raw":
-        picture = raw(view, table, plan, reduction)
-    else:
-        picture = projected(view, table, plan, reduction.coordinates, reduction)
+    plan, picture = result.plan, points_of(view, table, result)
     cloud, notes = picture.cloud, []
     if answers.errors:
         errors = answers.errors.values[np.searchsorted(plan.rows, cloud.rows)]
@@ -54,7 +50,7 @@ def full_picture(view: View, table: Table, result: Result, answers: Answers) -> 
         )
     if len(cloud.axes) > 1:
         centres = view.look[CENTRES.name]
-        many = sum(group.count > 0 for group in cloud.colouring.groups) > MOST_GROUPS_KNOWN_BY_COLOUR
+        many = len(cloud.colouring.present) > MOST_GROUPS_KNOWN_BY_COLOUR
         extras = replace(
             extras,
             ellipses=view.look[ELLIPSES.name],
@@ -85,7 +81,7 @@ def _arrows(
 ) -> Arrows | None:
     kind, loadings, features = view.look[ARROWS.name], result.reduction.loadings, result.plan.features
     if kind == "biplot" and loadings is not None:
-        tips = loadings[:, picture.components]
+        tips = loadings[:, picture.axes.components]
         notes.append(message("The arrows are the loadings, all stretched by one factor."))
     elif answers.correlations is not None:
         tips = answers.correlations
@@ -118,15 +114,23 @@ def _notes_on_drawing(view: View, result: Result, cloud: Cloud) -> list[Message]
                 undrawn,
             )
         )
+    if view.look[SHOW.name] == "raw" and len(cloud.axes) > 1 and len(cloud.rows) <= MOST_MARKERS:
+        # Ratings and counts do this, and the picture would pass for that of a few rows.
+        spots = len(set(zip(*(values.tolist() for values in cloud.axes), strict=True)))
+        if spots < len(cloud.rows) / 2:
+            notes.append(
+                plural(
+                    "Rows with equal values hide one another: all {rows:,} fall on {count:,} spot.",
+                    "Rows with equal values hide one another: all {rows:,} fall on {count:,} spots.",
+                    spots,
+                    rows=len(cloud.rows),
+                )
+            )
     if len(cloud.rows) > MOST_MARKERS and len(cloud.axes) < 3:
         notes.append(DENSITY_NOTE.given(count=len(cloud.rows)))
         if cloud.edges is not None:
             notes.append(message("Edges are drawn for up to {limit:,} rows.", limit=MOST_MARKERS))
-    few = [
-        each
-        for each in cloud.colouring.groups
-        if each.can_focus and each.count and not has_ellipse(cloud, each.count)
-    ]
+    few = [each for each in cloud.colouring.present if each.can_focus and not has_ellipse(cloud, each.count)]
     if cloud.extras.ellipses and few:
         notes.append(
             message("Too few rows for an ellipse: {names}.", names=listing(each.name for each in few))

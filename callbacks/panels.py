@@ -1,6 +1,6 @@
 """What Grid and Compare share: several recipes, run, scored and drawn as one figure."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -21,7 +21,7 @@ from eigenlens.jobs.recipes import METHOD, applicable
 from eigenlens.layouts import explore
 from eigenlens.layouts.controls import Node
 from eigenlens.layouts.legend import legend
-from eigenlens.layouts.link import BY_GROUPS, GROUP, LOOK, OF_THE_METHOD, View
+from eigenlens.layouts.link import LOOK, OF_THE_METHOD, View
 from eigenlens.layouts.panels import Panel
 
 LOOK_OF_A_PANEL = ("color", "focus", "selected", "shape", "stretch")
@@ -122,21 +122,18 @@ def draw(visit: Visit, scene: Scene, name: str, panels: Sequence[Panel]) -> None
     scene.figures[name] = subplots(clouds)
 
 
-def take_plan(visit: Visit, scene: Scene, panels: Sequence[Panel]) -> None:
-    """The left pane and the legend go by the first of these panels that has a plan."""
-    if job := next((panel.job for panel in panels if panel.job and panel.job.plan), None):
-        scene.plan, scene.table = job.plan, visit.workspace.table(job.task.argument.reading)
+def first_planned(panels: Iterable[Panel]) -> Job | None:
+    return next((panel.job for panel in panels if panel.job and panel.job.plan), None)
 
 
-def show_legend(visit: Visit, scene: Scene, name: str) -> Node:
-    """Returns the control that chooses the colours."""
-    if not (scene.table and scene.plan):
+def show_legend(visit: Visit, scene: Scene, name: str, job: Job | None) -> Node:
+    """The legend of this job's rows. Returns the control that chooses the colours."""
+    if not (job and job.plan):
         return None
-    colouring = colouring_of(visit.view, scene.table, scene.plan)
+    table = visit.workspace.table(job.task.argument.reading)
+    colouring = colouring_of(visit.view, table, job.plan)
     scene.panes[f"{name}-legend"] = legend(colouring, visit.view.look["focus"])
-    named = {BY_GROUPS: text("Named groups")} if visit.view.scoped(GROUP) else {}
-    chosen = visit.view.look["color"]
-    return explore.colour_choice(scene.table, chosen if chosen in named else colouring.title, named)
+    return explore.colour_choice(visit.view, table, colouring)
 
 
 def notes_of(titles: Sequence[str], panels: Sequence[Panel]) -> list[Message]:

@@ -9,7 +9,7 @@ from eigenlens.callbacks.visit import Visit
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message
 from eigenlens.core.recipe import Recipe
-from eigenlens.core.result import Plan, Reduction
+from eigenlens.core.result import Plan, Reduction, Result
 from eigenlens.core.table import Floats, Integers, Table
 from eigenlens.figures.colours import Colouring, by_named_groups, by_number, colour_by
 from eigenlens.figures.common import Figure
@@ -37,10 +37,6 @@ class Picture:
     axes: AxisChoice
     raw: bool = False
     notes: tuple[Message, ...] = ()
-
-    @property
-    def components(self) -> list[int]:
-        return self.axes.components
 
     def figure(self, visit: Visit, recipe: Recipe) -> Figure:
         # The zoom outlasts a change of colour or of components, but not of the recipe or of raw units.
@@ -106,7 +102,7 @@ def shapes_of(view: View, table: Table, rows: Integers) -> Colouring | None:
     if not (column := view.look[SHAPE.name]):
         return None
     shapes = colour_by(table, column, rows) if column in table.roles else None
-    if shapes is None or shapes.ends or sum(group.count > 0 for group in shapes.groups) > len(SYMBOLS):
+    if shapes is None or shapes.ends or len(shapes.present) > len(SYMBOLS):
         problem = message(
             "Shapes need a column of up to {most} groups, and “{name}” is not one.",
             most=len(SYMBOLS),
@@ -124,6 +120,12 @@ def axes_of(view: View, plan: Plan, count: int) -> AxisChoice:
     dims = int(view.look[DIMS.name] or (count if method.axes == "map" else 2))
     # Beside the raw data, the link's axes are features.
     return _choose_axes({} if view.look[SHOW.name] == "raw" else view.look, names, dims, can_be_3d)
+
+
+def points_of(view: View, table: Table, result: Result) -> Picture:
+    if view.look[SHOW.name] == "raw":
+        return _raw(view, table, result.plan, result.reduction)
+    return projected(view, table, result.plan, result.reduction.coordinates, result.reduction)
 
 
 def projected(
@@ -151,7 +153,7 @@ def projected(
     )
 
 
-def raw(view: View, table: Table, plan: Plan, reduction: Reduction) -> Picture:
+def _raw(view: View, table: Table, plan: Plan, reduction: Reduction) -> Picture:
     """The table's own columns, in their own units. A gap has no place on an axis, so its row is not drawn."""
     numeric = {
         name for name, kind in zip(table.frame.columns, table.frame.dtypes, strict=True) if kind.kind == "f"

@@ -1,6 +1,7 @@
 """The row under the pointer, and the frames of a run: small questions about the picture already drawn."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,22 +9,33 @@ import orjson
 from dash import Dash, Input, Output
 from flask import Flask, Response, request
 
-from eigenlens.callbacks.picture import explore_recipe, projected, raw
+from eigenlens.callbacks.picture import Picture, explore_recipe, place_among, points_of, projected
 from eigenlens.callbacks.requests import json_response, to_json, visiting
 from eigenlens.callbacks.visit import Visit
 from eigenlens.callbacks.workspace import Workspace
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import text
-from eigenlens.core.table import Floats
+from eigenlens.core.recipe import Recipe
+from eigenlens.core.result import Plan, Progress, Result
+from eigenlens.core.table import Floats, Table
 from eigenlens.figures.marks import Cloud
 from eigenlens.figures.scatter import flat
 from eigenlens.jobs.compute import compute
 from eigenlens.jobs.job import Task
 from eigenlens.layouts.controls import Node
-from eigenlens.layouts.link import AXES, SHOW
+from eigenlens.layouts.link import AXES, SHOW, read_link
 from eigenlens.layouts.point import hover_card
 
 MARKER_PIXELS, REACH_PIXELS, FINGER_PIXELS = 4, 10, 22
+
+
+@dataclass(frozen=True)
+class _Run:
+    recipe: Recipe
+    table: Table
+    plan: Plan
+    frames: Sequence[Progress]
+    result: Result | None
 
 
 def connect(app: Dash, workspace: Workspace) -> None:
@@ -37,6 +49,12 @@ def connect(app: Dash, workspace: Workspace) -> None:
             except InputError:
                 return None
 
+    @server.post("/api/panels/point")
+    def point_in_panels() -> Response:
+        asked = request.get_json()
+        with visiting(workspace, asked) as visit:
+            return json_response(locate_in_panels(visit, asked))
+
     @server.post("/api/frames/<int:index>")
     def recorded_frame(index: int) -> Response:
         with visiting(workspace, request.get_json()) as visit:
@@ -45,61 +63,79 @@ def connect(app: Dash, workspace: Workspace) -> None:
 
 def describe(visit: Visit, pointer: Mapping[str, Any]) -> Node:
     """`pointer` has a `row`, or over a density image a pixel `at` and the `screen` that it is on."""
-    view, recipe = visit.view, explore_recipe(visit)
-    job = visit.workspace.runner.find(Task(compute, recipe))
-    if job is None or job.plan is None:
+    if (run := _run_on_show(visit)) is None:
         return None
-    table, row = visit.workspace.table(recipe.reading), pointer.get("row")
+    view, table, row = visit.view, run.table, pointer.get("row")
     if row is None and (cloud := cloud_on_screen(visit)):
         row = row_at(cloud, pointer)
     if row is None or not 0 <= row < len(table.frame):
         return None
-    named = (
-        job.plan.label,
-        view.look["color"],
-        *(view.look[key] for key in AXES if view.look[SHOW.name] == "raw"),
-    )
-    return hover_card(table, row, [name for name in named if name and name in table.roles])
+    axes = [view.look[key] for key in AXES] if view.look[SHOW.name] == "raw" else []
+    first = (run.plan.label, view.look["color"], *axes)
+    return hover_card(table, row, [name for name in first if name and name in table.roles])
+
+
+def locate_in_panels(visit: Visit, asked: Mapping[str, Any]) -> dict[str, Any] | None:
+    """The row at the pixel `at` of the panel `under` the pointer, and its pixel in each of the `panels`."""
+    panels, under = asked["panels"], asked["under"]
+    clouds = [cloud_on_screen(in_panel(visit, each)) for each in panels]
+    row = row_at(hovered, {**asked, **panels[under]}) if (hovered := clouds[under]) else None
+    if row is None:
+        return None
+    pixels = [_pixel(cloud, row, each["screen"]) for cloud, each in zip(clouds, panels, strict=True)]
+    return {"row": row, "pixels": pixels}
+
+
+def in_panel(visit: Visit, panel: Mapping[str, Any]) -> Visit:
+    """A panel of Compare goes by the link that opens it in Explore, so Explore's picking serves it."""
+    return replace(visit, view=read_link(panel["link"], visit.workspace.lists.expand))
 
 
 def frame(visit: Visit, index: int) -> dict[str, Any] | None:
     """The recorded frame at `index`, or the newest if there are fewer."""
-    recipe = explore_recipe(visit)
-    job = visit.workspace.runner.find(Task(compute, recipe))
-    if job is None or job.plan is None or not job.frames:
+    run = _run_on_show(visit)
+    if run is None or not run.frames:
         return None
-    count = len(job.frames)
-    index = min(max(index, 0), count - 1)
-    progress = job.frames[index]
-    assert progress.frame is not None
-    picture = projected(visit.view, visit.workspace.table(recipe.reading), job.plan, progress.frame)
+    index = min(index, len(run.frames) - 1)
+    step, total = run.frames[index].done, run.frames[index].total
     return {
         "index": index,
-        "count": count,
-        "step": progress.done,
-        "caption": text(
-            "Step {step:,} of {total:,}", step=progress.done, total=progress.total or progress.done
-        ),
-        "figure": picture.figure(visit, recipe),
+        "count": len(run.frames),
+        "step": step,
+        "caption": text("Step {step:,} of {total:,}", step=step, total=total or step),
+        "figure": _frame_picture(visit, run, index).figure(visit, run.recipe),
     }
 
 
 def cloud_on_screen(visit: Visit, frame_index: int | None = None) -> Cloud | None:
     """The points that the page shows: those of the result, or of a frame of its run."""
-    view, recipe = visit.view, explore_recipe(visit)
+    if (run := _run_on_show(visit)) is None:
+        return None
+    if frame_index is not None and run.frames:
+        return flat(_frame_picture(visit, run, frame_index).cloud)
+    return flat(points_of(visit.view, run.table, run.result).cloud) if run.result else None
+
+
+def _run_on_show(visit: Visit) -> _Run | None:
+    """It starts no work: what the page shows has been asked for already."""
+    recipe = explore_recipe(visit)
     job = visit.workspace.runner.find(Task(compute, recipe))
     if job is None or job.plan is None:
         return None
-    table = visit.workspace.table(recipe.reading)
-    if frame_index is not None and job.frames:
-        coordinates = job.frames[min(max(frame_index, 0), len(job.frames) - 1)].frame
-        assert coordinates is not None
-        return flat(projected(view, table, job.plan, coordinates).cloud)
-    if job.result is None:
+    return _Run(recipe, visit.workspace.table(recipe.reading), job.plan, tuple(job.frames), job.result)
+
+
+def _frame_picture(visit: Visit, run: _Run, index: int) -> Picture:
+    coordinates = run.frames[min(max(index, 0), len(run.frames) - 1)].frame
+    assert coordinates is not None
+    return projected(visit.view, run.table, run.plan, coordinates)
+
+
+def _pixel(cloud: Cloud | None, row: int, screen: list[list[float]]) -> list[float] | None:
+    if cloud is None or (at := place_among(cloud.rows, row)) is None:
         return None
-    if view.look[SHOW.name] == "raw":
-        return flat(raw(view, table, job.plan, job.result.reduction).cloud)
-    return flat(projected(view, table, job.plan, job.result.reduction.coordinates).cloud)
+    left, top, _ = on_screen(replace(cloud, axes=tuple(values[[at]] for values in cloud.axes)), screen)
+    return [float(left[0]), float(top[0])]
 
 
 def on_screen(cloud: Cloud, screen: list[list[float]]) -> tuple[Floats, Floats, Floats]:

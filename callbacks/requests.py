@@ -53,11 +53,7 @@ def json_response(part: object) -> Response:
 
 
 def _plain_data(value: Any) -> object:
-    if not isinstance(value, Component):
-        return value.to_plotly_json() if hasattr(value, "to_plotly_json") else str(value)
-    # The same as its own `to_plotly_json` gives, in a tenth of the time.
-    props = {name: each for name, each in vars(value).items() if not name.startswith(("_", "available_"))}
-    return {"props": props, "type": value._type, "namespace": value._namespace}
+    return value.to_plotly_json() if isinstance(value, Component) else str(value)
 
 
 def _window(asked: Mapping[str, Any] | None) -> Window | None:
@@ -67,4 +63,4 @@ def _window(asked: Mapping[str, Any] | None) -> Window | None:
     if left == right or bottom == top:
         return None
     width, height = (min(int(asked[side]), MOST_PIXELS) for side in ("width", "height"))
-    return Window((left, right), (bottom, top), width, height, asked["revision"])
+    return Window((left, right), (bottom, top), width, height, asked.get("revision"))

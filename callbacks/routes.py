@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dash import ClientsideFunction, Dash, Input
 from flask import Flask, Response, abort, jsonify, request
 
-from eigenlens.callbacks import compare, data, export, files, pointer, selection, sharing
+from eigenlens.callbacks import data_columns, data_rows, export, files, pointer, selection, sharing
 from eigenlens.callbacks.reply import reply
 from eigenlens.callbacks.requests import json_response, language_of_page, visiting
 from eigenlens.callbacks.visit import Command
@@ -20,14 +20,14 @@ from eigenlens.jobs.runner import Superseded
 from eigenlens.layouts.controls import Node
 from eigenlens.layouts.page import page
 
-COMMANDS: Mapping[str, Command] = {**compare.COMMANDS, **data.COMMANDS, **selection.COMMANDS}
+COMMANDS: Mapping[str, Command] = data_columns.COMMANDS | selection.COMMANDS
 
 
 def connect(app: Dash, workspace: Workspace) -> None:
     server: Flask = app.server
     app.layout = _localised_page
     app.clientside_callback(ClientsideFunction("eigenlens", "start"), Input("status", "id"))
-    for part in (compare, data, export, files, pointer, sharing):
+    for part in (data_rows, export, files, pointer, sharing):
         part.connect(app, workspace)
 
     @server.post("/api/scene")
@@ -41,8 +41,7 @@ def connect(app: Dash, workspace: Workspace) -> None:
         asked = request.get_json()
         with visiting(workspace, asked) as visit:
             changes = (COMMANDS.get(name) or abort(404))(visit, asked["detail"])
-            short = {key: value and workspace.lists.shorten(value) for key, value in changes.items()}
-        return jsonify(changes=short)
+            return jsonify(changes=workspace.shortened(changes))
 
     @server.post("/api/stay/<viewer>")
     def stay(viewer: str) -> Response:

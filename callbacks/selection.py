@@ -8,15 +8,14 @@ import numpy as np
 
 from eigenlens.analysis.outline import inside
 from eigenlens.callbacks.picture import explore_recipe, named_groups, selected_rows
-from eigenlens.callbacks.pointer import cloud_on_screen, on_screen, row_at
-from eigenlens.callbacks.visit import Command, Visit
+from eigenlens.callbacks.pointer import cloud_on_screen, in_panel, on_screen, row_at
+from eigenlens.callbacks.visit import Changes, Command, Visit
 from eigenlens.core.messages import text
 from eigenlens.core.rows import spell_rows
 from eigenlens.core.table import Integers, Table
 from eigenlens.datasets.options import OMIT
 from eigenlens.layouts.link import BY_GROUPS, FIND, GROUP, POINT, SELECTED
 
-Changes = Mapping[str, str | None]
 LONGEST_GROUP_NAME = 40
 
 
@@ -35,6 +34,10 @@ def select_outline(visit: Visit, gesture: Mapping[str, Any]) -> Changes:
     x, y, _ = on_screen(cloud, gesture["screen"])
     rows = cloud.rows[inside(x, y, np.array(gesture["outline"], float))]
     return _select(np.r_[rows, selected_rows(visit.view, _table(visit))] if gesture.get("add") else rows)
+
+
+def select_in_panel(visit: Visit, gesture: Mapping[str, Any]) -> Changes:
+    return select_outline(in_panel(visit, gesture), gesture)
 
 
 def select_focus(visit: Visit, _: object) -> Changes:
@@ -96,7 +99,7 @@ def _table(visit: Visit) -> Table:
 COMMANDS: dict[str, Command] = {
     each.__name__: each
     for each in (
-        *(open_point, select_outline, select_focus),
+        *(open_point, select_outline, select_in_panel, select_focus),
         *(name_group, select_group, remove_group),
         *(leave_out, project_alone),
     )

@@ -25,8 +25,7 @@ def show_check(visit: Visit, scene: Scene) -> None:
     view = visit.view
     recipe = visit.recipe(view.options)
     [real] = visit.run(Task(compute, recipe))
-    if real.plan:
-        scene.plan, scene.table = real.plan, visit.workspace.table(recipe.reading)
+    scene.take_plan(visit.workspace, real)
     if real.error:
         raise real.error
     scene.panes["compare-findings"] = structure.pending()
@@ -70,7 +69,7 @@ def show_check(visit: Visit, scene: Scene) -> None:
     scene.figures["compare"] = panels([_cloud(visit, run, job, turned) for run, job in pairs])
     scene.panes["compare-panels"] = arranged([_card(run, job, names) for run, job in pairs])
     back = compare.link(text("Back to Explore"), view.href(**dict.fromkeys(("view", compare.MODE.name))))
-    scene.panes["compare-tools"] = compare.tools("check", [back, show_legend(visit, scene, "compare")])
+    scene.panes["compare-tools"] = compare.tools("check", [back, show_legend(visit, scene, "compare", real)])
     scene.panes["compare-notes"] = explore.report(None, notes)
 
 

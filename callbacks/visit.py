@@ -43,9 +43,16 @@ class Scene:
     varied: Sequence[str] = ()
     error: InputError | None = None
 
+    def take_plan(self, workspace: Workspace, job: Job | None) -> None:
+        """The left pane shows what this projection works on, as soon as that is known."""
+        if job and job.plan:
+            self.plan, self.table = job.plan, workspace.table(job.task.argument.reading)
+
 
 @dataclass
 class Visit:
+    """One request of one browser tab: its link, and the work that the answer needs."""
+
     workspace: Workspace
     view: View
     viewer: str = ""
@@ -68,10 +75,8 @@ class Visit:
 
     def sources(self) -> tuple[Source, Source | None]:
         """The table, and the one that annotates it."""
-        annotations = self.view.look["annotations"]
-        return self.workspace.source(self.dataset), self.workspace.source(
-            annotations
-        ) if annotations else None
+        source, annotations = self.workspace.source, self.view.look["annotations"]
+        return source(self.dataset), source(annotations) if annotations else None
 
     def recipe(self, options: Mapping[str, Any]) -> Recipe:
         source, annotations = self.sources()
@@ -122,5 +127,7 @@ class Visit:
         return until()
 
 
-Command = Callable[[Visit, Any], Mapping[str, str | None]]
-"""Turns a gesture into changes of the link, where the browser cannot work them out. None drops a key."""
+Changes = Mapping[str, str | None]
+"""New values for keys of the link. None drops a key."""
+Command = Callable[[Visit, Any], Changes]
+"""Turns a gesture into changes of the link, where the browser cannot work them out."""

@@ -2,8 +2,9 @@
 
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from typing import Any
 
 from eigenlens.callbacks.access import Door, runs_the_server, visitor
 from eigenlens.core.errors import InputError
@@ -21,7 +22,7 @@ from eigenlens.layouts.sidebar import Tile
 
 DEFAULT_DATASET = "iris"
 UPLOADS_IN_THE_GALLERY = 3
-SECONDS_FOR_A_TABLE = 120
+SECONDS_TO_REDO = 120
 SECONDS_BETWEEN_SWEEPS = 600
 
 GONE = message(
@@ -105,11 +106,20 @@ class Workspace:
         """A table that a worker has read. If that copy has been lost, a worker reads it again."""
         if (table := self.peek(reading)) is not None:
             return table
-        task = Task(fetch_table, Missing(reading, time.monotonic() // 60))
-        job = self.runner.finish(task, SECONDS_FOR_A_TABLE)
+        return self._tables.keep(
+            reading, self.result(Task(fetch_table, Missing(reading, time.monotonic() // 60)))
+        )
+
+    def result(self, task: Task) -> Any:
+        """Of work that a scene has had done. It waits only if the server has forgotten that since."""
+        job = self.runner.finish(task, SECONDS_TO_REDO)
         if job.result is None:
-            raise job.error or InputError(message("The server is too busy to read the table. Try again."))
-        return self._tables.keep(reading, job.result)
+            raise job.error or InputError(message("The server is busy. Reload the page in a moment."))
+        return job.result
+
+    def shortened(self, changes: Mapping[str, str | None]) -> dict[str, str | None]:
+        """Changes of a link, with each long list stored under a short key."""
+        return {key: value and self.lists.shorten(value) for key, value in changes.items()}
 
     def peek(self, reading: Reading) -> Table | None:
         """The table, if a worker has read it."""

@@ -43,14 +43,12 @@ def cumulative(shares: Floats) -> Figure:
     totals = np.cumsum(shares)
     trace = _line(range(1, len(totals) + 1), totals, "%{x}: %{y:.1%}")
     trace |= {"mode": "lines+markers" if len(totals) <= MOST_BARS else "lines", "marker": {"size": 5}}
-    marks = []
-    for threshold, count in reaching(shares).items():
-        if count:
-            marks.append(
-                _line([0.5, count, count], np.array([threshold, threshold, 0]), "")
-                | {"line": {"color": "var(--muted)", "width": 1, "dash": "dot"}, "hoverinfo": "skip"}
-            )
-            del marks[-1]["hovertemplate"]
+    dotted = {"line": {"color": "var(--muted)", "width": 1, "dash": "dot"}}
+    marks = [
+        _line([0.5, count, count], np.array([threshold, threshold, 0])) | dotted
+        for threshold, count in reaching(shares).items()
+        if count
+    ]
     percentages = {"range": [0, 1.06], "tickvals": [0, 0.5, 0.9], "tickformat": ".0%"}
     return _chart([trace, *marks], _component_axis(len(totals)), percentages)
 
@@ -68,14 +66,14 @@ def curve(steps: Sequence[int], values: Floats, last_step: int | None = None) ->
     )
 
 
-def _line(x: Sequence[float], y: Floats, hover: str) -> Trace:
+def _line(x: Sequence[float], y: Floats, hover: str = "") -> Trace:
     return {
         "type": "scatter",
         "mode": "lines",
         "x": np.asarray(x).tolist(),
         "y": np.asarray(y).tolist(),
         "line": {"color": "var(--accent)", "width": 2},
-        "hovertemplate": f"{hover}<extra></extra>",
+        **({"hovertemplate": f"{hover}<extra></extra>"} if hover else {"hoverinfo": "skip"}),
     }
 
 

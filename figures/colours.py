@@ -56,6 +56,16 @@ class Colouring:
     faded: NDArray[np.bool_] | None = None
     """The points that recede, so that the others stand out."""
 
+    @property
+    def present(self) -> list[Group]:
+        """The groups that have points."""
+        return [group for group in self.groups if group.count]
+
+    @property
+    def ramp(self) -> list[str]:
+        """Enough of a continuous scale's colours to draw it."""
+        return [css(colour) for colour in self.palette[:SHADES:7]]
+
 
 def places_among_present(grouping: Colouring) -> Integers:
     """Each point's group, counting only the groups that have points."""
@@ -66,8 +76,8 @@ def css(colour: Colour) -> str:
     return f"#{bytes(colour).hex()}"
 
 
-def viridis(shades: int = SHADES) -> tuple[Colour, ...]:
-    at, anchors = np.linspace(0, 1, shades), np.linspace(0, 1, len(_VIRIDIS))
+def _viridis() -> tuple[Colour, ...]:
+    at, anchors = np.linspace(0, 1, SHADES), np.linspace(0, 1, len(_VIRIDIS))
     channels = [np.interp(at, anchors, channel) for channel in zip(*_VIRIDIS, strict=True)]
     return tuple((round(red), round(green), round(blue)) for red, green, blue in zip(*channels, strict=True))
 
@@ -135,7 +145,7 @@ def by_number(title: str, values: pd.Series) -> Colouring:
     along = ((values - low) / (high - low)).to_numpy(float) if high > low else np.zeros(len(values))
     codes = np.where(gaps, SHADES, np.nan_to_num(along) * (SHADES - 1) + 0.5).astype(np.uint8)
     missing = (Group(text("missing"), MISSING, int(gaps.sum()), can_focus=False),)
-    return Colouring(codes, (*viridis(), MISSING), title, missing, (cell_text(low), cell_text(high)))
+    return Colouring(codes, (*_viridis(), MISSING), title, missing, (cell_text(low), cell_text(high)))
 
 
 def cell_text(value: object) -> str:

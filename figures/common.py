@@ -14,6 +14,9 @@ from eigenlens.core.table import Floats, Integers
 Figure = dict[str, Any]
 Trace = dict[str, Any]
 
+MARGIN = {"l": 74, "r": 16, "t": 12, "b": 46}
+"""Around the main plot. The left one has room for a title beside ticks such as −0.0005."""
+
 # Plotly reads text as pseudo-HTML, with %{} templates and $…$ maths.
 _ENTITIES = str.maketrans({character: f"&#{ord(character)};" for character in "&<>$%"})
 

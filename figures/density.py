@@ -19,8 +19,8 @@ class Window:
     y: tuple[float, float]
     width: int
     height: int
-    revision: str = ""
-    """That of the figure in which the user zoomed."""
+    revision: str | None = None
+    """That of the figure in which the user zoomed, if they did."""
 
     def holds(self, x: Floats, y: Floats) -> NDArray[np.bool_]:
         return (x >= self.x[0]) & (x <= self.x[1]) & (y >= self.y[0]) & (y <= self.y[1])

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens.core.table import Floats
-from eigenlens.figures.common import plain, shorten
+from eigenlens.figures.common import plain
 
 MOST_LABELS = 80
 LONGEST = 22
@@ -57,9 +57,7 @@ def place_labels(labels: Sequence[Label], page: Page) -> list[dict[str, Any]]:
         anchor = np.array(page.pixels(label.place))
         if not page.holds(*anchor):
             continue
-        half = (
-            np.array([text_width(shorten(label.words, LONGEST)) + 6, LINE_PIXELS + 3 * bool(label.badge)]) / 2
-        )
+        half = np.array([text_width(_abridged(label.words)) + 6, LINE_PIXELS + 3 * bool(label.badge)]) / 2
         shifts = _shifts(label, anchor, half, page)
         spots = anchor + shifts
         covers = (np.abs(spots[:, None] - centres) < half + halves).all(axis=2).any(axis=1)
@@ -70,6 +68,12 @@ def place_labels(labels: Sequence[Label], page: Page) -> list[dict[str, Any]]:
         if len(placed) == MOST_LABELS:
             break
     return placed
+
+
+def _abridged(words: str) -> str:
+    """Long names often start alike, so the end stays too."""
+    half = LONGEST // 2
+    return words if len(words) <= LONGEST else f"{words[:half].rstrip()}…{words[1 - half :].lstrip()}"
 
 
 def _shifts(label: Label, anchor: Floats, half: Floats, page: Page) -> Floats:
@@ -93,7 +97,7 @@ def _annotation(label: Label, shift: Floats) -> dict[str, Any]:
         font["shadow"] = ", ".join(["0 0 3px var(--surface)"] * 3)
     return {
         **dict(zip("xyz", label.place.tolist(), strict=False)),
-        "text": plain(label.words, LONGEST),
+        "text": plain(_abridged(label.words)),
         "font": font | {"weight": 400 if label.away_from is None else 600},
         "showarrow": False,
         "xanchor": "center",

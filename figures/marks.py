@@ -61,6 +61,12 @@ class Cloud:
         """Points × axes."""
         return np.stack([values[points] for values in self.axes], axis=-1).astype(float)
 
+    @property
+    def symbols(self) -> dict[str, str]:
+        """Plotly's name of each shape, by its group's name."""
+        names = [group.name for group in self.shapes.present] if self.shapes else []
+        return dict(zip(names, SYMBOLS, strict=False))
+
 
 @dataclass
 class Marks:

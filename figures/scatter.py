@@ -10,21 +10,27 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.core.table import Floats, Integers
 from eigenlens.figures.colours import Colouring, css, places_among_present
-from eigenlens.figures.common import Figure, Trace, axis, layout, packed, plain, shorten
+from eigenlens.figures.common import MARGIN, Figure, Trace, axis, layout, packed, plain, shorten
 from eigenlens.figures.density import Window
-from eigenlens.figures.key import Section, key_of, shape_key
+from eigenlens.figures.key import key_of
 from eigenlens.figures.labels import Page
-from eigenlens.figures.marks import MOST_MARKERS, SYMBOLS, Cloud, axis_id, edge_lines, markers, marks
+from eigenlens.figures.marks import MOST_MARKERS, Cloud, axis_id, edge_lines, markers, marks
 from eigenlens.figures.overlays import overlays
 
 MOST_POINTS_IN_3D = 200_000
+MOST_ROUND_POINTS_IN_3D = 10_000
 MOST_LANES = 12
-USUAL_PIXELS = (680, 500)
+USUAL_PIXELS, SMALLEST_PLOT = (680, 500), 60
 EYE = (0.75, -2.15, 0.65)
 
 
 def scatter(cloud: Cloud, revision: str = "", window: Window | None = None) -> Figure:
-    """The user's zoom and camera last for as long as `revision` stays the same."""
+    """The user's zoom and camera last for as long as `revision` stays the same.
+
+    The `window` has the size of the whole pane.
+    """
+    pane = [window.width, window.height] if window else [0, 0]
+    window = window and _within_margins(window)
     if len(cloud.axes) == 3:
         return _in_space(cloud, revision, window)
     curves, lanes = _distributions(cloud) if len(cloud.axes) == 1 else ([], {})
@@ -41,7 +47,7 @@ def scatter(cloud: Cloud, revision: str = "", window: Window | None = None) -> F
             images=drawn.images,
             shapes=over.shapes,
             annotations=over.annotations,
-            margin={"l": 62, "r": 16, "t": 12, "b": 46},
+            margin=MARGIN,
             dragmode="pan",
             hovermode="closest",
             uirevision=revision,
@@ -51,20 +57,18 @@ def scatter(cloud: Cloud, revision: str = "", window: Window | None = None) -> F
                 # The browser then asks for the figure again after each zoom.
                 "follows": dense or labelled,
                 # The pixels that it was made for, where they matter.
-                "fitted": [window.width, window.height]
-                if window and (labelled or (dense and zoomed))
-                else None,
-                "key": _key(cloud),
+                "fitted": pane if labelled or (dense and zoomed) else None,
+                # The browser brings it into sight.
+                "open": None if extras.point is None else cloud.at(extras.point).tolist(),
+                "key": key_of(cloud),
             },
         ),
     }
 
 
-def _key(cloud: Cloud) -> list[Section]:
-    if not cloud.shapes:
-        return key_of(cloud.colouring)
-    names = (group.name for group in cloud.shapes.groups if group.count)
-    return [*key_of(cloud.colouring), shape_key(cloud.shapes.title, dict(zip(names, SYMBOLS, strict=False)))]
+def _within_margins(pane: Window) -> Window:
+    width, height = pane.width - MARGIN["l"] - MARGIN["r"], pane.height - MARGIN["t"] - MARGIN["b"]
+    return replace(pane, width=max(width, SMALLEST_PLOT), height=max(height, SMALLEST_PLOT))
 
 
 def _page(cloud: Cloud, pane: Window | None, zoomed: Window | None) -> Page:
@@ -88,7 +92,7 @@ def _page(cloud: Cloud, pane: Window | None, zoomed: Window | None) -> Page:
 
 def _box(cloud: Cloud, pane: Window | None) -> Floats:
     """The sides of the 3D box. The camera fits the pane's height, so a narrow pane needs a smaller one."""
-    room = min(1, max(0.5, round(0.75 * pane.width / max(pane.height, 1), 1))) if pane else 1
+    room = min(1, max(0.5, round(0.75 * pane.width / pane.height, 1))) if pane else 1
     spans = np.array([np.ptp(values) or 1 for values in cloud.axes]) if cloud.one_scale else np.ones(3)
     return np.asarray(spans * room * min(1.9 / np.linalg.norm(spans), 1.6 / spans.max()))
 
@@ -99,18 +103,19 @@ def panels(clouds: Sequence[Cloud | None]) -> Figure:
         "data": [],
         "layout": layout(images=[], margin=dict.fromkeys("lrtb", 0), hovermode=False),
     }
-    figure["layout"]["meta"] = {"key": next((_key(cloud) for cloud in clouds if cloud), [])}
+    figure["layout"]["meta"] = {"key": next((key_of(cloud) for cloud in clouds if cloud), [])}
     for panel, cloud in enumerate(clouds, 1):
         x, y = axis_id("x", panel), axis_id("y", panel)
-        hidden = {"visible": False, "fixedrange": True}
-        figure["layout"][axis_id("xaxis", panel)] = {**hidden, "anchor": y}
-        figure["layout"][axis_id("yaxis", panel)] = {**hidden, "anchor": x}
+        across, up = {"visible": False, "anchor": y}, {"visible": False, "anchor": x}
         if cloud is not None:
             cloud = flat(cloud)
             drawn = marks(cloud, panels=len(clouds), panel=panel)
             figure["data"] += drawn.traces
             figure["layout"]["images"] += drawn.images
-            figure["layout"][axis_id("yaxis", panel)] |= {"scaleanchor": x} if cloud.one_scale else {}
+            # A panel keeps its zoom for as long as its points stay where they are.
+            lasting = {"uirevision": str([float(np.abs(values).sum()) for values in cloud.axes])}
+            across, up = across | lasting, up | lasting | ({"scaleanchor": x} if cloud.one_scale else {})
+        figure["layout"] |= {axis_id("xaxis", panel): across, axis_id("yaxis", panel): up}
     return figure
 
 
@@ -124,7 +129,7 @@ def flat(cloud: Cloud) -> Cloud:
 
 
 def _lanes(colouring: Colouring) -> Integers:
-    if colouring.ends or not 1 < sum(group.count > 0 for group in colouring.groups) <= MOST_LANES:
+    if colouring.ends or not 1 < len(colouring.present) <= MOST_LANES:
         return np.zeros(len(colouring.codes), int)
     return places_among_present(colouring)
 
@@ -132,7 +137,7 @@ def _lanes(colouring: Colouring) -> Integers:
 def _distributions(cloud: Cloud) -> tuple[list[Trace], dict[str, object]]:
     """Each group's density curve, and the settings of the axis that names them."""
     lanes, values = _lanes(cloud.colouring), cloud.axes[0]
-    groups = [group for group in cloud.colouring.groups if group.count] if lanes.any() else []
+    groups = cloud.colouring.present if lanes.any() else []
     margin = np.ptp(values) * 0.1 or 1
     bins = np.linspace(values.min() - margin, values.max() + margin, 257)
     densities = [_density(values[lanes == lane], bins) for lane in range(lanes.max() + 1)]
@@ -155,7 +160,7 @@ def _distributions(cloud: Cloud) -> tuple[list[Trace], dict[str, object]]:
     names = {
         "tickvals": [-lane for lane in range(len(groups))],
         "ticklabelstandoff": 8,
-        "ticktext": [plain(g.name, 18) for g in groups],
+        "ticktext": [plain(group.name, 18) for group in groups],
     }
     return curves, {**names, "zeroline": False, "showgrid": False, "automargin": True, "fixedrange": True}
 
@@ -177,7 +182,11 @@ def _in_space(cloud: Cloud, revision: str, pane: Window | None) -> Figure:
         )
         raise InputError(problem, "dims")
     traces = [] if cloud.edges is None else [edge_lines(cloud, cloud.edges)]
-    traces.append(markers(cloud, np.arange(count), float(np.clip(11 / count**0.18, 1.2, 5))))
+    points = markers(cloud, np.arange(count), float(np.clip(11 / count**0.18, 1.2, 5)))
+    if count > MOST_ROUND_POINTS_IN_3D:
+        # Plotly builds a disc from many triangles and a square from two. At this size they look alike.
+        points["marker"].setdefault("symbol", "square")
+    traces.append(points)
     sides = _box(cloud, pane).tolist()
     walls = {"showbackground": False, "showspikes": False, "gridcolor": "var(--hairline)"}
     scene = {
@@ -200,6 +209,6 @@ def _in_space(cloud: Cloud, revision: str, pane: Window | None) -> Figure:
             scene=scene | view,
             margin=dict.fromkeys("lrtb", 0),
             uirevision=revision,
-            meta={"key": _key(cloud)},
+            meta={"key": key_of(cloud)},
         ),
     }

@@ -7,32 +7,32 @@ import numpy as np
 from eigenlens.core.messages import text
 from eigenlens.core.table import Floats, Integers
 from eigenlens.figures.colours import css, group_palette
-from eigenlens.figures.common import Figure, axis, layout, packed, plain
+from eigenlens.figures.common import MARGIN, Figure, axis, layout, packed, plain
 
 MOST_SAMPLES = 8000
 
 
-def traces(
+def signals(
     rows: Integers, found: Sequence[tuple[str, Floats]], given: Sequence[tuple[str, Floats]] = ()
 ) -> Figure:
     """The `found` signals in colour, under the `given` ones in grey. Each fills its own lane."""
     colours = ["var(--muted)"] * len(given) + [css(colour) for colour in group_palette(len(found))]
-    signals, lines = [*given, *found], []
-    for lane, ((_, values), colour) in enumerate(zip(signals, colours, strict=True)):
+    named, lines = [*given, *found], []
+    for lane, ((_, values), colour) in enumerate(zip(named, colours, strict=True)):
         kept = _outline(values)
         heights = 0.8 * (values[kept] - values.min()) / (np.ptp(values) or 1) - 0.4 - lane
         line = {"x": packed(rows[kept] + 1), "y": packed(heights), "line": {"width": 1.3, "color": colour}}
         lines.append({"type": "scatter", "mode": "lines", "hoverinfo": "skip", **line})
     names = {
-        "tickvals": [-lane for lane in range(len(signals))],
-        "ticktext": [plain(name, 20) for name, _ in signals],
+        "tickvals": [-lane for lane in range(len(named))],
+        "ticktext": [plain(name, 20) for name, _ in named],
     }
     return {
         "data": lines,
         "layout": layout(
             xaxis=axis(text("Row"), zeroline=False),
             yaxis=axis(**names, zeroline=False, showgrid=False, fixedrange=True, automargin=True),
-            margin={"l": 62, "r": 16, "t": 12, "b": 46},
+            margin=MARGIN,
             dragmode="pan",
         ),
     }

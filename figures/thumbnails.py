@@ -11,7 +11,7 @@ from eigenlens.figures.common import png
 
 WIDTH, HEIGHT, MARGIN = 96, 52, 5
 MOST_DOTS = 500
-POSITIVE, NEGATIVE = (59, 130, 246), (240, 128, 60)
+POSITIVE, NEGATIVE, GREY = (59, 130, 246), (240, 128, 60), (125, 135, 155)
 
 
 def thumbnail(table: Table, result: Result) -> str:
@@ -30,12 +30,6 @@ def thumbnail(table: Table, result: Result) -> str:
         colouring = colour_by(table, plan.label, plan.rows[some])
         body = _dots(points, [css(colouring.palette[code]) for code in colouring.codes])
     return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}">{body}</svg>'
-
-
-def row_image(pixels: Floats, shape: tuple[int, int], colour: tuple[int, int, int] = (125, 135, 155)) -> str:
-    """Ink on a clear ground, so that it suits both themes."""
-    ink = 255 * _spread(np.nan_to_num(pixels)).reshape(shape)
-    return png(np.dstack([*(np.full(shape, channel) for channel in colour), ink]).astype(np.uint8))
 
 
 def as_pixels(table: Table, features: Sequence[str], values: Floats) -> Floats:
@@ -76,9 +70,15 @@ def _dots(points: Floats, colours: list[str]) -> str:
 def _images(rows: Floats, shape: tuple[int, int]) -> str:
     return "".join(
         f'<image x="{7 + at % 4 * 21}" y="{5 + at // 4 * 22}" width="20" height="20" '
-        f'style="image-rendering:pixelated" href="{row_image(pixels, shape)}"/>'
+        f'style="image-rendering:pixelated" href="{_grey_ink(pixels, shape)}"/>'
         for at, pixels in enumerate(rows)
     )
+
+
+def _grey_ink(pixels: Floats, shape: tuple[int, int]) -> str:
+    """On a clear ground, so that it suits both themes."""
+    ink = 255 * _spread(np.nan_to_num(pixels)).reshape(shape)
+    return png(np.dstack([np.full((*shape, 3), GREY), ink]).astype(np.uint8))
 
 
 def _signals(columns: Floats) -> str:

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from dash import html
-
 from eigenlens.analysis.quality import SCORES
 from eigenlens.core.messages import message, plural, text
 from eigenlens.core.parameters import Choice
 from eigenlens.jobs.comparison import USUAL_SCORE
-from eigenlens.layouts.controls import Node, attributes, button, pane, segmented
+from eigenlens.layouts import html
+from eigenlens.layouts.controls import Node, attributes, button, icon_button, pane, segmented
 from eigenlens.layouts.panels import Panel, area, footer, head, note_mark, sheet
 from eigenlens.layouts.quality import spell_score
 
@@ -47,8 +46,8 @@ def tools(mode: str, actions: Sequence[Node] = ()) -> Node:
     return [segmented(MODE, mode, MODE.options), html.Div(list(actions), className="tools")]
 
 
-def link(label: str, href: str, **more: object) -> Node:
-    return html.A(label, href=href, className="pill", **attributes(**more))
+def link(label: str, href: str) -> Node:
+    return html.A(label, href=href, className="pill")
 
 
 def selection(count: int) -> Node:
@@ -58,15 +57,17 @@ def selection(count: int) -> Node:
     return button(label, "selected", None, className="pill")
 
 
-def name_of(panel: Panel, letter: str | None = None) -> Node:
+def name_of(panel: Panel, letter: str = "") -> Node:
     badge = html.Span(letter.upper(), className="letter") if letter else None
     return html.Span(
         [badge, html.B(text("Unknown method") if panel.view.problem else panel.view.method.title)]
     )
 
 
-def card(panel: Panel, settings: str, href: str, letter: str | None = None, **editing: object) -> Node:
-    """With a `letter` the panel can be edited; `editing` then has `active` and, if it may go, `others`."""
+def card(
+    panel: Panel, settings: str, href: str, letter: str = "", *, edited: bool = False, others: str = ""
+) -> Node:
+    """With a `letter` the panel can be edited. With the letters of the `others` it can be removed."""
     title = str(panel.view.method.title)
     opening = text("Open {method} in Explore", method=title)
     actions = [
@@ -83,23 +84,13 @@ def card(panel: Panel, settings: str, href: str, letter: str | None = None, **ed
             className="name",
             aria_label=about,
             title=about,
-            aria_pressed=editing["active"],
+            aria_pressed=edited,
         )
         if panel.error and (key := f"{letter}.{panel.error.setting}") in panel.view.link:
             way_out = button(text("Reset it"), key, None, className="pill")
-    if others := editing.get("others"):
-        removal = text("Remove panel {letter}", letter=str(letter).upper())
-        actions.append(
-            button(
-                "",
-                LETTERS_KEY,
-                str(others),
-                clears=[f"{letter}.*"],
-                className="icon remove",
-                aria_label=removal,
-                title=removal,
-            )
-        )
+    if others:
+        removal = text("Remove panel {letter}", letter=letter.upper())
+        actions.append(icon_button("remove", removal, LETTERS_KEY, others, [f"{letter}.*"]))
     subtitle = html.Div(html.Span(settings, title=settings), className="second")
     return html.Div(
         [head(name, subtitle, *actions), area(panel.job, panel.error, way_out)],

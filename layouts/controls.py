@@ -6,18 +6,16 @@ A key to clear may end in `*`, which stands for any ending.
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from dash import html
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import text
 from eigenlens.core.parameters import Choice, Number, Parameter, Switch
-from eigenlens.datasets.limits import MOST_BYTES
-
-Node = Any
-"""A Dash component, a text, a message, or a list of these."""
+from eigenlens.layouts import html
+from eigenlens.layouts.html import Node as Node
 
 SLIDER_STOPS = 60
 
@@ -32,6 +30,10 @@ def attributes(**named: object) -> dict[str, Any]:
 
 def pane(name: str, children: Node = None, **props: Any) -> Node:
     return html.Div(children, id=name, disable_n_clicks=True, **props)
+
+
+def heading(title: Node, aside: Node = None) -> Node:
+    return html.Div([html.H2(title), aside], className="heading")
 
 
 def plot(name: str, description: str) -> Node:
@@ -64,13 +66,16 @@ def menu(name: str, title: Node, contents: Node) -> Node:
 
 def field(kind: str, name: str | None, *, clears: Iterable[str] = (), **props: Any) -> Node:
     """A native input or select, which dash.html lacks: assets/js/field.js draws it."""
-    props = {"kind": kind, "name": name, "data-clears": " ".join(clears), **props}
-    return {"namespace": "eigenlens", "type": "Field", "props": props}
+    return html.component("eigenlens", "Field", kind=kind, name=name, **_clearing(clears), **props)
+
+
+def _clearing(keys: Iterable[str]) -> dict[str, Any]:
+    return attributes(data_clears=" ".join(keys))
 
 
 def upload_field(key: str, clears: Iterable[str] = ()) -> Node:
     """The chosen file is uploaded, and its id becomes the link's `key`."""
-    return field("file", None, clears=clears, **attributes(data_upload=key, data_most_bytes=MOST_BYTES))
+    return field("file", None, clears=clears, **attributes(data_upload=key))
 
 
 def button(
@@ -85,8 +90,13 @@ def button(
     """With `value` None it drops its key."""
     clears = [*clears, name] if value is None else clears
     key = {} if value is None else {"name": name, "value": value}
-    extra = attributes(data_clears=" ".join(clears), **more)
-    return html.Button(label, type="button", className=className, **key, **extra)
+    return html.Button(
+        label, type="button", className=className, **key, **_clearing(clears), **attributes(**more)
+    )
+
+
+def icon_button(icon: str, label: str, name: str, value: str | None, clears: Iterable[str] = ()) -> Node:
+    return button("", name, value, clears=clears, className=f"icon {icon}", aria_label=label, title=label)
 
 
 def command(label: Node, name: str, detail: object = None, className: str = "pill", **more: object) -> Node:
@@ -151,8 +161,7 @@ def parameter_control(
     else:
         typed = given or ("" if value is None else parameter.spell(value))
         inputs = [field("text", name, value=typed, **attributes(aria_label=parameter.label), **shared)]
-    undo = text("Reset {label}", label=parameter.label)
-    reset = button("", name, None, clears=clears, className="icon reset", aria_label=undo, title=undo)
+    reset = icon_button("reset", text("Reset {label}", label=parameter.label), name, None, clears)
     return html.Div(
         [
             html.Span([parameter.label, None if given is None else reset], className="name"),
@@ -162,6 +171,16 @@ def parameter_control(
         className="parameter",
         key=key,
     )
+
+
+def value_in_words(parameter: Parameter, spelled: str) -> str:
+    """A link's value as the reader knows it. One that is not allowed stays as it was typed."""
+    with suppress(InputError):
+        if isinstance(parameter, Choice):
+            return str(parameter.options[parameter.parse(spelled)])
+        if isinstance(parameter, Switch):
+            return text("yes") if parameter.parse(spelled) else text("no")
+    return spelled
 
 
 def _current(parameter: Parameter, given: str | None, used: Any) -> Any:
@@ -193,19 +212,19 @@ def _number_inputs(
     typed = field(
         "text",
         name,
-        value=given
-        if given is not None
-        else ""
-        if value is None
-        else f"{value:.4g}"
-        if value % 1
-        else f"{value:.0f}",
+        value=_rounded(value) if given is None else given,
         placeholder=text("auto"),
         inputMode="decimal" if parameter.minimum >= 0 else "text",
         **attributes(aria_label=parameter.label),
         **shared,
     )
     return [slider, typed]
+
+
+def _rounded(value: float | None) -> str:
+    if value is None:
+        return ""
+    return f"{value:.4g}" if value % 1 else f"{value:.0f}"
 
 
 def slider_stops(parameter: Number, limit: float | None = None, value: float | None = None) -> list[float]:

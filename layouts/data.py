@@ -3,14 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from dash import html
-
 from eigenlens.core.messages import Message, plural, text
 from eigenlens.core.parameters import Choice, Parameter, Switch
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Role, Table
 from eigenlens.datasets.options import OMIT, PREPARATION, READING
-from eigenlens.layouts import explore
+from eigenlens.layouts import explore, html
 from eigenlens.layouts.controls import (
     Node,
     attributes,

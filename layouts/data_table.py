@@ -1,20 +1,33 @@
 """The Data view's table and its list of features. assets/js/data.js draws only the rows in sight."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from dash import html
-
-from eigenlens.core.messages import listing, plural, text
+from eigenlens.core.messages import listing, message, plural, text
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Role, Table
 from eigenlens.jobs.overview import Summary
-from eigenlens.layouts.controls import Node, attributes, button, command, field, grid_words, labelled, select
+from eigenlens.layouts import html
+from eigenlens.layouts.controls import (
+    Node,
+    attributes,
+    button,
+    command,
+    field,
+    grid_words,
+    icon_button,
+    labelled,
+    select,
+)
 from eigenlens.layouts.data import ROLE_KEYS
 from eigenlens.layouts.link import AXES, View
 
 COLUMNS_ON_A_PAGE = 50
+HOW_TO_FIND = message(
+    "Part of a name; or names, patterns such as MT-* and ranges such as A1:O5, separated by commas."
+)
 
 
 @dataclass(frozen=True)
@@ -44,19 +57,11 @@ def _unused(roles: Mapping[str, Role], plan: Plan | None) -> set[str]:
     """The features that preparation leaves out."""
     if plan is None:
         return set()
-    encoded = (
-        name[:at]
-        for name in plan.features
-        if " = " in name
-        for at in range(len(name))
-        if name.startswith(" = ", at)
-    )
+    # A one-hot feature is called "column = value", and either part may itself hold " = ".
+    one_hot = (name for name in plan.features if " = " in name)
+    encoded = (name[: sign.start()] for name in one_hot for sign in re.finditer("(?= = )", name))
     used = {*plan.features, *encoded}
     return {name for name, role in roles.items() if role == "feature" and name not in used}
-
-
-def _component(kind: str, **props: Any) -> Node:
-    return {"namespace": "eigenlens", "type": kind, "props": props}
 
 
 def grid(
@@ -85,7 +90,8 @@ def grid(
         head["sorted"] = {None: "none", True: "ascending", False: "descending"}[rising]
         head["nextSort"] = {None: f"up:{head['name']}", True: f"down:{head['name']}", False: None}[rising]
         head["sortLabel"] = text("Sort by {name}", name=head["title"])
-    return _component(
+    return html.component(
+        "eigenlens",
         "DataTable",
         id="data-cells",
         heads=heads,
@@ -158,14 +164,7 @@ def pager(columns: Columns) -> Node:
         all=len(columns.found),
     )
     before, after = (
-        button(
-            "",
-            "data.page",
-            str((columns.page - 1 + step) % columns.pages + 1),
-            className=f"icon {style}",
-            aria_label=label,
-            title=label,
-        )
+        icon_button(style, label, "data.page", str((columns.page - 1 + step) % columns.pages + 1))
         for step, style, label in (
             (-1, "before", text("Previous columns")),
             (1, "after", text("Next columns")),
@@ -182,10 +181,8 @@ def search(view: View, columns: Columns, roles: Mapping[str, Role]) -> Node:
         value=query,
         clears=["data.page"],
         placeholder=text("Find: name, MT-*, A1:O5"),
-        title=text(
-            "Part of a name; or names, patterns such as MT-* and ranges such as A1:O5, separated by commas."
-        ),
-        **attributes(aria_label=text("Find columns")),
+        title=HOW_TO_FIND,
+        **attributes(aria_label=text("Find columns"), data_live=True),
     )
     if not query:
         guess = button(
@@ -231,7 +228,8 @@ def picker(table: Table, columns: Columns, roles: Mapping[str, Role], plan: Plan
         return "label" if roles[name] == "label" else kinds[name]
 
     # A character for each column keeps 100,000 of them small.
-    checklist = _component(
+    checklist = html.component(
+        "eigenlens",
         "FeatureList",
         id="data-features",
         names=columns.found,

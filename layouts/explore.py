@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from dash import html
-
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message, text
 from eigenlens.core.parameters import Choice
 from eigenlens.core.result import Progress
 from eigenlens.core.table import Table
 from eigenlens.datasets.options import OMIT
+from eigenlens.figures.colours import Colouring
 from eigenlens.figures.marks import SYMBOLS, Cloud
+from eigenlens.layouts import html
 from eigenlens.layouts.controls import (
     Node,
     action,
@@ -72,7 +72,7 @@ def section() -> Node:
         pane("legend", className="legend"),
         pane("display"),
         plot("projection", text("Scatter plot of the rows")),
-        action("unzoom", text("Reset zoom"), "pill"),
+        unzoom(),
         pane("tables"),
     ]
     return html.Section(
@@ -84,6 +84,11 @@ def section() -> Node:
         ],
         className="view explore",
     )
+
+
+def unzoom() -> Node:
+    """It follows its plot, and shows while that is zoomed."""
+    return action("unzoom", text("Reset zoom"), "pill")
 
 
 def _player() -> Node:
@@ -104,12 +109,7 @@ def toolbar(shows: Sequence[str], show: str, tools: Sequence[Node]) -> Node:
 
 
 def plot_tools(view: View, table: Table, cloud: Cloud, axes: AxisChoice) -> list[Node]:
-    more = {**({BY_GROUPS: text("Named groups")} if view.scoped(GROUP) else {}), BY_ERROR: ERROR_TITLE}
-    tools = [
-        colour_choice(
-            table, view.look["color"] if view.look["color"] in more else cloud.colouring.title, more
-        )
-    ]
+    tools = [colour_choice(view, table, cloud.colouring, by_error=True)]
     if len(axes.options) > 1:
         pairs = zip(AXES, axes.chosen, strict=False)
         tools += [
@@ -129,7 +129,12 @@ def plot_tools(view: View, table: Table, cloud: Cloud, axes: AxisChoice) -> list
 def display_menu(view: View, table: Table, cloud: Cloud, has_edges: bool) -> Node:
     """Only what this picture can show."""
     planar, colouring = len(cloud.axes) > 1, cloud.colouring
-    groupings = [name for name in table.roles if name == view.look[SHAPE.name] or _few_groups(table, name)]
+    shape = view.look[SHAPE.name] or ""
+    groupings = [
+        name
+        for name, role in table.roles.items()
+        if name == shape or (role != "feature" and _few_groups(table, name))
+    ]
     options = {"": message("None"), **{name: message("{name}", name=name) for name in groupings}}
     offered = [
         (ARROWS, planar and view.look[SHOW.name] != "raw"),
@@ -140,39 +145,48 @@ def display_menu(view: View, table: Table, cloud: Cloud, has_edges: bool) -> Nod
         (EDGES, has_edges),
         (STRETCH, planar),
     ]
-    used = view.look | {CENTRES.name: cloud.extras.centres, SHAPE.name: view.look[SHAPE.name] or ""}
+    used = view.look | {CENTRES.name: cloud.extras.centres, SHAPE.name: shape}
     controls = [parameter_control(each, None, used[each.name]) for each, can in offered if can]
     return menu("display", text("Display"), controls)
 
 
 def _few_groups(table: Table, name: str) -> bool:
-    if table.roles[name] == "feature":
-        return False
     first = table.frame[name].iloc[:2000]
     if first.dtype == "category":
         return 1 < len(first.cat.categories) <= len(SYMBOLS)
     return first.dtype.kind == "f" and first.nunique() <= len(SYMBOLS) and not (first.dropna() % 1).any()
 
 
-def colour_choice(table: Table, colour: str | None, more: Mapping[str, object] | None = None) -> Node:
-    """`more` are choices that are no column."""
+def colour_choice(view: View, table: Table, colouring: Colouring, *, by_error: bool = False) -> Node:
+    """The columns that describe the rows come first, then the choices that are no column, then features."""
+    more: dict[str, Node] = {BY_GROUPS: text("Named groups")} if view.scoped(GROUP) else {}
+    more |= {BY_ERROR: ERROR_TITLE} if by_error else {}
+    colour = view.look["color"] if view.look["color"] in more else colouring.title
     described = [name for name, role in table.roles.items() if role != "feature"]
-    options = {"": text("None"), **{name: name for name in described}, **(more or {})}
-    options |= {name: name for name in (*table.roles, colour or "") if name not in options}
-    return labelled(text("Colour"), select("color", options, colour or "", text("Colour"), clears=["focus"]))
+    options = {"": text("None"), **{name: name for name in described}, **more}
+    options |= {name: name for name in (*table.roles, colour) if name not in options}
+    return labelled(text("Colour"), select("color", options, colour, text("Colour"), clears=["focus"]))
 
 
 def find_box(view: View) -> Node:
     said = attributes(aria_label=FIND.label, title=FIND.help)
     words = view.look[FIND.name] or ""
-    return field("text", FIND.name, value=words, clears=[POINT.name], placeholder=FIND.label, **said)
+    return field(
+        "text",
+        FIND.name,
+        value=words,
+        clears=[POINT.name],
+        placeholder=FIND.label,
+        className="search",
+        **said,
+    )
 
 
 def report(summary: Message | None, notes: Iterable[Message | str], advice: Node = None) -> Node:
     items = [html.Li(note) for note in notes]
     return [
         html.P(summary, className="summary") if summary else None,
-        advice,
+        html.Div(advice, className="advice") if advice else None,
         html.Ul(items, className="notes"),
     ]
 

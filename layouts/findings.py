@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from dash import html
 
 from eigenlens.core.messages import Message, text
 from eigenlens.core.result import Result, Spectrum, Statistic
@@ -11,8 +10,8 @@ from eigenlens.core.table import Floats, Table
 from eigenlens.figures.charts import MOST_BARS, reaching
 from eigenlens.figures.common import statistic_text
 from eigenlens.figures.thumbnails import as_pixels, signed_image
-from eigenlens.layouts import quality
-from eigenlens.layouts.controls import Node, attributes, button, pane, plot
+from eigenlens.layouts import html, quality
+from eigenlens.layouts.controls import Node, attributes, button, heading, pane, plot
 from eigenlens.layouts.link import SHOW
 from eigenlens.reducers import methods
 
@@ -40,16 +39,12 @@ def section() -> Node:
     )
 
 
-def heading(title: Message | str, aside: Node = None) -> Node:
-    return html.Div([html.H2(title), html.Span(aside)], className="heading")
-
-
 def scree_heading(spectrum: Spectrum, references: Sequence[Statistic]) -> Node:
     count, about = len(spectrum.values), str(spectrum.title)
     if count > MOST_BARS:
         about = text("{values}, first {shown}", values=about, shown=MOST_BARS)
     keys = [html.P(each.label, className="line-key", title=each.help) for each in references]
-    return [heading(text("Scree"), about), *keys]
+    return [heading(text("Scree"), html.Span(about)), *keys]
 
 
 def cumulative_heading(spectrum: Spectrum, shares: Floats) -> Node:
@@ -83,21 +78,16 @@ def loadings_section(table: Table, result: Result, shown: Sequence[int]) -> Node
 
 
 def statistics_section(statistics: Mapping[str, Statistic]) -> Node:
-    figures = scalar_statistics(statistics)
-    return html.Section([heading(text("Statistics")), figures]) if figures else None
-
-
-def scalar_statistics(statistics: Mapping[str, Statistic]) -> Node:
     parts = [
         part
         for each in statistics.values()
         if not each.dimensions
         for part in (html.Dt(each.label, title=each.help), html.Dd(statistic_text(each, each.value)))
     ]
-    return html.Dl(parts, className="figures") if parts else None
+    return html.Section([heading(text("Statistics")), html.Dl(parts, className="figures")]) if parts else None
 
 
-def heat(value: float, largest: float) -> dict[str, str]:
+def _heat(value: float, largest: float) -> dict[str, str]:
     """Matches `heat` in assets/js/tables.js, which colours the full table."""
     tint = "--positive" if value > 0 else "--negative"
     return {
@@ -135,7 +125,7 @@ def _strongest(result: Result, loadings: Floats, shown: Sequence[int]) -> Node:
         html.Tr(
             [
                 html.Th(result.plan.features[row], scope="row", title=result.plan.features[row]),
-                *(html.Td(f"{value:{spelling}}", style=heat(value, largest)) for value in columns[row]),
+                *(html.Td(f"{value:{spelling}}", style=_heat(value, largest)) for value in columns[row]),
             ]
         )
         for row in chosen

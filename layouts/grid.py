@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from dash import html
-
 from eigenlens.core.messages import text
-from eigenlens.core.parameters import Parameter
-from eigenlens.layouts.controls import Node, attributes, field, labelled, pane, select
+from eigenlens.core.parameters import Choice, Number, Parameter
+from eigenlens.layouts import html
+from eigenlens.layouts.controls import Node, attributes, button, field, labelled, pane, select, value_in_words
 from eigenlens.layouts.link import GRID_AXES, OF_THE_METHOD, PRESET, View, presets
 from eigenlens.layouts.panels import Panel, area, footer, head, note_mark, score_mark, sheet
 
@@ -56,17 +55,30 @@ def _sweep_row(at: int, sweeps: Sequence[Sweep], offered: Sequence[Parameter]) -
     described = text("Varied parameter {number}", number=at + 1)
     parts = [labelled(label, select(name_key, options, chosen, described, clears=[values_key, *later]))]
     if sweep:
-        about = attributes(
-            aria_label=text("Values of {label}, separated by commas", label=sweep.parameter.label)
-        )
-        parts.append(
-            labelled(
-                text("over"),
-                field("text", values_key, value=", ".join(sweep.values), **about),
-                "inline values",
-            )
-        )
+        parts.append((_typed if isinstance(sweep.parameter, Number) else _ticked)(values_key, sweep))
     return html.Div(parts, className="sweep")
+
+
+def _typed(key: str, sweep: Sweep) -> Node:
+    about = attributes(aria_label=text("Values of {label}, separated by commas", label=sweep.parameter.label))
+    return labelled(text("over"), field("text", key, value=", ".join(sweep.values), **about), "inline values")
+
+
+def _ticked(key: str, sweep: Sweep) -> Node:
+    """A button for each value, which adds it to the grid or takes it out. The last one stays."""
+    every, toggles = every_value(sweep.parameter), []
+    chosen = {value.casefold() for value in sweep.values}
+    for value in every:
+        after = ",".join(each for each in every if (each in chosen) != (each == value))
+        words = value_in_words(sweep.parameter, value)
+        toggles.append(button(words, key, after or value, className="pill", aria_pressed=value in chosen))
+    about = attributes(aria_label=sweep.parameter.label)
+    return html.Div([html.Span(text("over")), *toggles], className="inline toggles", role="group", **about)
+
+
+def every_value(parameter: Parameter) -> tuple[str, ...]:
+    """Of a choice or a switch."""
+    return tuple(parameter.options) if isinstance(parameter, Choice) else ("false", "true")
 
 
 def card(title: str, href: str, panel: Panel, best: bool) -> Node:

@@ -94,6 +94,7 @@ REBUILD = Number(
     slider=(1, 64),
 )
 FIND = Name(name="find", label=message("Find a row"), help=message("By its name, or else its number."))
+FIND_FEATURE = "table.find"
 GROUP = "group"
 """The scope of the keys that hold the named groups."""
 BY_GROUPS = "@groups"
@@ -148,6 +149,7 @@ OF_THE_TABLE = (
     "k",
     "group.*",
     "data.*",
+    FIND_FEATURE,
     *AXES,
     *(each.name for each in (*READING, *PREPARATION)),
 )

@@ -1,9 +1,9 @@
 """The page's fixed frame. Each reply of the server fills its panes and plots by id."""
 
-from dash import dcc, html
+import dash
 
 from eigenlens.core.messages import current_language, languages, text
-from eigenlens.layouts import compare, data, explore, export, findings, grid, learn, sharing
+from eigenlens.layouts import compare, data, explore, export, findings, grid, html, learn, sharing
 from eigenlens.layouts.controls import Node, action, attributes, pane, upload_field
 from eigenlens.layouts.link import OF_THE_TABLE
 
@@ -11,7 +11,7 @@ OWN_NAMES = {"en": "English", "zh": "中文"}
 
 
 def page() -> Node:
-    return html.Div(
+    return dash.html.Div(
         [
             _header(),
             html.Main(
@@ -22,7 +22,7 @@ def page() -> Node:
             findings.section(),
             html.Div(html.P(text("Drop a table to open it")), className="drop-veil"),
             pane("card", className="hover-card"),
-            dcc.Store(id="pointer"),
+            dash.dcc.Store(id="pointer"),
         ],
         className="app",
         lang=current_language(),

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from dash import html
-
 from eigenlens.analysis.quality import SCORES
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, paragraph, text
 from eigenlens.jobs.comparison import USUAL_SCORE, Standing
 from eigenlens.jobs.job import Job
+from eigenlens.layouts import html
 from eigenlens.layouts.controls import Node, pane, plot
-from eigenlens.layouts.explore import working
+from eigenlens.layouts.explore import unzoom, working
 from eigenlens.layouts.link import View
 from eigenlens.layouts.quality import spell_score
 
@@ -37,7 +36,7 @@ class Panel:
 
 def sheet(name: str) -> Node:
     """The figure `name`, over the cards that give its subplots their places."""
-    layers = [plot(name, text("One scatter plot for each panel")), pane(f"{name}-panels")]
+    layers = [plot(name, text("One scatter plot for each panel")), pane(f"{name}-panels"), unzoom()]
     return html.Div(html.Div(layers, className="sheet"), className="canvas")
 
 

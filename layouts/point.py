@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from dash import html
 
 from eigenlens.core.messages import Message, plural, text
 from eigenlens.core.result import Plan
@@ -12,7 +11,8 @@ from eigenlens.figures.colours import cell_text
 from eigenlens.figures.common import figure_number
 from eigenlens.figures.thumbnails import as_pixels, ink_image
 from eigenlens.jobs.inquiries import Neighbours, Rebuilt
-from eigenlens.layouts.controls import Node, attributes, button, field
+from eigenlens.layouts import html
+from eigenlens.layouts.controls import Node, attributes, button, field, icon_button
 from eigenlens.layouts.link import FIND, POINT, REBUILD
 
 MOST_VALUES_ON_CARD = 14
@@ -40,9 +40,7 @@ def hover_card(table: Table, row: int, first: Iterable[str]) -> Node:
 
 def panel(name: str, title: str, clears: Sequence[str], close: str, contents: Iterable[Node]) -> Node:
     """A section of the inspector. Its cross drops the keys in `clears` from the link."""
-    cross = button(
-        "", clears[0], None, clears=clears[1:], className="icon close", aria_label=close, title=close
-    )
+    cross = icon_button("close", close, clears[0], None, clears[1:])
     head = html.Div([html.H2(title, title=title), cross], className="heading")
     return html.Section([head, *contents], className=name, key=name)
 

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Sequence
 
-from dash import html
-
 from eigenlens.analysis.quality import SCORES, Quality
 from eigenlens.core.messages import Message, listing, message, text
 from eigenlens.core.parameters import Switch
-from eigenlens.layouts.controls import Node, attributes, button, pane, plot
+from eigenlens.layouts import html
+from eigenlens.layouts.controls import Node, attributes, button, heading, pane, plot
 from eigenlens.layouts.link import VIEW, View
 
 BY_ERROR = "@error"
@@ -57,7 +56,7 @@ def scores(view: View, axes: Sequence[str], found: Quality | Message | None, wit
     ]
     about = text("of {axes}", axes=listing(axes)) if axes else None
     return [
-        html.Div([html.H2(text("Quality")), html.Span(about, title=about)], className="heading"),
+        heading(text("Quality"), html.Span(about, title=about)),
         html.Dl(values, className="figures", **attributes(aria_busy=found is None)),
         html.P(quality.summary if quality else found, className="meaning"),
         html.Div(actions, className="actions"),

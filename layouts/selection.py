@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from dash import html
 from dash_ag_grid import AgGrid
 
 from eigenlens.core.messages import plural, text
@@ -14,8 +13,9 @@ from eigenlens.datasets.options import OMIT
 from eigenlens.figures.colours import cell_text, colour_by, css
 from eigenlens.figures.thumbnails import as_pixels, signed_image
 from eigenlens.jobs.inquiries import Contrast
-from eigenlens.layouts.controls import Node, attributes, button, command, field, grid_words
-from eigenlens.layouts.findings import heading
+from eigenlens.layouts import html
+from eigenlens.layouts.controls import Node, attributes, button, command, field, grid_words, heading
+from eigenlens.layouts.legend import entry_face
 from eigenlens.layouts.link import BY_GROUPS, SELECTED, SHOW, View
 from eigenlens.layouts.point import panel, row_links, row_name, silhouette, waiting
 
@@ -124,17 +124,10 @@ def _make_up(table: Table, label: str, rows: Integers) -> Node:
         return html.H3(
             text("{label}: from {low} to {high}", label=label, low=colouring.ends[0], high=colouring.ends[1])
         )
-    present = sorted((group for group in colouring.groups if group.count), key=lambda group: -group.count)
+    present = sorted(colouring.present, key=lambda group: -group.count)
     bar = [html.Span(style={"background": css(each.colour), "flex": each.count}) for each in present]
     lines = [
-        html.Div(
-            [
-                html.I(style={"background": css(each.colour)}),
-                html.Span(each.name),
-                html.Small(f"{each.count:,} · {each.count / len(rows):.0%}"),
-            ],
-            className="entry",
-        )
+        html.Div(entry_face(each, f"{each.count:,} · {each.count / len(rows):.0%}"), className="entry")
         for each in present[:MOST_IN_MAKE_UP]
     ]
     if (others := len(present) - MOST_IN_MAKE_UP) > 0:

@@ -5,11 +5,10 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dash import html
-
 from eigenlens.core.messages import Message, listing, plural, text
 from eigenlens.datasets.allowance import Allowance
 from eigenlens.datasets.uploads import Upload
+from eigenlens.layouts import html
 from eigenlens.layouts.controls import Node, attributes, button, menu, pane
 from eigenlens.layouts.link import OF_THE_TABLE
 

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
-from dash import html
-
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, plural, text
 from eigenlens.core.method import Method
@@ -17,12 +15,14 @@ from eigenlens.core.table import Table
 from eigenlens.datasets.builtin import BUILTINS
 from eigenlens.datasets.options import LOG, NOISE, NORMALIZE, SCALE, SIZE
 from eigenlens.jobs.recipes import METHOD, SEED, applicable
+from eigenlens.layouts import html
 from eigenlens.layouts.controls import Node, attributes, button, menu, parameter_control, radio, select
 from eigenlens.layouts.link import AXES, OF_THE_METHOD, OF_THE_TABLE, VIEW, View
 from eigenlens.reducers import methods
 
 ALWAYS_IN_SIGHT = ("iris", "digits", "swiss_roll", "wine")
-MOST_FILES_IN_SIGHT = 3
+MOST_GUESTS = 3
+"""With more tiles than these, the gallery would need a third row."""
 OF_THE_ROWS = ("selected", "point", "find", "omit", "group.*")
 
 
@@ -43,8 +43,9 @@ def views(view: View) -> Node:
 
 def gallery(tiles: Mapping[str, Tile], chosen: str) -> Node:
     """A few datasets are in sight, the chosen one among them. The rest wait in a menu, undrawn."""
-    files = [name for name in tiles if name not in BUILTINS][:MOST_FILES_IN_SIGHT]
-    guests = [name for name in (*files, chosen) if name in tiles and name not in ALWAYS_IN_SIGHT]
+    guests = [name for name in tiles if name not in BUILTINS][:MOST_GUESTS]
+    if chosen in tiles and chosen not in (*ALWAYS_IN_SIGHT, *guests):
+        guests = [*guests[: MOST_GUESTS - 1], chosen]
     in_sight = dict.fromkeys([*ALWAYS_IN_SIGHT, *(guests or ["circles"])])
     choices = [
         radio("dataset", name, name == chosen, _tile(name, tiles[name]), OF_THE_TABLE, title=tiles[name].help)
@@ -120,7 +121,7 @@ def method_choices(view: View) -> Node:
         radio(key, name, method is view.method, method.title, clears, title=method.help)
         for name, method in methods().items()
     ]
-    return html.Div(choices, className="chips", role="radiogroup", **attributes(aria_label=METHOD.label))
+    return html.Div(choices, className="methods", role="radiogroup", **attributes(aria_label=METHOD.label))
 
 
 def adjustable(view: View) -> list[Parameter]:

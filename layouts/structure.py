@@ -1,10 +1,9 @@
 """The verdict of the structure check, and the cards of its pictures."""
 
-from dash import html
-
 from eigenlens.analysis.structure import Verdict
 from eigenlens.core.messages import text
 from eigenlens.jobs.job import Job
+from eigenlens.layouts import html
 from eigenlens.layouts.controls import Node, attributes
 from eigenlens.layouts.panels import area, head
 

@@ -1,39 +1,38 @@
-// Hover and the lasso across Compare's panels. The browser reports pixels, and the server finds the rows there.
+// Hover, lasso and zoom in Compare's panels. The browser reports pixels, and the server finds the rows there.
 {
-  const CORNER_PIXELS = 4;
-  const sheet = document.createElementNS("http://www.w3.org/2000/svg", "svg");
   const graph = () => document.querySelector("#compare .js-plotly-plot");
   let newest = null; // the latest pointer event over a panel
   let asking = false;
-  let lasso = null;
-  sheet.classList.add("lasso-sheet", "linked");
+  let rings = null;
 
-  const cardAt = ({ target }) => graph() && target.closest?.("#compare-panels [data-link] .area")?.parentElement;
+  const cardAt = ({ target }) => graph() && target.closest?.("#compare-panels .area")?.parentElement;
+  const areaOf = (card) => card.querySelector(".area");
+  // Plotly numbers its subplots "", "2", "3" and so on.
+  const numberOf = (card) => (card.previousSibling ? [...card.parentElement.children].indexOf(card) + 1 : "");
 
   function panelOf(card) {
-    const place = [...card.parentElement.children].indexOf(card);
-    const [xaxis, yaxis] = ["xaxis", "yaxis"].map((name) => graph()._fullLayout[name + (place ? place + 1 : "")]);
-    if (!xaxis?._m) return null; // The card is there before its subplot.
-    const subplot = { _fullLayout: { xaxis, yaxis }, getBoundingClientRect: () => graph().getBoundingClientRect() };
-    return { link: card.dataset.link, screen: eigenlens.plots.screen(subplot) };
+    const [xaxis, yaxis] = ["xaxis", "yaxis"].map((name) => graph()._fullLayout[name + numberOf(card)]);
+    // The card is there before its subplot.
+    return card.dataset.link && xaxis?._m ? { link: card.dataset.link, screen: eigenlens.plots.screen(graph(), { xaxis, yaxis }) } : null;
   }
 
-  function shape(name, attributes) {
-    const element = document.createElementNS(sheet.namespaceURI, name);
-    for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
-    return element;
+  // A zoomed panel may not show the row.
+  function inSight(card, [x, y]) {
+    const { left, right, top, bottom } = areaOf(card).getBoundingClientRect();
+    return left <= x && x <= right && top <= y && y <= bottom;
   }
 
-  function show(...shapes) {
-    sheet.replaceChildren(...shapes);
-    if (shapes.length) document.body.append(sheet);
-    else sheet.remove();
+  function mark(pixels) {
+    rings?.remove();
+    if (!pixels.length) return;
+    rings = document.body.appendChild(eigenlens.svg("svg", { class: "lasso-sheet linked" }));
+    rings.append(...pixels.flatMap(([cx, cy]) => ["halo", "ring"].map((kind) => eigenlens.svg("circle", { class: kind, cx, cy, r: 7 }))));
   }
 
   function leave() {
     if (!newest) return;
     newest = null;
-    show();
+    mark([]);
     eigenlens.pointer.leave();
   }
 
@@ -50,49 +49,39 @@
     const found = await eigenlens.post("api/panels/point", { panels, ...where });
     asking = false;
     if (!newest) return;
-    const pixels = found?.pixels ?? [];
-    show(...pixels.flatMap(([cx, cy]) => ["halo", "ring"].map((kind) => shape("circle", { class: kind, cx, cy, r: 7 }))));
-    if (pixels.length) eigenlens.pointer.point({ row: found.row, link: card.dataset.link }, event);
+    mark(found?.pixels?.filter((pixel, at) => pixel && inSight(cards[at], pixel)) ?? []);
+    if (found?.pixels) eigenlens.pointer.point({ row: found.row, link: card.dataset.link }, event);
     else eigenlens.pointer.leave();
     if (newest !== event) hover();
   }
 
   function follow(event) {
-    if (!cardAt(event)) return leave();
+    if (!cardAt(event)?.dataset.link) return leave();
     newest = event;
     hover();
-  }
-
-  function extend({ clientX, clientY }) {
-    const [x, y] = lasso.outline.at(-1);
-    if (Math.hypot(clientX - x, clientY - y) < CORNER_PIXELS) return;
-    leave();
-    lasso.outline.push([clientX, clientY]);
-    show(shape("polygon", { points: lasso.outline.join(" ") }));
-  }
-
-  function drop() {
-    if (lasso?.outline.length > 1) show();
-    lasso = null;
   }
 
   document.addEventListener("pointerdown", (event) => {
     follow(event);
     const card = cardAt(event);
     const panel = card && event.button === 0 && panelOf(card);
-    if (panel) lasso = { ...panel, outline: [[event.clientX, event.clientY]] };
+    const onOutline = (gesture) => eigenlens.command("select_in_panel", { ...panel, ...gesture });
+    if (panel) eigenlens.followPress(event, { onOutline, within: areaOf(card) });
   });
-  document.addEventListener("pointermove", (event) => (lasso ? extend(event) : follow(event)));
-  document.addEventListener("pointerup", ({ ctrlKey, metaKey }) => {
-    if (lasso?.outline.length > 2) eigenlens.command("select_in_panel", { ...lasso, add: ctrlKey || metaKey });
-    drop();
-  });
-  document.addEventListener("pointercancel", drop);
-  document.addEventListener("keydown", ({ key }) => key === "Escape" && drop());
+  document.addEventListener("pointermove", (event) => (event.buttons ? leave() : follow(event)));
   for (const type of ["choice", "resize", "scroll"]) addEventListener(type, leave, true);
 
-  // The Shepard diagram opens at the foot of the findings, which may be out of sight.
+  // The cards take the pointer, so the wheel is handed on to the subplot over them.
+  function zoom(event) {
+    const card = cardAt(event);
+    const subplot = card && graph().querySelector(`.nsewdrag[data-subplot="x${numberOf(card)}y${numberOf(card)}"]`);
+    if (!subplot || areaOf(card).firstChild) return;
+    event.preventDefault();
+    leave();
+    subplot.dispatchEvent(new WheelEvent("wheel", event));
+  }
   addEventListener("plotcreated", ({ detail: { id } }) => {
-    if (id === "shepard") document.activeElement.closest(".quality")?.scrollIntoView({ block: "nearest" });
+    if (id === "compare") document.getElementById("compare-panels").addEventListener("wheel", zoom, { passive: false });
   });
+  document.addEventListener("dblclick", (event) => cardAt(event) && eigenlens.plots.unzoom("compare"));
 }

@@ -1,6 +1,7 @@
 // Turns what the user does to a control into a change of the link.
 {
   const LONGEST_WAIT_MS = 250;
+  const TYPING_PAUSE_MS = 150;
   const cleared = (eigenlens.cleared = (control) =>
     Object.fromEntries((control.dataset.clears || "").split(" ").map((key) => [key, null])));
 
@@ -49,6 +50,7 @@
       target.nextElementSibling.value = valueOf(target);
       move(target);
     }
+    if (target.dataset.live) commit(target, { replace: true, delay: TYPING_PAUSE_MS });
     target.editing = true;
   });
 
@@ -56,6 +58,13 @@
     target.editing = false;
     if (target.stops && nextMove) goOn();
     if (target.name && !target.stops && target.closest(".app") && "clears" in target.dataset) commit(target);
+  });
+
+  document.addEventListener("submit", (event) => {
+    const name = event.target.dataset.submit;
+    if (!name) return;
+    event.preventDefault();
+    eigenlens.command(name, event.target.querySelector("input").value);
   });
 
   document.addEventListener("focusout", ({ target }) => (target.editing = false));

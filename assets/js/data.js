@@ -1,7 +1,6 @@
 // The Data view's table and its list of features. Both draw only what is in sight.
 {
   const { createElement: h, createContext, useContext, useEffect, useMemo, useRef, useState } = React;
-  const TYPING_PAUSE_MS = 200;
   const LINE = 26;
   const SPARE_LINES = 15;
   const Heads = createContext();
@@ -27,12 +26,6 @@
   addEventListener("shown", ({ detail }) => {
     if (detail.status !== "running") forgetEdits();
     if (detail.shape.mended) history.replaceState(null, "", detail.shape.mended);
-  });
-
-  document.addEventListener("input", ({ target }) => {
-    if (target.name !== "data.find") return;
-    const changes = { ...eigenlens.cleared(target), [target.name]: target.value.trim() || null };
-    eigenlens.change(changes, { replace: true, delay: TYPING_PAUSE_MS });
   });
 
   function Histogram({ bars, spread }) {
@@ -118,7 +111,7 @@
         const answer = await eigenlens.post("api/rows", { link: current.link, start: startRow, stop: endRow });
         if (answer?.rows) return successCallback(answer.rows, rows);
         failCallback();
-        eigenlens.say("error", answer?.problem ?? eigenlens.phrase("unreachable"));
+        eigenlens.fail(answer);
       }
       current.api = null;
       return {

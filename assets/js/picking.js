@@ -1,7 +1,5 @@
 // Clicks and lassos on the projection. The browser reports pixels, and the server finds the rows there.
 {
-  const CLICK_PIXELS = { mouse: 4, pen: 6, touch: 10 };
-  const CORNER_PIXELS = 3;
   const root = document.documentElement;
 
   function setDrag(mode) {
@@ -15,38 +13,10 @@
   const lassoing = (graph, event) => canPick(graph) && (event.shiftKey || root.dataset.drag === "lasso");
 
   function follow(graph, down) {
-    const lasso = lassoing(graph, down);
-    const outline = [[down.clientX, down.clientY]];
     const hovered = eigenlens.pointer.row();
-    const gesture = new AbortController();
-    const listen = (type, listener) => addEventListener(type, listener, { capture: true, signal: gesture.signal });
-    const sheet = document.createElementNS("http://www.w3.org/2000/svg", "svg");
-    const loop = sheet.appendChild(document.createElementNS(sheet.namespaceURI, "polygon"));
-    const from = ([x, y], event) => Math.hypot(event.clientX - x, event.clientY - y);
-    let dragged = false;
-    sheet.classList.add("lasso-sheet");
-
-    function end() {
-      gesture.abort();
-      sheet.remove();
-    }
-
-    listen("pointermove", (event) => {
-      dragged ||= from(outline[0], event) > (CLICK_PIXELS[event.pointerType] ?? CLICK_PIXELS.mouse);
-      if (!lasso || !dragged || from(outline.at(-1), event) < CORNER_PIXELS) return;
-      outline.push([event.clientX, event.clientY]);
-      loop.setAttribute("points", outline.join(" "));
-      if (!sheet.isConnected) document.body.append(sheet);
-    });
-    listen("pointerup", (event) => {
-      end();
-      const about = { screen: eigenlens.plots.screen(graph), frame: eigenlens.player.frame() };
-      if (!dragged) eigenlens.command("open_point", { ...about, at: outline[0], hovered, finger: event.pointerType === "touch" });
-      else if (outline.length > 2) eigenlens.command("select_outline", { ...about, outline, add: event.ctrlKey || event.metaKey });
-    });
-    listen("pointercancel", end);
-    listen("pointerdown", ({ isPrimary }) => isPrimary || end());
-    listen("keydown", ({ key }) => key === "Escape" && end());
+    const send = (name) => (gesture) =>
+      eigenlens.command(name, { ...gesture, hovered, screen: eigenlens.plots.screen(graph), frame: eigenlens.player.frame() });
+    eigenlens.followPress(down, { onClick: send("open_point"), onOutline: lassoing(graph, down) && send("select_outline") });
   }
 
   addEventListener("plotcreated", ({ detail: { id, graph } }) => {
@@ -62,13 +32,6 @@
       };
       graph.addEventListener(type, keep, { capture: true, passive: false });
     }
-  });
-
-  document.addEventListener("submit", (event) => {
-    const name = event.target.dataset.submit;
-    if (!name) return;
-    event.preventDefault();
-    eigenlens.command(name, event.target.querySelector("input").value);
   });
 
   // What was just picked comes into sight, and the keyboard's place survives the button that it pressed.
@@ -87,5 +50,10 @@
     }
     picked = now;
     if (pressed && !pressed.isConnected && document.activeElement === document.body) findings.focus({ preventScroll: true });
+  });
+
+  // The Shepard diagram opens at the foot of the findings, which may be out of sight.
+  addEventListener("plotcreated", ({ detail: { id } }) => {
+    if (id === "shepard") document.activeElement.closest(".quality")?.scrollIntoView({ block: "nearest" });
   });
 }

@@ -6,10 +6,10 @@
   const plots = (eigenlens.plots = {});
   const shown = new Map(); // by id: the figure's JSON, and the geometry that it was drawn for
   const GESTURE_PAUSE_MS = 120;
-  const MARGINS = { width: 78, height: 58 };
   let tokens = {};
 
   const graphOf = (id) => document.getElementById(id).firstElementChild;
+  const axesOf = ({ _fullLayout }) => Object.keys(_fullLayout).filter((key) => /^[xy]axis\d*$/.test(key)).sort().map((key) => _fullLayout[key]);
   const token = (name) => (tokens[name] ??= getComputedStyle(document.documentElement).getPropertyValue(name).trim());
   const themed = (json) => json.replace(/var\((--[\w-]+)\)/g, (_, name) => JSON.stringify(token(name)).slice(1, -1));
 
@@ -24,18 +24,14 @@
     return { width: Math.floor(whole.width), height: Math.floor(whole.height), domains };
   }
 
-  // What the projection shows: the zoomed part of its plane, or else only its size.
-  Object.defineProperty(plots, "window", {
-    get() {
-      const pane = document.getElementById("projection");
-      const { xaxis, yaxis, uirevision } = pane?.firstElementChild?._fullLayout ?? {};
-      if (xaxis && pane.classList.contains("zoomed")) {
-        return { x: xaxis.range, y: yaxis.range, width: xaxis._length, height: yaxis._length, revision: uirevision ?? "" };
-      }
-      if (!(pane?.clientWidth > 2 * MARGINS.width && pane.clientHeight > 2 * MARGINS.height)) return null;
-      return { x: [0, 1], y: [0, 1], width: pane.clientWidth - MARGINS.width, height: pane.clientHeight - MARGINS.height, revision: "whole" };
-    },
-  });
+  // The size of the projection's pane, and the part of its plane that the user zoomed to.
+  plots.window = () => {
+    const pane = document.getElementById("projection");
+    if (!pane?.clientWidth) return null;
+    const { xaxis, yaxis, uirevision } = graphOf("projection")?._fullLayout ?? {};
+    const zoom = xaxis && pane.classList.contains("zoomed") && { x: xaxis.range, y: yaxis.range, revision: uirevision };
+    return { x: [0, 1], y: [0, 1], width: pane.clientWidth, height: pane.clientHeight, ...zoom };
+  };
 
   plots.draw = async (id, json) => {
     const pane = document.getElementById(id);
@@ -58,9 +54,12 @@
     });
     const fresh = !graphOf(id);
     const graph = graphOf(id) ?? pane.appendChild(document.createElement("div"));
-    if (graph.layout?.uirevision !== layout.uirevision) setZoomed(id, false);
+    const before = graph.layout;
     const arrive = id === "projection" && eigenlens.glide.depart(graph);
     await Plotly.react(graph, data, { ...layout, width: place.width, height: place.height }, CONFIG);
+    if (!layout.scene) noteZoom(id);
+    else if (before?.uirevision !== layout.uirevision) setZoomed(id, false);
+    if (String(layout.meta?.open) !== String(before?.meta?.open)) await bringIntoSight(graph, layout.meta?.open);
     if (arrive) arrive();
     if (id === "projection") refit(layout.meta?.fitted);
     if (!fresh) return;
@@ -69,10 +68,19 @@
     dispatchEvent(new CustomEvent("plotcreated", { detail: { id, graph } }));
   };
 
+  // A row that was opened by its name may lie outside the zoomed part, which then moves there.
+  function bringIntoSight(graph, place) {
+    if (!place || !graph.parentElement.classList.contains("zoomed")) return null;
+    const axes = axesOf(graph);
+    if (axes.every(({ range: [low, high] }, at) => low < place[at] && place[at] < high)) return null;
+    const around = ({ _name, range: [low, high] }, at) => [`${_name}.range`, [place[at] - (high - low) / 2, place[at] + (high - low) / 2]];
+    return Plotly.relayout(graph, Object.fromEntries(axes.map(around).filter((_, at) => !axes[at].fixedrange)));
+  }
+
   // Names and zoomed images are made for a size, so another size asks for them again, once.
   let refitted;
   function refit(fitted) {
-    const { width, height } = (fitted && eigenlens.player.frame() === null && plots.window) || {};
+    const { width, height } = (fitted && eigenlens.player.frame() === null && plots.window()) || {};
     if (!width) return void (refitted = null);
     const asked = `${fitted} ${width} ${height}`;
     if (Math.hypot(width - fitted[0], height - fitted[1]) > 12 && refitted !== asked) eigenlens.refresh({ delay: GESTURE_PAUSE_MS });
@@ -80,8 +88,7 @@
   }
 
   // The matrix from (x, y, z, 1) in the data to (left, top, 1) in the window, times the depth.
-  plots.screen = (graph) => {
-    const { xaxis, yaxis, scene } = graph._fullLayout;
+  plots.screen = (graph, { xaxis, yaxis, scene } = graph._fullLayout) => {
     if (!scene) {
       const { left, top } = graph.getBoundingClientRect();
       return [[xaxis._m, 0, 0, left + xaxis._offset + xaxis._b], [0, yaxis._m, 0, top + yaxis._offset + yaxis._b], [0, 0, 0, 1]];
@@ -116,18 +123,21 @@
   });
 
   const setZoomed = (id, zoomed) => document.getElementById(id).classList.toggle("zoomed", zoomed);
+  const noteZoom = (id) => setZoomed(id, axesOf(graphOf(id)).some((axis) => !axis.autorange && !axis.fixedrange));
 
   function onRelayout(id, graph, changes) {
     if (!Object.keys(changes).some((key) => /range|camera/.test(key))) return;
-    const { xaxis, meta } = graph._fullLayout;
-    setZoomed(id, !xaxis?.autorange);
+    const { scene, meta } = graph._fullLayout;
+    if (scene) setZoomed(id, true);
+    else noteZoom(id);
     if (meta?.follows && eigenlens.player.frame() === null) eigenlens.refresh({ delay: GESTURE_PAUSE_MS });
   }
 
-  eigenlens.actions.unzoom = () => {
-    const graph = graphOf("projection");
-    if (!graph.layout.scene) return Plotly.relayout(graph, { "xaxis.autorange": true, "yaxis.autorange": true });
-    const { camera } = JSON.parse(plots.json("projection")).layout.scene;
-    return Plotly.relayout(graph, { "scene.camera": camera }).then(() => setZoomed("projection", false));
+  plots.unzoom = (id) => {
+    const graph = graphOf(id);
+    if (!graph.layout.scene) return Plotly.relayout(graph, Object.fromEntries(axesOf(graph).map(({ _name }) => [`${_name}.autorange`, true])));
+    const { camera } = JSON.parse(plots.json(id)).layout.scene;
+    return Plotly.relayout(graph, { "scene.camera": camera }).then(() => setZoomed(id, false));
   };
+  eigenlens.actions.unzoom = (button) => plots.unzoom(button.parentElement.querySelector(".plot").id);
 }

@@ -30,7 +30,7 @@
     });
 
   eigenlens.forget = (part) => delete held[part];
-  eigenlens.question = () => ({ link: trial ?? location.search, viewer, ticket, window: eigenlens.plots.window });
+  eigenlens.question = () => ({ link: trial ?? location.search, viewer, ticket, window: eigenlens.plots.window() });
 
   // The server's answer about the current view, or null if there is none.
   eigenlens.post = (address, more) =>
@@ -60,6 +60,7 @@
     return (slowing ??= setTimeout(() => root.toggleAttribute("data-slow", true) && speak(), SLOW_MS));
   };
   eigenlens.phrase = (name) => document.getElementById("status").dataset[name];
+  eigenlens.fail = (answer) => eigenlens.say("error", answer?.problem ?? eigenlens.phrase("unreachable"));
 
   eigenlens.linkWith = (changes) => {
     const link = new URLSearchParams(location.search);
@@ -79,7 +80,7 @@
     const answer = await eigenlens.post(`api/commands/${name}`, { detail });
     if (mine !== ticket) return;
     if (answer?.changes) eigenlens.change(answer.changes);
-    else eigenlens.say("error", answer?.problem ?? eigenlens.phrase("unreachable"));
+    else eigenlens.fail(answer);
   };
 
   eigenlens.visit = (link, { replace = false, delay = 0, onTrial = false } = {}) => {
@@ -111,7 +112,7 @@
     const reply = await eigenlens.post("api/scene", { drawn, onTrial: trial !== null, held });
     if (mine !== ticket) return;
     if (reply?.panes) return show(reply, () => mine === ticket);
-    eigenlens.say("error", reply?.problem ?? eigenlens.phrase("unreachable"));
+    eigenlens.fail(reply);
     timer = setTimeout(ask, RETRY_MS);
   }
 

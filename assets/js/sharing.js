@@ -6,7 +6,7 @@
   async function tell(deed, upload) {
     const answer = await eigenlens.post(`api/sharing/${deed}`, { upload });
     if (!answer?.menu) {
-      eigenlens.say("error", answer?.problem ?? eigenlens.phrase("unreachable"));
+      eigenlens.fail(answer);
       return null;
     }
     address = answer.address;

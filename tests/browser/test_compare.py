@@ -112,6 +112,25 @@ def test_hover_and_selection_are_linked(visitor):
     assert "selected" not in visitor.link
 
 
+def test_a_panel_zooms_alone_and_stays_so_until_it_is_reset(visitor):
+    def spans():
+        return np.ptp(
+            visitor.plot("['xaxis', 'xaxis2'].map(x => graph._fullLayout[x].range)", "compare"), axis=1
+        )
+
+    visitor.open("view=compare")
+    table(visitor)
+    whole = spans()
+    visitor.page.mouse.move(*on_screen(visitor, 1, visitor.points("compare")[150]))
+    visitor.page.mouse.wheel(0, -400)
+    visitor.page.get_by_role("button", name="Reset zoom").wait_for()
+    visitor.select("Colour", "")
+    assert spans()[0] == pytest.approx(whole[0])
+    assert spans()[1] < 0.95 * whole[1]
+    visitor.press("Reset zoom")
+    assert spans() == pytest.approx(whole)
+
+
 def test_every_method_is_listed_and_the_best_are_drawn(visitor):
     visitor.open("dataset=wine&view=compare")
     assert visitor.choose("Try every method") == "ready"

@@ -94,6 +94,11 @@ def test_raw_data_are_drawn_in_their_own_units(visitor):
     np.testing.assert_allclose(visitor.points(), make_swiss_roll(1500, random_state=0)[0], 1e-5)
 
 
+def test_raw_ratings_are_said_to_hide_one_another(visitor):
+    visitor.open("dataset=questionnaire&show=raw")
+    assert f"fall on {len(np.unique(visitor.points(), axis=0))} spots" in visitor.text("#report")
+
+
 def test_hovering_shows_the_row_and_a_digits_image(visitor):
     visitor.open()
     card = visitor.hover(*visitor.points()[118])
@@ -122,6 +127,24 @@ def test_colour_axes_and_theme_keep_the_zoom(visitor):
     for _ in range(2):
         visitor.press("Switch between light and dark")
     np.testing.assert_allclose(visitor.plot("graph._fullLayout.xaxis.range"), zoomed, atol=0.02)
+
+
+def test_a_row_that_is_found_outside_the_zoom_comes_into_sight(visitor):
+    def ranges():
+        return np.array(visitor.plot("[graph._fullLayout.xaxis.range, graph._fullLayout.yaxis.range]"))
+
+    visitor.open()
+    points = visitor.points()
+    visitor.page.mouse.move(*visitor.place(*points[0]))
+    while ranges()[0, 1] > points[118, 0]:
+        visitor.page.mouse.wheel(0, -400)
+    visitor.page.wait_for_timeout(150)  # Plotly redraws once the wheel has come to rest
+    spans = np.ptp(ranges(), axis=1)
+    visitor.type("Find a row", 119)
+    visitor.select("Colour", "")
+    np.testing.assert_allclose(ranges().mean(axis=1), points[118], atol=0.02)
+    np.testing.assert_allclose(np.ptp(ranges(), axis=1), spans, 0.01)
+    visitor.press("Reset zoom")
 
 
 def test_loadings_sort_by_size_and_hide_small_values(visitor):

@@ -60,6 +60,9 @@ def test_the_user_varies_two_parameters_over_their_own_values(visitor):
     ] * 2
     expected = project("iris", "spectral", neighbors=40, weights="heat").coordinates
     np.testing.assert_allclose(visitor.points("grid")[450:], expected, atol=1e-5)
+    visitor.press("0/1")
+    assert visitor.link["values2"] == "heat"
+    np.testing.assert_allclose(visitor.points("grid")[150:], expected, atol=1e-5)
 
 
 def test_each_panel_is_scored_and_the_best_is_marked(visitor):

@@ -88,6 +88,9 @@ def test_a_biologist_finds_the_swap_and_leaves_with_a_figure_and_a_script(newcom
 
     biologist.press("See all")
     assert {gene.rstrip("0123456789") for gene in leading_features(biologist, 15)} == {"UP", "DOWN"}
+    biologist.type("Find a feature", "gene1999")
+    expect(page.locator("#tables .ag-row")).to_have_count(1)
+    assert leading_features(biologist, 1) == ["GENE1999"]
     exec(export(biologist, "Script", tmp_path / "script.py").read_text("utf-8"), variables := {})
     assert_same_up_to_sign(variables["coordinates"], expected, 1e-6)
 
@@ -114,6 +117,7 @@ def test_a_psychologist_leaves_with_an_oblique_loadings_table(visitor, tmp_path)
     visitor.select("Rotation", "oblimin")
     visitor.choose("Tables")
     on_screen = leading_features(visitor, 15)
+    expect(visitor.page.get_by_role("columnheader", name="Uniqueness")).to_be_in_viewport(ratio=1)
 
     book = openpyxl.load_workbook(export(visitor, "Loadings for a paper", tmp_path / "results.xlsx"))
     sheet = book["Loadings for a paper"]

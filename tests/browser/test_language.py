@@ -19,7 +19,7 @@ ON_A_CHINESE_TABLE = [
     "method=spectral&graph=mutual&neighbors=3",
     "view=compare",
     "view=compare&compare.show=check",
-    "view=grid&preset=kpca-rbf",
+    "view=grid&vary1=scale&vary2=whiten",
     "view=data",
 ]
 

@@ -82,6 +82,10 @@ def test_an_upload_is_drawn_and_a_wrong_file_changes_nothing(visitor, tmp_path):
     assert visitor.upload(tmp_path / "bad.csv") == "error"
     assert visitor.link == link and len(visitor.points()) == 30
     assert visitor.choose("ICA") == "ready"
+    place = visitor.page.locator("#methods").bounding_box()
+    visitor.upload((tmp_path / "good.csv").rename(tmp_path / "second.csv"))
+    assert checked(visitor, "second.csv") and not checked(visitor, "good.csv")
+    assert visitor.page.locator("#methods").bounding_box() == place
 
 
 def test_a_newer_choice_cancels_the_older_job_which_is_never_drawn(visitor, server):

@@ -2,12 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from eigenlens.callbacks.advice import next_step
 from eigenlens.core.result import ignore_progress
 from eigenlens.datasets.sources import as_source
 from eigenlens.jobs.compute import compute
 from eigenlens.jobs.recipes import build_recipe
 from eigenlens.jobs.tables import Tables
-from eigenlens.layouts.advice import advice
 from eigenlens.layouts.link import read_link
 from support.studies import gene_counts, questionnaire
 
@@ -23,7 +23,7 @@ def offered(frame, link=""):
     view, tables = read_link(link), Tables()
     recipe = build_recipe(as_source(frame), view.options)
     result = compute(recipe, ignore_progress, tables)
-    return str(advice(view, tables.read(recipe.reading), result, result.reduction.statistics))
+    return str(next_step(view, tables.read(recipe.reading), result, result.reduction.statistics))
 
 
 @pytest.mark.parametrize(
