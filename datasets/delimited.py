@@ -19,7 +19,7 @@ from eigenlens.datasets.dialects import guess_dialect, leaves_quote_open
 from eigenlens.datasets.layout import COLUMNS_INSPECTED, COMMENT, Grid, filled_length, guess_layout
 from eigenlens.datasets.limits import check_size
 from eigenlens.datasets.numerals import guess_decimal
-from eigenlens.datasets.options import ENCODING, SEPARATORS
+from eigenlens.datasets.options import ENCODING
 from eigenlens.datasets.quick_parser import QuickParser, count_lines
 
 GZIP = b"\x1f\x8b"
@@ -182,7 +182,7 @@ class _Reader:
         return block
 
     def _blocks(self, first: Cells, above: int) -> Iterator[Cells]:
-        quick = QuickParser(first, SEPARATORS[self.dialect.separator], self.decimal)
+        quick = QuickParser(first, self.dialect, self.decimal)
         yield first
         # Each block has a cost for every column, so wide tables take larger ones.
         blocks = iter(lambda: self._read(max(BLOCK_CHARACTERS, 750 * self.width)), "")

@@ -77,10 +77,12 @@ class Dialect:
         return float(even * (1 + numeric) * handicap)
 
 
+ALIGNED = Dialect("space", "[\t\u3000]")
+"""Any run of spaces."""
 _DIALECTS = (
     *map(Dialect, ("comma", "tab", "semicolon", "pipe", "wide-comma")),
     Dialect("wide-comma", ","),  # typed with both kinds of comma
-    Dialect("space", "[\t\u3000]"),  # any run of spaces
+    ALIGNED,
     Dialect("space"),  # each space, so that cells may be empty
     Dialect("space", r"\s{2,}", "\t"),  # wide gaps, so that names may hold spaces
 )

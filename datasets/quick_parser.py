@@ -9,8 +9,9 @@ import pyarrow as pa
 from pyarrow import csv
 
 from eigenlens.datasets.cells import TEXT, Cells
+from eigenlens.datasets.dialects import ALIGNED, Dialect
 from eigenlens.datasets.numerals import Mask, means_missing
-from eigenlens.datasets.options import DECIMAL_MARKS
+from eigenlens.datasets.options import DECIMAL_MARKS, SEPARATORS
 
 MOST_THREADS = 4
 
@@ -30,8 +31,9 @@ def count_lines(text: bytes) -> int:
 class QuickParser:
     """Learns from the `head` which columns hold plain numbers. A block that differs is read as text."""
 
-    def __init__(self, head: Cells, separator: str, decimal: str) -> None:
-        self._separator, self._decimal = separator, decimal
+    def __init__(self, head: Cells, dialect: Dialect, decimal: str) -> None:
+        self._separator, self._decimal = SEPARATORS[dialect.separator], decimal
+        self._aligned = dialect == ALIGNED
         # Rows of annotations may open a table whose features are in rows, so its later half decides.
         late = head[len(head) // 2 :]
         spelled = (late.codes > 0) | ((late.codes < 0) & ~np.isnan(late.numbers))
@@ -56,6 +58,8 @@ class QuickParser:
         odd_quotes = '"' in block and (block.count('"') % 2 or (sign != " " and f'{sign} "' in block))
         if odd_quotes or not sign.isascii():
             return block, None, lines
+        if self._aligned and '"' not in block:
+            encoded = b"\n".join(b" ".join(line.split()) for line in encoded.splitlines())
         return block, self._cells(encoded, self._plain) or self._cells(encoded, self._plain & False), lines
 
     def _cells(self, block: bytes, plain: Mask) -> Cells | None:

@@ -7,12 +7,19 @@ from eigenlens.core.errors import InputError
 
 if TYPE_CHECKING:
     from eigenlens.projection import Projection, load, project
+    from eigenlens.ranking import compare
     from eigenlens.server import explore
 
-__all__ = ["InputError", "Projection", "explore", "load", "project"]
+__all__ = ["InputError", "Projection", "compare", "explore", "load", "project"]
 
 # Imported on first use, so that the command line and the workers start quickly.
-_HOMES = {"Projection": "projection", "project": "projection", "load": "projection", "explore": "server"}
+_HOMES = {
+    "Projection": "projection",
+    "project": "projection",
+    "load": "projection",
+    "compare": "ranking",
+    "explore": "server",
+}
 
 
 def __getattr__(name: str) -> Any:

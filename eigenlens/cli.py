@@ -5,6 +5,7 @@ import os
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
+from importlib import import_module
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import text
@@ -19,6 +20,11 @@ from eigenlens.reducers import methods
 from eigenlens.serve_flags import add_serve_flags
 
 BAD_INPUT, INTERRUPTED = 2, 130
+COMMANDS = {
+    "serve": ("server", "serve"),
+    "project": ("batch", "project_to_file"),
+    "compare": ("ranking", "print_ranking"),
+}
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -27,14 +33,9 @@ def main(words: Sequence[str] | None = None) -> int:
         words.insert(0, "serve")
     options = vars(_parser().parse_args(words))
     try:
-        if options.pop("command") == "serve":
-            from eigenlens.server import serve
-
-            serve(**options)
-        else:
-            from eigenlens.batch import project_to_file
-
-            project_to_file(**options)
+        # Each command's module is imported only now, so that --help is quick.
+        module, function = COMMANDS[options.pop("command")]
+        getattr(import_module(f"eigenlens.{module}"), function)(**options)
     except InputError as error:
         print(f"eigenlens: {error}", file=sys.stderr)
         return BAD_INPUT
@@ -54,21 +55,35 @@ def _parser() -> argparse.ArgumentParser:
     usage = "%(prog)s SOURCE [--method NAME] [--output FILE] [options]"
     about = text("write a projection’s coordinates, figure, workbook, report or script")
     _add_project(commands.add_parser("project", help=about, usage=usage, allow_abbrev=False))
+    usage = "%(prog)s SOURCE [--methods A,B] [options]"
+    about = text("score several methods on one table, and rank them")
+    _add_compare(commands.add_parser("compare", help=about, usage=usage, allow_abbrev=False))
     return parser
 
 
 def _add_project(parser: argparse.ArgumentParser) -> None:
+    _add_flag(parser, METHOD, _describe(METHOD))
+    _add_output_flags(parser.add_argument_group(text("the output")))
+    _add_table_flags(parser)
+    _add_method_flags(parser.add_argument_group(text("the methods’ parameters")))
+
+
+def _add_compare(parser: argparse.ArgumentParser) -> None:
+    which = text("Some of {names}. Default: all.", names=", ".join(methods()))
+    parser.add_argument("--methods", metavar="A,B", help=which)
+    _add_table_flags(parser)
+
+
+def _add_table_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "source", metavar="SOURCE", help=text("a file, or one of {names}", names=", ".join(BUILTINS))
     )
-    _add_output_flags(parser.add_argument_group(text("the output")))
     reading = parser.add_argument_group(text("reading the table (guessed unless given)"))
     reading.add_argument("--annotations", metavar="FILE", help=text("A second table, joined by row name."))
     preparing = parser.add_argument_group(text("preparing it, in this order"))
-    for group, parameters in ((parser, (METHOD, SEED)), (reading, READING), (preparing, PREPARATION)):
+    for group, parameters in ((parser, (SEED,)), (reading, READING), (preparing, PREPARATION)):
         for parameter in parameters:
             _add_flag(group, parameter, _describe(parameter))
-    _add_method_flags(parser.add_argument_group(text("the methods’ parameters")))
 
 
 def _add_output_flags(group: argparse._ActionsContainer) -> None:

@@ -57,14 +57,17 @@ def ranked(standings: Sequence[Standing], by: str = USUAL_SCORE) -> list[Standin
 
 
 def compare(recipes: Sequence[Recipe], on_progress: OnProgress, tables: Tables) -> list[Standing]:
-    """Computes, scores and ranks the recipes in this process."""
-    standings = []
+    """Computes, scores and ranks the recipes in this process. It raises if none can be computed."""
+    standings, errors = [], []
     for recipe in recipes:
         try:
             about = as_shown(recipe, compute(recipe, on_progress, tables))
             standings.append(Standing(about, compute_quality(about, on_progress, tables)))
         except InputError as error:
             standings.append(Standing(remark=error.message))
+            errors.append(error)
+    if len(errors) == len(recipes):
+        raise errors[0]
     return ranked(standings)
 
 

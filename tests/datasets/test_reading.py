@@ -88,6 +88,12 @@ def test_an_ambiguous_mark_is_named_and_can_be_changed(read):
     assert read(text, decimal="point").frame["a"][0] == 1250
 
 
+def test_aligned_columns_of_a_large_file(read, small_blocks):
+    values = np.random.default_rng(0).normal(0, [1, 100, 1e4], (400, 3)).round(2)
+    frame = pd.DataFrame(values, [f"row{number}" for number in range(400)], ["a", "b", "c"])
+    np.testing.assert_array_equal(read(frame.to_string()).frame, values)
+
+
 def test_late_oddities_are_found_and_placed(read, small_blocks):
     lines = [f"{row * 7 % 101}.5,{row * 3 % 17}.25,a" for row in range(1500)]
     lines[700], lines[900], lines[1100], lines[1400] = "lost,1,a", "1,2,a,3", "NA,NA,", "inf,2,forêt"
