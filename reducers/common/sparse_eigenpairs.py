@@ -15,7 +15,7 @@ from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh, splu
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress
-from eigenlens.core.table import Floats
+from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.common.blas import serial_blas
 from eigenlens.reducers.common.memory import require_memory
 
@@ -23,7 +23,6 @@ DENSE_ROWS = 300
 MOST_DENSE_ROWS = 3000
 MOST_ROWS_FACTORED = 20_000
 SHIFT = 1e-11
-CROWDED = 0.05
 STAGE = message("Finding the eigenvectors")
 
 
@@ -35,14 +34,17 @@ def smallest_eigenpairs(
     count = min(count, size - 1)
     report(Progress(STAGE))
     if size > max(DENSE_ROWS, 4 * count):
-        narrow = _has_narrow_cuts(matrix)
+        cuts = _cuts(matrix)
+        # A long, thin graph is slow for plain Lanczos, but has narrow cuts, which keep its factors sparse.
+        narrow = size <= 1000 or (len(cuts) >= 15 and cuts.max() <= min(60 * len(cuts), 12_000))
         if below_two and not narrow:
             with suppress(ArpackError):
                 values, vectors = _largest(lambda vector: 2 * vector - matrix @ vector, null, count, report)
                 return (2 - values).clip(0), vectors
         if narrow or size <= MOST_ROWS_FACTORED:
             with suppress(ArpackError):
-                values, vectors = _largest(_inverse(matrix, narrow), null, count, report)
+                fills_in = cuts.max() > size / 4 and matrix.nnz > 50 * size
+                values, vectors = _largest(_inverse(matrix, dense=fills_in), null, count, report)
                 return (1 / values - SHIFT).clip(0), vectors
     if size > MOST_DENSE_ROWS:
         problem = message(
@@ -55,20 +57,18 @@ def smallest_eigenpairs(
     return values[: min(2 * count, size - 1)].clip(0), vectors[:, :count]
 
 
-def _has_narrow_cuts(matrix: Any) -> bool:
-    """A long, thin graph is slow for plain Lanczos, but has narrow cuts, which keep its factors sparse."""
-    if matrix.shape[0] <= 1000:
-        return True
-    widths = np.bincount(dijkstra(abs(matrix), indices=0, unweighted=True).astype(int))
-    return bool(widths.max() <= min(60 * len(widths), 12_000) and len(widths) >= 15)
+def _cuts(matrix: Any) -> Integers:
+    """How many nodes lie at each number of steps from the first."""
+    steps = dijkstra(abs(matrix), indices=0, unweighted=True)
+    return np.bincount(steps[np.isfinite(steps)].astype(int))
 
 
-def _inverse(matrix: Any, narrow: bool) -> Callable[[Floats], Floats]:
+def _inverse(matrix: Any, dense: bool) -> Callable[[Floats], Floats]:
     """Multiplies by the inverse of the matrix, shifted just enough to have one."""
     size, advice = matrix.shape[0], message("Use fewer neighbours.")
     shifted = (matrix + SHIFT * sparse.eye_array(size)).tocsc()
-    if matrix.nnz > CROWDED * size**2 or not narrow:
-        # The factors would fill in, and then a dense factoring is many times quicker.
+    if dense:
+        # Where sparse factors would fill in, this is up to ten times as quick.
         require_memory(8 * size**2, advice)
         with suppress(np.linalg.LinAlgError):
             root = cholesky(shifted.toarray(order="F"), overwrite_a=True, check_finite=False)

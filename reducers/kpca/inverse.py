@@ -18,37 +18,34 @@ def rebuild(values: Floats, coordinates: Floats, kernel: Kernel, alpha: float) -
 
     The forward kernel would be a poor choice: its gamma suits the table's scale, not that of the coordinates.
     """
-    from scipy.linalg import solve_triangular
-
     mean = values.mean(axis=0)
     spread = float(squared_lengths(coordinates).mean())
     points, count = coordinates / np.sqrt(spread), coordinates.shape[1]
     if kernel.name == "linear":
         return np.asarray(mean + points @ _ridge(points.T @ points, points.T @ (values - mean), alpha))
     gaussian = Kernel("rbf", max(1.0, kernel.gamma * spread if kernel.name == "rbf" else 0))
-    centres, root = _distinct_centres(points, gaussian)
+    centres, basis = _distinct_centres(points, gaussian)
     width = count + len(centres)
     gram, moments = np.zeros((width, width)), np.zeros((width, values.shape[1]))
     for part, block in gaussian.blocks(points, centres, BLOCK_ROWS):
-        whitened = solve_triangular(root, block.T, trans="T", overwrite_b=True, check_finite=False).T
-        predictors = np.hstack([points[part], whitened])
+        predictors = np.hstack([points[part], block @ basis])
         gram += predictors.T @ predictors
         moments += predictors.T @ (values[part] - mean)
     weights = _ridge(gram, moments, alpha)
-    bends = KernelMap(gaussian, centres, solve_triangular(root, weights[count:]), offset=-mean)
+    bends = KernelMap(gaussian, centres, basis @ weights[count:], offset=-mean)
     return np.asarray(points @ weights[:count] + bends(points))
 
 
 def _distinct_centres(points: Floats, gaussian: Kernel) -> tuple[Floats, Floats]:
-    """Some of the points, and the upper Cholesky factor of their kernel matrix.
+    """Some of the points, and a B for which B Bᵀ inverts their kernel matrix, by pivoted Cholesky.
 
     In two or three dimensions a few hundred stand for all the rest.
     """
-    from scipy.linalg.lapack import dpstrf
+    from scipy.linalg.lapack import dpstrf, dtrtri
 
     centres = sample(points, MOST_CENTRES)
     root, pivots, rank, _ = dpstrf(gaussian.matrix(centres), tol=REDUNDANT)
-    return centres[pivots[:rank] - 1], np.triu(root[:rank, :rank])
+    return centres[pivots[:rank] - 1], np.triu(dtrtri(root[:rank, :rank])[0])
 
 
 def _ridge(gram: Floats, moments: Floats, alpha: float) -> Floats:
