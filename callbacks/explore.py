@@ -22,7 +22,7 @@ from eigenlens.figures.signals import signals
 from eigenlens.jobs.compute import compute, compute_extras
 from eigenlens.jobs.job import Job, Task
 from eigenlens.layouts import explore, findings, legend, selection, tables
-from eigenlens.layouts.link import FIND_FEATURE, HIDE, SELECTED, SHOW, View
+from eigenlens.layouts.link import FIND_FEATURE, SELECTED, SHOW, View
 
 MOST_TRACES = 10
 
@@ -101,9 +101,7 @@ def _show_result(
         found = set(find_columns(features, view.values.get(FIND_FEATURE, "")))
         tools = tables.table_tools(view, by_feature, chosen, len(features))
         scene.panes["toolbar"] = explore.toolbar(shows, show, tools)
-        scene.panes["tables"] = tables.tables(
-            result, statistics, by_feature[chosen], view.look[HIDE.name], found
-        )
+        scene.panes["tables"] = tables.tables(result, statistics, by_feature[chosen], view, found)
     elif show == "rows":
         scene.panes["toolbar"] = explore.toolbar(shows, show, [])
         scene.panes["tables"] = selection.rows_table(table, selected_rows(view, table))

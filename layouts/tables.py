@@ -58,10 +58,10 @@ def tables(
     result: Result,
     statistics: Mapping[str, Statistic],
     chosen: Statistic,
-    hide: float,
+    view: View,
     found: Collection[str],
 ) -> Node:
-    """Only the `found` features are listed."""
+    """Only the `found` features are listed, the one with the very name first."""
     names = methods()[result.method].axis_names(min(result.reduction.components, MOST_COLUMNS))
     beside = [each for each in statistics.values() if each.dimensions == ("feature",)]
     about: list[Node] = [chosen.help if found else text("No feature has such a name.")]
@@ -76,7 +76,9 @@ def tables(
         ),
     ]
     order = [at for at in _telling_order(result) if result.plan.features[at] in found]
-    grid = _heat_table(result.plan.features, names, chosen, beside, hide, order)
+    if query := view.values.get(FIND_FEATURE, "").casefold():
+        order.sort(key=lambda at: result.plan.features[at].casefold() != query)
+    grid = _heat_table(result.plan.features, names, chosen, beside, view.look[HIDE.name], order)
     # The user's sorting lasts only while the table has the same rows and columns.
     grid.id = f"loadings-{hash((result.method, result.plan.features, len(names))):x}"
     return [
@@ -156,6 +158,7 @@ def _name_column(key: str, longest: str, room: int) -> dict[str, Any]:
     """Names take the room that the numbers leave. Where that is too little, the numbers scroll past them."""
     wanted = min(max(110, round(1.1 * text_width(longest)) + 16), 620)
     column: dict[str, Any] = {
+        "colId": "name",
         "field": key,
         "tooltipField": key,
         "headerName": text("Feature"),
