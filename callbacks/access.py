@@ -15,8 +15,8 @@ from urllib.parse import urlencode, urlsplit
 import psutil
 
 from eigenlens.core.errors import InputError
+from eigenlens.core.files import written_whole
 from eigenlens.core.messages import message
-from eigenlens.datasets.arrival import unfinished
 
 CODE_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"  # none that can be misread from the back of a room
 CODE_LENGTH, SHORTEST_CODE = 10, 8
@@ -97,10 +97,11 @@ def kept_secrets(home: Path) -> dict[str, str]:
     code = "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
     fresh = {"code": code, "owner_key": secrets.token_urlsafe(24)}
     # On a disk that cannot be written to, they last until the server stops.
-    with suppress(OSError), unfinished(home) as new:
-        new.touch(0o600)
-        new.write_text(json.dumps(fresh), encoding="utf-8")
-        new.replace(file)
+    with suppress(OSError):
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with written_whole(file) as new:
+            new.touch(0o600)
+            new.write_text(json.dumps(fresh), encoding="utf-8")
     return fresh
 
 

@@ -29,6 +29,14 @@ class Reading:
     annotations: Source | None = None
     """A second table, joined by row name."""
 
+    @property
+    def sources(self) -> list[Source]:
+        return [each for each in (self.source, self.annotations) if each]
+
+    @property
+    def digests(self) -> list[str]:
+        return [each.digest for each in self.sources]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:

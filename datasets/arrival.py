@@ -10,14 +10,7 @@ from eigenlens.core.errors import InputError
 from eigenlens.datasets.allowance import Allowance, storage_error
 
 LONGEST_NAME = 120
-
-
-@contextmanager
-def unfinished(folder: Path) -> Iterator[Path]:
-    """A place to write what is then moved into `folder` in one step."""
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder, prefix="unfinished-") as scratch:
-        yield Path(scratch, "new")
+UNFINISHED = "unfinished-"
 
 
 class Arrival:
@@ -30,7 +23,9 @@ class Arrival:
         with self._noting_problems():
             allowance.check_file(self.name, announced_size)
             allowance.check_disk(self.name, announced_size, uploads)
-            self._folder = self._scratch.enter_context(unfinished(uploads))
+            uploads.mkdir(mode=0o700, parents=True, exist_ok=True)
+            scratch = self._scratch.enter_context(tempfile.TemporaryDirectory(dir=uploads, prefix=UNFINISHED))
+            self._folder = Path(scratch, "new")
             self._folder.mkdir()
             self._file = self._scratch.enter_context((self._folder / "data").open("wb"))
 

@@ -34,6 +34,9 @@ _GROUPING = re.compile(
     r"( (id|no|code))?|year|.*(类型|性别|批次|年份|地区|班级)"
 )
 _DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp|datum)|date .*|.*日期")
+_MAYBE_DATE_NAME = re.compile(
+    r"day|when|dob|birthday|born|opened|closed|created|updated|hired|joined|.*ed (at|on)|.*时间"
+)
 
 
 def is_identifier_name(name: str) -> bool:
@@ -99,7 +102,7 @@ def _names_or_dates(frame: pd.DataFrame, name: str, spoken: str) -> bool:
     if _COUNTER.fullmatch(spoken):
         repeats_allowed = spoken.startswith(("subject", "patient", "participant", "respondent"))
         return are_whole(_values(frame, name)) and (repeats_allowed or frame[name].is_unique)
-    if spoken == "day":
+    if _MAYBE_DATE_NAME.fullmatch(spoken):
         return bool(frame[name].dropna().between(20_000, 80_000).all())  # a spreadsheet's serial dates
     return bool(_DATE_NAME.fullmatch(spoken) and frame[name].min() > 10_000)
 

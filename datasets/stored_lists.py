@@ -9,8 +9,8 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from eigenlens.core.errors import InputError
+from eigenlens.core.files import written_whole
 from eigenlens.core.messages import message
-from eigenlens.datasets.arrival import unfinished
 from eigenlens.datasets.uploads import is_upload_id
 
 LONGEST_IN_A_LINK = 200
@@ -49,10 +49,10 @@ class StoredLists:
             self._check_access(upload_id)
         name = hashlib.sha256(contents).hexdigest()[:24]
         try:
-            with unfinished(self._folder) as new:
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self._folder / upload_id).mkdir(exist_ok=True)
+            with written_whole(self._folder / upload_id / name) as new:
                 new.write_bytes(contents)
-                (self._folder / upload_id).mkdir(exist_ok=True)
-                new.replace(self._folder / upload_id / name)
         except OSError as error:
             problem = message("The server could not store this choice: {reason}.", reason=error.strerror)
             raise InputError(problem) from error

@@ -19,9 +19,10 @@ from typing import Any
 
 import platformdirs
 
+from eigenlens.core.files import written_whole
 from eigenlens.core.recipe import Source
 from eigenlens.datasets.allowance import Allowance, storage_error
-from eigenlens.datasets.arrival import Arrival, unfinished
+from eigenlens.datasets.arrival import UNFINISHED, Arrival
 
 FORMAT_VERSION = 1
 DAY_SECONDS = 24 * 3600
@@ -103,15 +104,13 @@ class Uploads:
         return None
 
     def keep_thumbnail(self, upload: Upload, picture: str) -> None:
-        with suppress(OSError), unfinished(self._folder) as new:
+        with suppress(OSError), written_whole(self._folder / upload.id / "thumbnail.svg") as new:
             new.write_text(picture, encoding="utf-8")
-            new.replace(self._folder / upload.id / "thumbnail.svg")
 
     def change(self, upload: Upload, **facts: Any) -> None:
         try:
-            with self._changing(), unfinished(self._folder) as new:
+            with self._changing(), written_whole(self._folder / upload.id / "about.json") as new:
                 _write_about(replace(self._read(upload.id) or upload, **facts), new)
-                new.replace(self._folder / upload.id / "about.json")
         except OSError as error:
             raise storage_error(error, upload.name) from error
 
@@ -120,13 +119,12 @@ class Uploads:
         with self._changing():
             (self._folder / upload.id / "about.json").unlink(missing_ok=True)
             shutil.rmtree(self._folder / upload.id, ignore_errors=True)
-            os.utime(self._folder)
 
     def overdue(self) -> list[Upload]:
         """Those that have expired. What a crash left half written is removed on the way."""
         for each in self._folder.glob("*"):
             with suppress(OSError):
-                stray = each.name.startswith("unfinished-") or is_upload_id(each.name)
+                stray = each.name.startswith(UNFINISHED) or is_upload_id(each.name)
                 old = each.stat().st_mtime < time.time() - DAY_SECONDS
                 if stray and old and not (each / "about.json").exists():
                     shutil.rmtree(each)
@@ -137,6 +135,7 @@ class Uploads:
         with self._lock:
             try:
                 yield
+                os.utime(self._folder)  # which tells other servers on this folder
             finally:
                 self._listed = None
 

@@ -9,7 +9,6 @@ import plotly
 from cachetools import LRUCache
 from dash import Dash
 from flask import Flask, Response, request, send_file
-from flask_compress import Compress
 
 from eigenlens.callbacks.routes import connect
 from eigenlens.callbacks.workspace import Workspace
@@ -18,6 +17,7 @@ from eigenlens.guards import guard
 YEAR_SECONDS = 365 * 24 * 3600
 PLOTLY_SCRIPT = f"vendor/plotly-{plotly.__version__}.min.js"
 STATIC = ("/assets/", "/vendor/", "/_dash-component-suites/")
+SMALL_BYTES = 1000
 GZIP_LEVEL = 4  # a tenth larger than the smallest, in a fifth of the time
 
 
@@ -43,11 +43,10 @@ def create_app(workspace: Workspace) -> Dash:
     app.index_string = index.replace("{most_bytes}", str(workspace.uploads.allowance.largest_file))
     connect(app, workspace)
     guard(app.server, workspace.door, app.csp_hashes())
-    # On one machine, compressing a reply takes longer than sending it whole.
-    if workspace.door.shared:
-        app.server.config.update(COMPRESS_LEVEL=1, COMPRESS_BR_LEVEL=1, COMPRESS_STREAMS=False)
-        Compress(app.server)
     _serve_static_files(app.server)
+    # On one machine, compressing a scene takes longer than sending it whole.
+    if workspace.door.shared:
+        app.server.after_request(_compress_data)
     return app
 
 
@@ -74,6 +73,16 @@ def _serve_static_files(server: Flask) -> None:
             with packing:
                 body = packed[key] = packed.get(key) or gzip.compress(response.get_data(), GZIP_LEVEL)
             response.close()
-            response.set_data(body)
-            response.headers.update({"Content-Encoding": "gzip", "Vary": "Accept-Encoding"})
+            _set_packed(response, body)
         return response
+
+
+def _compress_data(response: Response) -> Response:
+    if response.is_json and (response.content_length or 0) > SMALL_BYTES and request.accept_encodings["gzip"]:
+        _set_packed(response, gzip.compress(response.get_data(), 1))
+    return response
+
+
+def _set_packed(response: Response, body: bytes) -> None:
+    response.set_data(body)
+    response.headers.update({"Content-Encoding": "gzip", "Vary": "Accept-Encoding"})

@@ -236,9 +236,8 @@ class Projection:
         """
         from eigenlens.terminal import destination
 
-        name, reading = os.fspath(path), self._analysis.recipe.reading
-        sources = [each for each in (reading.source, reading.annotations) if each and each.path]
-        with destination(name, [str(each.path) for each in sources]) as unfinished:
+        name, sources = os.fspath(path), self._analysis.recipe.reading.sources
+        with destination(name, [str(each.path) for each in sources if each.path]) as unfinished:
             written = export(self._analysis, format_of(name), figure, look, width, height)
             unfinished.write_bytes(written.content)
         for note in written.notes:

@@ -2,7 +2,6 @@
 
 import io
 import sys
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import IO
 from tqdm import tqdm
 
 from eigenlens.core.errors import InputError
+from eigenlens.core.files import written_whole
 from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress
 
@@ -28,9 +28,8 @@ def destination(output: str, inputs: Sequence[str | None]) -> Iterator[Path]:
         if given.exists() and not given.is_file():  # a pipe or a device is written to, never replaced
             yield given
             return
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".eigenlens-") as scratch:
-            yield Path(scratch, path.name)
-            Path(scratch, path.name).replace(path)
+        with written_whole(path) as unfinished:
+            yield unfinished
     except OSError as error:
         problem = message("Cannot write “{name}”: {reason}.", name=output, reason=error.strerror)
         raise InputError(problem) from error

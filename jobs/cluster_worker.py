@@ -18,7 +18,8 @@ from eigenlens.core.recipe import Source
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Floats
 from eigenlens.jobs.parcels import unpack
-from eigenlens.jobs.tables import Tables, shelve
+from eigenlens.jobs.shelf import shelve
+from eigenlens.jobs.tables import Tables
 from eigenlens.jobs.worker import attempt, keep_quiet
 from eigenlens.reducers.common.batching import ADDING_UP, add_up_here, adder
 from eigenlens.reducers.common.moments import Moments

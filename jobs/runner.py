@@ -17,7 +17,6 @@ from eigenlens.core.result import Progress
 from eigenlens.jobs import turns
 from eigenlens.jobs.backend import FAULT, Backend, Fault
 from eigenlens.jobs.job import Job, Mishap, Task
-from eigenlens.jobs.tables import digests_of
 
 CACHE_BYTES = 2**29
 SMALLEST_ENTRY_BYTES = 2**19
@@ -139,7 +138,7 @@ class Runner:
         """Drops what was computed from a file that has been deleted."""
         with self._changed:
             for task in list(self._cache):
-                if task.reading and digest in digests_of(task.reading):
+                if task.reading and digest in task.reading.digests:
                     del self._cache[task]
         self.backend.forget(digest)
 

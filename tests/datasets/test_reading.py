@@ -134,6 +134,8 @@ def test_the_sheet_with_numbers_is_chosen(read, plants):
         ("k", 3, [1, 2, 3] * 4, "label"),
         ("cylinders", 1, [4, 6, 8] * 4, "feature"),
         ("class", 1, [4, 6, 8] * 4, "label"),
+        ("created_at", 1, range(45_000, 45_360, 30), "annotation"),
+        ("joined", 1, range(30, 390, 30), "feature"),
         ("class size", 1, [20, 25, 30] * 4, "feature"),
     ],
 )

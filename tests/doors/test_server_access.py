@@ -52,6 +52,13 @@ def test_static_files_are_compressed_and_kept(alone):
     assert any("plotly" in each for each in scripts)
 
 
+def test_scenes_are_compressed_only_for_other_machines(alone, classroom):
+    tabs = Tab(alone.url), Tab(classroom.url, classroom.code)
+    replies = [tab.post("api/scene", "dataset=iris", held={}, onTrial=False) for tab in tabs]
+    assert [each.headers.get("Content-Encoding") for each in replies] == [None, "gzip"]
+    assert all(each.json()["panes"] for each in replies)
+
+
 def test_without_the_code_nothing_is_served_but_healthz(classroom):
     assert classroom.code in classroom.stdout.readline()
     stranger, guesser, student = (Tab(classroom.url, each) for each in ("", "code=guessed", classroom.code))
