@@ -123,7 +123,9 @@ def _floats(frame: pd.DataFrame, places: Integers) -> Floats:
 
 
 def _guess_decimal(frame: pd.DataFrame) -> str:
-    cells = frame.iloc[:300, _places(frame, "O")[:200]].to_numpy(object).ravel()
+    if not len(written := _places(frame, "O")):
+        return "point"
+    cells = frame.iloc[:300, written[:200]].to_numpy(object).ravel()
     return guess_decimal((str(cell) for cell in cells), "point")[0]
 
 

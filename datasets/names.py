@@ -24,8 +24,11 @@ def tidy_name(name: object) -> str:
 
 def unique_names(names: Iterable[object]) -> tuple[list[str], list[Message]]:
     """A blank is named after its place, as V3, and a repeat is numbered, as “x (2)”."""
-    wanted = [tidy_name(name) or f"V{place}" for place, name in enumerate(names, 1)]
-    taken, last_number, unique, renamed = set(wanted), dict[str, int](), [], []
+    listed = names.tolist() if hasattr(names, "tolist") else names  # an Index is slow to step through
+    wanted = [tidy_name(name) or f"V{place}" for place, name in enumerate(listed, 1)]
+    if len(taken := set(wanted)) == len(wanted):
+        return wanted, []
+    last_number, unique, renamed = dict[str, int](), [], []
     for name in wanted:
         number, free = last_number.get(name, 0) + 1, name
         if number > 1:
@@ -36,7 +39,7 @@ def unique_names(names: Iterable[object]) -> tuple[list[str], list[Message]]:
         last_number[name] = number
         unique.append(free)
     note = message("Numbered the repeated column names: {names}.", names=listing(renamed))
-    return unique, [note] if renamed else []
+    return unique, [note]
 
 
 def words_of(name: str) -> list[str]:

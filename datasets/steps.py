@@ -170,7 +170,7 @@ class FittedSteps:
             raise InputError(one_or_many.given(names=listing(absent)))
         frame = frame.set_axis(names, axis=1)[needed]
         typed = FrameShaper(AS_IT_IS).shape(frame).frame
-        written = {name for name, dtype in typed.dtypes.items() if dtype.kind != "f"}
+        written = set(typed.columns[[dtype.kind != "f" for dtype in typed.dtypes]])
         if words := [name for name in needed if name in written and name not in self.encoding.categories]:
             raise InputError(message("The new rows need numbers in {names}.", names=listing(words)))
         for name in self.encoding.categories.keys() & set(needed):

@@ -4,7 +4,6 @@ import pickle
 import time
 import warnings
 from collections.abc import Callable
-from functools import cache
 from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -17,6 +16,7 @@ from eigenlens.jobs.job import Mishap, Task
 from eigenlens.jobs.parcels import unpack
 from eigenlens.jobs.tables import Tables
 from eigenlens.reducers import methods
+from eigenlens.reducers.common.blas import blas_libraries
 
 SLOW_IMPORTS = (
     "scipy.linalg",
@@ -83,7 +83,7 @@ def keep_quiet() -> None:
 def warm_up(compile_methods: bool) -> None:
     for module in SLOW_IMPORTS:
         import_module(module)
-    _blas()
+    blas_libraries()
     for method in methods().values():
         if compile_methods and method.warm_up:
             method.warm_up()
@@ -95,20 +95,13 @@ def perform(parcel: bytes, cores: int | None) -> None:
     BLAS keeps to `cores`, since its threads wait long for each other on a machine that is busy.
     """
     _tables.forget_deleted()
-    with _blas().limit(limits=cores):
+    with blas_libraries().limit(limits=cores):
         outcome = attempt(lambda: unpack(parcel, _tables.restore), _tables, _line.send_bytes, _line.poll)
     _line.send_bytes(outcome)
     _line.recv_bytes()
     # While the browser draws the first picture, and never before it.
     for module in FOLLOW_UP_IMPORTS:
         import_module(module)
-
-
-@cache
-def _blas() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(user_api="blas")
 
 
 def _pickled(news: object) -> bytes:

@@ -10,10 +10,14 @@ from typing import Any
 @contextmanager
 def serial_blas() -> Iterator[int]:
     """Gives the number of threads that BLAS was allowed, which the caller may use instead."""
-    libraries = _libraries("scipy.linalg" in sys.modules)
+    libraries = blas_libraries()
     threads = max((library["num_threads"] for library in libraries.info()), default=1)
     with libraries.limit(limits=1):
         yield threads
+
+
+def blas_libraries() -> Any:
+    return _libraries("scipy.linalg" in sys.modules)
 
 
 @cache
