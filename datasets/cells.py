@@ -110,9 +110,9 @@ class Cells:
 
     def empty_rows(self) -> Mask:
         # A few columns rule out nearly every row, which spares a pass over the whole table.
-        empty = ~self[:, :: self.width // 4 + 1].filled().any(axis=1)
+        empty = np.asarray(~self[:, :: self.width // 4 + 1].filled().any(axis=1))
         empty[empty] = ~self[empty].filled().any(axis=1)
-        return np.asarray(empty)
+        return empty
 
     def without_empty_rows(self) -> Cells:
         return self[~self.empty_rows()]

@@ -53,6 +53,10 @@ def http_server(app: Flask, listener: socket.socket, workspace: Workspace) -> An
     class Parser(HTTPRequestParser):
         """Waitress takes in a whole body before the app sees the request, so its fate is decided here."""
 
+        path: str
+        query: str
+        body_rcv: Any
+
         def parse_header(self, header_plus: bytes) -> None:
             super().parse_header(header_plus)
             admitted = has_code(workspace.door, parse_cookie(self.headers.get("COOKIE")))
