@@ -78,7 +78,14 @@ def rows_table(table: Table, rows: Integers) -> Node:
     cells: dict[str, list[Any]] = {"name": [row_name(table, row) for row in listed.tolist()]}
     for key, name in zip(keys, names, strict=True):
         numeric = part[name].dtype.kind == "f"
-        columns.append({"field": key, "headerName": name, **({"type": "rightAligned"} if numeric else {})})
+        columns.append(
+            {
+                "field": key,
+                "headerName": name,
+                "headerTooltip": name,
+                "type": "rightAligned" if numeric else [],
+            }
+        )
         cells[key] = part[name].tolist() if numeric else list(map(cell_text, part[name]))
     about = text("The selected rows. Click a heading to sort them.")
     if len(listed) < len(rows) or len(names) < len(table.roles):

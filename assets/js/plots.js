@@ -25,12 +25,14 @@
   }
 
   // The size of the projection's pane, and the part of its plane that the user zoomed to.
+  let size = null; // it is remembered while the pane is hidden
   plots.window = () => {
     const pane = document.getElementById("projection");
-    if (!pane?.clientWidth) return null;
+    if (pane?.clientWidth) size = { width: pane.clientWidth, height: pane.clientHeight };
+    if (!size) return null;
     const { xaxis, yaxis, uirevision } = graphOf("projection")?._fullLayout ?? {};
     const zoom = xaxis && pane.classList.contains("zoomed") && { x: xaxis.range, y: yaxis.range, revision: uirevision };
-    return { x: [0, 1], y: [0, 1], width: pane.clientWidth, height: pane.clientHeight, ...zoom };
+    return { x: [0, 1], y: [0, 1], ...size, ...zoom };
   };
 
   plots.draw = async (id, json) => {
