@@ -7,6 +7,7 @@ from eigenlens.core.messages import message
 from eigenlens.exports.analysis import Analysis, Export
 from eigenlens.exports.paper import Cell, Row, paper_table
 
+ROOMY_COLUMNS = 5
 _ESCAPES = str.maketrans(
     {
         **{sign: f"\\{sign}" for sign in "&%$#_{}"},
@@ -32,8 +33,10 @@ def loadings_latex(analysis: Analysis) -> Export:
         )
         raise InputError(problem)
     foot = [r"\midrule", *map(_row, paper.foot())] if len(paper.below) else []
+    tighter = r"\footnotesize\setlength{\tabcolsep}{3pt}" if len(paper.headings) > ROOMY_COLUMNS else ""
     lines = [
         r"% \usepackage{booktabs,longtable}",
+        rf"\begingroup{tighter}",
         rf"\begin{{longtable}}{{l*{{{len(paper.headings) - 1}}}{{r}}}}",
         rf"\caption{{{_escaped(paper.title)}}} \\",
         r"\toprule",
@@ -44,7 +47,8 @@ def loadings_latex(analysis: Analysis) -> Export:
         *foot,
         r"\bottomrule",
         r"\end{longtable}",
-        rf"{{\noindent\small {_escaped(paper.note)}\par}}",
+        rf"\noindent\footnotesize {_escaped(paper.note)}\par",
+        r"\endgroup",
     ]
     return Export("".join(f"{line}\n" for line in lines).encode())
 
