@@ -94,7 +94,11 @@ def plane(
 ) -> Panel:
     """Both axes have one scale. They are drawn if they have `names`, and hold still if given a `reach`."""
     held = {"range": [-reach, reach]} if reach else {}
-    x, y = (axis(name, **held) for name in names) if names else ({**HIDDEN, **held},) * 2
+    x, y = (
+        (axis(fitted(str(name), 1.7 * NAME_PIXELS), **held) for name in names)
+        if names
+        else ({**HIDDEN, **held},) * 2
+    )
     return Panel(title, traces, x, y, **{"one_scale": True, "margins": "axes" if names else "none", **more})
 
 
@@ -151,7 +155,9 @@ def named_bars(
     title: Words, names: Names, values: Floats, colour: str | list[str] = ACCENT, **x: Any
 ) -> Panel:
     bars = {"type": "bar", "orientation": "h", "x": values.tolist(), "marker": {"color": colour}}
-    return Panel(title, [bars], axis(nticks=5, **x), _named(names, autorange="reversed"), margins="names")
+    return Panel(
+        title, [bars], axis(nticks=5, tickangle=0, **x), _named(names, autorange="reversed"), margins="names"
+    )
 
 
 def matrix(
@@ -210,17 +216,17 @@ def numbered(names: Names) -> list[str]:
     return [f"{name} · {number}" for number, name in enumerate(names, 1)]
 
 
-def _fitted(name: str) -> str:
+def fitted(name: str, pixels: float = NAME_PIXELS) -> str:
     """A long name loses its middle, since names that start alike differ at the end."""
-    shown, kept = name, min(len(name), 30)
-    while text_width(shown) > NAME_PIXELS:
+    shown, kept = name, min(len(name), 60)
+    while text_width(shown) > pixels:
         kept -= 1
         shown = f"{name[: kept // 2]}…{name[-kept // 2 :]}"
     return shown
 
 
 def _named(names: Names, **more: Any) -> dict[str, Any]:
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(_fitted(str(name))) for name in names]}
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(fitted(str(name))) for name in names]}
     return {
         "visible": bool(names),
         "showgrid": False,

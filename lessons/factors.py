@@ -82,7 +82,6 @@ def correlated(lab: Lab) -> Exhibit:
         ],
         {"strongest": Measure(message("Its strongest correlation"), others[closest])},
         {"show": "raw", "dims": "2", "x": names[at], "y": names[closest]},
-        "aaabb",
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message
+from eigenlens.core.parameters import Number
 from eigenlens.core.table import Floats
 from eigenlens.figures import sketches as draw
 from eigenlens.figures.sheet import Panel
@@ -16,8 +17,10 @@ from eigenlens.lessons.lesson import (
     SCALING,
     STRETCHED,
     Exhibit,
+    Fitted,
     Lesson,
     Measure,
+    Outline,
     Step,
     choice,
     decades,
@@ -92,6 +95,12 @@ def curved(lab: Lab) -> Exhibit:
     return _with_kernel(lab, lab["shape"])
 
 
+def _gamma_for(outline: Outline) -> Number:
+    """Distances grow with the number of features, so a wider table starts with a smaller gamma."""
+    stops, suited = decades(-4, 2), 2 / len(outline.plan.features)
+    return slider("gamma", GAMMA, stops, min(stops, key=lambda stop: abs(stop - suited)))
+
+
 @step(
     heading=message("Gamma sets how far likeness reaches"),
     text=message(
@@ -101,7 +110,7 @@ def curved(lab: Lab) -> Exhibit:
     ),
     seen=message("The rows are sorted by species, so the three blocks are the three species of iris."),
     maths=r"K_{ij} = \exp({-\gamma} \|x_i - x_j\|^2)",
-    controls=(slider("gamma", GAMMA, decades(-4, 2), 0.5),),
+    controls=(Fitted("gamma", _gamma_for),),
     dataset="iris",
     any_table=True,
 )

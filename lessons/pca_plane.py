@@ -142,11 +142,12 @@ def covariances(lab: Lab) -> Exhibit:
     covariance, column, row = np.cov(lab.data().values[:, places].T), int(lab["x"]) - 1, int(lab["y"]) - 1
     rows, numbers, form = draw.numbered(names), draw.numbers(len(names)), ".2f" if len(names) <= 7 else ""
     cells = draw.matrix(message("Covariance matrix C"), covariance, rows, numbers, form=form)
+    centred, titles = points - points.mean(axis=0), [draw.fitted(name) for name in pair]
     box = draw.line(column + np.array([-1, 1, 1, -1, -1]) / 2, row + np.array([-1, -1, 1, 1, -1]) / 2, INK)
     return Exhibit(
         [
             replace(cells, traces=[*cells.traces, box]),
-            lab.picture(message("The marked pair, centred"), points - points.mean(axis=0), names=pair),
+            lab.picture(message("The marked pair, centred"), centred, names=titles),
         ],
         {"covariance": Measure(message("Covariance of the pair"), covariance[row, column], ".3g")},
         _raw_link(pair),

@@ -1,5 +1,9 @@
 """What a t-SNE picture does not show. The themes follow Wattenberg, Viégas and Johnson (Distill, 2016)."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 
 from eigenlens.core.messages import Message, message
@@ -24,11 +28,22 @@ def _title(perplexity: float) -> Message:
     return message("t-SNE, perplexity {perplexity:g}", perplexity=perplexity)
 
 
-def _beside(lab: Lab, first: Panel) -> tuple[list[Panel], Floats, dict[str, object]]:
-    """The panels, the picture and the link of a run at the chosen perplexity."""
-    points = lab.project("tsne", perplexity=lab["perplexity"]).coordinates
-    panel = lab.picture(_title(lab["perplexity"]), points)
-    return [first, panel], points, {"method": "tsne", "perplexity": lab["perplexity"]}
+def _beside(lab: Lab, first: Panel) -> Exhibit:
+    """This panel, and a run at the chosen perplexity."""
+    link: dict[str, Any] = {"method": "tsne", "perplexity": lab["perplexity"]}
+    return Exhibit([first, lab.picture(_title(lab["perplexity"]), lab.project(**link).coordinates)], {}, link)
+
+
+def _measured(
+    lab: Lab, ratio: Callable[[Lab, Floats], float], in_data: Message, in_picture: Message
+) -> Exhibit:
+    """The data beside their picture, with the same ratio taken in each."""
+    values, points = lab.data().values, lab.project("tsne", perplexity=lab["perplexity"]).coordinates
+    measures = {
+        "data": Measure(in_data, ratio(lab, values), ".1f"),
+        "picture": Measure(in_picture, ratio(lab, points), ".1f"),
+    }
+    return replace(_beside(lab, lab.picture(DATA, values, 5)), measures=measures)
 
 
 def _blobs(lab: Lab, points: Floats) -> list[Floats]:
@@ -78,8 +93,7 @@ def strip(lab: Lab) -> Exhibit:
     any_table=True,
 )
 def surviving(lab: Lab) -> Exhibit:
-    panels, _, link = _beside(lab, lab.picture(message("PCA"), lab.project("pca").coordinates))
-    return Exhibit(panels, {}, link)
+    return _beside(lab, lab.picture(message("PCA"), lab.project("pca").coordinates))
 
 
 @step(
@@ -93,13 +107,9 @@ def surviving(lab: Lab) -> Exhibit:
     dataset="blobs",
 )
 def sizes(lab: Lab) -> Exhibit:
-    values = lab.data().values
-    panels, points, link = _beside(lab, lab.picture(DATA, values, 5))
-    measures = {
-        "data": Measure(message("Wide ÷ tight, in the data"), _widths(lab, values), ".1f"),
-        "picture": Measure(message("Wide ÷ tight, in the picture"), _widths(lab, points), ".1f"),
-    }
-    return Exhibit(panels, measures, link)
+    return _measured(
+        lab, _widths, message("Wide ÷ tight, in the data"), message("Wide ÷ tight, in the picture")
+    )
 
 
 @step(
@@ -113,13 +123,9 @@ def sizes(lab: Lab) -> Exhibit:
     dataset="blobs",
 )
 def gaps(lab: Lab) -> Exhibit:
-    values = lab.data().values
-    panels, points, link = _beside(lab, lab.picture(DATA, values, 5))
-    measures = {
-        "data": Measure(message("Far gap ÷ near gap, in the data"), _gaps(lab, values), ".1f"),
-        "picture": Measure(message("Far gap ÷ near gap, in the picture"), _gaps(lab, points), ".1f"),
-    }
-    return Exhibit(panels, measures, link)
+    return _measured(
+        lab, _gaps, message("Far gap ÷ near gap, in the data"), message("Far gap ÷ near gap, in the picture")
+    )
 
 
 @step(
@@ -132,8 +138,7 @@ def gaps(lab: Lab) -> Exhibit:
     dataset="noise",
 )
 def noise(lab: Lab) -> Exhibit:
-    panels, _, link = _beside(lab, lab.picture(message("PCA"), lab.project("pca").coordinates))
-    return Exhibit(panels, {}, link)
+    return _beside(lab, lab.picture(message("PCA"), lab.project("pca").coordinates))
 
 
 @step(
