@@ -9,6 +9,7 @@ from eigenlens.core.messages import Message, message
 from eigenlens.core.recipe import Source
 from eigenlens.datasets.saved import is_saved
 from eigenlens.datasets.sources import as_source
+from eigenlens.exporting import export
 from eigenlens.exports.analysis import Analysis
 from eigenlens.exports.coordinates import coordinates_table, write_csv
 from eigenlens.exports.description import single_figures, spelled_figure
@@ -17,7 +18,6 @@ from eigenlens.jobs.compute import compute
 from eigenlens.jobs.recipes import build_recipe, method_parameter_names
 from eigenlens.jobs.saved import saved_view
 from eigenlens.jobs.tables import Tables
-from eigenlens.saving import export
 from eigenlens.terminal import destination, progress_bar, text_destination
 
 

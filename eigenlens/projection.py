@@ -20,13 +20,13 @@ from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Result, ignore_progress
 from eigenlens.core.table import Floats
 from eigenlens.datasets.sources import as_source, file_source
+from eigenlens.exporting import draw, export
 from eigenlens.exports.analysis import Analysis
 from eigenlens.exports.formats import format_of
 from eigenlens.jobs.compute import compute
 from eigenlens.jobs.recipes import build_recipe
 from eigenlens.jobs.saved import saved_view
 from eigenlens.jobs.tables import Tables
-from eigenlens.saving import draw, export
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -230,7 +230,7 @@ class Projection:
         height: int | None = None,
         **look: Any,
     ) -> None:
-        """Writes the format that the name ends in: .csv, .parquet, .xlsx, .png, .svg, .html, .py, .eigenlens.
+        """Writes the format that the name ends in, such as .csv, .xlsx, .svg, .tex, .py or .eigenlens.
 
         The other arguments choose an image's figure, its size in pixels and its look, as for `figure`.
         """

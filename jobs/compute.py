@@ -10,7 +10,6 @@ from eigenlens.core.parameters import Number
 from eigenlens.core.recipe import Reading, Recipe
 from eigenlens.core.result import OnProgress, Plan, Progress, Reduction, Result, Statistic, ignore_progress
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Prepared
 from eigenlens.datasets.saved import is_saved
 from eigenlens.jobs.saved import saved_result
 from eigenlens.jobs.tables import Tables
@@ -57,7 +56,9 @@ def pose(recipe: Recipe, on_progress: OnProgress, tables: Tables) -> tuple[Probl
     on_progress(Progress(message("Preparing the data")))
     preparation = Settings({"scale": method.scale or table.scale, **recipe.preparation})
     data, shared = tables.prepare(recipe.reading, preparation)
-    settings, limits = _fill_in(method, recipe.parameters, data)
+    settings = method.filled_in(recipe.parameters, data)
+    numbers = [each for each in method.parameters if isinstance(each, Number) and each.name in settings]
+    limits = {each.name: each.limit(data, settings) for each in numbers if each.limit}
     plan = Plan(
         rows=data.rows,
         features=data.features,
@@ -73,19 +74,6 @@ def pose(recipe: Recipe, on_progress: OnProgress, tables: Tables) -> tuple[Probl
 @lru_cache(maxsize=1)
 def _refit(recipe: Recipe) -> Reduction:
     return compute_afresh(recipe, ignore_progress, Tables()).reduction
-
-
-def _fill_in(method: Method, given: Settings, data: Prepared) -> tuple[Settings, dict[str, float]]:
-    settings, limits = Settings(), {}
-    for parameter in method.parameters:
-        if not parameter.applies(settings):
-            continue
-        name = parameter.name
-        if isinstance(parameter, Number) and parameter.limit:
-            limits[name] = parameter.limit(data, settings)
-        value = given[name] if name in given else parameter.default_for(data, settings)
-        settings = Settings({**settings, name: value})
-    return settings, limits
 
 
 def _check_limits(method: Method, plan: Plan) -> None:

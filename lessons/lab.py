@@ -174,11 +174,8 @@ def reduce(values: Floats, method: str, groups: Integers | None = None, **given:
         settings=Settings(scale="none"),
         steps=cast(Steps, _Untouched()),
     )
-    chosen, settings = methods()[method], Settings()
-    for each in chosen.parameters:
-        if each.applies(settings):
-            value = given[each.name] if each.name in given else each.default_for(data, settings)
-            settings = Settings({**settings, each.name: value})
+    chosen = methods()[method]
+    settings = chosen.filled_in(given, data)
     return chosen.run(Problem(data, settings, given=frozenset(given)))
 
 

@@ -9,6 +9,7 @@ from eigenlens.core.messages import message
 from eigenlens.core.parameters import Number
 from eigenlens.core.result import Reduction
 from eigenlens.core.table import Floats
+from eigenlens.datasets.builtin import bundled_file
 from eigenlens.figures import sketches as draw
 from eigenlens.figures.sketches import ACCENT, RIVAL
 from eigenlens.lessons.lab import Lab, between, loadings, reach_of, reduce, spectrum
@@ -109,9 +110,8 @@ def low_rank(lab: Lab) -> Exhibit:
 @cache
 def _photo() -> tuple[Floats, Reduction, MadeUp]:
     from PIL import Image
-    from sklearn.datasets import load_sample_image
 
-    greys = np.asarray(Image.fromarray(load_sample_image("china.jpg")).convert("L").reduce(2), float)
+    greys = np.asarray(Image.open(bundled_file("images", "china.jpg")).convert("L").reduce(2), float)
     return greys, reduce(greys, "svd", components=MOST_PHOTO_LAYERS), made_up(greys)
 
 

@@ -66,7 +66,7 @@ def test_the_examples_run(page, files, tmp_path, monkeypatch):
 
 
 def test_the_flags_of_commands_within_sentences_exist(capsys):
-    for command in ("project", "serve"):
+    for command in ("project", "compare", "serve"):
         with suppress(SystemExit):
             main([command, "--help"])
     flags = re.compile(r"--[\w-]+").findall
