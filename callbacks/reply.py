@@ -15,7 +15,8 @@ from eigenlens.callbacks.learn import show_learn
 from eigenlens.callbacks.requests import to_json
 from eigenlens.callbacks.visit import Scene, Visit
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import current_language, message
+from eigenlens.core.messages import current_language
+from eigenlens.jobs.backend import FAULT
 from eigenlens.jobs.runner import Superseded
 from eigenlens.layouts import sidebar
 from eigenlens.layouts.explore import refusal
@@ -68,9 +69,7 @@ def _scene(visit: Visit) -> Scene:
         raise
     except Exception:
         logger.exception("A view could not be drawn")
-        scene.error = InputError(
-            message("Eigenlens hit a fault of its own with these settings. The server’s log has more.")
-        )
+        scene.error = InputError(FAULT)
     visit.drop_other_work()
     if scene.error:
         scene.status, scene.saying = "error", refusal(scene.error, view)

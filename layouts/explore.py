@@ -26,7 +26,6 @@ from eigenlens.layouts.controls import (
     segmented,
     select,
 )
-from eigenlens.layouts.legend import legend as legend
 from eigenlens.layouts.link import (
     ARROWS,
     AXES,

@@ -7,8 +7,9 @@ from string import ascii_lowercase
 
 from eigenlens.core.messages import Message, plural, text
 from eigenlens.figures.sheet import Panel
-from eigenlens.layouts import explore, html
+from eigenlens.layouts import html
 from eigenlens.layouts.controls import Node, attributes, pane, plot
+from eigenlens.layouts.legend import legend
 from eigenlens.lessons.lesson import Exhibit, Lesson, Measure, Step
 
 
@@ -118,14 +119,12 @@ def head(title: Message | str, remark: Message | str | None) -> Node:
 def report(shown: Exhibit, veiled: bool) -> Node:
     measures: Mapping[str, Measure] = {} if veiled else shown.measures
     numbers = [html.Div([html.Dt(each.label), html.Dd(_spelled(each))]) for each in measures.values()]
-    legend = None
+    key = None
     if shown.legend and shown.legend.title:
         plain_groups = tuple(replace(group, can_focus=False) for group in shown.legend.groups)
-        legend = html.Div(
-            explore.legend(replace(shown.legend, groups=plain_groups), None), className="legend"
-        )
+        key = html.Div(legend(replace(shown.legend, groups=plain_groups), None), className="legend")
     return [
-        html.Div([html.Dl(numbers, className="measures") if numbers else None, legend], className="outcome"),
+        html.Div([html.Dl(numbers, className="measures") if numbers else None, key], className="outcome"),
         html.Ul([html.Li(note) for note in (() if veiled else shown.notes)], className="notes"),
     ]
 

@@ -54,7 +54,7 @@
   function asShown(id) {
     const figure = JSON.parse(eigenlens.plots.json(id));
     const now = graphOf(id)._fullLayout;
-    for (const name of ["xaxis", "yaxis"]) {
+    for (const name of Object.keys(figure.layout).filter((key) => /^[xy]axis\d*$/.test(key))) {
       if (now[name] && !now[name].autorange) Object.assign(figure.layout[name], { range: now[name].range, autorange: false });
     }
     if (now.scene) figure.layout.scene.camera = now.scene._scene.getCamera();

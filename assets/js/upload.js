@@ -22,7 +22,7 @@
       return eigenlens.visit(eigenlens.linkWith(changes), { onTrial: true });
     };
     tell(0);
-    const mostBytes = Number(document.documentElement.dataset.mostBytes ?? input.dataset.mostBytes);
+    const mostBytes = Number(document.documentElement.dataset.mostBytes);
     request.send(file.size > mostBytes ? null : file);
   }
 
