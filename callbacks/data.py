@@ -134,8 +134,13 @@ def _preparation(view: View, table: Table, chosen: Mapping[str, Any]) -> Setting
 def refused_upload(visit: Visit, error: InputError) -> Node:
     """The message, and the way to the Data view where a setting there might mend the file."""
     mendable = error.setting in {"annotations", *(each.name for each in READING)}
+    problem = error.message
     try:
-        mendable = mendable or visit.workspace.peek(reading_of(visit)) is not None
+        reading = reading_of(visit)
     except InputError:
-        mendable = False
-    return data.refused_upload(error.message, visit.view if mendable else None)
+        return data.refused_upload(problem, None)
+    # The table on show is another one, so the message must say which file it means.
+    if not any(f"“{each.name}”" in str(problem) for each in reading.sources):
+        problem = message("In “{name}”: {note}", name=reading.source.name, note=problem)
+    mendable = mendable or visit.workspace.peek(reading) is not None
+    return data.refused_upload(problem, visit.view if mendable else None)

@@ -64,16 +64,16 @@ class Dialect:
         if not lengths:
             return 0
         cells = [cell.strip() for row in rows[-50:] for cell in row[:50]]
-        if self.separator in (
-            "tab",
-            "semicolon",
-        ):  # “12 kg” is a number, and no case for splitting at spaces.
+        deliberate = self.separator in ("tab", "semicolon")
+        if deliberate:  # “12 kg” is a number, and no case for splitting at spaces.
             cells = [UNIT.sub("", cell) for cell in cells]
         readings = [parse_numbers(pa.array(cells, TEXT), decimal)[0] for decimal in DECIMAL_MARKS]
         numeric = np.average(~np.isnan(readings).all(axis=0), weights=[len(cell) + 1e-3 for cell in cells])
         even = (max(lengths.values()) + lengths.total()) / len(rows)
         # Spaces and commas also stand inside cells, so they need the better case.
         handicap = {"space": 0.8, "comma": 0.99}.get(self.separator, 0.985 if self.also else 1)
+        if deliberate and lengths.get(len(rows[0])) == len(rows) and len(rows[0]) > 2:
+            handicap *= 1.5
         return float(even * (1 + numeric) * handicap)
 
 
@@ -82,6 +82,7 @@ ALIGNED = Dialect("space", "[\t\u3000]")
 _DIALECTS = (
     *map(Dialect, ("comma", "tab", "semicolon", "pipe", "wide-comma")),
     Dialect("wide-comma", ","),  # typed with both kinds of comma
+    Dialect("tab", "\t+"),  # typed until the columns line up
     ALIGNED,
     Dialect("space"),  # each space, so that cells may be empty
     Dialect("space", r"\s{2,}", "\t"),  # wide gaps, so that names may hold spaces

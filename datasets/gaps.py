@@ -12,6 +12,8 @@ from eigenlens.datasets.selection import named_columns
 from eigenlens.datasets.steps import Encoding
 
 SHARE_THAT_MUST_REMAIN = 0.8
+MISSING_CODES = (-9999, -999, -99, -9, 99, 999, 9999)
+_CELLS_SEARCHED = 200_000
 
 
 def without_sparse_columns(
@@ -82,3 +84,20 @@ def without_gaps(
         touched = rows[gaps.any(axis=1)]
         notes.append(note.given(touched=len(touched), all=len(rows), rows=table_rows(table, touched)))
     return np.where(gaps, medians, values), rows, medians
+
+
+def suspect_codes(values: Floats, features: list[str]) -> list[Message]:
+    """Statistics programs write a gap as −99 or 999. That may be a true value too, so it gets only a note."""
+    sample = values[:: values.size // _CELLS_SEARCHED + 1]
+    lows, highs, found = sample.min(axis=0), sample.max(axis=0), []
+    for place in np.flatnonzero(np.isin(lows, MISSING_CODES[:4]) | np.isin(highs, MISSING_CODES[4:])):
+        coded = np.isin(column := sample[:, place], MISSING_CODES)
+        rest, code = column[~coded], max(column[coded], key=abs)
+        if len(rest) > max(5, len(column) / 2) and abs(code - rest.mean()) > 4 * np.ptp(rest) > 0:
+            found.append(f"{features[place]} = {code:g}")
+    note = message(
+        "These look like codes for missing values, but count as numbers: {cells}. "
+        "If they are codes, empty those cells in the file.",
+        cells=listing(found),
+    )
+    return [note] if found else []

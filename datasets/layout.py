@@ -15,10 +15,13 @@ from eigenlens.datasets.cells import Cells, are_whole
 from eigenlens.datasets.limits import check_shape
 from eigenlens.datasets.names import tidy_name
 from eigenlens.datasets.numerals import Mask
+from eigenlens.datasets.roles import is_identifier_name
 
 COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|//|```|sep=|![A-Za-z]+_)")
 COLUMNS_INSPECTED = 200
-_RULE = re.compile(r"[ :]*[-=]{3}[-=: ]*")
+MOST_ROWS_OF_UNITS = 3
+_HEADS_ROW_NAMES = re.compile(r"(\w+[ _])?name|country|gene|compound|姓名|名称|样[品本]|地区", re.IGNORECASE)
+_RULE = re.compile(r"[ :|+]*[-=]{3}[-=:|+ ]*")
 
 Rows = Sequence[Sequence[str]]
 
@@ -62,6 +65,8 @@ def guess_layout(rows: Rows, lines: Sequence[int], decimal: str, options: Mappin
     check_shape(0, max(map(len, rows)))
     head = _Head([rows[place] for place in places], np.diff(places, prepend=0) > 1, decimal)
     top = 0 if "skip" in options else head.find_top()
+    if "skip" not in options and options.get("units", not options.get("transpose")):
+        top -= head.needs_row_above(top)
     has_header = options.get("header", head.is_header(top))
     guess_units = has_header and not options.get("transpose") and head.is_units(top + 1)
     has_units = has_header and top + 1 < len(places) and options.get("units", guess_units)
@@ -82,11 +87,14 @@ def guess_layout(rows: Rows, lines: Sequence[int], decimal: str, options: Mappin
         notes.append(message("The first row looks like data, so the columns are named V1, V2 and so on."))
     elif "header" not in options and head.is_data[top] and head.numeric.any():
         notes.append(message("Took the first row for the header: {cells}.", cells=_cells(head.rows[top])))
-    if has_units and not _RULE.fullmatch("".join(head.rows[top + 1])):
+    header = head.names(top, has_units) if has_header else None
+    last = head.last_of_units(top + 1) if has_units else top
+    if has_units and header != head.names(top, False):
+        notes.append(message("Joined the header’s two rows into names: {cells}.", cells=_cells(header or ())))
+    elif has_units and not _RULE.fullmatch("".join(head.rows[top + 1])):
         units = _cells(list(dict.fromkeys(head.rows[top + 1])))
         notes.append(message("Left out the row of units or years under the header: {cells}.", cells=units))
-    header = head.names(top, has_units) if has_header else None
-    body = places[top + has_units] + 1 if has_header else places[top]
+    body = places[last] + 1 if has_header else places[top]
     used = {"skip": options.get("skip", lines[places[top]]), "header": has_header, "units": has_units}
     return Layout(header, len(header) if header else head.width, body, used, notes)
 
@@ -156,6 +164,13 @@ class _Head:
             first -= 1
         return first
 
+    def needs_row_above(self, row: int) -> bool:
+        """Names that repeat, under names of their groups."""
+        names = [cell for cell in self.rows[row] if cell.strip()]
+        if row <= self.start or not self.words[row] or len(set(names)) == len(names):
+            return False
+        return bool(self.words[row - 1] > 1 and self._fits(row - 1) and not self.comment[row - 1])
+
     def _is_sparse_row(self, row: int) -> bool:
         is_title = self.words[row] and not self.filled[row, 1:].any()
         return len(self.rows[row]) == self.width and not is_title
@@ -181,9 +196,15 @@ class _Head:
         values, below = self._against_below(row)
         if len(values) < 2 or len(below) < 2 or len(set(values)) < len(values):
             return False
-        if not self.filled[row, 0] and self.filled[row + 1 :, 0].all() and self._names_rows(row + 1):
+        if self._has_blank_corner(row) and self._names_rows(row + 1):
             return True
+        corner = self.rows[row][0].strip()
+        if is_identifier_name(corner) or _HEADS_ROW_NAMES.fullmatch(corner):
+            return all(each[0].strip() != corner or each == self.rows[row] for each in self.rows[row + 1 :])
         return _are_headings(values, below)
+
+    def _has_blank_corner(self, row: int) -> bool:
+        return bool(not self.filled[row, 0] and self.filled[row + 1 :, 0].all())
 
     def _names_rows(self, start: int) -> bool:
         """The first column holds words, or counts up."""
@@ -196,8 +217,15 @@ class _Head:
             return True
         values, below = self._against_below(row)
         if self.words[row] > 2 * len(values):
-            return bool(self.words[row + 1] <= self.numeric.sum() / 2)
-        return len(values) > 1 and _are_years(values, below)
+            return self.last_of_units(row) < min(row + MOST_ROWS_OF_UNITS, len(self.rows) - 1)
+        numbers_a_group = self._has_blank_corner(row) and not self.filled[row - 1, self.numeric].all()
+        return len(values) > 1 and (_are_years(values, below) or (numbers_a_group and are_whole(values)))
+
+    def last_of_units(self, row: int) -> int:
+        """Surveys and loggers put several rows of words under the header."""
+        while row + 1 < len(self.rows) and self.words[row + 1] > self.numeric.sum() / 2 > 0:
+            row += 1
+        return row
 
     def _against_below(self, row: int) -> tuple[Floats, Floats]:
         columns = self.numeric & ~np.isnan(self.numbers[row])
@@ -234,13 +262,25 @@ class _Head:
             del names[0]
         elif names[0].startswith("# ") and not names[0].startswith("# of"):
             names[0] = names[0][2:]
-        named = [name for name in names if name]
-        if has_units and len(set(named)) < len(named):
-            second = [*self.rows[row + 1], *[""] * len(names)]
-            names = [f"{name} {unit}".strip() for name, unit in zip(names, second, strict=False)]
+        if has_units and not _RULE.fullmatch("".join(self.rows[row + 1])):
+            names = _completed(names, [cell.strip() for cell in self.rows[row + 1]])
         if self._is_short(row):
             names.insert(0, "")
         return names[: max(self.width, filled_length(names))] + [""] * (self.width - len(names))
+
+
+def _completed(names: list[str], below: list[str]) -> list[str]:
+    """The row below tells apart names that repeat, and the columns that one merged name spans."""
+    below, named = below + [""] * len(names), [name for name in names if name]
+    spanning = names.copy()
+    for column in range(1, len(names)):
+        if not names[column] and below[column]:
+            spanning[column] = spanning[column - 1]
+    counts, repeat = Counter(spanning), len(set(named)) < len(named)
+    return [
+        f"{name} {lower}".strip() if lower != name and (repeat or counts[name] > 1) else name
+        for name, lower in zip(spanning, below, strict=False)
+    ]
 
 
 def _are_years(values: Floats, below: Floats) -> bool:
@@ -265,7 +305,7 @@ def _are_headings(values: Floats, below: Floats) -> bool:
     alone_in_order = ordered and not (np.diff(below) * steps[0] > 0).all(axis=1).any()
     return bool(
         (ordered and _are_years(values, below))
-        or (counts_up and rounder)
+        or (counts_up and (rounder or (len(values) > 2 and values[0] == 0 and (values < low).any())))
         or (even and (far or rounder))
         or (alone_in_order and len(values) >= (5 if even else 10))
         or (len(values) > 3 and ordered + far + rounder >= 2)

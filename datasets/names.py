@@ -25,7 +25,9 @@ def tidy_name(name: object) -> str:
 def unique_names(names: Iterable[object]) -> tuple[list[str], list[Message]]:
     """A blank is named after its place, as V3, and a repeat is numbered, as “x (2)”."""
     listed = names.tolist() if hasattr(names, "tolist") else names  # an Index is slow to step through
-    wanted = [tidy_name(name) or f"V{place}" for place, name in enumerate(listed, 1)]
+    wanted = list(map(tidy_name, listed))
+    if "" in (given := set(wanted)):
+        wanted = [name or f"V{at}" + "_" * (f"V{at}" in given) for at, name in enumerate(wanted, 1)]
     if len(taken := set(wanted)) == len(wanted):
         return wanted, []
     last_number, unique, renamed = dict[str, int](), [], []

@@ -60,8 +60,9 @@ def parse_numbers(texts: pa.Array, decimal: str) -> tuple[Floats, Mask]:
 
 
 def _parse_dressed(texts: pa.Array, mark: str, digits: str) -> Floats:
-    """Numbers with thousands separators, currency or percent signs, or an accountant's minus."""
+    """Numbers with thousands separators, currency or percent signs, an accountant's minus or a footnote."""
     texts = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFKC"), "[−–]", "-")
+    texts = pc.replace_substring_regex(texts, r" ?(?:\*+|\[\w{1,3}\])$", "")
     gap = "[ '’.]" if mark == "," else "[ '’,]"
     grouped = rf"[1-9]\d{{0,2}}(?:(?:{gap}\d{{3}})*|(?:{gap}\d\d)*){gap}\d{{3}}(?:[{mark}]\d*)?"
     amount = rf"(?:{_SIGN} *)?(?:{digits}|{grouped})(?: ?{_SIGN})?"

@@ -1,5 +1,6 @@
 """From a table to the matrix that a method sees."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Integers, Prepared, Role, Table
 from eigenlens.datasets.cells import are_whole
-from eigenlens.datasets.gaps import without_gaps, without_sparse_columns
+from eigenlens.datasets.gaps import suspect_codes, without_gaps, without_sparse_columns
 from eigenlens.datasets.labels import label_fields
 from eigenlens.datasets.limits import FEWEST_FEATURES, FEWEST_ROWS, check_shape
 from eigenlens.datasets.names import table_rows
@@ -70,6 +71,7 @@ def _prepare(table: Table, settings: Settings) -> Prepared:
         medians = np.median(values, axis=0)
 
     features = encoding.features()
+    notes += suspect_codes(values, features)
     normalize, log, top = settings.get("normalize", "none"), settings.get("log", False), settings.get("top")
     row_sizes = kept = scaling = None
     if normalize != "none":
@@ -172,7 +174,8 @@ def role_notes(
     if numbers:
         notes.append(
             message(
-                "Not features, being identifiers, groups or annotations: {names}.", names=listing(numbers)
+                "Not features, being identifiers, groups, totals or annotations: {names}.",
+                names=listing(numbers),
             )
         )
     if texts:
@@ -183,7 +186,14 @@ def role_notes(
 def check_enough(features: list[str], table: Table, roles: Mapping[str, Role]) -> None:
     if len(features) >= FEWEST_FEATURES:
         return
-    if len(roles) + table.named_rows <= 1 or not roles:
+    only = [*roles, table.frame.index.name or ""][0]
+    if len(roles) + table.named_rows <= 1 and re.search("[,;，|]", only):
+        problem = message(
+            "Each row stands in a single cell, as “{name}” does. Choose the separator, or split the column "
+            "with your spreadsheet’s “Text to Columns” and save it again.",
+            name=only[:40],
+        )
+    elif len(roles) + table.named_rows <= 1 or not roles:
         problem = message(
             "The table has only one column, and a projection needs at least 2. Check the separator."
         )

@@ -10,13 +10,14 @@ from eigenlens.core.table import Floats, Role
 from eigenlens.datasets.cells import are_whole
 from eigenlens.datasets.kinds import DATE
 from eigenlens.datasets.names import words_of
+from eigenlens.datasets.totals import TOTAL
 
 _FEW_VALUES = 12
 _MOST_GROUPS = 100
 _ROWS_SAMPLED = 2000
 
 _IDENTIFIER = re.compile(
-    r"(.* )?(id|ids|uid|uuid|identifier|zip|zipcode|zip code|postcode|postal code)|id .*|unnamed 0"
+    r"(.* )?(id|ids|uid|uuid|identifier|fips|zip|zipcode|zip code|postcode|postal code)|id .*|unnamed 0"
     r"|.*(编号|序号|学号|工号|代码|编码|編號|序號)"
 )
 _COUNTER = re.compile(
@@ -30,8 +31,8 @@ _LABEL = re.compile(
     r"|.*(类别|分类|分组|组别|标签|品种|類別)"
 )
 _GROUPING = re.compile(
-    r"(.* )?(type|sex|gender|batch|treatment|condition|status|site|region|cohort|replicate|plate|fold)"
-    r"( (id|no|code))?|year|.*(类型|性别|批次|年份|地区|班级)"
+    r"(.* )?(type|sex|gender|batch|treatment|condition|status|site|region|cohort|rep|replicate|plate|fold)"
+    r"( (id|no|code))?|year|quarter|month|.*(类型|性别|批次|年份|季度|月份|地区|班级|重复)"
 )
 _DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp|datum)|date .*|.*日期")
 _MAYBE_DATE_NAME = re.compile(
@@ -73,14 +74,16 @@ def _values(frame: pd.DataFrame, name: str) -> Floats:
 def _numeric_non_features(
     frame: pd.DataFrame, own: list[str], numeric: list[str]
 ) -> tuple[list[str], list[str]]:
-    """The groupings, and the identifiers and dates."""
+    """The groupings, and the identifiers, dates and totals."""
     groupings, others = [], []
     for name in numeric:
         spoken = _spoken(name)
         named_group = _LABEL.fullmatch(spoken) or _GROUPING.fullmatch(spoken)
         if named_group and _is_few_valued(_values(frame, name), _MOST_GROUPS):
             groupings.append(name)
-        elif _names_or_dates(frame, name, spoken):
+        elif _names_or_dates(frame, name, spoken) or (
+            TOTAL.fullmatch(spoken) and _adds_up(frame, numeric, name)
+        ):
             others.append(name)
     named = {*groupings, *others}
     rest = [name for name in numeric if name not in named]
@@ -105,6 +108,18 @@ def _names_or_dates(frame: pd.DataFrame, name: str, spoken: str) -> bool:
     if _MAYBE_DATE_NAME.fullmatch(spoken):
         return bool(frame[name].dropna().between(20_000, 80_000).all())  # a spreadsheet's serial dates
     return bool(_DATE_NAME.fullmatch(spoken) and frame[name].min() > 10_000)
+
+
+def _adds_up(frame: pd.DataFrame, numeric: list[str], name: str) -> bool:
+    """The column is the sum or the mean of two or more of those next to it."""
+    values, place = frame.iloc[:200][numeric].to_numpy(), numeric.index(name)
+    own = values[:, [place]]
+    for beside in (values[:, :place][:, ::-1], values[:, place + 1 :]):
+        sums, counts = (np.nancumsum(each, axis=1)[:, 1:] for each in (beside, ~np.isnan(beside)))
+        for summary in (sums, sums / counts.clip(min=1)):
+            if (np.isclose(summary, own, rtol=0.003).mean(axis=0) >= 0.9).any():
+                return True
+    return False
 
 
 def _counts_rows(values: Floats) -> bool:

@@ -7,14 +7,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message, plural
-from eigenlens.datasets.cells import Cells, are_whole
+from eigenlens.datasets.cells import TEXT, Cells, are_whole
 from eigenlens.datasets.kinds import DATE, Kind, Typer, guess_kinds, tidy_texts
 from eigenlens.datasets.limits import check_shape
 from eigenlens.datasets.names import tidy_name, unique_names
+from eigenlens.datasets.numerals import as_mask, parse_numbers
 from eigenlens.datasets.roles import is_identifier_name
 from eigenlens.datasets.totals import Totals
 
@@ -45,7 +47,7 @@ class GridShaper:
 
     def shape(self, cells: Cells, is_last: bool = True) -> Shaped:
         notes: list[Message] = []
-        cells = self._totals.trim(cells, is_last, notes)
+        cells = self._totals.trim(self._without_headers(cells, notes), is_last, notes)
         if not self._start:
             if not len(cells):
                 raise InputError(NO_ROWS)
@@ -63,6 +65,25 @@ class GridShaper:
         self._start += len(cells)
         frame = self._typer.frame(body, index, self._named, notes)
         return Shaped(frame, self._named, {"row_names": self._named, "totals": self._totals.found}, notes)
+
+    def _without_headers(self, cells: Cells, notes: list[Message]) -> Cells:
+        """Files that were joined end to end repeat their header."""
+        names = [(column, name) for column, name in enumerate((self._header or [])[:4]) if name]
+        numbers = parse_numbers(pa.array([name for _, name in names], TEXT), self._decimal)[0]
+        repeats = np.full(len(cells), np.isnan(numbers).any())
+        for (column, name), number in zip(names, numbers, strict=True):
+            if repeats.any():
+                spelled = as_mask(pc.equal(cells.texts, name))[np.abs(cells.codes[:, column])]
+                repeats &= spelled | (cells.numbers[:, column] == number)
+        if count := int(repeats.sum()):
+            notes.append(
+                plural(
+                    "Left out {count:,} repeat of the header.",
+                    "Left out {count:,} repeats of the header.",
+                    count,
+                )
+            )
+        return cells[~repeats]
 
     def _guess_columns(self, cells: Cells) -> None:
         """Leaves out those that have neither a name nor a value, and asks if the first names the rows."""
@@ -135,9 +156,9 @@ def _names_rows(column: Cells, name: str | None, decimal: str) -> bool:
     if column.word_counts[0] > column.number_counts[0]:
         is_text = guess_kinds(column, decimal).get(0) == Kind("text")
         return is_text and distinct >= 0.9 * len(column) and not DATE.fullmatch(texts.drop_null()[0].as_py())
-    if name is None or distinct < len(column) or not are_whole(column.numbers.clip(max=2**53)):
+    if name is None or texts.null_count or not are_whole(column.numbers.clip(max=2**53)):
         return False
-    return not name or is_identifier_name(name)
+    return not name or (distinct == len(column) and is_identifier_name(name))
 
 
 def _names_features(column: Cells, name: str | None) -> bool:

@@ -5,26 +5,31 @@ import re
 import numpy as np
 import pandas as pd
 
-from eigenlens.core.messages import Message, message, plural
+from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.table import Floats
 from eigenlens.datasets.cells import Cells
-from eigenlens.datasets.numerals import matches
+from eigenlens.datasets.numerals import Mask, matches
 
 COLUMNS_COMPARED = 16
 ROWS_COMPARED = 200
 MOST_TOTALS = 10
 MOST_FOOTNOTES = 50
-_TOTAL = re.compile(
-    r"((grand|column|overall) )?(totals?|sum|means?|average|avg|median|st\.? ?dev|standard deviation)"
+TOTAL = re.compile(
+    r"((grand|column|row|overall) )?(totals?|sum|means?|average|avg|median|st\.? ?dev|standard deviation)"
     r"|totale|totaal|summe|gesamt|insgesamt|mittelwert|somme|moyenne|suma|promedio|média"
-    r"|[合总總共]\s*[计計]|全\s*国|总和|平均[值数]?|均值|标准差",
+    r"|[合总總共]\s*[计計]|全\s*国|总[和分]|平均[值数分]?|均值|标准差"
+    r"|__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)",  # HTSeq's leftover reads
     re.IGNORECASE,
 )
 _STATISTIC = re.compile(
-    r"min(imum)?|max(imum)?|n|count|sd|std|sem?|cv|var(iance)?|range|最[大小]值", re.IGNORECASE
+    r"min(imum)?|max(imum)?|n|count|s\.?d|std( dev)?|s\.?e\.?m?|(cv|rsd) ?\(?%?\)?|%.*|var(iance)?|range"
+    r"|最[大小高低][值分]",
+    re.IGNORECASE,
 )
 """These need company: Max may be a person, and SD a state."""
 _SUBTOTAL = r"(?i)^(sub[- ]?total|sous-total|zwischensumme|小[ \x{3000}]*[计計])[:：]?$"
+_ENDS_A_SECTION = r"(?i)(\b(total|sum|mean|average|ergebnis)|[汇彙][总總]|[合总][计計]|平均[值分]?)[:：]?$"
+"""Such as “North Total”. A row so named must also hold the right numbers."""
 _FOOTNOTE = re.compile(r"(sources?|notes?|quelle|fuente|备?注|(数据|资料)?来源) ?[:：]", re.IGNORECASE)
 
 
@@ -40,19 +45,18 @@ class Totals:
         cells, is_first = cells.without_empty_rows(), self._above is None
         if is_last:
             cells = _without_footnotes(cells, notes)
-        if self._wanted is not False and (is_subtotal := matches(cells.texts, _SUBTOTAL)).any():
-            subtotals = is_subtotal[np.abs(cells.codes[:, :2])].any(axis=1)
-            if count := int(subtotals.sum()):
-                notes.append(
-                    plural(
-                        "Left out {count:,} row of subtotals.", "Left out {count:,} rows of subtotals.", count
-                    )
-                )
-                cells, self.found = cells[~subtotals], True
+        if self._wanted is not False and (summaries := _summaries_of_sections(cells[:, :COLUMNS_COMPARED])):
+            note = plural(
+                "Left out the row {names}, as totals or means.",
+                "Left out {count:,} rows of totals or means: {names}.",
+                len(summaries),
+            )
+            notes.append(note.given(names=listing(f"“{name[:60]}”" for name in summaries.values())))
+            cells, self.found = cells[~np.isin(np.arange(len(cells)), list(summaries))], True
         if is_first and self._wanted is not False and len(cells) > 1:
             top, below = cells[:ROWS_COMPARED, :COLUMNS_COMPARED], cells.numbers[1:, :COLUMNS_COMPARED]
             names = _names(top, 0)
-            if _is_named(_TOTAL, names) or (_stands_out(top) and _sums_up(top, 0, _sums(below))):
+            if _is_named(TOTAL, names) or (_stands_out(top) and _sums_up(top, 0, _sums(below))):
                 notes.append(_note(names, message("Left out a row of totals or means at the top.")))
                 cells, self.found = cells[1:], True
         return cells[: len(cells) - self.count(cells, is_last, notes)]
@@ -75,7 +79,7 @@ class Totals:
             run = range(start, len(foot))
             alone = start in statistics and len(statistics.intersection(run)) == 1
             if not alone and all(
-                row in statistics or _is_named(_TOTAL, names[row]) or _sums_up(foot, row, sums, start)
+                row in statistics or _is_named(TOTAL, names[row]) or _sums_up(foot, row, sums, start)
                 for row in run
             ):
                 break
@@ -85,6 +89,30 @@ class Totals:
         notes += [_note(names[row], message("Left out a row of totals or means at the end.")) for row in run]
         self.found |= bool(run)
         return len(run)
+
+
+def _summaries_of_sections(cells: Cells) -> dict[int, str]:
+    """The rows that close a section with its totals or means, and the statistics under them, by position."""
+
+    def called(pattern: str) -> Mask:
+        if not (fitting := matches(cells.texts, pattern)).any():
+            return np.zeros(len(cells), bool)
+        return np.asarray(fitting[np.abs(cells.codes[:, :2])].any(axis=1))
+
+    def name_of(row: int) -> str:
+        return " ".join(cells.text_of(cells.codes[row, :2].clip(min=0)).to_pylist())
+
+    certain, summaries, start, trusted = called(_SUBTOTAL), dict[int, str](), 0, True
+    for row in np.flatnonzero(certain | called(_ENDS_A_SECTION)).tolist():
+        if row not in summaries and not certain[row]:
+            # One that does not add up shows that these are names: a grade called “Average”, or a firm.
+            trusted = trusted and _agrees(cells.numbers[row], _sums(cells.numbers[start:row]), named=True)
+        if row in summaries or not (certain[row] or trusted):
+            continue
+        summaries[row], start = name_of(row), row + 1
+        while start < len(cells) and any(_is_named(each, [name_of(start)]) for each in (TOTAL, _STATISTIC)):
+            summaries[start], start = name_of(start), start + 1
+    return summaries
 
 
 def _note(names: list[str], nameless: Message) -> Message:
@@ -119,21 +147,30 @@ def _sums(numbers: Floats) -> Floats:
 
 def _sums_up(cells: Cells, row: int, sums: Floats, end: int | None = None) -> bool:
     """The row holds the totals or the means behind `sums`. The rows of data stop at `end`."""
-    (count, total, squares), numbers, filled = sums, cells.numbers[row], cells.filled()
+    filled = cells.filled()
     others = filled[:end] if row else filled[1:]
     unnamed = bool(((cells.word_counts > cells.number_counts) & others.all(axis=0) & ~filled[row]).any())
+    return _agrees(cells.numbers[row], sums, unnamed=unnamed, follows=end is not None and row > end)
+
+
+def _agrees(
+    numbers: Floats, sums: Floats, *, named: bool = False, unnamed: bool = False, follows: bool = False
+) -> bool:
+    """The row may be `named` like a total, lack the name that others have, or follow a row of means."""
+    count, total, squares = sums
     with np.errstate(all="ignore"):
         mean = total / count
         spread = np.sqrt(squares / count - mean**2)
         # Beside a large offset the spread is lost to rounding, and such a column cannot testify.
-        telling = np.isfinite(numbers) & (count >= 4) & (spread > 1e-6 * np.abs(mean))
+        telling = np.isfinite(numbers) & (count >= (2 if named else 4)) & (spread > 1e-6 * np.abs(mean))
         off_centre = np.abs(numbers - mean) / spread
         is_sum = (np.abs(numbers - total) <= 0.002 * np.abs(total)) & (total != 0) & (off_centre > 1)
-    # An ordinary row may lie near the centre, so a mean must be exact or lack the name that others have.
+        is_deviation = np.abs(numbers / spread / np.sqrt(count / (count - 1)) - 1) <= 0.03
+    # An ordinary row may lie near the centre, so a mean must be exact or be marked by its name.
     if telling.sum() >= 3 and (off_centre[telling] <= 0.005).all():
         return True
-    agree = np.count_nonzero((is_sum | ((off_centre <= 0.05) & unnamed)) & telling)
-    return bool(agree >= max(2 - unnamed, 0.7 * telling.sum()))
+    fits = is_sum | ((off_centre <= 0.05) & (named or unnamed)) | (is_deviation & follows)
+    return bool(np.count_nonzero(fits & telling) >= max(2 - unnamed, 0.7 * telling.sum()))
 
 
 def _without_footnotes(cells: Cells, notes: list[Message]) -> Cells:

@@ -7,7 +7,14 @@ from itertools import chain
 from typing import IO, Any
 
 import numpy as np
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message
@@ -86,9 +93,7 @@ def _first_table(book: CalamineWorkbook, names: Sequence[str]) -> tuple[str, lis
     """The first sheet with three rows of numbers; failing that, the first with anything."""
     fallback: tuple[str, list[list[Any]]] = (next(iter(names), ""), [])
     for name in names:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-        check_shape(sheet.height, sheet.width)
-        rows = sheet.to_python(skip_empty_area=False)
+        rows = _rows(book, name)
         head = _spelled([row[:COLUMNS_INSPECTED] for row in rows[:HEAD_ROWS]], "point")
         numbers = Cells.of_rows(head, COLUMNS_INSPECTED, guess_decimal(chain(*head), "point")[0]).numbers
         if np.count_nonzero((~np.isnan(numbers)).sum(axis=1) >= 2) >= 3:
@@ -96,6 +101,21 @@ def _first_table(book: CalamineWorkbook, names: Sequence[str]) -> tuple[str, lis
         if rows and not fallback[1]:
             fallback = name, rows
     return fallback
+
+
+def _rows(book: CalamineWorkbook, name: str) -> list[list[Any]]:
+    """A cell that is merged down its column, as a group's name often is, stands in each of its rows."""
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
+    check_shape(sheet.height, sheet.width)
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, right) in merged if rows else ():
+        for row in rows[top + 1 : bottom + 1] if left == right < len(rows[0]) else ():
+            row[left] = rows[top][left]
+    return rows
 
 
 def _spelled(rows: Sequence[Sequence[Any]], decimal: str) -> list[list[str]]:
