@@ -16,7 +16,7 @@ from eigenlens.figures.sheet import HIDDEN, Panel
 INK, MUTED, ACCENT, RIVAL, FAINT = (f"var(--{name})" for name in ("ink", "muted", "accent", "warning", "bar"))
 HALO = ", ".join(["0 0 3px var(--surface)"] * 4)
 MOST_NUMBERED_CELLS = 13
-NAME_PIXELS = 135
+NAME_PIXELS = 153
 """What fits into the margin that 8-learn.css leaves for names."""
 Words = Message | str
 Names = Sequence[Words]
@@ -95,7 +95,7 @@ def plane(
     """Both axes have one scale. They are drawn if they have `names`, and hold still if given a `reach`."""
     held = {"range": [-reach, reach]} if reach else {}
     x, y = (
-        (axis(fitted(str(name), 1.7 * NAME_PIXELS), **held) for name in names)
+        (axis(fitted(str(name), 1.5 * NAME_PIXELS), **held) for name in names)
         if names
         else ({**HIDDEN, **held},) * 2
     )

@@ -20,7 +20,8 @@ EVERY_WORDING = """() => [...document.querySelectorAll("body *")]
 
 
 def words(wording):
-    """Acronyms and the letters of formulas are no words."""
+    """Acronyms, the letters of formulas and the stumps of a shortened name are no words."""
+    wording = re.sub(r"[\w/]+…[\w/]+", "", wording, flags=re.ASCII)
     return set(re.findall(r"[A-Za-z][a-z]{2,}|\b(?:of|to|by|in|is|or|[Nn]o|Up)\b", wording))
 
 
