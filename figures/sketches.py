@@ -16,7 +16,7 @@ from eigenlens.figures.sheet import HIDDEN, Panel
 INK, MUTED, ACCENT, RIVAL, FAINT = (f"var(--{name})" for name in ("ink", "muted", "accent", "warning", "bar"))
 HALO = ", ".join(["0 0 3px var(--surface)"] * 4)
 MOST_NUMBERED_CELLS = 13
-NAME_PIXELS = 153
+NAME_PIXELS = 135
 """What fits into the margin that 8-learn.css leaves for names."""
 Words = Message | str
 Names = Sequence[Words]
@@ -95,7 +95,7 @@ def plane(
     """Both axes have one scale. They are drawn if they have `names`, and hold still if given a `reach`."""
     held = {"range": [-reach, reach]} if reach else {}
     x, y = (
-        (axis(fitted(str(name), 1.5 * NAME_PIXELS), **held) for name in names)
+        (axis(fitted(str(name), 1.7 * NAME_PIXELS), **held) for name in names)
         if names
         else ({**HIDDEN, **held},) * 2
     )
@@ -184,12 +184,12 @@ def matrix(
             "textfont": {"color": INK, "size": 13 if values.shape[1] <= 7 else 9},
         }
     long_names = any(len(str(name)) > 3 for name in rows)
+    if long_names and len(heads) > 9:  # beside the names, two digits fit only over every other column
+        heads = ["" if place % 2 else head for place, head in enumerate(heads)]
     x = _named(heads, constrain="domain", tickangle=0)
     y = _named(rows, constrain="domain", autorange="reversed")
     margins: Any = "names" if long_names else "ticks" if rows else "none"
-    return Panel(
-        title, [cells], x, y, one_scale=not long_names or len(values) == values.shape[1], margins=margins
-    )
+    return Panel(title, [cells], x, y, one_scale=not long_names, margins=margins)
 
 
 def photograph(title: Words, greys: Floats, remark: Words | None = None) -> Panel:
