@@ -12,15 +12,14 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.table import Floats
 from eigenlens.datasets.cells import Cells, are_whole
+from eigenlens.datasets.headers import are_headings, are_years, completed, heads_row_names
 from eigenlens.datasets.limits import check_shape
 from eigenlens.datasets.names import tidy_name
 from eigenlens.datasets.numerals import Mask
-from eigenlens.datasets.roles import is_identifier_name
 
 COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|//|```|sep=|![A-Za-z]+_)")
 COLUMNS_INSPECTED = 200
 MOST_ROWS_OF_UNITS = 3
-_HEADS_ROW_NAMES = re.compile(r"(\w+[ _])?name|country|gene|compound|姓名|名称|样[品本]|地区", re.IGNORECASE)
 _RULE = re.compile(r"[ :|+]*[-=]{3}[-=:|+ ]*")
 
 Rows = Sequence[Sequence[str]]
@@ -199,9 +198,9 @@ class _Head:
         if self._has_blank_corner(row) and self._names_rows(row + 1):
             return True
         corner = self.rows[row][0].strip()
-        if is_identifier_name(corner) or _HEADS_ROW_NAMES.fullmatch(corner):
+        if heads_row_names(corner):
             return all(each[0].strip() != corner or each == self.rows[row] for each in self.rows[row + 1 :])
-        return _are_headings(values, below)
+        return are_headings(values, below)
 
     def _has_blank_corner(self, row: int) -> bool:
         return bool(not self.filled[row, 0] and self.filled[row + 1 :, 0].all())
@@ -219,7 +218,7 @@ class _Head:
         if self.words[row] > 2 * len(values):
             return self.last_of_units(row) < min(row + MOST_ROWS_OF_UNITS, len(self.rows) - 1)
         numbers_a_group = self._has_blank_corner(row) and not self.filled[row - 1, self.numeric].all()
-        return len(values) > 1 and (_are_years(values, below) or (numbers_a_group and are_whole(values)))
+        return len(values) > 1 and (are_years(values, below) or (numbers_a_group and are_whole(values)))
 
     def last_of_units(self, row: int) -> int:
         """Surveys and loggers put several rows of words under the header."""
@@ -263,50 +262,7 @@ class _Head:
         elif names[0].startswith("# ") and not names[0].startswith("# of"):
             names[0] = names[0][2:]
         if has_units and not _RULE.fullmatch("".join(self.rows[row + 1])):
-            names = _completed(names, [cell.strip() for cell in self.rows[row + 1]])
+            names = completed(names, [cell.strip() for cell in self.rows[row + 1]])
         if self._is_short(row):
             names.insert(0, "")
         return names[: max(self.width, filled_length(names))] + [""] * (self.width - len(names))
-
-
-def _completed(names: list[str], below: list[str]) -> list[str]:
-    """The row below tells apart names that repeat, and the columns that one merged name spans."""
-    below, named = below + [""] * len(names), [name for name in names if name]
-    spanning = names.copy()
-    for column in range(1, len(names)):
-        if not names[column] and below[column]:
-            spanning[column] = spanning[column - 1]
-    counts, repeat = Counter(spanning), len(set(named)) < len(named)
-    return [
-        f"{name} {lower}".strip() if lower != name and (repeat or counts[name] > 1) else name
-        for name, lower in zip(spanning, below, strict=False)
-    ]
-
-
-def _are_years(values: Floats, below: Floats) -> bool:
-    def share(numbers: Floats) -> float:
-        return float(np.mean((numbers >= 1800) & (numbers <= 2100) & (numbers == np.round(numbers))))
-
-    return below.size > 0 and share(values) == 1 and share(below) < 0.5
-
-
-def _are_headings(values: Floats, below: Floats) -> bool:
-    """Distinct numbers that name columns, such as years or wavelengths, and are unlike the rows below."""
-    if not np.isfinite(values).all():
-        return False
-    steps = np.diff(values)
-    ordered = bool((steps > 0).all() or (steps < 0).all())
-    even = ordered and len(values) > 2 and np.allclose(steps, steps.mean(), rtol=0.02, atol=0)
-    counts_up = bool((steps == 1).all() and values[0] in (0, 1))
-    below = np.where(np.isinf(below), np.nan, below)
-    low, high = np.fmin.reduce(below), np.fmax.reduce(below)
-    far = np.mean((values > 2 * high - low) | (values < 2 * low - high)) > 0.5
-    rounder = are_whole(values) and np.mean([not are_whole(column) for column in below.T]) > 0.5
-    alone_in_order = ordered and not (np.diff(below) * steps[0] > 0).all(axis=1).any()
-    return bool(
-        (ordered and _are_years(values, below))
-        or (counts_up and (rounder or (len(values) > 2 and values[0] == 0 and (values < low).any())))
-        or (even and (far or rounder))
-        or (alone_in_order and len(values) >= (5 if even else 10))
-        or (len(values) > 3 and ordered + far + rounder >= 2)
-    )
