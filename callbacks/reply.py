@@ -80,12 +80,13 @@ def _scene(visit: Visit) -> Scene:
 def _add_frame(visit: Visit, scene: Scene) -> None:
     """The header and the left pane, which every view shares."""
     view, at_fault = scene.subject or visit.view, scene.error.setting if scene.error else None
+    method_plan = scene.plan if scene.planned_method == view.method.name else None
     shared = {
         "views": sidebar.views(visit.view),
         "datasets": sidebar.gallery(visit.workspace.tiles(visit.dataset), visit.dataset),
         "size": sidebar.size(view, scene.table, scene.plan, scene.varied),
         "methods": sidebar.method_choices(view),
-        "parameters": sidebar.parameters(view, scene.plan, scene.varied, at_fault),
+        "parameters": sidebar.parameters(view, method_plan, scene.varied, at_fault),
     }
     scene.panes = shared | scene.panes
     sharing.add_to(visit, scene)

@@ -40,6 +40,8 @@ class Scene:
     """The view that the left pane edits, where that is one part of the link."""
     table: Table | None = None
     plan: Plan | None = None
+    planned_method: str | None = None
+    """The method whose parameters the plan holds. It need not be the one that the link names."""
     varied: Sequence[str] = ()
     error: InputError | None = None
 
@@ -47,6 +49,7 @@ class Scene:
         """The left pane shows what this projection works on, as soon as that is known."""
         if job and job.plan:
             self.plan, self.table = job.plan, workspace.table(job.task.argument.reading)
+            self.planned_method = job.task.argument.method
 
 
 @dataclass

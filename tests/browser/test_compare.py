@@ -132,7 +132,7 @@ def test_a_panel_zooms_alone_and_stays_so_until_it_is_reset(visitor):
 
 
 def test_every_method_is_listed_and_the_best_are_drawn(visitor):
-    visitor.open("dataset=wine&view=compare")
+    visitor.open("dataset=wine&view=compare&method=ica")
     assert visitor.choose("Try every method") == "ready"
     rows, drawn = table(visitor), names(visitor)
     assert len(rows) == 13

@@ -5,6 +5,9 @@ import time
 import psutil
 import pytest
 
+from eigenlens.reducers import methods
+from support.tab import Tab
+
 ENDLESS = "dataset=digits&method=tsne&iterations=10000&perplexity=400&dims=3"
 
 
@@ -162,3 +165,10 @@ def test_on_a_phone_the_panes_stack_with_the_plot_first(newcomer):
         assert visitor.page.evaluate("document.documentElement.scrollWidth") <= 390
     plot, controls = (visitor.page.locator(each).bounding_box() for each in ("#projection", ".sidebar"))
     assert plot["width"] >= 380 and plot["y"] + plot["height"] <= min(780, controls["y"])
+
+
+@pytest.mark.parametrize("method", methods())
+def test_views_that_do_not_run_the_links_method_still_open(server, method):
+    tab = Tab(server.url)
+    for view in ("view=data", "view=learn&lesson=pca-steps"):
+        assert tab.show(f"{view}&method={method}")[0] == "ready"
