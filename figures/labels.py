@@ -14,6 +14,7 @@ from eigenlens.figures.common import plain
 MOST_LABELS = 80
 LONGEST = 22
 LINE_PIXELS = 15
+NO_POINTS = np.empty((0, 2))
 _AROUND = np.array([(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1)])
 
 
@@ -25,6 +26,8 @@ class Label:
     """Set for the tip of an arrow that starts there."""
     badge: str | None = None
     """The colour of the group whose centre it marks."""
+    optional: bool = False
+    """It is left out where it would hide a point."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +50,20 @@ class Page:
 
 def text_width(words: str) -> float:
     """About how many pixels it takes in the plots' font."""
-    return sum(11.5 if unicodedata.east_asian_width(each) in "WF" else 6.4 for each in words)
+    return sum(map(_character_width, words))
 
 
-def place_labels(labels: Sequence[Label], page: Page) -> list[dict[str, Any]]:
-    """Plotly annotations. The earlier labels choose first, and one that finds no room is left out."""
+def _character_width(character: str) -> float:
+    if unicodedata.east_asian_width(character) in "WF":
+        return 11.5
+    return 7.6 if character.isupper() or character.isdigit() else 6.4
+
+
+def place_labels(labels: Sequence[Label], page: Page, points: Floats = NO_POINTS) -> list[dict[str, Any]]:
+    """Plotly annotations. The earlier labels choose first, and one that finds no room is left out.
+
+    Where it can, a name keeps off the `points`, which are given in pixels.
+    """
     centres, halves, placed = np.empty((0, 2)), np.empty((0, 2)), list[dict[str, Any]]()
     for label in labels:
         anchor = np.array(page.pixels(label.place))
@@ -62,6 +74,9 @@ def place_labels(labels: Sequence[Label], page: Page) -> list[dict[str, Any]]:
         spots = anchor + shifts
         covers = (np.abs(spots[:, None] - centres) < half + halves).all(axis=2).any(axis=1)
         free = ~covers & page.holds(*(spots - half).T) & page.holds(*(spots + half).T)
+        clear = free & ~(np.abs(spots[:, None] - points) < half + 1).all(axis=2).any(axis=1)
+        if label.optional or (clear.any() and not label.badge):
+            free = clear
         if free.any():
             centres, halves = np.vstack([centres, spots[free.argmax()]]), np.vstack([halves, half])
             placed.append(_annotation(label, shifts[free.argmax()]))
@@ -82,7 +97,7 @@ def _shifts(label: Label, anchor: Floats, half: Floats, page: Page) -> Floats:
     if label.badge:
         return np.vstack([(0, 0), around, around[:2] * 2])
     if label.away_from is None:
-        return np.asarray(around[:4])
+        return np.vstack([around[:4], around[4:] * (0.8, 0.9)])
     outwards = _AROUND @ (anchor - page.pixels(label.away_from)) / np.hypot(*_AROUND.T)
     ranked = around[np.argsort(-outwards)]
     return np.vstack([ranked[:5], *(ranked[0] + (0, lines * LINE_PIXELS) for lines in (1, -1, 2, -2))])

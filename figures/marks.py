@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eigenlens.core.table import Floats, Integers
 from eigenlens.figures.colours import Colouring, css, places_among_present
@@ -14,6 +16,9 @@ from eigenlens.figures.density import Window, density_image
 MOST_SVG_MARKERS = 400
 MOST_MARKERS = 20_000
 FADED_OPACITY = 0.16
+FEW_POINTS = 200
+"""Up to so many, each single point matters to the reader."""
+STRAY_NEIGHBOURS = 3
 SCREEN_PIXELS_PER_CELL = 2
 # Those that Plotly has both on the flat and in space.
 SYMBOLS = ("circle", "square", "diamond", "cross", "x", "circle-open", "square-open", "diamond-open")
@@ -61,6 +66,17 @@ class Cloud:
         """Points × axes."""
         return np.stack([values[points] for values in self.axes], axis=-1).astype(float)
 
+    @cached_property
+    def strays(self) -> NDArray[np.bool_]:
+        """In a small cloud, the points whose nearest are all of other groups, as a swapped sample's are."""
+        count, codes = len(self.rows), self.colouring.codes
+        if self.colouring.ends or not STRAY_NEIGHBOURS < count <= FEW_POINTS:
+            return np.zeros(count, bool)
+        distances = reduce(np.hypot, (np.subtract.outer(values, values) for values in self.axes), np.zeros(1))
+        np.fill_diagonal(distances, np.inf)
+        nearest = np.argpartition(distances, STRAY_NEIGHBOURS)[:, :STRAY_NEIGHBOURS]
+        return np.asarray((codes[nearest] != codes[:, None]).all(axis=1))
+
     @property
     def symbols(self) -> dict[str, str]:
         """Plotly's name of each shape, by its group's name."""
@@ -99,9 +115,10 @@ def axis_id(letter: str, panel: int) -> str:
 
 
 def markers(cloud: Cloud, chosen: Integers, size: float) -> Trace:
-    """One trace in a fixed shuffled order, so that no group hides another."""
+    """One trace in a fixed shuffled order, so that no group hides another. Strays lie on top."""
     colouring = cloud.colouring
     order = np.random.default_rng(0).permutation(chosen)
+    order = order[np.argsort(cloud.strays[order], kind="stable")]
     colours = [css(colour) for colour in colouring.palette]
     # Plotly's 3D blends wrongly on a clear ground, so there all colours are solid.
     solid = len(cloud.axes) == 3

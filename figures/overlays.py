@@ -10,8 +10,8 @@ import numpy as np
 from eigenlens.core.table import Floats, Integers
 from eigenlens.figures.colours import Group, css
 from eigenlens.figures.common import Trace, packed
-from eigenlens.figures.labels import Label, Page, place_labels
-from eigenlens.figures.marks import FADED_OPACITY, Arrows, Cloud
+from eigenlens.figures.labels import NO_POINTS, Label, Page, place_labels
+from eigenlens.figures.marks import FADED_OPACITY, FEW_POINTS, Arrows, Cloud
 
 COVERAGE = 0.95
 MOST_NAMES_TRIED = 1500
@@ -47,8 +47,10 @@ def overlays(cloud: Cloud, page: Page) -> Overlays:
         largest_first = sorted(strong, key=lambda each: -len(each[1]))
         labels += [_centre(cloud, group, at) for group, at in largest_first if group.name]
     if asked.names:
-        labels += [Label(asked.names(int(cloud.rows[at])), cloud.at(at)) for at in _to_name(cloud, page)]
-    drawn.annotations += place_labels(labels, page)
+        for at in _to_name(cloud, page):
+            optional = at != asked.point and not cloud.strays[at]
+            labels.append(Label(asked.names(int(cloud.rows[at])), cloud.at(at), optional=optional))
+    drawn.annotations += place_labels(labels, page, _to_keep_clear(cloud, page) if asked.names else NO_POINTS)
     return drawn
 
 
@@ -181,8 +183,8 @@ def _centre(cloud: Cloud, group: Group, at: Integers) -> Label:
     return Label(group.name, middle, badge=css(group.colour))
 
 
-def _to_name(cloud: Cloud, page: Page) -> Integers:
-    """One point from each small cell of the page: the open one first, then the loneliest."""
+def _to_name(cloud: Cloud, page: Page) -> list[int]:
+    """One point from each small cell of the page: the open one first, then strays, then the loneliest."""
     x, y = page.pixels(cloud.axes)
     wanted = page.holds(x, y)
     if cloud.colouring.faded is not None:
@@ -194,5 +196,12 @@ def _to_name(cloud: Cloud, page: Page) -> Integers:
     tenant[cells] = at
     taken = np.random.default_rng(0).permutation(np.flatnonzero(counts))
     ranked = tenant[taken[np.argsort(counts[taken], kind="stable")]][:MOST_NAMES_TRIED]
-    point = cloud.extras.point
-    return np.asarray(ranked if point is None else np.r_[point, ranked[ranked != point]])
+    opened = [] if cloud.extras.point is None else [cloud.extras.point]
+    return list(dict.fromkeys([*opened, *at[cloud.strays[at]], *ranked]))
+
+
+def _to_keep_clear(cloud: Cloud, page: Page) -> Floats:
+    """The points in sight, if they are few."""
+    x, y = page.pixels(cloud.axes)
+    seen = page.holds(x, y)
+    return np.column_stack([x[seen], y[seen]]) if seen.sum() <= FEW_POINTS else NO_POINTS

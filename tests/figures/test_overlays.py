@@ -8,6 +8,7 @@ from scipy.stats import f
 from eigenlens.figures.colours import by_named_groups
 from eigenlens.figures.labels import Label, Page, place_labels, text_width
 from eigenlens.figures.marks import Arrows, Cloud, Extras
+from eigenlens.figures.overlays import overlays
 from eigenlens.figures.scatter import scatter
 
 
@@ -75,3 +76,17 @@ def test_forty_groups_are_named_at_their_centres():
     assert {each["text"]: [each["x"], each["y"]] for each in notes} == dict(
         zip(groups, centres.tolist(), strict=True)
     )
+
+
+@pytest.mark.parametrize("swapped", [0, 7, 19])
+def test_a_swapped_sample_is_drawn_on_top_and_named_and_other_names_keep_off_the_points(swapped):
+    points = np.random.default_rng(swapped).normal(size=(40, 2)) + np.repeat([[0, 0], [40, 30]], 20, axis=0)
+    points[swapped] = points[20:].mean(axis=0)
+    cloud = cloud_of(points, {"control": np.arange(20), "treated": np.arange(20, 40)}, names=str)
+    np.testing.assert_allclose(corners(scatter(cloud)["data"][0])[-1], points[swapped], 1e-5)
+
+    first, *others = overlays(cloud, Page(np.array([20, 15]), 10 * np.eye(2), 600, 500)).annotations
+    assert first["text"] == str(swapped) and len(others) > 4
+    for each in others:
+        middle = 10 * np.array([each["x"], each["y"]]) + (each["xshift"], each["yshift"])
+        assert not (np.abs(10 * points - middle) < (text_width(each["text"]) / 2, 7)).all(axis=1).any()
