@@ -70,8 +70,8 @@ def _this_view(private: Sequence[Upload], others_can_join: bool) -> Node:
 def _others(invitation: Invitation | None) -> Node:
     heading = html.H2(text("Invite others"))
     if invitation is None:
-        how = text("To let a class or a lab join, start Eigenlens like this:")
-        command = html.Code("eigenlens serve --host 0.0.0.0")
+        how = text("To let a class or a lab join, start Eigenlens again with this after the command:")
+        command = html.Code("--host 0.0.0.0")
         return html.Section([heading, html.P(how, className="help"), command], key="others")
     import segno
 

@@ -17,7 +17,7 @@ from eigenlens.datasets.options import LOG, NOISE, NORMALIZE, SCALE, SIZE
 from eigenlens.jobs.recipes import METHOD, SEED, applicable
 from eigenlens.layouts import html
 from eigenlens.layouts.controls import Node, attributes, button, menu, parameter_control, radio, select
-from eigenlens.layouts.link import AXES, OF_THE_METHOD, OF_THE_TABLE, VIEW, View
+from eigenlens.layouts.link import AXES, DIMS, OF_THE_METHOD, OF_THE_TABLE, SHOW, VIEW, View
 from eigenlens.reducers import methods
 
 ALWAYS_IN_SIGHT = ("iris", "digits", "swiss_roll", "wine")
@@ -117,6 +117,9 @@ def _toy_controls(view: View) -> list[Node]:
 
 def method_choices(view: View) -> Node:
     key, clears = view.prefix + METHOD.name, [view.prefix + each for each in OF_THE_METHOD]
+    if view.look[SHOW.name] == "raw":
+        # The raw columns look alike under every method, so the click would seem to do nothing.
+        clears += [SHOW.name, DIMS.name]
     choices = [
         radio(key, name, method is view.method, method.title, clears, title=method.help)
         for name, method in methods().items()

@@ -29,7 +29,7 @@ def by_feature(result: Result, statistics: Mapping[str, Statistic]) -> dict[str,
     tables = {name: each for name, each in statistics.items() if each.dimensions == ("feature", "component")}
     if result.reduction.loadings is None:
         return tables
-    about = message("How much each feature weighs in each component. Click a heading to sort by size.")
+    about = message("How much each feature weighs on each axis. Click a heading to sort by size.")
     return {"loadings": Statistic(message("Loadings"), result.reduction.loadings, about), **tables}
 
 
@@ -144,13 +144,15 @@ def _heat_table(
             "suppressNoRowsOverlay": True,
             "localeText": grid_words(),
         },
+        # AG Grid leaves the cells as they are when only their columns' formatters change.
+        eventListeners={"newColumnsLoaded": ["redrawRows(params.api)"]},
         className="data-grid loadings",
         style={"height": f"{36 + 25 * len(rows)}px", "maxWidth": sum(each["maxWidth"] for each in columns)},
     )
 
 
 def _number_column(title: str) -> dict[str, Any]:
-    narrowest = max(62, round(1.33 * text_width(title)))  # in bold, with padding
+    narrowest = max(62, round(1.28 * text_width(title)))  # in bold, with padding
     return {"headerName": title, "type": "rightAligned", "flex": 1, "minWidth": narrowest, "maxWidth": 150}
 
 
@@ -171,7 +173,7 @@ def _name_column(key: str, longest: str, room: int) -> dict[str, Any]:
 
 def _by_component(statistics: Sequence[Statistic], names: Sequence[str]) -> Node:
     rows = [(each.label, each, each.value) for each in statistics]
-    return _small_table(text("By component"), names, rows) if rows else None
+    return _small_table(text("Statistic"), names, rows) if rows else None
 
 
 def _between_components(statistic: Statistic, names: Sequence[str]) -> Node:

@@ -75,8 +75,9 @@
   }
 
   function columnOf(head, place, { heads, named, rows }) {
-    const letters = head.title.replace(/[\u2e80-\uffef]/g, "..").length; // Chinese ones are twice as wide
-    const minWidth = Math.min(210, Math.max(head.kind === "number" ? 118 : 146, 28 + 7 * letters));
+    // Chinese characters are twice as wide as small letters, and capitals and digits a quarter wider.
+    const letters = head.title.replace(/[\u2e80-\uffef]/g, "..").length + head.title.replace(/[^A-Z\d]/g, "").length / 4;
+    const minWidth = Math.min(210, Math.max(head.kind === "number" ? 118 : 146, 28 + Math.ceil(7 * letters)));
     const rowNames = { pinned: "left", width: named ? 124 : Math.max(68, 28 + 8 * String(rows).length) };
     return {
       colId: String(place),

@@ -2,6 +2,7 @@
 window.dashAgGridFunctions = {
   ...window.dashAgGridFunctions,
   bySize: (first, second) => Math.abs(first) - Math.abs(second),
+  redrawRows: (grid) => grid.redrawRows(),
   heat(value, largest, hideBelow) {
     const strength = Math.abs(value) < hideBelow ? 0 : Math.round((50 * Math.abs(value)) / largest);
     return { background: `color-mix(in srgb, var(${value > 0 ? "--positive" : "--negative"}) ${strength}%, transparent)` };

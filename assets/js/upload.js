@@ -17,6 +17,7 @@
     request.onload = () => {
       sending = null;
       if (!request.response?.id) return eigenlens.say("error", request.response?.problem ?? eigenlens.phrase("unsent"));
+      scrollTo(0, 0); // on a phone the plot is above the file chooser
       if (request.response.link && input === chooser()) return eigenlens.visit(request.response.link, { onTrial: true });
       const changes = { ...eigenlens.cleared(input), [input.dataset.upload]: request.response.id };
       return eigenlens.visit(eigenlens.linkWith(changes), { onTrial: true });

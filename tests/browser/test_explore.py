@@ -1,5 +1,8 @@
+from functools import partial
+
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 from sklearn.datasets import load_iris, make_swiss_roll
 from sklearn.decomposition import PCA
 
@@ -92,6 +95,8 @@ def test_raw_data_are_drawn_in_their_own_units(visitor):
     np.testing.assert_allclose(visitor.points(), IRIS[:, [2, 1]], 1e-6)
     visitor.choose("Swiss roll")
     np.testing.assert_allclose(visitor.points(), make_swiss_roll(1500, random_state=0)[0], 1e-5)
+    visitor.choose("SVD")
+    assert_same_picture(visitor.points(), eigenlens.project("swiss_roll", method="svd").coordinates)
 
 
 def test_raw_ratings_are_said_to_hide_one_another(visitor):
@@ -148,12 +153,27 @@ def test_a_row_that_is_found_outside_the_zoom_comes_into_sight(visitor):
 
 
 def test_loadings_sort_by_size_and_hide_small_values(visitor):
-    visitor.open("show=tables&hide=0.3")
+    visitor.open("show=tables")
     visitor.page.locator("#tables").get_by_role("columnheader", name="PC2").click()
     first = visitor.page.locator("#tables [row-index='0']", has_text="sepal width")
     first.first.wait_for()
-    cells = visitor.page.locator("#tables [row-index='0'] [role=gridcell]").all_inner_texts()
-    assert cells == ["sepal width (cm)", "", "0.730"]
+    visitor.select("Hide below", "0.3")
+    cells = visitor.page.locator("#tables [row-index='0'] [role=gridcell]")
+    expect(cells).to_have_text(["sepal width (cm)", "", "0.730"])
+
+
+def test_gene_identifiers_are_shown_whole(visitor, tmp_path):
+    names = [f"ENSG{number:011}" for number in range(4)]
+    np.savetxt(tmp_path / "genes.csv", IRIS, "%g", ",", header=",".join(names), comments="")
+    visitor.open()
+    visitor.upload(tmp_path / "genes.csv")
+    for go, pane in (
+        (partial(visitor.choose, "Tables"), "#tables"),
+        (partial(visitor.press, "Data"), "#data-table"),
+    ):
+        go()
+        name = visitor.page.locator(pane).get_by_text(names[0], exact=True)
+        assert name.evaluate("name => 0 < name.scrollWidth && name.scrollWidth <= name.clientWidth")
 
 
 def test_a_methods_statistics_and_parallel_analysis_follow_the_picture(visitor):
