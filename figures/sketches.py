@@ -16,7 +16,7 @@ from eigenlens.figures.sheet import HIDDEN, Panel
 INK, MUTED, ACCENT, RIVAL, FAINT = (f"var(--{name})" for name in ("ink", "muted", "accent", "warning", "bar"))
 HALO = ", ".join(["0 0 3px var(--surface)"] * 4)
 MOST_NUMBERED_CELLS = 13
-NAME_PIXELS = 135
+NAME_PIXELS = 138
 """What fits into the margin that 8-learn.css leaves for names."""
 Words = Message | str
 Names = Sequence[Words]
@@ -69,7 +69,8 @@ def words(points: Any, names: Names, colour: str = INK, position: str = "top cen
         "weight": 600,
         "shadow": "none" if position == "middle center" else HALO,
     }
-    written = {"text": [plain(name, 24) for name in names], "textfont": font}
+    # Once Plotly has drawn an empty text, it leaves that place blank in the next step's figure too.
+    written = {"text": [plain(name, 24) or " " for name in names], "textfont": font}
     return {"type": "scatter", "mode": "text", "x": x, "y": y, "textposition": position, **written}
 
 
@@ -134,7 +135,7 @@ def dial(title: Words, across: Words, at: float, *curves: tuple[Words, Floats, s
         ]
     top = 1.15 * max(values.max() for _, values, _ in curves)
     return chart(
-        title, traces, across, {"range": [-0.03 * top, top]}, range=[0, last], dtick=last / 6, ticksuffix="°"
+        title, traces, across, {"range": [-0.03 * top, top]}, range=[0, last], dtick=last / 3, ticksuffix="°"
     )
 
 
@@ -221,7 +222,7 @@ def fitted(name: str, pixels: float = NAME_PIXELS) -> str:
     shown, kept = name, min(len(name), 60)
     while text_width(shown) > pixels:
         kept -= 1
-        shown = f"{name[: kept // 2]}…{name[-kept // 2 :]}"
+        shown = f"{name[: kept // 2].rstrip()}…{name[-kept // 2 :].lstrip()}"
     return shown
 
 

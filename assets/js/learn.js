@@ -28,7 +28,8 @@
     if (!TURNS[key] || (key.startsWith("Arrow") && target.matches("input, select"))) return;
     event.preventDefault();
     inTurn(() => {
-      if (document.activeElement.closest("#lesson-controls")) document.activeElement.blur();
+      // Or the key would light up whatever was last clicked, for the rest of the lecture.
+      if (document.activeElement.closest(presenting() ? ".learn" : "#lesson-controls")) document.activeElement.blur();
       document.querySelector(`#lesson-turn [rel=${TURNS[key]}]`)?.click();
     });
   });

@@ -146,6 +146,7 @@ def test_presenting(visitor):
     assert visitor.plot("graph.data[0].marker.size", "lesson") > 1.3 * size
     assert not visitor.page.locator("header").is_visible()
     key(visitor, "ArrowRight")
+    assert visitor.page.locator(".learn :focus-visible").count() == 0
     key(visitor, "PageDown")
     assert visitor.link["step"] == "4" and measure(visitor, "Correct on these rows") == "100%"
     key(visitor, "PageUp")
@@ -170,3 +171,9 @@ def test_a_toy_dataset_from_the_gallery(visitor):
     assert len(visitor.points()) == 120
     visitor.choose("Iris")
     assert visitor.link == {"dataset": "iris"}
+
+
+def test_an_axis_is_named_after_a_step_whose_axis_had_no_name(visitor):
+    visitor.open("view=learn&lesson=lda&step=1")
+    key(visitor, "PageDown")
+    assert visitor.page.locator("#lesson .textpoint").all_text_contents() == ["PCA", "LDA"]
