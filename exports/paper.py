@@ -41,6 +41,8 @@ class PaperTable:
     """Further columns for each feature, such as its communality."""
     below: pd.DataFrame
     """Further rows for each component, such as its share of the variance."""
+    bounded: frozenset[str]
+    """Those of its rows that cannot exceed 1."""
     of_correlations: bool
     """Otherwise the loadings are weights, and no size makes one salient."""
     note: str
@@ -60,7 +62,7 @@ class PaperTable:
         """What is said of each component. Its rows are as wide as the body's."""
         blanks = [math.nan] * self.beside.shape[1]
         return [
-            (label, [Cell(value, "0.00") for value in (*values, *blanks)])
+            (label, [Cell(value, ".00" if label in self.bounded else "0.00") for value in (*values, *blanks)])
             for label, *values in self.below.itertuples(name=None)
         ]
 
@@ -97,11 +99,14 @@ def paper_table(analysis: Analysis) -> PaperTable | None:
         notes.append(text("Loadings are pattern coefficients."))
     if on_correlation_scale:
         notes.append(text("Loadings of {size:.2f} or more in size are in bold.", size=SALIENT))
+    bounded = [_correlation_with(name) for name in loadings.columns]
+    bounded += [str(alpha.label)] if (alpha := statistics.get("cronbach_alpha")) else []
     return PaperTable(
         title=text("{method}: loadings", method=analysis.method.title),
         loadings=loadings.iloc[order],
         beside=beside.iloc[order],
         below=_below(analysis),
+        bounded=frozenset(bounded),
         of_correlations=on_correlation_scale,
         note=text("Note. {sentences}", sentences=paragraph(notes)),
     )
@@ -113,6 +118,10 @@ def _choices(analysis: Analysis) -> list[str]:
         for each in analysis.method.parameters
         if isinstance(each, Choice) and each.name in analysis.settings
     ]
+
+
+def _correlation_with(component: str) -> str:
+    return text("Correlation with {name}", name=component)
 
 
 def _below(analysis: Analysis) -> pd.DataFrame:
@@ -128,5 +137,5 @@ def _below(analysis: Analysis) -> pd.DataFrame:
             rows[str(each.label)] = each.value
     if correlations := reduction.statistics.get("factor_correlations"):
         for name, values in zip(names, correlations.value, strict=True):
-            rows[text("Correlation with {name}", name=name)] = values
+            rows[_correlation_with(name)] = values
     return pd.DataFrame({label: pd.Series(values[: len(names)]) for label, values in rows.items()}).T

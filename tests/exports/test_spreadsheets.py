@@ -67,6 +67,8 @@ def test_the_paper_sheet_groups_items_by_factor_and_bolds_the_salient(tmp_path):
         assert communality.value == pytest.approx(1 - p.statistics["uniquenesses"][name.value])
     below = [row[0] for row in sheet.iter_rows(min_row=15, values_only=True)]
     assert {"% of variance", "Cronbach’s alpha", "Correlation with Factor 2"} <= set(below)
+    forms = {row[0].value: row[1].number_format for row in sheet.iter_rows(min_row=15)}
+    assert forms["Cronbach’s alpha"] == forms["Correlation with Factor 2"] == ".00" != forms["SS loadings"]
     assert below[-1].startswith("Note. N = 600. Extraction: Maximum likelihood. Rotation: Oblimin.")
 
 
