@@ -78,8 +78,11 @@ class Quality:
     def summary(self) -> Message:
         """One plain sentence on what may be read from this picture."""
         trust, layout = self.scores["trustworthiness"], self.scores["distance_correlation"]
-        if trust >= 0.95:
+        # Among many rows, trustworthiness is high as soon as neighbours come from the right region.
+        if trust >= 0.95 and self.scores["neighbors_kept"] >= 0.25:
             near = message("Nearby points are truly alike")
+        elif trust >= 0.95:
+            near = message("Nearby points are broadly alike, but seldom true neighbours")
         elif trust >= 0.8:
             near = message("Nearby points are not always alike")
         else:

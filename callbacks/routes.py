@@ -16,6 +16,7 @@ from eigenlens.callbacks.visit import Command
 from eigenlens.callbacks.workspace import Workspace
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import SOURCE_LANGUAGE, speaking
+from eigenlens.jobs.backend import FAULT
 from eigenlens.jobs.runner import Superseded
 from eigenlens.layouts.controls import Node
 from eigenlens.layouts.page import page
@@ -56,6 +57,12 @@ def connect(app: Dash, workspace: Workspace) -> None:
     def refuse(error: InputError) -> tuple[Response, int]:
         with speaking(language_of_page()):
             return jsonify(problem=str(error)), 400
+
+    @server.errorhandler(500)
+    def own_up(error: Exception) -> tuple[Response, int]:
+        """Without an answer in words, the page would take the server for gone."""
+        with speaking(language_of_page()):
+            return jsonify(problem=str(FAULT)), 500
 
     @server.errorhandler(Superseded)
     def drop(error: Superseded) -> Response:

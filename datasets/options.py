@@ -80,7 +80,7 @@ SCALE = Choice(
     label=message("Scaling"),
     help=message("Scaling stops features in large units from taking over."),
     options={
-        "none": message("Raw"),
+        "none": message("Unscaled"),
         "standard": message("Standardised"),
         "minmax": message("Min–max"),
         "robust": message("Robust"),

@@ -44,6 +44,8 @@ def _find(table: Table, name: str, setting: str) -> str:
         problem = message(
             "There is no column “{name}”. Did you mean “{close}”?", name=name, close=by_lower_case[close[0]]
         )
+    elif not table.roles:
+        problem = message("There is no column “{name}”, nor any other. Check the separator.", name=name)
     else:
         problem = message(
             "There is no column “{name}”. The table has {names}.", name=name, names=listing(table.roles)

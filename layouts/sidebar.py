@@ -95,7 +95,7 @@ def size(view: View, table: Table | None, plan: Plan | None, varied: Collection[
 
 
 def _steps_before_scaling(plan: Plan | None) -> Node:
-    """They are set in the Data view. Unsaid here, "Raw" would mislead."""
+    """They are set in the Data view. Unsaid here, they would be forgotten."""
     used: Mapping[str, Any] = plan.settings if plan else {}
     steps = [NORMALIZE.options[used[NORMALIZE.name]]] if used.get(NORMALIZE.name, "none") != "none" else []
     steps += [LOG.label] if used.get(LOG.name) else []

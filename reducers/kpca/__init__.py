@@ -108,11 +108,12 @@ def _most_components(data: Prepared, settings: Settings) -> int:
 
 def formula(settings: Settings) -> str:
     kernel = Kernel.of(settings)
-    inner = f"{kernel.gamma:g} x·z {'−' if kernel.coef0 < 0 else '+'} {abs(kernel.coef0):g}"
+    gamma = "" if kernel.gamma == 1 else f"{kernel.gamma:g}"
+    inner = f"{gamma} x·z {'−' if kernel.coef0 < 0 else '+'} {abs(kernel.coef0):g}".lstrip()
     return {
         "linear": "x·z",
         "poly": f"({inner}){str(kernel.degree).translate(str.maketrans('0123456789', '⁰¹²³⁴⁵⁶⁷⁸⁹'))}",
-        "rbf": f"exp(−{kernel.gamma:g}‖x − z‖²)",
+        "rbf": f"exp(−{gamma}‖x − z‖²)",
         "sigmoid": f"tanh({inner})",
         "cosine": "x·z / (‖x‖ ‖z‖)",
     }[kernel.name]

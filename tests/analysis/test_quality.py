@@ -83,6 +83,12 @@ def test_a_picture_that_collapses_to_a_dot_scores_as_chance():
     assert str(found.summary) == "Many nearby points are not alike; long distances mean little."
 
 
+def test_a_trustworthy_picture_that_keeps_few_neighbours_says_so():
+    values = np.random.default_rng(0).uniform(size=(3000, 3)) * [1, 1, 0.25]
+    found = score(values, values[:, :2] + np.random.default_rng(1).normal(0, 0.03, (3000, 2)))
+    assert found.scores["trustworthiness"] > 0.95 and "seldom true neighbours" in str(found.summary)
+
+
 def test_two_rows_cannot_be_scored():
     with pytest.raises(InputError, match="at least 3 rows"):
         score(*cloud(2, 2))

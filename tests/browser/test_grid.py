@@ -38,7 +38,7 @@ def test_a_preset_draws_its_panels(visitor, preset, expected):
 
 def test_a_panel_holds_what_its_formula_says_and_opens_in_explore(visitor):
     visitor.open("view=grid&preset=kpca-rbf")
-    assert re.sub(r"\s", "", visitor.text("#grid-panels .panel:nth-child(2) .formula")) == "exp(−1‖x−z‖²)"
+    assert re.sub(r"\s", "", visitor.text("#grid-panels .panel:nth-child(2) .formula")) == "exp(−‖x−z‖²)"
     second = visitor.points("grid")[150:300]
     expected = KernelPCA(2, kernel="rbf", gamma=1).fit_transform(load_iris().data)
     np.testing.assert_allclose(np.abs(second), np.abs(expected), atol=1e-4)

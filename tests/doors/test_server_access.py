@@ -52,6 +52,11 @@ def test_static_files_are_compressed_and_kept(alone):
     assert any("plotly" in each for each in scripts)
 
 
+def test_a_fault_is_owned_up_to_in_words(alone):
+    reply = Tab(alone.url).post("api/scene", "dataset=iris")  # which lacks what the page holds
+    assert reply.status_code == 500 and "fault of its own" in reply.json()["problem"]
+
+
 def test_scenes_are_compressed_only_for_other_machines(alone, classroom):
     tabs = Tab(alone.url), Tab(classroom.url, classroom.code)
     replies = [tab.post("api/scene", "dataset=iris", held={}, onTrial=False) for tab in tabs]
