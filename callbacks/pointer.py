@@ -78,10 +78,12 @@ def describe(visit: Visit, pointer: Mapping[str, Any]) -> Node:
 def locate_in_panels(visit: Visit, asked: Mapping[str, Any]) -> dict[str, Any] | None:
     """The row at the pixel `at` of the panel `under` the pointer, and its pixel in each of the `panels`."""
     panels, under = asked["panels"], asked["under"]
-    clouds = [cloud_on_screen(in_panel(visit, each)) for each in panels]
-    row = row_at(hovered, {**asked, **panels[under]}) if (hovered := clouds[under]) else None
-    if row is None:
+    hovered = cloud_on_screen(in_panel(visit, panels[under]))
+    if hovered is None or (row := row_at(hovered, {**asked, **panels[under]})) is None:
         return None
+    clouds = [
+        hovered if at == under else cloud_on_screen(in_panel(visit, each)) for at, each in enumerate(panels)
+    ]
     pixels = [_pixel(cloud, row, each["screen"]) for cloud, each in zip(clouds, panels, strict=True)]
     return {"row": row, "pixels": pixels}
 

@@ -59,9 +59,9 @@ def http_server(app: Flask, listener: socket.socket, workspace: Workspace) -> An
 
         def parse_header(self, header_plus: bytes) -> None:
             super().parse_header(header_plus)
-            admitted = has_code(workspace.door, parse_cookie(self.headers.get("COOKIE")))
             if self.body_rcv is None:
                 return
+            admitted = has_code(workspace.door, parse_cookie(self.headers.get("COOKIE")))
             if admitted and self.path.endswith(UPLOADS_ROUTE):
                 name = dict(parse_qsl(self.query)).get("name", "")
                 self.body_rcv.buf = _Body(workspace.uploads.receive(name, self.content_length))
