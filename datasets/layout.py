@@ -90,7 +90,7 @@ def guess_layout(rows: Rows, lines: Sequence[int], decimal: str, options: Mappin
     last = head.last_of_units(top + 1) if has_units else top
     if has_units and header != head.names(top, False):
         notes.append(message("Joined the header’s two rows into names: {cells}.", cells=_cells(header or ())))
-    elif has_units and not _RULE.fullmatch("".join(head.rows[top + 1])):
+    elif has_units and not head.is_rule(top + 1):
         units = _cells(list(dict.fromkeys(head.rows[top + 1])))
         notes.append(message("Left out the row of units or years under the header: {cells}.", cells=units))
     body = places[last] + 1 if has_header else places[top]
@@ -209,10 +209,13 @@ class _Head:
         """The first column holds words, or counts up."""
         return not self.numeric[0] or bool((np.diff(self.numbers[start:, 0]) == 1).all())
 
+    def is_rule(self, row: int) -> bool:
+        return bool(_RULE.fullmatch("".join(self.rows[row])))
+
     def is_units(self, row: int) -> bool:
         if row + 1 >= len(self.rows) or not self.numeric.any():
             return False
-        if _RULE.fullmatch("".join(self.rows[row])):
+        if self.is_rule(row):
             return True
         values, below = self._against_below(row)
         if self.words[row] > 2 * len(values):
@@ -261,7 +264,7 @@ class _Head:
             del names[0]
         elif names[0].startswith("# ") and not names[0].startswith("# of"):
             names[0] = names[0][2:]
-        if has_units and not _RULE.fullmatch("".join(self.rows[row + 1])):
+        if has_units and not self.is_rule(row + 1):
             names = completed(names, [cell.strip() for cell in self.rows[row + 1]])
         if self._is_short(row):
             names.insert(0, "")

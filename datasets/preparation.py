@@ -186,7 +186,7 @@ def role_notes(
 def check_enough(features: list[str], table: Table, roles: Mapping[str, Role]) -> None:
     if len(features) >= FEWEST_FEATURES:
         return
-    only = [*roles, table.frame.index.name or ""][0]
+    only = next(iter(roles), str(table.frame.index.name or ""))
     if len(roles) + table.named_rows <= 1 and re.search("[,;，|]", only):
         problem = message(
             "Each row stands in a single cell, as “{name}” does. Choose the separator, or split the column "

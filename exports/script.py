@@ -91,7 +91,7 @@ def _reading(analysis: Analysis, needed: Sequence[str]) -> list[str]:
         opened = f"zipfile.ZipFile({spell(source.name)}).open({spell(TABLE)})"
         names = ["table = table.set_index(table.columns[-1])"] * stores_index(table)
         return ["import zipfile", f"table = pd.read_parquet({opened})", *names]
-    in_memory = any(each and each.kind == "memory" for each in (source, reading.annotations))
+    in_memory = any(each.kind == "memory" for each in reading.sources)
     small = len(table.frame) * len(needed) <= MOST_CELLS_WRITTEN_OUT
     if source.kind == "builtin" or is_saved(source) or (in_memory and small):
         return _written_out(table, needed)

@@ -85,10 +85,13 @@ def place_labels(labels: Sequence[Label], page: Page, points: Floats = NO_POINTS
     return placed
 
 
+def without_middle(words: str, start: int, end: int) -> str:
+    """Keeps so many letters on each side. Long names often start alike, so the end stays too."""
+    return f"{words[:start].rstrip()}…{words[-end:].lstrip()}"
+
+
 def _abridged(words: str) -> str:
-    """Long names often start alike, so the end stays too."""
-    half = LONGEST // 2
-    return words if len(words) <= LONGEST else f"{words[:half].rstrip()}…{words[1 - half :].lstrip()}"
+    return words if len(words) <= LONGEST else without_middle(words, LONGEST // 2, LONGEST // 2 - 1)
 
 
 def _shifts(label: Label, anchor: Floats, half: Floats, page: Page) -> Floats:

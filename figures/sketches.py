@@ -9,7 +9,7 @@ from eigenlens.core.messages import Message
 from eigenlens.core.table import Floats, Integers
 from eigenlens.figures.colours import Colouring
 from eigenlens.figures.common import Trace, axis, packed, plain, png
-from eigenlens.figures.labels import text_width
+from eigenlens.figures.labels import text_width, without_middle
 from eigenlens.figures.marks import Cloud, edge_lines, markers
 from eigenlens.figures.sheet import HIDDEN, Panel
 
@@ -218,11 +218,10 @@ def numbered(names: Names) -> list[str]:
 
 
 def fitted(name: str, pixels: float = NAME_PIXELS) -> str:
-    """A long name loses its middle, since names that start alike differ at the end."""
     shown, kept = name, min(len(name), 60)
     while text_width(shown) > pixels:
         kept -= 1
-        shown = f"{name[: kept // 2].rstrip()}…{name[-kept // 2 :].lstrip()}"
+        shown = without_middle(name, kept // 2, kept - kept // 2)
     return shown
 
 

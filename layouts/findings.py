@@ -8,7 +8,7 @@ from eigenlens.core.messages import Message, text
 from eigenlens.core.result import Result, Spectrum, Statistic
 from eigenlens.core.table import Floats, Table
 from eigenlens.figures.charts import MOST_BARS, reaching
-from eigenlens.figures.common import statistic_text
+from eigenlens.figures.common import by_strongest_component, statistic_text
 from eigenlens.figures.thumbnails import as_pixels, signed_image
 from eigenlens.layouts import html, quality
 from eigenlens.layouts.controls import Node, attributes, button, heading, pane, plot
@@ -119,7 +119,7 @@ def _strongest(result: Result, loadings: Floats, shown: Sequence[int]) -> Node:
     # The axes take turns, so that each shows its own strongest features.
     by_turns = np.argsort(-np.abs(columns), axis=0, kind="stable")[:MOST_LOADINGS].ravel().tolist()
     chosen, largest = list(dict.fromkeys(by_turns))[:MOST_LOADINGS], float(np.abs(columns).max())
-    chosen.sort(key=lambda row: (np.abs(columns[row]).argmax(), -np.abs(columns[row]).max()))
+    chosen = [chosen[at] for at in by_strongest_component(columns[chosen])]
     spelling = "z.2f" if 0.1 < largest < 100 else "z.3f" if 0.005 < largest < 100 else ".2g"
     rows = [
         html.Tr(

@@ -54,8 +54,8 @@
   function asShown(id) {
     const figure = JSON.parse(eigenlens.plots.json(id));
     const now = graphOf(id)._fullLayout;
-    for (const name of Object.keys(figure.layout).filter((key) => /^[xy]axis\d*$/.test(key))) {
-      if (now[name] && !now[name].autorange) Object.assign(figure.layout[name], { range: now[name].range, autorange: false });
+    for (const { _name, range, autorange } of eigenlens.plots.axes(graphOf(id))) {
+      if (!autorange && figure.layout[_name]) Object.assign(figure.layout[_name], { range, autorange });
     }
     if (now.scene) figure.layout.scene.camera = now.scene._scene.getCamera();
     return figure;

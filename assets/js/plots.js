@@ -135,6 +135,7 @@
     if (meta?.follows && eigenlens.player.frame() === null) eigenlens.refresh({ delay: GESTURE_PAUSE_MS });
   }
 
+  plots.axes = axesOf;
   plots.unzoom = (id) => {
     const graph = graphOf(id);
     if (!graph.layout.scene) return Plotly.relayout(graph, Object.fromEntries(axesOf(graph).map(({ _name }) => [`${_name}.autorange`, true])));
