@@ -48,8 +48,12 @@ class Shelf:
 def shelve(file: Path, write: Callable[[Path], object]) -> None:
     """Writes the file whole or not at all. The oldest files of its type make room for it."""
     # Windows refuses to replace or remove a file that another process has mapped.
-    with suppress(PermissionError), written_whole(file) as unfinished:
-        write(unfinished)
+    try:
+        with written_whole(file) as unfinished:
+            write(unfinished)
+    except PermissionError:
+        if not file.exists():
+            raise
     with suppress(PermissionError, FileNotFoundError):
         used, peers = 0, file.parent.glob(f"*{file.suffix}") if file.suffix else ()
         for each in sorted(peers, key=lambda peer: -peer.stat().st_mtime):
