@@ -20,8 +20,7 @@ EVERY_WORDING = """() => [...document.querySelectorAll("body *")]
 
 
 def words(wording):
-    """Acronyms, the letters of formulas and the stumps of a shortened name are no words."""
-    wording = re.sub(r"[\w/]+…[\w/]+", "", wording, flags=re.ASCII)
+    """Acronyms and the letters of formulas are no words."""
     return set(re.findall(r"[A-Za-z][a-z]{2,}|\b(?:of|to|by|in|is|or|[Nn]o|Up)\b", wording))
 
 
@@ -32,5 +31,13 @@ def words_of_builtins():
     return words(" ".join(str(name) for each in names for name in each))
 
 
+def stumps(wording, names):
+    """What is left of these names on either side of an ellipsis."""
+    starts, ends = (words(" ".join(re.findall(side, wording))) for side in (r"[A-Za-z]+…", r"…[A-Za-z]+"))
+    return {each for each in starts if any(name.startswith(each) for name in names)} | {
+        each for each in ends if any(name.endswith(each) for name in names)
+    }
+
+
 def english_in(wordings, allowed=frozenset()):
-    return {each for each in set(wordings) if words(each) - words(NAMES) - allowed}
+    return {each for each in set(wordings) if words(each) - words(NAMES) - allowed - stumps(each, allowed)}
