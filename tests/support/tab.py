@@ -33,7 +33,7 @@ class Tab:
         return reply["status"], json.dumps(reply["panes"], ensure_ascii=False)
 
     def send(self, contents=TABLE, name="mine.csv"):
-        body = contents.encode()
+        body = contents.encode() if isinstance(contents, str) else contents
         facts = {"name": name, "size": len(body)}
         return self.session.post(f"{self.url}/api/uploads", body, params=facts, timeout=90).json()
 
