@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from eigenlens.core.messages import Message
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Steps
 
 Dimension = Literal["row", "feature", "component", "spectrum"]
+Metric = Literal["euclidean", "cosine", "manhattan"]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -90,6 +91,12 @@ class Plan:
     """The preparation and the method's parameters, with their defaults filled in."""
     limits: Mapping[str, float]
     """The largest value that the data allow, by parameter."""
+
+    @property
+    def metric(self) -> Metric:
+        """The distance that the method uses, and so the one for its scores and its rows’ neighbours."""
+        usual = "cosine" if self.settings.get("kernel") == "cosine" else "euclidean"
+        return cast(Metric, self.settings.get("metric", usual))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
