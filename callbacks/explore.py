@@ -98,10 +98,13 @@ def _show_result(
     if show == "tables":
         chosen = view.look["table"] if view.look["table"] in by_feature else next(iter(by_feature))
         features = result.plan.features
-        found = set(find_columns(features, view.values.get(FIND_FEATURE, "")))
+        titles = tuple(map(table.title, features))
+        found = find_columns(features, view.values.get(FIND_FEATURE, ""))
         tools = tables.table_tools(view, by_feature, chosen, len(features))
         scene.panes["toolbar"] = explore.toolbar(shows, show, tools)
-        scene.panes["tables"] = tables.tables(result, statistics, by_feature[chosen], view, found)
+        scene.panes["tables"] = tables.tables(
+            result, titles, statistics, by_feature[chosen], view, set(found)
+        )
     elif show == "rows":
         scene.panes["toolbar"] = explore.toolbar(shows, show, [])
         scene.panes["tables"] = selection.rows_table(table, selected_rows(view, table))
@@ -119,7 +122,7 @@ def _show_result(
     if view.ignored:
         notes.append(message("Ignored in the link: {names}.", names=listing(view.ignored)))
     scene.panes["report"] = explore.report(
-        reduction.summary, notes, next_step(view, table, result, statistics)
+        reduction.summary, map(table.titled, notes), next_step(view, table, result, statistics)
     )
     scene.panes["find"] = explore.find_box(view)
     show_inspector(view, scene, table, result, answers)
@@ -140,7 +143,7 @@ def _traces(view: View, table: Table, result: Result) -> Figure:
     reduction, plan = result.reduction, result.plan
     names = view.method.axis_names(min(reduction.components, MOST_TRACES))
     recorded = [name for name in plan.features if name in table.roles] if table.sequence else []
-    given = [(name, table.frame[name].to_numpy()[plan.rows]) for name in recorded[:MOST_TRACES]]
+    given = [(table.title(name), table.frame[name].to_numpy()[plan.rows]) for name in recorded[:MOST_TRACES]]
     return signals(plan.rows, list(zip(names, reduction.coordinates.T, strict=False)), given)
 
 

@@ -55,7 +55,7 @@ def full_picture(view: View, table: Table, result: Result, answers: Answers) -> 
             extras,
             ellipses=view.look[ELLIPSES.name],
             centres=many if centres is None else centres,
-            arrows=None if picture.raw else _arrows(view, result, picture, answers, notes),
+            arrows=None if picture.raw else _arrows(view, table, result, picture, answers, notes),
         )
     cloud = replace(cloud, extras=extras)
     return replace(picture, cloud=cloud, notes=(*notes, *_notes_on_drawing(view, result, cloud)))
@@ -77,7 +77,7 @@ def _neighbourhood(cloud: Cloud, answers: Answers) -> Extras:
 
 
 def _arrows(
-    view: View, result: Result, picture: Picture, answers: Answers, notes: list[Message]
+    view: View, table: Table, result: Result, picture: Picture, answers: Answers, notes: list[Message]
 ) -> Arrows | None:
     kind, loadings, features = view.look[ARROWS.name], result.reduction.loadings, result.plan.features
     if kind == "biplot" and loadings is not None:
@@ -99,7 +99,7 @@ def _arrows(
                 "Only the {shown} longest of {all:,} arrows are drawn.", shown=len(longest), all=len(features)
             )
         )
-    return Arrows([features[at] for at in longest], tips[longest], circle=kind == "circle")
+    return Arrows([table.title(features[at]) for at in longest], tips[longest], circle=kind == "circle")
 
 
 def _notes_on_drawing(view: View, result: Result, cloud: Cloud) -> list[Message]:

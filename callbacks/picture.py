@@ -158,7 +158,7 @@ def _raw(view: View, table: Table, plan: Plan, reduction: Reduction) -> Picture:
     numeric = {
         name for name, kind in zip(table.frame.columns, table.frame.dtypes, strict=True) if kind.kind == "f"
     }
-    names = {name: name for name in (*plan.features, *table.roles) if name in numeric}
+    names = {name: table.title(name) for name in (*plan.features, *table.roles) if name in numeric}
     if not names:
         raise InputError(message("This table has no column of numbers to draw."), SHOW.name)
     dims = int(view.look[DIMS.name] or (3 if len(plan.features) == 3 and not table.sequence else 2))
@@ -170,7 +170,7 @@ def _raw(view: View, table: Table, plan: Plan, reduction: Reduction) -> Picture:
     drawn = replace(plan, rows=plan.rows[whole])
     cloud = Cloud(
         tuple(values[whole] for values in positions),
-        tuple(axes.chosen),
+        tuple(names[name] for name in axes.chosen),
         drawn.rows,
         colouring_of(view, table, drawn),
         reduction.edges if view.look[EDGES.name] and whole.all() else None,

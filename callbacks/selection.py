@@ -45,8 +45,12 @@ def select_focus(visit: Visit, _: object) -> Changes:
     cloud = cloud_on_screen(visit)
     if cloud is None:
         return {}
-    names, focus = [group.name for group in cloud.colouring.groups], visit.view.look["focus"]
-    return _select(cloud.rows[cloud.colouring.codes == names.index(focus)]) if focus in names else {}
+    names, focus = [group.value for group in cloud.colouring.groups], visit.view.look["focus"]
+    return (
+        _select(cloud.rows[cloud.colouring.codes == names.index(focus)])
+        if focus is not None and focus in names
+        else {}
+    )
 
 
 def name_group(visit: Visit, typed: str) -> Changes:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens.core.messages import Message
+from eigenlens.core.messages import Listing, Message
 from eigenlens.core.settings import Settings
 
 if TYPE_CHECKING:
@@ -38,6 +38,22 @@ class Table:
     """Set when each row's features are the pixels of an image."""
     sequence: bool = False
     """The rows follow one another, as the samples of a signal do."""
+    titles: Mapping[tuple[str, str | None], Message] = field(default_factory=dict)
+    """The translatable names of a table of our own, by column and group. Users' names have none."""
+
+    def title(self, column: str, group: str | None = None) -> str:
+        """The name of a column, or of one of its groups, as the reader is shown it."""
+        return str(self.titles.get((column, group), column if group is None else group))
+
+    def titled(self, note: Message) -> Message:
+        """A note about this table, with titles for the columns that it lists."""
+
+        def shown(value: object) -> object:
+            if not isinstance(value, Listing):
+                return value
+            return replace(value, shown=tuple(self.title(str(each)) for each in value.shown))
+
+        return replace(note, arguments=tuple((field, shown(value)) for field, value in note.arguments))
 
 
 class Steps(Protocol):

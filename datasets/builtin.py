@@ -11,10 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens.core.messages import Message, message
+from eigenlens.core.messages import SOURCE_LANGUAGE, Message, message, speaking
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Role, Table
 from eigenlens.datasets import toys
+
+Words = Message | str
 
 
 @dataclass(frozen=True)
@@ -30,18 +32,31 @@ class Builtin:
         return replace(self.make(**used), reading=Settings(used))
 
 
-def _table(values: Floats, features: Sequence[str], label: Mapping[str, Any], **traits: Any) -> Table:
+@dataclass(frozen=True, eq=False)
+class Label:
+    name: Words
+    values: Floats | Integers
+    """Each row's value, or its index into `groups`."""
+    groups: Sequence[Words] = ()
+
+
+def own_table(values: Floats, features: Sequence[Words], label: Label | None = None, **traits: Any) -> Table:
+    """Names given as messages are English in the table, and translated where they are shown."""
     import pandas as pd
 
-    frame = pd.DataFrame(np.asarray(values, float), columns=list(features)).assign(**label)
-    roles: dict[str, Role] = {name: "label" if name in label else "feature" for name in frame.columns}
-    return Table(frame=frame, roles=roles, **traits)
-
-
-def _groups(codes: Any, names: Sequence[str]) -> Any:
-    import pandas as pd
-
-    return pd.Categorical.from_codes(codes, list(names))
+    with speaking(SOURCE_LANGUAGE):
+        frame = pd.DataFrame(np.asarray(values, float), columns=list(map(str, features)))
+        roles: dict[str, Role] = dict.fromkeys(frame.columns, "feature")
+        names: dict[tuple[str, str | None], Words] = {(str(each), None): each for each in features}
+        if label:
+            column, groups = str(label.name), list(map(str, label.groups))
+            frame[column] = (
+                pd.Categorical.from_codes(np.asarray(label.values, int), groups) if groups else label.values
+            )
+            roles[column] = "label"
+            names |= {(column, None): label.name} | {(column, str(each)): each for each in label.groups}
+    titles = {key: name for key, name in names.items() if isinstance(name, Message)}
+    return Table(frame=frame, roles=roles, titles=titles, **traits)
 
 
 def _bundled(name: str, skip: int = 0) -> tuple[Floats, Integers]:
@@ -58,15 +73,24 @@ def bundled_file(*parts: str) -> Path:
 
 def _iris() -> Table:
     values, species = _bundled("iris.csv", skip=1)
-    features = [f"{part} {side} (cm)" for part in ("sepal", "petal") for side in ("length", "width")]
-    label = {"species": _groups(species, ["setosa", "versicolor", "virginica"])}
-    return _table(values, features, label, scale="none")
+    features = [
+        message("sepal length (cm)"),
+        message("sepal width (cm)"),
+        message("petal length (cm)"),
+        message("petal width (cm)"),
+    ]
+    label = Label(
+        message("species"), species, [message("setosa"), message("versicolor"), message("virginica")]
+    )
+    return own_table(values, features, label, scale="none")
 
 
 def _digits() -> Table:
     values, digits = _bundled("digits.csv.gz")
-    pixels = [f"pixel_{row}_{column}" for row, column in np.ndindex(8, 8)]
-    return _table(values, pixels, {"digit": _groups(digits, "0123456789")}, scale="none", image_shape=(8, 8))
+    pixels = [message("pixel_{row}_{column}", row=row, column=column) for row, column in np.ndindex(8, 8)]
+    return own_table(
+        values, pixels, Label(message("digit"), digits, "0123456789"), scale="none", image_shape=(8, 8)
+    )
 
 
 def _swiss_roll() -> Table:
@@ -74,17 +98,30 @@ def _swiss_roll() -> Table:
     along, across = np.random.RandomState(0).uniform(size=(2, 1500))
     angle = 1.5 * np.pi * (1 + 2 * along)
     points = np.column_stack([angle * np.cos(angle), 21 * across, angle * np.sin(angle)])
-    return _table(points, "xyz", {"position": angle}, scale="none")
+    return own_table(points, "xyz", Label(message("position"), angle), scale="none")
 
 
 def _wine() -> Table:
     values, cultivars = _bundled("wine_data.csv", skip=1)
     features = (
-        *("alcohol", "malic_acid", "ash", "alcalinity_of_ash", "magnesium", "total_phenols", "flavanoids"),
-        *("nonflavanoid_phenols", "proanthocyanins", "color_intensity", "hue"),
-        *("od280/od315_of_diluted_wines", "proline"),
+        *(
+            message("alcohol"),
+            message("malic_acid"),
+            message("ash"),
+            message("alcalinity_of_ash"),
+            message("magnesium"),
+            message("total_phenols"),
+            message("flavanoids"),
+        ),
+        *(
+            message("nonflavanoid_phenols"),
+            message("proanthocyanins"),
+            message("color_intensity"),
+            message("hue"),
+        ),
+        *(message("od280/od315_of_diluted_wines"), message("proline")),
     )
-    return _table(values, features, {"cultivar": _groups(cultivars, "123")})
+    return own_table(values, features, Label(message("cultivar"), cultivars, "123"))
 
 
 def _signals() -> Table:
@@ -97,17 +134,36 @@ def _signals() -> Table:
     mixing = np.array([[1.0, 0.9, 0.7], [0.5, 1.4, -0.9], [1.3, -0.6, 1.2]])
     noise = np.random.default_rng(0).normal(scale=0.02, size=(len(time), 3))
     heard = np.column_stack([wave, square, saw]) @ mixing.T + noise
-    return _table(
-        heard, [f"microphone {number}" for number in "123"], {"time": time}, scale="none", sequence=True
+    return own_table(
+        heard,
+        [message("microphone {number}", number=number) for number in "123"],
+        Label(message("time"), time),
+        scale="none",
+        sequence=True,
     )
 
 
 def _questionnaire() -> Table:
     """Twelve five-point items, four for each of three correlated traits; each trait's last is reversed."""
     items = {
-        "sociable": ["enjoys parties", "starts conversations", "makes friends easily", "prefers solitude"],
-        "orderly": ["plans ahead", "keeps things tidy", "meets deadlines", "loses things"],
-        "anxious": ["worries often", "is easily upset", "dwells on mistakes", "stays calm"],
+        message("sociable"): [
+            message("enjoys parties"),
+            message("starts conversations"),
+            message("makes friends easily"),
+            message("prefers solitude"),
+        ],
+        message("orderly"): [
+            message("plans ahead"),
+            message("keeps things tidy"),
+            message("meets deadlines"),
+            message("loses things"),
+        ],
+        message("anxious"): [
+            message("worries often"),
+            message("is easily upset"),
+            message("dwells on mistakes"),
+            message("stays calm"),
+        ],
     }
     random, people = np.random.default_rng(0), 600
     correlations = [[1, 0.25, -0.35], [0.25, 1, -0.2], [-0.35, -0.2, 1]]
@@ -117,16 +173,20 @@ def _questionnaire() -> Table:
         1 - weights**2
     )
     answers = np.digitize(leanings, [-1.3, -0.45, 0.45, 1.3]) + 1.0
-    label = {"strongest trait": _groups(traits.argmax(axis=1), list(items))}
-    return _table(answers, [item for group in items.values() for item in group], label)
+    label = Label(message("strongest trait"), traits.argmax(axis=1), list(items))
+    return own_table(answers, [item for group in items.values() for item in group], label)
 
 
 def _drawn(draw: Callable[[int, float], toys.Points], size: int, noise: float) -> Table:
     points = draw(size, noise)
     count = points.values.shape[1]
     features = list("xyz"[:count]) if count <= 3 else [f"x{number}" for number in range(1, count + 1)]
-    label = _groups(points.marks, points.groups) if points.groups else points.marks
-    return _table(points.values, features, {points.label: label} if points.label else {}, scale="none")
+    label = (
+        Label(points.label, points.marks, points.groups)
+        if points.label and points.marks is not None
+        else None
+    )
+    return own_table(points.values, features, label, scale="none")
 
 
 def _toy(

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from eigenlens.core.messages import Message, message
 from eigenlens.core.table import Floats, Integers
 
 NOISE_FEATURES = 50
@@ -12,43 +13,53 @@ NOISE_FEATURES = 50
 @dataclass(frozen=True, eq=False)
 class Points:
     values: Floats
-    label: str | None = None
+    label: Message | None = None
     marks: Floats | Integers | None = None
     """Each point's value of the label, or its index into `groups`."""
-    groups: tuple[str, ...] = ()
+    groups: tuple[Message, ...] = ()
 
 
 def circles(size: int, noise: float) -> Points:
     which, along = _shared_out(size, 2)
     radii = np.where(which, 0.3, 1)[:, None]
-    return Points(_blurred(radii * _around(along), noise), "circle", which, ("outer", "inner"))
+    return Points(
+        _blurred(radii * _around(along), noise),
+        message("circle"),
+        which,
+        (message("outer"), message("inner")),
+    )
 
 
 def moons(size: int, noise: float) -> Points:
     which, along = _shared_out(size, 2)
     upper = _around(along / 2)
     values = np.where(which[:, None], [1, 0.5] - upper, upper)
-    return Points(_blurred(values, noise), "moon", which, ("upper", "lower"))
+    return Points(_blurred(values, noise), message("moon"), which, (message("upper"), message("lower")))
 
 
 def s_curve(size: int, noise: float) -> Points:
     along, across = np.random.default_rng(1).uniform([-1.5 * np.pi, 0], [1.5 * np.pi, 2], (size, 2)).T
     values = np.column_stack([np.sin(along), across, np.sign(along) * (np.cos(along) - 1)])
-    return Points(_blurred(values, noise), "position", along)
+    return Points(_blurred(values, noise), message("position"), along)
 
 
 def blobs(size: int, noise: float) -> Points:
     """The wide blob is five times as wide as the tight one, and the far one five times as far from it."""
     which, _ = _shared_out(size, 3)
     centres, widths = np.array([[0.0, 0], [6, 0], [24, 18]]), np.array([[1], [5], [2]])
-    return Points(_blurred(centres[which], noise * widths[which]), "blob", which, ("tight", "wide", "far"))
+    return Points(
+        _blurred(centres[which], noise * widths[which]),
+        message("blob"),
+        which,
+        (message("tight"), message("wide"), message("far")),
+    )
 
 
 def rings(size: int, noise: float) -> Points:
     which, along = _shared_out(size, 2)
     across, up = _around(along).T
     values = np.column_stack([across + which, up * (1 - which), up * which])
-    return Points(_blurred(values, noise), "ring", which, ("flat", "upright"))
+    return Points(_blurred(values, noise), message("ring"), which, (message("flat"), message("upright")))
 
 
 def noise(size: int, noise: float) -> Points:

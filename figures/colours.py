@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import colorsys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -40,7 +41,12 @@ class Group:
     name: str
     colour: Colour
     count: int
-    can_focus: bool = True
+    value: str | None = None
+    """What a link calls it. Without one, it cannot be the focus."""
+
+    @property
+    def can_focus(self) -> bool:
+        return self.value is not None
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +61,8 @@ class Colouring:
     """The values at the two ends of a continuous scale."""
     faded: NDArray[np.bool_] | None = None
     """The points that recede, so that the others stand out."""
+    column: str = ""
+    """What a link calls the column that `title` stands for."""
 
     @property
     def present(self) -> list[Group]:
@@ -99,14 +107,19 @@ def colour_by(table: Table, column: str | None, rows: Integers, focus: str | Non
     """`focus` names the one group that keeps its strength."""
     if column is None:
         return Colouring(np.zeros(len(rows), np.uint8), OKABE_ITO[:1])
-    values = table.frame[column].iloc[rows]
+    return replace(_by_column(table, column, rows, focus), column=column)
+
+
+def _by_column(table: Table, column: str, rows: Integers, focus: str | None) -> Colouring:
+    values, title = table.frame[column].iloc[rows], table.title(column)
     if values.dtype == "category":
-        return _by_group(column, values.cat.codes.to_numpy(), list(map(str, values.cat.categories)), focus)
+        names = list(map(str, values.cat.categories))
+        return _by_group(title, values.cat.codes.to_numpy(), names, focus, partial(table.title, column))
     if values.dtype.kind == "f" and table.roles[column] != "feature":
         codes, distinct = values.factorize(sort=True)
         if len(distinct) <= MOST_NUMBERED_GROUPS and not (distinct.to_numpy() % 1).any():
-            return _by_group(column, codes, [f"{each:.0f}" for each in distinct], focus)
-    return by_number(column, values)
+            return _by_group(title, codes, [f"{each:.0f}" for each in distinct], focus)
+    return by_number(title, values)
 
 
 def by_named_groups(
@@ -121,17 +134,22 @@ def by_named_groups(
     return replace(colouring, groups=(*named, replace(rest, name=text("in no group"))))
 
 
-def _by_group(title: str, codes: Integers, names: list[str], focus: str | None) -> Colouring:
+def _by_group(
+    title: str, codes: Integers, names: list[str], focus: str | None, shown: Callable[[str], str] = str
+) -> Colouring:
     counts = np.bincount(codes[codes >= 0], minlength=len(names))
     # Colours go by the whole table's groups, so that leaving rows out recolours nothing.
     coloured = np.arange(len(names))
     if len(names) > MOST_GROUPS:
         coloured = np.sort(np.argsort(-counts, kind="stable")[: len(_TWELVE)])
     colours = group_palette(len(coloured))
-    groups = [Group(names[at], colour, int(counts[at])) for at, colour in zip(coloured, colours, strict=True)]
+    groups = [
+        Group(shown(names[at]), colour, int(counts[at]), names[at])
+        for at, colour in zip(coloured, colours, strict=True)
+    ]
     others = plural("{count:,} other", "{count:,} others", len(names) - len(coloured))
-    groups.append(Group(str(others), OTHERS, int(counts.sum() - counts[coloured].sum()), can_focus=False))
-    groups.append(Group(text("missing"), MISSING, int((codes < 0).sum()), can_focus=False))
+    groups.append(Group(str(others), OTHERS, int(counts.sum() - counts[coloured].sum())))
+    groups.append(Group(text("missing"), MISSING, int((codes < 0).sum())))
     places = np.full(len(names) + 1, len(groups) - 2, np.uint8)
     places[coloured], places[-1] = np.arange(len(coloured)), len(groups) - 1
     faded = codes != names.index(focus) if focus in names else None
@@ -144,7 +162,7 @@ def by_number(title: str, values: pd.Series) -> Colouring:
     low, high, gaps = values.min(), values.max(), values.isna().to_numpy()
     along = ((values - low) / (high - low)).to_numpy(float) if high > low else np.zeros(len(values))
     codes = np.where(gaps, SHADES, np.nan_to_num(along) * (SHADES - 1) + 0.5).astype(np.uint8)
-    missing = (Group(text("missing"), MISSING, int(gaps.sum()), can_focus=False),)
+    missing = (Group(text("missing"), MISSING, int(gaps.sum())),)
     return Colouring(codes, (*_viridis(), MISSING), title, missing, (cell_text(low), cell_text(high)))
 
 

@@ -134,7 +134,7 @@ def display_menu(view: View, table: Table, cloud: Cloud, has_edges: bool) -> Nod
         for name, role in table.roles.items()
         if name == shape or (role != "feature" and _few_groups(table, name))
     ]
-    options = {"": message("None"), **{name: message("{name}", name=name) for name in groupings}}
+    options = {"": message("None"), **{name: message("{name}", name=table.title(name)) for name in groupings}}
     offered = [
         (ARROWS, planar and view.look[SHOW.name] != "raw"),
         (Choice(name=SHAPE.name, label=SHAPE.label, help=SHAPE.help, options=options), groupings),
@@ -160,10 +160,10 @@ def colour_choice(view: View, table: Table, colouring: Colouring, *, by_error: b
     """The columns that describe the rows come first, then the choices that are no column, then features."""
     more: dict[str, Node] = {BY_GROUPS: text("Named groups")} if view.scoped(GROUP) else {}
     more |= {BY_ERROR: ERROR_TITLE} if by_error else {}
-    colour = view.look["color"] if view.look["color"] in more else colouring.title
+    colour = view.look["color"] if view.look["color"] in more else colouring.column
     described = [name for name, role in table.roles.items() if role != "feature"]
-    options = {"": text("None"), **{name: name for name in described}, **more}
-    options |= {name: name for name in (*table.roles, colour) if name not in options}
+    options = {"": text("None"), **{name: table.title(name) for name in described}, **more}
+    options |= {name: table.title(name) for name in (*table.roles, colour) if name not in options}
     return labelled(text("Colour"), select("color", options, colour, text("Colour"), clears=["focus"]))
 
 

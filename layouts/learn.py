@@ -121,7 +121,7 @@ def report(shown: Exhibit, veiled: bool) -> Node:
     numbers = [html.Div([html.Dt(each.label), html.Dd(_spelled(each))]) for each in measures.values()]
     key = None
     if shown.legend and shown.legend.title:
-        plain_groups = tuple(replace(group, can_focus=False) for group in shown.legend.groups)
+        plain_groups = tuple(replace(group, value=None) for group in shown.legend.groups)
         key = html.Div(legend(replace(shown.legend, groups=plain_groups), None), className="legend")
     return [
         html.Div([html.Dl(numbers, className="measures") if numbers else None, key], className="outcome"),

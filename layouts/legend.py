@@ -14,8 +14,8 @@ NARROW_NAME_PIXELS, LONGEST_NAME_PIXELS = 80, 160
 def full_legend(cloud: Cloud, focus: str | None) -> Node:
     """With the shapes' key, and a way to select the group in focus."""
     parts = legend(cloud.colouring, focus) or []
-    if _in_focus(cloud.colouring, focus):
-        said = text("Select the rows of {name}", name=focus)
+    if group := _in_focus(cloud.colouring, focus):
+        said = text("Select the rows of {name}", name=group.name)
         parts.append(
             command(text("Select"), "select_focus", aria_label=said, title=said, className="pill pick")
         )
@@ -63,17 +63,17 @@ def _entry(group: Group, focus: str | None) -> Node:
     face = entry_face(group, f"{group.count:,}")
     if not group.can_focus:
         return html.Div(face, className="entry")
-    pressed = group.name == focus
+    pressed = group.value == focus
     look = "entry faded" if focus is not None and not pressed else "entry"
     return button(
         face,
         "focus",
-        None if pressed else group.name,
+        None if pressed else group.value,
         className=look,
         aria_pressed=pressed,
         title=f"{group.name} · {group.count:,}",
     )
 
 
-def _in_focus(colouring: Colouring, focus: str | None) -> bool:
-    return any(group.can_focus and group.name == focus for group in colouring.groups)
+def _in_focus(colouring: Colouring, focus: str | None) -> Group | None:
+    return next((group for group in colouring.groups if group.can_focus and group.value == focus), None)

@@ -24,7 +24,11 @@ MOST_SPACED_BARS = 40
 
 
 def row_name(table: Table, row: int) -> str:
-    return str(table.frame.index[row]) if table.named_rows else text("Row {number:,}", number=row + 1)
+    return (
+        table.title(str(table.frame.index[row]))
+        if table.named_rows
+        else text("Row {number:,}", number=row + 1)
+    )
 
 
 def hover_card(table: Table, row: int, first: Iterable[str]) -> Node:
@@ -76,7 +80,7 @@ def row_links(table: Table, plan: Plan, rows: Integers, distances: Floats | None
     links = []
     for place, row in enumerate(rows.tolist()):
         name = row_name(table, row)
-        label = cell_text(table.frame[plan.label].iloc[row]) if plan.label else ""
+        label = _cell(table, plan.label, row) if plan.label else ""
         far = "" if distances is None else f"{distances[place]:.3g}"
         face = (
             _image(table, row) if table.image_shape else [html.Span(name), html.Small(label), html.Small(far)]
@@ -99,7 +103,7 @@ def rebuild(table: Table, plan: Plan, found: Rebuilt | Message | None, asked: in
         **attributes(aria_label=text("Components to rebuild from")),
     )
     if isinstance(found, Rebuilt):
-        sketch = _images(table, plan, found) if table.image_shape else _profile(plan, found)
+        sketch = _images(table, plan, found) if table.image_shape else _profile(table, plan, found)
         error, baseline = (f"{each:.3g}" for each in found.errors)
         said = text("RMS error {error} (average row: {baseline})", error=error, baseline=baseline)
     else:
@@ -151,8 +155,12 @@ def _features(table: Table) -> list[str]:
     return [column for column, role in table.roles.items() if role == "feature"]
 
 
+def _cell(table: Table, column: str, row: int) -> str:
+    return table.title(column, cell_text(table.frame[column].iloc[row]))
+
+
 def _values(table: Table, row: int, columns: Sequence[str]) -> Node:
-    cells = ((name, cell_text(table.frame[name].iloc[row])) for name in columns)
+    cells = ((table.title(name), _cell(table, name, row)) for name in columns)
     return html.Dl([part for name, cell in cells for part in (html.Dt(name, title=name), html.Dd(cell))])
 
 
@@ -179,7 +187,7 @@ def _images(table: Table, plan: Plan, found: Rebuilt) -> Node:
     ]
 
 
-def _profile(plan: Plan, found: Rebuilt) -> Node:
+def _profile(table: Table, plan: Plan, found: Rebuilt) -> Node:
     """Each feature's departure from the average row. Of very many features, those that depart most."""
     kept = np.sort(np.argsort(-np.abs(found.prepared[0]))[:MOST_IN_PROFILE])
     row, rebuilt = 0.5 + 0.5 * found.prepared[:, kept] / (np.abs(found.prepared[:, kept]).max() or 1)
@@ -187,7 +195,7 @@ def _profile(plan: Plan, found: Rebuilt) -> Node:
     wide, narrow = np.array([0, 1, 1, 1, 1, 1, 0]), np.array([0, 0, 1, 1, 1, 0, 0])
     tips = []
     if len(kept) <= MOST_SPACED_BARS:
-        for name, (was, now) in zip(plan.features, found.in_units.T, strict=True):
+        for name, (was, now) in zip(map(table.title, plan.features), found.in_units.T, strict=True):
             said = text(
                 "{name}: {was}, rebuilt as {now}", name=name, was=figure_number(was), now=figure_number(now)
             )

@@ -81,12 +81,14 @@ def rows_table(table: Table, rows: Integers) -> Node:
         columns.append(
             {
                 "field": key,
-                "headerName": name,
-                "headerTooltip": name,
+                "headerName": table.title(name),
+                "headerTooltip": table.title(name),
                 "type": "rightAligned" if numeric else [],
             }
         )
-        cells[key] = part[name].tolist() if numeric else list(map(cell_text, part[name]))
+        cells[key] = (
+            part[name].tolist() if numeric else [table.title(name, cell_text(cell)) for cell in part[name]]
+        )
     about = text("The selected rows. Click a heading to sort them.")
     if len(listed) < len(rows) or len(names) < len(table.roles):
         about = text(
@@ -129,7 +131,12 @@ def _make_up(table: Table, label: str, rows: Integers) -> Node:
     colouring = colour_by(table, label, rows)
     if colouring.ends:
         return html.H3(
-            text("{label}: from {low} to {high}", label=label, low=colouring.ends[0], high=colouring.ends[1])
+            text(
+                "{label}: from {low} to {high}",
+                label=colouring.title,
+                low=colouring.ends[0],
+                high=colouring.ends[1],
+            )
         )
     present = sorted(colouring.present, key=lambda group: -group.count)
     bar = [html.Span(style={"background": css(each.colour), "flex": each.count}) for each in present]
@@ -141,7 +148,9 @@ def _make_up(table: Table, label: str, rows: Integers) -> Node:
         lines.append(
             html.P(plural("and {count} more group", "and {count} more groups", others), className="help")
         )
-    return html.Div([html.H3(label), html.Div(bar, className="shares"), *lines], className="make-up")
+    return html.Div(
+        [html.H3(colouring.title), html.Div(bar, className="shares"), *lines], className="make-up"
+    )
 
 
 def _contrast(table: Table, plan: Plan, contrast: Contrast | None) -> Node:
@@ -154,7 +163,7 @@ def _contrast(table: Table, plan: Plan, contrast: Contrast | None) -> Node:
         return html.Div([head, waiting()], className="contrast")
     lines = []
     for at, both in contrast.strongest.items():
-        name, size = plan.features[at], contrast.sizes[at]
+        name, size = table.title(plan.features[at]), contrast.sizes[at]
         bars = [
             silhouette(both.rest / both.rest.max(), "behind"),
             silhouette(both.chosen / both.chosen.max(), "ahead"),

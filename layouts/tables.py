@@ -56,12 +56,13 @@ def table_tools(view: View, offered: Mapping[str, Statistic], chosen: str, featu
 
 def tables(
     result: Result,
+    titles: Sequence[str],
     statistics: Mapping[str, Statistic],
     chosen: Statistic,
     view: View,
     found: Collection[str],
 ) -> Node:
-    """Only the `found` features are listed, the one with the very name first."""
+    """The features go by their `titles`. Only those `found` are listed, the one with the very name first."""
     names = methods()[result.method].axis_names(min(result.reduction.components, MOST_COLUMNS))
     beside = [each for each in statistics.values() if each.dimensions == ("feature",)]
     about: list[Node] = [chosen.help if found else text("No feature has such a name.")]
@@ -77,8 +78,8 @@ def tables(
     ]
     order = [at for at in _telling_order(result) if result.plan.features[at] in found]
     if query := view.values.get(FIND_FEATURE, "").casefold():
-        order.sort(key=lambda at: result.plan.features[at].casefold() != query)
-    grid = _heat_table(result.plan.features, names, chosen, beside, view.look[HIDE.name], order)
+        order.sort(key=lambda at: titles[at].casefold() != query)
+    grid = _heat_table(titles, names, chosen, beside, view.look[HIDE.name], order)
     # The user's sorting lasts only while the table has the same rows and columns.
     grid.id = f"loadings-{hash((result.method, result.plan.features, len(names))):x}"
     return [

@@ -28,7 +28,9 @@ UNSEEN = message("Correct on unseen rows")
 
 def _colouring(groups: Integers) -> Colouring:
     colours = OKABE_ITO[: groups.max() + 1]
-    entries = (Group("ABC"[at], colour, int((groups == at).sum())) for at, colour in enumerate(colours))
+    entries = (
+        Group("ABC"[at], colour, int((groups == at).sum()), "ABC"[at]) for at, colour in enumerate(colours)
+    )
     return Colouring(groups.astype(np.uint8), colours, text("Group"), tuple(entries))
 
 
