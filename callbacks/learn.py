@@ -1,29 +1,29 @@
 """The Learn view: finds the step that the link names, has it worked out, and frames it."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
-from urllib.parse import urlencode
 
 from eigenlens.callbacks.requests import language_of
-from eigenlens.callbacks.visit import Scene, Visit
+from eigenlens.callbacks.visit import Changes, Command, Scene, Visit
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message, text
 from eigenlens.core.parameters import Choice, Switch
-from eigenlens.core.recipe import Recipe, Source
+from eigenlens.core.recipe import Recipe
 from eigenlens.core.settings import Settings
 from eigenlens.datasets.builtin import BUILTINS
 from eigenlens.datasets.options import PREPARATION, READING
 from eigenlens.figures.sheet import HIDDEN, Panel, magnified, sheet
 from eigenlens.jobs.job import Task
-from eigenlens.jobs.recipes import build_recipe
 from eigenlens.layouts import explore, html, learn, lesson_controls
-from eigenlens.layouts.controls import Node, attributes
-from eigenlens.layouts.lesson_controls import TRY
-from eigenlens.layouts.link import LANGUAGE, OF_THE_TABLE
+from eigenlens.layouts.controls import Node
+from eigenlens.layouts.lesson_controls import TRY, Turn
+from eigenlens.layouts.link import LANGUAGE, OF_THE_TABLE, VIEW
 from eigenlens.lessons.course import LESSONS, Attempt, exhibit, outline
 from eigenlens.lessons.lesson import Exhibit, Lesson, Step, slider
+from eigenlens.lessons.made_up import made_up_name
 
 LESSON = Choice(
     name="lesson",
@@ -36,7 +36,6 @@ PRESENT = Switch(
 )
 ASIDE = "learn.aside"
 """Names the link's dataset while the lessons use their own. Any other dataset then takes over at once."""
-FEATURES = next(each for each in PREPARATION if each.name == "features")
 GUESS = f"{TRY}.guess"
 PRESENTER_SCALE, COVER_SCALE = 1.45, 0.55
 
@@ -73,25 +72,31 @@ class Place:
             return self.visit.recipe(
                 {key: value for key, value in self.visit.view.options.items() if key in keys}
             )
-        return build_recipe(Source("builtin", self.step.dataset), {}) if self.step.dataset else None
+        return self.step.recipe
+
+    def attempt(self, controls: Mapping[str, str]) -> Attempt:
+        own = {name: value for name, value in controls.items() if name in _named_controls(self.step)}
+        language = language_of(self.visit.view.href())
+        return Attempt(self.lesson.name, self.number, self.recipe, Settings(own), language)
 
     def task(self, controls: Mapping[str, str]) -> Task:
-        language = language_of(self.visit.view.href())
-        return Task(
-            exhibit, Attempt(self.lesson.name, self.number, self.recipe, Settings(controls), language)
-        )
+        return Task(exhibit, self.attempt(controls))
+
+    def shared_with(self, other: "Place") -> set[str]:
+        """The controls that keep their values from one step to the other."""
+        mine, theirs = (_named_controls(place.step) for place in (self, other))
+        return {name for name in mine if mine[name] is theirs.get(name)}
 
     def carried_to(self, other: "Place") -> dict[str, str]:
-        """The controls that the two steps share keep their values."""
-        mine, theirs = (_named_controls(place.step) for place in (self, other))
-        given = self.visit.view.scoped(TRY)
-        return {
-            name: value for name, value in given.items() if name in mine and mine[name] is theirs.get(name)
-        }
+        shared = self.shared_with(other)
+        return {name: value for name, value in self.visit.view.scoped(TRY).items() if name in shared}
 
-    def href_of(self, other: "Place") -> str:
-        carried = {f"{TRY}.{name}": value for name, value in self.carried_to(other).items()}
-        return _href(self.visit, lesson=other.lesson.name, step=str(other.number), **carried)
+    def turn_to(self, other: "Place") -> Turn | str:
+        """Another lesson shares no control, so a plain link leads there."""
+        if other.lesson is not self.lesson:
+            return _href(self.visit, lesson=other.lesson.name, step=str(other.number))
+        dropped = {*_named_controls(self.step), *self.visit.view.scoped(TRY)} - self.shared_with(other)
+        return Turn("step", str(other.number), [f"{TRY}.{name}" for name in sorted(dropped)])
 
     def moved(self, by: int) -> "Place | None":
         """Past either end of the lesson lies its neighbour."""
@@ -106,16 +111,44 @@ def show_learn(visit: Visit, scene: Scene) -> None:
     if not view.look[LESSON.name]:
         _show_index(visit, scene)
         return
-    lesson = LESSONS[LESSON.parse(view.look[LESSON.name])]
-    number = slider("step", message("Step"), range(1, len(lesson.steps) + 1), 1).parse(view.look["step"] or 1)
+    place = _place(visit)
     presenting = PRESENT.parse(view.link.get(PRESENT.name, False))
     scene.shape |= {"learn": "step", "present": PRESENT.spell(presenting)}
     try:
-        _show_step(Place(visit, lesson, int(number)), scene, presenting)
+        _show_step(place, scene, presenting)
     except InputError:
         scene.figures |= {"lesson": None, "lesson-space": None}
         scene.panes |= {"lesson-cards": None, "lesson-report": None}
         raise
+
+
+def shows_table(visit: Visit) -> bool:
+    """Whether the page shows the link's own table. In Learn, only some steps do."""
+    if visit.view.look[VIEW.name] != "learn":
+        return True
+    with suppress(InputError):
+        return bool(visit.view.look[LESSON.name]) and _place(visit).on_chosen_table
+    return False
+
+
+def leave_lesson(visit: Visit, _: object) -> Changes:
+    """Opens the step's state in another view."""
+    place = _place(visit)
+    attempt = place.attempt(visit.view.scoped(TRY))
+    shown: Exhibit = visit.workspace.result(Task(exhibit, attempt))
+    keys = {"dataset": made_up_name(attempt)} if shown.table else place.table_keys
+    gone = dict.fromkeys(visit.view.link.keys() - {LANGUAGE.name})
+    return gone | keys | {key: str(value) for key, value in shown.link.items()}
+
+
+COMMANDS: dict[str, Command] = {leave_lesson.__name__: leave_lesson}
+
+
+def _place(visit: Visit) -> Place:
+    look = visit.view.look
+    lesson = LESSONS[LESSON.parse(look[LESSON.name])]
+    number = slider("step", message("Step"), range(1, len(lesson.steps) + 1), 1).parse(look["step"] or 1)
+    return Place(visit, lesson, int(number))
 
 
 def _show_index(visit: Visit, scene: Scene) -> None:
@@ -182,8 +215,6 @@ def _show_exhibit(scene: Scene, shown: Exhibit, veiled: bool, scale: float) -> N
         "lesson-cards": learn.cards(panels, shown.areas, veiled),
         "lesson-space-head": learn.head(text("The rows in 3D"), text("Drag to turn")),
         "lesson-report": learn.report(shown, veiled),
-        "lesson-table": shown.table
-        and html.Div(**attributes(data_csv=shown.table.csv, data_name=text("Lesson table"))),
     }
 
 
@@ -203,11 +234,11 @@ def _blamed(error: InputError, place: Place) -> InputError:
 
 def _bar(place: Place, shown: Exhibit | None, presenting: bool) -> Node:
     visit, lesson = place.visit, place.lesson
-    steps = [place.href_of(replace(place, number=number)) for number in range(1, len(lesson.steps) + 1)]
+    steps = [place.turn_to(replace(place, number=number)) for number in range(1, len(lesson.steps) + 1)]
     trail = lesson_controls.trail(lesson, place.number, _href(visit, lesson=None, step=None), steps)
     tools = [
         _data_menu(place) if place.step.any_table else None,
-        _way_out(place, shown) if shown else None,
+        lesson_controls.way_out(shown.link.get("view", "explore")) if shown else None,
         lesson_controls.presenter_switch(presenting),
     ]
     return [trail, html.Div(tools, className="tools")]
@@ -231,29 +262,20 @@ def _data_menu(place: Place) -> Node:
     return lesson_controls.data_menu(shown.title if shown else "?", choices)
 
 
-def _way_out(place: Place, shown: Exhibit) -> Node:
-    keys = place.table_keys
-    if shown.table:
-        spelled = place.visit.workspace.lists.shorten(FEATURES.spell(shown.table.columns))
-        keys = {"header": "true", "totals": "false", "row_names": "false", "features": spelled}
-    language = {key: value for key, value in place.visit.view.link.items() if key == LANGUAGE.name}
-    href = f"?{urlencode({**keys, **shown.link, **language})}"
-    return lesson_controls.way_out(shown.link.get("view", "explore"), href, bool(shown.table))
-
-
 def _turns(place: Place, veiled: bool) -> Node:
     before, after = place.moved(-1), place.moved(1)
+    forward: Turn | str
     if veiled:
-        label, forward = text("Reveal"), place.visit.view.href(**{GUESS: "0"})
+        label, forward = text("Reveal"), Turn(GUESS, "0")
     elif after is None:
         label, forward = (
             text("All lessons"),
             _href(place.visit, lesson=None, step=None, **{PRESENT.name: None}),
         )
     else:
-        label, forward = text("Next") if after.number > 1 else text("Next lesson"), place.href_of(after)
+        label, forward = text("Next") if after.number > 1 else text("Next lesson"), place.turn_to(after)
     count = text("{number} of {total}", number=place.number, total=len(place.lesson.steps))
-    return lesson_controls.turns(place.href_of(before) if before else None, forward, label, count)
+    return lesson_controls.turns(place.turn_to(before) if before else None, forward, label, count)
 
 
 def _href(visit: Visit, **changes: str | None) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dash import ClientsideFunction, Dash, Input
 from flask import Flask, Response, abort, jsonify, request
 
-from eigenlens.callbacks import data_columns, data_rows, export, files, pointer, selection, sharing
+from eigenlens.callbacks import data_columns, data_rows, export, files, learn, pointer, selection, sharing
 from eigenlens.callbacks.reply import reply
 from eigenlens.callbacks.requests import json_response, language_of_page, visiting
 from eigenlens.callbacks.visit import Command
@@ -21,7 +21,7 @@ from eigenlens.jobs.runner import Superseded
 from eigenlens.layouts.controls import Node
 from eigenlens.layouts.page import page
 
-COMMANDS: Mapping[str, Command] = data_columns.COMMANDS | selection.COMMANDS
+COMMANDS: Mapping[str, Command] = data_columns.COMMANDS | selection.COMMANDS | learn.COMMANDS
 
 
 def connect(app: Dash, workspace: Workspace) -> None:

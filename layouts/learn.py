@@ -20,7 +20,7 @@ def section() -> Node:
         [html.Div(sheet, className="sheet"), html.Div(space, className="panel space")], className="board"
     )
     words = html.Div([pane("lesson-words"), pane("lesson-controls")], className="words", tabIndex=0)
-    parts = [words, pane("lesson-turn"), figure, pane("lesson-report", tabIndex=0), pane("lesson-table")]
+    parts = [words, pane("lesson-turn"), figure, pane("lesson-report", tabIndex=0)]
     return html.Section([pane("lesson-bar", className="toolbar"), *parts], className="view learn")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,32 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, text
 from eigenlens.core.parameters import Choice, Number, Parameter
 from eigenlens.layouts import html
-from eigenlens.layouts.controls import Node, action, attributes, field, labelled, menu, radio, select
+from eigenlens.layouts.controls import (
+    Node,
+    action,
+    attributes,
+    button,
+    command,
+    field,
+    labelled,
+    menu,
+    radio,
+    select,
+)
 from eigenlens.lessons.lesson import Lesson
 
 TRY = "try"
 """The scope of the link's keys that hold a step's controls."""
 MOST_SEGMENTS = 3
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A change of the link as it stands when clicked. A whole link would lose a value typed just before."""
+
+    key: str
+    value: str
+    clears: Sequence[str] = ()
 
 
 def controls(
@@ -72,19 +93,18 @@ def _choice(parameter: Parameter, given: Mapping[str, str]) -> Node:
     return html.Div([html.Span(parameter.label), group], className="knob", key=parameter.name)
 
 
-def trail(lesson: Lesson, number: int, index: str, steps: Sequence[str]) -> Node:
-    """The way back to the index, and a link to each step."""
+def trail(lesson: Lesson, number: int, index: str, steps: Sequence[Turn | str]) -> Node:
+    """The way back to the index, and to each step."""
     stops = [
-        html.A(
+        _leading(
             "?" if step.answers else at,
-            href=href,
+            turn,
+            "stop",
             title=step.heading,
-            **attributes(
-                aria_label=text("Step {number}: {heading}", number=at, heading=step.heading),
-                aria_current="step" if at == number else None,
-            ),
+            aria_label=text("Step {number}: {heading}", number=at, heading=step.heading),
+            aria_current="step" if at == number else None,
         )
-        for at, (step, href) in enumerate(zip(lesson.steps, steps, strict=True), 1)
+        for at, (step, turn) in enumerate(zip(lesson.steps, steps, strict=True), 1)
     ]
     crumbs = [html.A(text("Lessons"), href=index, className="link"), html.B(lesson.title)]
     return html.Div(
@@ -104,30 +124,28 @@ def data_menu(current: Message | str, choices: Sequence[tuple[Message | str, str
     return menu("lesson-data", text("Data: {name}", name=current), contents)
 
 
-def way_out(view: str, href: str, made_up: bool) -> Node:
-    """A table that the step `made_up` is uploaded on the way, so that the other view can open it."""
+def way_out(view: str) -> Node:
     labels = {
         "explore": text("Open in Explore"),
         "grid": text("Open in Grid"),
         "compare": text("Open in Compare"),
     }
-    if made_up:
-        return html.Button(
-            labels[view],
-            type="button",
-            className="pill",
-            **attributes(data_action="explore-table", data_link=href),
-        )
-    return html.A(labels[view], href=href, className="pill")
+    return command(labels[view], "leave_lesson")
 
 
 def presenter_switch(presenting: bool) -> Node:
     return action("present", text("Stop presenting") if presenting else text("Present"), "pill")
 
 
-def turns(back: str | None, forward: str, label: str, place: str) -> Node:
+def turns(back: Turn | str | None, forward: Turn | str, label: str, place: str) -> Node:
     return [
-        html.A(text("Back"), href=back, className="pill", rel="prev") if back else html.Span(),
+        _leading(text("Back"), back, "pill back") if back else html.Span(),
         html.Span(place, className="place"),
-        html.A(label, href=forward, className="pill forward", rel="next"),
+        _leading(label, forward, "pill forward"),
     ]
+
+
+def _leading(label: Node, to: Turn | str, className: str, **more: object) -> Node:
+    if isinstance(to, str):
+        return html.A(label, href=to, className=className, **attributes(**more))
+    return button(label, to.key, to.value, clears=to.clears, className=className, **more)

@@ -242,7 +242,10 @@ def question(lab: Lab) -> Exhibit:
     noise = (
         np.random.default_rng(1).normal(size=len(data.rows)) * lab["spread"] * data.values.std(axis=0).mean()
     )
-    values, names = np.column_stack([data.values, noise]), [*data.features, str(message("pure noise"))]
+    values, names = (
+        np.column_stack([data.values, noise]),
+        [*(lab.table.titles[name, None] for name in data.features), message("pure noise")],
+    )
     pca, fa = reduce(values, "pca", components=3), reduce(values, "fa", components=3)
     found = (
         (message("PCA"), pca.statistics["correlations"].value[:, :3]),

@@ -15,8 +15,8 @@ from eigenlens.core.method import Problem
 from eigenlens.core.recipe import Recipe, Source
 from eigenlens.core.result import OnProgress, Progress, Reduction, Result, ignore_progress
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Floats, Integers, Prepared, Steps
-from eigenlens.datasets.options import SCALE
+from eigenlens.core.table import Floats, Integers, Prepared, Steps, Table
+from eigenlens.datasets.options import PREPARATION, SCALE
 from eigenlens.figures.colours import Colouring, colour_by
 from eigenlens.figures.common import Trace
 from eigenlens.figures.sheet import Panel
@@ -27,6 +27,7 @@ from eigenlens.jobs.tables import Tables
 from eigenlens.lessons.lesson import Outline
 from eigenlens.reducers import methods
 
+FEATURES = next(each for each in PREPARATION if each.name == "features")
 MOST_DOTS = 2000
 NUMBERS_KEPT = 20_000_000
 
@@ -59,6 +60,11 @@ class Lab:
 
     def __getitem__(self, control: str) -> Any:
         return self.settings[control]
+
+    @property
+    def table(self) -> Table:
+        assert self.recipe
+        return self.tables.read(self.recipe.reading)
 
     def load(self, dataset: str, **reading: Any) -> None:
         """For a step whose controls decide its table."""
@@ -102,6 +108,12 @@ class Lab:
         self._note_scaling(data.settings)
         return data.values[:, [data.features.index(name) for name in names]], names
 
+    def only_pair(self) -> dict[str, str]:
+        """The part of a link that keeps just those features, where they are two of the table's columns."""
+        names = {self.name("x"), self.name("y")}
+        columns = [name for name in self.table.roles if name in names]
+        return {FEATURES.name: FEATURES.spell(columns)} if len(columns) == 2 else {}
+
     def listed(self, **preparation: Any) -> tuple[list[int], Sequence[str]]:
         """The places and the names of the features that there is room to list."""
         assert self.outline
@@ -136,9 +148,8 @@ class Lab:
 
     @cached_property
     def colouring(self) -> Colouring:
-        assert self.recipe
         data = self.data()
-        self.legend = colour_by(self.tables.read(self.recipe.reading), data.label, data.rows[self.drawn])
+        self.legend = colour_by(self.table, data.label, data.rows[self.drawn])
         return self.legend
 
     def dots(self, points: Floats, size: float | None = None) -> Trace:

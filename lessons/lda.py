@@ -4,6 +4,7 @@ import numpy as np
 
 from eigenlens.core.messages import message, text
 from eigenlens.core.table import Floats, Integers
+from eigenlens.datasets.builtin import Label
 from eigenlens.figures import sketches as draw
 from eigenlens.figures.colours import OKABE_ITO, Colouring, Group
 from eigenlens.figures.sheet import Panel
@@ -37,9 +38,8 @@ def _colouring(groups: Integers) -> Colouring:
 def _exhibit(
     panels: list[Panel], measures: dict[str, Measure], values: Floats, groups: Integers, areas: str = ""
 ) -> Exhibit:
-    link = {"method": "lda", "label": "group", "scale": "none"}
-    table = made_up(values, group=np.array(list("ABC"))[groups])
-    return Exhibit(panels, measures, link, areas, table=table, legend=_colouring(groups))
+    table = made_up(values, label=Label(message("group"), groups, "ABC"[: groups.max() + 1]))
+    return Exhibit(panels, measures, {"method": "lda"}, areas, table=table, legend=_colouring(groups))
 
 
 def _stretched(long: float, short: float) -> Floats:

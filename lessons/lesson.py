@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from eigenlens.core.messages import Message, message
 from eigenlens.core.parameters import Choice, Number, Parameter
+from eigenlens.core.recipe import Reading, Recipe, Source
 from eigenlens.core.result import Plan
-from eigenlens.core.table import Floats
+from eigenlens.core.table import Floats, Table
+from eigenlens.datasets.builtin import Label, Words, own_table
 from eigenlens.figures.colours import Colouring
 from eigenlens.figures.common import Figure
 from eigenlens.figures.sheet import Panel
@@ -44,21 +46,9 @@ class Measure:
     form: str = ".2f"
 
 
-@dataclass(frozen=True)
-class MadeUp:
-    """A table that a step made up, which another view must be given before it can open the step's link."""
-
-    csv: str
-    columns: tuple[str, ...]
-
-
-def made_up(values: Floats, names: Iterable[object] = (), **more: Iterable[str]) -> MadeUp:
-    """`more` are columns of text."""
-    import pandas as pd
-
-    columns = [str(name) for name in names] or [f"x{number + 1}" for number in range(values.shape[1])]
-    frame = pd.DataFrame(values, columns=columns).assign(**more)
-    return MadeUp(frame.to_csv(index=False, float_format="%.8g"), tuple(columns))
+def made_up(values: Floats, names: Sequence[Words] = (), label: Label | None = None) -> Table:
+    numbered = [f"x{number + 1}" for number in range(values.shape[1])]
+    return own_table(values, names or numbered, label, scale="none")
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +63,8 @@ class Exhibit:
     """The panels' places: a word for each row, a letter for each cell. Empty puts them side by side."""
     space: Figure | None = None
     """A figure in 3D, to go before the panels."""
-    table: MadeUp | None = None
+    table: Table | None = None
+    """The table that the link opens, where the step made it up. It never holds a student's data."""
     legend: Colouring | None = None
     notes: Sequence[Message] = ()
 
@@ -98,6 +89,11 @@ class Step:
     """With these, the step is a question, and hides its outcome until one is chosen."""
     right: int = 0
     """The number of the right answer, from 1."""
+
+    @property
+    def recipe(self) -> Recipe | None:
+        """That of its own table."""
+        return Recipe(reading=Reading(Source("builtin", self.dataset))) if self.dataset else None
 
     def parameters(self, outline: Outline | None) -> list[Parameter]:
         """The controls. Those that depend on the table wait for its outline."""

@@ -8,12 +8,12 @@ import numpy as np
 from eigenlens.core.messages import message
 from eigenlens.core.parameters import Number
 from eigenlens.core.result import Reduction
-from eigenlens.core.table import Floats
+from eigenlens.core.table import Floats, Table
 from eigenlens.datasets.builtin import bundled_file
 from eigenlens.figures import sketches as draw
 from eigenlens.figures.sketches import ACCENT, RIVAL
 from eigenlens.lessons.lab import Lab, between, loadings, reach_of, reduce, spectrum
-from eigenlens.lessons.lesson import PAIR, Exhibit, Lesson, MadeUp, Measure, evenly, made_up, slider, step
+from eigenlens.lessons.lesson import PAIR, Exhibit, Lesson, Measure, evenly, made_up, slider, step
 
 START = ((1, 1, 1, 2), (5, 9, 9, 7), (3, 9, 6, 5), (7, 1, 6, 5), (0, 8, 4, 4))
 LARGEST_CELL = 999
@@ -108,7 +108,7 @@ def low_rank(lab: Lab) -> Exhibit:
 
 
 @cache
-def _photo() -> tuple[Floats, Reduction, MadeUp]:
+def _photo() -> tuple[Floats, Reduction, Table]:
     from PIL import Image
 
     greys = np.asarray(Image.open(bundled_file("images", "china.jpg")).convert("L").reduce(2), float)
@@ -184,8 +184,8 @@ def centring(lab: Lab) -> Exhibit:
             "singular": Measure(message("s² / (n − 1)"), spectrum(svd)[0] ** 2 / (len(points) - 1), ".4g"),
             "eigenvalue": Measure(message("PCA’s eigenvalue"), spectrum(pca)[0], ".4g"),
         },
-        {"method": "svd"},
-        table=made_up(moved, names if len(set(names)) == 2 else ()),
+        # Explore centres wholly, by PCA, or not at all.
+        {"method": "pca" if lab["centring"] == 100 else "svd", "scale": "none", **lab.only_pair()},
     )
 
 

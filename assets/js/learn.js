@@ -1,7 +1,7 @@
 // The Learn view: typeset maths, and the presenter's keys.
 {
   const PRESENT = "learn.present";
-  const TURNS = { ArrowRight: "next", PageDown: "next", ArrowLeft: "prev", PageUp: "prev" };
+  const TURNS = { ArrowRight: "forward", PageDown: "forward", ArrowLeft: "back", PageUp: "back" };
   const root = document.documentElement;
   const words = () => document.querySelector(".learn .words");
   const inStep = () => root.dataset.view === "learn" && root.dataset.learn === "step";
@@ -30,7 +30,7 @@
     inTurn(() => {
       // Or the key would light up whatever was last clicked, for the rest of the lecture.
       if (document.activeElement.closest(presenting() ? ".learn" : "#lesson-controls")) document.activeElement.blur();
-      document.querySelector(`#lesson-turn [rel=${TURNS[key]}]`)?.click();
+      document.querySelector(`#lesson-turn .${TURNS[key]}`)?.click();
     });
   });
 
@@ -48,20 +48,8 @@
 
   eigenlens.actions["open-table"] = () => document.querySelector("input[data-upload=dataset]").click();
 
-  eigenlens.actions["explore-table"] = async ({ dataset: { link } }) => {
-    const { csv, name } = document.querySelector("#lesson-table [data-csv]").dataset;
-    const body = new Blob([csv]);
-    eigenlens.hold();
-    eigenlens.say("running", eigenlens.phrase("working"));
-    const answer = await fetch(`api/uploads?${new URLSearchParams({ name, size: body.size })}`, { method: "POST", body })
-      .then((response) => response.json())
-      .catch(() => null);
-    if (answer?.id) eigenlens.visit(`${link}&dataset=${answer.id}`);
-    else eigenlens.say("error", answer?.problem ?? eigenlens.phrase("unreachable"));
-  };
-
   document.addEventListener("click", ({ target }) => {
-    if (target.closest("#lesson-turn a, .covers a")) [window, words()].forEach((each) => each.scrollTo(0, 0));
+    if (target.closest("#lesson-turn .pill, .covers a")) [window, words()].forEach((each) => each.scrollTo(0, 0));
     // The chosen answer is about to go, and would take the keyboard's place with it.
     if (target.closest("a.answer, .covers a")) words().focus({ preventScroll: true });
     const menu = target.closest(":is(.more-datasets, .lesson-data) .popover :is(a, button)")?.closest(".menu");
