@@ -31,7 +31,7 @@ services:
 
   worker:
     <<: *eigenlens
-    command: [dask, worker, "tcp://scheduler:8786", --nworkers, "2", --nthreads, "1", --no-dashboard]
+    command: dask worker tcp://scheduler:8786 --nworkers 2 --nthreads 1 --memory-limit 1.0 --no-dashboard
     healthcheck:
       disable: true
     deploy:

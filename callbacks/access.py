@@ -5,22 +5,19 @@ import ipaddress
 import json
 import re
 import secrets
-import socket
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
-import psutil
-
+from eigenlens.callbacks.network import network_address
 from eigenlens.core.errors import InputError
 from eigenlens.core.files import written_whole
 from eigenlens.core.messages import message
 
 CODE_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"  # none that can be misread from the back of a room
 CODE_LENGTH, SHORTEST_CODE = 10, 8
-_VIRTUAL_ADAPTERS = re.compile(r"docker|br-|bridge|veth|virbr|vmnet|vbox|utun|tun|tailscale", re.IGNORECASE)
 
 NOBODY = ("", False)
 caller = ContextVar("caller", default=NOBODY)
@@ -58,7 +55,7 @@ class Door:
             return self.public_url
         if not is_loopback(urlsplit(f"//{asked_host}").hostname or ""):
             return f"http://{asked_host}/"
-        network = _network_address() if self.host in ("0.0.0.0", "::") else None
+        network = network_address() if self.host in ("0.0.0.0", "::") else None
         return self._url(network) if network else self.local_url
 
     def with_code(self, url: str) -> str:
@@ -124,15 +121,3 @@ def checked_url(url: str) -> str:
     scheme, host, port, path = parts.groups("")
     usual = (scheme, port) in (("http", ":80"), ("https", ":443"))
     return f"{scheme}://{host.lower()}{'' if usual else port}{path}/"
-
-
-def _network_address() -> str | None:
-    """This machine's address on the local network, as far as its adapters tell."""
-    up = {name for name, state in psutil.net_if_stats().items() if state.isup}
-    found = [
-        (bool(_VIRTUAL_ADAPTERS.search(name)), each.address)
-        for name, addresses in psutil.net_if_addrs().items()
-        for each in addresses
-        if name in up and each.family == socket.AF_INET and not each.address.startswith(("127.", "169.254."))
-    ]
-    return min(found, key=lambda each: each[0])[1] if found else None

@@ -1,6 +1,7 @@
 """The command line. Its flags and their help come from the parameter declarations."""
 
 import argparse
+import io
 import os
 import sys
 from collections import defaultdict
@@ -28,6 +29,9 @@ COMMANDS = {
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # On Windows a pipe takes the system's code page, which lacks some of our characters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if words is None else words)
     if not words or (words[0].startswith("--") and words[0] != "--help"):
         words.insert(0, "serve")

@@ -1,6 +1,7 @@
 """Assembles the Dash app: its page, its static files and who may reach it."""
 
 import gzip
+import mimetypes
 import threading
 from importlib.resources import files
 from pathlib import Path
@@ -19,6 +20,7 @@ PLOTLY_SCRIPT = f"vendor/plotly-{plotly.__version__}.min.js"
 STATIC = ("/assets/", "/vendor/", "/_dash-component-suites/")
 SMALL_BYTES = 1000
 GZIP_LEVEL = 4  # a tenth larger than the smallest, in a fifth of the time
+MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
 
 
 def create_app(workspace: Workspace) -> Dash:
@@ -51,6 +53,9 @@ def create_app(workspace: Workspace) -> Dash:
 
 
 def _serve_static_files(server: Flask) -> None:
+    # Windows keeps these in its registry, where any program may change them, and browsers refuse a wrong one.
+    for ending, media_type in MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, ending)
     packed: LRUCache[object, bytes] = LRUCache(32 * 2**20, len)
     packing = threading.Lock()
 

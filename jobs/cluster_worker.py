@@ -22,6 +22,7 @@ from eigenlens.jobs.shelf import shelve
 from eigenlens.jobs.tables import Tables
 from eigenlens.jobs.worker import attempt, keep_quiet
 from eigenlens.reducers.common.batching import ADDING_UP, add_up_here, adder
+from eigenlens.reducers.common.memory import worker_limit
 from eigenlens.reducers.common.moments import Moments
 
 SECONDS_BETWEEN_PULSES = 0.2
@@ -56,6 +57,7 @@ def perform(parcel: bytes, contents: Mapping[str, bytes], name: str) -> bytes:
 
     keep_quiet()
     adder.set(_add_up_together)
+    worker_limit.set(worker.memory_manager.memory_limit)
     try:
         line.put(pickle.dumps(Began(worker.address)))
         with _keeping_in_touch(line, wanted) as called_off:

@@ -35,7 +35,9 @@ def blocks(page, *languages):
 
 def commands(shell):
     """The arguments of each call of `eigenlens`, with or without `uv run`."""
-    lines = re.findall(r"^(?:\w+=\S+ )*(?:uv run )?eigenlens\b(.*)", shell.replace("\\\n", ""), re.MULTILINE)
+    lines = re.findall(
+        r"^(?:\w+=\S+ )*(?:uv run (?:--\S+ )*)?eigenlens\b(.*)", shell.replace("\\\n", ""), re.M
+    )
     return [shlex.split(line, comments=True) for line in lines]
 
 

@@ -48,7 +48,9 @@ def scheduler(tmp_path_factory):
         log = dask("scheduler", "--port", "0", "--dashboard-address", "127.0.0.1:0")
         address = eventually(lambda: re.search(r"Scheduler at:\s+(\S+)", log.read_text()))[1]
         for _ in range(2):
-            dask("worker", address, "--nthreads", "1", "--dashboard-address", "127.0.0.1:0")
+            dask(
+                "worker", address, "--nthreads=1", "--memory-limit=3GB", "--dashboard-address", "127.0.0.1:0"
+            )
         client = stack.enter_context(Client(address, set_as_default=False))
         client.wait_for_workers(2, timeout=60)
         yield client
@@ -221,6 +223,10 @@ def test_a_table_goes_to_the_cluster_once_and_its_batches_are_spread(scheduler, 
     np.testing.assert_allclose(result.reduction.spectrum.values, variances(frame))
     ran = {each["key"].split("-")[0]: each["worker"] for each in scheduler.get_task_stream()}
     assert ran["add_up_here"] != ran["eigenlens"]
+
+
+def test_the_memory_check_sees_the_limit_of_a_worker_of_the_cluster(dask, chore):
+    assert 2e9 < dask.finish(chore.task(chores.measuring), 90).result < 3e9
 
 
 def test_losing_a_worker_of_the_cluster_loses_no_result(scheduler, dask, tmp_path):

@@ -13,6 +13,7 @@ from eigenlens.core.messages import message
 from eigenlens.core.recipe import Reading
 from eigenlens.core.result import Progress
 from eigenlens.jobs.job import Task
+from eigenlens.reducers.common.memory import free_memory
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,10 @@ def deaf(chore, report, tables):
 
 def greedy(chore, report, tables):
     return np.empty(2**60, "uint8")
+
+
+def measuring(chore, report, tables):
+    return free_memory()
 
 
 def refusing(chore, report, tables):
