@@ -131,7 +131,7 @@ class Visitor:
         self.times["50 MB, sent"].append(time.monotonic() - began)
         self.show("50 MB, then drawn", on_trial=True, patience=20)
         self.rest(SECONDS_BETWEEN_UPLOADS)
-        self.ask("/api/sharing/delete", upload=sent["id"])
+        self.ask("/api/sharing/delete", uploads=sent["id"])
 
     def rest(self, seconds: float) -> None:
         time.sleep(max(0, min(seconds, self.until - time.monotonic())))

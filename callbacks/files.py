@@ -38,7 +38,7 @@ def connect(app: Dash, workspace: Workspace) -> None:
             raise InputError(message("“{name}” did not arrive whole. Try again.", name=arrival.name))
         # The last two stay: the Data view may yet rescue one, and the other may be about to be shown.
         for refused in [each for each in uploads.stored() if not each.use and workspace.owns(each)][:-2]:
-            workspace.delete(refused)
+            workspace.erase(refused)
         new = uploads.add(arrival, visitor())
         with workspace.lists.about(new.id):
             return jsonify(id=new.id, link=link_of_saved_analysis(workspace, new.id))

@@ -2,16 +2,17 @@
 
 import logging
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import xxhash
 
-from eigenlens.callbacks import sharing
+from eigenlens.callbacks import reopening, sharing
 from eigenlens.callbacks.compare import show_compare
 from eigenlens.callbacks.data import refused_upload, show_data
 from eigenlens.callbacks.explore import show_explore
 from eigenlens.callbacks.grid import show_grid
-from eigenlens.callbacks.learn import show_learn
+from eigenlens.callbacks.learn import show_learn, shows_table
 from eigenlens.callbacks.requests import to_json
 from eigenlens.callbacks.visit import Scene, Visit
 from eigenlens.core.errors import InputError
@@ -20,7 +21,7 @@ from eigenlens.jobs.backend import FAULT
 from eigenlens.jobs.runner import Superseded
 from eigenlens.layouts import sidebar
 from eigenlens.layouts.explore import refusal
-from eigenlens.layouts.link import VIEW
+from eigenlens.layouts.link import OPEN, VIEW, query_of
 
 VIEWS: Mapping[str, Callable[[Visit, Scene], None]] = {
     "explore": show_explore,
@@ -38,14 +39,26 @@ def reply(visit: Visit, held: Mapping[str, str], on_trial: bool) -> dict[str, An
 
     A link `on_trial` names a new upload, which replaces the current table only if it proves usable.
     """
-    scene = _scene(visit)
-    accepted = not on_trial or scene.plan is not None or scene.status == "ready"
-    if accepted:
+    if reopens := OPEN in visit.view.link:
+        visit = reopening.reopened(visit)
+    # A view that shows no table is no test of one.
+    tried = _in_data_view(visit) if on_trial and not shows_table(visit) else visit
+    with visit.workspace.lists.about(visit.dataset):
+        scene = _scene(tried)
+        works = scene.plan is not None or scene.status == "ready"
+        if works and shows_table(tried):
+            sharing.mark_shown(visit)
+        if works and not scene.error:
+            reopening.remember(visit)
+        if works and tried is not visit:
+            scene = _scene(visit)
+    if accepted := works or not on_trial:
         _add_frame(visit, scene)
     else:
         scene = Scene(scene.status, refused_upload(visit, scene.error) if scene.error else scene.saying)
     return {
         "accepted": accepted,
+        "link": query_of(visit.view.link) if reopens else None,
         "status": scene.status,
         "again": scene.status == "running" or (scene.status == "ready" and visit.more_to_come),
         "shape": scene.shape,
@@ -54,6 +67,10 @@ def reply(visit: Visit, held: Mapping[str, str], on_trial: bool) -> dict[str, An
         "panes": _changed(scene.panes | {"status-text": scene.saying}, held),
         "figures": _changed(scene.figures, held),
     }
+
+
+def _in_data_view(visit: Visit) -> Visit:
+    return replace(visit, view=replace(visit.view, look=visit.view.look | {VIEW.name: "data"}))
 
 
 def _scene(visit: Visit) -> Scene:
@@ -89,7 +106,7 @@ def _add_frame(visit: Visit, scene: Scene) -> None:
         "parameters": sidebar.parameters(view, method_plan, scene.varied, at_fault),
     }
     scene.panes = shared | scene.panes
-    sharing.add_to(visit, scene)
+    sharing.say_how_long(visit, scene)
 
 
 def _changed(parts: Mapping[str, object], held: Mapping[str, str]) -> dict[str, tuple[str, str]]:

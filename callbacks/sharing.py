@@ -1,68 +1,110 @@
 """The Share menu. It is filled when it opens, so that no picture waits for it."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 
 from dash import Dash
 from flask import Flask, Response, abort, request
 
+from eigenlens.callbacks.learn import ASIDE, shows_table
 from eigenlens.callbacks.requests import json_response, visiting
-from eigenlens.callbacks.visit import Scene, Visit
-from eigenlens.callbacks.workspace import Workspace
+from eigenlens.callbacks.visit import Changes, Scene, Visit
+from eigenlens.callbacks.workspace import GONE, Workspace
 from eigenlens.core.errors import InputError
+from eigenlens.datasets.allowance import storage_error
 from eigenlens.datasets.uploads import Upload
 from eigenlens.layouts import sharing
-from eigenlens.layouts.link import OF_THE_TABLE
+from eigenlens.layouts.controls import Node
+from eigenlens.layouts.link import LANGUAGE, OF_THE_LESSON, OPEN, VIEW, among, query_of
 
 FILE_KEYS = ("dataset", "annotations")
 
 
-def add_to(visit: Visit, scene: Scene) -> None:
+def mark_shown(visit: Visit) -> None:
     """An upload counts among its owner's files from the moment that it is first shown."""
-    uploads = visit.workspace.uploads
-    if scene.plan or scene.status == "ready":
-        for key, upload in _own_in_link(visit).items():
-            if not upload.use:
-                with suppress(InputError):
-                    uploads.change(upload, use=key)
-    if days := uploads.allowance.days:
+    for key, upload in _own_files(visit.workspace, visit.view.link).items():
+        if not upload.use:
+            with suppress(InputError):
+                visit.workspace.uploads.change(upload, use=key)
+
+
+def say_how_long(visit: Visit, scene: Scene) -> None:
+    if days := visit.workspace.uploads.allowance.days:
         scene.panes["datasets"] = [scene.panes["datasets"], sharing.keeping(days)]
 
 
 def connect(app: Dash, workspace: Workspace) -> None:
     server: Flask = app.server
 
-    @server.post("/api/sharing/<any(look, share, unshare, delete):deed>")
+    @server.post("/api/sharing/<any(look, share, unshare, delete, restore, erase):deed>")
     def menu(deed: str) -> Response:
-        """Answers with the menu as it then stands, and with the changes of the link that follow."""
+        """Does the deed to the `uploads` that its button names, whatever the link has come to hold.
+
+        Answers with the menu as it then stands, and with the changes of the link that follow, if any.
+        """
         asked = request.get_json()
         with visiting(workspace, asked) as visit:
-            changes: dict[str, None] = {}
-            if deed == "share":
-                for key, upload in _own_in_link(visit).items():
-                    workspace.uploads.change(upload, shared=True, use=upload.use or key)
-            elif deed != "look":
-                upload = workspace.upload(str(asked.get("upload")))
-                if not workspace.owns(upload):
-                    abort(403)
-                if deed == "unshare":
-                    workspace.uploads.change(upload, shared=False)
-                else:
-                    workspace.delete(upload)
-                    if upload.id in (visit.view.look[key] for key in FILE_KEYS):
-                        gone = [key for key in FILE_KEYS if visit.view.look[key] == upload.id]
-                        changes = dict.fromkeys((*gone, *OF_THE_TABLE))
-            door = workspace.door
-            address = door.url_for_others(request.host) if door.shared else None
-            contents = sharing.contents(
-                [each for each in _own_in_link(visit).values() if not each.shared],
-                workspace.own_uploads(),
-                workspace.uploads.allowance,
-                sharing.Invitation(address, door.with_code(address), door.code) if address else None,
-            )
-            return json_response({"menu": contents, "address": address, "changes": changes})
+            named = [_own_upload(workspace, each) for each in str(asked.get("uploads", "")).split()]
+            for upload in named:
+                try:
+                    _do(deed, upload, visit)
+                except OSError as error:
+                    raise storage_error(error, upload.name) from error
+            changes = _after(visit, named) if deed in ("delete", "restore") else None
+            return json_response({"menu": _contents(visit), "changes": changes})
 
 
-def _own_in_link(visit: Visit) -> dict[str, Upload]:
+def _own_upload(workspace: Workspace, upload_id: str) -> Upload:
+    """It may have been deleted, so a deed whose answer was lost can be done again."""
+    upload = next((each for each in workspace.uploads.listed() if each.id == upload_id), None)
+    if upload is None:
+        raise InputError(GONE)
+    return upload if workspace.owns(upload) else abort(403)
+
+
+def _do(deed: str, upload: Upload, visit: Visit) -> None:
     workspace = visit.workspace
-    named = {key: workspace.uploads.find(name) for key in FILE_KEYS if (name := visit.view.look[key])}
+    match deed:
+        case "share":
+            use = upload.use or ("annotations" if upload.id == visit.view.look["annotations"] else "dataset")
+            workspace.uploads.change(workspace.upload(upload.id), shared=True, use=use)
+        case "unshare":
+            workspace.uploads.change(upload, shared=False)
+        case "delete":
+            workspace.delete(upload)
+        case "restore":
+            workspace.uploads.restore(upload)
+        case "erase" if upload.deleted is not None:
+            workspace.erase(upload)
+
+
+def _after(visit: Visit, named: list[Upload]) -> Changes:
+    """The page leaves a table that has gone, and reopens one whose annotations have."""
+    gone = {each.id for each in named if not visit.workspace.may_see(each.id)}
+    if visit.dataset in gone:
+        return {OPEN: visit.workspace.opening}
+    return {OPEN: visit.dataset} if visit.view.look["annotations"] in gone else {}
+
+
+def _contents(visit: Visit) -> Node:
+    workspace, door, link = visit.workspace, visit.workspace.door, visit.view.link
+    if not shows_table(visit):
+        # The link still holds the table for later, with the names of its columns and groups.
+        link = {
+            key: value
+            for key, value in link.items()
+            if among(key, (VIEW.name, LANGUAGE.name, *OF_THE_LESSON)) and key != ASIDE
+        }
+    address = door.url_for_others(request.host) if door.shared else None
+    return sharing.contents(
+        (address or "./") + (query_of(link) if link else ""),
+        [each for each in _own_files(workspace, link).values() if not each.shared],
+        workspace.own_uploads(),
+        workspace.uploads.allowance,
+        sharing.Invitation(address, door.with_code(address), door.code) if address else None,
+    )
+
+
+def _own_files(workspace: Workspace, link: Mapping[str, str]) -> dict[str, Upload]:
+    named = {key: workspace.uploads.find(link[key]) for key in FILE_KEYS if key in link}
     return {key: upload for key, upload in named.items() if upload and workspace.owns(upload)}

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from cachetools import LRUCache
+
 from eigenlens.callbacks.access import Door, runs_the_server, visitor
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message
@@ -13,17 +15,19 @@ from eigenlens.core.recipe import Reading, Source
 from eigenlens.core.table import Table
 from eigenlens.datasets.allowance import Allowance
 from eigenlens.datasets.builtin import BUILTINS
+from eigenlens.datasets.remembered import Remembered
 from eigenlens.datasets.stored_lists import StoredLists
-from eigenlens.datasets.uploads import Upload, Uploads, home, is_upload_id
+from eigenlens.datasets.uploads import SECONDS_TO_RESTORE, Upload, Uploads, home, is_upload_id
 from eigenlens.jobs.job import Task
-from eigenlens.jobs.runner import Runner
+from eigenlens.jobs.runner import MOST_VIEWERS, Runner
 from eigenlens.jobs.tables import Missing, fetch_table
 from eigenlens.layouts.sidebar import Tile
+from eigenlens.lessons.made_up import is_made_up, made_up_source
 
 DEFAULT_DATASET = "iris"
 UPLOADS_IN_THE_GALLERY = 3
 SECONDS_TO_REDO = 120
-SECONDS_BETWEEN_SWEEPS = 600
+SECONDS_BETWEEN_SWEEPS = 30
 
 GONE = message(
     "This link’s file is not on this server: it may have expired or been deleted. "
@@ -44,17 +48,35 @@ class Workspace:
         self.runner, self.door = runner, door
         self.uploads = Uploads(home() / "uploads", allowance)
         self.lists = StoredLists(home() / "lists", self.upload)
+        self.remembered = Remembered(home() / "settings")
+        self._lock = threading.Lock()
+        self._last_shown: LRUCache[str, tuple[str, int]] = LRUCache(MOST_VIEWERS)
+        self._opened: dict[str, float] = {}
+        """The digests of uploads that this server may have copies of, and when each was last seen stored."""
+        self._deleted: set[str] = set()
         self._tables = runner.backend.tables
         self._sources = {name: Source("builtin", name) for name in BUILTINS}
-        names = [self._offer(source) for source in offered]
+        names = [self.offer(source) for source in offered]
         self.opening = names[0] if names else DEFAULT_DATASET
+
+    def offer(self, source: Source) -> str:
+        """Shows the table to everyone, and gives its name in links."""
+        name = next((name for name, each in self._sources.items() if each == source), None)
+        if name is None:
+            name = f"{source.name}-{len(self._sources)}" if source.name in self._sources else source.name
+            self._sources[name] = source
+        return name
 
     def source(self, name: str) -> Source:
         """A link's dataset, if the visitor may see it. It is never taken for a path."""
         if name in self._sources:
             return self._sources[name]
         if is_upload_id(name):
-            return self.uploads.source(self.upload(name))
+            source = self.uploads.source(self.upload(name))
+            self._opened[source.digest] = time.monotonic()
+            return source
+        if is_made_up(name):
+            return made_up_source(name, self.result)
         problem = message(
             "There is no dataset “{name}”. Pick one of {names}, or open a file.",
             name=name[:60],
@@ -71,36 +93,74 @@ class Workspace:
             raise InputError(NOT_SHARED if self.door.shared else NOT_SHARED_HERE, "dataset")
         return upload
 
+    def may_see(self, name: str) -> bool:
+        with suppress(InputError):
+            return bool(self.source(name))
+        return False
+
     def owns(self, upload: Upload) -> bool:
         return upload.owner == visitor() != "" or (runs_the_server() and upload.expires is None)
 
     def own_uploads(self) -> list[Upload]:
-        """Oldest first. Those that could never be shown are left out."""
-        return [each for each in self.uploads.stored() if each.use and self.owns(each)]
+        """Oldest first, with those that can be brought back. Those that could never be shown are left out."""
+        return [each for each in self.uploads.listed() if each.use and self.owns(each)]
+
+    def place_of(self, name: str) -> tuple[str, str]:
+        """The visitor and the table under which a dataset's settings are remembered."""
+        if not is_upload_id(name):
+            # Rows that were named in a file mean nothing once that file has changed.
+            return visitor(), self.source(name).digest or name
+        upload = self.upload(name)
+        return upload.owner if self.owns(upload) else visitor(), name
+
+    def note_shown(self, viewer: str, dataset: str, mark: int) -> tuple[str | None, int | None]:
+        """Notes what a tab shows, and gives back what it showed before."""
+        with self._lock:
+            before = self._last_shown.get(viewer, (None, None))
+            self._last_shown[viewer] = dataset, mark
+        return before
 
     def delete(self, upload: Upload) -> None:
+        """Nobody can reach it any more, but its owner can bring it back for a while."""
         self.uploads.delete(upload)
+        self._deleted.add(upload.id)
+        self._forget_copies()
+
+    def erase(self, upload: Upload) -> None:
+        self.uploads.erase(upload)
         self.lists.delete(upload.id)
-        if all(each.sha256 != upload.sha256 for each in self.uploads.stored()):
-            self.runner.forget(upload.sha256)
+        self.remembered.delete(upload.id)
+        self._forget_copies()
+
+    def sweep(self) -> None:
+        """Erases what has expired, and this server's copies of what any server on its folder has deleted."""
+        for upload in self.uploads.overdue():
+            with suppress(OSError):
+                self.erase(upload)
+        self._forget_copies()
 
     @contextmanager
     def sweeping(self) -> Iterator[None]:
-        """Deletes expired uploads meanwhile."""
+        """What was deleted here is erased at the end, since no sweep may follow for months."""
         over = threading.Event()
 
-        def sweep() -> None:
+        def keep_sweeping() -> None:
+            with suppress(OSError):
+                self.remembered.delete_old()
             while not over.is_set():
                 with suppress(OSError):
-                    for upload in self.uploads.overdue():
-                        self.delete(upload)
+                    self.sweep()
                 over.wait(SECONDS_BETWEEN_SWEEPS)
 
-        threading.Thread(target=sweep, daemon=True, name="eigenlens-sweep").start()
+        threading.Thread(target=keep_sweeping, daemon=True, name="eigenlens-sweep").start()
         try:
             yield
         finally:
             over.set()
+            for upload in (*self.uploads.listed(), *self.uploads.overdue()):
+                if upload.deleted is not None and upload.id in self._deleted:
+                    with suppress(OSError):
+                        self.erase(upload)
 
     def table(self, reading: Reading) -> Table:
         """A table that a worker has read. If that copy has been lost, a worker reads it again."""
@@ -126,21 +186,34 @@ class Workspace:
         return self._tables.peek(reading)
 
     def tiles(self, chosen: str) -> dict[str, Tile]:
-        own = [each.id for each in self.own_uploads() if each.use == "dataset"]
-        recent = own[-UPLOADS_IN_THE_GALLERY:]
-        if is_upload_id(chosen) and chosen not in recent:
+        """Among the files are those that others have shared, once this visitor has worked on them."""
+        worked_on = self.remembered.uploads(visitor())
+        recent = [
+            each.id
+            for each in self.uploads.stored()
+            if each.use == "dataset" and (self.owns(each) or (each.shared and each.id in worked_on))
+        ][-UPLOADS_IN_THE_GALLERY:]
+        if (is_upload_id(chosen) or is_made_up(chosen)) and chosen not in recent:
             recent = [chosen, *recent[1 - UPLOADS_IN_THE_GALLERY :]]
         tiles = {}
-        for name in (*self._sources, *recent):
+        offered = self._sources.copy()
+        in_memory = [name for name, source in offered.items() if source.kind == "memory"]
+        older = set(in_memory[:-UPLOADS_IN_THE_GALLERY]) - {chosen}
+        for name in (*(name for name in offered if name not in older), *recent):
             with suppress(InputError):
                 source = self.source(name)
                 builtin = BUILTINS[source.name] if source.kind == "builtin" else None
-                tiles[name] = Tile(builtin.title, builtin.help) if builtin else Tile(source.name, source.name)
+                title = name if name in offered else source.name
+                tiles[name] = Tile(builtin.title, builtin.help) if builtin else Tile(title, title)
         return tiles
 
-    def _offer(self, source: Source) -> str:
-        name = source.name
-        if self._sources.get(name, source) != source:
-            name = f"{name}-{len(self._sources)}"
-        self._sources[name] = source
-        return name
+    def _forget_copies(self) -> None:
+        """It goes on for a while, since work that was under way may yet leave a copy, or hold one open."""
+        stored, now = {each.sha256 for each in self.uploads.stored()}, time.monotonic()
+        for digest, seen in self._opened.copy().items():
+            if digest in stored:
+                self._opened[digest] = now
+                continue
+            self.runner.forget(digest)
+            if now > seen + SECONDS_TO_RESTORE:
+                self._opened.pop(digest, None)

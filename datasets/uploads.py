@@ -1,6 +1,7 @@
 """Tables that visitors sent, kept on disk so that their links go on working.
 
 Each is a folder, named by a random id, with the untouched file as `data` and its facts in `about.json`.
+While a deleted one can still be brought back, that file is named `deleted.json`.
 Every later release must read these: add facts with defaults, and never change what one means.
 """
 
@@ -26,6 +27,8 @@ from eigenlens.datasets.arrival import UNFINISHED, Arrival
 
 FORMAT_VERSION = 1
 DAY_SECONDS = 24 * 3600
+SECONDS_TO_RESTORE = 600
+ABOUT, DELETED = "about.json", "deleted.json"
 _ID = re.compile(r"upload-[0-9a-f]{24}")
 
 
@@ -51,11 +54,14 @@ class Upload:
     shared: bool = False
     use: str = "dataset"
     """The link's key under which it was first shown; empty until then, as for a file that was refused."""
+    deleted: float | None = None
+    """When. It is stored as the time of change of `deleted.json`, which needs no free space."""
 
     @property
     def expired(self) -> bool:
         unused = not self.use and time.time() > self.created + DAY_SECONDS
-        return unused or (self.expires is not None and time.time() > self.expires)
+        past_restoring = self.deleted is not None and time.time() > self.deleted + SECONDS_TO_RESTORE
+        return unused or past_restoring or (self.expires is not None and time.time() > self.expires)
 
 
 class Uploads:
@@ -75,11 +81,9 @@ class Uploads:
         upload = Upload(upload_id, name, arrival.digest.hexdigest(), owner, size, now, expires, use="")
         try:
             new = arrival.finish()
-            _write_about(upload, new / "about.json")
+            _write_about(upload, new / ABOUT)
             with self._changing():
-                expiring = [each for each in self.stored() if each.expires]
-                own = [each.size for each in expiring if each.owner == owner]
-                self.allowance.check_total(name, size, own, sum(each.size for each in expiring))
+                self._check_room(upload)
                 new.rename(self._folder / upload.id)
         except OSError as error:
             raise storage_error(error, name) from error
@@ -89,10 +93,14 @@ class Uploads:
 
     def find(self, upload_id: str) -> Upload | None:
         upload = self._all().get(upload_id) or (self._read(upload_id) if is_upload_id(upload_id) else None)
-        return upload if upload and not upload.expired else None
+        return upload if upload and upload.deleted is None and not upload.expired else None
 
     def stored(self) -> list[Upload]:
         """Oldest first, whoever owns them."""
+        return [each for each in self.listed() if each.deleted is None]
+
+    def listed(self) -> list[Upload]:
+        """The same, with those that can still be brought back in their places."""
         return [each for each in self._all().values() if not each.expired]
 
     def source(self, upload: Upload) -> Source:
@@ -109,15 +117,33 @@ class Uploads:
 
     def change(self, upload: Upload, **facts: Any) -> None:
         try:
-            with self._changing(), written_whole(self._folder / upload.id / "about.json") as new:
-                _write_about(replace(self._read(upload.id) or upload, **facts), new)
+            with self._changing():
+                if (current := self._read(upload.id)) and current.deleted is None:
+                    with written_whole(self._folder / upload.id / ABOUT) as new:
+                        _write_about(replace(current, **facts), new)
         except OSError as error:
             raise storage_error(error, upload.name) from error
 
-    def delete(self, upload: Upload) -> None:
-        # It needs no free space, and the first step alone makes the upload unknown.
-        with self._changing():
-            (self._folder / upload.id / "about.json").unlink(missing_ok=True)
+    def delete(self, upload: Upload, when: float | None = None) -> None:
+        """Makes it unknown to every server on this folder. It can be restored for a while."""
+        folder, when = self._folder / upload.id, time.time() if when is None else when
+        with self._changing(), suppress(FileNotFoundError):
+            marker = folder / (ABOUT if (folder / ABOUT).exists() else DELETED)
+            os.utime(marker, (when, when))
+            marker.replace(folder / DELETED)
+
+    def restore(self, upload: Upload) -> None:
+        folder = self._folder / upload.id
+        with self._changing(), suppress(FileNotFoundError):
+            if upload.deleted is not None:
+                self._check_room(upload)
+                (folder / DELETED).replace(folder / ABOUT)
+
+    def erase(self, upload: Upload) -> None:
+        """Windows refuses while the file is being read. It then stays overdue, for the next sweep."""
+        self.delete(upload, time.time() - DAY_SECONDS)
+        with self._changing(), suppress(PermissionError):
+            (self._folder / upload.id / "data").unlink(missing_ok=True)
             shutil.rmtree(self._folder / upload.id, ignore_errors=True)
 
     def overdue(self) -> list[Upload]:
@@ -126,9 +152,14 @@ class Uploads:
             with suppress(OSError):
                 stray = each.name.startswith(UNFINISHED) or is_upload_id(each.name)
                 old = each.stat().st_mtime < time.time() - DAY_SECONDS
-                if stray and old and not (each / "about.json").exists():
+                if stray and old and not any((each / name).exists() for name in (ABOUT, DELETED)):
                     shutil.rmtree(each)
         return [each for each in self._all().values() if each.expired]
+
+    def _check_room(self, upload: Upload) -> None:
+        expiring = [each for each in self.stored() if each.expires]
+        own = [each.size for each in expiring if each.owner == upload.owner]
+        self.allowance.check_total(upload.name, upload.size, own, sum(each.size for each in expiring))
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
@@ -155,19 +186,22 @@ class Uploads:
 
     def _read(self, upload_id: str) -> Upload | None:
         with suppress(OSError, ValueError, TypeError):
-            about = json.loads((self._folder / upload_id / "about.json").read_text(encoding="utf-8"))
+            folder = self._folder / upload_id
+            deleted = None if (folder / ABOUT).exists() else (folder / DELETED).stat().st_mtime
+            about = json.loads((folder / (ABOUT if deleted is None else DELETED)).read_text(encoding="utf-8"))
             facts = {each.name: about[each.name] for each in fields(Upload) if each.name in about}
-            facts["id"] = upload_id
+            facts.update(id=upload_id, deleted=deleted)
             upload = Upload(**facts)
-            return upload if (self._folder / upload_id / "data").stat().st_size >= upload.size else None
+            return upload if (folder / "data").stat().st_size >= upload.size else None
         return None
 
 
 def _write_about(upload: Upload, path: Path) -> None:
-    path.write_text(json.dumps({"version": FORMAT_VERSION, **asdict(upload)}), encoding="utf-8")
+    facts = {name: value for name, value in asdict(upload).items() if name != "deleted"}
+    path.write_text(json.dumps({"version": FORMAT_VERSION, **facts}), encoding="utf-8")
 
 
 def _flush(folder: Path) -> None:
-    for name in ("data", "about.json"):
+    for name in ("data", ABOUT):
         with suppress(OSError), (folder / name).open("r+b") as file:
             os.fsync(file.fileno())

@@ -65,6 +65,8 @@ class LocalWorkers:
 
     def forget(self, digest: str) -> None:
         self.tables.forget(digest)
+        for each in self._workers:
+            each.forget(digest)
 
     def close(self) -> None:
         closing = [threading.Thread(target=each.close) for each in self._workers]
@@ -198,6 +200,12 @@ class _Worker:
         with self._lock:
             self._stop(wait=False)
         return None if job.cancelled else failure
+
+    def forget(self, digest: str) -> None:
+        """It does so after its present job, which may be reading that very file."""
+        if pool := self._pool:
+            with suppress(RuntimeError):  # the pool has stopped, and its process holds nothing
+                pool.schedule(worker.forget, (digest,))
 
     def close(self) -> None:
         self._closed = True

@@ -33,6 +33,7 @@ class Shelf:
         return joblib.load(self._file(key), mmap_mode="r")
 
     def forget(self, digest: str) -> None:
+        """Windows removes no file that is mapped, so each process calls this once it has let go."""
         for file in self._folder.glob(f"*{digest[:32]}*"):
             with suppress(OSError):
                 file.unlink()

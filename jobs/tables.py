@@ -89,20 +89,13 @@ class Tables:
 
     def forget(self, digest: str) -> None:
         """Drops whatever was read from the file with this digest."""
-        self._let_go(lambda reading: digest in reading.digests)
+        with self._lock:
+            for reading in [each for each in self._read if digest in each.digests]:
+                del self._read[reading]
+            for key in [each for each in self._prepared if digest in each[0].digests]:
+                del self._prepared[key]
         if self._shelf:
             self._shelf.forget(digest)
-
-    def forget_deleted(self) -> None:
-        """Frees the memory of tables whose files are gone."""
-        self._let_go(lambda reading: reading.source.path is not None and not reading.source.path.exists())
-
-    def _let_go(self, unwanted: Callable[[Reading], bool]) -> None:
-        with self._lock:
-            for reading in list(filter(unwanted, self._read)):
-                del self._read[reading]
-            for key in [each for each in self._prepared if unwanted(each[0])]:
-                del self._prepared[key]
 
     def _hold(self, reading: Reading, table: Table) -> Table:
         with self._lock:

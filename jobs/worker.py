@@ -94,7 +94,6 @@ def perform(parcel: bytes, cores: int | None) -> None:
 
     BLAS keeps to `cores`, since its threads wait long for each other on a machine that is busy.
     """
-    _tables.forget_deleted()
     with blas_libraries().limit(limits=cores):
         outcome = attempt(lambda: unpack(parcel, _tables.restore), _tables, _line.send_bytes, _line.poll)
     _line.send_bytes(outcome)
@@ -102,6 +101,10 @@ def perform(parcel: bytes, cores: int | None) -> None:
     # While the browser draws the first picture, and never before it.
     for module in FOLLOW_UP_IMPORTS:
         import_module(module)
+
+
+def forget(digest: str) -> None:
+    _tables.forget(digest)
 
 
 def _pickled(news: object) -> bytes:

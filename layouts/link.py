@@ -1,7 +1,7 @@
 """What a link says. The link is the page's whole state: every control writes to it, and all else follows."""
 
 import difflib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -119,6 +119,8 @@ LANGUAGE = Choice(
     help=message("The language of the page."),
     options={language: Message(language) for language in languages()},
 )
+OPEN = "open"
+"""Names a table to reopen as it was left. The server answers with the link that this stands for."""
 GRID_KEYS = (PRESET.name, *(key for pair in GRID_AXES for key in pair))
 _NAMES = (
     "dataset",
@@ -139,6 +141,7 @@ LOOK: tuple[Parameter, ...] = (
 
 # What stops making sense when the dataset or the method changes, and so leaves the link.
 OF_THE_TABLE = (
+    OPEN,
     "annotations",
     "color",
     "focus",
@@ -154,6 +157,16 @@ OF_THE_TABLE = (
     *(each.name for each in (*READING, *PREPARATION)),
 )
 OF_THE_METHOD = (*sorted(method_parameter_names()), "seed", "table", "hide", "k", *AXES, *GRID_KEYS)
+OF_THE_LESSON = ("lesson", "step", "try.*", "learn.*")
+
+
+def among(key: str, keys: Iterable[str]) -> bool:
+    """One of `keys` may end in `*`, which stands for any ending."""
+    return any(key.startswith(each[:-1]) if each.endswith("*") else key == each for each in keys)
+
+
+def query_of(link: Mapping[str, str]) -> str:
+    return f"?{urlencode(link, safe=',')}"
 
 
 @dataclass

@@ -81,6 +81,7 @@ def _status() -> Node:
         data_unsent=text(
             "The file could not be sent. Check that it is a file and not a folder, and try again."
         ),
+        data_failed=text("Eigenlens did not answer, so that may not have been done. Try again."),
         data_unreachable=text("Eigenlens does not answer. Is it still running? This page keeps trying."),
     )
     return pane(

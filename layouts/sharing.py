@@ -7,10 +7,12 @@ from dataclasses import dataclass
 
 from eigenlens.core.messages import Message, listing, plural, text
 from eigenlens.datasets.allowance import Allowance
-from eigenlens.datasets.uploads import Upload
+from eigenlens.datasets.uploads import SECONDS_TO_RESTORE, Upload
 from eigenlens.layouts import html
 from eigenlens.layouts.controls import Node, attributes, button, menu, pane
-from eigenlens.layouts.link import OF_THE_TABLE
+from eigenlens.layouts.link import OPEN
+
+LETTERS_ON_A_BUTTON = 26
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,8 @@ def header_menu() -> Node:
         data_invited=text("Join link copied."),
         data_uncopied=text("The browser did not allow copying."),
     )
-    return menu("share", text("Share"), pane("share-menu", **phrases))
+    failure = html.P(className="failure", role="alert")
+    return menu("share", text("Share"), [pane("share-menu", **phrases), failure])
 
 
 def keeping(days: float) -> Node:
@@ -38,33 +41,51 @@ def keeping(days: float) -> Node:
 
 
 def contents(
-    private: Sequence[Upload], own: Sequence[Upload], allowance: Allowance, invitation: Invitation | None
+    link: str,
+    private: Sequence[Upload],
+    own: Sequence[Upload],
+    allowance: Allowance,
+    invitation: Invitation | None,
 ) -> Node:
     """`private` are the visitor's files that the link needs and that are not shared yet."""
     return [
-        _this_view(private, invitation is not None),
+        _this_view(link, private, invitation is not None),
         _others(invitation),
         _own_files(own, allowance) if own else None,
     ]
 
 
-def _this_view(private: Sequence[Upload], others_can_join: bool) -> Node:
+def _this_view(link: str, private: Sequence[Upload], others_can_join: bool) -> Node:
+    """It has one height in every state, so that the files below stay where they are."""
     if private:
-        about = text(
-            "Only this browser can open {names}. Sharing lets anyone here who has the link see and export "
-            "the whole table, with the link’s lists of rows and columns.",
-            names=listing(text("“{name}”", name=each.name) for each in private),
-        )
+        about = text("This copies the link. Anyone here who has it can then see and export the whole table.")
     elif others_can_join:
         about = text("The link opens this very view for anyone who has joined.")
     else:
         about = text("The link opens this very view, on this computer.")
-    label = text("Share and copy link") if private else text("Copy link")
-    copy = _deed(label, "share", className="pill main")
+    names = listing(
+        text("“{name}”", name=_cut(each.name, LETTERS_ON_A_BUTTON // len(private))) for each in private
+    )
+    copy = _deed(
+        text("Share {names}", names=names) if private else text("Copy link"),
+        "share",
+        *private,
+        className="pill main",
+        data_link=link,
+        title=listing(each.name for each in private) if private else None,
+    )
     outcome = html.Span(className="outcome", role="status")
     return html.Section(
-        [html.Div([copy, outcome], className="row"), html.P(about, className="help")], key="view"
+        [html.Div([copy, outcome], className="row"), html.P(about, className="help")],
+        className="this-view",
+        key="view",
     )
+
+
+def _cut(name: str, letters: int) -> str:
+    """Files often differ only in their endings."""
+    half = (letters - 1) // 2
+    return name if len(name) <= letters else f"{name[:half]}…{name[-half:]}"
 
 
 def _others(invitation: Invitation | None) -> Node:
@@ -95,11 +116,13 @@ def _others(invitation: Invitation | None) -> Node:
 
 def _own_files(own: Sequence[Upload], allowance: Allowance) -> Node:
     if allowance.megabytes:
-        used = _size(sum(each.size for each in own if each.expires))
+        used = _size(sum(each.size for each in own if each.expires and each.deleted is None))
         about = text("{used} of your {limit:,} MB in use.", used=used, limit=allowance.megabytes)
     else:
         about = text("Copies, kept on this computer until you delete them.")
-    files = html.Ul([_file(each) for each in reversed(own)])
+    files = html.Ul(
+        [_file(each) if each.deleted is None else _deleted(each, each.deleted) for each in reversed(own)]
+    )
     return html.Section([html.H2(text("Your files")), files, html.P(about, className="help")], key="files")
 
 
@@ -107,20 +130,49 @@ def _file(upload: Upload) -> Node:
     facts = [_size(upload.size), text("shared") if upload.shared else text("private")]
     if upload.expires:
         facts.append(text("deleted in {period}", period=_period((upload.expires - time.time()) / 3600)))
-    name = button(upload.name, "dataset", upload.id, clears=OF_THE_TABLE, className="name", title=upload.name)
-    which = {"data_upload_id": upload.id}
-    unshare = _deed(text("Stop sharing"), "unshare", className="link", **which) if upload.shared else None
-    delete = _deed(
-        text("Delete"),
-        "delete",
-        aria_label=text("Delete {name}", name=upload.name),
-        **which,
+    name = button(upload.name, OPEN, upload.id, className="name", title=upload.name)
+    unshare = _deed(text("Stop sharing"), "unshare", upload, className="link") if upload.shared else None
+    delete = _deed(text("Delete"), "delete", upload, aria_label=text("Delete {name}", name=upload.name))
+    return html.Li(
+        [name, delete, html.P([" · ".join(facts), unshare], className="help")], tabIndex=-1, key=upload.id
     )
-    return html.Li([name, delete, html.P([" · ".join(facts), unshare], className="help")], key=upload.id)
 
 
-def _deed(label: str, deed: str, className: str = "pill", **more: object) -> Node:
-    described = attributes(data_action="sharing", data_deed=deed, **more)
+def _deleted(upload: Upload, when: float) -> Node:
+    """It keeps its place, and has no button where Delete was: a second tap must meet nothing."""
+    minutes = max(1, round((when + SECONDS_TO_RESTORE - time.time()) / 60))
+    choices = [
+        plural("{count} minute left", "{count} minutes left", minutes),
+        _deed(
+            text("Bring back"),
+            "restore",
+            upload,
+            className="link",
+            aria_label=text("Bring back {name}", name=upload.name),
+        ),
+        _deed(
+            text("Erase now"),
+            "erase",
+            upload,
+            className="link",
+            aria_label=text("Erase {name} now", name=upload.name),
+        ),
+    ]
+    return html.Li(
+        [
+            html.Span(upload.name, className="name", title=upload.name),
+            html.Span(text("Deleted"), className="pill"),
+            html.P(choices, className="help"),
+        ],
+        className="deleted",
+        tabIndex=-1,
+        key=upload.id,
+    )
+
+
+def _deed(label: str, deed: str, *uploads: Upload, className: str = "pill", **more: object) -> Node:
+    ids = " ".join(each.id for each in uploads)
+    described = attributes(data_action="sharing", data_deed=deed, data_uploads=ids, **more)
     return html.Button(label, type="button", className=className, **described)
 
 

@@ -17,7 +17,7 @@ from eigenlens.datasets.options import LOG, NOISE, NORMALIZE, SCALE, SIZE
 from eigenlens.jobs.recipes import METHOD, SEED, applicable
 from eigenlens.layouts import html
 from eigenlens.layouts.controls import Node, attributes, button, menu, parameter_control, radio, select
-from eigenlens.layouts.link import AXES, DIMS, OF_THE_METHOD, OF_THE_TABLE, SHOW, VIEW, View
+from eigenlens.layouts.link import AXES, DIMS, OF_THE_METHOD, OPEN, SHOW, VIEW, View
 from eigenlens.reducers import methods
 
 ALWAYS_IN_SIGHT = ("iris", "digits", "swiss_roll", "wine")
@@ -48,11 +48,11 @@ def gallery(tiles: Mapping[str, Tile], chosen: str) -> Node:
         guests = [*guests[: MOST_GUESTS - 1], chosen]
     in_sight = dict.fromkeys([*ALWAYS_IN_SIGHT, *(guests or ["circles"])])
     choices = [
-        radio("dataset", name, name == chosen, _tile(name, tiles[name]), OF_THE_TABLE, title=tiles[name].help)
+        radio(OPEN, name, name == chosen, _tile(name, tiles[name]), title=tiles[name].help)
         for name in in_sight
     ]
     others = [
-        button(_tile(name, tile), "dataset", name, clears=OF_THE_TABLE, className="face", title=tile.help)
+        button(_tile(name, tile), OPEN, name, className="face", title=tile.help)
         for name, tile in tiles.items()
         if name not in in_sight
     ]

@@ -60,7 +60,7 @@
     return (slowing ??= setTimeout(() => root.toggleAttribute("data-slow", true) && speak(), SLOW_MS));
   };
   eigenlens.phrase = (name) => document.getElementById("status").dataset[name];
-  eigenlens.fail = (answer) => eigenlens.say("error", answer?.problem ?? eigenlens.phrase("unreachable"));
+  eigenlens.fail = (answer) => eigenlens.say("error", answer?.problem ?? eigenlens.phrase("failed"));
 
   eigenlens.linkWith = (changes) => {
     const link = new URLSearchParams(location.search);
@@ -112,12 +112,13 @@
     const reply = await eigenlens.post("api/scene", { drawn, onTrial: trial !== null, held });
     if (mine !== ticket) return;
     if (reply?.panes) return show(reply, () => mine === ticket);
-    eigenlens.fail(reply);
+    eigenlens.say("error", reply?.problem ?? eigenlens.phrase("unreachable"));
     timer = setTimeout(ask, RETRY_MS);
   }
 
   async function show(reply, current) {
     if (trial && reply.accepted) history.pushState(null, "", trial);
+    if (reply.link) history.replaceState(null, "", reply.link);
     if (reply.accepted || !reply.again) trial = null;
     if (reply.status !== "error") eigenlens.player.update(reply.frames, reply.status === "running");
 

@@ -29,17 +29,16 @@ def test_a_file_is_private_until_share_is_pressed_and_gone_once_deleted(newcomer
     assert owner.upload(tmp_path / "<b>ores.csv") == "ready"
     link = urlsplit(owner.page.url).query
     open_menu(owner)
-    owner.page.get_by_text("Only this browser can open “<b>ores.csv”").wait_for()
     assert visitor.open(link) == "error" and "not shared" in visitor.text("#status")
 
-    press(owner, "Share and copy link")
+    press(owner, "Share “<b>ores.csv”")
     owner.page.get_by_text("Link copied.").wait_for()
     assert owner.page.evaluate("navigator.clipboard.readText()") == owner.page.url
     assert visitor.open(link) == "ready" and (visitor.points() == owner.points()).all()
 
     press(owner, "Delete <b>ores.csv")
     owner.page.get_by_role("radio", name="Iris", checked=True).wait_for()
-    assert owner.settle() == "ready" and "ores.csv" not in owner.text(".app")
+    assert owner.settle() == "ready" and "ores.csv" not in owner.text(".sidebar")
     assert visitor.open(link) == "error" and "not on this server" in visitor.text("#status")
 
 

@@ -103,10 +103,13 @@ def test_an_upload_is_its_sender_s_alone_until_it_is_shared(alone):
 
     assert all("not shared" in each and "Zinc" not in each and "mine" not in each for each in glimpses(other))
     assert other.get(f"api/thumbnail/{upload}").status_code == 404
-    assert "mine.csv" not in other.menu("share", link).text + other.show("")[1]
+    assert (
+        "mine.csv"
+        not in other.menu("share", link).text + other.menu("share", link, upload).text + other.show("")[1]
+    )
     assert other.show(link)[0] == "error"
 
-    owner.menu("share", link)
+    owner.menu("share", link, upload)
     assert "Zinc" in other.show(link)[1] and "<circle" in other.get(f"api/thumbnail/{upload}").text
     assert other.get(f"api/export/coordinates.csv?{link}").text.count("\n") == 31
     assert [other.menu(deed, upload=upload).status_code for deed in ("delete", "unshare")] == [403, 403]
@@ -123,9 +126,11 @@ def test_a_stored_list_is_as_private_as_its_upload(alone):
     listed = f"exclude=@{upload.removeprefix('upload-')}-{'a' * 24}"
     status, page = other.show(f"dataset=iris&{listed}")
     assert status == "error" and "not shared" in page and "Zinc" not in page
-    owner.menu("share", f"dataset={upload}")
+    owner.menu("share", upload=upload)
     assert "2 features" in other.show(f"dataset={upload}&{listed}")[1]
     owner.menu("delete", upload=upload)
+    assert "not on this server" in other.show(f"dataset=iris&{listed}")[1]
+    owner.menu("erase", upload=upload)
     assert not folder.exists()
 
 
@@ -133,8 +138,7 @@ def test_two_who_send_the_same_file_own_one_each_and_everyone_sees_what_was_offe
     first, second = Tab(alone.url), Tab(alone.url)
     one, two = first.open_file(), second.open_file()
     assert first.show(f"dataset={two}")[0] == "error"
-    assert first.menu("delete", f"dataset={one}", upload=one).json()["changes"]["dataset"] is None
-    assert not (alone.home / "uploads" / one).exists()
+    assert first.menu("delete", f"dataset={one}", upload=one).json()["changes"] == {"open": "offered.csv"}
     assert "not on this server" in first.show(f"dataset={one}")[1]
     assert second.show(f"dataset={two}&method=svd")[0] == "ready"
     assert all("Zinc" in tab.show("dataset=offered.csv")[1] for tab in (first, second))
@@ -156,7 +160,7 @@ def test_behind_a_proxy_it_answers_to_its_public_address_and_prefix(tmp_path):
         tab = Tab(f"{server.url}/tools/lens", CODE)
         addresses = re.findall(r'(?:src|href)="(/[^"]+)"', tab.arrival.text)
         assert addresses and all(each.startswith("/tools/lens/") for each in addresses)
-        assert tab.menu(headers={"Origin": "https://lab.example"}).json()["address"] == f"{public}/"
+        assert tab.menu(headers={"Origin": "https://lab.example"}).text.count(f'"{public}/"') == 1
         assert tab.menu(headers={"Origin": "https://other.example"}).status_code == 403
         stripped = Tab(server.url)
         forwarded = stripped.get(f"?{CODE}", headers={"Host": "lab.example"})

@@ -42,5 +42,5 @@ class Tab:
         assert self.show(f"dataset={upload}", on_trial=True)[0] == "ready"
         return upload
 
-    def menu(self, deed="look", link="", **more):
-        return self.post(f"api/sharing/{deed}", link, **more)
+    def menu(self, deed="look", link="", upload="", **more):
+        return self.post(f"api/sharing/{deed}", link, uploads=upload, **more)
