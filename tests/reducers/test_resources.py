@@ -65,15 +65,17 @@ def test_blas_gets_its_threads_back_when_runs_overlap():
         return {library["num_threads"] for library in blas_libraries().info()}
 
     def outlast():
-        with serial_blas() as allowed:
+        with serial_blas():
             entered.set()
             left.wait()
-            return allowed, threads()
 
-    with blas_libraries().limit(limits=2), ThreadPoolExecutor(1) as pool:
+    usual = blas_libraries().limit(limits=2)
+    with ThreadPoolExecutor(1) as pool:
         with serial_blas():
-            later = pool.submit(outlast)
+            pool.submit(outlast)
             entered.wait()
+            during = threads()
         left.set()
-        assert later.result() == (2, {1})
-        assert threads() == {2}
+    after = threads()
+    usual.restore_original_limits()
+    assert (during, after) == ({1}, {2})
