@@ -51,9 +51,18 @@ def remember(visit: Visit) -> None:
             logger.warning("A table's settings could not be stored: %s", error.strerror)
 
 
-def reopened(visit: Visit) -> Visit:
-    """The visit with the link that its `open` stands for."""
-    name, workspace = visit.view.link[OPEN], visit.workspace
+def asked_for(visit: Visit) -> str | None:
+    """The table to reopen. Arriving by the server's bare address asks for the one that it opens on."""
+    link, workspace = visit.view.link, visit.workspace
+    arrives = visit.ticket == 0 and not visit.drawn and link.keys() <= {LANGUAGE.name}
+    if arrives and workspace.remembered.get(*workspace.place_of(workspace.opening)):
+        return workspace.opening
+    return link.get(OPEN)
+
+
+def reopened(visit: Visit, name: str) -> Visit:
+    """The visit with the link that this table was left at."""
+    workspace = visit.workspace
     link = {key: value for key, value in visit.view.link.items() if not among(key, OF_THE_TABLE)}
     link["dataset"] = name
     # The view says what is wrong with a table that cannot be had.

@@ -21,7 +21,7 @@ from eigenlens.jobs.backend import FAULT
 from eigenlens.jobs.runner import Superseded
 from eigenlens.layouts import sidebar
 from eigenlens.layouts.explore import refusal
-from eigenlens.layouts.link import OPEN, VIEW, query_of
+from eigenlens.layouts.link import VIEW, query_of
 
 VIEWS: Mapping[str, Callable[[Visit, Scene], None]] = {
     "explore": show_explore,
@@ -39,8 +39,8 @@ def reply(visit: Visit, held: Mapping[str, str], on_trial: bool) -> dict[str, An
 
     A link `on_trial` names a new upload, which replaces the current table only if it proves usable.
     """
-    if reopens := OPEN in visit.view.link:
-        visit = reopening.reopened(visit)
+    if reopens := reopening.asked_for(visit):
+        visit = reopening.reopened(visit, reopens)
     # A view that shows no table is no test of one.
     tried = _in_data_view(visit) if on_trial and not shows_table(visit) else visit
     with visit.workspace.lists.about(visit.dataset):

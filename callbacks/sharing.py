@@ -88,7 +88,10 @@ def _after(visit: Visit, named: list[Upload]) -> Changes:
 
 def _contents(visit: Visit) -> Node:
     workspace, door, link = visit.workspace, visit.workspace.door, visit.view.link
-    if not shows_table(visit):
+    if shows_table(visit):
+        # The bare address would show each visitor the table as they left it.
+        link = {"dataset": visit.dataset} | link
+    else:
         # The link still holds the table for later, with the names of its columns and groups.
         link = {
             key: value
@@ -97,7 +100,7 @@ def _contents(visit: Visit) -> Node:
         }
     address = door.url_for_others(request.host) if door.shared else None
     return sharing.contents(
-        (address or "./") + (query_of(link) if link else ""),
+        (address or "./") + query_of(link),
         [each for each in _own_files(workspace, link).values() if not each.shared],
         workspace.own_uploads(),
         workspace.uploads.allowance,

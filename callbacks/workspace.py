@@ -124,20 +124,20 @@ class Workspace:
         """Nobody can reach it any more, but its owner can bring it back for a while."""
         self.uploads.delete(upload)
         self._deleted.add(upload.id)
-        self._forget_copies()
+        self._forget_copies([upload.sha256])
 
     def erase(self, upload: Upload) -> None:
         self.uploads.erase(upload)
         self.lists.delete(upload.id)
         self.remembered.delete(upload.id)
-        self._forget_copies()
+        self._forget_copies([upload.sha256])
 
     def sweep(self) -> None:
         """Erases what has expired, and this server's copies of what any server on its folder has deleted."""
         for upload in self.uploads.overdue():
             with suppress(OSError):
                 self.erase(upload)
-        self._forget_copies()
+        self._forget_copies(list(self._opened))
 
     @contextmanager
     def sweeping(self) -> Iterator[None]:
@@ -207,13 +207,15 @@ class Workspace:
                 tiles[name] = Tile(builtin.title, builtin.help) if builtin else Tile(title, title)
         return tiles
 
-    def _forget_copies(self) -> None:
-        """It goes on for a while, since work that was under way may yet leave a copy, or hold one open."""
-        stored, now = {each.sha256 for each in self.uploads.stored()}, time.monotonic()
-        for digest, seen in self._opened.copy().items():
+    def _forget_copies(self, digests: Sequence[str]) -> None:
+        """Of those files that are gone. Work under way may yet leave a copy, so sweeps go on for a while."""
+        stored = {each.sha256 for each in self.uploads.stored()}
+        offered, now = {each.digest for each in self._sources.copy().values()}, time.monotonic()
+        for digest in digests:
             if digest in stored:
                 self._opened[digest] = now
                 continue
-            self.runner.forget(digest)
-            if now > seen + SECONDS_TO_RESTORE:
+            if digest not in offered:
+                self.runner.forget(digest)
+            if now > self._opened.get(digest, now) + SECONDS_TO_RESTORE:
                 self._opened.pop(digest, None)

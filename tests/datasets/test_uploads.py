@@ -1,7 +1,9 @@
 import hashlib
+import json
 import shutil
 import time
 from contextlib import closing
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -10,7 +12,7 @@ from eigenlens.core.errors import InputError
 from eigenlens.datasets import allowance, stored_lists
 from eigenlens.datasets.allowance import MEGABYTE, Allowance
 from eigenlens.datasets.stored_lists import StoredLists
-from eigenlens.datasets.uploads import DAY_SECONDS, Uploads
+from eigenlens.datasets.uploads import DAY_SECONDS, SECONDS_TO_RESTORE, Uploads
 
 FIRST_FORMAT = """{"version": 1, "id": "upload-0123456789abcdef01234567", "name": "表.csv", "sha256": "ab",
 "owner": "cd", "size": 4, "created": 1790000000.5, "expires": null, "shared": true, "use": "dataset",
@@ -84,6 +86,47 @@ def test_only_a_shared_server_s_uploads_and_those_never_shown_expire(tmp_path, m
         assert {each.id for each in shared.overdue()} == {each.id for each in gone}
     assert shared.find(kept.id) and not shared.find(lent.id)
     assert not (tmp_path / "unfinished-crash").exists()
+
+
+def test_a_deleted_file_comes_back_as_it_was_but_only_for_a_while(tmp_path, monkeypatch):
+    uploads, elsewhere = Uploads(tmp_path, Allowance()), Uploads(tmp_path, Allowance())
+    upload = uploads.find(add(uploads).id)
+    uploads.delete(upload)
+    elsewhere.change(upload, shared=True)
+    assert not (uploads.find(upload.id) or elsewhere.find(upload.id) or elsewhere.stored())
+    elsewhere.restore(*elsewhere.listed())
+    assert elsewhere.stored() == [upload]
+    assert "deleted" not in json.loads((tmp_path / upload.id / "about.json").read_text())
+
+    uploads.delete(upload)
+    assert uploads.overdue() == []
+    now = time.time()
+    monkeypatch.setattr(time, "time", lambda: now + SECONDS_TO_RESTORE + 1)
+    assert uploads.listed() == []
+    uploads.erase(*uploads.overdue())
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_bringing_a_file_back_needs_room_for_it(tmp_path):
+    uploads = Uploads(tmp_path, Allowance(days=1, megabytes=1))
+    uploads.delete(add(uploads, MEGABYTE))
+    add(uploads)
+    with pytest.raises(InputError, match="no room"):
+        uploads.restore(uploads.listed()[0])
+
+
+def test_a_file_that_windows_holds_open_is_erased_by_the_next_sweep(tmp_path, monkeypatch):
+    def refuse(path, missing_ok=False):
+        raise PermissionError
+
+    uploads = Uploads(tmp_path, Allowance())
+    upload = add(uploads)
+    with monkeypatch.context() as windows:
+        windows.setattr(Path, "unlink", refuse)
+        uploads.erase(upload)
+    assert uploads.listed() == []
+    uploads.erase(*uploads.overdue())
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_lists_are_bounded(tmp_path, monkeypatch):
