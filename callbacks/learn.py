@@ -20,7 +20,7 @@ from eigenlens.jobs.job import Task
 from eigenlens.layouts import explore, html, learn, lesson_controls
 from eigenlens.layouts.controls import Node
 from eigenlens.layouts.lesson_controls import TRY, Turn
-from eigenlens.layouts.link import LANGUAGE, OF_THE_TABLE, VIEW
+from eigenlens.layouts.link import LANGUAGE, OPEN, VIEW
 from eigenlens.lessons.course import LESSONS, Attempt, exhibit, outline
 from eigenlens.lessons.lesson import Exhibit, Lesson, Step, slider
 from eigenlens.lessons.made_up import made_up_name
@@ -250,14 +250,10 @@ def _data_menu(place: Place) -> Node:
     choices: list[tuple[Any, str]] = [
         (text("{name} (this lesson’s)", name=BUILTINS[own].title), _href(visit, **{ASIDE: current}))
     ]
-    stale = {
-        key: None
-        for key in visit.view.link
-        if key in OF_THE_TABLE or f"{key.partition('.')[0]}.*" in OF_THE_TABLE
-    }
     for name in sorted(tiles.keys() - {own}, key=lambda name: (name in BUILTINS, list(tiles).index(name))):
-        changes = {**({} if name == current else stale), "dataset": name, ASIDE: None}
-        choices.append((tiles[name].title, _href(visit, **changes)))
+        choices.append(
+            (tiles[name].title, _href(visit, **{OPEN: None if name == current else name, ASIDE: None}))
+        )
     shown = tiles.get(visit.dataset if place.on_chosen_table else own)
     return lesson_controls.data_menu(shown.title if shown else "?", choices)
 

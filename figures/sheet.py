@@ -9,6 +9,7 @@ from eigenlens.figures.common import Figure, Trace, axis, layout
 from eigenlens.figures.marks import axis_id
 
 HIDDEN: Mapping[str, Any] = {"visible": False}
+LARGEST_NUMBERS = 13
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,12 +29,14 @@ class Panel:
 
 def sheet(panels: Sequence[Panel]) -> Figure:
     plan = layout(margin=dict.fromkeys("lrtb", 0), hovermode=False, dragmode=False, bargap=0.25)
-    data = []
+    # Numbers in cells grow up to the figure's own type size.
+    ticks, data = {"tickfont": {"size": plan["font"]["size"]}}, []
+    plan["font"]["size"] = LARGEST_NUMBERS
     for number, panel in enumerate(panels, 1):
         x, y = axis_id("x", number), axis_id("y", number)
         tied = {"scaleanchor": x} if panel.one_scale else {}
-        plan[axis_id("xaxis", number)] = {**axis(), **panel.x, "anchor": y, "fixedrange": True}
-        plan[axis_id("yaxis", number)] = {**axis(), **panel.y, "anchor": x, "fixedrange": True, **tied}
+        plan[axis_id("xaxis", number)] = {**axis(**ticks), **panel.x, "anchor": y, "fixedrange": True}
+        plan[axis_id("yaxis", number)] = {**axis(**ticks), **panel.y, "anchor": x, "fixedrange": True, **tied}
         data += [{**trace, "xaxis": x, "yaxis": y} for trace in panel.traces]
     return {"data": data, "layout": plan}
 

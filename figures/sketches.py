@@ -16,8 +16,8 @@ from eigenlens.figures.sheet import HIDDEN, Panel
 INK, MUTED, ACCENT, RIVAL, FAINT = (f"var(--{name})" for name in ("ink", "muted", "accent", "warning", "bar"))
 HALO = ", ".join(["0 0 3px var(--surface)"] * 4)
 MOST_NUMBERED_CELLS = 13
-NAME_PIXELS = 138
-"""What fits into the margin that 8-learn.css leaves for names."""
+NAME_PIXELS, TICK_PIXELS = 138, 22
+"""What fits into the margins that 8-learn.css leaves for names and for ticks."""
 Words = Message | str
 Names = Sequence[Words]
 
@@ -70,7 +70,7 @@ def words(points: Any, names: Names, colour: str = INK, position: str = "top cen
         "shadow": "none" if position == "middle center" else HALO,
     }
     # Once Plotly has drawn an empty text, it leaves that place blank in the next step's figure too.
-    written = {"text": [plain(name, 24) or " " for name in names], "textfont": font}
+    written = {"text": [plain(name, 24) or " " for name in names], "textfont": font, "cliponaxis": False}
     return {"type": "scatter", "mode": "text", "x": x, "y": y, "textposition": position, **written}
 
 
@@ -96,7 +96,7 @@ def plane(
     """Both axes have one scale. They are drawn if they have `names`, and hold still if given a `reach`."""
     held = {"range": [-reach, reach]} if reach else {}
     x, y = (
-        (axis(fitted(str(name), 1.7 * NAME_PIXELS), **held) for name in names)
+        (axis(fitted(str(name), 1.7 * NAME_PIXELS), nticks=6, **held) for name in names)
         if names
         else ({**HIDDEN, **held},) * 2
     )
@@ -182,9 +182,11 @@ def matrix(
         cells |= {
             "text": [[f"{value:z{form}}".replace("-", "−") for value in row] for row in values],
             "texttemplate": "%{text}",
-            "textfont": {"color": INK, "size": 13 if values.shape[1] <= 7 else 9},
+            "textfont": {"color": INK},  # with no size, Plotly fits the numbers to their cells
         }
-    long_names = any(len(str(name)) > 3 for name in rows)
+    every = -(-len(rows) // MOST_NUMBERED_CELLS)
+    rows = ["" if place % every else name for place, name in enumerate(rows)]
+    long_names = any(text_width(str(name)) > TICK_PIXELS for name in rows)
     if long_names and len(heads) > 9:  # beside the names, two digits fit only over every other column
         heads = ["" if place % 2 else head for place, head in enumerate(heads)]
     x = _named(heads, constrain="domain", tickangle=0)

@@ -24,6 +24,8 @@ HANDFUL = np.array([0.0, 0.05, 0.14, 0.2, 0.3, 0.37, 0.44])
 """How far along the roll each of the few points lies."""
 LETTERS = list("ABCDEFG")
 MOST_EDGES, CLOSE_UP = 6000, 50
+BOX_SCALE = 0.66
+"""The camera fits a pane's height, and this one is taller than wide."""
 
 
 def _neighbours(default: int, most: int = 50) -> Fitted:
@@ -39,7 +41,7 @@ def _places(lab: Lab) -> tuple[Floats, tuple[str, ...]]:
     """The rows in space: by their own three features, or else by principal components."""
     data = lab.data()
     if len(data.features) <= 3:
-        return data.values, data.features
+        return data.values, tuple(map(lab.table.title, data.features))
     names = (str(message("PC{number}", number=number)) for number in (1, 2, 3))
     return lab.project("pca").coordinates[:, :3], tuple(names)
 
@@ -58,7 +60,9 @@ def _in_space(lab: Lab, edges: Integers | None = None, colouring: Colouring | No
         return None
     cloud = Cloud(tuple(points[lab.drawn].T), names, lab.drawn, colouring or lab.colouring, edges)
     figure = scatter(cloud, revision=" ".join(names))
-    figure["layout"]["scene"]["hovermode"] = False
+    scene = figure["layout"]["scene"]
+    scene["hovermode"] = False
+    scene["aspectratio"] = {letter: side * BOX_SCALE for letter, side in scene["aspectratio"].items()}
     if edges is not None:
         lines, specks = figure["data"][:2]
         lines["line"], specks["marker"]["size"] = {"color": draw.MUTED, "width": 1.5}, 2
@@ -156,9 +160,9 @@ def matrices(lab: Lab) -> Exhibit:
 @step(
     heading=message("The Laplacian measures how far edges are stretched"),
     text=message(
-        "Give each point a place y on a line. The Laplacian L adds up the squared lengths of the edges. Of "
-        "all layouts with the same spread, the eigenvector with the smallest λ above zero stretches them "
-        "least."
+        "Give each point a place y on a line. The Laplacian L adds up the squared lengths of the edges. For "
+        "a graph in one piece, the eigenvector with the smallest λ above zero stretches them least, of all "
+        "layouts with the same spread."
     ),
     maths="L = D - W\ny^\\top L\\, y = \\sum_{i<j} W_{ij} (y_i - y_j)^2\nL y = \\lambda D y",
     controls=(FEW,),
@@ -168,6 +172,14 @@ def laplacian(lab: Lab) -> Exhibit:
     cells, places = np.diag(weights.sum(axis=1)) - weights, found.coordinates[:, 0]
     bars = draw.named_bars(message("Each point’s place y"), LETTERS, places)
     panels = [*shown.panels, _matrix(message("Laplacian L = D − W"), cells), replace(bars, margins="ticks")]
+    if (pieces := shown.measures["pieces"].value) > 1:
+        lab.notes.append(
+            message(
+                "This graph is in {count} pieces, so each is laid out alone, and their order means nothing. "
+                "Add neighbours to join them.",
+                count=pieces,
+            )
+        )
     stretch = Measure(message("Stretch yᵀLy"), places @ cells @ places, ".3f")
     return replace(shown, panels=panels, measures={**shown.measures, "stretch": stretch}, areas="ab cb")
 
@@ -176,7 +188,7 @@ def laplacian(lab: Lab) -> Exhibit:
     heading=message("The smallest eigenvectors unroll the sheet"),
     text=message(
         "On the whole graph, each eigenvector is a slow wave that gives neighbours similar values. Use two "
-        "of them as coordinates, and neighbours stay together on the page."
+        "of them as coordinates: the smaller their eigenvalues, the closer neighbours stay on the page."
     ),
     seen=message(
         "The first runs along the roll. The second and third only repeat it in faster waves; the fourth is "

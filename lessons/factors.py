@@ -4,18 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from eigenlens.core.messages import Message, message
+from eigenlens.core.messages import message
 from eigenlens.core.result import Reduction
-from eigenlens.core.table import Floats
+from eigenlens.core.table import Floats, Integers
 from eigenlens.figures import sketches as draw
 from eigenlens.figures.sheet import Panel
 from eigenlens.figures.sketches import ACCENT, RIVAL
-from eigenlens.lessons.lab import Lab, direction, loadings, reduce
+from eigenlens.lessons.lab import MOST_LISTED, MOST_OFFERED, Lab, direction, loadings, reduce
 from eigenlens.lessons.lesson import (
     Exhibit,
     Fitted,
     Lesson,
     Measure,
+    Outline,
     angle,
     choice,
     evenly,
@@ -29,32 +30,46 @@ from eigenlens.lessons.lesson import (
 ON_SURVEY = {"dataset": "questionnaire", "any_table": True}
 ROTATIONS = {"none": message("Unrotated"), "varimax": message("Varimax"), "oblimin": message("Oblimin")}
 ASKEW = 40
+FOR_ONE_FACTOR, FOR_TWO_FACTORS = 3, 5
+"""The fewest items that identify the model."""
+BLOCK = 500
 
 
-def _count(default: int) -> Fitted:
-    return fitted_slider(
-        "factors", message("Factors"), lambda outline: range(1, max(2, min(6, outline.components))), default
-    )
+def _count(default: int, fewest: int = 1) -> Fitted:
+    def stops(outline: Outline) -> range:
+        return range(fewest, max(fewest + 1, min(6, outline.components)))
+
+    return fitted_slider("factors", message("Factors"), stops, default)
 
 
 THREE_FACTORS = _count(3)
 
 
-def _correlations(lab: Lab) -> Floats:
-    return np.asarray(np.corrcoef(lab.data().values[:, lab.listed()[0]].T))
+def _unit_columns(lab: Lab) -> Floats:
+    """The product of two of them is their correlation. A constant feature has none."""
+    values = lab.data().values
+    centred = values - values.mean(axis=0)
+    return np.asarray(centred / np.where(np.ptp(values, axis=0), np.linalg.norm(centred, axis=0), np.inf))
 
 
-def _by_item(lab: Lab, title: Message, values: Floats, form: str = ".2f") -> Panel:
-    rows = draw.numbered(lab.listed()[1])
-    return draw.matrix(title, values, rows, draw.numbers(values.shape[1]), top=1, form=form)
+def _loadings_panel(lab: Lab, pattern: Floats, places: list[int]) -> Panel:
+    """Its items have numbers only where they are all there, as in the matrix beside it."""
+    names, title = lab.titles(places), message("Loadings on each factor")
+    rows = draw.numbered(names) if len(places) == len(pattern) else names
+    return draw.matrix(title, pattern[places], rows, draw.numbers(pattern.shape[1]), top=1)
 
 
-def _left_over(lab: Lab, pattern: Floats) -> Floats:
-    """The correlations that these loadings, of uncorrelated factors, do not explain."""
-    listed = pattern[lab.listed()[0]]
-    rest = _correlations(lab) - listed @ listed.T
-    np.fill_diagonal(rest, 0)
-    return rest
+def _left_over(units: Floats, pattern: Floats, places: Integers) -> Floats:
+    """What the loadings, of uncorrelated factors, leave of these items' correlations with all others."""
+    rest = units[:, places].T @ units - pattern[places] @ pattern.T
+    rest[np.arange(len(places)), places] = 0
+    return np.asarray(rest)
+
+
+def _largest_left_over(units: Floats, pattern: Floats) -> Floats:
+    """For each item. In blocks, since a wide table's whole matrix would not fit in memory."""
+    blocks = np.array_split(np.arange(len(pattern)), len(pattern) // BLOCK + 1)
+    return np.concatenate([np.abs(_left_over(units, pattern, each)).max(axis=1) for each in blocks])
 
 
 def _explained(found: Reduction) -> Measure:
@@ -72,16 +87,20 @@ def _explained(found: Reduction) -> Measure:
     **ON_SURVEY,
 )
 def correlated(lab: Lab) -> Exhibit:
-    matrix, names, at = _correlations(lab), lab.listed()[1], int(lab["item"]) - 1
-    others = np.where(np.arange(len(names)) == at, 0, matrix[at])
-    title, closest = message("With “{name}”", name=names[at]), int(np.abs(others).argmax())
+    units, at = _unit_columns(lab), lab.place("item")
+    others = units.T @ units[:, at]
+    others[at] = 0
+    bars, places = (lab.listed(others, [at], most) for most in (MOST_LISTED, MOST_OFFERED))
+    matrix, names = units[:, places].T @ units[:, places], lab.titles(places)
+    rows, heads = (draw.numbered(names), draw.numbers(len(names))) if bars == places else (names, [])
+    title, closest = message("With “{name}”", name=lab.titles([at])[0]), int(np.abs(others).argmax())
     return Exhibit(
         [
-            _by_item(lab, message("Correlations"), matrix, form=""),
-            draw.named_bars(title, names, others, range=[-1, 1]),
+            draw.matrix(message("Correlations"), matrix, rows, heads, top=1, form=""),
+            draw.named_bars(title, lab.titles(bars), others[bars], range=[-1, 1]),
         ],
         {"strongest": Measure(message("Its strongest correlation"), others[closest])},
-        {"show": "raw", "dims": "2", "x": names[at], "y": names[closest]},
+        {"show": "raw", "dims": "2", **dict(zip("xy", lab.names([at, closest]), strict=True))},
     )
 
 
@@ -89,27 +108,32 @@ def correlated(lab: Lab) -> Exhibit:
     heading=message("A few factors can explain many correlations"),
     text=message(
         "The model says that each answer is a weighted sum of hidden factors f, plus something of its own. "
-        "The weights Λ are the loadings. Add factors until no correlation is left over."
+        "The weights Λ are the loadings. Add factors until little correlation is left over."
     ),
     seen=message("Here it takes three: sociable, orderly and anxious."),
     maths=r"x = \Lambda f + \varepsilon, \qquad R \approx \Lambda \Lambda^\top + \Psi",
     controls=(_count(1),),
+    fewest_features=FOR_ONE_FACTOR,
     **ON_SURVEY,
 )
 def extracting(lab: Lab) -> Exhibit:
     found = lab.project("fa", components=lab["factors"])
-    rest = _left_over(lab, loadings(found))
-    numbers = draw.numbers(len(rest))
+    units, pattern = _unit_columns(lab), loadings(found)
+    largest = _largest_left_over(units, pattern)
+    places = np.array(lab.listed(largest, most=MOST_OFFERED))
+    rest = _left_over(units, pattern, places)[:, places]
+    numbers = draw.numbers(len(rest)) if len(rest) <= MOST_LISTED else []
     return Exhibit(
         [
-            _by_item(lab, message("Loadings on each factor"), loadings(found)[lab.listed()[0]]),
+            _loadings_panel(lab, pattern, lab.listed(pattern)),
             draw.matrix(message("Correlations left over"), rest, numbers, numbers, top=0.4, form=""),
         ],
         {
-            "left": Measure(message("Largest correlation left over"), np.abs(rest).max()),
+            "left": Measure(message("Largest correlation left over"), largest.max()),
             "explained": _explained(found),
         },
         {"method": "fa", "components": lab["factors"], "show": "tables"},
+        "aaabb",
     )
 
 
@@ -117,20 +141,20 @@ def extracting(lab: Lab) -> Exhibit:
     heading=message("Rotating changes the story, not the fit"),
     text=message(
         "Any rotation T of the factors explains the items equally well, so we may pick the one that is "
-        "easiest to read. Here two factors start askew. Turn them until each item lies near one axis, or "
+        "easiest to read. Here the first two start askew. Turn them to bring each item near one axis, or "
         "near neither: that is what varimax looks for."
     ),
     maths=r"(\Lambda T)(\Lambda T)^\top = \Lambda \Lambda^\top",
-    controls=(angle(0, 90),),
+    controls=(angle(0, 90), _count(3, fewest=2)),
+    fewest_features=FOR_TWO_FACTORS,
     **ON_SURVEY,
 )
 def turning(lab: Lab) -> Exhibit:
-    assert lab.outline
-    count = min(3, max(2, len(lab.outline.features) - 1))
+    count = lab["factors"]
     pattern = loadings(lab.project("fa", components=count))[:, :2]
     turns = [pattern @ direction([degrees - ASKEW, degrees - ASKEW + 90]) for degrees in range(91)]
     simplicity = np.array([(each**2).var(axis=0).sum() for each in turns])
-    turned, places = turns[lab["angle"]], lab.listed()[0]
+    turned, places = turns[lab["angle"]], lab.listed(pattern)
     spokes = draw.links(np.vstack([[0, 0], turned[places]]), np.outer(np.arange(1, len(places) + 1), [0, 1]))
     names = [message("Factor {number}", number=number) for number in (1, 2)]
     return Exhibit(
@@ -138,7 +162,7 @@ def turning(lab: Lab) -> Exhibit:
             draw.plane(
                 message("Each item as a point"), [spokes, draw.spots(turned[places], ACCENT)], names, 0.95
             ),
-            _by_item(lab, message("Loadings on each factor"), turned[places]),
+            _loadings_panel(lab, turned, places),
             draw.dial(message("Simplicity"), message("Angle"), lab["angle"], ("", simplicity, ACCENT)),
         ],
         {
@@ -148,7 +172,7 @@ def turning(lab: Lab) -> Exhibit:
             ),
         },
         {"method": "fa", "components": count, "show": "tables"},
-        "aaaabbb aaaabbb ccccbbb",
+        "ab ab cb",
     )
 
 
@@ -161,6 +185,7 @@ def turning(lab: Lab) -> Exhibit:
     seen=message("In this survey, sociable people tend to be less anxious."),
     maths=r"R \approx \Lambda \Phi \Lambda^\top + \Psi",
     controls=(choice("rotation", message("Rotation"), ROTATIONS, "oblimin"), THREE_FACTORS),
+    fewest_features=FOR_ONE_FACTOR,
     **ON_SURVEY,
 )
 def leaning(lab: Lab) -> Exhibit:
@@ -171,7 +196,7 @@ def leaning(lab: Lab) -> Exhibit:
     stray = np.abs(pattern).sum(axis=1) - np.abs(pattern).max(axis=1)
     return Exhibit(
         [
-            _by_item(lab, message("Loadings on each factor"), pattern[lab.listed()[0]]),
+            _loadings_panel(lab, pattern, lab.listed(pattern)),
             draw.matrix(message("Factor correlations Φ"), between, numbers, numbers),
         ],
         {
@@ -186,21 +211,24 @@ def leaning(lab: Lab) -> Exhibit:
 @step(
     heading=message("PCA aims at all variance, factors at what is shared"),
     text=message(
-        "PCA has no term for an item’s own noise, so its components absorb some of it, and claim more of "
-        "each item. Factor analysis sets that noise aside and aims only at the correlations."
+        "PCA has no term for an item’s own noise, so its components absorb some of it, and claim more of the "
+        "variance. Factor analysis sets that noise aside and aims only at the correlations."
     ),
     seen=message(
         "With three of each, PCA explains more variance, yet the factors fit the correlations better."
     ),
     controls=(THREE_FACTORS,),
+    fewest_features=FOR_ONE_FACTOR,
     **ON_SURVEY,
 )
 def against_pca(lab: Lab) -> Exhibit:
-    count, (places, names) = lab["factors"], lab.listed()
+    count, units = lab["factors"], _unit_columns(lab)
     factors = loadings(lab.project("fa", components=count))
     components = (
         lab.project("pca", scale="standard", components=count).statistics["correlations"].value[:, :count]
     )
+    places = lab.listed((components**2).sum(axis=1))
+    names = lab.titles(places)
     both = (
         (message("Explained by PCA"), components, RIVAL),
         (message("Explained by factors"), factors, ACCENT),
@@ -209,7 +237,7 @@ def against_pca(lab: Lab) -> Exhibit:
         draw.named_bars(title, names, (each[places] ** 2).sum(axis=1), colour, range=[0, 1], tickformat=".0%")
         for title, each, colour in both
     ]
-    worst = [np.abs(_left_over(lab, each)).max() for each in (components, factors)]
+    worst = [_largest_left_over(units, each).max() for each in (components, factors)]
     return Exhibit(
         panels,
         {
@@ -231,8 +259,8 @@ def against_pca(lab: Lab) -> Exhibit:
     answers=(message("PCA"), message("Factor analysis"), message("Both")),
     right=1,
     seen=message(
-        "PCA follows variance, so its first component is the noise. The item correlates with nothing, so "
-        "factor analysis counts nearly all of it as the item’s own."
+        "PCA follows variance, so from a spread of 2.5 its first component is the noise. The item correlates "
+        "with nothing, so at any spread factor analysis counts nearly all of it as the item’s own."
     ),
     controls=(slider("spread", message("Spread of the noise"), evenly(0.5, 5, 18), 3),),
     dataset="questionnaire",

@@ -90,7 +90,7 @@ def mixing(lab: Lab) -> Exhibit:
     heading=message("Uncorrelated is not the same as unmixed"),
     text=message(
         "PCA picks axes at right angles, so its components are uncorrelated. But the sources run along the "
-        "edges of the sheared square, which are not at right angles. Each component is still a blend."
+        "edges of the square, which any leak shears out of right angles. Each component is still a blend."
     ),
     controls=LEAKS,
 )

@@ -1,6 +1,7 @@
 """Kernel PCA."""
 
 import itertools
+import math
 from collections import defaultdict
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ import numpy as np
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message
 from eigenlens.core.parameters import Number
+from eigenlens.core.result import Reduction
 from eigenlens.core.table import Floats
 from eigenlens.figures import sketches as draw
 from eigenlens.figures.sheet import Panel
@@ -34,6 +36,7 @@ from eigenlens.reducers.kpca.kernels import Kernel
 SHAPE = choice("shape", message("Shape"), {"circles": message("Circles"), "moons": message("Moons")})
 GAMMA, DATA, KERNEL_PCA = message("Gamma γ"), message("The data"), message("Kernel PCA")
 MOST_MATRIX_ROWS = 150
+GAUSSIAN = "kpca-rbf"
 
 
 def _best_cut(lab: Lab, scores: Floats) -> Measure:
@@ -96,8 +99,10 @@ def curved(lab: Lab) -> Exhibit:
 
 
 def _gamma_for(outline: Outline) -> Number:
-    """Distances grow with the number of features, so a wider table starts with a smaller gamma."""
-    stops, suited = decades(-4, 2), 2 / len(outline.plan.features)
+    """Squared distances grow with the total variance, so the start and the ends follow it."""
+    suited = 2 / outline.variance
+    power = math.floor(math.log10(suited))
+    stops = decades(min(-4, power - 3), max(2, power + 3))
     return slider("gamma", GAMMA, stops, min(stops, key=lambda stop: abs(stop - suited)))
 
 
@@ -137,12 +142,17 @@ def likeness(lab: Lab) -> Exhibit:
     )
 
 
+def _kept(found: Reduction) -> Message | None:
+    shares = found.axis_shares
+    return None if shares is None else message("{share:.0%} of the variance", share=shares[:2].sum())
+
+
 def _grid(name: str, areas: str, heading: Message, text: Message, seen: Message, maths: str = "") -> Step:
     """A step that walks one of the Grid view's presets."""
     preset = next(each for each in METHOD.presets if each.name == name)
 
     def show(lab: Lab) -> Exhibit:
-        panels, remarks = [], defaultdict[Message, list[str]](list)
+        panels, said, remarks = [], set[Message](), defaultdict[Message, list[str]](list)
         for values in itertools.product(*preset.vary.values()):
             options = dict(zip(preset.vary, values, strict=True))
             try:
@@ -153,11 +163,13 @@ def _grid(name: str, areas: str, heading: Message, text: Message, seen: Message,
                 )
                 continue
             title = formula(result.plan.settings)
-            panels.append(lab.picture(title, result.reduction.coordinates, 6, one_scale=False))
+            kept = _kept(result.reduction) if name == GAUSSIAN else None
+            panels.append(lab.picture(title, result.reduction.coordinates, 6, one_scale=False, remark=kept))
             for note in result.reduction.notes:
-                remarks[note].append(title)
-        # What several panels say is said once.
-        lab.notes = [note for note in lab.notes if note not in remarks] + [
+                said.add(note)
+                remarks[note.given(advice="")].append(title)
+        # What several panels say is said once, with no advice on a parameter that the grid has fixed.
+        lab.notes = [note for note in lab.notes if note not in said] + [
             note
             if len(titles) == len(panels)
             else message("{panel}: {note}", panel=listing(titles, 1), note=note)
@@ -192,7 +204,7 @@ polynomial = _grid(
     r"k(x, z) = (\gamma\, x \cdot z + r)^p",
 )
 gaussian = _grid(
-    "kpca-rbf",
+    GAUSSIAN,
     "ab cd",
     message("A narrow RBF kernel sees only the densest spots"),
     message(
@@ -207,8 +219,8 @@ sigmoid = _grid(
     "ace bdf",
     message("The sigmoid kernel saturates easily"),
     message(
-        "Past about 3, tanh is flat: every pair of rows gets a likeness of almost 1, and the picture shows "
-        "only the little that is left."
+        "Past about 3, tanh is flat. Pairs of rows that get that far all have a likeness of almost 1, and "
+        "the picture shows only the little that is left."
     ),
     message("Raw iris saturates it from γ = 0.1. Standardise, and all six panels recover."),
     r"k(x, z) = \tanh(\gamma\, x \cdot z + r)",

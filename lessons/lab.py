@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, cast
@@ -29,6 +29,10 @@ from eigenlens.reducers import methods
 
 FEATURES = next(each for each in PREPARATION if each.name == "features")
 MOST_DOTS = 2000
+MOST_LISTED = 13
+"""The features that a figure can name."""
+MOST_OFFERED = 100
+"""The features in a menu, or along a matrix that names only some."""
 NUMBERS_KEPT = 20_000_000
 
 
@@ -66,9 +70,9 @@ class Lab:
         assert self.recipe
         return self.tables.read(self.recipe.reading)
 
-    def load(self, dataset: str, **reading: Any) -> None:
+    def load(self, dataset: str, **options: Any) -> None:
         """For a step whose controls decide its table."""
-        self.recipe = build_recipe(Source("builtin", dataset), reading)
+        self.recipe = build_recipe(Source("builtin", dataset), options)
 
     def run(self, method: str, **options: Any) -> Run:
         recipe, frames = self._recipe(method, options), {}
@@ -97,36 +101,54 @@ class Lab:
     def data(self, **preparation: Any) -> Prepared:
         return self.problem(**preparation).data
 
-    def name(self, control: str) -> str:
-        """The feature that a control has chosen."""
+    def place(self, control: str) -> int:
+        """That of the feature which a control has chosen, among all features."""
         assert self.outline
-        return self.outline.features[int(self[control]) - 1]
+        offered, everything = self.outline.features, self.outline.plan.features
+        if len(offered) == MOST_OFFERED < len(everything):
+            self.notes.append(
+                message("The menus offer the {count} features that vary most.", count=MOST_OFFERED)
+            )
+        return everything.index(offered[int(self[control]) - 1])
+
+    def names(self, places: Iterable[int]) -> list[str]:
+        """Of these features, as a link spells them."""
+        assert self.outline
+        return [self.outline.plan.features[at] for at in places]
+
+    def titles(self, places: Iterable[int]) -> list[str]:
+        return list(map(self.table.title, self.names(places)))
+
+    @property
+    def pair_places(self) -> list[int]:
+        return [self.place("x"), self.place("y")]
 
     def pair(self, **preparation: Any) -> tuple[Floats, list[str]]:
-        """The values and the names of the features that the controls `x` and `y` have chosen."""
-        data, names = self.data(**preparation), [self.name("x"), self.name("y")]
+        """The values and the titles of the features that the controls `x` and `y` have chosen."""
+        data = self.data(**preparation)
         self._note_scaling(data.settings)
-        return data.values[:, [data.features.index(name) for name in names]], names
+        return data.values[:, self.pair_places], self.titles(self.pair_places)
 
     def only_pair(self) -> dict[str, str]:
         """The part of a link that keeps just those features, where they are two of the table's columns."""
-        names = {self.name("x"), self.name("y")}
-        columns = [name for name in self.table.roles if name in names]
+        columns = [name for name in dict.fromkeys(self.names(self.pair_places)) if name in self.table.roles]
         return {FEATURES.name: FEATURES.spell(columns)} if len(columns) == 2 else {}
 
-    def listed(self, **preparation: Any) -> tuple[list[int], Sequence[str]]:
-        """The places and the names of the features that there is room to list."""
-        assert self.outline
-        everything, names = self.data(**preparation).features, self.outline.features
-        if len(names) < len(everything):
+    def listed(self, values: Floats, chosen: Sequence[int] = (), most: int = MOST_LISTED) -> list[int]:
+        """The places of the features that there is room for: the `chosen`, and those of the largest values.
+
+        `values` has a row for each feature. Its columns take turns, so that each shows its own largest.
+        """
+        ranked = np.argsort(-np.abs(values), axis=0, kind="stable")[:most].ravel().tolist()
+        if len(values) > most:
             self.notes.append(
                 message(
-                    "The figure lists the {count} features that vary most, of {total:,}.",
-                    count=len(names),
-                    total=len(everything),
+                    "Of the {total:,} features, the figure has room only for those with the largest values. "
+                    "Its numbers come from all.",
+                    total=len(values),
                 )
             )
-        return [everything.index(name) for name in names], names
+        return sorted(list(dict.fromkeys([*chosen, *ranked]))[:most])
 
     def some(self, most: int) -> Integers:
         """The rows that there is room to draw."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message, text
 from eigenlens.core.table import Floats, Integers
 from eigenlens.datasets.builtin import Label
@@ -120,7 +121,16 @@ def relabelling(lab: Lab) -> Exhibit:
     any_table=True,
 )
 def many(lab: Lab) -> Exhibit:
-    pca, lda = (lab.project(method, scale=lab["scale"]) for method in ("pca", "lda"))
+    try:
+        pca, lda = (lab.project(method, scale=lab["scale"]) for method in ("pca", "lda"))
+    except InputError as error:
+        if error.setting != "label":
+            raise
+        problem = message(
+            "This step needs a label that sorts the rows into groups, and this table has none. Rerun it on "
+            "another table, or go on to the next step."
+        )
+        raise InputError(problem, "dataset") from error
     return Exhibit(
         [
             lab.picture(PCA, pca.coordinates, one_scale=False),

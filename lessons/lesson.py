@@ -20,15 +20,20 @@ if TYPE_CHECKING:
     from eigenlens.lessons.lab import Lab
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Outline:
     """What a step's controls need to know of its table."""
 
     plan: Plan
     features: tuple[str, ...]
-    """All of them, or of a wide table the few that vary most."""
+    """Those that the menus offer: all that vary, or of a very wide table those that vary most."""
+    titles: tuple[Message, ...]
+    leading: tuple[int, ...]
+    """The numbers, from 1, of the few that vary most. The menus start on these."""
     components: int
     """How many components the controls may offer."""
+    variance: float
+    """The total of the prepared features."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +90,7 @@ class Step:
     dataset: str | None = None
     any_table: bool = False
     """The student's table may take the place of `dataset`."""
+    fewest_features: int = 2
     answers: tuple[Message, ...] = ()
     """With these, the step is a question, and hides its outcome until one is chosen."""
     right: int = 0
@@ -153,8 +159,8 @@ def feature(name: str, label: Message, default: int) -> Fitted:
     """Its value is the feature's number in the outline, from 1."""
 
     def chooser(outline: Outline) -> Choice:
-        names = {str(at): message("{name}", name=each) for at, each in enumerate(outline.features, 1)}
-        return choice(name, label, names, str(min(default, len(names))))
+        titles = {str(at): title for at, title in enumerate(outline.titles, 1)}
+        return choice(name, label, titles, str(outline.leading[:default][-1]))
 
     return Fitted(name, chooser)
 

@@ -24,15 +24,16 @@ ON_IRIS = {"dataset": "iris", "any_table": True}
 KEPT = message("Variance kept")
 
 
-def _raw_link(names: list[str]) -> dict[str, str]:
-    return {"show": "raw", "dims": "2", "x": names[0], "y": names[1]}
+def _raw_link(lab: Lab) -> dict[str, str]:
+    across, up = lab.names(lab.pair_places)
+    return {"show": "raw", "dims": "2", "x": across, "y": up}
 
 
 @step(
-    heading=message("Two features show only part of a table"),
+    heading=message("A plot shows only two features at a time"),
     text=message(
         "Each row of a table is a point, with one coordinate for each feature. A page has room for just two "
-        "of them. Try a few pairs: PCA will look for a better view than any pair can give."
+        "of them. Try a few pairs: none keeps more variance in view than PCA will."
     ),
     seen=message(
         "Iris has four features. The two petal measurements rise and fall together almost perfectly."
@@ -49,7 +50,7 @@ def two_features(lab: Lab) -> Exhibit:
             "correlation": Measure(message("Correlation"), correlation(points)),
             "share": Measure(message("Share of the variance in view"), share, ".1%"),
         },
-        _raw_link(names),
+        _raw_link(lab),
     )
 
 
@@ -88,7 +89,7 @@ def turning(lab: Lab) -> Exhibit:
             "total": Measure(message("Total"), total, ".3g"),
             "best": Measure(message("PCA’s angle"), bearing(loadings(reduce(points, "pca"))[:, 0]), ".0f°"),
         },
-        _raw_link(names),
+        _raw_link(lab),
         "aaabb",
     )
 
@@ -122,7 +123,7 @@ def centring(lab: Lab) -> Exhibit:
             "y": Measure(message("Mean up"), moved[:, 1].mean()),
             "variance": Measure(message("Variance of the two"), moved.var(axis=0, ddof=1).sum(), ".3g"),
         },
-        _raw_link(names),
+        _raw_link(lab),
     )
 
 
@@ -138,11 +139,14 @@ def centring(lab: Lab) -> Exhibit:
     **ON_IRIS,
 )
 def covariances(lab: Lab) -> Exhibit:
-    (points, pair), (places, names) = lab.pair(), lab.listed()
-    covariance, column, row = np.cov(lab.data().values[:, places].T), int(lab["x"]) - 1, int(lab["y"]) - 1
+    (points, pair), values = lab.pair(), lab.data().values
+    centred = points - points.mean(axis=0)
+    places = lab.listed(values.T @ centred, lab.pair_places)
+    covariance, names = np.cov(values[:, places].T), lab.titles(places)
+    column, row = map(places.index, lab.pair_places)
     rows, numbers, form = draw.numbered(names), draw.numbers(len(names)), ".2f" if len(names) <= 7 else ""
     cells = draw.matrix(message("Covariance matrix C"), covariance, rows, numbers, form=form)
-    centred, titles = points - points.mean(axis=0), [draw.fitted(name) for name in pair]
+    titles = [draw.fitted(name) for name in pair]
     box = draw.line(column + np.array([-1, 1, 1, -1, -1]) / 2, row + np.array([-1, -1, 1, 1, -1]) / 2, INK)
     return Exhibit(
         [
@@ -150,7 +154,7 @@ def covariances(lab: Lab) -> Exhibit:
             lab.picture(message("The marked pair, centred"), centred, names=titles),
         ],
         {"covariance": Measure(message("Covariance of the pair"), covariance[row, column], ".3g")},
-        _raw_link(pair),
+        _raw_link(lab),
         "aaabb",
     )
 
@@ -169,8 +173,16 @@ def covariances(lab: Lab) -> Exhibit:
 def eigenvectors(lab: Lab) -> Exhibit:
     points, names = lab.pair()
     points = points - points.mean(axis=0)
-    covariance, vector = np.cov(points.T), direction(lab["angle"])
-    turns = np.array([between(each, covariance @ each) for each in direction(np.arange(181)).T])
+    covariance, vectors = np.cov(points.T), direction(np.arange(181)).T
+    # An eigenvector falls between whole degrees, where C may turn v sharply. The nearest stop snaps to it.
+    for exact in np.linalg.eigh(covariance)[1].T:
+        along = vectors @ exact
+        near = np.abs(along) >= np.cos(np.radians(0.5))
+        vectors[near] = np.outer(np.sign(along[near]), exact)
+    # Across two features that are one, Cv vanishes and has no direction.
+    vanishes = np.linalg.norm(vectors @ covariance, axis=1) < 1e-14 * np.trace(covariance)
+    turns = np.where(vanishes, 0, [between(each, covariance @ each) for each in vectors])
+    vector = vectors[lab["angle"]]
     reach = max(reach_of(points), 1, spectrum(reduce(points, "pca"))[0])
     arrows = [*draw.arrow(covariance @ vector, "Cv", RIVAL), *draw.arrow(vector, "v", INK)]
     return Exhibit(
@@ -184,7 +196,7 @@ def eigenvectors(lab: Lab) -> Exhibit:
             "turn": Measure(message("Turned by"), turns[lab["angle"]], ".0f°"),
             "stretch": Measure(message("Stretched by"), float(np.linalg.norm(covariance @ vector)), ".3g"),
         },
-        _raw_link(names),
+        _raw_link(lab),
         "aaabb",
     )
 

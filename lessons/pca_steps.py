@@ -5,7 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from eigenlens.core.messages import message
+from eigenlens.core.result import Reduction
 from eigenlens.figures import sketches as draw
+from eigenlens.figures.sheet import Panel
 from eigenlens.figures.sketches import ACCENT
 from eigenlens.lessons.lab import Lab, loadings, reduce, shares, spectrum
 from eigenlens.lessons.lesson import (
@@ -39,11 +41,12 @@ MOST_BARS = 30
     **ON_IRIS,
 )
 def sorting(lab: Lab) -> Exhibit:
-    found, (places, names) = lab.project("pca"), lab.listed()
+    found = lab.project("pca")
     at = min(lab["component"], found.coordinates.shape[1]) - 1
     name, scores = methods()["pca"].axis_names(at + 1)[at], found.coordinates[:, at]
     reach, title = 1.05 * np.abs(found.coordinates).max(), message("The rows along {name}", name=name)
-    weights = loadings(found)[places, at]
+    places = lab.listed(loadings(found)[:, at])
+    names, weights = lab.titles(places), loadings(found)[places, at]
     return Exhibit(
         [
             draw.columns(message("Eigenvalues"), spectrum(found)[:MOST_BARS], [at], COMPONENT),
@@ -102,7 +105,7 @@ def scree(lab: Lab) -> Exhibit:
     heading=message("Projecting gives each row its new coordinates"),
     text=message(
         "A row’s score y on a component is its centred values times that eigenvector. The first two scores "
-        "make the flat picture with the most variance. Try any other pair, and watch the cloud shrink."
+        "make the flat picture with the most variance. Try later components, and watch the cloud shrink."
     ),
     seen=message("PCA never saw the species, yet the first component sets setosa wholly apart."),
     maths=r"y_{ij} = (x_i - \mu) \cdot v_j",
@@ -116,7 +119,9 @@ def projecting(lab: Lab) -> Exhibit:
     found = lab.project("pca")
     chosen = [min(lab[key], found.coordinates.shape[1]) - 1 for key in ("across", "up")]
     names = [f"{methods()['pca'].axis_names(at + 1)[at]} ({shares(found)[at]:.1%})" for at in chosen]
-    reach = 1.05 * np.abs(found.coordinates[:, :2]).max(axis=0)
+    # The axes keep the first picture's size, so that a smaller cloud looks smaller.
+    extents = np.abs(found.coordinates).max(axis=0)
+    reach = 1.05 * np.maximum(extents[:2], extents[chosen])
     panel = lab.picture(message("The projection"), found.coordinates[:, chosen], names=names)
     return Exhibit(
         [
@@ -131,13 +136,21 @@ def projecting(lab: Lab) -> Exhibit:
     )
 
 
+def _parts(lab: Lab, found: Reduction, chosen: int) -> Panel:
+    parts = loadings(found)[:, 0] ** 2
+    places, title = lab.listed(parts, [chosen]), message("Each feature’s part in PC1")
+    colours = [ACCENT if place == chosen else draw.FAINT for place in places]
+    return draw.named_bars(title, lab.titles(places), parts[places], colours, range=[0, 1], tickformat=".0%")
+
+
 @step(
     heading=message("Standardising stops the units from deciding"),
     text=message(
-        "Variance depends on units. Multiply one feature, as if its metres became centimetres, and it takes "
-        "over the first component. Dividing each feature by its standard deviation s gives all an equal say, "
-        "whatever their units."
+        "Variance depends on units. Multiply one feature, as if its metres became centimetres, and its part "
+        "in the first component grows. Dividing each feature by its standard deviation s gives all an equal "
+        "say, whatever their units."
     ),
+    seen=message("On iris, any feature takes over at 100 times."),
     maths=r"z = \frac{x - \mu}{s}",
     controls=(
         feature("feature", message("Feature"), 2),
@@ -146,23 +159,15 @@ def projecting(lab: Lab) -> Exhibit:
     **ON_IRIS,
 )
 def standardising(lab: Lab) -> Exhibit:
-    data, (places, names) = lab.data(scale="none"), lab.listed(scale="none")
-    at = data.features.index(lab.name("feature"))
+    data, at = lab.data(scale="none"), lab.place("feature")
     values = data.values * np.where(np.arange(len(data.features)) == at, lab["factor"], 1)
     deviations = values.std(axis=0, ddof=1)
     raw, standard = reduce(values, "pca"), reduce(values / np.where(deviations, deviations, 1), "pca")
-    title = message("Each feature’s part in PC1")
-    colours = [ACCENT if place == at else draw.FAINT for place in places]
     return Exhibit(
         [
             lab.picture(message("PCA of the raw features"), raw.coordinates),
             lab.picture(message("PCA of the standardised features"), standard.coordinates),
-            *(
-                draw.named_bars(
-                    title, names, loadings(each)[places, 0] ** 2, colours, range=[0, 1], tickformat=".0%"
-                )
-                for each in (raw, standard)
-            ),
+            *(_parts(lab, each, at) for each in (raw, standard)),
         ],
         {
             "raw": Measure(message("Its part in PC1, raw"), loadings(raw)[at, 0] ** 2, ".1%"),
@@ -196,7 +201,9 @@ def question(lab: Lab) -> Exhibit:
     deviations = data.values.std(axis=0, ddof=1)
     return Exhibit(
         [
-            draw.named_bars(message("Standard deviations"), data.features, deviations),
+            draw.named_bars(
+                message("Standard deviations"), list(map(lab.table.title, data.features)), deviations
+            ),
             replace(bars, secret=True),
         ],
         {"first": Measure(message("Kept by the first component"), parts[0], ".1%")},

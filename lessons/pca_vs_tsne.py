@@ -12,6 +12,7 @@ from eigenlens.lessons.lesson import Exhibit, Lesson, Measure, Outline, fitted_s
 
 CLASSIC = {"learning_rate": 200, "iterations": 1000}
 """With the default perplexity, which is 30 for any table of over 90 rows."""
+FEW_DIGITS = {"omit": "301-1797"}
 NEIGHBOURS = 10
 ROW_STOPS = 100
 PCA, TSNE = message("PCA"), message("t-SNE")
@@ -141,10 +142,10 @@ def distances(lab: Lab) -> Exhibit:
 
 
 @step(
-    heading=message("Which picture survives a second run?"),
+    heading=message("Which picture changes on a second run?"),
     text=message(
-        "We run both methods on iris again with another random seed, starting t-SNE from random positions. "
-        "Which picture will change?"
+        "We run both methods on 300 of the digits, then again with another random seed. t-SNE starts from "
+        "random positions. Which picture will change?"
     ),
     answers=(message("Neither"), message("Only t-SNE’s"), message("Both")),
     right=2,
@@ -153,9 +154,11 @@ def distances(lab: Lab) -> Exhibit:
         "placed anew. Their positions are not a finding."
     ),
     controls=(slider("seed", message("Seed"), range(1, 21), 1),),
-    dataset="iris",
+    dataset="digits",
 )
 def question(lab: Lab) -> Exhibit:
+    # Ten groups never settle the same way twice, as the three of iris can.
+    lab.load("digits", **FEW_DIGITS)
     panels, options = [], {**CLASSIC, "init": "random"}
     for seed in (0, lab["seed"]):
         runs = (PCA, lab.project("pca", seed=seed)), (TSNE, lab.project("tsne", seed=seed, **options))
@@ -163,12 +166,12 @@ def question(lab: Lab) -> Exhibit:
             lab.picture(
                 message("{method}, seed {seed}", method=title, seed=seed),
                 found.coordinates,
-                6,
+                5,
                 secret=seed > 0,
             )
             for title, found in runs
         ]
-    return Exhibit(panels, {}, {"method": "tsne", "seed": lab["seed"], **options}, "ab cd")
+    return Exhibit(panels, {}, {"method": "tsne", "seed": lab["seed"], **options, **FEW_DIGITS}, "ab cd")
 
 
 LESSON = Lesson(

@@ -115,9 +115,9 @@ def sizes(lab: Lab) -> Exhibit:
 @step(
     heading=message("The gap between clusters can mean nothing"),
     text=message(
-        "Seen from the tight blob, the far one is five times as distant as the wide one. But a point attends "
-        "only to its neighbours, and beyond them all distances are just “far”. The true layout returns only "
-        "when perplexity is well above a cluster’s 100 points."
+        "Seen from the tight blob, the far one is five times as distant as the wide one. But beyond a "
+        "point’s neighbours, all distances are just “far”: up to perplexity 50, the gaps look alike. From "
+        "100, a cluster’s size, the far one is drawn further off, but by no steady amount."
     ),
     controls=(USUAL,),
     dataset="blobs",

@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.core.parameters import Number
 from eigenlens.core.result import Reduction
@@ -34,7 +35,11 @@ CELLS = tuple(
 
 
 def _edited(lab: Lab) -> Floats:
-    return np.array([[lab[cell.name] for cell in row] for row in CELLS], float)
+    values = np.array([[lab[cell.name] for cell in row] for row in CELLS], float)
+    if not values.any():
+        problem = message("Every cell is 0, so there is nothing to take apart. Change one.")
+        raise InputError(problem, CELLS[0][0].name)
+    return values
 
 
 def _copy(found: Reduction, rank: int) -> Floats:

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from eigenlens.datasets.builtin import BUILTINS
 from eigenlens.lessons.course import LESSONS
 from support.visitor import Visitor
-from support.wording import EVERY_WORDING, english_in, words_of_builtins
+from support.wording import EVERY_WORDING, english_in
 
 ON_A_CHINESE_TABLE = [
     "point=3&arrows=biplot",
@@ -76,11 +77,43 @@ def test_no_view_has_any_english(reader, tmp_path):
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_no_lesson_has_any_english(reader, name):
-    allowed = words_of_builtins() | {"csv"}
     for number, step in enumerate(LESSONS[name].steps, 1):
         answered = "&try.guess=1" if step.answers else ""
         assert reader.open(f"view=learn&lesson={name}&step={number}{answered}") == "ready"
-        assert english_on(reader, allowed) == set(), number
+        assert english_on(reader, {"csv"}) == set(), number
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "dataset=iris&method=fa&point=3&arrows=biplot&centres=true&shape=species",
+        "dataset=wine&selected=1-12&show=rows",
+        "dataset=questionnaire&show=tables",
+        "dataset=signals&show=traces",
+        "dataset=rings&show=raw",
+        "dataset=digits&scale=standard",
+        "dataset=iris&view=data",
+        "dataset=lesson:factors:6",
+    ],
+)
+def test_built_in_names_are_translated(reader, link):
+    assert reader.open(link) == "ready"
+    if "view=data" in link:
+        reader.page.get_by_text("5.1", exact=True).first.wait_for()
+    assert english_on(reader, {"csv"}) == set()
+
+
+def test_links_keep_the_english_names_and_a_users_own_stay_as_they_are(reader, tmp_path):
+    reader.open("dataset=iris&show=raw")
+    assert "花萼长度" in (card := reader.hover(5.1, 3.5)) and "山鸢尾" in card
+    reader.page.get_by_role("button", name="山鸢尾").click()
+    assert reader.settle() == "ready" and reader.link["focus"] == "setosa"
+    reader.page.locator("#legend .pick").click()
+    assert reader.settle() == "ready" and reader.link["selected"] == "1-50"
+    reader.page.get_by_role("combobox", name="颜色").select_option(label="花瓣宽度（cm）")
+    assert reader.settle() == "ready" and reader.link["color"] == "petal width (cm)"
+    BUILTINS["iris"].load().frame.to_csv(tmp_path / "iris.csv", index=False)
+    assert reader.upload(tmp_path / "iris.csv") == "ready" and "setosa" in reader.text("#legend")
 
 
 def test_one_cached_result_and_one_refusal_serve_both_languages(visitor, reader):

@@ -4,10 +4,20 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from eigenlens.datasets.uploads import is_upload_id
 from eigenlens.lessons.course import LESSONS
 
 FIGURE = "JSON.stringify(graph.data)"
 UNSEEN_PIXELS = "pane => pane.scrollHeight - pane.clientHeight"
+SPOILT_WORDS = """() => {
+    const words = [...document.querySelectorAll("#lesson :is(.heatmap-label, .textpoint) text")];
+    const boxes = words.map(each => each.getBoundingClientRect());
+    const meet = (a, b) => a !== b &&
+        a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+    const clipped = each => each.matches(".textpoint *") && each.closest("[clip-path]");
+    const spoilt = words.filter((each, at) => clipped(each) || boxes.some(other => meet(boxes[at], other)));
+    return words.length ? spoilt.map(each => each.textContent) : ["nothing is written"];
+}"""
 
 
 def measure(visitor, label):
@@ -101,7 +111,7 @@ def test_a_step_reruns_on_an_upload(visitor, tmp_path):
     assert visitor.settle() == "ready"
     assert measure(visitor, "Variance kept") == f"{np.linalg.eigvalsh(table.corr())[1:].sum() / 3:.1%}"
     assert "98%" not in visitor.text("#lesson-words")
-    follow(visitor, "Back")
+    visitor.press("Back")
     assert "<i>a</i>" in visitor.text("#lesson") and "$b$" in visitor.text("#lesson")
 
 
@@ -124,11 +134,35 @@ def test_an_edited_matrix_lasts_and_opens_in_explore(visitor):
     visitor.open("view=learn&lesson=svd")
     visitor.type("Row 1, column 1", "many")
     assert "Row 1, column 1 must be a number" in visitor.text("#status")
-    visitor.type("Row 1, column 1", -20)
-    follow(visitor, "Next")
-    assert visitor.press("Open in Explore") == "ready"
-    matrix = np.array([[-20, 1, 1, 2], [5, 9, 9, 7], [3, 9, 6, 5], [7, 1, 6, 5], [0, 8, 4, 4]])
+    # Neither value is entered: the click is all that follows the typing.
+    for cell, value, button in (
+        ("Row 1, column 1", "-20", "Next"),
+        ("Row 1, column 2", "30", "Open in Explore"),
+    ):
+        visitor.page.get_by_role("textbox", name=cell).fill(value)
+        assert visitor.press(button) == "ready"
+    matrix = np.array([[-20, 30, 1, 2], [5, 9, 9, 7], [3, 9, 6, 5], [7, 1, 6, 5], [0, 8, 4, 4]])
     assert visitor.plot("graph.data[0].y", "scree") == pytest.approx(np.linalg.svd(matrix)[1])
+    assert visitor.page.get_by_role("radio", name="Lesson table").is_checked()
+
+
+@pytest.mark.parametrize("step", ["svd&step=4", "ica&step=1", "factors&step=6&try.guess=1"])
+def test_opening_a_step_in_explore_stores_nothing(visitor, step):
+    visitor.open(f"view=learn&lesson={step}")
+    assert visitor.press("Open in Explore") == "ready" and not is_upload_id(visitor.link["dataset"])
+
+
+@pytest.mark.parametrize(
+    "step",
+    ["factors&step=2&try.factors=5", "factors&step=3", "factors&step=4&try.factors=5", "kernels&step=1"],
+)
+def test_nothing_overprints_or_is_cut_on_a_projector(visitor, step):
+    usual = visitor.page.viewport_size
+    visitor.page.set_viewport_size({"width": 1280, "height": 720})
+    visitor.open(f"view=learn&learn.present=true&lesson={step}")
+    spoilt = visitor.page.evaluate(SPOILT_WORDS)
+    visitor.page.set_viewport_size(usual)
+    assert spoilt == []
 
 
 @pytest.mark.parametrize("step", ["kernels&step=6", "pca-vs-tsne&step=1", "eigenmaps&step=2", "lda&step=2"])

@@ -1,7 +1,5 @@
 """Every step, at the ends of its controls, on awkward tables, and through its link."""
 
-import io
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +8,8 @@ import eigenlens
 from eigenlens.core.errors import InputError
 from eigenlens.core.parameters import Number
 from eigenlens.datasets.builtin import BUILTINS
-from eigenlens.lessons.course import LESSONS, outline
+from eigenlens.lessons.course import LESSONS, exhibit, outline
+from eigenlens.lessons.made_up import made_up_source
 from support.lessons import STEPS, TABLES, Shown, recipe_for, step_of
 
 RANDOM = np.random.default_rng(0)
@@ -76,6 +75,20 @@ def test_a_table_along_one_line_is_refused():
         Shown("pca-steps", 8, np.outer(RANDOM.normal(size=30), [1, 2, -3]))
 
 
+def test_a_matrix_of_zeros_is_refused():
+    with pytest.raises(InputError, match="Every cell is 0"):
+        Shown("svd", 1, **{cell.name: 0 for row in step_of("svd", 1).cells for cell in row})
+
+
+@pytest.mark.parametrize(
+    "name", ["lesson:", "lesson:svd:0", "lesson:svd:1:x11", "lesson:svd:1:x11=1e9", "lesson:svd:4"]
+)
+def test_a_mangled_name_of_a_made_up_table_is_refused(name):
+    with pytest.raises(InputError) as refusal:
+        made_up_source(name, lambda task: exhibit(task.argument, lambda progress: None, TABLES))
+    assert refusal.value.setting == "dataset"
+
+
 def test_a_long_table_is_drawn_in_part_and_measured_in_full():
     long = table(5000, 3)
     shown = Shown("pca-steps", 1, long)
@@ -85,12 +98,13 @@ def test_a_long_table_is_drawn_in_part_and_measured_in_full():
 
 @pytest.mark.parametrize(
     ("lesson", "number", "panel"),
-    [("kernels", 2, 2), ("lda", 4, 2), ("eigenmaps", 5, 2), ("reading-tsne", 6, 2)],
+    [("kernels", 2, 2), ("lda", 4, 2), ("eigenmaps", 5, 2), ("reading-tsne", 6, 2), ("pca-vs-tsne", 4, 4)],
 )
 def test_the_link_gives_the_same_picture(lesson, number, panel):
     shown = Shown(lesson, number)
     options, made_up = dict(shown.exhibit.link), shown.exhibit.table
-    source = options.pop("dataset", step_of(lesson, number).dataset) or pd.read_csv(io.StringIO(made_up.csv))
+    source = options.pop("dataset", step_of(lesson, number).dataset) or made_up.frame
+    options |= {"scale": made_up.scale} if made_up else {}
     assert eigenlens.project(source, **options).coordinates.to_numpy() == pytest.approx(
         shown.points(panel), abs=1e-3
     )

@@ -7,7 +7,7 @@ from sklearn.datasets import load_iris, load_wine
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from eigenlens.datasets.builtin import BUILTINS
-from support.lessons import claim
+from support.lessons import claim, over_range
 
 IRIS, SPECIES = load_iris(return_X_y=True)
 PAIR = np.cov(IRIS[:, [0, 2]].T)
@@ -15,7 +15,7 @@ MATRIX = np.array([[1, 1, 1, 2], [5, 9, 9, 7], [3, 9, 6, 5], [7, 1, 6, 5], [0, 8
 
 
 def test_no_pair_of_features_matches_pca():
-    show = claim("pca-steps", 1, "almost perfectly", "a better view than any pair")
+    show = claim("pca-steps", 1, "almost perfectly", "none keeps more variance in view")
     assert show(x=3, y=4)["correlation"] > 0.95
     assert max(show(x=x, y=y)["share"] for x in range(1, 5) for y in range(1, x)) < 0.977
 
@@ -43,11 +43,18 @@ def test_the_covariance_matrix():
     assert shown["covariance"] == approx(np.cov(IRIS.T)[1, 2]) and shown["covariance"] < 0
 
 
+@pytest.mark.parametrize(("x", "y"), [(x, y) for x in range(1, 5) for y in range(1, x + 1)])
+def test_two_stops_of_the_slider_line_up(x, y):
+    turns = claim("pca-steps", 5, "until Cv lines up")(x=x, y=y).lines(2)[0][:180]
+    exact = np.degrees(np.arctan2(*np.linalg.eigh(np.cov(IRIS[:, [x - 1, y - 1]].T))[1][::-1]))
+    assert np.flatnonzero(turns < 1e-3).tolist() == sorted(exact.round() % 180)
+
+
 def test_two_directions_are_not_turned():
     show = claim("pca-steps", 5, "Two directions do so, at right angles", "stretch λ is the variance")
     first, second = show(angle=67), show(angle=157)
-    assert first["turn"] < 1 and second["turn"] < 5 and show()["turn"] > 40
-    assert [second["stretch"], first["stretch"]] == approx(np.linalg.eigvalsh(PAIR), rel=0.01)
+    assert max(first["turn"], second["turn"]) < 1e-6 and show()["turn"] > 40
+    assert [second["stretch"], first["stretch"]] == approx(np.linalg.eigvalsh(PAIR))
 
 
 def test_components_are_sorted():
@@ -63,11 +70,12 @@ def test_two_components_keep_98_percent_and_set_setosa_apart():
     first = show().points(1)[:, 0]
     assert first[SPECIES == 0].max() < first[SPECIES > 0].min()
     assert show(across=1, up=3)["kept"] < show()["kept"]
+    assert all(shown.holds_all(1) for shown in over_range("pca-steps", 8, most=16))
 
 
 def test_units_decide_unless_standardised():
-    show = claim("pca-steps", 9, "takes over the first component", "whatever their units")
-    assert show()["raw"] < 0.01 and show(factor=100)["raw"] > 0.99
+    show = claim("pca-steps", 9, "any feature takes over at 100 times", "whatever their units")
+    assert show()["raw"] < 0.01 and min(show(feature=at, factor=100)["raw"] for at in range(1, 5)) > 0.99
     assert show(factor=100)["standard"] == approx(show()["standard"])
     show = claim("pca-steps", 10, "More than 99%", "Proline", "about a third")
     assert show()["first"] > 0.99 and show(scale="standard")["first"] == approx(1 / 3, abs=0.04)
@@ -107,14 +115,15 @@ def test_centred_svd_is_pca():
 
 def test_a_times_table_has_one_layer():
     show = claim("svd", 5, "One", "the other five appear, but stay small")
-    assert (show()["rank"], show(noise=1)["rank"]) == (1, 6) and show(noise=1)["error"] < 0.1
+    assert show()["rank"] == 1
+    assert all(shown["rank"] == 6 and shown["error"] < 0.12 for shown in over_range("svd", 5)[1:])
 
 
 def test_pca_leaves_the_sounds_mixed():
     show = claim("ica", 1, "leaks into the other’s microphone")
     assert abs(show(a=0, b=0)["correlation"]) < 0.05 and show()["correlation"] > 0.8
-    shown = claim("ica", 2, "components are uncorrelated", "still a blend")()
-    assert shown["correlation"] == approx(0, abs=1e-9) and shown["match"] < 0.8
+    for shown in over_range("ica", 2, "components are uncorrelated", "still a blend", most=20):
+        assert shown["correlation"] == approx(0, abs=1e-9) and shown["match"] < 0.9
 
 
 def test_each_peak_of_non_gaussianity_is_a_source():
@@ -124,9 +133,9 @@ def test_each_peak_of_non_gaussianity_is_a_source():
     assert min(show(angle=start + curve[start : start + 90].argmax())["match"] for start in (0, 90)) > 0.995
 
 
-@pytest.mark.parametrize(("a", "b"), [(0, 0), (0.9, 0.9), (0, 0.9), (0.7, 0.5), (0.3, 0.1)])
-def test_ica_recovers_any_mixture(a, b):
-    assert claim("ica", 4, "However you mix them")(a=a, b=b)["ica"] > 0.995
+def test_ica_recovers_any_mixture():
+    for shown in over_range("ica", 4, "However you mix them", "where PCA cannot", most=20):
+        assert shown["ica"] > 0.995 and shown["pca"] < 0.9
 
 
 def test_three_sources_need_three_components():
@@ -152,7 +161,7 @@ def test_the_survey_has_three_traits():
 
 
 def test_rotation_keeps_the_fit():
-    show = claim("factors", 3, "equally well", "each item lies near one axis, or near neither")
+    show = claim("factors", 3, "equally well", "each item near one axis, or near neither")
     best = show(angle=show().lines(3)[0].argmax())
     assert best["explained"] == approx(show()["explained"])
     assert np.abs(best.cells(2)).min(axis=1).max() < 0.2 and np.abs(show().cells(2)).min(axis=1).max() > 0.4
@@ -167,8 +176,10 @@ def test_rotation_keeps_the_fit():
 def test_factors_against_components():
     shown = claim("factors", 5, "PCA explains more variance", "fit the correlations better")()
     assert shown["pca"] > shown["fa"] + 0.1 and shown["fa_left"] < shown["pca_left"] / 2
-    shown = claim("factors", 6, "its first component is the noise", "nearly all of it as the item’s own")()
-    assert abs(shown.cells(2)[-1, 0]) > 0.99 and shown["fa"] < 0.02
+    said = "from a spread of 2.5 its first component is the noise", "at any spread", "the item’s own"
+    for shown in over_range("factors", 6, *said, most=19):
+        assert abs(shown.cells(2)[-1, 0]) > 0.97 or shown.controls["spread"] < 2.5
+        assert shown["fa"] < 0.02
 
 
 def test_labels_decide_the_best_axis():
@@ -176,9 +187,9 @@ def test_labels_decide_the_best_axis():
     assert show()["pca"] == approx(30, abs=3) and show()["separation"] < 0.02
     assert show().lines(2)[0].argmax() == approx(show()["lda"], abs=1)
     show = claim("lda", 2, "its axis holds still", "LDA’s axis follows them")
-    for border in (0, 30, 60):
-        assert show(border=border)["pca"] == show()["pca"]
-        assert show(border=border)["lda"] == approx(border + 90, abs=10)
+    for shown in over_range("lda", 2, most=20):
+        assert shown["pca"] == show()["pca"]
+        assert (shown["lda"] - shown.controls["border"]) % 180 == approx(90, abs=15)
 
 
 def test_lda_ignores_units():
@@ -191,5 +202,6 @@ def test_lda_ignores_units():
 
 
 def test_lda_separates_noise():
-    shown = claim("lda", 4, "Three clean groups", "only guessing")()
-    assert shown["seen"] == 1 and shown["unseen"] == approx(1 / 3, abs=0.12)
+    for shown in over_range("lda", 4, "Three clean groups", "only guessing", most=10):
+        assert shown["seen"] == 1 or shown.controls["features"] < 50
+        assert shown["unseen"] == approx(1 / 3, abs=0.17)

@@ -8,13 +8,13 @@ from scipy.linalg import eigh
 from scipy.spatial import procrustes
 from scipy.spatial.distance import cdist, pdist, squareform
 from scipy.stats import spearmanr
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_digits, load_iris
 from sklearn.decomposition import PCA
 from sklearn.metrics.pairwise import rbf_kernel
 
 import eigenlens
 from eigenlens.datasets.builtin import BUILTINS
-from support.lessons import claim
+from support.lessons import claim, over_range
 
 IRIS, SPECIES = load_iris(return_X_y=True)
 SETOSA = SPECIES == 0
@@ -46,13 +46,14 @@ def widest_opening(points):
 
 @pytest.mark.parametrize(("shape", "gamma"), [("circles", 4), ("moons", 20)])
 def test_a_kernel_succeeds_where_pca_fails(shape, gamma):
-    assert claim("kernels", 1, "the colours overlap")(shape=shape)["cut"] < 0.8
+    show = claim("kernels", 1, "the colours overlap")
+    assert max(show(shape=shape, noise=noise)["cut"] for noise in (0, 0.05, 0.1, 0.2)) < 0.8
     assert claim("kernels", 2, "At γ = 4", "about 20")(shape=shape, gamma=gamma)["cut"] == 1
 
 
 def test_the_kernel_matrix():
     show = claim("kernels", 3, "everything is alike", "like only itself", "three blocks")
-    assert show().cells(1) == approx(rbf_kernel(IRIS, gamma=0.5), abs=1e-4)
+    assert show().cells(1) == approx(rbf_kernel(IRIS, gamma=0.4), abs=1e-4)
     assert show(gamma=1e-4)["likeness"] > 0.99 and show(gamma=100)["likeness"] < 0.01
     blocks = show().cells(1).reshape(3, 50, 3, 50).mean(axis=(1, 3))
     assert blocks.diagonal().min() > 1.5 * blocks[~np.eye(3, dtype=bool)].max()
@@ -73,6 +74,8 @@ def test_the_four_grids():
     shown = claim("kernels", 6, "less of the variance in each panel")()
     runs = [eigenlens.project("iris", "kpca", gamma=gamma) for gamma in (0.5, 1, 4, 10)]
     assert (np.diff([each.variance_ratio[:2].sum() for each in runs]) < 0).all()
+    said = [f"{each.variance_ratio[:2].sum():.0%} of the variance" for each in runs]
+    assert [str(panel.remark) for panel in shown.exhibit.panels] == said and len(set(said)) == 4
     assert unlike(shown.points(4), runs[3].coordinates) < 1e-9
 
     show = claim("kernels", 7, "saturates it from γ = 0.1", "all six panels recover")
@@ -86,7 +89,7 @@ def test_a_small_gamma_is_pca():
     assert show(gamma=2)["cut"] == 1
 
 
-@pytest.mark.parametrize("neighbors", [5, 15])
+@pytest.mark.parametrize("neighbors", [5, 6, 8, 11, 15])
 def test_the_graph_follows_the_roll(neighbors):
     assert claim("eigenmaps", 1, "5 to 15 neighbours", "one piece")(neighbors=neighbors)["pieces"] == 1
     assert claim("eigenmaps", 5)(neighbors=neighbors)["order"] > 0.99
@@ -105,6 +108,11 @@ def test_w_d_and_l(neighbors):
     shown = claim("eigenmaps", 3, "smallest λ above zero stretches them least")(neighbors=neighbors)
     assert shown.cells(2) == approx(degrees - weights)
     assert shown["stretch"] == approx(eigh(degrees - weights, degrees)[0][1])
+
+
+def test_a_graph_in_pieces_is_noted():
+    for shown in over_range("eigenmaps", 3, "For a graph in one piece"):
+        assert ("in 3 pieces" in shown.notes) == (shown.controls["neighbors"] == 1) == (shown["pieces"] > 1)
 
 
 def test_the_fourth_eigenvector_opens_the_sheet():
@@ -139,10 +147,14 @@ def test_what_pca_and_tsne_keep():
 
 
 def test_only_tsne_changes_with_the_seed():
-    shown = claim("pca-vs-tsne", 4, "Only t-SNE’s", "the same groups")()
-    assert shown.points(1) == approx(shown.points(3))
-    assert np.abs(shown.points(2) - shown.points(4)).mean() > 1
-    assert strangers(shown.points(4), SETOSA) == 0
+    digits = load_digits().target[:300]
+    for shown in over_range(
+        "pca-vs-tsne", 4, "Which picture changes", "Only t-SNE’s", "the same groups", most=3
+    ):
+        assert shown.points(1) == approx(shown.points(3))
+        first, second = (points - points.mean(axis=0) for points in (shown.points(2), shown.points(4)))
+        assert np.linalg.norm(first - second) > 0.5 * np.linalg.norm(first)
+        assert strangers(second, digits) < 0.05
 
 
 @pytest.mark.parametrize("shape", ["circles", "moons", "blobs"])
@@ -166,9 +178,13 @@ def test_setosa_survives():
 def test_sizes_and_gaps_can_mean_nothing():
     shown = claim("reading-tsne", 3, "five times as wide", "they look alike")()
     assert round(shown["data"]) == 5 and shown["picture"] == approx(1, abs=0.25)
-    show = claim("reading-tsne", 4, "five times as distant", "well above a cluster’s 100 points")
-    assert round(show()["data"]) == 5 and show()["picture"] < 2
-    assert max(show(perplexity=each)["picture"] for each in (150, 200)) > 3
+    show = claim("reading-tsne", 4, "five times as distant", "up to perplexity 50", "From 100", "no steady")
+    low, high = (
+        [show(perplexity=each)["picture"] for each in stops]
+        for stops in ((2, 10, 30, 50), (100, 150, 200, 299))
+    )
+    assert round(show()["data"]) == 5 and low == approx([1] * 4, abs=0.35)
+    assert min(high) > 2 and np.ptp(high) > 0.5
 
 
 def test_noise_looks_clustered():
