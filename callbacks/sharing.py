@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 from dash import Dash
 from flask import Flask, Response, abort, request
@@ -51,7 +52,8 @@ def connect(app: Dash, workspace: Workspace) -> None:
                 except OSError as error:
                     raise storage_error(error, upload.name) from error
             changes = _after(visit, named) if deed in ("delete", "restore") else None
-            return json_response({"menu": _contents(visit), "changes": changes})
+            erased = [each for each in named if deed == "erase" and each.deleted is not None]
+            return json_response({"menu": _contents(visit, erased), "changes": changes})
 
 
 def _own_upload(workspace: Workspace, upload_id: str) -> Upload:
@@ -86,7 +88,8 @@ def _after(visit: Visit, named: list[Upload]) -> Changes:
     return {OPEN: visit.dataset} if visit.view.look["annotations"] in gone else {}
 
 
-def _contents(visit: Visit) -> Node:
+def _contents(visit: Visit, erased: list[Upload]) -> Node:
+    """Files just `erased` are listed once more, or the next one would slide under the finger."""
     workspace, door, link = visit.workspace, visit.workspace.door, visit.view.link
     if shows_table(visit):
         # The bare address would show each visitor the table as they left it.
@@ -98,11 +101,12 @@ def _contents(visit: Visit) -> Node:
             for key, value in link.items()
             if among(key, (VIEW.name, LANGUAGE.name, *OF_THE_LESSON)) and key != ASIDE
         }
+    own = [*workspace.own_uploads(), *(replace(each, deleted=0) for each in erased)]
     address = door.url_for_others(request.host) if door.shared else None
     return sharing.contents(
         (address or "./") + query_of(link),
         [each for each in _own_files(workspace, link).values() if not each.shared],
-        workspace.own_uploads(),
+        sorted(own, key=lambda each: each.created),
         workspace.uploads.allowance,
         sharing.Invitation(address, door.with_code(address), door.code) if address else None,
     )

@@ -162,7 +162,7 @@ def _deleted(upload: Upload, when: float) -> Node:
         [
             html.Span(upload.name, className="name", title=upload.name),
             html.Span(text("Deleted"), className="pill"),
-            html.P(choices, className="help"),
+            html.P(text("Erased for good.") if upload.expired else choices, className="help"),
         ],
         className="deleted",
         tabIndex=-1,

@@ -170,7 +170,8 @@ def test_a_deleted_file_is_out_of_everyone_s_reach_until_its_owner_brings_it_bac
     owner.menu("restore", upload=table)
     assert reopen(owner, table) == {"dataset": table, **WORK}
     owner.menu("delete", upload=table)
-    owner.menu("erase", upload=table)
+    assert "Erased for good" in owner.menu("erase", upload=table).text
+    assert "mine.csv" not in owner.menu().text
     assert list(server.home.rglob(f"{table}*")) == []
 
 
