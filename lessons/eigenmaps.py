@@ -24,7 +24,7 @@ HANDFUL = np.array([0.0, 0.05, 0.14, 0.2, 0.3, 0.37, 0.44])
 """How far along the roll each of the few points lies."""
 LETTERS = list("ABCDEFG")
 MOST_EDGES, CLOSE_UP = 6000, 50
-BOX_SCALE = 0.66
+BOX_SCALE = 0.72
 """The camera fits a pane's height, and this one is taller than wide."""
 
 
@@ -63,6 +63,8 @@ def _in_space(lab: Lab, edges: Integers | None = None, colouring: Colouring | No
     scene = figure["layout"]["scene"]
     scene["hovermode"] = False
     scene["aspectratio"] = {letter: side * BOX_SCALE for letter, side in scene["aspectratio"].items()}
+    for letter in "xyz":
+        scene[f"{letter}axis"]["showticklabels"] = False
     if edges is not None:
         lines, specks = figure["data"][:2]
         lines["line"], specks["marker"]["size"] = {"color": draw.MUTED, "width": 1.5}, 2

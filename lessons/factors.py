@@ -56,7 +56,9 @@ def _loadings_panel(lab: Lab, pattern: Floats, places: list[int]) -> Panel:
     """Its items have numbers only where they are all there, as in the matrix beside it."""
     names, title = lab.titles(places), message("Loadings on each factor")
     rows = draw.numbered(names) if len(places) == len(pattern) else names
-    return draw.matrix(title, pattern[places], rows, draw.numbers(pattern.shape[1]), top=1)
+    return replace(
+        draw.matrix(title, pattern[places], rows, draw.numbers(pattern.shape[1]), top=1), one_scale=False
+    )
 
 
 def _left_over(units: Floats, pattern: Floats, places: Integers) -> Floats:

@@ -25,7 +25,7 @@ from eigenlens.lessons.pca_plane import KEPT, ON_IRIS, STEPS
 from eigenlens.reducers import methods
 
 COMPONENT = message("Component")
-MOST_BARS = 30
+MOST_BARS, MOST_PARTS = 30, 7
 
 
 @step(
@@ -138,7 +138,7 @@ def projecting(lab: Lab) -> Exhibit:
 
 def _parts(lab: Lab, found: Reduction, chosen: int) -> Panel:
     parts = loadings(found)[:, 0] ** 2
-    places, title = lab.listed(parts, [chosen]), message("Each feature’s part in PC1")
+    places, title = lab.listed(parts, [chosen], MOST_PARTS), message("Each feature’s part in PC1")
     colours = [ACCENT if place == chosen else draw.FAINT for place in places]
     return draw.named_bars(title, lab.titles(places), parts[places], colours, range=[0, 1], tickformat=".0%")
 

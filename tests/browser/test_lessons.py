@@ -1,8 +1,11 @@
 """The Learn view and the gallery, as a student and a lecturer use them."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
 from eigenlens.datasets.uploads import is_upload_id
 from eigenlens.lessons.course import LESSONS
@@ -18,6 +21,14 @@ SPOILT_WORDS = """() => {
     const spoilt = words.filter((each, at) => clipped(each) || boxes.some(other => meet(boxes[at], other)));
     return words.length ? spoilt.map(each => each.textContent) : ["nothing is written"];
 }"""
+
+
+@pytest.fixture
+def projector(visitor):
+    usual = visitor.page.viewport_size
+    visitor.page.set_viewport_size({"width": 1280, "height": 720})
+    yield visitor
+    visitor.page.set_viewport_size(usual)
 
 
 def measure(visitor, label):
@@ -156,13 +167,17 @@ def test_opening_a_step_in_explore_stores_nothing(visitor, step):
     "step",
     ["factors&step=2&try.factors=5", "factors&step=3", "factors&step=4&try.factors=5", "kernels&step=1"],
 )
-def test_nothing_overprints_or_is_cut_on_a_projector(visitor, step):
-    usual = visitor.page.viewport_size
-    visitor.page.set_viewport_size({"width": 1280, "height": 720})
-    visitor.open(f"view=learn&learn.present=true&lesson={step}")
-    spoilt = visitor.page.evaluate(SPOILT_WORDS)
-    visitor.page.set_viewport_size(usual)
-    assert spoilt == []
+def test_nothing_overprints_or_is_cut(projector, step):
+    projector.open(f"view=learn&learn.present=true&lesson={step}")
+    assert projector.page.evaluate(SPOILT_WORDS) == []
+
+
+def test_the_3d_view_stays_clear_of_its_sides(projector):
+    projector.open("view=learn&learn.present=true&lesson=eigenmaps&step=4")
+    greys = np.asarray(
+        Image.open(io.BytesIO(projector.page.locator("#lesson-space").screenshot())).convert("L")
+    )
+    assert greys.min() < 100 and greys[10:-10, np.r_[2:8, -8:-2]].min() > 200
 
 
 @pytest.mark.parametrize("step", ["kernels&step=6", "pca-vs-tsne&step=1", "eigenmaps&step=2", "lda&step=2"])
