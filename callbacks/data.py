@@ -1,7 +1,6 @@
 """The Data view."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from eigenlens.callbacks.data_columns import reading_of, role_settings, spell_settings
@@ -12,7 +11,7 @@ from eigenlens.core.messages import Message, listing, message, text
 from eigenlens.core.recipe import Reading
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Table
-from eigenlens.datasets.options import PREPARATION, READING
+from eigenlens.datasets.options import PREPARATION, READING, TABLE_READING
 from eigenlens.datasets.selection import roles_of
 from eigenlens.jobs.compute import read_table
 from eigenlens.jobs.job import Task
@@ -28,7 +27,7 @@ def show_data(visit: Visit, scene: Scene) -> None:
     scene.shape["mended"] = ""
     try:
         reading = reading_of(visit)
-        read, seen = visit.run(Task(read_table, reading), Task(glimpse, replace(reading, annotations=None)))
+        read, seen = visit.run(Task(read_table, reading), Task(glimpse, _alone(reading)))
         file = seen.result or Glimpse()
         if seen.finished:
             scene.panes["data-reading"] = data.guesses(view, dict.fromkeys(file.options), file.sheets)
@@ -44,15 +43,20 @@ def show_data(visit: Visit, scene: Scene) -> None:
             "data-reading": data.guesses(view, {}, ()),
             **dict.fromkeys(("data-table", "data-picker", "data-report", "data-search")),
             "data-steps": data.steps(view, None, {}, None),
-            "data-annotations": data.annotations(view, None, None),
+            "data-annotations": data.annotations(view, None, None, Glimpse()),
             **scene.panes,
         }
         raise
 
 
+def _alone(reading: Reading) -> Reading:
+    own = {each.name: reading.options[each.name] for each in TABLE_READING if each.name in reading.options}
+    return Reading(reading.source, Settings(own))
+
+
 def _show_unread(visit: Visit, scene: Scene, reading: Reading, file: Glimpse, error: InputError) -> None:
     """The table without the annotations that failed to join it, or else the file's first lines."""
-    alone = replace(reading, annotations=None)
+    alone = _alone(reading)
     [read] = visit.run(Task(read_table, alone))
     if read.error:
         scene.panes["data-table"] = data_table.first_lines(reading.source.name, file.lines)
@@ -72,7 +76,9 @@ def _show_table(visit: Visit, scene: Scene, reading: Reading, *, joined: bool = 
     scene.panes["data-reading"] = data.guesses(view, table.reading, table.sheets)
     chosen, stale = role_settings(view, table)
     columns = columns_of(view, table)
-    summaries, prepared, *sorting = jobs = visit.run(
+    second = reading_of(visit).annotations
+    seen, summaries, prepared, *sorting = jobs = visit.run(
+        Task(glimpse, Reading(second) if second else reading),
         Task(summarise, (reading, columns.shown)),
         Task(plan_preparation, (reading, _preparation(view, table, chosen))),
         *sorting_tasks(reading, columns),
@@ -89,7 +95,7 @@ def _show_table(visit: Visit, scene: Scene, reading: Reading, *, joined: bool = 
     # A reading that leads nowhere is likely to be taken back, so it costs the user no roles.
     if stale and joined and not failure:
         notes.insert(0, _drop_stale_names(visit, scene, chosen, stale))
-    roles, second = roles_of(table, chosen), visit.sources()[1]
+    roles = roles_of(table, chosen)
     if table.roles and not columns.found:
         cells = data_table.nothing_found()
     elif summaries.error:
@@ -105,7 +111,7 @@ def _show_table(visit: Visit, scene: Scene, reading: Reading, *, joined: bool = 
         "data-report": [data_table.pager(columns), data.report(size, table, notes)],
         "data-steps": data.steps(view, scene.plan, roles, failure.setting if failure else None),
         "data-annotations": data.annotations(
-            view, second.name if second else None, table if joined else None
+            view, second.name if second else None, table if joined else None, seen.result or Glimpse()
         ),
     }
     if failure and joined:

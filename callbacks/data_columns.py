@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from eigenlens.callbacks.data_pair import open_pair
 from eigenlens.callbacks.visit import Changes, Command, Visit
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
@@ -149,4 +150,4 @@ def _mostly_empty(table: Table, name: str) -> bool:
     return bool(table.frame[name].count() < len(table.frame) / 2)
 
 
-COMMANDS: dict[str, Command] = {"roles": set_roles, "features": pick_features}
+COMMANDS: dict[str, Command] = {"roles": set_roles, "features": pick_features, "pair": open_pair}

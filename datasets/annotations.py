@@ -1,25 +1,31 @@
 """Joining a second table of annotations by row name."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.datasets.cells import spell_numbers
+from eigenlens.datasets.keys import COLUMNS_TRIED, Keys, loosely
 from eigenlens.datasets.names import row_listing, unique_names
 from eigenlens.datasets.shaping import Shaped
 
-_COLUMNS_TRIED = 20
+
+def read_matching(main: Shaped, read: Callable[[Keys | None], Shaped], name: str) -> Shaped:
+    """The annotations, read with the table's row names at hand. Their header may be needed to find those."""
+    return read(Keys(_as_names(main.frame.index) if main.named_rows else _row_names(main, read(None), name)))
 
 
 def join_annotations(main: Shaped, extra: Shaped, name: str) -> tuple[pd.DataFrame, list[str], list[Message]]:
     """The wider frame, the names of its new columns, and notes on what did not match on either side."""
     rows = _row_names(main, extra, name)
     keys = {None: _as_names(extra.frame.index)} if extra.named_rows else {}
-    keys |= {column: _as_names(extra.frame[column]) for column in extra.frame.columns[:_COLUMNS_TRIED]}
-    loose = _loosely(rows)
+    keys |= {column: _as_names(extra.frame[column]) for column in extra.frame.columns[:COLUMNS_TRIED]}
+    loose = loosely(rows)
     key = max(
-        keys, key=lambda column: loose.isin(_loosely(keys[column])).sum() + rows.isin(keys[column]).sum()
+        keys, key=lambda column: loose.isin(loosely(keys[column])).sum() + rows.isin(keys[column]).sum()
     )
     notes = [message("In “{name}”: {note}", name=name, note=note) for note in extra.notes]
     theirs, columns = (
@@ -62,16 +68,11 @@ def join_annotations(main: Shaped, extra: Shaped, name: str) -> tuple[pd.DataFra
     return frame.set_axis(main.frame.index), added, notes + renamed
 
 
-def _loosely(names: pd.Index) -> pd.Index:
-    """Without what programs change in a name: R turns “1-a” into “X1.a”."""
-    return names.str.lower().str.replace(r"^x(\d)", r"\1", regex=True).str.replace("[-_ ]", ".", regex=True)
-
-
 def _respelled(theirs: pd.Index, rows: pd.Index, notes: list[Message]) -> pd.Index:
     """A name without an exact match takes the spelling of the only unmatched row that it resembles."""
     free, strange = rows.difference(theirs), theirs.difference(rows)
-    free = free[~_loosely(free).duplicated(keep=False)]
-    places = _loosely(free).get_indexer(_loosely(strange))
+    free = free[~loosely(free).duplicated(keep=False)]
+    places = loosely(free).get_indexer(loosely(strange))
     spellings = dict(zip(strange[places >= 0], free[places[places >= 0]], strict=True))
     if not spellings:
         return theirs

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import IO, Any
 
 import pandas as pd
+import pyarrow as pa
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
@@ -15,7 +16,7 @@ from eigenlens.core.settings import Settings
 from eigenlens.core.table import Table
 from eigenlens.datasets.cells import Cells
 from eigenlens.datasets.delimited import open_delimited
-from eigenlens.datasets.formats import open_parquet, open_source
+from eigenlens.datasets.formats import as_frame, open_parquet, open_source
 from eigenlens.datasets.frames import FrameShaper
 from eigenlens.datasets.loading import refuse_unused
 from eigenlens.datasets.roles import guess_roles
@@ -96,7 +97,7 @@ def _parquet_parts(file: IO[bytes], name: str, options: Mapping[str, Any]) -> It
         if not total:
             raise InputError(NO_ROWS)
         for batch in opened.iter_batches(max(100, PARQUET_BATCH_CELLS // opened.metadata.num_columns)):
-            frame, end = batch.to_pandas(date_as_object=False), start + len(batch)
+            frame, end = as_frame(pa.table(batch)), start + len(batch)
             if isinstance(frame.index, pd.RangeIndex):
                 frame.index = pd.RangeIndex(start, end)
             yield shaper.shape(frame, end == total), end / total

@@ -16,6 +16,7 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import MOST_NAMES_LISTED, Listing, Message, listing, message, plural
 from eigenlens.datasets.cells import Cells
 from eigenlens.datasets.dialects import guess_dialect, leaves_quote_open
+from eigenlens.datasets.keys import Keys
 from eigenlens.datasets.layout import COLUMNS_INSPECTED, COMMENT, Grid, filled_length, guess_layout
 from eigenlens.datasets.limits import check_size
 from eigenlens.datasets.numerals import guess_decimal
@@ -40,7 +41,7 @@ def unpacked(file: IO[bytes]) -> IO[bytes]:
 
 @contextmanager
 def open_delimited(
-    file: IO[bytes], name: str, options: Mapping[str, Any], *, limited: bool
+    file: IO[bytes], name: str, options: Mapping[str, Any], *, limited: bool, keys: Keys | None = None
 ) -> Iterator[Grid]:
     """The grid's blocks can be read until the context ends. Only a `limited` file has a largest size."""
     stream = unpacked(file)
@@ -49,7 +50,7 @@ def open_delimited(
         encoding = options.get("encoding") or _guess_encoding(sample, name)
         codec = "utf-8-sig" if encoding == "utf-8" else encoding
         with io.TextIOWrapper(stream, codec, errors="replace") as text:
-            yield _Reader(text, name, options).open(encoding, most_lines)
+            yield _Reader(text, name, options, keys).open(encoding, most_lines)
     except UnicodeError as error:
         problem = message("“{name}” is not saved in that encoding. Choose another.", name=name)
         raise InputError(problem, "encoding") from error
@@ -107,8 +108,8 @@ class _Lines:
 
 
 class _Reader:
-    def __init__(self, text: IO[str], name: str, options: Mapping[str, Any]) -> None:
-        self.text, self.name, self.options = text, name, options
+    def __init__(self, text: IO[str], name: str, options: Mapping[str, Any], keys: Keys | None) -> None:
+        self.text, self.name, self.options, self.keys = text, name, options, keys
         self.notes: list[Message] = []
         self.short_lines, self.long_lines = _Lines(), _Lines()
         self.garbled = False
@@ -140,7 +141,7 @@ class _Reader:
         if not self.decimal:
             cells = (cell for row in rows for cell in row[:COLUMNS_INSPECTED])
             self.decimal, self.notes = guess_decimal(cells, "comma" if separator == "semicolon" else "point")
-        layout = guess_layout(rows, starts, self.decimal, options)
+        layout = guess_layout(rows, starts, self.decimal, options, self.keys)
         self.width = layout.width
         self.notes += layout.notes
         if "encoding" not in options and not encoding.startswith("utf"):
@@ -193,16 +194,18 @@ class _Reader:
 
     def _from_rows(self, rows: list[list[str]], starts: list[int]) -> Cells:
         kept, too_long, too_short = [], [], []
-        for row, above in zip(rows, starts, strict=False):
-            if len(row) != self.width and (not filled_length(row) or COMMENT.match(row[0])):
+        keyed, loses_key = self.keys.held_by(rows) if self.keys else [False] * len(rows), False
+        for row, above, has_key in zip(rows, starts, keyed, strict=False):
+            if len(row) != self.width and not has_key and (not filled_length(row) or COMMENT.match(row[0])):
                 continue
             if len(row) > self.width and filled_length(row) > self.width:
                 too_long.append(above + 1)
+                loses_key |= bool(has_key)
                 continue
             if 1 < len(row) < self.width:
                 too_short.append(above + 1)
             kept.append(row)
-        if len(too_long) > max(1, len(kept) / 10):
+        if loses_key or len(too_long) > max(1, len(kept) / 10):
             problem = message(
                 "These lines have more than the table’s {width:,} cells: {lines}. "
                 "Put quotation marks round cells that contain the separator, or choose another separator.",

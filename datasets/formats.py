@@ -1,5 +1,6 @@
 """Telling a file's format from its content, and opening the binary ones."""
 
+import json
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -49,7 +50,17 @@ def read_parquet(file: IO[bytes], name: str) -> pd.DataFrame:
         check_shape(facts.num_rows, facts.num_columns)
         stored = sum(facts.row_group(group).total_byte_size for group in range(facts.num_row_groups))
         check_size(max(stored, 8 * facts.num_rows * facts.num_columns), name, unpacked=True)
-        return opened.read().to_pandas(date_as_object=False, self_destruct=True)
+        return as_frame(opened.read())
+
+
+def as_frame(table: pa.Table) -> pd.DataFrame:
+    """It uses up `table`. pandas cannot parse many of the names that it writes for Arrow's types."""
+    if about := table.schema.pandas_metadata:
+        for column in about["columns"]:
+            if str(column["numpy_type"]).endswith("[pyarrow]"):
+                column["numpy_type"] = "object"
+        table = table.replace_schema_metadata({"pandas": json.dumps(about)})
+    return table.to_pandas(date_as_object=False, self_destruct=True)
 
 
 def read_npy(source: Source) -> Any:

@@ -10,7 +10,8 @@ import pyarrow as pa
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message
 from eigenlens.core.table import Floats, Integers
-from eigenlens.datasets.cells import TEXT, Cells
+from eigenlens.datasets.cells import Cells
+from eigenlens.datasets.dtypes import as_text, with_plain_types
 from eigenlens.datasets.kinds import Typer, assemble
 from eigenlens.datasets.limits import check_shape
 from eigenlens.datasets.names import unique_names
@@ -41,12 +42,13 @@ class FrameShaper:
         self._options, self._totals, self._start = options, Totals(options.get("totals")), 0
 
     def shape(self, frame: pd.DataFrame, is_last: bool = True) -> Shaped:
+        frame = with_plain_types(frame)
         options, first, notes = self._options, frame.iloc[:, 0], list[Message]()
         guess = options.get("transpose") and not has_row_names(frame) and first.dtype.kind == "O"
         if row_names := options.get(
-            "row_names", bool(guess and first.astype("str").nunique() > len(first) / 2)
+            "row_names", bool(guess and len(as_text(first).drop_null().unique()) > len(first) / 2)
         ):
-            frame = frame.iloc[:, 1:].set_axis(pd.Index(first))
+            frame = with_plain_types(frame.iloc[:, 1:].set_axis(pd.Index(first)))
         named = row_names or has_row_names(frame)
         if options.get("totals") is not False:
             count = self._totals.count(_compared(frame), is_last, notes, frame.index if named else None)
@@ -75,7 +77,7 @@ class FrameShaper:
             if dtype.kind == "M":
                 others[place] = frame.iloc[:, place].dt.tz_localize(None).to_numpy("M8[us]")
             elif isinstance(dtype, pd.CategoricalDtype):
-                merged, groups = pd.factorize(dtype.categories.astype("str"))
+                merged, groups = pd.factorize(pd.Index(as_text(dtype.categories), dtype="str"))
                 codes = np.append(merged, -1)[frame.iloc[:, place].cat.codes]
                 others[place] = pd.Categorical.from_codes(codes, groups)
         written = np.setdiff1d(np.arange(len(names)), [*numeric, *others])
@@ -126,7 +128,7 @@ def _guess_decimal(frame: pd.DataFrame) -> str:
     if not len(written := _places(frame, "O")):
         return "point"
     cells = frame.iloc[:300, written[:200]].to_numpy(object).ravel()
-    return guess_decimal((str(cell) for cell in cells), "point")[0]
+    return guess_decimal((str(cell) for cell in cells if not isinstance(cell, np.ndarray)), "point")[0]
 
 
 def _as_cells(frame: pd.DataFrame, decimal: str) -> Cells:
@@ -136,14 +138,11 @@ def _as_cells(frame: pd.DataFrame, decimal: str) -> Cells:
         return Cells.of_numbers(_floats(frame, numeric))
     numbers = np.empty(frame.shape, order="F")
     numbers[:, numeric] = _floats(frame, numeric)
-    chunks = [chunk for place in written for chunk in _as_text(frame.iloc[:, place], decimal).chunks]
-    texts = pa.chunked_array(chunks, TEXT).combine_chunks()
+    texts = pa.concat_arrays([_as_text(frame.iloc[:, place], decimal) for place in written])
     return Cells.of_texts(texts, (len(frame), len(written)), decimal).placed_in(numbers, written)
 
 
-def _as_text(column: pd.Series, decimal: str) -> pa.ChunkedArray:
+def _as_text(column: pd.Series, decimal: str) -> pa.Array:
     if column.dtype == object and decimal == "comma":
         column = column.map(lambda cell: str(cell).replace(".", ",") if isinstance(cell, float) else cell)
-    if column.dtype == object:
-        column = column.map(str, na_action="ignore")
-    return pa.chunked_array(pa.table({"text": column.astype("str")})["text"].cast(TEXT))
+    return as_text(column)

@@ -13,6 +13,7 @@ from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.table import Floats
 from eigenlens.datasets.cells import Cells, are_whole
 from eigenlens.datasets.headers import are_headings, are_years, completed, heads_row_names
+from eigenlens.datasets.keys import Keys
 from eigenlens.datasets.limits import check_shape
 from eigenlens.datasets.names import tidy_name
 from eigenlens.datasets.numerals import Mask
@@ -56,8 +57,13 @@ def filled_length(row: Sequence[str]) -> int:
     return next((length for length in range(len(row), 0, -1) if row[length - 1].strip()), 0)
 
 
-def guess_layout(rows: Rows, lines: Sequence[int], decimal: str, options: Mapping[str, Any]) -> Layout:
-    """`lines` counts the file's lines above each row. Those that `options` skips are already gone."""
+def guess_layout(
+    rows: Rows, lines: Sequence[int], decimal: str, options: Mapping[str, Any], keys: Keys | None = None
+) -> Layout:
+    """`lines` counts the file's lines above each row. Those that `options` skips are already gone.
+
+    No guess takes a row that holds one of the `keys` for a title, a header or units.
+    """
     places = [place for place, row in enumerate(rows) if filled_length(row)]
     if not places:
         raise InputError(message("There is no table here: nothing is left to read. Check the file."))
@@ -66,8 +72,12 @@ def guess_layout(rows: Rows, lines: Sequence[int], decimal: str, options: Mappin
     top = 0 if "skip" in options else head.find_top()
     if "skip" not in options and options.get("units", not options.get("transpose")):
         top -= head.needs_row_above(top)
-    has_header = options.get("header", head.is_header(top))
-    guess_units = has_header and not options.get("transpose") and head.is_units(top + 1)
+    guess_header, keyed = head.is_header(top), head.first_with(keys)
+    if keyed < top + guess_header:
+        guess_header = keyed > 0 and head.may_be_header(keyed - 1)
+        top = keyed - guess_header
+    has_header = options.get("header", guess_header)
+    guess_units = has_header and not options.get("transpose") and top + 1 < keyed and head.is_units(top + 1)
     has_units = has_header and top + 1 < len(places) and options.get("units", guess_units)
     if not {"header", "skip"} & options.keys():
         head.check_header_fits(top, has_header, [lines[place] for place in places])
@@ -87,7 +97,7 @@ def guess_layout(rows: Rows, lines: Sequence[int], decimal: str, options: Mappin
     elif "header" not in options and head.is_data[top] and head.numeric.any():
         notes.append(message("Took the first row for the header: {cells}.", cells=_cells(head.rows[top])))
     header = head.names(top, has_units) if has_header else None
-    last = head.last_of_units(top + 1) if has_units else top
+    last = max(top + 1, min(head.last_of_units(top + 1), keyed - 1)) if has_units else top
     if has_units and header != head.names(top, False):
         notes.append(message("Joined the header’s two rows into names: {cells}.", cells=_cells(header or ())))
     elif has_units and not head.is_rule(top + 1):
@@ -162,6 +172,13 @@ class _Head:
         while first and not self.comment[first - 1] and self._is_sparse_row(first - 1):
             first -= 1
         return first
+
+    def first_with(self, keys: Keys | None) -> int:
+        """The first row that holds a key, or else the number of rows."""
+        return int(np.append(keys.held_by(self.rows), True).argmax()) if keys else len(self.rows)
+
+    def may_be_header(self, row: int) -> bool:
+        return bool(self._fits(row) and self._cover(row) > 0.5 and not self.comment[row])
 
     def needs_row_above(self, row: int) -> bool:
         """Names that repeat, under names of their groups."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -11,15 +12,16 @@ from eigenlens.core.messages import message
 from eigenlens.core.recipe import Reading, Source
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Table
-from eigenlens.datasets.annotations import join_annotations
+from eigenlens.datasets.annotations import join_annotations, read_matching
 from eigenlens.datasets.builtin import BUILTINS
 from eigenlens.datasets.cells import Cells
 from eigenlens.datasets.delimited import open_delimited
 from eigenlens.datasets.formats import open_source, read_npy, read_parquet
 from eigenlens.datasets.frames import shape_frame
+from eigenlens.datasets.keys import Keys
 from eigenlens.datasets.layout import Grid
 from eigenlens.datasets.limits import check_shape
-from eigenlens.datasets.options import READING
+from eigenlens.datasets.options import ANNOTATIONS_READING, TABLE_READING
 from eigenlens.datasets.roles import guess_roles
 from eigenlens.datasets.saved import saved_table
 from eigenlens.datasets.shaping import GridShaper, Shaped
@@ -27,7 +29,8 @@ from eigenlens.datasets.workbooks import open_workbook
 
 
 def load_table(reading: Reading) -> Table:
-    source, options = reading.source, reading.options
+    source, own = reading.source, {each.name for each in TABLE_READING}
+    options = Settings({name: value for name, value in reading.options.items() if name in own})
     transposed = bool(options.get("transpose"))
     builtin = _ready_made(source, options)
     if builtin and not transposed and not reading.annotations:
@@ -36,9 +39,13 @@ def load_table(reading: Reading) -> Table:
 
     shaped, sheets = _read(source, options)
     refuse_unused(options, shaped.used, source.name)
-    frame, joined, notes = shaped.frame, list[str](), shaped.notes
+    frame, joined, notes, used = shaped.frame, list[str](), shaped.notes, dict(shaped.used)
     if reading.annotations:
-        extra = _read(reading.annotations, {"totals": False})[0]
+        read = partial(_read_annotations, reading, shaped.used.get("sheet"))
+        extra = read_matching(shaped, read, reading.annotations.name)
+        used |= {
+            each.name: extra.used[name] for name, each in ANNOTATIONS_READING.items() if name in extra.used
+        }
         frame, joined, more = join_annotations(shaped, extra, reading.annotations.name)
         notes = notes + more
     # No option applies to a bare array, and no guess either.
@@ -47,8 +54,8 @@ def load_table(reading: Reading) -> Table:
     return Table(
         frame=frame,
         named_rows=shaped.named_rows,
-        roles=guess_roles(frame, joined, bare=is_array),
-        reading=Settings(shaped.used, transpose=transposed),
+        roles=guess_roles(frame, joined, bare=is_array, transposed=transposed),
+        reading=Settings(used, transpose=transposed),
         sheets=sheets,
         notes=tuple(notes),
         scale=builtin.scale if builtin else "standard",
@@ -56,7 +63,7 @@ def load_table(reading: Reading) -> Table:
 
 
 def refuse_unused(options: Mapping[str, Any], used: Mapping[str, Any], name: str) -> None:
-    for option in READING:
+    for option in TABLE_READING:
         if option.name in options and option.name not in (*used, "transpose"):
             problem = message(
                 "The option “{label}” does not apply to “{name}”.", label=option.label, name=name
@@ -68,7 +75,24 @@ def _ready_made(source: Source, options: Mapping[str, Any]) -> Table | None:
     return BUILTINS[source.name].load(options) if source.kind == "builtin" else saved_table(source)
 
 
-def _read(source: Source, options: Mapping[str, Any]) -> tuple[Shaped, tuple[str, ...]]:
+def _read_annotations(reading: Reading, main_sheet: str | None, keys: Keys | None) -> Shaped:
+    source, given = reading.annotations, reading.options
+    assert source is not None
+    options = {name: given[each.name] for name, each in ANNOTATIONS_READING.items() if each.name in given}
+    taken = main_sheet if source.digest == reading.source.digest else None
+    try:
+        shaped = _read(source, {**options, "totals": False}, keys, taken)[0]
+        refuse_unused(options, shaped.used, source.name)
+    except InputError as error:
+        option = ANNOTATIONS_READING.get(error.setting or "")
+        problem = message("In the annotations: {problem}", problem=error.message)
+        raise InputError(problem, option.name if option else "annotations") from error
+    return shaped
+
+
+def _read(
+    source: Source, options: Mapping[str, Any], keys: Keys | None = None, taken: str | None = None
+) -> tuple[Shaped, tuple[str, ...]]:
     if table := _ready_made(source, options):
         features = [name for name, role in table.roles.items() if role == "feature"]
         frame = table.frame[features] if options.get("transpose") else table.frame
@@ -82,13 +106,13 @@ def _read(source: Source, options: Mapping[str, Any]) -> tuple[Shaped, tuple[str
         if kind == "parquet":
             return shape_frame(read_parquet(file, source.name), options), ()
         if kind == "workbook":
-            return _read_grid(open_workbook(file, source.name, options), options)
-        with open_delimited(file, source.name, options, limited=True) as grid:
-            return _read_grid(grid, options)
+            return _read_grid(open_workbook(file, source.name, options, keys, taken), options, keys)
+        with open_delimited(file, source.name, options, limited=True, keys=keys) as grid:
+            return _read_grid(grid, options, keys)
 
 
-def _read_grid(grid: Grid, options: Mapping[str, Any]) -> tuple[Shaped, tuple[str, ...]]:
+def _read_grid(grid: Grid, options: Mapping[str, Any], keys: Keys | None) -> tuple[Shaped, tuple[str, ...]]:
     check_shape(grid.most_rows, grid.width)
     cells = Cells.stacked(grid.blocks, grid.most_rows, grid.width)
-    shaped = GridShaper(grid.header, options, grid.used["decimal"]).shape(cells)
+    shaped = GridShaper(grid.header, options, grid.used["decimal"], keys).shape(cells)
     return replace(shaped, used=grid.used | shaped.used, notes=grid.notes + shaped.notes), grid.sheets

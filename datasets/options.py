@@ -1,15 +1,17 @@
 """The options of reading and preparing a table. Importing them costs nothing."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from eigenlens.core.messages import message
 from eigenlens.core.parameters import Choice, Name, Names, Number, Parameter, Switch
 from eigenlens.core.rows import Rows
+from eigenlens.core.settings import Settings
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "pipe": "|", "wide-comma": "，"}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
+MOST_SKIPPED = 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,7 +107,7 @@ NOISE = Number(
     slider=(0, 0.5),
 )
 
-READING: tuple[Parameter, ...] = (
+TABLE_READING: tuple[Parameter, ...] = (
     Name(name="sheet", label=message("Sheet"), help=message("The sheet of the workbook to read.")),
     ENCODING,
     SEPARATOR,
@@ -115,7 +117,7 @@ READING: tuple[Parameter, ...] = (
         label=message("Lines to skip"),
         help=message("The number of lines above the table, such as a title."),
         minimum=0,
-        maximum=10_000,
+        maximum=MOST_SKIPPED,
         integer=True,
         slider=(0, 20),
     ),
@@ -148,6 +150,19 @@ READING: tuple[Parameter, ...] = (
     SIZE,
     NOISE,
 )
+ANNOTATIONS_READING: Mapping[str, Parameter] = {
+    each.name: replace(
+        each,
+        name=f"annotations_{each.name}",
+        label=message("{label} (annotations)", label=each.label),
+        help=message("For the annotations: {help}", help=each.help),
+    )
+    for each in TABLE_READING
+    if each.name in ("sheet", "encoding", "separator", "decimal", "skip", "header", "units")
+}
+"""The second table's own options, by the names of the first one's."""
+ANNOTATIONS_SHEET = ANNOTATIONS_READING["sheet"]
+READING = (*TABLE_READING, *ANNOTATIONS_READING.values())
 PREPARATION: tuple[Parameter, ...] = (
     Names(name="features", label=message("Features"), help=message("Use exactly these columns.")),
     Names(
@@ -166,7 +181,9 @@ PREPARATION: tuple[Parameter, ...] = (
     Choice(
         name="missing",
         label=message("Missing values"),
-        help=message("Unless you choose, incomplete rows are left out if 80% of the rows remain."),
+        help=message(
+            "Unless you choose, incomplete rows are left out if 80% of the rows, and half of each group, remain."
+        ),
         options={"drop": message("Leave out the rows"), "median": message("Fill with medians")},
     ),
     NORMALIZE,
@@ -182,3 +199,9 @@ PREPARATION: tuple[Parameter, ...] = (
     ),
     SCALE,
 )
+
+
+def parse_options(parameters: Iterable[Parameter], given: Mapping[str, Any]) -> Settings:
+    """The checked values of those that are given and differ from their defaults."""
+    values = ((each, each.parse(given[each.name])) for each in parameters if each.name in given)
+    return Settings({each.name: value for each, value in values if value != each.default})

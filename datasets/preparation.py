@@ -1,29 +1,36 @@
 """From a table to the matrix that a method sees."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Integers, Prepared, Role, Table
-from eigenlens.datasets.cells import are_whole
-from eigenlens.datasets.gaps import suspect_codes, without_gaps, without_sparse_columns
+from eigenlens.core.table import Floats, Integers, Prepared, Role, Table
+from eigenlens.datasets.cells import are_whole, as_selector
+from eigenlens.datasets.gaps import Coverage, filled, suspect_codes, without_gaps
 from eigenlens.datasets.labels import label_fields
 from eigenlens.datasets.limits import FEWEST_FEATURES, FEWEST_ROWS, check_shape
 from eigenlens.datasets.names import table_rows
 from eigenlens.datasets.options import OMIT
+from eigenlens.datasets.saved_choices import Choices, saved_choices
 from eigenlens.datasets.scaling import scale, varying
 from eigenlens.datasets.selection import named_columns, roles_of
 from eigenlens.datasets.steps import Encoding, FittedSteps, logarithm, normalise
+from eigenlens.reducers.common.memory import require_memory
 
 MOST_CATEGORIES = 1000
+_COPIES_IN_PREPARING = 3
 
 
 def prepare(table: Table, settings: Settings) -> Prepared:
+    if saved := next((each for each in saved_choices(table) if each.asked == settings), None):
+        return _replay(table, saved)
     if not settings.get(OMIT.name):
         return _prepare(table, settings)
     count = len(table.frame)
@@ -65,13 +72,44 @@ def _prepare(table: Table, settings: Settings) -> Prepared:
     rows: Integers = np.arange(len(table.frame))
     missing = settings.get("missing")
     if np.isnan(np.einsum("ij->", values)):
-        encoding, values = without_sparse_columns(table, settings, encoding, values, notes)
-        values, rows, medians = without_gaps(table, values, missing, notes)
+        coverage = Coverage(encoding, table, settings)
+        coverage.add(values)
+        encoding, values = coverage.usable_encoding(notes), values[:, as_selector(coverage.usable)]
+        values, rows, medians, missing = without_gaps(
+            table, values, coverage.constants, label, missing, notes
+        )
     elif missing == "median":
         medians = np.median(values, axis=0)
+    notes += suspect_codes(values, encoding.features())
+    notes[:0] = role_notes(table, settings, roles, encoding)
+    resolved = Settings(settings, missing=missing or "drop")
+    return _transformed(table, resolved, encoding, values, rows, medians, label, notes)
 
+
+def _replay(table: Table, saved: Choices) -> Prepared:
+    """Nothing is guessed, and no default is consulted."""
+    encoding, frame = Encoding(saved.columns, saved.categories), table.frame
+    values = encoding.apply(frame if len(saved.rows) == len(frame) else frame.iloc[saved.rows])
+    values, medians = filled(values, np.isnan(values), saved.settings["missing"])
+    prepared = _transformed(
+        table, saved.settings, encoding, values, saved.rows, medians, saved.label, [], saved.features
+    )
+    return replace(prepared, notes=saved.notes)
+
+
+def _transformed(
+    table: Table,
+    settings: Mapping[str, Any],
+    encoding: Encoding,
+    values: Floats,
+    rows: Integers,
+    medians: Floats | None,
+    label: str | None,
+    notes: list[Message],
+    chosen: Collection[str] | None = None,
+) -> Prepared:
+    """The steps that follow the gaps. `chosen` features take the place of the most variable."""
     features = encoding.features()
-    notes += suspect_codes(values, features)
     normalize, log, top = settings.get("normalize", "none"), settings.get("log", False), settings.get("top")
     row_sizes = kept = scaling = None
     if normalize != "none":
@@ -81,33 +119,33 @@ def _prepare(table: Table, settings: Settings) -> Prepared:
             notes.append(message("Rows of zeros cannot be normalised and stay zero: {rows}.", rows=zeros))
     if log:
         values = logarithm(values, features)
-    if top is not None and top < len(features):
+    if chosen is not None and len(chosen) < len(features):
+        kept = np.flatnonzero(pd.Index(features).isin(chosen))
+    elif top is not None and top < len(features):
         kept = np.sort(np.argsort(-values.var(axis=0), kind="stable")[:top])
         notes.append(
             message("Kept the {top:,} most variable of {all:,} features.", top=top, all=len(features))
         )
-        values, features = values[:, kept], [features[place] for place in kept]
     elif top is not None and top > len(features):
         notes.append(message("There are only {all:,} features, so all are kept.", all=len(features)))
+    if kept is not None:
+        values, features = values[:, kept], [features[place] for place in kept]
     varies = varying(values)
     notes += check_variation(features, varies.tolist(), quiet=table.image_shape is not None)
     if settings["scale"] != "none":
-        ours = len(rows) < len(table.frame) or log or normalize != "none" or kept is not None
+        # pandas lends a table's own numbers read-only, so what can be written to is a copy.
+        ours = values.flags.writeable
         values, scaling = scale(values, settings["scale"], varies, in_place=ours)
 
     grouping = label_fields(table.frame[label], rows, notes) if label is not None else {}
-    resolved = {
-        "missing": "drop" if medians is None else "median",
-        "normalize": normalize,
-        "log": log,
-        "top": top,
-    }
     return Prepared(
         values=values if values.flags.forc else np.asfortranarray(values),
         rows=rows,
         features=tuple(features),
         label=label,
-        settings=Settings(resolved, scale=settings["scale"]),
+        settings=Settings(
+            missing=settings["missing"], normalize=normalize, log=log, top=top, scale=settings["scale"]
+        ),
         steps=FittedSteps(
             encoding=encoding,
             medians=medians,
@@ -117,7 +155,7 @@ def _prepare(table: Table, settings: Settings) -> Prepared:
             kept=kept,
             scaling=scaling,
         ),
-        notes=(*role_notes(table, settings, roles, encoding), *notes),
+        notes=tuple(notes),
         **grouping,
     )
 
@@ -141,7 +179,14 @@ def encoding_of(table: Table, columns: list[str]) -> Encoding:
             raise InputError(problem, "include")
         categories[name] = tuple(used)
     if categories:
-        check_shape(len(table.frame), len(columns) - len(categories) + sum(map(len, categories.values())))
+        width = len(columns) - len(categories) + sum(map(len, categories.values()))
+        check_shape(len(table.frame), width)
+        advice = message(
+            "One-hot encoding {names} makes {width:,} features. Include fewer columns of text.",
+            names=listing(categories),
+            width=width,
+        )
+        require_memory(_COPIES_IN_PREPARING * 8 * len(table.frame) * width, advice)
     return Encoding(tuple(columns), categories)
 
 

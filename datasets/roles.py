@@ -15,6 +15,7 @@ from eigenlens.datasets.totals import TOTAL
 _FEW_VALUES = 12
 _MOST_GROUPS = 100
 _ROWS_SAMPLED = 2000
+_MANY_COLUMNS = 20
 
 _IDENTIFIER = re.compile(
     r"(.* )?(id|ids|uid|uuid|identifier|fips|zip|zipcode|zip code|postcode|postal code)|id .*|unnamed 0"
@@ -25,6 +26,7 @@ _COUNTER = re.compile(
     r"( ?(no|nr|num|number|code|id|#))?"
 )
 """Names of identifiers, and also of measurements: NO is a gas. Their values must not repeat."""
+_SYMBOL = re.compile(r"id(?P<number> \d+.*)|ids|idx|uid|zip|key|no|nr")
 _LABEL = re.compile(
     r"(.* )?(label|class|target|group|cluster|category|species|diagnosis|outcome|variety|cultivar|digit"
     r"|klasse|gruppe|classe|groupe|clase|grupo)s?( (id|no|code|number|name))?"
@@ -49,12 +51,14 @@ def _spoken(name: str) -> str:
     return " ".join(words_of(name))
 
 
-def guess_roles(frame: pd.DataFrame, joined: Collection[str] = (), *, bare: bool = False) -> dict[str, Role]:
+def guess_roles(
+    frame: pd.DataFrame, joined: Collection[str] = (), *, bare: bool = False, transposed: bool = False
+) -> dict[str, Role]:
     """`joined` columns are never features. In a `bare` array every other numeric column is one."""
     kinds = dict(zip(frame.columns.tolist(), (dtype.kind for dtype in frame.dtypes), strict=True))
     own = [name for name in kinds if name not in joined]
     numeric = [name for name in own if kinds[name] == "f"]
-    groupings, others = ([], []) if bare else _numeric_non_features(frame, own, numeric)
+    groupings, others = ([], []) if bare else _numeric_non_features(frame, own, numeric, transposed)
     left_out = {*groupings, *others}
     features = [name for name in numeric if name not in left_out]
     groupings += [name for name in joined if kinds[name] == "f" and _is_few_valued(_values(frame, name))]
@@ -72,7 +76,7 @@ def _values(frame: pd.DataFrame, name: str) -> Floats:
 
 
 def _numeric_non_features(
-    frame: pd.DataFrame, own: list[str], numeric: list[str]
+    frame: pd.DataFrame, own: list[str], numeric: list[str], transposed: bool
 ) -> tuple[list[str], list[str]]:
     """The groupings, and the identifiers, dates and totals."""
     groupings, others = [], []
@@ -81,6 +85,8 @@ def _numeric_non_features(
         named_group = _LABEL.fullmatch(spoken) or _GROUPING.fullmatch(spoken)
         if named_group and _is_few_valued(_values(frame, name), _MOST_GROUPS):
             groupings.append(name)
+        elif _may_be_symbol(spoken, len(numeric), transposed) and not _counts_rows(_values(frame, name)):
+            continue
         elif _names_or_dates(frame, name, spoken) or (
             TOTAL.fullmatch(spoken) and _adds_up(frame, numeric, name)
         ):
@@ -97,6 +103,13 @@ def _numeric_non_features(
             if next(kin, None) is None:
                 groupings.append(name)
     return groupings, others
+
+
+def _may_be_symbol(spoken: str, columns: int, transposed: bool) -> bool:
+    """Among thousands of genes some are called ID1, IDS or zip, so there such a name alone says nothing."""
+    if found := _SYMBOL.fullmatch(spoken):
+        return transposed or (bool(found["number"]) and columns >= _MANY_COLUMNS)
+    return False
 
 
 def _names_or_dates(frame: pd.DataFrame, name: str, spoken: str) -> bool:

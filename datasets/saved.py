@@ -8,7 +8,8 @@ import json
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from importlib.metadata import version
 from typing import Any, get_args
 
@@ -17,10 +18,12 @@ import numpy as np
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message
 from eigenlens.core.recipe import Source
+from eigenlens.core.settings import Settings
 from eigenlens.core.table import Role, Table
 from eigenlens.datasets.limits import check_size
 from eigenlens.datasets.names import unique_names
-from eigenlens.datasets.options import SCALE
+from eigenlens.datasets.options import PREPARATION, SCALE, parse_options
+from eigenlens.datasets.saved_choices import Choices, SavedTable, first_encoding
 from eigenlens.datasets.sources import open_file
 
 SUFFIX = ".eigenlens"
@@ -97,6 +100,12 @@ def read_part(archive: zipfile.ZipFile, name: str) -> io.BytesIO:
         return io.BytesIO(file.read(part.file_size))
 
 
+def read_array(archive: zipfile.ZipFile, name: str, kinds: str) -> Any:
+    array = np.load(read_part(archive, name), allow_pickle=False)
+    require(array.dtype.kind in kinds)
+    return array
+
+
 def as_said(words: str) -> Message:
     """Sentences are stored as text, so that a file outlives the templates that made them."""
     require(isinstance(words, str))
@@ -146,7 +155,7 @@ def saved_table(source: Source) -> Table | None:
 
     from eigenlens.datasets.formats import read_parquet
 
-    with open_saved(source) as (archive, _):
+    with open_saved(source) as (archive, contents):
         about, frame = _read_json(archive, COLUMNS), read_parquet(read_part(archive, TABLE), source.name)
         if about["index"] is not None:
             frame = frame.set_index(about["index"]).rename_axis(about["index_name"])
@@ -159,7 +168,7 @@ def saved_table(source: Source) -> Table | None:
         if about["image_shape"]:
             height, width = map(int, about["image_shape"])
             image_shape = height, width
-        return Table(
+        table = SavedTable(
             frame=frame,
             named_rows=bool(about["named_rows"]),
             roles=roles,
@@ -168,6 +177,42 @@ def saved_table(source: Source) -> Table | None:
             image_shape=image_shape,
             sequence=bool(about["sequence"]),
         )
+        choices = []
+        for stored in contents["results"]:
+            # An option that this release lacks spoils only its own panel.
+            with suppress(InputError):
+                choices.append(_choices(archive, stored, table))
+        return replace(table, choices=tuple(choices))
+
+
+def _choices(archive: zipfile.ZipFile, stored: Mapping[str, Any], table: Table) -> Choices:
+    from eigenlens.datasets.steps import Encoding
+
+    used = {
+        each.name: each.parse(stored["settings"][each.name])
+        for each in PREPARATION
+        if each.name in stored["settings"]
+    }
+    asked = Settings(parse_options(PREPARATION, stored["recipe"]), scale=used["scale"])
+    encoded = stored.get("encoding") or first_encoding(table, asked)
+    columns, features = tuple(encoded["columns"]), tuple(map(str, stored["features"]))
+    categories = {name: tuple(each) for name, each in encoded["categories"].items()}
+    rows = read_array(archive, stored["rows"], "i")
+    require(rows[0] >= 0 and rows[-1] < len(table.frame) and (np.diff(rows) > 0).all())
+    require(table.roles.keys() >= {*columns, stored["label"]} - {None} and "missing" in used)
+    require(set(features) <= set(Encoding(columns, categories).features()))
+    of_others = {*map(str, table.notes), *stored["method_notes"]}
+    return Choices(
+        recipe=stored["recipe"],
+        settings=stored["settings"] | used,
+        asked=asked,
+        columns=columns,
+        categories=categories,
+        rows=rows,
+        features=features,
+        label=stored["label"],
+        notes=tuple(as_said(note) for note in stored["notes"] if note not in of_others),
+    )
 
 
 def _json(contents: Mapping[str, Any]) -> bytes:

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.datasets.cells import TEXT, Cells, are_whole
+from eigenlens.datasets.keys import Keys
 from eigenlens.datasets.kinds import DATE, Kind, Typer, guess_kinds, tidy_texts
 from eigenlens.datasets.limits import check_shape
 from eigenlens.datasets.names import tidy_name, unique_names
@@ -41,9 +42,11 @@ class Shaped:
 class GridShaper:
     """Is given a grid's rows in order, all at once or in batches. It guesses from the first that it sees."""
 
-    def __init__(self, header: list[str] | None, options: Mapping[str, Any], decimal: str) -> None:
+    def __init__(
+        self, header: list[str] | None, options: Mapping[str, Any], decimal: str, keys: Keys | None = None
+    ) -> None:
         self._header, self._options, self._decimal = header, options, decimal
-        self._totals, self._start = Totals(options.get("totals")), 0
+        self._totals, self._start = Totals(options.get("totals"), keys), 0
 
     def shape(self, cells: Cells, is_last: bool = True) -> Shaped:
         notes: list[Message] = []

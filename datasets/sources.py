@@ -1,11 +1,13 @@
 """From what a user names as their data to a `Source`. Importing this costs little."""
 
 import hashlib
+import math
 import os
 import pickle
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, BinaryIO, cast
+from weakref import WeakValueDictionary
 
 import numpy as np
 import xxhash
@@ -14,7 +16,11 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message
 from eigenlens.core.recipe import Source
 from eigenlens.datasets.builtin import BUILTINS
-from eigenlens.datasets.limits import check_shape, check_size
+from eigenlens.datasets.limits import MOST_CELLS, check_size
+from eigenlens.reducers.common.memory import require_memory
+
+_snapshots: WeakValueDictionary[str, Any] = WeakValueDictionary()
+"""By digest, so that all the projections of one table share one."""
 
 
 def as_source(given: Any) -> Source:
@@ -67,8 +73,7 @@ def as_matrix(given: Any) -> Any:
     if hasattr(given, "to_pandas"):
         return as_matrix(given.to_pandas())
     if hasattr(given, "toarray"):
-        check_shape(given.shape[0] * given.shape[-1], 1)
-        given = given.toarray()
+        given = _dense(given)
     try:
         if isinstance(given, np.ma.MaskedArray):
             given = np.ma.filled(given.astype(float), np.nan)
@@ -89,6 +94,34 @@ def as_matrix(given: Any) -> Any:
     return array
 
 
+def _dense(sparse: Any) -> Any:
+    rows, columns = sparse.shape[0], math.prod(sparse.shape[1:])
+    advice = message(
+        "A sparse matrix is projected with all its zeros written out, and this one has {rows:,} rows × "
+        "{columns:,} columns. Keep fewer rows or columns.",
+        rows=rows,
+        columns=columns,
+    )
+    if rows * columns > MOST_CELLS:
+        raise InputError(message("{advice} The limit is {limit:,} cells.", advice=advice, limit=MOST_CELLS))
+    require_memory(8 * rows * columns, advice)
+    dense = sparse.toarray()
+    dense.flags.writeable = False  # Nobody else has it, so it needs no snapshot.
+    return dense
+
+
+def _snapshot(data: Any) -> Any:
+    """What the caller's later edits cannot reach. pandas copies a frame only once it is edited."""
+    if not isinstance(data, np.ndarray):
+        return data.copy(deep=False)
+    owner: object = data
+    while isinstance(owner, np.ndarray):
+        if owner.flags.writeable:
+            return data.copy("K")
+        owner = owner.base
+    return data
+
+
 def _memory_source(given: Any) -> Source:
     data, digest = as_matrix(given), xxhash.xxh3_128()
     if isinstance(data, np.ndarray) and not (data.flags.c_contiguous or data.flags.f_contiguous):
@@ -98,6 +131,9 @@ def _memory_source(given: Any) -> Source:
         digest.update(pickle.dumps(data, 5, buffer_callback=lambda part: digest.update(part.raw())))
     except (pickle.PicklingError, TypeError, AttributeError):
         digest.update(os.urandom(16))
-    # A cached table shares the caller's memory. Were an equal copy given the same key, it would meet
-    # whatever had since been written into the original.
-    return Source("memory", "table", f"{digest.hexdigest()}-{id(data):x}", data=data)
+    # A frame or a read-only array may yet be changed through memory that it borrows. An equal copy
+    # has a key of its own, so that it never meets those changes.
+    key = f"{digest.hexdigest()}-{id(data):x}"
+    if (snapshot := _snapshots.get(key)) is None:
+        snapshot = _snapshots[key] = _snapshot(data)
+    return Source("memory", "table", key, data=snapshot)

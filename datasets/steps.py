@@ -100,7 +100,7 @@ class FittedSteps:
 
     encoding: Encoding
     medians: Floats | None
-    """None where rows with gaps are left out."""
+    """NaN for a feature whose gaps are not filled, and None where none are."""
     normalize: str
     row_sizes: Floats | None
     log: bool
@@ -111,17 +111,17 @@ class FittedSteps:
     def apply(self, rows: Any) -> Floats:
         frame = self._as_frame(rows)
         values, features = self.encoding.apply(frame), self.encoding.features()
+        if self.medians is not None:
+            values = np.where(np.isnan(values), self.medians, values)
         if (gaps := np.isnan(values)).any():
-            if self.medians is None:
-                problem = message(
-                    "The new rows {rows} have missing values in {names}. Fill them in, or choose medians.",
-                    rows=row_listing(
-                        frame.index if has_row_names(frame) else None, np.flatnonzero(gaps.any(axis=1))
-                    ),
-                    names=listing(features[place] for place in np.flatnonzero(gaps.any(axis=0))),
-                )
-                raise InputError(problem, "missing")
-            values = np.where(gaps, self.medians, values)
+            problem = message(
+                "The new rows {rows} have missing values in {names}. Fill them in, or choose medians.",
+                rows=row_listing(
+                    frame.index if has_row_names(frame) else None, np.flatnonzero(gaps.any(axis=1))
+                ),
+                names=listing(features[place] for place in np.flatnonzero(gaps.any(axis=0))),
+            )
+            raise InputError(problem, "missing")
         if self.normalize != "none":
             values = normalise(values, self.normalize, features)[0]
         if self.log:

@@ -8,6 +8,7 @@ import pandas as pd
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.table import Floats
 from eigenlens.datasets.cells import Cells
+from eigenlens.datasets.keys import COLUMNS_TRIED, Keys
 from eigenlens.datasets.numerals import Mask, matches
 
 COLUMNS_COMPARED = 16
@@ -36,15 +37,15 @@ _FOOTNOTE = re.compile(r"(sources?|notes?|quelle|fuente|备?注|(数据|资料)?
 class Totals:
     """Is given a table's rows in order, all at once or in batches. `wanted` overrules its guess."""
 
-    def __init__(self, wanted: bool | None) -> None:
-        self._wanted, self.found = wanted, False
+    def __init__(self, wanted: bool | None, keys: Keys | None = None) -> None:
+        self._wanted, self._keys, self.found = wanted, keys, False
         self._above: Floats | None = None
 
     def trim(self, cells: Cells, is_last: bool, notes: list[Message]) -> Cells:
         """A sheet's rows. People also put totals at its top and between its sections."""
         cells, is_first = cells.without_empty_rows(), self._above is None
         if is_last:
-            cells = _without_footnotes(cells, notes)
+            cells = _without_footnotes(cells, self._keys, notes)
         if self._wanted is not False and (summaries := _summaries_of_sections(cells[:, :COLUMNS_COMPARED])):
             note = plural(
                 "Left out the row {names}, as totals or means.",
@@ -173,11 +174,16 @@ def _agrees(
     return bool(np.count_nonzero(fits & telling) >= max(2 - unnamed, 0.7 * telling.sum()))
 
 
-def _without_footnotes(cells: Cells, notes: list[Message]) -> Cells:
-    end = len(cells)
-    while end > max(1, len(cells) - MOST_FOOTNOTES) and _is_footnote(cells, end - 1):
+def _without_footnotes(cells: Cells, keys: Keys | None, notes: list[Message]) -> Cells:
+    end, least = len(cells), max(1, len(cells) - MOST_FOOTNOTES)
+    if keys:
+        foot = cells[-ROWS_COMPARED:, :COLUMNS_TRIED]
+        columns = (foot.column_text(column).fill_null("").to_pylist() for column in range(foot.width))
+        keyed = np.flatnonzero(keys.held_by(list(zip(*columns, strict=True))))
+        least = int(np.max(keyed + 1 + len(cells) - len(foot), initial=least))
+    while end > least and _is_footnote(cells, end - 1):
         end -= 1
-    if end == len(cells) or not np.isfinite(cells.numbers[end - 1]).any():
+    if end == len(cells) or not (keys or np.isfinite(cells.numbers[end - 1]).any()):
         return cells
     note = plural(
         "Left out {count:,} line below the table: “{first}”.",

@@ -3,7 +3,7 @@
 import zipfile
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from itertools import chain
+from itertools import chain, compress
 from typing import IO, Any
 
 import numpy as np
@@ -19,10 +19,11 @@ from python_calamine import (
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message
 from eigenlens.datasets.cells import Cells
+from eigenlens.datasets.keys import COLUMNS_TRIED, Keys
 from eigenlens.datasets.layout import COLUMNS_INSPECTED, Grid, guess_layout
 from eigenlens.datasets.limits import check_shape, check_size
 from eigenlens.datasets.numerals import guess_decimal
-from eigenlens.datasets.options import DECIMAL_MARKS
+from eigenlens.datasets.options import DECIMAL_MARKS, MOST_SKIPPED
 
 HEAD_ROWS = 300
 BLOCK_CELLS = 500_000
@@ -37,7 +38,10 @@ def checked_workbook(file: IO[bytes], name: str) -> CalamineWorkbook:
     return CalamineWorkbook.from_filelike(file)
 
 
-def open_workbook(file: IO[bytes], name: str, options: Mapping[str, Any]) -> Grid:
+def open_workbook(
+    file: IO[bytes], name: str, options: Mapping[str, Any], keys: Keys | None = None, taken: str | None = None
+) -> Grid:
+    """Annotations are on the sheet that holds most of the `keys`, unless the table has `taken` that."""
     try:
         book = checked_workbook(file, name)
         listed = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -50,7 +54,12 @@ def open_workbook(file: IO[bytes], name: str, options: Mapping[str, Any]) -> Gri
                 sheets=listing(sheets),
             )
             raise InputError(problem, "sheet")
-        sheet, rows = _first_table(book, [options["sheet"]] if "sheet" in options else visible)
+        offered = (
+            [options["sheet"]]
+            if "sheet" in options
+            else [each for each in visible if each != taken] or visible
+        )
+        sheet, rows = _most_keyed(book, offered, keys) if keys else _first_table(book, offered)
     except PasswordError as error:
         raise InputError(message("“{name}” needs a password. Save a copy without one.", name=name)) from error
     except (CalamineError, zipfile.BadZipFile) as error:
@@ -67,7 +76,7 @@ def open_workbook(file: IO[bytes], name: str, options: Mapping[str, Any]) -> Gri
     head = rows[skip : skip + HEAD_ROWS]
     typed = (cell for row in head for cell in row[:COLUMNS_INSPECTED] if isinstance(cell, str))
     decimal, notes = (options["decimal"], []) if "decimal" in options else guess_decimal(typed, "point")
-    layout = guess_layout(_spelled(head, decimal), range(skip, skip + HEAD_ROWS), decimal, options)
+    layout = guess_layout(_spelled(head, decimal), range(skip, skip + HEAD_ROWS), decimal, options, keys)
     if len(sheets) > 1 and "sheet" not in options:
         notes.append(
             message("Read the sheet “{sheet}”, one of {sheets}.", sheet=sheet, sheets=listing(sheets))
@@ -103,6 +112,14 @@ def _first_table(book: CalamineWorkbook, names: Sequence[str]) -> tuple[str, lis
     return fallback
 
 
+def _most_keyed(book: CalamineWorkbook, names: Sequence[str], keys: Keys) -> tuple[str, list[list[Any]]]:
+    def matches(sheet: tuple[str, list[list[Any]]]) -> tuple[int, bool]:
+        head = _spelled([row[:COLUMNS_TRIED] for row in sheet[1][:HEAD_ROWS]], "point")
+        return int(keys.held_by(head).sum()), bool(head)
+
+    return max(((name, _rows(book, name)) for name in names), key=matches, default=("", []))
+
+
 def _rows(book: CalamineWorkbook, name: str) -> list[list[Any]]:
     """A cell that is merged down its column, as a group's name often is, stands in each of its rows."""
     try:
@@ -111,11 +128,26 @@ def _rows(book: CalamineWorkbook, name: str) -> list[list[Any]]:
     except MergedCellsNotSupported:
         sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
     check_shape(sheet.height, sheet.width)
-    rows = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, right) in merged if rows else ():
-        for row in rows[top + 1 : bottom + 1] if left == right < len(rows[0]) else ():
-            row[left] = rows[top][left]
-    return rows
+    if sheet.start is None:
+        return []
+    # One stray cell far from the table brings a million empty rows, or thousands of empty columns.
+    margin, head = [""] * sheet.start[1], MOST_SKIPPED + HEAD_ROWS
+    numbered = enumerate(sheet.iter_rows())
+    rows = {at: margin + row for at, row in numbered if at < head or row.count("") < len(row)}
+    for (top, left), (bottom, right) in merged:
+        if left == right and top in rows and left < len(rows[top]):
+            for at in filter(rows.__contains__, range(top + 1, bottom + 1)):
+                rows[at][left] = rows[top][left]
+    return _without_empty_columns(list(rows.values()))
+
+
+def _without_empty_columns(rows: list[list[Any]]) -> list[list[Any]]:
+    """Only those past the first, which tell where the table starts."""
+    if not rows or len(rows[0]) <= COLUMNS_INSPECTED:
+        return rows
+    used = [column.count("") < len(rows) for column in zip(*rows, strict=True)]
+    used[:COLUMNS_INSPECTED] = [True] * COLUMNS_INSPECTED
+    return rows if all(used) else [list(compress(row, used)) for row in rows]
 
 
 def _spelled(rows: Sequence[Sequence[Any]], decimal: str) -> list[list[str]]:

@@ -11,7 +11,7 @@ from eigenlens.core.recipe import Reading, Recipe
 from eigenlens.core.result import OnProgress, Plan, Progress, Reduction, Result, Statistic, ignore_progress
 from eigenlens.core.settings import Settings
 from eigenlens.datasets.saved import is_saved
-from eigenlens.jobs.saved import saved_result
+from eigenlens.jobs.saved import saved_result, saved_settings
 from eigenlens.jobs.tables import Tables
 from eigenlens.reducers import methods
 
@@ -54,9 +54,11 @@ def pose(recipe: Recipe, on_progress: OnProgress, tables: Tables) -> tuple[Probl
     on_progress(Progress(message("Reading the table")))
     table = tables.read(recipe.reading)
     on_progress(Progress(message("Preparing the data")))
-    preparation = Settings({"scale": method.scale or table.scale, **recipe.preparation})
+    # A stored result keeps the defaults, and the limits, of the release that made it.
+    saved = saved_settings(recipe, table) or {}
+    preparation = Settings({"scale": saved.get("scale") or method.scale or table.scale, **recipe.preparation})
     data, shared = tables.prepare(recipe.reading, preparation)
-    settings = method.filled_in(recipe.parameters, data)
+    settings = method.filled_in({**saved, **recipe.parameters}, data)
     numbers = [each for each in method.parameters if isinstance(each, Number) and each.name in settings]
     limits = {each.name: each.limit(data, settings) for each in numbers if each.limit}
     plan = Plan(
@@ -67,7 +69,8 @@ def pose(recipe: Recipe, on_progress: OnProgress, tables: Tables) -> tuple[Probl
         limits=limits,
     )
     on_progress(Progress(message("Computing {method}", method=method.title), plan=plan))
-    _check_limits(method, plan)
+    if not saved:
+        _check_limits(method, plan)
     return Problem(data, settings, recipe.seed, on_progress, frozenset(recipe.parameters), shared), plan
 
 

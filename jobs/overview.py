@@ -6,13 +6,14 @@ import math
 import zipfile
 import zlib
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message
-from eigenlens.core.recipe import Reading
+from eigenlens.core.recipe import Reading, Source
 from eigenlens.core.result import OnProgress, Plan, Progress
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers
@@ -108,6 +109,27 @@ def glimpse(reading: Reading, on_progress: OnProgress, tables: Tables) -> Glimps
             shown = tuple(line[:GLIMPSE_WIDTH] for line in lines[:GLIMPSE_LINES])
             return Glimpse(("encoding", "separator", *of_a_grid), lines=shown)
     return Glimpse()
+
+
+def pair_up(sources: tuple[Source, Source], on_progress: OnProgress, tables: Tables) -> Reading:
+    """Of two files, the one with more numbers is the table. It is turned if the other names its columns."""
+    on_progress(Progress(message("Reading the table")))
+
+    def numbers(source: Source) -> int:
+        with suppress(InputError):
+            return int(tables.read(Reading(source)).frame.select_dtypes("number").count().sum())
+        return 0
+
+    def matched(reading: Reading) -> float:
+        with suppress(InputError):
+            own = tables.read(replace(reading, annotations=None)).frame.shape[1]
+            return float(tables.read(reading).frame.iloc[:, own:].notna().any(axis=1).mean())
+        return 0
+
+    table, sheet = sorted(sources, key=numbers, reverse=True)
+    plain, turned = (Reading(table, options, sheet) for options in (Settings(), Settings(transpose=True)))
+    share = matched(plain)
+    return turned if share <= 0.5 and matched(turned) > share else plain
 
 
 def _summary(column: pd.Series) -> Summary:

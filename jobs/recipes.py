@@ -10,8 +10,13 @@ from eigenlens.core.messages import listing, message
 from eigenlens.core.method import Method
 from eigenlens.core.parameters import Choice, Number, Parameter
 from eigenlens.core.recipe import Reading, Recipe, Source
-from eigenlens.core.settings import Settings
-from eigenlens.datasets.options import PREPARATION, READING
+from eigenlens.datasets.options import (
+    ANNOTATIONS_READING,
+    ANNOTATIONS_SHEET,
+    PREPARATION,
+    READING,
+    parse_options,
+)
 from eigenlens.reducers import methods
 
 METHOD = Choice(
@@ -51,15 +56,22 @@ def build_recipe(source: Source, options: Mapping[str, Any], annotations: Source
             raise _does_not_apply(parameter)
     return Recipe(
         reading=build_reading(source, given, annotations),
-        preparation=_parse(PREPARATION, given),
+        preparation=parse_options(PREPARATION, given),
         method=method.name,
-        parameters=_parse(applying, given),
+        parameters=parse_options(applying, given),
         seed=int(SEED.parse(given.get("seed", SEED.default))),
     )
 
 
 def build_reading(source: Source, options: Mapping[str, Any], annotations: Source | None = None) -> Reading:
-    return Reading(source, _parse(READING, options), annotations)
+    """A sheet of annotations is in the table's own workbook, unless they have a file of their own."""
+    settings = parse_options(READING, options)
+    annotations = annotations or (source if ANNOTATIONS_SHEET.name in settings else None)
+    for option in () if annotations else ANNOTATIONS_READING.values():
+        if option.name in settings:
+            problem = message("“{label}” is set, but there are no annotations to read.", label=option.label)
+            raise InputError(problem, option.name)
+    return Reading(source, settings, annotations)
 
 
 def applicable(method: Method, given: Mapping[str, Any]) -> list[Parameter]:
@@ -71,11 +83,6 @@ def applicable(method: Method, given: Mapping[str, Any]) -> list[Parameter]:
         if parameter.name in deciding
     }
     return [parameter for parameter in method.parameters if parameter.applies(chosen)]
-
-
-def _parse(parameters: Iterable[Parameter], given: Mapping[str, Any]) -> Settings:
-    values = ((each, each.parse(given[each.name])) for each in parameters if each.name in given)
-    return Settings({each.name: value for each, value in values if value != each.default})
 
 
 def _refuse_unknown(given: Iterable[str], method: Method) -> None:

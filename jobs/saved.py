@@ -1,7 +1,7 @@
 """A saved analysis's view and results, written and read. A stored result is never computed again."""
 
 import io
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import is_dataclass, replace
 from functools import partial
@@ -15,9 +15,9 @@ from eigenlens.core.messages import Message
 from eigenlens.core.method import Problem
 from eigenlens.core.recipe import Recipe, Source
 from eigenlens.core.result import Diagnostic, Plan, Reduction, Result, Spectrum, Statistic
-from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Table
-from eigenlens.datasets.saved import as_said, open_saved, read_part, require, write_archive
+from eigenlens.datasets.saved import as_said, open_saved, read_array, require, write_archive
+from eigenlens.datasets.saved_choices import saved_choices
 from eigenlens.jobs.recipes import GENERAL, build_recipe
 from eigenlens.reducers import methods
 
@@ -58,12 +58,16 @@ def _spelled(recipe: Recipe) -> dict[str, str]:
 
 
 def _result_entry(recipe: Recipe, result: Result) -> dict[str, Any]:
-    plan, reduction = result.plan, result.reduction
+    from eigenlens.datasets.steps import FittedSteps
+
+    plan, reduction, steps = result.plan, result.reduction, result.steps
+    assert isinstance(steps, FittedSteps)
     return {
         "recipe": _spelled(recipe),
         "settings": {
             name: value for name, value in plan.settings.items() if isinstance(value, str | int | float)
         },
+        "encoding": steps.encoding,
         "rows": plan.rows,
         "features": plan.features,
         "label": plan.label,
@@ -108,35 +112,33 @@ def saved_view(source: Source) -> tuple[dict[str, str], dict[str, str]]:
         return options, view
 
 
+def saved_settings(recipe: Recipe, table: Table) -> dict[str, Any] | None:
+    """The values that this very recipe used, if a saved analysis holds its result."""
+    choices = (each for each in saved_choices(table) if _spells(each.recipe, recipe))
+    return next((_settings(each.settings, recipe) for each in choices), None)
+
+
 def saved_result(recipe: Recipe, problem: Problem, plan: Plan, refit: Refit) -> Result | None:
     """The stored result of this very recipe, if the saved analysis that is its source has one."""
     with open_saved(recipe.reading.source) as (archive, contents):
-        for stored in _of_recipe(contents["results"], recipe):
-            rows = _array(archive, stored["rows"], "i")
-            require(len(rows) and rows.min() >= 0 and rows.max() <= plan.rows.max())
-            as_saved = Plan(
-                rows=rows,
-                features=tuple(map(str, stored["features"])),
-                label=stored["label"],
-                settings=Settings({**plan.settings, **_settings(stored["settings"], recipe)}),
-                limits=plan.limits,
-            )
-            return Result(
-                method=recipe.method,
-                plan=as_saved,
-                reduction=_reduction(archive, stored, as_saved, refit),
-                steps=problem.data.steps,
-                notes=tuple(map(as_said, stored["notes"])),
-            )
+        for stored in contents["results"]:
+            if _spells(stored["recipe"], recipe):
+                return Result(
+                    method=recipe.method,
+                    plan=plan,
+                    reduction=_reduction(archive, stored, plan, refit),
+                    steps=problem.data.steps,
+                    notes=tuple(map(as_said, stored["notes"])),
+                )
     return None
 
 
-def _of_recipe(results: list[dict[str, Any]], recipe: Recipe) -> Iterator[dict[str, Any]]:
-    for stored in results:
+def _spells(options: Mapping[str, str], recipe: Recipe) -> bool:
+    try:
+        return build_recipe(recipe.reading.source, options) == recipe
+    except InputError:
         # A method that this release lacks spoils only its own panel.
-        with suppress(InputError):
-            if build_recipe(recipe.reading.source, stored["recipe"]) == recipe:
-                yield stored
+        return False
 
 
 def _settings(stored: Mapping[str, Any], recipe: Recipe) -> dict[str, Any]:
@@ -162,7 +164,7 @@ def _reconstruct(refit: Refit, values: Floats, count: int) -> Floats:
 
 def _reduction(archive: ZipFile, stored: Mapping[str, Any], plan: Plan, refit: Refit) -> Reduction:
     def array(name: str | None, kinds: str = "f") -> Any:
-        return None if name is None else _array(archive, name, kinds)
+        return None if name is None else read_array(archive, name, kinds)
 
     coordinates, loadings = array(stored["coordinates"]), array(stored["loadings"])
     axis_shares, edges = array(stored["axis_shares"]), array(stored["edges"], "i")
@@ -203,7 +205,7 @@ def _reduction(archive: ZipFile, stored: Mapping[str, Any], plan: Plan, refit: R
 
 
 def _statistic(archive: ZipFile, stored: Mapping[str, Any]) -> Statistic:
-    value, dimensions = _array(archive, stored["value"], "fiub"), tuple(stored["dimensions"])
+    value, dimensions = read_array(archive, stored["value"], "fiub"), tuple(stored["dimensions"])
     require(value.ndim == len(dimensions))
     return Statistic(
         as_said(stored["label"]),
@@ -217,9 +219,3 @@ def _statistic(archive: ZipFile, stored: Mapping[str, Any]) -> Statistic:
 
 def _if_said(words: str | None) -> Message | None:
     return None if words is None else as_said(words)
-
-
-def _array(archive: ZipFile, name: str, kinds: str) -> Any:
-    array = np.load(read_part(archive, name), allow_pickle=False)
-    require(array.dtype.kind in kinds)
-    return array

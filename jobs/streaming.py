@@ -1,7 +1,11 @@
-"""Incremental PCA of a file of any size: one pass adds up its moments, and a second places its rows."""
+"""Incremental PCA of a file of any size: one pass adds up its moments, and a second places its rows.
+
+Where the first batch misleads about the gaps, as when a column starts late, the first pass is made again.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -11,8 +15,10 @@ from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Floats, Integers
 from eigenlens.datasets.batches import Batch, read_batches
-from eigenlens.datasets.gaps import without_sparse_columns
+from eigenlens.datasets.cells import as_selector
+from eigenlens.datasets.gaps import Coverage, Losses
 from eigenlens.datasets.limits import FEWEST_ROWS
+from eigenlens.datasets.numerals import Mask
 from eigenlens.datasets.options import PREPARATION
 from eigenlens.datasets.preparation import check_enough, check_variation, encoding_of, role_notes
 from eigenlens.datasets.scaling import Scaling, varying
@@ -40,13 +46,11 @@ class Stream:
     def __init__(self, recipe: Recipe, on_progress: OnProgress) -> None:
         _refuse_what_cannot_stream(recipe)
         self._recipe, self._report = recipe, on_progress
-        self._encoding: Encoding | None = None
         self.label: str | None = None
         self.notes: list[Message] = []
-        moments = self._add_up()
-        assert self._encoding is not None
+        moments = self._survey()
         varies = varying(np.array([moments.minima, moments.maxima]))
-        self.notes += check_variation(self._encoding.features(), varies.tolist(), quiet=False)
+        self.notes += check_variation(self._features, varies.tolist(), quiet=False)
         self._scaling: Scaling = _scaling(moments, recipe.preparation.get("scale", "standard"), varies)
         asked = recipe.parameters.get("components")
         axes = axes_of_moments(moments.scaled(self._scaling.centre, self._scaling.spread), asked or 2)
@@ -59,7 +63,7 @@ class Stream:
 
     def __iter__(self) -> Iterator[Placed]:
         for batch in self._batches(message("Placing the rows")):
-            rows, values = self._prepare(batch)
+            rows, values, _ = self._prepare(self._encoding.apply(batch.table.frame))
             if len(rows):
                 yield Placed(batch, rows, self._place(self._scaling.apply(values)))
 
@@ -68,17 +72,28 @@ class Stream:
             self._report(Progress(stage, round(1000 * batch.share), 1000))
             yield batch
 
-    def _add_up(self) -> Moments:
+    def _survey(self) -> Moments:
+        """Chooses the columns and the rows as the whole file requires, and adds up their moments."""
         moments, total = None, 0
         for batch in self._batches(message("Adding up the batches")):
             if len(self.notes) < MOST_NOTES:
                 self.notes += batch.table.notes
-            if self._encoding is None:
-                self._choose_columns(batch)
-            rows, values = self._prepare(batch)
-            total += len(batch.table.frame)
-            if len(rows):
-                moments = moments.merge(Moments.of(values)) if moments else Moments.of(values)
+            if not batch.start:
+                self._encoding: Encoding = self._choose_columns(batch)
+                coverage = Coverage(self._encoding, batch.table, self._recipe.preparation)
+            coverage.add(values := self._encoding.apply(batch.table.frame))
+            if not batch.start:
+                self._follow(coverage)
+            moments, total = self._add(batch, values, moments), total + len(values)
+        coverage.usable_encoding(self.notes)
+        same_columns = np.array_equal(coverage.usable, self._usable)
+        if not (same_columns and np.array_equal(coverage.constants, self._constants, equal_nan=True)):
+            self._follow(coverage)
+            moments = None
+            for batch in self._batches(message("Adding up the batches")):
+                moments = self._add(batch, self._encoding.apply(batch.table.frame), moments)
+        if "missing" not in self._recipe.preparation:
+            _refuse_heavy_losses(self._losses, self.label)
         complete = moments.count if moments else 0
         if moments is None or complete < FEWEST_ROWS:
             problem = message(
@@ -97,7 +112,20 @@ class Stream:
             )
         return moments
 
-    def _choose_columns(self, first: Batch) -> None:
+    def _follow(self, coverage: Coverage) -> None:
+        self._usable: Mask = coverage.usable
+        self._constants: Floats = coverage.constants
+        self._features: list[str] = list(compress(self._encoding.features(), self._usable))
+        self._losses: Losses = Losses(self._constants)
+
+    def _add(self, batch: Batch, values: Floats, moments: Moments | None) -> Moments | None:
+        rows, values, sorting = self._prepare(values)
+        self._losses.add(*sorting, batch.table.frame[self.label] if self.label else None)
+        if not len(rows):
+            return moments
+        return moments.merge(Moments.of(values)) if moments else Moments.of(values)
+
+    def _choose_columns(self, first: Batch) -> Encoding:
         table, settings = first.table, self._recipe.preparation
         roles = roles_of(table, settings)
         if "label" not in settings and "label" not in roles.values():
@@ -112,20 +140,41 @@ class Stream:
             raise InputError(_cannot_stream(what), "include")
         check_enough(encoding.features(), table, roles)
         self.notes += role_notes(table, settings, roles, encoding)
-        self._encoding = without_sparse_columns(
-            table, settings, encoding, encoding.apply(table.frame), self.notes
-        )[0]
+        return encoding
 
-    def _prepare(self, batch: Batch) -> tuple[Integers, Floats]:
-        """The complete rows, after the steps that need no other row."""
-        assert self._encoding is not None
-        settings, features = self._recipe.preparation, self._encoding.features()
-        values = self._encoding.apply(batch.table.frame)
-        rows = np.flatnonzero(~np.isnan(values).any(axis=1))
+    def _prepare(self, values: Floats) -> tuple[Integers, Floats, tuple[Mask, Mask]]:
+        """The complete rows, their values after the steps that need no other row, and how all were sorted."""
+        settings, values = self._recipe.preparation, values[:, as_selector(self._usable)]
+        sorting = self._losses.sort(values)
+        rows = np.flatnonzero(sorting[0])
         values = values[rows] if len(rows) < len(values) else values
+        if not np.isnan(self._constants).all():
+            values = np.where(np.isnan(values), self._constants, values)
         if len(rows) and "normalize" in settings:
-            values = normalise(values, settings["normalize"], features)[0]
-        return rows, logarithm(values, features) if len(rows) and settings.get("log") else values
+            values = normalise(values, settings["normalize"], self._features)[0]
+        if len(rows) and settings.get("log"):
+            values = logarithm(values, self._features)
+        return rows, values, sorting
+
+
+def _refuse_heavy_losses(losses: Losses, label: str | None) -> None:
+    """A table in memory would have its gaps filled, with medians that need all of its rows at once."""
+    if losses.too_many and losses.complete < losses.rows:
+        loss = message("Only {left:,} of {all:,} rows are complete.", left=losses.complete, all=losses.rows)
+    elif groups := losses.groups_at_stake:
+        loss = message(
+            "Most rows are incomplete in these groups of “{label}”: {groups}.",
+            label=label,
+            groups=listing(groups),
+        )
+    else:
+        return
+    problem = message(
+        "{loss} Gaps cannot be filled in a streamed file. Use --method pca, which fills them, "
+        "or --missing drop to leave those rows out, or --exclude the columns with most gaps.",
+        loss=loss,
+    )
+    raise InputError(problem, "missing")
 
 
 def _scaling(moments: Moments, how: str, varies: np.typing.NDArray[np.bool_]) -> Scaling:

@@ -1,13 +1,22 @@
 """The Data view: how the file was read, and how the table is prepared."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from eigenlens.core.messages import Message, plural, text
 from eigenlens.core.parameters import Choice, Parameter, Switch
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Role, Table
-from eigenlens.datasets.options import OMIT, PREPARATION, READING
+from eigenlens.datasets.options import (
+    ANNOTATIONS_READING,
+    ANNOTATIONS_SHEET,
+    OMIT,
+    PREPARATION,
+    READING,
+    TABLE_READING,
+)
+from eigenlens.jobs.overview import Glimpse
 from eigenlens.layouts import explore, html
 from eigenlens.layouts.controls import (
     Node,
@@ -34,7 +43,14 @@ OF_THE_READING = (
         if key not in {"annotations", *(each.name for each in (*READING, *PREPARATION))}
     ),
 )
-OF_THE_ANNOTATIONS = ("color", "shape", "focus", "data.*", *AXES)
+OF_THE_ANNOTATIONS = (
+    "color",
+    "shape",
+    "focus",
+    "data.*",
+    *AXES,
+    *(each.name for each in ANNOTATIONS_READING.values()),
+)
 
 
 def section() -> Node:
@@ -59,7 +75,7 @@ def settings() -> Node:
 
 def guesses(view: View, used: Mapping[str, Any], sheets: Sequence[str]) -> Node:
     """`used` has the value of each option that applies, or None where reading failed before guessing it."""
-    offered = [each for each in READING if each.name in (*used, *view.options, "transpose")]
+    offered = [each for each in TABLE_READING if each.name in (*used, *view.options, "transpose")]
     choices, switches = list[Node](), list[Node]()
     for each in offered:
         control = _guess(each, view.options.get(each.name), used.get(each.name), sheets)
@@ -85,13 +101,15 @@ def guesses(view: View, used: Mapping[str, Any], sheets: Sequence[str]) -> Node:
 def _guess(option: Parameter, given: str | None, used: Any, sheets: Sequence[str]) -> Node:
     name, value = option.name, given if used is None else option.spell(used)
     # What was right for one sheet says nothing of the next.
-    others = [each.name for each in READING if name == "sheet"]
+    is_sheet = name in ("sheet", ANNOTATIONS_SHEET.name)
+    kin = TABLE_READING if name == "sheet" else ANNOTATIONS_READING.values()
+    others = [each.name for each in kin if is_sheet]
     shared: dict[str, Any] = {"clears": [*OF_THE_READING, *others], "title": option.help}
     style = "inline" if given is None else "inline given"
     if isinstance(option, Switch):
         box = field("checkbox", name, checked=value == "true", **shared)
         return html.Label([box, html.Span(option.label)], className=style, key=name)
-    if isinstance(option, Choice) or name == "sheet":
+    if isinstance(option, Choice) or is_sheet:
         options = dict(option.options) if isinstance(option, Choice) else {sheet: sheet for sheet in sheets}
         unknown = {} if value in options else {value or "": value or text("auto")}
         return labelled(
@@ -101,11 +119,20 @@ def _guess(option: Parameter, given: str | None, used: Any, sheets: Sequence[str
     return labelled(option.label, typed, style)
 
 
-def annotations(view: View, name: str | None, joined: Table | None) -> Node:
-    """`name` is the second file's, and `joined` the table with its columns, if they could be joined."""
-    if not view.look["annotations"]:
+def annotations(view: View, name: str | None, joined: Table | None, file: Glimpse) -> Node:
+    """`name` is the second file's, and `joined` the table with its columns, if they could be joined.
+
+    `file` is the second file, or the table's own while there is none.
+    """
+    if not view.look["annotations"] and ANNOTATIONS_SHEET.name not in view.options:
         face = html.Span([html.B(text("Add annotations")), text("joined by row name")], className="face")
-        return html.Label([upload_field("annotations", OF_THE_ANNOTATIONS), face], className="chooser")
+        chooser = html.Label([upload_field("annotations", OF_THE_ANNOTATIONS), face], className="chooser")
+        own = joined.reading.get("sheet") if joined else None
+        if not (others := {sheet: sheet for sheet in file.sheets if sheet != own}):
+            return chooser
+        label = text("Join another sheet of this workbook")
+        sheets = select(ANNOTATIONS_SHEET.name, {"": label, **others}, "", label, clears=OF_THE_ANNOTATIONS)
+        return [chooser, html.Div(sheets, className="other-sheets")]
     if joined is None:
         outcome = text("Not joined")
     elif count := sum(("name", name) in note.arguments for note in joined.notes):
@@ -127,7 +154,18 @@ def annotations(view: View, name: str | None, joined: Table | None) -> Node:
         aria_label=text("Remove the annotations"),
     )
     about = html.Div([html.B(name or text("Annotations"), title=name), html.P(outcome, className="help")])
-    return html.Div([about, remove], className="joined")
+    used = joined.reading if joined else {}
+    controls = [
+        _guess(replace(each, name=own.name), view.options.get(own.name), used.get(own.name), file.sheets)
+        for each in TABLE_READING
+        if each.name in file.options and (own := ANNOTATIONS_READING.get(each.name))
+    ]
+    how = html.Details(
+        [html.Summary(text("How the annotations are read")), *controls],
+        className="second-reading",
+        open=not joined,
+    )
+    return [html.Div([about, remove], className="joined"), how if controls else None]
 
 
 def steps(view: View, plan: Plan | None, roles: Mapping[str, Role], at_fault: str | None) -> Node:

@@ -138,9 +138,12 @@ def test_bad_new_rows_are_explained(prepared, plants):
             steps.apply(rows)
 
 
-def test_raw_floats_are_neither_copied_nor_changed(prepared):
+def test_raw_floats_are_neither_copied_nor_changed(prepared, read):
     values = np.random.default_rng(0).random((50, 4))
     before = values.copy()
-    assert np.shares_memory(prepared(values).values, values)
-    prepared(values, scale="standard")
-    np.testing.assert_array_equal(values, before)
+    frame = pd.DataFrame(values, copy=False)
+    assert np.shares_memory(prepared(frame).values, values)
+    for given in (frame, frame.assign(kind="a"), frame[[0, 2]], values):
+        table = read(given)
+        prepare(table, Settings(scale="standard"))
+        np.testing.assert_array_equal(table.frame["2"], before[:, 2])

@@ -202,7 +202,7 @@ def test_sizes_past_the_limit_are_refused_unpacked_too(read, save, monkeypatch):
 
 def test_floats_are_shared_so_a_copy_has_its_own_key(read):
     values = np.random.default_rng(0).random((50, 4))
-    assert np.shares_memory(read(values).frame.to_numpy(), values)
+    assert np.shares_memory(read(pd.DataFrame(values, copy=False)).frame.to_numpy(), values)
     before, copy = as_source(values), values.copy()
     assert as_source(values) == before != as_source(copy)
     values[49, 3] = 2
