@@ -90,7 +90,7 @@ def _show_table(visit: Visit, scene: Scene, reading: Reading, *, joined: bool = 
         return
 
     scene.plan, notes = prepared.result or (None, ())
-    notes = [*table.notes, *notes]
+    notes = list(map(table.titled, (*table.notes, *notes)))
     failure = next((job.error for job in (summaries, *sorting, prepared) if job.error), None)
     # A reading that leads nowhere is likely to be taken back, so it costs the user no roles.
     if stale and joined and not failure:

@@ -35,7 +35,15 @@ def reading_of(visit: Visit) -> Reading:
     return build_reading(source, visit.view.options, annotations)
 
 
-def find_columns(names: Sequence[str], query: str) -> list[str]:
+def find_columns(names: Sequence[str], query: str, table: Table | None = None) -> list[str]:
+    """By their names, or by the titles that `table` shows for them."""
+    found = _places_found(names, query)
+    if table and table.titles:
+        found |= _places_found(list(map(table.title, names)), query)
+    return [names[place] for place in sorted(found)]
+
+
+def _places_found(names: Sequence[str], query: str) -> set[int]:
     """The names that contain `query`. Failing those, it lists names, patterns (MT-*) and ranges (A1:O5)."""
     folded, query = [name.casefold() for name in names], query.strip().casefold()
     found = {place for place, name in enumerate(folded) if query in name}
@@ -52,7 +60,7 @@ def find_columns(names: Sequence[str], query: str) -> list[str]:
         if patterns:
             pattern = re.compile("|".join(patterns))
             found.update(place for place, name in enumerate(folded) if pattern.match(name))
-    return [names[place] for place in sorted(found)]
+    return found
 
 
 def role_settings(view: View, table: Table) -> tuple[dict[str, Any], list[str]]:
@@ -110,7 +118,7 @@ def set_roles(visit: Visit, detail: Sequence[tuple[str, str]]) -> Changes:
 def pick_features(visit: Visit, detail: str) -> Changes:
     """Does one thing to all the columns that the search finds."""
     table = _table_on_show(visit)
-    found = find_columns(list(table.roles), visit.view.scoped("data").get("find", ""))
+    found = find_columns(list(table.roles), visit.view.scoped("data").get("find", ""), table)
     kinds = kinds_of(table)
     usable = [
         name for name in found if kinds[name] == "number" or (kinds[name] == "text" and detail != "numbers")

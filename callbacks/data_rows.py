@@ -1,6 +1,7 @@
 """The cells of the Data view's table: which columns, in what order, and the rows in sight."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -54,7 +55,7 @@ def connect(app: Dash, workspace: Workspace) -> None:
 
 def columns_of(view: View, table: Table) -> Columns:
     own = view.scoped("data")
-    found = find_columns(list(table.roles), own.get("find", ""))
+    found = find_columns(list(table.roles), own.get("find", ""), table)
     direction, _, name = own.get("sort", "").partition(":")
     if "sort" in own and (direction not in ("up", "down") or (name and name not in table.roles)):
         raise InputError(
@@ -87,6 +88,8 @@ def _cells(table: Table, positions: Integers, names: Sequence[str]) -> list[tupl
     columns = [frame.index[positions].map(str).tolist() if table.named_rows else (positions + 1).tolist()]
     for name in names:
         cells = frame[name].iloc[positions]
+        if table.titles and cells.dtype == "category":
+            cells = cells.map(partial(table.title, name), na_action="ignore")
         spelled = cells if cells.dtype.kind == "f" else cells.astype("str").str.slice(0, LONGEST_CELL)
         columns.append(spelled.tolist())  # a gap is NaN, which travels as null
     return list(zip(*columns, strict=True))

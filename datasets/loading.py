@@ -59,6 +59,7 @@ def load_table(reading: Reading) -> Table:
         sheets=sheets,
         notes=tuple(notes),
         scale=builtin.scale if builtin else "standard",
+        titles=builtin.titles if builtin else {},
     )
 
 
@@ -72,6 +73,8 @@ def refuse_unused(options: Mapping[str, Any], used: Mapping[str, Any], name: str
 
 
 def _ready_made(source: Source, options: Mapping[str, Any]) -> Table | None:
+    if isinstance(source.data, Table):
+        return source.data
     return BUILTINS[source.name].load(options) if source.kind == "builtin" else saved_table(source)
 
 

@@ -182,7 +182,7 @@ PREPARATION: tuple[Parameter, ...] = (
         name="missing",
         label=message("Missing values"),
         help=message(
-            "Unless you choose, incomplete rows are left out if 80% of the rows, and half of each group, remain."
+            "Unless you choose, incomplete rows are left out if 80% remain, and half of each group."
         ),
         options={"drop": message("Leave out the rows"), "median": message("Fill with medians")},
     ),

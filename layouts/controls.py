@@ -74,8 +74,8 @@ def _clearing(keys: Iterable[str]) -> dict[str, Any]:
 
 
 def upload_field(key: str, clears: Iterable[str] = ()) -> Node:
-    """The chosen file is uploaded, and its id becomes the link's `key`."""
-    return field("file", None, clears=clears, **attributes(data_upload=key))
+    """The chosen file is uploaded, and its id becomes the link's `key`. A table may bring its annotations."""
+    return field("file", None, clears=clears, multiple=key == "dataset", **attributes(data_upload=key))
 
 
 def button(

@@ -82,8 +82,8 @@ def grid(
     for name, summary in zip(columns.shown, summaries, strict=True):
         too_empty = name in unused and summary.gaps > rows / 2
         heads.append(
-            _head(name, kinds[name], summary, rows)
-            | _role_choice(name, kinds[name], roles[name], too_empty, summary.gaps < rows)
+            _head(table, name, kinds[name], summary)
+            | _role_choice(table.title(name), kinds[name], roles[name], too_empty, summary.gaps < rows)
         )
     for head in heads:
         rising = columns.sort[1] if columns.sort and columns.sort[0] == head["name"] else None
@@ -103,8 +103,8 @@ def grid(
     )
 
 
-def _head(name: str, kind: str, summary: Summary, rows: int) -> dict[str, Any]:
-    share = summary.gaps / rows
+def _head(table: Table, name: str, kind: str, summary: Summary) -> dict[str, Any]:
+    share = summary.gaps / len(table.frame)
     if not summary.gaps:
         gaps = text("no gaps")
     elif summary.gaps < 1000:
@@ -114,7 +114,8 @@ def _head(name: str, kind: str, summary: Summary, rows: int) -> dict[str, Any]:
     if kind == "text":
         ends = [str(plural("{count:,} value", "{count:,} different", summary.distinct))]
         counted = (
-            f"{value[:40]} ({count:,})" for value, count in zip(summary.commonest, summary.bars, strict=True)
+            f"{table.title(name, value)[:40]} ({count:,})"
+            for value, count in zip(summary.commonest, summary.bars, strict=True)
         )
         spread = text("Commonest: {values}", values=listing(counted))
     else:
@@ -124,7 +125,7 @@ def _head(name: str, kind: str, summary: Summary, rows: int) -> dict[str, Any]:
         )
     return {
         "name": name,
-        "title": name,
+        "title": table.title(name),
         "kind": kind,
         "type": {"number": text("Number"), "text": text("Text"), "date": text("Date")}[kind],
         "gaps": gaps,
@@ -233,6 +234,7 @@ def picker(table: Table, columns: Columns, roles: Mapping[str, Role], plan: Plan
         "FeatureList",
         id="data-features",
         names=columns.found,
+        titles=list(map(table.title, columns.found)) if table.titles else None,
         ticks="".join(
             "1" if roles[name] == "feature" else "-" if kinds[name] == "date" else "0"
             for name in columns.found
@@ -242,7 +244,9 @@ def picker(table: Table, columns: Columns, roles: Mapping[str, Role], plan: Plan
         label=text("Features"),
     )
     label = next((name for name, role in roles.items() if role == "label"), "")
-    options = {"": text("None")} | {name: name for name, role in roles.items() if role != "feature"}
+    options = {"": text("None")} | {
+        name: table.title(name) for name, role in roles.items() if role != "feature"
+    }
     return [
         checklist,
         labelled(text("Label"), select("label", options, label, text("Label"), clears=["color", "focus"])),

@@ -143,7 +143,7 @@
     return h("div", { role: "region", "aria-label": label, onKeyDownCapture: leaveRows }, h(Heads.Provider, { value: heads }, grid));
   };
 
-  eigenlens.FeatureList = ({ names, ticks, tags, words, label }) => {
+  eigenlens.FeatureList = ({ names, titles, ticks, tags, words, label }) => {
     const [top, setTop] = useState(0);
     const [anchor, list] = [useRef(), useRef()];
     useEdits();
@@ -160,12 +160,13 @@
     const start = Math.max(0, Math.floor(top / LINE) - SPARE_LINES);
     const lines = names.slice(start, start + Math.ceil(innerHeight / LINE) + 2 * SPARE_LINES).map((name, at) => {
       const place = start + at;
+      const title = titles?.[place] ?? name;
       const checked = unshown.has(name) ? ["feature", "keep"].includes(unshown.get(name)) : ticks[place] === "1";
-      const box = { type: "checkbox", checked, disabled: ticks[place] === "-", "aria-label": name, readOnly: true };
+      const box = { type: "checkbox", checked, disabled: ticks[place] === "-", "aria-label": title, readOnly: true };
       // The line takes the click itself: Firefox's labels ignore one made with Shift.
       const onClick = ({ shiftKey }) => toggle(place, !checked, shiftKey);
-      const line = { key: name, title: name, onClick, style: { top: place * LINE, height: LINE } };
-      return h("div", line, h("input", box), h("span", null, name), h("small", null, words[tags[place]]));
+      const line = { key: name, title, onClick, style: { top: place * LINE, height: LINE } };
+      return h("div", line, h("input", box), h("span", null, title), h("small", null, words[tags[place]]));
     });
     const onScroll = ({ target }) => setTop(target.scrollTop);
     return h("div", { ref: list, className: "checklist", role: "group", "aria-label": label, onScroll }, h("div", { style: { height: names.length * LINE } }, lines));

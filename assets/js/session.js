@@ -73,13 +73,13 @@
   };
   eigenlens.change = (changes, how) => eigenlens.visit(eigenlens.linkWith(changes), how);
 
-  eigenlens.command = async (name, detail) => {
+  eigenlens.command = async (name, detail, how) => {
     eigenlens.hold();
     eigenlens.say("running", eigenlens.phrase("working"));
     const mine = ticket;
     const answer = await eigenlens.post(`api/commands/${name}`, { detail });
     if (mine !== ticket) return;
-    if (answer?.changes) eigenlens.change(answer.changes);
+    if (answer?.changes) eigenlens.change(answer.changes, how);
     else eigenlens.fail(answer);
   };
 

@@ -161,6 +161,30 @@ def test_genes_in_rows_are_turned_and_joined_to_their_samples(visitor, tmp_path)
     assert set(visitor.link) == {"view", "dataset", "transpose"}
 
 
+def test_a_sample_sheet_comes_with_the_table_or_from_its_second_tab(visitor, tmp_path):
+    samples = [f"s{number}" for number in range(8)]
+    counts = pd.DataFrame(np.random.default_rng(0).integers(1, 900, (40, 8)), columns=samples)
+    counts.insert(0, "gene", [f"G{number}" for number in range(40)])
+    about = pd.DataFrame({"sample": samples, "tissue": ["liver", "lung"] * 4})
+    visitor.open("view=data")
+    visitor.upload([saved(tmp_path, about, "samples.csv"), saved(tmp_path, counts)])
+    expect(visitor.page.locator(".joined")).to_contain_text("samples.csvJoined: every row has its match")
+    assert "8 rows × 40 features" in visitor.text("#data-report")
+    visitor.page.get_by_text("How the annotations are read").click()
+    visitor.page.locator("[name=annotations_header]").click()
+    assert visitor.settle() == "ready"
+    assert "no match in the table: sample" in visitor.text("#data-report")
+
+    with pd.ExcelWriter(book := tmp_path / "book.xlsx") as writer:
+        counts.set_index("gene").T.to_excel(writer, sheet_name="Counts")
+        about.to_excel(writer, sheet_name="Samples", index=False)
+    visitor.upload(book)
+    assert visitor.select("Join another sheet of this workbook", "Samples") == "ready"
+    expect(visitor.page.locator("[name=label]")).to_have_value("tissue")
+    assert visitor.press("Remove the annotations") == "ready"
+    assert set(visitor.link) == {"view", "dataset"}
+
+
 def test_names_and_cells_stay_text(visitor, tmp_path):
     names = ["<i>a</i>", "%{x}", "$1, $2", '=A1."b"', "kind"]
     table = measurements().set_axis(names, axis=1).assign(kind=["<b>b</b>", "=1+1", "&amp;"] * 10)
