@@ -14,6 +14,7 @@ import webbrowser
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -54,7 +55,8 @@ class Hosting:
 
 def serve(sources: Sequence[Any] = (), browser: bool = True, **hosting: Any) -> None:
     """Serves until interrupted, and opens on the first of `sources`. The other options are `Hosting`'s."""
-    with _stopping_once(), _dashboard(sources, Hosting(**hosting)) as (server, workspace, url):
+    with _stopping_once(), _dashboard(sources, Hosting(**hosting)) as (server, workspace):
+        url = _url(workspace, workspace.opening if sources else None)
         print(*_greeting(workspace, url), sep="\n", flush=True)
         if browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
@@ -69,22 +71,29 @@ def explore(source: Any = None, *, height: int = 720) -> None:
 
     In a notebook it appears inline and the cell returns. Elsewhere it opens in the browser, until Ctrl-C.
     """
-    sources = [] if source is None else [source]
     if "ipykernel" not in sys.modules:
-        serve(sources, port=0)
+        serve([] if source is None else [source], port=0)
         return
+    table = None if source is None else as_source(source)
+    workspace, notebook = _notebook_workspace(), sys.modules["IPython.display"]
+    url = _url(workspace, None if table is None else workspace.offer(table))
+    notebook.display(notebook.IFrame(url, width="100%", height=height))
+
+
+@cache
+def _notebook_workspace() -> "Workspace":
+    """One server answers for all of a notebook's cells, until its kernel stops."""
     lifetime = ExitStack()
-    server, _, url = lifetime.enter_context(_dashboard(sources, Hosting(port=0), embedded=True))
+    server, workspace = lifetime.enter_context(_dashboard([], Hosting(port=0), embedded=True))
     atexit.register(lifetime.close)
     threading.Thread(target=server.run, daemon=True).start()
-    notebook = sys.modules["IPython.display"]
-    notebook.display(notebook.IFrame(url, width="100%", height=height))
+    return workspace
 
 
 @contextmanager
 def _dashboard(
     given: Sequence[Any], hosting: Hosting, embedded: bool = False
-) -> Iterator[tuple[Any, "Workspace", str]]:
+) -> Iterator[tuple[Any, "Workspace"]]:
     sources = [as_source(each) for each in given]
     with ExitStack() as lifetime:
         listener = lifetime.enter_context(_listen(hosting.host, hosting.port))
@@ -94,7 +103,6 @@ def _dashboard(
         _keep_tables_out_of_logs()
 
         # Dash is imported while the first worker starts.
-        from eigenlens.callbacks.export import link_of_saved_analysis
         from eigenlens.callbacks.workspace import Workspace
         from eigenlens.dashboard import create_app
         from eigenlens.transport import http_server
@@ -102,10 +110,14 @@ def _dashboard(
         allowance = Allowance(hosting.keep_days, hosting.storage) if door.shared else Allowance()
         workspace = Workspace(runner, door, allowance, sources)
         lifetime.enter_context(workspace.sweeping())
-        link = link_of_saved_analysis(workspace, workspace.opening) if sources else ""
-        link = f"?{urlencode({'dataset': workspace.opening})}" if link is None else link
-        server = http_server(create_app(workspace).server, listener, workspace)
-        yield server, workspace, door.with_code(door.local_url + link)
+        yield http_server(create_app(workspace).server, listener, workspace), workspace
+
+
+def _url(workspace: "Workspace", dataset: str | None) -> str:
+    from eigenlens.layouts.link import OPEN
+
+    door = workspace.door
+    return door.with_code(door.local_url + (f"?{urlencode({OPEN: dataset})}" if dataset else ""))
 
 
 def _greeting(workspace: "Workspace", url: str) -> Iterator[str]:

@@ -1,13 +1,13 @@
 """Cells run in a real kernel."""
 
-import json
 import os
 import re
 from urllib.parse import urlsplit
-from urllib.request import Request, urlopen
 
 import pytest
 from jupyter_client.manager import start_new_kernel
+
+from support.tab import Tab
 
 OUTPUTS = ("execute_result", "display_data")
 
@@ -38,18 +38,16 @@ def test_a_projection_shows_itself_as_a_plot(cell):
     assert cell("p.figure('scree')")["application/vnd.plotly.v1+json"]["config"]["showSendToCloud"] is False
 
 
-def test_explore_runs_inline_on_a_data_frame(cell):
-    shown = cell(
-        "import eigenlens, pandas as pd\n"
-        "eigenlens.explore(pd.DataFrame({'a': [1.5, 2, 4, 3], 'b': [2.5, 1, 7, 3], "
-        "'kind': list('甲甲乙乙')}))"
-    )
-    address = urlsplit(re.search(r'<iframe[^>]*src="([^"]+)"', shown["text/html"]).group(1))
-    asked = json.dumps({"link": address.query, "held": {}, "onTrial": False}).encode()
-    route = f"http://{address.netloc}{address.path}api/scene"
-    for _ in range(400):
-        with urlopen(Request(route, asked, {"Content-Type": "application/json"})) as response:
-            scene = json.load(response)
-        if scene["status"] != "running":
-            break
-    assert scene["status"] == "ready" and "乙" in scene["panes"]["legend"][1]
+def test_each_explore_shows_its_own_table_inline_and_all_share_one_server(cell):
+    def frame(call):
+        shown = cell(f"import eigenlens, pandas as pd\n{call}")
+        return urlsplit(re.search(r'<iframe[^>]*src="([^"]+)"', shown["text/html"]).group(1))
+
+    table = "pd.DataFrame({{'a': [1.5, 2, 4, 3], 'b': [2.5, 1, 7, 3], 'kind': list('甲甲{0}{0}')}})"
+    frames = {kind: frame(f"eigenlens.explore({table.format(kind)})") for kind in "乙丙"}
+    frames["setosa"] = frame("eigenlens.explore()")
+    [address] = {each.netloc for each in frames.values()}
+    tab = Tab(f"http://{address}")
+    for kind, each in frames.items():
+        status, page = tab.show(each.query)
+        assert status == "ready" and [name for name in frames if name in page] == [kind]
