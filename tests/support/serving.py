@@ -8,6 +8,8 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+
 COMMAND = shutil.which("eigenlens", path=Path(sys.executable).parent)
 BROWSERS = [
     "chromium",
@@ -19,6 +21,13 @@ BROWSERS = [
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
     r"C:\Program Files (x86)\Google\Chrome\Application\chrome.exe",
 ]
+
+
+def program(*names):
+    """The path of the first of these that is installed. Without one, the test is skipped."""
+    folders = os.pathsep.join([os.environ["PATH"], "/usr/sbin"])
+    found = next(filter(None, (shutil.which(name, path=folders) for name in names)), None)
+    return found or pytest.skip(f"needs {names[0]}")
 
 
 def run_command(*words, **options):
