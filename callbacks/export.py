@@ -19,11 +19,12 @@ from eigenlens.callbacks.compare import show_compare
 from eigenlens.callbacks.follow_ups import ask_follow_ups
 from eigenlens.callbacks.grid import show_grid
 from eigenlens.callbacks.overlays import full_picture
-from eigenlens.callbacks.picture import Picture, explore_recipe
+from eigenlens.callbacks.picture import Picture, axes_of, explore_recipe
 from eigenlens.callbacks.requests import json_response, language_of, visiting
 from eigenlens.callbacks.visit import Scene, Visit
 from eigenlens.callbacks.workspace import Workspace
-from eigenlens.core.messages import Message, paragraph
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import Message, message, paragraph
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Result
 from eigenlens.core.settings import Settings
@@ -36,7 +37,7 @@ from eigenlens.figures.scatter import scatter
 from eigenlens.jobs.compute import compute
 from eigenlens.jobs.job import Job, Task
 from eigenlens.jobs.saved import saved_view
-from eigenlens.layouts.link import LANGUAGE, SHOW, VIEW, read_link
+from eigenlens.layouts.link import LANGUAGE, SHOW, VIEW, View, read_link
 
 DOWNLOADS = {
     "coordinates.csv": FORMATS[".csv"],
@@ -62,6 +63,8 @@ def connect(app: Dash, workspace: Workspace) -> None:
         form, link = DOWNLOADS.get(name) or abort(404), request.query_string.decode(errors="replace")
         with _waiting(workspace, link) as visit:
             order = replace(visit.order(link), format=form)
+            if not form.draws and visit.view.look[SHOW.name] in ("tables", "traces"):
+                order = replace(order, axes=())  # these show the components that were asked for
             if form.draws:
                 picture = visit.picture(order)
                 order = replace(order, picture=scatter(picture.cloud), caption=picture.notes)
@@ -136,16 +139,20 @@ class _WaitingVisit(Visit):
         recipe, view = explore_recipe(self), self.view
         others = {*view.options, *view.ignored, *NOT_OF_THE_ANALYSIS}
         look = {key: value for key, value in view.values.items() if key not in others}
-        if look.get(VIEW.name) == "learn":
-            del look[VIEW.name]
-        return Order(recipe, Settings(look), language_of(link), self.result(Task(compute, recipe)))
+        result = self.result(Task(compute, recipe))
+        axes = axes_of(self.projection, result.plan, result.reduction.coordinates.shape[1]).components
+        return Order(recipe, Settings(look), language_of(link), result, axes=tuple(axes))
+
+    @property
+    def projection(self) -> View:
+        """The view with the projection in its main pane, whatever stands there now."""
+        look = self.view.look
+        raw_axes = dict.fromkeys(("x", "y", "z", "dims") if look[SHOW.name] == "raw" else ())
+        return replace(self.view, look=look | raw_axes | {SHOW.name: "projection"})
 
     def picture(self, order: Order) -> Picture:
         """Explore's picture, with all that is drawn over it."""
-        view = self.view
-        if view.look[SHOW.name] != "projection":
-            raw_axes = dict.fromkeys(("x", "y", "z", "dims") if view.look[SHOW.name] == "raw" else ())
-            view = replace(view, look=view.look | raw_axes | {SHOW.name: "projection"})
+        view = self.projection
         answers, _ = ask_follow_ups(replace(self, view=view), order.recipe, order.result)
         return full_picture(view, self.workspace.table(order.recipe.reading), order.result, answers)
 
@@ -161,6 +168,8 @@ def _waiting(workspace: Workspace, link: str) -> Iterator[_WaitingVisit]:
     with visiting(workspace, {"link": link, "viewer": secrets.token_hex(8)}) as visit:
         if visit.view.problem:
             raise visit.view.problem
+        if visit.view.look[VIEW.name] == "learn":
+            raise InputError(message("A lesson has no files of its own. Open the step in Explore first."))
         try:
             yield _WaitingVisit(**vars(visit))
         finally:

@@ -58,10 +58,11 @@ class Method:
     run: Callable[[Problem], Reduction]
     formula: Callable[[Settings], str] | None = None
     """What is computed, in plain Unicode maths. It shows the values of the settings that it is given."""
-    code: Callable[[Settings], str] | None = None
+    code: Callable[[Settings], str | None] | None = None
     """The same in scikit-learn, for an exported script: from the array `X`, and the `label` column if it
     needs that, to `coordinates`. It is given the settings as they turned out, with `seed`, `label`,
-    `continuous_label` and the statistics that are single numbers. Users' text must never go into it."""
+    `continuous_label` and the statistics that are single numbers. Users' text must never go into it.
+    Where there is none, or it gives another result, the script calls Eigenlens."""
     sentence: Callable[[Settings], Message] | None = None
     """What was done, for a paper's methods section. It is given the same settings as `code`."""
     extras: Callable[[Problem], Mapping[str, Statistic]] | None = None

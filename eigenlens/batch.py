@@ -9,7 +9,7 @@ from eigenlens.core.messages import Message, message
 from eigenlens.core.recipe import Source
 from eigenlens.datasets.saved import is_saved
 from eigenlens.datasets.sources import as_source
-from eigenlens.exporting import export
+from eigenlens.exporting import AXES, as_seen, export
 from eigenlens.exports.analysis import Analysis
 from eigenlens.exports.coordinates import coordinates_table, write_csv
 from eigenlens.exports.description import single_figures, spelled_figure
@@ -18,6 +18,7 @@ from eigenlens.jobs.compute import compute
 from eigenlens.jobs.recipes import build_recipe, method_parameter_names
 from eigenlens.jobs.saved import saved_view
 from eigenlens.jobs.tables import Tables
+from eigenlens.reducers import methods
 from eigenlens.terminal import destination, progress_bar, text_destination
 
 
@@ -32,9 +33,10 @@ def project_to_file(
     height: str | None,
     **options: Any,
 ) -> None:
-    form = format_of(output or "")
-    # Scores compare each row with the others, so they need the whole table.
-    if str(options["method"]).lower() == "ipca" and not scores:
+    form, look = format_of(output or ""), {"color": color, **{key: options.pop(key) for key in AXES}}
+    chooses_axes = any(look[key] is not None for key in AXES)
+    # Scores compare each row with the others, so they need the whole table; so do spare axes.
+    if str(options["method"]).lower() == "ipca" and not scores and not chooses_axes:
         from eigenlens import streamed
 
         if streamed.can_stream(source, output):
@@ -42,22 +44,26 @@ def project_to_file(
             return
     table, tables = as_source(source), Tables()
     options, view = _over_saved(table, options) if is_saved(table) else (options, {})
-    recipe = build_recipe(table, options, as_source(annotations) if annotations else None)
+    joined = as_source(annotations) if annotations else None
+    recipe = build_recipe(table, options, joined)
+    if (look["dims"] == "3" or look["z"]) and methods()[recipe.method].axes != "nested":
+        # As on the page, 3D asks for a third component where there is no spare one.
+        recipe = build_recipe(table, options | {"components": options.get("components") or 3}, joined)
     with ExitStack() as stack:
         # A place that cannot be written to is refused before the work, not after it.
         path = stack.enter_context(destination(output, [source, annotations])) if output else None
         with progress_bar() as on_progress:
             result = compute(recipe, on_progress, tables)
-            analysis = Analysis(recipe, result, tables, view, on_progress=on_progress)
+            analysis = as_seen(
+                Analysis(recipe, result, tables, view, on_progress=on_progress), look, drawn=form.draws
+            )
             said = [*result.notes, result.reduction.summary, *(_scores(analysis) if scores else ())]
             if path:
-                written = export(analysis, form, figure, {"color": color}, width, height)
+                written = export(analysis, form, figure, {}, width, height)
                 path.write_bytes(written.content)
                 said += written.notes
         if not path:
-            write_csv(
-                coordinates_table(analysis.table, result), stack.enter_context(text_destination(None, []))
-            )
+            write_csv(coordinates_table(analysis), stack.enter_context(text_destination(None, [])))
     for sentence in said:
         print(sentence, file=sys.stderr)
 
@@ -69,6 +75,8 @@ def _over_saved(source: Source, flags: Mapping[str, Any]) -> tuple[dict[str, Any
     if str(given.get("method", saved["method"])).lower() != saved["method"]:
         saved = {name: value for name, value in saved.items() if name not in method_parameter_names()}
         view = {key: value for key, value in view.items() if "." in key or key in ("color", "selected")}
+    if "components" in given:
+        view = {key: value for key, value in view.items() if key not in AXES}
     return saved | given, view
 
 

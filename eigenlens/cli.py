@@ -101,6 +101,10 @@ def _add_output_flags(group: argparse._ActionsContainer) -> None:
     which = text("For an image: projection (the default), scree or cumulative.")
     group.add_argument("--figure", metavar="NAME", default="projection", help=which)
     group.add_argument("--color", metavar="NAME", help=text("The column to colour by. Default: the label."))
+    for axis in "xyz":
+        shown = text("The component on the {axis} axis. Every format then holds it.", axis=axis)
+        group.add_argument(f"--{axis}", metavar="N", help=shown)
+    group.add_argument("--dims", metavar="N", help=text("2, or 3 for three axes."))
     for side in (WIDTH, HEIGHT):
         _add_flag(group, side, _describe(side))
 

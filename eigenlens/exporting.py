@@ -18,17 +18,15 @@ if TYPE_CHECKING:
     from eigenlens.callbacks.overlays import Answers
     from eigenlens.layouts.link import View
 
-LOOKS = (
-    *("color", "shape", "x", "y", "z", "dims"),
-    *("arrows", "ellipses", "names", "centres", "edges", "stretch"),
-)
+AXES = ("x", "y", "z", "dims")
+LOOKS = ("color", "shape", *AXES, "arrows", "ellipses", "names", "centres", "edges", "stretch")
 
 
 def export(
     analysis: Analysis, form: Format, figure: str, look: Mapping[str, Any], width: object, height: object
 ) -> Export:
-    shown = copy(analysis)  # with all that it has already worked out
-    shown.view, shown.language = {**analysis.view, **_spelled(look)}, current_language()
+    shown = as_seen(analysis, look, drawn=form.draws)
+    shown.language = current_language()
     if form.draws:
         shown.picture, shown.caption = draw(shown, figure if form.is_image else "projection", {})
         shown.image_size = (
@@ -38,20 +36,42 @@ def export(
     return form.write(shown)
 
 
+def as_seen(analysis: Analysis, look: Mapping[str, Any], *, drawn: bool = False) -> Analysis:
+    """With this look, and with the axes that it names or that a drawing would show."""
+    shown = copy(analysis)  # with all that it has already worked out
+    shown.view = _over_saved(analysis.view, look)
+    if drawn or shown.view.keys() & set(AXES):
+        from eigenlens.callbacks.picture import axes_of
+
+        result = analysis.result
+        shown.axes = axes_of(_link(shown), result.plan, result.reduction.coordinates.shape[1]).components
+        if len(shown.axes) < 3 and look.get("z") is not None:
+            raise InputError(message("There is no third axis here. Ask for 3 components."), "z")
+        vars(shown).pop("quality", None)  # it may be of other axes
+    return shown
+
+
 def draw(analysis: Analysis, name: str, look: Mapping[str, Any]) -> tuple[Figure, Sequence[Message]]:
     """The page's own drawing and its notes, so that a figure is the same from every door."""
     from eigenlens.callbacks.overlays import full_picture
     from eigenlens.exports.pictures import chart_named
     from eigenlens.figures.scatter import scatter
+
+    shown = as_seen(analysis, look)
+    if name != "projection":
+        return chart_named(shown, name), ()
+    view = _link(shown)
+    picture = full_picture(view, shown.table, shown.result, _answers(view, shown))
+    return scatter(picture.cloud), picture.notes
+
+
+def _link(analysis: Analysis) -> View:
     from eigenlens.layouts.link import read_link
 
-    if name != "projection":
-        return chart_named(analysis, name), ()
-    view = read_link(urlencode({**analysis.view, **_spelled(look), "method": analysis.recipe.method}))
+    view = read_link(urlencode({**analysis.view, "method": analysis.recipe.method}))
     if view.problem:
         raise view.problem
-    picture = full_picture(view, analysis.table, analysis.result, _answers(view, analysis))
-    return scatter(picture.cloud), picture.notes
+    return view
 
 
 def _answers(view: View, analysis: Analysis) -> Answers:
@@ -69,7 +89,7 @@ def _answers(view: View, analysis: Analysis) -> Answers:
     )
 
 
-def _spelled(look: Mapping[str, Any]) -> dict[str, str]:
+def _over_saved(saved: Mapping[str, str], look: Mapping[str, Any]) -> dict[str, str]:
     if unknown := [name for name in look if name not in LOOKS]:
         problem = message(
             "A figure has no option “{name}”. It takes {names}.",
@@ -77,4 +97,8 @@ def _spelled(look: Mapping[str, Any]) -> dict[str, str]:
             names=listing(LOOKS, most=20),
         )
         raise InputError(problem)
-    return {name: str(value) for name, value in look.items() if value is not None}
+    given = {name: str(value) for name, value in look.items() if value is not None}
+    # A file is of the projection, and the axes of the raw data name features.
+    stale = ("show", *AXES) if saved.get("show") == "raw" else ()
+    kept = {key: value for key, value in saved.items() if key not in stale}
+    return kept | ({"dims": "3"} if "z" in given else {}) | given

@@ -201,10 +201,10 @@ class Projection:
         return Structure(verdict.found, paragraph((verdict.headline, *verdict.sentences)))
 
     def script(self) -> str:
-        """Stand-alone scikit-learn code that leaves this result in `coordinates`."""
-        from eigenlens.exports.script import script
+        """Code that leaves this result in `coordinates`: scikit-learn's, where that gives the same."""
+        from eigenlens.exports.script import script_file
 
-        return script(self._analysis)
+        return script_file(self._analysis).content.decode()
 
     def methods_paragraph(self) -> str:
         """What was done, in words for a paper."""
@@ -233,6 +233,7 @@ class Projection:
         """Writes the format that the name ends in, such as .csv, .xlsx, .svg, .tex, .py or .eigenlens.
 
         The other arguments choose an image's figure, its size in pixels and its look, as for `figure`.
+        Every format holds the axes that `x`, `y`, `z` and `dims` name.
         """
         from eigenlens.terminal import destination
 

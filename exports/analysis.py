@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from eigenlens.analysis.quality import Quality, score
+from eigenlens.analysis.quality import Quality
 from eigenlens.core.messages import SOURCE_LANGUAGE, Message, speaking
 from eigenlens.core.method import Method, Problem
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Dimension, OnProgress, Result, Statistic, ignore_progress
 from eigenlens.core.rows import Rows, spell_rows
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Integers, Table
+from eigenlens.core.table import Floats, Integers, Table
 from eigenlens.datasets.options import OMIT
 from eigenlens.figures.common import Figure
 from eigenlens.figures.image_size import HEIGHT, WIDTH
 from eigenlens.jobs.compute import pose
-from eigenlens.jobs.quality import as_shown, picture_of
+from eigenlens.jobs.quality import as_shown, compute_quality
 from eigenlens.jobs.saved import GROUP, save
 from eigenlens.jobs.tables import Tables
 from eigenlens.reducers import methods
@@ -40,6 +40,8 @@ class Analysis:
     tables: Tables
     view: Mapping[str, str] = field(default_factory=dict)
     """The keys of a link that are no part of the recipe: the look, the selection and the named groups."""
+    axes: Sequence[int] = ()
+    """The indices of the components on the plot's axes; none where there is no plot."""
     picture: Figure | None = None
     """The projection as the page would show it, for the formats that draw it."""
     caption: Sequence[Message] = ()
@@ -54,6 +56,20 @@ class Analysis:
     @property
     def method(self) -> Method:
         return methods()[self.recipe.method]
+
+    @property
+    def components(self) -> int:
+        """How many a file holds: those that were asked for, and on to the last one in sight."""
+        return max(self.result.reduction.components, max(self.axes, default=0) + 1)
+
+    @property
+    def coordinates(self) -> Floats:
+        return self.result.reduction.coordinates[:, : self.components]
+
+    @property
+    def shown(self) -> Sequence[int]:
+        """The components that the scores are of."""
+        return sorted(set(self.axes)) or range(self.components)
 
     @cached_property
     def table(self) -> Table:
@@ -71,9 +87,8 @@ class Analysis:
 
     @cached_property
     def quality(self) -> Quality:
-        """Of the components that were asked for."""
-        picture = picture_of(as_shown(self.recipe, self.result))
-        return score(self.problem.data.values, picture, self.on_progress, self.problem.shared)
+        about = as_shown(self.recipe, self.result, self.shown)
+        return compute_quality(about, self.on_progress, self.tables)
 
     @property
     def omitted(self) -> Integers:
@@ -101,7 +116,7 @@ class Analysis:
         return rows.positions(self.view.get(key, ""), len(self.table.frame))
 
     def labelled(self, value: Any, dimensions: Sequence[Dimension]) -> Any:
-        """The caller's own copy of a figure of the result, cut to the components that were asked for."""
+        """The caller's own copy of a figure of the result, cut to its `components`."""
         if not dimensions or "spectrum" in dimensions:
             return value.copy() if isinstance(value, np.ndarray) else value
         names = [self.names(dimension) for dimension in dimensions]
@@ -114,7 +129,7 @@ class Analysis:
         if dimension == "feature":
             return pd.Index(self.result.plan.features)
         with speaking(self.language):
-            return pd.Index(self.method.axis_names(self.result.reduction.components))
+            return pd.Index(self.method.axis_names(self.components))
 
 
 def saved_analysis(analysis: Analysis) -> Export:

@@ -13,13 +13,11 @@ import pyarrow.compute as pc
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message, text
-from eigenlens.core.result import Result
 from eigenlens.core.table import Floats, Integers, Table
 from eigenlens.datasets.cells import TEXT, spell_numbers
 from eigenlens.datasets.names import unique_names
 from eigenlens.datasets.selection import roles_of
 from eigenlens.exports.analysis import Analysis, Export
-from eigenlens.reducers import methods
 
 EXCEL_ROWS, EXCEL_COLUMNS = 1_048_576, 16_384
 CELLS_AT_ONCE = 2_000_000
@@ -27,18 +25,19 @@ CELLS_AT_ONCE = 2_000_000
 _FORMULA = r"(?s)^([=@＝＠\t\r]|[+＋－-].*[^\d.,])"
 
 
-def coordinates_table(table: Table, result: Result) -> pd.DataFrame:
+def coordinates_table(analysis: Analysis) -> pd.DataFrame:
     """Row name, label and coordinates."""
-    reduction, plan = result.reduction, result.plan
-    names = methods()[result.method].axis_names(reduction.components)
-    return beside_rows(table, plan.rows, [plan.label] if plan.label else [], reduction.coordinates, names)
+    plan, names = analysis.result.plan, list(analysis.names("component"))
+    return beside_rows(
+        analysis.table, plan.rows, [plan.label] if plan.label else [], analysis.coordinates, names
+    )
 
 
 def annotated_table(analysis: Analysis) -> pd.DataFrame:
     """Row name, label, the other columns that are no features, the named groups, and coordinates."""
     roles = roles_of(analysis.table, analysis.recipe.preparation)
     columns = [name for wanted in ("label", "annotation") for name, role in roles.items() if role == wanted]
-    return _with_groups(analysis, analysis.result.plan.rows, columns, analysis.result.reduction.coordinates)
+    return _with_groups(analysis, analysis.result.plan.rows, columns, analysis.coordinates)
 
 
 def coordinates_csv(analysis: Analysis) -> Export:
@@ -55,7 +54,7 @@ def selection_csv(analysis: Analysis) -> Export:
     rows = analysis.rows_of("selected")
     if not len(rows):
         raise InputError(message("No rows are selected. Draw round some points first."))
-    placed = pd.DataFrame(analysis.result.reduction.coordinates, analysis.result.plan.rows).reindex(rows)
+    placed = pd.DataFrame(analysis.coordinates, analysis.result.plan.rows).reindex(rows)
     return _csv_file(_with_groups(analysis, rows, list(analysis.table.roles), placed.to_numpy()))
 
 

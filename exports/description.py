@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 import numpy as np
 
-from eigenlens.core.messages import Message, listing, message, paragraph, plural, text
+from eigenlens.core.messages import Listing, Message, listing, message, paragraph, plural, text
 from eigenlens.core.parameters import Choice, Parameter, Switch
 from eigenlens.core.result import Statistic
 from eigenlens.datasets.options import PREPARATION, READING
@@ -13,6 +13,7 @@ from eigenlens.datasets.steps import FittedSteps
 from eigenlens.exports.analysis import Analysis
 from eigenlens.figures.common import statistic_text
 from eigenlens.jobs.recipes import SEED
+from eigenlens.reducers.common.neighbors import METRICS
 
 _UNREMARKABLE = ("transpose", "normalize", "log")
 """These are listed only where they were used."""
@@ -70,6 +71,10 @@ def single_figures(analysis: Analysis) -> dict[str, Statistic]:
 
 def spelled_figure(statistic: Statistic) -> str:
     return statistic_text(statistic, statistic.value)
+
+
+def shown_names(analysis: Analysis) -> Listing:
+    return listing(analysis.names("component")[list(analysis.shown)])
 
 
 def all_notes(analysis: Analysis) -> list[Message]:
@@ -142,10 +147,11 @@ def _outcome(analysis: Analysis) -> Iterator[Message]:
 def _scores(analysis: Analysis) -> Iterator[Message]:
     quality = analysis.quality
     yield message(
-        "Judged on {neighbors} nearest neighbours by Euclidean distance, the {count}D projection had a "
+        "Judged on {neighbors} nearest neighbours ({metric} distance), the projection onto {names} had a "
         "trustworthiness of {trustworthiness:.3f} and a continuity of {continuity:.3f}.",
         neighbors=quality.neighbors,
-        count=analysis.result.reduction.components,
+        metric=METRICS[analysis.result.plan.metric],
+        names=shown_names(analysis),
         **quality.scores,
     )
     yield from quality.notes

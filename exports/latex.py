@@ -3,26 +3,12 @@
 from collections.abc import Iterable
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import message
+from eigenlens.core.messages import listing, message
 from eigenlens.exports.analysis import Analysis, Export
+from eigenlens.exports.latex_text import PLACEHOLDERS, escaped
 from eigenlens.exports.paper import Cell, Row, paper_table
 
-ROOMY_COLUMNS = 5
-_ESCAPES = str.maketrans(
-    {
-        **{sign: f"\\{sign}" for sign in "&%$#_{}"},
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        # At the start of a row, these two would be taken for options of the line break before it.
-        "[": "{[}",
-        "*": "{*}",
-        "−": "$-$",
-    }
-)
+ROOMY_COLUMNS, LONGEST_UNWRAPPED = 5, 45
 
 
 def loadings_latex(analysis: Analysis) -> Export:
@@ -32,39 +18,48 @@ def loadings_latex(analysis: Analysis) -> Export:
             "{method} has no loadings. Try PCA or factor analysis.", method=analysis.method.title
         )
         raise InputError(problem)
+    body, count = paper.body(), len(paper.headings) - 1
     foot = [r"\midrule", *map(_row, paper.foot())] if len(paper.below) else []
     tighter = r"\footnotesize\setlength{\tabcolsep}{3pt}" if len(paper.headings) > ROOMY_COLUMNS else ""
-    lines = [
-        r"% \usepackage{booktabs,longtable}",
-        rf"\begingroup{tighter}",
-        rf"\begin{{longtable}}{{l*{{{len(paper.headings) - 1}}}{{r}}}}",
-        rf"\caption{{{_escaped(paper.title)}}} \\",
+    first, rows = "l", list(map(_row, body))
+    if any(len(name) > LONGEST_UNWRAPPED for name, _ in body):
+        first, rows = r"p{0.45\linewidth}", [rf"\raggedright {row}" for row in rows]
+    table = [
+        rf"\begin{{longtable}}{{{first}*{{{count}}}{{r}}}}",
+        rf"\caption{{{escaped(paper.title)}}} \\",
         r"\toprule",
-        _line(map(_escaped, paper.headings)),
+        _line(map(escaped, paper.headings)),
         r"\midrule",
         r"\endhead",
-        *map(_row, paper.body()),
+        *rows,
         *foot,
         r"\bottomrule",
         r"\end{longtable}",
-        rf"\noindent\footnotesize {_escaped(paper.note)}\par",
-        r"\endgroup",
+        rf"\noindent\footnotesize {escaped(paper.note)}\par",
     ]
-    return Export("".join(f"{line}\n" for line in lines).encode())
+    foreign = list(dict.fromkeys(letter for line in table for letter in line if not letter.isascii()))
+    note = message(
+        "pdflatex prints “?” for {letters} unless your document loads a package for them, such as ctex "
+        "for Chinese.",
+        letters=listing(foreign),
+    )
+    head = [
+        r"% \usepackage{booktabs,longtable}",
+        rf"\begingroup{tighter}",
+        *(PLACEHOLDERS if foreign else ()),
+    ]
+    content = "".join(f"{line}\n" for line in (*head, *table, r"\endgroup"))
+    return Export(content.encode(), (note,) if foreign else ())
 
 
 def _row(row: Row) -> str:
     name, cells = row
-    return _line([_escaped(name), *map(_number, cells)])
+    return _line([escaped(name), *map(_number, cells)])
 
 
 def _number(cell: Cell) -> str:
-    return rf"\textbf{{{_escaped(cell)}}}" if cell.bold else _escaped(cell)
+    return rf"\textbf{{{escaped(cell)}}}" if cell.bold else escaped(cell)
 
 
 def _line(cells: Iterable[str]) -> str:
     return " & ".join(cells) + r" \\"
-
-
-def _escaped(words: object) -> str:
-    return str(words).translate(_ESCAPES)

@@ -19,7 +19,7 @@ from eigenlens.figures.printing import bitmap_notes, for_print
 def chart_figures(analysis: Analysis) -> dict[str, Figure]:
     """The scree chart or what stands in for it, and the cumulative chart, with titles on their axes."""
     reduction, component = analysis.result.reduction, text("Component")
-    kept, found = range(reduction.components), {}
+    kept, found = analysis.shown, {}
     if spectrum := reduction.spectrum:
         lines = [each for each in analysis.statistics.values() if each.dimensions == ("spectrum",)]
         found["scree"] = _titled(charts.scree(spectrum, kept, lines), component, spectrum.title)
@@ -66,7 +66,7 @@ def with_hover(figure: Figure, analysis: Analysis) -> Figure:
             names = table.frame.index[rows] if table.named_rows else rows + 1
             lines = [names]
             if (label := analysis.result.plan.label) is not None:
-                lines.append(map(cell_text, table.frame[label].iloc[rows]))
+                lines.append(table.title(label, cell_text(cell)) for cell in table.frame[label].iloc[rows])
             words = ["<br>".join(map(plain, each)) for each in zip(*lines, strict=True)]
             trace = {**trace, "hovertext": words, "hoverinfo": "text"}
         data.append(trace)

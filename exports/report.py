@@ -7,13 +7,14 @@ import jinja2
 import numpy as np
 from plotly.offline import get_plotlyjs
 
-from eigenlens.core.messages import listing, paragraph, text
+from eigenlens.core.messages import paragraph, text
 from eigenlens.core.result import Statistic
 from eigenlens.exports.analysis import Analysis, Export
 from eigenlens.exports.description import (
     all_notes,
     methods_paragraph,
     settings_of,
+    shown_names,
     single_figures,
     spelled_figure,
     title_of,
@@ -43,7 +44,7 @@ def report(analysis: Analysis) -> Export:
         methods=methods_paragraph(analysis),
         notes=all_notes(analysis),
         verdict=quality.summary,
-        scored=text("These scores are of {names}.", names=listing(analysis.names("component"))),
+        scored=text("These scores are of {names}.", names=shown_names(analysis)),
         scores=list(map(_figure, quality.statistics.values())),
         statistics=list(map(_figure, single_figures(analysis).values())),
         loadings=_loadings(analysis),

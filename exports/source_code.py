@@ -3,7 +3,7 @@
 import json
 import math
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,8 +18,6 @@ def spell(value: Any) -> str:
         return json.dumps(value, ensure_ascii=False) if value.isprintable() else repr(value)
     if isinstance(value, float) and not math.isfinite(value):
         return "np.nan" if math.isnan(value) else "np.inf" if value > 0 else "-np.inf"
-    if isinstance(value, Mapping):
-        return _enclosed("{", [f"{spell(key)}: {spell(each)}" for key, each in value.items()], "}")
     if isinstance(value, list | tuple):
         return _enclosed("[", [spell(each) for each in value], "]")
     if value is None or isinstance(value, int | float):
@@ -27,8 +25,9 @@ def spell(value: Any) -> str:
     raise TypeError(f"{type(value).__name__} has no literal")
 
 
-def call(function: str, *given: Any, **named: Any) -> str:
-    parts = [*map(spell, given), *(f"{name}={spell(value)}" for name, value in named.items())]
+def call(function: str, given: Sequence[str], named: Mapping[str, Any]) -> str:
+    """`given` is code, and `named` holds values."""
+    parts = [*given, *(f"{name}={spell(value)}" for name, value in named.items())]
     line = f"{function}({', '.join(parts)})"
     return line if len(line) <= WIDTH or "\n" in line else _wrapped(f"{function}(", parts, ")")
 

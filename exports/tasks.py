@@ -22,6 +22,7 @@ class Order:
     language: str
     result: Result = field(compare=False)
     format: Format | None = None
+    axes: tuple[int, ...] = ()
     picture: Figure | None = field(default=None, compare=False)
     caption: Sequence[Message] = field(default=(), compare=False)
     panels: Sequence[tuple[Recipe, Result]] = field(default=(), compare=False)
@@ -32,6 +33,7 @@ class Order:
             self.result,
             tables,
             self.view,
+            axes=self.axes,
             picture=self.picture,
             caption=self.caption,
             panels=self.panels,

@@ -12,15 +12,16 @@ from unicodedata import east_asian_width
 import numpy as np
 import pandas as pd
 import xlsxwriter
+from xlsxwriter.utility import xl_rowcol_to_cell
 
-from eigenlens.core.messages import Message, message, text
+from eigenlens.core.messages import Message, listing, message, text
 from eigenlens.core.result import Progress
 from eigenlens.exports.analysis import Analysis, Export
 from eigenlens.exports.coordinates import EXCEL_COLUMNS, annotated_table, past_excel
 from eigenlens.exports.description import all_notes, methods_paragraph, settings_of, single_figures
 from eigenlens.exports.paper import PaperTable, paper_table
 
-WIDEST_COLUMN, LONGEST_SHEET_NAME = 90, 31
+WIDEST_COLUMN, LONGEST_SHEET_NAME, LONGEST_CELL = 90, 31, 32_767
 PAPER_COLUMN, LINE_POINTS = 14, 17
 ROWS_BETWEEN_REPORTS = 5000
 MOST_ROWS_WITH_STATISTICS = 100_000
@@ -39,8 +40,9 @@ def workbook(analysis: Analysis) -> Export:
             text("Settings"), pd.DataFrame(settings_of(analysis), columns=[text("Setting"), text("Value")])
         )
         said = [methods_paragraph(analysis), analysis.quality.summary, *all_notes(analysis), *sheets.notes]
+        said += sheets.notes_on_cuts()
         sheets.add(text("Notes"), pd.DataFrame({text("Notes"): map(str, said)}))
-    return Export(file.getvalue(), tuple(sheets.notes))
+    return Export(file.getvalue(), (*sheets.notes, *sheets.notes_on_cuts()))
 
 
 def _tables(analysis: Analysis, notes: list[Message]) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -111,6 +113,7 @@ class _Sheets:
     def __init__(self, book: Any, analysis: Analysis) -> None:
         self._book, self._report = book, analysis.on_progress
         self.notes: list[Message] = []
+        self._cut: list[str] = []
         self._heading = book.add_format({"bold": True, "bottom": 1})
         self._wrapped = book.add_format({"text_wrap": True, "valign": "top"})
         self._date = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
@@ -133,6 +136,14 @@ class _Sheets:
             if row % ROWS_BETWEEN_REPORTS == 0:
                 self._report(Progress(message("Writing the sheet “{sheet}”", sheet=title), row, len(frame)))
             self._write(sheet, row, cells)
+
+    def notes_on_cuts(self) -> list[Message]:
+        note = message(
+            "Excel holds {limit:,} characters in a cell, so longer text is cut in {cells}. CSV has no limit.",
+            limit=LONGEST_CELL,
+            cells=listing(self._cut),
+        )
+        return [note] if self._cut else []
 
     def add_for_paper(self, title: str, paper: PaperTable) -> None:
         """In APA style, with rules only across. Copied into Word, it keeps its looks."""
@@ -176,11 +187,18 @@ class _Sheets:
                 sheet.write_blank(row, place, None, look)
             elif isinstance(cell, datetime) and cell.year >= 1900 and cell.tzinfo is None:
                 sheet.write_datetime(row, place, cell, self._date)
-            elif (words := str(cell)).startswith("<r>") and words.endswith("</r>"):
-                # The library would take this for its own markup.
-                sheet.write_rich_string(row, place, words[0], words[1], words[2:])
             else:
-                sheet.write_string(row, place, words, look)
+                self._write_text(sheet, row, place, str(cell), look)
+
+    def _write_text(self, sheet: Any, row: int, place: int, words: str, look: Any) -> None:
+        if len(words) > LONGEST_CELL:
+            words = words[: LONGEST_CELL - 1] + "…"
+            self._cut.append(f"{sheet.name}!{xl_rowcol_to_cell(row, place)}")
+        if words.startswith("<r>") and words.endswith("</r>"):
+            # The library would take this for its own markup.
+            sheet.write_rich_string(row, place, words[0], words[1], words[2:])
+        else:
+            sheet.write_string(row, place, words, look)
 
 
 def _width(cells: Iterable[object]) -> int:

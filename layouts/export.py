@@ -12,7 +12,7 @@ def header_menu() -> Node:
         "workbook.xlsx": (text("Workbook"), text("Loadings for a paper, statistics, notes"), "Excel"),
         "loadings.tex": (text("Loadings"), text("The table for a paper"), "LaTeX"),
         "report.html": (text("Report"), text("Figures and a methods paragraph"), "HTML"),
-        "script.py": (text("Script"), text("The same steps in scikit-learn"), "Python"),
+        "script.py": (text("Script"), text("Code that repeats this result"), "Python"),
         "analysis.eigenlens": (
             text("Save the analysis"),
             text("Drop the file on this page to reopen it"),
@@ -34,6 +34,10 @@ def header_menu() -> Node:
         html.Section(
             [
                 html.H2(text("Results")),
+                html.P(
+                    text("For one panel’s tables, report or script, open it in Explore."),
+                    className="help of-panels",
+                ),
                 html.P(text("These files are of the projection in Explore."), className="help elsewhere"),
                 *(_file(name, *described) for name, described in files.items()),
             ]

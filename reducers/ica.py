@@ -167,15 +167,6 @@ def _statistics(sources: Floats, weights: Floats, steps: int) -> dict[str, Stati
     }
 
 
-def code(settings: Settings) -> str:
-    return """
-from sklearn.decomposition import FastICA
-# The sources may come in another order. Where ICA has several solutions, they may differ too.
-model = FastICA({components}, fun="{contrast}", tol=1e-9, max_iter=1000, random_state={seed})
-coordinates = model.fit_transform(X) * np.sqrt(1 - 1 / len(X))  # unit variance by n − 1
-""".format(**settings)
-
-
 def sentence(settings: Settings) -> Message:
     return message(
         "Independent components were found by symmetric FastICA (Hyvärinen, 1999) on the whitened leading "
@@ -206,7 +197,6 @@ METHOD = Method(
         ),
     ),
     run=run,
-    code=code,
     sentence=sentence,
     formula=lambda settings: f"x = As,  G(s) = {FORMULAS[settings['contrast']]}",
     seeded=True,

@@ -12,7 +12,6 @@ from eigenlens.reducers.common.components import components_parameter
 from eigenlens.reducers.common.lengths import refuse_extreme_sizes
 from eigenlens.reducers.common.memory import require_memory
 from eigenlens.reducers.common.nonlinear import (
-    GRAPH_DIFFERENCES,
     METRIC,
     most_components,
     neighbors_parameter,
@@ -60,10 +59,9 @@ def run(problem: Problem) -> Reduction:
 def code(settings: Settings) -> str:
     return """
 from sklearn.manifold import Isomap
-{differences}
 model = Isomap(n_neighbors={neighbors}, n_components={components}, metric="{metric}")
 coordinates = model.fit_transform(X)
-""".format(**settings, differences=GRAPH_DIFFERENCES)
+""".format(**settings)
 
 
 def sentence(settings: Settings) -> Message:

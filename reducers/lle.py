@@ -12,7 +12,6 @@ from eigenlens.reducers.common.components import components_parameter
 from eigenlens.reducers.common.lengths import refuse_extreme_sizes
 from eigenlens.reducers.common.memory import spans
 from eigenlens.reducers.common.nonlinear import (
-    GRAPH_DIFFERENCES,
     most_components,
     neighbors_parameter,
     refuse_more_rows,
@@ -82,12 +81,11 @@ def _most_neighbors(data: Prepared, settings: Settings) -> int:
 def code(settings: Settings) -> str:
     return """
 from sklearn.manifold import LocallyLinearEmbedding
-{differences}
 model = LocallyLinearEmbedding(
     n_neighbors={neighbors}, n_components={components}, reg={regularization}, eigen_solver="dense"
 )
 coordinates = model.fit_transform(X)
-""".format(**settings, differences=GRAPH_DIFFERENCES)
+""".format(**settings)
 
 
 def sentence(settings: Settings) -> Message:

@@ -127,22 +127,13 @@ def formula(settings: Settings) -> str:
     }[settings["variant"]]
 
 
-def code(settings: Settings) -> str:
-    shared = f'n_components={settings["components"]}, metric="{settings["metric"]}"'
-    if settings["variant"] == "classical":
-        return f"""
+def code(settings: Settings) -> str | None:
+    if settings["variant"] != "classical":
+        return None
+    return """
 from sklearn.manifold import ClassicalMDS
-coordinates = ClassicalMDS({shared}).fit_transform(X)
-"""
-    return f"""
-from sklearn.manifold import MDS
-# scikit-learn stops by another rule, and scales a non-metric picture otherwise, so it differs a little.
-model = MDS(
-    {shared}, metric_mds={settings["variant"] == "metric"},
-    init="classical_mds", max_iter={settings["iterations"]},
-)
-coordinates = model.fit_transform(X)
-"""
+coordinates = ClassicalMDS(n_components={components}, metric="{metric}").fit_transform(X)
+""".format(**settings)
 
 
 def sentence(settings: Settings) -> Message:

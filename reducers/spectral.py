@@ -12,7 +12,7 @@ from eigenlens.core.table import Floats, Integers, Prepared
 from eigenlens.reducers.common.components import components_parameter
 from eigenlens.reducers.common.lengths import refuse_extreme_sizes
 from eigenlens.reducers.common.neighbors import exact_neighbors
-from eigenlens.reducers.common.nonlinear import GRAPH_DIFFERENCES, most_components, neighbors_parameter
+from eigenlens.reducers.common.nonlinear import most_components, neighbors_parameter
 
 USUAL_LINKS = 300_000
 """The default keeps rows × neighbours to about this, and so stays quick."""
@@ -106,7 +106,6 @@ def code(settings: Settings) -> str:
     return f"""
 from sklearn.manifold import spectral_embedding
 from sklearn.neighbors import kneighbors_graph
-{GRAPH_DIFFERENCES}
 graph = kneighbors_graph(X, {settings["neighbors"]}, mode="distance")
 graph.data[:] = {weights}
 graph = graph.{"minimum" if settings["graph"] == "mutual" else "maximum"}(graph.T)

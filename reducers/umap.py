@@ -121,19 +121,6 @@ def _neighbors_kept(indices: Integers, picture: Floats) -> Floats:
     return np.asarray(counts / (len(rows) * np.arange(1, k + 1)))
 
 
-def code(settings: Settings) -> str:
-    return """
-from umap import UMAP
-# scikit-learn has no UMAP: pip install umap-learn. Eigenlens gives it neighbours from a search of its
-# own, so the clusters will agree, but the coordinates will not.
-model = UMAP(
-    n_components={components}, n_neighbors={neighbors}, min_dist={min_dist}, metric="{metric}",
-    n_epochs={iterations}, random_state={seed},
-)
-coordinates = model.fit_transform(X)
-""".format(**settings)
-
-
 def sentence(settings: Settings) -> Message:
     return message(
         "The observations were embedded in {components}D by UMAP (McInnes, Healy and Melville, 2018), with "
@@ -179,7 +166,6 @@ METHOD = Method(
         components_parameter(most_components, slider=(1, 3), grid=(2, 3)),
     ),
     run=run,
-    code=code,
     sentence=sentence,
     formula=lambda settings: f"k = {settings['neighbors']}, min. distance {settings['min_dist']:g}",
     seeded=True,

@@ -67,7 +67,7 @@
     const words = (parts) => [...parts].flatMap((part) => (part.firstElementChild ? words(part.childNodes) : part.textContent.trim() || []));
     const texts = (card) => {
       const title = card.querySelector(".head b");
-      const rest = card.querySelectorAll(".head > :not(.first), .head .score, .refused > span");
+      const rest = card.querySelectorAll(".head > :not(.first), .first .score, .refused > span");
       return [words([title]).join("  "), ...words(rest)];
     };
     const columns = new Set(cards.map((card) => Math.round(card.getBoundingClientRect().left))).size;

@@ -12,10 +12,6 @@ from eigenlens.core.table import Prepared
 from eigenlens.reducers.common.neighbors import METRICS
 
 MOST_COMPONENTS = 100
-GRAPH_DIFFERENCES = """\
-# Eigenlens differs where rows repeat (it merges them), where neighbours tie, and where the graph falls
-# into pieces (it embeds each by itself)."""
-"""A comment for exported scripts."""
 
 METRIC = Choice(
     name="metric",

@@ -13,32 +13,6 @@ def formula(settings: Settings) -> str:
     return "R ≈ ΛΦΛᵀ + Ψ" if settings.get("rotation") in ("promax", "oblimin") else "R ≈ ΛΛᵀ + Ψ"
 
 
-def code(settings: Settings) -> str:
-    rotation = "None" if settings["rotation"] == "none" else '"varimax"'
-    differences = [
-        "# scikit-learn stops short of the maximum likelihood, and may order the factors otherwise."
-    ]
-    if settings["extraction"] == "pa":
-        differences.append('# It has no principal axis factoring: for that, use fm = "pa" in R\'s psych::fa.')
-    if settings["rotation"] == "varimax":
-        differences.append(
-            "# Its varimax lacks Kaiser normalisation, so the axes differ from those of Eigenlens and R."
-        )
-    elif settings["rotation"] != "none":
-        differences.append(
-            "# It has no oblique rotation, so varimax stands in. R's psych::fa has promax and oblimin."
-        )
-    return (
-        "\n".join(differences)
-        + f"""
-from sklearn.decomposition import FactorAnalysis
-from sklearn.preprocessing import scale
-model = FactorAnalysis({settings["components"]}, rotation={rotation}, tol=1e-8, svd_method="lapack")
-coordinates = model.fit_transform(scale(X)) * np.sqrt(1 - 1 / len(X))  # scaled by n − 1
-"""
-    )
-
-
 def sentence(settings: Settings) -> Message:
     extractions = {"ml": message("maximum likelihood"), "pa": message("principal axis factoring")}
     rotations = {
@@ -98,7 +72,6 @@ METHOD = Method(
         ),
     ),
     run=run,
-    code=code,
     sentence=sentence,
     formula=formula,
     extras=parallel_analysis,

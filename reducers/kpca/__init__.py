@@ -119,14 +119,14 @@ def formula(settings: Settings) -> str:
     }[kernel.name]
 
 
-def code(settings: Settings) -> str:
+def code(settings: Settings) -> str | None:
+    if "landmarks" in settings:
+        return None
     numbers = "".join(
         f", {name}={settings[name]}" for name in ("gamma", "degree", "coef0") if name in settings
     )
-    difference = "# Eigenlens approximated this kernel by landmarks. This is exact, and needs n × n memory."
     return f"""
 from sklearn.decomposition import KernelPCA
-{difference if "landmarks" in settings else ""}
 model = KernelPCA({settings["components"]}, kernel="{settings["kernel"]}"{numbers}, random_state=0)
 coordinates = model.fit_transform(X)
 """

@@ -14,11 +14,10 @@ def formula(settings: Settings) -> str:
     return f"Bv = λ({1 - shrinkage:.3g} W + {shrinkage:.3g} diag W)v" if shrinkage else "Bv = λWv"
 
 
-def code(settings: Settings) -> str:
-    solver = bands = difference = ""
-    if shrinkage := settings["shrinkage"]:
-        solver = f', solver="eigen", shrinkage={shrinkage}'
-        difference = "# This differs: it shrinks towards equal variances, not each feature's own."
+def code(settings: Settings) -> str | None:
+    if settings["shrinkage"]:
+        return None  # scikit-learn shrinks towards equal variances, not each feature's own
+    bands = ""
     if settings.get("continuous_label"):
         bands = f"""
 bands = np.clip(label.count() // {LEAST_ROWS_IN_BAND}, 2, {BANDS})
@@ -27,8 +26,7 @@ label = (label.rank() - 0.5) * bands // label.count()  # cut at its quantiles"""
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 {bands}
 known, groups = label.notna().to_numpy(), pd.factorize(label.dropna())[0]
-{difference}
-model = LinearDiscriminantAnalysis(n_components={settings["components"]}{solver}).fit(X[known], groups)
+model = LinearDiscriminantAnalysis(n_components={settings["components"]}).fit(X[known], groups)
 # Each axis gets a variance of 1 within the groups, as in R.
 within = model.transform(X[known]) - model.transform(model.means_)[groups]
 coordinates = model.transform(X) / within.std(axis=0, ddof=len(model.means_))

@@ -42,20 +42,6 @@ def _usual_learning_rate(data: Prepared, _: Settings) -> float:
     return float(f"{len(data.values) / 4:.2g}")
 
 
-def code(settings: Settings) -> str:
-    return """
-from sklearn.manifold import TSNE
-# Eigenlens has an optimiser of its own: the neighbours will agree, but the coordinates will not.
-# scikit-learn takes at least 250 exaggerated steps, so it is given those on top.
-model = TSNE(
-    n_components={components}, perplexity={perplexity:g}, learning_rate={learning_rate:g},
-    max_iter=250 + {iterations}, early_exaggeration={exaggeration:g}, init="{init}",
-    metric="{metric}", random_state={seed},
-)
-coordinates = model.fit_transform(X)
-""".format(**settings)
-
-
 def sentence(settings: Settings) -> Message:
     return message(
         "The observations were embedded in {components}D by t-SNE (van der Maaten and Hinton, 2008), with "
@@ -133,7 +119,6 @@ METHOD = Method(
         METRIC,
     ),
     run=_run,
-    code=code,
     sentence=sentence,
     formula=lambda settings: f"min KL(P‖Q), q ∝ 1/(1 + d²), 2ᴴ = {settings['perplexity']:g}",
     presets=(

@@ -3,6 +3,7 @@ import re
 import zipfile
 from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import urljoin
 from xml.etree import ElementTree
 
 import numpy as np
@@ -116,8 +117,27 @@ def test_panels_keep_their_titles_and_their_results(visitor, link, panels, title
     texts, points, bitmap = drawing(download(visitor, "SVG drawing")[1])
     assert points == 150 * panels and not bitmap and "setosa" in texts
     assert all(any(title in each for each in texts) for title in titles)
+    assert " ".join(texts).count("% kept") == visitor.page.locator(".panel .score:visible").count()
+    assert open_menu(visitor).locator(".file:visible").count() == 1
     parts = zipfile.ZipFile(io.BytesIO(download(visitor, "Save the analysis")[1])).namelist()
     assert sum(name.endswith("/coordinates.npy") for name in parts) >= panels
+
+
+def test_the_files_hold_the_axes_in_sight(visitor):
+    visitor.open("dataset=wine&x=3&y=4&omit=1-20")
+    table = pd.read_csv(io.BytesIO(download(visitor, "Coordinates")[1]))
+    np.testing.assert_allclose(table[["PC3", "PC4"]], visitor.points(), atol=1e-5)
+    assert b"projection onto PC3, PC4 had" in download(visitor, "Report")[1]
+
+    visitor.open("dataset=wine&components=1&show=tables")
+    assert b"PC2" not in download(visitor, "LaTeX")[1]
+
+
+def test_a_lesson_offers_no_export(visitor):
+    visitor.open(link := "view=learn&lesson=svd&step=1")
+    assert not visitor.page.locator(".menu.export").is_visible()
+    refusal = visitor.page.request.get(urljoin(visitor.page.url, f"api/export/coordinates.csv?{link}"))
+    assert "Open the step in Explore" in refusal.json()["problem"]
 
 
 def test_a_failure_is_a_message_and_no_file(visitor):
@@ -151,7 +171,7 @@ def test_the_report_and_a_notebooks_plot_work_offline(visitor, browser, tmp_path
         assert "178 observations of 13 features. The features were standardised" in page.inner_text(
             "#methods"
         )
-        assert re.search(r"Trustworthiness\s+0\.88", page.inner_text("main"))
+        assert re.search(r"Trustworthiness\s+0\.7", page.inner_text("main"))
     assert faults == []
 
 

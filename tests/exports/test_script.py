@@ -1,19 +1,21 @@
 import ast
 import gzip
+import warnings
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.spatial import procrustes
-from sklearn.manifold import trustworthiness
 
 import eigenlens
 from eigenlens.exports import script as scripts
+from eigenlens.exports import script_table
 from eigenlens.exports.source_code import comment, spell
 from eigenlens.reducers import methods
 
+RELEASED = Path(__file__).parents[1] / "released" / "0.1.0"
 RANDOM = np.random.default_rng(1)
 NUMBERS = (RANDOM.gamma(2, size=(30, 4)) @ RANDOM.uniform(1, 900, (4, 4))).round(2)
 TIDY = pd.DataFrame(NUMBERS, [f"s{row}" for row in range(30)], list("abcd")).assign(kind=list("xyz") * 10)
@@ -24,17 +26,23 @@ def _in_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def run(projection, **variables):
-    code = projection.script()
-    assert "import eigenlens" not in code and "Beware" not in code
-    exec(code, variables)
-    return variables["coordinates"].to_numpy()
-
-
-def assert_repeats(projection, tolerance=1e-7, **variables):
-    found, wanted = run(projection, **variables), projection.coordinates.to_numpy()
-    mirrored = found * np.sign((found * wanted).sum(axis=0))
-    np.testing.assert_allclose(mirrored, wanted, atol=tolerance * np.abs(wanted).max())
+def assert_repeats(projection, by="sklearn", look=None, **variables):
+    """The script gives the CSV file's coordinates, signs and all. Returns its code."""
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        projection.save("exported.py", **look or {})
+    projection.save("exported.csv", **look or {})
+    code = Path("exported.py").read_text("utf-8")
+    assert by is None or ("import eigenlens" in code) == ("Eigenlens computes it" in code) == (
+        by == "eigenlens"
+    )
+    with warnings.catch_warnings(action="ignore"):
+        exec(code, variables)
+    found, wanted = variables["coordinates"], pd.read_csv("exported.csv", dtype=str)
+    wanted = wanted.iloc[:, -found.shape[1] :].astype(float)
+    assert list(found.columns) == list(wanted.columns)
+    assert list(map(str, found.index)) == list(map(str, projection.coordinates.index))
+    np.testing.assert_allclose(found, wanted, atol=1e-6 * wanted.abs().max(axis=None))
+    return code
 
 
 def with_cells(spelling):
@@ -82,9 +90,17 @@ FILES = {
 @pytest.mark.parametrize("oddity", FILES)
 def test_the_script_reads_an_untidy_file_as_eigenlens_did(oddity, tmp_path):
     (tmp_path / "my data.csv").write_bytes(FILES[oddity])
-    p = eigenlens.project(tmp_path / "my data.csv", "lda")
-    assert '"my data.csv"' in p.script() and str(tmp_path) not in p.script()
-    assert_repeats(p)
+    assert str(tmp_path) not in assert_repeats(eigenlens.project(tmp_path / "my data.csv", "lda"))
+
+
+@pytest.mark.parametrize("oddity", FILES)
+def test_a_pasted_table_travels_in_the_script(oddity):
+    (pasted := Path("Pasted table")).write_bytes(FILES[oddity])
+    p = eigenlens.project(pasted, "lda", shrinkage=0.2)
+    with pytest.warns(UserWarning, match="holds the table’s values"):
+        p.save("a.py")
+    pasted.unlink()
+    assert_repeats(p, "eigenlens")
 
 
 def test_the_script_leaves_out_the_positions_of_genes_as_eigenlens_did():
@@ -98,19 +114,18 @@ def test_the_script_leaves_out_the_positions_of_genes_as_eigenlens_did():
     assert_repeats(p)
 
 
-def test_a_tidy_file_is_read_in_one_line():
-    TIDY.to_csv("t.csv")
-    code = eigenlens.project("t.csv", exclude=["d"]).script()
-    assert '# Read the table.\ntable = pd.read_csv("t.csv", index_col=0)\n\n' in code
-    assert '#   coordinates = eigenlens.project("t.csv", method="pca", exclude=["d"]).coordinates\n' in code
+@pytest.mark.parametrize("oddity", ["semicolons and decimal commas", "no header", "GBK", "UTF-16", "gzip"])
+def test_a_tidy_file_is_read_and_not_carried(oddity):
+    Path(name := "t.csv.gz" if oddity == "gzip" else "t.csv").write_bytes(FILES[oddity])
+    code = assert_repeats(eigenlens.project(name, "lda"))
+    assert f'table = pd.read_csv("{name}"' in code and str(NUMBERS[0, 0]) not in code
 
 
-def test_a_difference_that_it_cannot_mend_is_said(tmp_path):
-    wide = str.maketrans("0123456789", "０１２３４５６７８９")
-    many = pd.DataFrame(RANDOM.uniform(size=(150, 3)).round(5), columns=list("abc"))
-    many.assign(b=[str(value).translate(wide) for value in many["b"]]).to_csv("t.csv", index=False)
-    assert "Beware: pandas reads these columns differently" in (code := eigenlens.project("t.csv").script())
-    assert "mended here: b." in code
+def test_a_file_that_pandas_misreads_is_carried_or_left_to_eigenlens(monkeypatch):
+    Path("t.csv").write_bytes(FILES["money"])
+    assert "read_csv" not in assert_repeats(eigenlens.project("t.csv"))
+    monkeypatch.setattr(script_table, "MOST_CELLS_CARRIED", 10)
+    assert '"t.csv"' in assert_repeats(eigenlens.project("t.csv"), "eigenlens")
 
 
 @pytest.mark.parametrize(
@@ -130,29 +145,95 @@ def test_the_script_prepares_as_eigenlens_did(options):
     gappy.loc["s3", "a"] = gappy.loc["s20", "kind"] = np.nan
     gappy.to_csv("t.csv")
     assert_repeats(eigenlens.project("t.csv", **options))
+    assert_repeats(
+        eigenlens.project(gappy, "mds", **options | {"components": 2, "whiten": None}), "eigenlens"
+    )
 
 
-@pytest.mark.filterwarnings("ignore:The default load_merged_cells")  # calamine's, about a call inside pandas
-@pytest.mark.parametrize("kind", ["xlsx", "parquet", "npy", "frame", "array", "eigenlens"])
-@pytest.mark.parametrize("transpose", [False, True])
-def test_every_kind_of_source(kind, transpose):
-    numbers, source = TIDY.drop(columns="kind"), f"t.{kind}"
-    if kind == "xlsx":
-        numbers.to_excel(source, sheet_name="数据", startrow=2, startcol=1)
-    elif kind == "parquet":
-        numbers.to_parquet(source)
-    elif kind == "npy":
-        np.save(source, NUMBERS)
-    elif kind == "eigenlens":
-        eigenlens.project(numbers).save(source)
-    else:
-        source = numbers if kind == "frame" else NUMBERS
-    assert_repeats(eigenlens.project(source, transpose=transpose))
+def source_of(kind):
+    """The arguments that give `project` one table in this way."""
+    source, numbers = f"t.{kind}", TIDY.drop(columns="kind")
+    match kind:
+        case "built-in":
+            return {"source": "wine"}
+        case "DataFrame":
+            return {"source": TIDY}
+        case "array":
+            return {"source": np.c_[NUMBERS, np.arange(30) % 3], "label": 4}
+        case "csv":
+            TIDY.to_csv(source)
+        case "untidy":
+            Path(source).write_bytes(FILES["title and totals"])
+        case "pasted":
+            TIDY.to_csv(source := "Pasted table", sep="\t")
+        case "xlsx":
+            TIDY.to_excel(source, sheet_name="数据", startrow=2, startcol=1)
+        case "parquet":
+            TIDY.to_parquet(source)
+        case "npy":
+            np.save(source, np.c_[NUMBERS, np.arange(30) % 3])
+            return {"source": source, "label": 4}
+        case "eigenlens":
+            eigenlens.project(TIDY).save(source)
+        case "sheet":
+            numbers.rename(index=lambda name: f"ctl-{name}").T.to_csv(source := "counts.csv")
+            TIDY[["kind"]].rename(index=lambda name: f"CTL.{name}")[::-1].to_csv(
+                "sheet.csv", index_label="sample"
+            )
+            return {"source": source, "transpose": True, "annotations": "sheet.csv", "label": "kind"}
+    return {"source": source}
 
 
-def test_a_large_frame_is_asked_for_and_not_written_out(monkeypatch):
-    monkeypatch.setattr(scripts, "MOST_CELLS_WRITTEN_OUT", 10)
-    assert_repeats(eigenlens.project(TIDY, "lda"), data=TIDY)
+KINDS = [
+    "built-in",
+    "DataFrame",
+    "array",
+    "csv",
+    "untidy",
+    "pasted",
+    "xlsx",
+    "parquet",
+    "npy",
+    "eigenlens",
+    "sheet",
+]
+OF_EIGENLENS = {
+    "ica": {},
+    "fa": {"components": 1},
+    "tsne": {"iterations": 100},
+    "umap": {},
+    "mds": {"iterations": 20},
+}
+
+
+@pytest.mark.parametrize("method", methods())
+def test_every_method_on_every_kind_of_source(method):
+    for kind in KINDS:
+        p = eigenlens.project(method=method, **source_of(kind), **OF_EIGENLENS.get(method, {}))
+        code = assert_repeats(p, "eigenlens" if method in OF_EIGENLENS else "sklearn")
+        assert "Pasted table" not in code and p.methods_paragraph()
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet", "npy", "eigenlens"])
+def test_a_file_is_read_by_its_name(kind):
+    p = eigenlens.project(**source_of(kind))
+    assert f'"t.{kind}"' in assert_repeats(p)
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx", "parquet", "npy", "eigenlens", "DataFrame", "array"])
+def test_features_in_rows(kind):
+    assert_repeats(eigenlens.project(source_of(kind)["source"], transpose=True))
+
+
+def test_a_table_of_categories_alone_is_carried():
+    frame = pd.DataFrame(RANDOM.choice(["007", "NA", "b"], (40, 3)), columns=list("abc")).astype("category")
+    assert_repeats(eigenlens.project(frame, "mds", include=list("abc"), label=""), "eigenlens")
+
+
+@pytest.mark.parametrize("method, by", [("lda", "sklearn"), ("ica", "eigenlens")])
+def test_a_large_frame_is_asked_for_and_not_written_out(method, by, monkeypatch):
+    monkeypatch.setattr(script_table, "MOST_CELLS_CARRIED", 10)
+    assert str(NUMBERS[0, 0]) not in assert_repeats(eigenlens.project(TIDY, method), by, data=TIDY)
 
 
 @pytest.mark.parametrize("key_first", [True, False])
@@ -187,42 +268,50 @@ def test_a_header_that_names_groups():
     ],
 )
 def test_methods_that_scikit_learn_repeats(method, options):
-    assert_repeats(eigenlens.project("wine", method, **options), 1e-4)
+    assert_repeats(eigenlens.project("wine", method, **options))
 
 
 @pytest.mark.parametrize(
     "source, method, options",
     [
-        ("signals", "ica", {"components": 3}),
-        ("questionnaire", "fa", {"components": 3}),
-        ("wine", "mds", {}),
-        ("wine", "mds", {"variant": "nonmetric"}),
+        ("questionnaire", "fa", {"components": 3, "rotation": "oblimin"}),
+        ("signals", "ica", {"components": 3, "seed": 4}),
+        ("wine", "mds", {"variant": "nonmetric", "iterations": 20}),
+        ("wine", "lda", {"shrinkage": 0.3}),
+        ("iris", "isomap", {}),  # its graph falls into pieces
     ],
 )
-def test_methods_that_it_repeats_up_to_a_turn(source, method, options):
-    p = eigenlens.project(source, method, **options)
-    assert procrustes(run(p), p.coordinates)[2] < 0.01
+def test_methods_that_it_does_not(source, method, options):
+    assert "sklearn" not in assert_repeats(eigenlens.project(source, method, **options), "eigenlens")
 
 
-def test_tsne_keeps_the_neighbours_and_says_that_it_differs():
-    p = eigenlens.project(NUMBERS, "tsne", scale="none", iterations=100)
-    assert trustworthiness(NUMBERS, run(p)) > 0.9
-    assert "the coordinates will not" in p.script()
+@pytest.mark.parametrize("method", ["spectral", "isomap", "lle", "tsne"])
+def test_copies_and_ties(method):
+    answers = np.random.default_rng(0).integers(2, size=(120, 5))
+    assert_repeats(eigenlens.project(answers, method), "eigenlens")
 
 
-@pytest.mark.parametrize("method", methods().values(), ids=list(methods()))
-def test_every_method_has_code_and_a_sentence(method):
-    from eigenlens.core.result import ignore_progress
-    from eigenlens.datasets.sources import as_source
-    from eigenlens.jobs.compute import pose
-    from eigenlens.jobs.recipes import build_recipe
-    from eigenlens.jobs.tables import Tables
+def test_axes_of_equal_variance_are_not_turned():
+    design = np.array(np.meshgrid(*[[-1, 0, 1]] * 3)).reshape(3, -1).T @ np.linalg.qr(NUMBERS[:3, :3])[0]
+    assert_repeats(eigenlens.project(design, scale="none"), by=None)
 
-    plan = pose(build_recipe(as_source("wine"), {"method": method.name}), ignore_progress, Tables())[1]
-    used = {**plan.settings, "seed": 0, "label": "cultivar", "stress": 0.1}
-    assigned = [node.id for node in ast.walk(ast.parse(method.code(used))) if isinstance(node, ast.Name)]
-    assert {"X", "coordinates"} <= set(assigned)
-    assert str(method.sentence(used)).endswith(".")
+
+def test_a_table_too_large_to_try_is_left_to_eigenlens(monkeypatch):
+    monkeypatch.setattr(scripts, "MOST_ROWS_PAIRED", 100)
+    assert_repeats(eigenlens.project("wine", "kpca"), "eigenlens")
+    assert_repeats(eigenlens.project("wine", "pca"))
+
+
+@pytest.mark.parametrize("source, method, by", [("wine", "pca", "sklearn"), ("iris", "isomap", "eigenlens")])
+def test_the_script_has_the_axes_in_sight(source, method, by):
+    assert_repeats(eigenlens.project(source, method, omit="3-9"), by, look={"x": 3, "y": 4})
+    assert pd.read_csv("exported.csv").columns[-1].endswith("4")
+
+
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("*.eigenlens")), ids=lambda path: path.stem)
+def test_a_saved_analysis_gives_its_stored_coordinates(path):
+    Path(path.name).write_bytes(path.read_bytes())
+    assert_repeats(eigenlens.load(path.name), by=None)
 
 
 def test_users_text_stays_text(awkward, tmp_path):

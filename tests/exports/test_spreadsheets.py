@@ -92,7 +92,7 @@ def test_names_stay_text_in_latex_and_tiny_weights_keep_their_digits(awkward, tm
     p = eigenlens.project(awkward, "lda", label="类别", scale="none")
     p.save(tmp_path / "out.tex")
     latex = (tmp_path / "out.tex").read_text("utf-8")
-    assert "\n" + r"{[}a]\_1 \& \textbackslash{}input\{x\} & " in latex
+    assert "\n" + r"{[}a]\_1 \& {\textbackslash}input\{x\} & " in latex
     first = re.search(r"\n50\\% \\\$ & (\S+)", latex)[1].replace("$-$", "-")
     assert float(first) == pytest.approx(p.loadings.iloc[1, 0], rel=0.01)
     with pytest.raises(eigenlens.InputError, match="MDS has no loadings"):
@@ -112,6 +112,14 @@ def test_every_kind_of_result_makes_a_workbook(method, tmp_path):
     np.testing.assert_allclose([row[2:] for row in book["Coordinates"].values][1:], p.coordinates)
     assert ("Loadings" in book) == (p.loadings is not None)
     assert ("Eigenvalues" in book) == (p.spectrum is not None)
+
+
+def test_a_cell_past_excels_limit_is_said_to_be_cut(awkward, tmp_path):
+    awkward.loc["样本1", "remark"] = "x" * 40_000
+    with pytest.warns(UserWarning, match="32,767 characters .* cut in Coordinates!C3"):
+        book = sheets(eigenlens.project(awkward, label="类别"), tmp_path)
+    assert book["Coordinates"]["C3"].value == "x" * 32_766 + "…"
+    assert "Coordinates!C3" in list(book["Notes"].values)[-1][0]
 
 
 def test_a_table_past_excels_limit_is_said_to_be(monkeypatch, tmp_path):
