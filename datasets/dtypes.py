@@ -1,5 +1,6 @@
 """Bringing any of the types that pandas can hold to the few that the reader knows."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -52,9 +53,11 @@ def as_text(values: pd.Series | pd.Index) -> pa.Array:
         return pa.chunked_array(pa.table({"text": values})["text"].cast(TEXT)).combine_chunks()
     if isinstance(values.dtype, pd.CategoricalDtype):
         return as_text(values.dtype.categories).take(pa.array(codes := values.array.codes, mask=codes < 0))
-    if values.dtype.kind == "M":
+    if values.dtype.kind in "bM":
         return as_text(values.astype("str"))
     cells = values.to_numpy(object)
+    with suppress(pa.ArrowException, UnicodeError):  # Most hold only text, which needs no spelling.
+        return pa.array(cells, TEXT, from_pandas=True)
     return pa.array(list(map(_spelled, cells)), TEXT, mask=pd.isna(cells))
 
 
