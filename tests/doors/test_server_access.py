@@ -160,7 +160,9 @@ def test_behind_a_proxy_it_answers_to_its_public_address_and_prefix(tmp_path):
         tab = Tab(f"{server.url}/tools/lens", CODE)
         addresses = re.findall(r'(?:src|href)="(/[^"]+)"', tab.arrival.text)
         assert addresses and all(each.startswith("/tools/lens/") for each in addresses)
-        assert tab.menu(headers={"Origin": "https://lab.example"}).text.count(f'"{public}/"') == 1
+        assert (
+            tab.menu(headers={"Origin": "https://lab.example"}).text.count(f'"{public}/?dataset=iris"') == 1
+        )
         assert tab.menu(headers={"Origin": "https://other.example"}).status_code == 403
         stripped = Tab(server.url)
         forwarded = stripped.get(f"?{CODE}", headers={"Host": "lab.example"})
