@@ -38,7 +38,9 @@ def is_at_hand(reading: Reading) -> bool:
 
 def _is_pasted(source: Source) -> bool:
     """Cells from the clipboard are stored under a name without an ending. A lesson makes its own table."""
-    return not PurePath(source.name).suffix if source.kind == "file" else isinstance(source.data, Table)
+    if source.kind == "file":
+        return not PurePath(source.name).suffix and not is_saved(source)
+    return isinstance(source.data, Table)
 
 
 def original(reading: Reading) -> tuple[list[str], list[str]]:

@@ -1,6 +1,5 @@
 import ast
 import gzip
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -14,35 +13,15 @@ from eigenlens.exports import script as scripts
 from eigenlens.exports import script_table
 from eigenlens.exports.source_code import comment, spell
 from eigenlens.reducers import methods
+from support.scripts import NUMBERS, TIDY, assert_every_source_repeats, assert_repeats, pasted, source_of
 
+RANDOM = np.random.default_rng(2)
 RELEASED = Path(__file__).parents[1] / "released" / "0.1.0"
-RANDOM = np.random.default_rng(1)
-NUMBERS = (RANDOM.gamma(2, size=(30, 4)) @ RANDOM.uniform(1, 900, (4, 4))).round(2)
-TIDY = pd.DataFrame(NUMBERS, [f"s{row}" for row in range(30)], list("abcd")).assign(kind=list("xyz") * 10)
 
 
 @pytest.fixture(autouse=True)
 def _in_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def assert_repeats(projection, by="sklearn", look=None, **variables):
-    """The script gives the CSV file's coordinates, signs and all. Returns its code."""
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        projection.save("exported.py", **look or {})
-    projection.save("exported.csv", **look or {})
-    code = Path("exported.py").read_text("utf-8")
-    assert by is None or ("import eigenlens" in code) == ("Eigenlens computes it" in code) == (
-        by == "eigenlens"
-    )
-    with warnings.catch_warnings(action="ignore"):
-        exec(code, variables)
-    found, wanted = variables["coordinates"], pd.read_csv("exported.csv", dtype=str)
-    wanted = wanted.iloc[:, -found.shape[1] :].astype(float)
-    assert list(found.columns) == list(wanted.columns)
-    assert list(map(str, found.index)) == list(map(str, projection.coordinates.index))
-    np.testing.assert_allclose(found, wanted, atol=1e-6 * wanted.abs().max(axis=None))
-    return code
 
 
 def with_cells(spelling):
@@ -95,11 +74,9 @@ def test_the_script_reads_an_untidy_file_as_eigenlens_did(oddity, tmp_path):
 
 @pytest.mark.parametrize("oddity", FILES)
 def test_a_pasted_table_travels_in_the_script(oddity):
-    (pasted := Path("Pasted table")).write_bytes(FILES[oddity])
-    p = eigenlens.project(pasted, "lda", shrinkage=0.2)
+    p = eigenlens.project(pasted(FILES[oddity]), "lda", shrinkage=0.2)
     with pytest.warns(UserWarning, match="holds the table’s values"):
         p.save("a.py")
-    pasted.unlink()
     assert_repeats(p, "eigenlens")
 
 
@@ -150,68 +127,19 @@ def test_the_script_prepares_as_eigenlens_did(options):
     )
 
 
-def source_of(kind):
-    """The arguments that give `project` one table in this way."""
-    source, numbers = f"t.{kind}", TIDY.drop(columns="kind")
-    match kind:
-        case "built-in":
-            return {"source": "wine"}
-        case "DataFrame":
-            return {"source": TIDY}
-        case "array":
-            return {"source": np.c_[NUMBERS, np.arange(30) % 3], "label": 4}
-        case "csv":
-            TIDY.to_csv(source)
-        case "untidy":
-            Path(source).write_bytes(FILES["title and totals"])
-        case "pasted":
-            TIDY.to_csv(source := "Pasted table", sep="\t")
-        case "xlsx":
-            TIDY.to_excel(source, sheet_name="数据", startrow=2, startcol=1)
-        case "parquet":
-            TIDY.to_parquet(source)
-        case "npy":
-            np.save(source, np.c_[NUMBERS, np.arange(30) % 3])
-            return {"source": source, "label": 4}
-        case "eigenlens":
-            eigenlens.project(TIDY).save(source)
-        case "sheet":
-            numbers.rename(index=lambda name: f"ctl-{name}").T.to_csv(source := "counts.csv")
-            TIDY[["kind"]].rename(index=lambda name: f"CTL.{name}")[::-1].to_csv(
-                "sheet.csv", index_label="sample"
-            )
-            return {"source": source, "transpose": True, "annotations": "sheet.csv", "label": "kind"}
-    return {"source": source}
-
-
-KINDS = [
-    "built-in",
-    "DataFrame",
-    "array",
-    "csv",
-    "untidy",
-    "pasted",
-    "xlsx",
-    "parquet",
-    "npy",
-    "eigenlens",
-    "sheet",
-]
 OF_EIGENLENS = {
     "ica": {},
     "fa": {"components": 1},
     "tsne": {"iterations": 100},
-    "umap": {},
     "mds": {"iterations": 20},
 }
 
 
-@pytest.mark.parametrize("method", methods())
+# UMAP compiles for a minute, so it faces this among its own tests.
+@pytest.mark.parametrize("method", [name for name in methods() if name != "umap"])
 def test_every_method_on_every_kind_of_source(method):
-    for kind in KINDS:
-        p = eigenlens.project(method=method, **source_of(kind), **OF_EIGENLENS.get(method, {}))
-        code = assert_repeats(p, "eigenlens" if method in OF_EIGENLENS else "sklearn")
-        assert "Pasted table" not in code and p.methods_paragraph()
+    by = "eigenlens" if method in OF_EIGENLENS else "sklearn"
+    assert_every_source_repeats(method, by, **OF_EIGENLENS.get(method, {}))
 
 
 @pytest.mark.parametrize("kind", ["csv", "parquet", "npy", "eigenlens"])
@@ -243,6 +171,22 @@ def test_genes_in_rows_with_annotations(key_first):
     about[["sample", "kind", "a"] if key_first else ["kind", "sample", "a"]].to_csv("about.csv", index=False)
     options = {"transpose": True, "annotations": "about.csv", "label": "kind"}
     assert_repeats(eigenlens.project("genes.tsv", "lda", include=["a (2)"], **options))
+
+
+@pytest.mark.parametrize("method, by", [("lda", "sklearn"), ("ica", "eigenlens")])
+def test_a_sample_sheet_on_the_second_tab(method, by):
+    with pd.ExcelWriter("book.xlsx") as book:
+        TIDY.drop(columns="kind").to_excel(book, sheet_name="values")
+        TIDY[["kind"]][::-1].to_excel(book, sheet_name="samples")
+    assert_repeats(eigenlens.project("book.xlsx", method, annotations_sheet="samples", label="kind"), by)
+
+
+def test_a_gap_in_a_constant_column_and_one_in_another():
+    gappy = TIDY.assign(flat=1.0)
+    gappy.loc["s3", "flat"] = gappy.loc["s7", "a"] = np.nan
+    p = eigenlens.project(gappy)
+    assert len(p.coordinates) == 29
+    assert_repeats(p)
 
 
 def test_a_header_that_names_groups():
@@ -310,8 +254,8 @@ def test_the_script_has_the_axes_in_sight(source, method, by):
 
 @pytest.mark.parametrize("path", sorted(RELEASED.glob("*.eigenlens")), ids=lambda path: path.stem)
 def test_a_saved_analysis_gives_its_stored_coordinates(path):
-    Path(path.name).write_bytes(path.read_bytes())
-    assert_repeats(eigenlens.load(path.name), by=None)
+    Path(path.stem).write_bytes(path.read_bytes())  # it is known without its ending too
+    assert_repeats(eigenlens.load(path.stem), by=None)
 
 
 def test_users_text_stays_text(awkward, tmp_path):

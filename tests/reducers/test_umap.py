@@ -9,6 +9,7 @@ from eigenlens.datasets.sources import as_source
 from eigenlens.jobs.compute import compute
 from eigenlens.jobs.recipes import build_recipe
 from support.manifolds import cloud, islands, note_with, raw
+from support.scripts import assert_every_source_repeats
 
 
 def share_kept(points, picture, k):
@@ -26,6 +27,11 @@ def test_is_as_good_as_umap_learn_alone_and_scores_itself_truly():
 
         theirs = umap.UMAP(metric="precomputed", random_state=0).fit_transform(cdist(points, points))
     assert kept > share_kept(points, theirs, 14) - 0.02
+
+
+def test_an_exported_script_gives_the_same_coordinates(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert_every_source_repeats("umap", "eigenlens", iterations=50)
 
 
 def test_pieces_stay_apart():
