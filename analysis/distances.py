@@ -1,12 +1,21 @@
 """Distances between rows, and their ranks, in memory that does not grow with the square of the rows."""
 
+from itertools import pairwise
+
 import numpy as np
 
-from eigenlens.core.result import OnProgress, Progress
+from eigenlens.core.result import Metric, OnProgress, Progress
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.common.lengths import FARTHEST, centre_and_unit, squared_lengths
 from eigenlens.reducers.common.memory import spans
-from eigenlens.reducers.common.neighbors import BLOCK, SEARCHING, exact_neighbors
+from eigenlens.reducers.common.neighbors import (
+    BLOCK,
+    SEARCHING,
+    Neighbors,
+    exact_neighbors,
+    metric_points,
+    pair_distances,
+)
 
 FEW_FEATURES = 8
 FEW_ROWS = 300
@@ -15,16 +24,28 @@ CELLS_PER_SCAN = 2**20
 
 
 class Space:
-    """The rows of a table or of a picture. Distances are float32, in multiples of `unit`."""
+    """The rows of a table or of a picture. Distances are float32, in multiples of `unit`.
 
-    def __init__(self, values: Floats) -> None:
-        self.values = values
-        self._centre, self.unit = centre_and_unit(values)
+    For the cosine they are those between directions, which rank alike; `in_metric` gives its own.
+    """
+
+    def __init__(self, values: Floats, metric: Metric = "euclidean") -> None:
+        self.values, self.metric = values, metric
+        self._centre, self.unit = centre_and_unit(
+            metric_points(values[:: len(values) // 1000 + 1], metric) if metric == "cosine" else values
+        )
+        self._by_products = metric != "manhattan" and values.shape[1] > FEW_FEATURES
+        # Less than this is rounding, so all such distances are equal.
+        self._least = 1e-7 * values.shape[1] ** 0.5 if self._by_products else 1e-12
 
     def points(self, rows: Integers | slice) -> Floats:
-        return np.asarray((self.values[rows] - self._centre) / self.unit, np.float64).clip(
-            -FARTHEST, FARTHEST
-        )
+        placed = metric_points(self.values[rows], self.metric)
+        return np.asarray((placed - self._centre) / self.unit).clip(-FARTHEST, FARTHEST)
+
+    def in_metric(self, distances: Floats) -> Floats:
+        """In the metric's own units."""
+        true = distances.astype(float) * self.unit
+        return true**2 / 2 if self.metric == "cosine" else true
 
     def across(self, rows: Integers, others: Integers) -> Floats:
         """The distance from each of `rows` to each of `others`."""
@@ -34,53 +55,58 @@ class Space:
         norms = squared_lengths(targets)
         distances = np.empty((len(rows), len(others)), np.float32)
         for part in spans(len(rows), max(64, BLOCK // len(others))):
-            if points.shape[1] <= FEW_FEATURES:
-                distances[part] = cdist(points[part], targets, "sqeuclidean")
-            else:
+            if self._by_products:
                 squares = (-2 * points[part]) @ targets.T
                 squares += norms
                 squares += squared_lengths(points[part])[:, None]
-                distances[part] = np.maximum(squares, 0, out=squares)
+            elif self.metric == "manhattan":
+                squares = np.minimum(cdist(points[part], targets, "cityblock"), FARTHEST) ** 2
+            else:
+                squares = cdist(points[part], targets, "sqeuclidean")
+            np.maximum(squares, self._least**2, out=distances[part])
         return np.sqrt(distances, out=distances)
 
-    def to_each(self, rows: Integers, partners: Integers) -> Floats:
-        """The distance from each of `rows` to those in its own row of `partners`."""
+    def between(self, firsts: Integers, seconds: Integers) -> Floats:
+        """The distance between the two rows of each pair."""
         if len(self.values) <= FEW_ROWS:
             # However wide the table, one matrix product is then quicker than gathering the pairs.
             everyone = np.arange(len(self.values))
-            return self.across(everyone, everyone)[rows[:, None], partners]
-        squares = np.empty(partners.shape, np.float32)
-        for part in spans(len(rows), BLOCK // (partners.shape[1] * self.values.shape[1]) + 1):
-            gaps = (self.values[partners[part]] - self.values[rows[part], None]) / self.unit
-            squares[part] = np.einsum("ijk,ijk->ij", gaps, gaps).clip(max=FARTHEST**2)
-        return np.sqrt(squares)
+            return self.across(everyone, everyone)[firsts, seconds]
+        distances = pair_distances(self.values, firsts, seconds, self.metric)
+        distances = (np.sqrt(2 * distances) if self.metric == "cosine" else distances) / self.unit
+        return np.asarray(np.sqrt(np.square(distances.clip(self._least, FARTHEST)).astype(np.float32)))
 
-    def neighbors(self, rows: Integers, k: int, report: OnProgress) -> Integers:
-        """The `k` nearest of these rows, searched among all rows."""
-        count = len(self.values)
+    def neighbors(self, rows: Integers, k: int, report: OnProgress) -> Neighbors:
+        """The `k` nearest of these rows, searched among all rows, with distances in the metric's units."""
+        count, manhattan = len(self.values), self.metric == "manhattan"
         if count <= MOST_ROWS_UNCOMPILED:
-            return exact_neighbors(self.values, rows, k, report=report).indices
+            return exact_neighbors(self.values, rows, k, metric=self.metric, report=report)
         from eigenlens.reducers.common.neighbor_scan import Cells
 
         queries = np.ascontiguousarray(self.points(rows), np.float32)
-        indices, squares = np.empty((len(rows), 0), int), np.empty((len(rows), 0), np.float32)
+        indices, sizes = np.empty((len(rows), 0), int), np.empty((len(rows), 0), np.float32)
         # A stretch at a time: the table is never copied whole, and the search can be cancelled.
         for part in spans(count, max(1024, CELLS_PER_SCAN // max(8, queries.shape[1]))):
             report(Progress(SEARCHING, part.start, count))
-            cells = Cells.plain(self.points(part).astype(np.float32), manhattan=False)
+            cells = Cells.plain(self.points(part).astype(np.float32), manhattan)
             found, near = cells.scan(queries, k, skipped=rows - part.start)
             indices = np.hstack([indices, found + part.start])
-            squares = np.hstack([squares, np.where(found < 0, np.inf, near)])
-            best = np.argsort(squares, kind="stable")[:, :k]
-            indices, squares = (np.take_along_axis(each, best, 1) for each in (indices, squares))
-        return indices
+            sizes = np.hstack([sizes, np.where(found < 0, np.inf, near)])
+            best = np.argsort(sizes, kind="stable")[:, :k]
+            indices, sizes = (np.take_along_axis(each, best, 1) for each in (indices, sizes))
+        return Neighbors(indices, self.in_metric(sizes if manhattan else np.sqrt(sizes)))
 
 
-def count_below(ordered: Floats, limits: Floats) -> Floats:
-    """For each limit, how many values in its row of `ordered` lie below it. An equal value counts as half."""
-    both = np.hstack([limits, np.nextafter(limits, np.float32(np.inf))])
-    places = np.array([row.searchsorted(own) for row, own in zip(ordered, both, strict=True)])
-    return np.asarray(places.reshape(len(limits), 2, -1).mean(axis=1))
+def count_below(ordered: Floats, limits: Floats, starts: Integers) -> Floats:
+    """For each limit, how many values in its row of `ordered` lie below it. An equal value counts as half.
+
+    The limits of row i are `starts[i]:starts[i + 1]`.
+    """
+    both = np.column_stack([limits, np.nextafter(limits, np.float32(np.inf))])
+    places = np.empty(both.shape)
+    for row, (start, stop) in zip(ordered, pairwise(starts.tolist()), strict=True):
+        places[start:stop] = row.searchsorted(both[start:stop])
+    return np.asarray(places.mean(axis=1))
 
 
 def pair_ranks(square: Floats) -> Floats:

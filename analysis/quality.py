@@ -1,4 +1,4 @@
-"""How faithful a picture is to the prepared table, by Euclidean distance."""
+"""How faithful a picture is to the prepared table, by the distance that its method used."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from eigenlens.analysis.distances import Space, count_below, pair_ranks
+from eigenlens.analysis.neighborhoods import Nearest, drawn_copies
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message
-from eigenlens.core.result import OnProgress, Progress, Statistic, ignore_progress
+from eigenlens.core.result import Metric, OnProgress, Progress, Statistic, ignore_progress
 from eigenlens.core.table import Floats, Integers
+from eigenlens.reducers.common.copies import Copies
 from eigenlens.reducers.common.memory import spans
-from eigenlens.reducers.common.neighbors import EXACT_ROWS, nearest
+from eigenlens.reducers.common.neighbors import EXACT_ROWS
 
 NEIGHBORS = 10
 SAMPLED_ROWS = 2000
@@ -52,11 +54,13 @@ class Quality:
     scores: Mapping[str, float]
     """By the names in `SCORES`. The distance correlation is NaN where all distances are equal."""
     neighbors: int
+    metric: Metric
     rows: int
     sampled: int
     """How many of the rows were scored."""
     shepard: Floats
     """For some pairs of rows, their distance in the data and in the picture."""
+    caveats: tuple[Message, ...] = ()
 
     @property
     def statistics(self) -> dict[str, Statistic]:
@@ -72,7 +76,7 @@ class Quality:
             sampled=self.sampled,
             rows=self.rows,
         )
-        return (estimated,) if self.sampled < self.rows else ()
+        return (estimated, *self.caveats) if self.sampled < self.rows else self.caveats
 
     @property
     def summary(self) -> Message:
@@ -108,13 +112,13 @@ class _Survey:
     """What the scores need to know of the data, or of the picture."""
 
     space: Space
-    neighbors: Integers
+    nearest: Nearest
     ordered: Floats
     """Each scored row's distances to the other scored rows, rising."""
     ranks: Floats
 
     @classmethod
-    def of(cls, space: Space, rows: Integers, neighbors: Integers, report: OnProgress) -> "_Survey":
+    def of(cls, space: Space, rows: Integers, nearest: Nearest, report: OnProgress) -> "_Survey":
         report(Progress(SCORING))
         distances = space.across(rows, rows)
         report(Progress(SCORING))
@@ -122,7 +126,7 @@ class _Survey:
         report(Progress(SCORING))
         np.fill_diagonal(distances, np.inf)
         distances.sort()
-        return cls(space, neighbors, distances[:, :-1], ranks)
+        return cls(space, nearest, distances[:, :-1], ranks)
 
 
 def score(
@@ -130,33 +134,32 @@ def score(
     picture: Floats,
     report: OnProgress = ignore_progress,
     shared: dict[Any, Any] | None = None,
+    metric: Metric = "euclidean",
 ) -> Quality:
     """`shared` keeps the work on `values` for other pictures of them."""
-    shared, count, k = {} if shared is None else shared, len(values), neighbor_count(len(values))
-    rows = scored_rows(values)
-    if "survey" not in shared:
-        space = Space(values)
-        if len(rows) == count:
-            true = nearest(values, k, report=report, shared=shared).indices
-        else:
-            true = space.neighbors(rows, k, report)
-        shared["survey"] = _Survey.of(space, rows, true, report)
-    data, plane = shared["survey"], Space(picture)
-    drawn = _Survey.of(plane, rows, plane.neighbors(rows, k, report), report)
-    false = _shortfalls(data.space, data.ordered, rows, data.neighbors, drawn.neighbors)
-    torn = _shortfalls(drawn.space, drawn.ordered, rows, drawn.neighbors, data.neighbors)
+    count, k, rows = len(values), neighbor_count(len(values)), scored_rows(values)
+    copies, picture, shared = _as_drawn(values, picture, shared)
+    if ("survey", metric) not in shared:
+        space = Space(values, metric)
+        true = Nearest.of(space, copies, rows, k, report, shared if len(rows) == count else None)
+        shared["survey", metric] = _Survey.of(space, rows, true, report)
+    data, plane = shared["survey", metric], Space(picture)
+    drawn = _Survey.of(plane, rows, Nearest.of(plane, copies, rows, k, report), report)
+    false, torn = _misplaced(data.nearest, drawn.nearest)
     found = (
-        among(drawn.neighbors, data.neighbors).mean(),
-        1 - false.mean(),
-        1 - torn.mean(),
+        1 - false.sum() / (k * len(rows)),
+        1 - _shortfalls(data.space, data.ordered, rows, false).mean(),
+        1 - _shortfalls(drawn.space, drawn.ordered, rows, torn).mean(),
         _correlation(data.ranks, drawn.ranks),
     )
     return Quality(
         scores=dict(zip(SCORES, map(float, found), strict=True)),
         neighbors=k,
+        metric=metric,
         rows=count,
         sampled=len(rows),
         shepard=_shepard(data.space, plane),
+        caveats=tuple(dict.fromkeys((*data.nearest.notes, *drawn.nearest.notes))),
     )
 
 
@@ -165,27 +168,30 @@ def point_errors(
     picture: Floats,
     report: OnProgress = ignore_progress,
     shared: dict[Any, Any] | None = None,
+    metric: Metric = "euclidean",
 ) -> PointErrors:
     """For every row. Where the scores are exact, their mean is 1 − (trustworthiness + continuity) / 2."""
     count, k = len(values), neighbor_count(len(values))
-    true, seen = nearest(values, k, report=report, shared=shared), nearest(picture, k, report=report)
-    everyone, errors = np.arange(count), np.zeros(count)
-    landmarks = everyone if count <= EXACT_ROWS else _sample(count, LANDMARKS)
-    sides = ((Space(values), true.indices, seen.indices), (Space(picture), seen.indices, true.indices))
-    for part in spans(count, 1000):
-        report(Progress(SCORING, part.start, count))
-        rows = everyone[part]
-        for space, own, others in sides:
+    copies, picture, shared = _as_drawn(values, picture, shared)
+    spaces, errors = (Space(values, metric), Space(picture)), np.zeros(len(copies))
+    true = Nearest.of(spaces[0], copies, copies.rows, k, report, shared)
+    seen = Nearest.of(spaces[1], copies, copies.rows, k, report, {})
+    landmarks = np.arange(count) if count <= EXACT_ROWS else _sample(count, LANDMARKS)
+    sides = list(zip(spaces, _misplaced(true, seen), strict=True))
+    for part in spans(len(copies), 1000):
+        report(Progress(SCORING, part.start, len(copies)))
+        rows = copies.rows[part]
+        for space, misplaced in sides:
             distances = space.across(rows, landmarks)
             distances[rows[:, None] == landmarks] = np.inf
             distances.sort()
             ordered = distances[:, :-1] if count <= EXACT_ROWS else distances
-            errors[part] += _shortfalls(space, ordered, rows, own[part], others[part]) / 2
+            errors[part] += _shortfalls(space, ordered, rows, misplaced[part]) / 2
     estimated = message(
         "Each point’s error is estimated, by ranking its neighbours among {count:,} random rows.",
         count=len(landmarks),
     )
-    return PointErrors(errors, () if count <= EXACT_ROWS else (estimated, *true.notes))
+    return PointErrors(errors[copies.of_row], true.notes if count <= EXACT_ROWS else (estimated, *true.notes))
 
 
 def neighbor_count(rows: int) -> int:
@@ -201,9 +207,21 @@ def scored_rows(values: Floats) -> Integers:
     return _sample(len(values), SAMPLED_ROWS if values.size <= LARGE_CELLS else SAMPLED_ROWS // 2)
 
 
-def among(some: Integers, others: Integers) -> Any:
-    """Whether each entry of `some` is in the same row of `others`."""
-    return (some[:, :, None] == others[:, None, :]).any(axis=2)
+def _as_drawn(
+    values: Floats, picture: Floats, shared: dict[Any, Any] | None
+) -> tuple[Copies, Floats, dict[Any, Any]]:
+    """Work that is kept serves only pictures that draw all copies as one point."""
+    shared = {} if shared is None else shared
+    if "copies" not in shared:
+        shared["copies"] = Copies.of(values)
+    copies, picture = drawn_copies(shared["copies"], values, picture)
+    return copies, picture, shared if copies is shared["copies"] else {}
+
+
+def _misplaced(true: Nearest, seen: Nearest) -> tuple[Any, Any]:
+    """False neighbours, and torn ones. Any row as near as the k-th is a true neighbour, but a tie in the
+    picture alone is its own fault: a dot keeps nothing."""
+    return seen.outside(true), true.beyond(seen)
 
 
 def _sample(count: int, size: int) -> Integers:
@@ -211,17 +229,18 @@ def _sample(count: int, size: int) -> Integers:
     return np.sort(np.random.default_rng(0).choice(count, size, replace=False))
 
 
-def _shortfalls(space: Space, ordered: Floats, rows: Integers, own: Integers, others: Integers) -> Floats:
-    """How far past its `own` neighbours in this space each row's `others` rank, as a share of the worst.
+def _shortfalls(space: Space, ordered: Floats, rows: Integers, misplaced: Any) -> Floats:
+    """How far past the k-th in this space each row's `misplaced` neighbours rank, as a share of the worst.
 
     `ordered` holds each row's distances to all other rows, or to a sample that stands for them.
     """
-    count, k = len(space.values), own.shape[1]
-    below = count_below(ordered, space.to_each(rows, others))
+    count, k = len(space.values), neighbor_count(len(space.values))
+    at = np.repeat(np.arange(len(rows)), np.diff(misplaced.indptr))
+    below = count_below(ordered, space.between(rows[at], misplaced.indices), misplaced.indptr)
     # In a full count a neighbour meets itself, as half a row. In a sample it seldom does.
     ranks = below * (count - 1) / ordered.shape[1] + 0.5
-    excess = np.where(among(others, own), 0, np.maximum(ranks - k, 1))
-    return np.asarray(excess.sum(axis=1) * 2 / (k * (2 * count - 3 * k - 1)))
+    excess = np.bincount(at, misplaced.data * np.maximum(ranks - k, 1), len(rows))
+    return np.asarray(excess * 2 / (k * (2 * count - 3 * k - 1)))
 
 
 def _correlation(first: Floats, second: Floats) -> float:
@@ -242,6 +261,4 @@ def _shepard(data: Space, plane: Space) -> Floats:
         random = np.random.default_rng(0)
         firsts = random.integers(count, size=SHEPARD_PAIRS)
         seconds = (firsts + random.integers(1, count, SHEPARD_PAIRS)) % count
-    return np.hstack(
-        [each.to_each(firsts, seconds[:, None]).astype(float) * each.unit for each in (data, plane)]
-    )
+    return np.column_stack([each.in_metric(each.between(firsts, seconds)) for each in (data, plane)])

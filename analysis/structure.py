@@ -7,10 +7,12 @@ from typing import Literal
 import numpy as np
 
 from eigenlens.analysis.distances import Space
+from eigenlens.analysis.neighborhoods import Nearest, drawn_copies
 from eigenlens.analysis.quality import neighbor_count, scored_rows
 from eigenlens.core.messages import Message, message
-from eigenlens.core.result import OnProgress, Plan, Reduction
+from eigenlens.core.result import Metric, OnProgress, Plan, Reduction
 from eigenlens.core.table import Floats, Integers, Table
+from eigenlens.reducers.common.copies import Copies
 from eigenlens.reducers.common.memory import spans
 
 ACCURACY = "cv_accuracy"
@@ -136,20 +138,32 @@ def shuffled(table: Table, plan: Plan, together: bool, random: np.random.Generat
     return replace(table, frame=copy[frame.columns])
 
 
-def picture_neighbors(values: Floats, picture: Floats, report: OnProgress) -> Integers:
-    return Space(picture).neighbors(scored_rows(values), neighbor_count(len(values)), report)
+def picture_neighbors(values: Floats, copies: Copies, picture: Floats, report: OnProgress) -> Nearest:
+    copies, picture = drawn_copies(copies, values, picture)
+    return Nearest.of(Space(picture), copies, scored_rows(values), neighbor_count(len(values)), report)
 
 
-def evidence(values: Floats, neighbors: Integers, reduction: Reduction) -> Evidence:
+def evidence(values: Floats, metric: Metric, neighbors: Nearest, reduction: Reduction) -> Evidence:
     """Likeness is 1 − (mean distance in the data between neighbours in the picture) / (RMS distance)."""
-    count = len(values)
     if is_supervised(reduction):
         chance = reduction.statistics["chance_accuracy"].value
-        return Evidence(reduction.statistics[ACCURACY].value, float(np.sqrt(chance * (1 - chance) / count)))
-    space, mean = Space(values), values.mean(axis=0)
-    near = space.to_each(scored_rows(values), neighbors).mean(dtype=float)
-    squares = sum((((values[part] - mean) / space.unit) ** 2).sum() for part in spans(count, 1000))
-    return Evidence(float(1 - near / np.sqrt(2 * squares / (count - 1))))
+        spread = np.sqrt(chance * (1 - chance) / len(values))
+        return Evidence(reduction.statistics[ACCURACY].value, float(spread))
+    space, rows, pairs = Space(values, metric), scored_rows(values), neighbors.places.tocoo()
+    near = np.average(space.in_metric(space.between(rows[pairs.row], pairs.col)), weights=pairs.data)
+    return Evidence(float(1 - near / _rms_distance(space, rows)))
+
+
+def _rms_distance(space: Space, rows: Integers) -> float:
+    """Only the Euclidean follows from the variance. The others are measured among `rows`."""
+    values = space.values
+    if space.metric == "euclidean":
+        mean = values.mean(axis=0)
+        squares = sum((((values[part] - mean) / space.unit) ** 2).sum() for part in spans(len(values), 1000))
+        return float(space.unit * np.sqrt(2 * squares / (len(values) - 1)))
+    distances = space.in_metric(space.across(rows, rows))
+    largest = distances.max()
+    return float(largest * np.linalg.norm(distances / largest) / np.sqrt(len(rows) * (len(rows) - 1)))
 
 
 def judge(real: Evidence, copies: Sequence[Evidence], supervised: bool, agreement: float | None) -> Verdict:

@@ -23,6 +23,7 @@ from eigenlens.jobs.compute import compute, compute_extras
 from eigenlens.jobs.job import Job, Task
 from eigenlens.layouts import explore, findings, legend, selection, tables
 from eigenlens.layouts.link import FIND_FEATURE, SELECTED, SHOW, View
+from eigenlens.reducers import methods
 
 MOST_TRACES = 10
 
@@ -156,11 +157,13 @@ def _show_findings(
     scene.figures |= {"scree": None, "cumulative": None}
     if spectrum:
         references = [each for each in statistics.values() if each.dimensions == ("spectrum",)]
-        scene.panes["scree-head"] = findings.scree_heading(spectrum, references)
-        scene.figures["scree"] = charts.scree(spectrum, shown, references)
-        if spectrum.shares is not None:
-            scene.panes["cumulative-head"] = findings.cumulative_heading(spectrum, spectrum.shares)
-            scene.figures["cumulative"] = charts.cumulative(spectrum.shares)
+        joint = methods()[result.method].axes == "joint"
+        scene.panes["scree-head"] = findings.scree_heading(spectrum, references, joint)
+        lit = range(result.reduction.components) if joint else shown
+        scene.figures["scree"] = charts.scree(spectrum, lit, references)
+        if added := charts.accumulation(result.reduction, joint):
+            scene.panes["cumulative-head"] = findings.cumulative_heading(added)
+            scene.figures["cumulative"] = charts.cumulative(added.shares, added.thresholds)
     elif diagnostic:
         scene.panes["scree-head"] = findings.diagnostic_heading(diagnostic.title, diagnostic.help)
         if diagnostic.steps is None:

@@ -81,7 +81,7 @@ def follow_ups(
         axes = [reduction.coordinates[:, at] for at in shown]
         tasks["correlations"] = inquire(inquiries.find_correlations, recipe, result, (recipe, *shown), axes)
     if point is not None and place_among(plan.rows, point) is not None:
-        tasks["neighbours"] = inquire(inquiries.find_neighbours, recipe, result, point, point)
+        tasks["neighbours"] = inquiries.neighbours_of(recipe, result, point)
         if reduction.reconstruct:
             count = min(rebuild_counts(view, result))
             tasks["rebuilt"] = inquiries.rebuilding(recipe, result, point, count)

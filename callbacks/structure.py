@@ -1,10 +1,9 @@
 """The structure check: Explore's picture beside other seeds and shuffled copies."""
 
-from dataclasses import replace
 
 from eigenlens.analysis.structure import is_supervised
 from eigenlens.callbacks.panels import cloud_of, show_legend
-from eigenlens.callbacks.picture import axes_of
+from eigenlens.callbacks.picture import axes_of, explore_recipe
 from eigenlens.callbacks.visit import Scene, Visit
 from eigenlens.core.messages import Message, listing, message, plural, text
 from eigenlens.figures.marks import Cloud
@@ -15,7 +14,6 @@ from eigenlens.jobs.quality import as_shown
 from eigenlens.jobs.structure import Rerun, conclude, reruns, run_trial
 from eigenlens.layouts import compare, explore, structure
 from eigenlens.layouts.controls import Node
-from eigenlens.layouts.link import AXES, DIMS
 from eigenlens.layouts.panels import arranged
 
 COPIES_SHOWN = 3
@@ -23,7 +21,7 @@ COPIES_SHOWN = 3
 
 def show_check(visit: Visit, scene: Scene) -> None:
     view = visit.view
-    recipe = visit.recipe(view.options)
+    recipe = explore_recipe(visit)
     [real] = visit.run(Task(compute, recipe))
     scene.take_plan(visit.workspace, real)
     if real.error:
@@ -35,10 +33,8 @@ def show_check(visit: Visit, scene: Scene) -> None:
         scene.figures["compare"] = None
         return
 
-    # The panels are flat, so a picture in space is checked on its first two axes.
-    look = view.look | (dict.fromkeys(AXES) if view.look[DIMS.name] == "3" else {}) | {DIMS.name: "2"}
     result = real.result
-    axes = axes_of(replace(view, look=look), result.plan, result.reduction.coordinates.shape[1])
+    axes = axes_of(view, result.plan, result.reduction.coordinates.shape[1])
     runs = reruns(as_shown(recipe, result, axes.components))
     shown = [run for run in runs if (run.copy or 0) < COPIES_SHOWN]
     jobs = visit.run(*(Task(run_trial, run) for run in runs))
@@ -64,19 +60,22 @@ def show_check(visit: Visit, scene: Scene) -> None:
             )
         )
     pairs = list(zip(shown, jobs, strict=False))
-    turned = axes.components != sorted(axes.components)
-    names = str(listing(axes.options[number] for number in axes.chosen))
-    scene.figures["compare"] = panels([_cloud(visit, run, job, turned) for run, job in pairs])
+    # A trial's columns are in the components' order, and the panels are flat.
+    drawn = [sorted(set(axes.components)).index(each) for each in axes.components[:2]]
+    names = str(listing(axes.options[number] for number in axes.chosen[:2]))
+    if len(axes.components) > 2:
+        notes.append(message("The check judges all three axes; the panels show the first two."))
+    scene.figures["compare"] = panels([_cloud(visit, run, job, drawn) for run, job in pairs])
     scene.panes["compare-panels"] = arranged([_card(run, job, names) for run, job in pairs])
     back = compare.link(text("Back to Explore"), view.href(**dict.fromkeys(("view", compare.MODE.name))))
     scene.panes["compare-tools"] = compare.tools("check", [back, show_legend(visit, scene, "compare", real)])
     scene.panes["compare-notes"] = explore.report(None, notes)
 
 
-def _cloud(visit: Visit, run: Rerun, job: Job, turned: bool) -> Cloud | None:
+def _cloud(visit: Visit, run: Rerun, job: Job, drawn: list[int]) -> Cloud | None:
     if job.result is None:
         return None
-    picture = job.result.picture[:, ::-1] if turned else job.result.picture
+    picture = job.result.picture[:, [at for at in drawn if at < job.result.picture.shape[1]] or [0]]
     return cloud_of(visit, visit.view, run.about.recipe, job.result.plan, picture)
 
 

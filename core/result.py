@@ -95,8 +95,12 @@ class Plan:
     @property
     def metric(self) -> Metric:
         """The distance that the method uses, and so the one for its scores and its rows’ neighbours."""
-        usual = "cosine" if self.settings.get("kernel") == "cosine" else "euclidean"
-        return cast(Metric, self.settings.get("metric", usual))
+        return metric_of(self.settings)
+
+
+def metric_of(settings: Settings) -> Metric:
+    usual = "cosine" if settings.get("kernel") == "cosine" else "euclidean"
+    return cast(Metric, settings.get("metric", usual))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -1,12 +1,13 @@
 """The small charts beside the projection: scree, cumulative variance, or what stands in for them."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from eigenlens.core.messages import text
-from eigenlens.core.result import Spectrum, Statistic
+from eigenlens.core.messages import Message, message, text
+from eigenlens.core.result import Reduction, Spectrum, Statistic
 from eigenlens.core.table import Floats
 from eigenlens.figures.common import Figure, Trace, axis, layout, plain
 
@@ -15,7 +16,7 @@ THRESHOLDS = (0.9, 0.95)
 
 
 def scree(spectrum: Spectrum, shown: Collection[int], references: Sequence[Statistic] = ()) -> Figure:
-    """`shown` holds the indices of the components on the plot's axes."""
+    """`shown` holds the indices of the bars to light: the plot's axes, or as many as there are factors."""
     figure = bars(spectrum.values, shown)
     if spectrum.shares is not None:
         figure["data"][0]["customdata"] = spectrum.shares[:MOST_BARS].tolist()
@@ -39,24 +40,45 @@ def bars(values: Floats, shown: Collection[int]) -> Figure:
     return _chart([trace], _component_axis(len(values)), {})
 
 
-def cumulative(shares: Floats) -> Figure:
+@dataclass(frozen=True, eq=False)
+class Accumulation:
+    """What the cumulative chart adds up."""
+
+    title: Message
+    shares: Floats
+    thresholds: Sequence[float]
+    """The shares to mark, unless asking for more components would change them all."""
+
+
+def accumulation(reduction: Reduction, joint: bool) -> Accumulation | None:
+    """Factors have shares of their own: their spectrum is the data's, and not the model's."""
+    spectrum = reduction.spectrum
+    if spectrum is None or spectrum.shares is None:
+        return None
+    if not joint or reduction.axis_shares is None:
+        title = spectrum.shares_title or message("Cumulative variance")
+        return Accumulation(title, spectrum.shares, THRESHOLDS)
+    return Accumulation(message("Variance explained by the factors"), reduction.axis_shares, ())
+
+
+def cumulative(shares: Floats, thresholds: Sequence[float] = THRESHOLDS) -> Figure:
     totals = np.cumsum(shares)
     trace = _line(range(1, len(totals) + 1), totals, "%{x}: %{y:.1%}")
     trace |= {"mode": "lines+markers" if len(totals) <= MOST_BARS else "lines", "marker": {"size": 5}}
     dotted = {"line": {"color": "var(--muted)", "width": 1, "dash": "dot"}}
     marks = [
         _line([0.5, count, count], np.array([threshold, threshold, 0])) | dotted
-        for threshold, count in reaching(shares).items()
+        for threshold, count in reaching(shares, thresholds).items()
         if count
     ]
     percentages = {"range": [0, 1.06], "tickvals": [0, 0.5, 0.9], "tickformat": ".0%"}
     return _chart([trace, *marks], _component_axis(len(totals)), percentages)
 
 
-def reaching(shares: Floats) -> dict[float, int | None]:
+def reaching(shares: Floats, thresholds: Sequence[float]) -> dict[float, int | None]:
     """How many components reach each threshold; None where all of these fall short."""
     totals = np.cumsum(shares) + 1e-12
-    return {each: int(np.argmax(totals >= each)) + 1 if totals.max() >= each else None for each in THRESHOLDS}
+    return {each: int(np.argmax(totals >= each)) + 1 if totals.max() >= each else None for each in thresholds}
 
 
 def curve(steps: Sequence[int], values: Floats, last_step: int | None = None) -> Figure:

@@ -17,6 +17,7 @@ from eigenlens.jobs.compute import compute
 from eigenlens.jobs.job import About
 from eigenlens.jobs.quality import as_shown, components_of, compute_quality
 from eigenlens.jobs.tables import Tables
+from eigenlens.reducers.common.neighbors import METRICS
 
 USUAL_SCORE = "neighbors_kept"
 DECIMALS = 3
@@ -34,7 +35,7 @@ class Standing:
 
 
 def ranked(standings: Sequence[Standing], by: str = USUAL_SCORE) -> list[Standing]:
-    """In the order given. The largest set that shares its rows and preparation gets ranks."""
+    """In the order given. The largest set that shares its rows, preparation and distance gets ranks."""
     scored = {
         at: (each.about, round(each.quality.scores[by], DECIMALS))
         for at, each in enumerate(standings)
@@ -85,6 +86,8 @@ def _difference(about: About, other: About) -> Message | None:
         return message(
             "Not ranked: it is prepared differently ({names}).", names=listing(each.label for each in changed)
         )
+    if plan.metric != others.metric:
+        return message("Not ranked: it is scored by another distance ({name}).", name=METRICS[plan.metric])
     return None
 
 

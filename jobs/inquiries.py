@@ -49,13 +49,17 @@ class Neighbours:
     distances: Floats
 
 
-def find_neighbours(inquiry: Inquiry, on_progress: OnProgress, tables: Tables) -> Neighbours:
-    """Given a row."""
+def neighbours_of(recipe: Recipe, result: Result, row: int) -> Task:
+    asked = (row, result.plan.metric)
+    return inquire(_find_neighbours, recipe, result, asked, asked)
+
+
+def _find_neighbours(inquiry: Inquiry, on_progress: OnProgress, tables: Tables) -> Neighbours:
     from eigenlens.reducers.common.neighbors import exact_neighbors
 
-    data = inquiry.data(tables)
-    place, count = np.searchsorted(data.rows, [inquiry.given]), min(NEIGHBOURS, len(data.rows) - 1)
-    found = exact_neighbors(data.values, place, count, report=on_progress)
+    data, (row, metric) = inquiry.data(tables), inquiry.given
+    place, count = np.searchsorted(data.rows, [row]), min(NEIGHBOURS, len(data.rows) - 1)
+    found = exact_neighbors(data.values, place, count, metric=metric, report=on_progress)
     return Neighbours(data.rows[found.indices[0]], found.distances[0])
 
 

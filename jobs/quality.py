@@ -30,9 +30,13 @@ def picture_of(about: About) -> Floats:
 
 def compute_quality(about: About, on_progress: OnProgress, tables: Tables) -> Quality:
     problem, _ = pose(about.recipe, ignore_progress, tables)
-    return score(problem.data.values, picture_of(about), on_progress, problem.shared)
+    return score(
+        problem.data.values, picture_of(about), on_progress, problem.shared, about.result.plan.metric
+    )
 
 
 def compute_point_errors(about: About, on_progress: OnProgress, tables: Tables) -> PointErrors:
     problem, _ = pose(about.recipe, ignore_progress, tables)
-    return point_errors(problem.data.values, picture_of(about), on_progress, problem.shared)
+    return point_errors(
+        problem.data.values, picture_of(about), on_progress, problem.shared, about.result.plan.metric
+    )

@@ -1,11 +1,11 @@
 """The runs of the structure check. Each is a task of its own, so that they share the workers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eigenlens.analysis.quality import among
+from eigenlens.analysis.neighborhoods import Nearest
 from eigenlens.analysis.structure import (
     Evidence,
     Verdict,
@@ -16,16 +16,17 @@ from eigenlens.analysis.structure import (
     shuffled,
 )
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import message
+from eigenlens.core.messages import Message, message
 from eigenlens.core.recipe import Reading, Recipe
 from eigenlens.core.result import OnProgress, Plan, Progress, Result, ignore_progress
-from eigenlens.core.table import Floats, Integers, Table
+from eigenlens.core.table import Floats, Table
 from eigenlens.jobs.compute import compute_afresh, pose
 from eigenlens.jobs.job import About
 from eigenlens.jobs.quality import as_shown, components_of, picture_of
 from eigenlens.jobs.recipes import SEED
 from eigenlens.jobs.tables import Tables
 from eigenlens.reducers import methods
+from eigenlens.reducers.common.copies import copies_in
 
 COPIES = 19
 COPIES_OF_A_LARGE_TABLE = 9
@@ -48,8 +49,10 @@ class Trial:
     plan: Plan
     picture: Floats
     evidence: Evidence
-    neighbors: Integers
+    neighbors: Nearest
     """In the picture."""
+    repeats: int
+    """How many rows repeat others."""
 
 
 class _Given(Tables):
@@ -87,9 +90,10 @@ def run_trial(rerun: Rerun, on_progress: OnProgress, tables: Tables) -> Trial:
         result = compute_afresh(replace(recipe, seed=rerun.seed), report, tables)
     shown = [at for at in components_of(about) if at < result.reduction.coordinates.shape[1]]
     picture = picture_of(as_shown(recipe, result, shown or None))
-    values = pose(recipe, ignore_progress, tables)[0].data.values
-    neighbors = picture_neighbors(values, picture, report)
-    return Trial(result.plan, picture, evidence(values, neighbors, result.reduction), neighbors)
+    data = pose(recipe, ignore_progress, tables)[0].data
+    neighbors = picture_neighbors(data.values, copies_in(data), picture, report)
+    found = evidence(data.values, result.plan.metric, neighbors, result.reduction)
+    return Trial(result.plan, picture, found, neighbors, copies_in(data).repeats)
 
 
 def conclude(runs: Sequence[Rerun], outcomes: Sequence[Trial | InputError]) -> Verdict:
@@ -103,16 +107,26 @@ def conclude(runs: Sequence[Rerun], outcomes: Sequence[Trial | InputError]) -> V
         raise InputError(
             message("Too few shuffled copies could be projected for a verdict. {reason}", reason=reason)
         )
-    kept = [among(trial.neighbors, real.neighbors).mean() for run, trial in done if run.seed is not None]
+    kept = [trial.neighbors.agreement(real.neighbors) for run, trial in done if run.seed is not None]
     supervised = is_supervised(runs[0].about.result.reduction)
     verdict = judge(real.evidence, copies, supervised, float(np.mean(kept)) if kept else None)
-    sampled = message(
-        "The check looks at the neighbours of {count:,} random rows, searched among all {rows:,}.",
-        count=len(real.neighbors),
-        rows=len(real.picture),
-    )
-    whole = supervised or len(real.neighbors) == len(real.picture)
-    return verdict if whole else replace(verdict, notes=(sampled,))
+    return verdict if supervised else replace(verdict, notes=tuple(_notes(real, verdict)))
+
+
+def _notes(real: Trial, verdict: Verdict) -> Iterator[Message]:
+    scored, rows = real.neighbors.places.shape
+    if scored < rows:
+        yield message(
+            "The check looks at the neighbours of {count:,} random rows, searched among all {rows:,}.",
+            count=scored,
+            rows=rows,
+        )
+    if not verdict.found and real.repeats > rows / 2:
+        yield message(
+            "Most rows repeat others, and a row’s copies are its neighbours in any picture, shuffled or not. "
+            "So the check can miss real structure here."
+        )
+    yield from real.neighbors.notes
 
 
 def check_structure(recipe: Recipe, result: Result, on_progress: OnProgress, tables: Tables) -> Verdict:

@@ -7,7 +7,7 @@ import numpy as np
 from eigenlens.core.messages import Message, text
 from eigenlens.core.result import Result, Spectrum, Statistic
 from eigenlens.core.table import Floats, Table
-from eigenlens.figures.charts import MOST_BARS, reaching
+from eigenlens.figures.charts import MOST_BARS, Accumulation, reaching
 from eigenlens.figures.common import by_strongest_component, statistic_text
 from eigenlens.figures.thumbnails import as_pixels, signed_image
 from eigenlens.layouts import html, quality
@@ -39,26 +39,26 @@ def section() -> Node:
     )
 
 
-def scree_heading(spectrum: Spectrum, references: Sequence[Statistic]) -> Node:
+def scree_heading(spectrum: Spectrum, references: Sequence[Statistic], joint: bool) -> Node:
     count, about = len(spectrum.values), str(spectrum.title)
     if count > MOST_BARS:
         about = text("{values}, first {shown}", values=about, shown=MOST_BARS)
     keys = [html.P(each.label, className="line-key", title=each.help) for each in references]
-    return [heading(text("Scree"), html.Span(about)), *keys]
+    whose = text("Of the correlations, before any fit. One bar is lit for each factor.")
+    helps = [html.P(whose, className="help")] if joint else []
+    return [heading(text("Scree"), html.Span(about)), *helps, *keys]
 
 
-def cumulative_heading(spectrum: Spectrum, shares: Floats) -> Node:
+def cumulative_heading(added: Accumulation) -> Node:
     marks = [
         text("{share:.0%}: {count:,}", share=share, count=count)
         if count
-        else text("{share:.0%}: >{count:,}", share=share, count=len(shares))
-        for share, count in reaching(shares).items()
+        else text("{share:.0%}: >{count:,}", share=share, count=len(added.shares))
+        for share, count in reaching(added.shares, added.thresholds).items()
     ]
-    title = spectrum.shares_title or text("Cumulative variance")
-    return [
-        heading(title),
-        html.P([html.Span(text("Components for")), *map(html.B, marks)], className="thresholds"),
-    ]
+    lead = text("Components for") if marks else text("Together")
+    figures = map(html.B, marks or [f"{added.shares.sum():.1%}"])
+    return [heading(added.title), html.P([html.Span(lead), *figures], className="thresholds")]
 
 
 def diagnostic_heading(title: Message, about: Message | None) -> Node:
@@ -72,7 +72,7 @@ def loadings_section(table: Table, result: Result, shown: Sequence[int]) -> Node
     body = (
         _as_images(table, result, loadings, shown)
         if table.image_shape
-        else _strongest(result, loadings, shown)
+        else _strongest(table, result, loadings, shown)
     )
     return html.Section([heading(text("Loadings"), more), body])
 
@@ -114,7 +114,7 @@ def _as_images(table: Table, result: Result, loadings: Floats, shown: Sequence[i
     return html.Div(tiles, className="components")
 
 
-def _strongest(result: Result, loadings: Floats, shown: Sequence[int]) -> Node:
+def _strongest(table: Table, result: Result, loadings: Floats, shown: Sequence[int]) -> Node:
     names, columns = methods()[result.method].axis_names(loadings.shape[1]), loadings[:, shown]
     # The axes take turns, so that each shows its own strongest features.
     by_turns = np.argsort(-np.abs(columns), axis=0, kind="stable")[:MOST_LOADINGS].ravel().tolist()
@@ -124,7 +124,7 @@ def _strongest(result: Result, loadings: Floats, shown: Sequence[int]) -> Node:
     rows = [
         html.Tr(
             [
-                html.Th(result.plan.features[row], scope="row", title=result.plan.features[row]),
+                html.Th(name := table.title(result.plan.features[row]), scope="row", title=name),
                 *(html.Td(f"{value:{spelling}}", style=_heat(value, largest)) for value in columns[row]),
             ]
         )

@@ -14,6 +14,7 @@ from eigenlens.jobs.inquiries import Neighbours, Rebuilt
 from eigenlens.layouts import html
 from eigenlens.layouts.controls import Node, attributes, button, field, icon_button
 from eigenlens.layouts.link import FIND, POINT, REBUILD
+from eigenlens.reducers.common.neighbors import METRICS
 
 MOST_VALUES_ON_CARD = 14
 MOST_VALUES = 200
@@ -69,7 +70,10 @@ def absent(table: Table, plan: Plan, row: int) -> Node:
 
 def opened(table: Table, plan: Plan, row: int, neighbours: Neighbours | None, rebuilt: Node) -> Node:
     found = row_links(table, plan, neighbours.rows, neighbours.distances) if neighbours else waiting()
-    about = html.P(text("In the prepared data; marked in the plot."), className="help")
+    about = html.P(
+        text("{metric} distance in the prepared data; marked in the plot.", metric=METRICS[plan.metric]),
+        className="help",
+    )
     return _row_panel(
         table, plan, row, [rebuilt or _image(table, row), html.H3(text("Nearest neighbours")), about, found]
     )

@@ -36,7 +36,7 @@ def run(problem: Problem) -> Reduction:
     nodes = graphs.Nodes.of(problem)
     found = nodes.nearest(nodes.k)
     # A sparse matrix takes a length of zero for no edge, and rows in one direction have that cosine distance.
-    graph = graphs.undirected(found.indices, found.distances.astype(float).clip(np.finfo(float).tiny))
+    graph = graphs.undirected(found.matrix(found.listed.distances.astype(float).clip(np.finfo(float).tiny)))
 
     def embed(piece: Integers, count: int) -> tuple[Floats, Floats]:
         joined = graphs.within(graph, piece)
@@ -46,7 +46,7 @@ def run(problem: Problem) -> Reduction:
             from eigenlens.reducers.common.paths import shortest_paths
 
             paths = shortest_paths(joined, problem.report)
-        return classical_scaling(paths, count, problem.report)
+        return classical_scaling(paths, count, problem.report, nodes.copies.counts[piece])
 
     summary = plural(
         "Distances in the picture follow the shortest paths through each row’s nearest neighbour.",

@@ -1,5 +1,7 @@
 """Locally linear embedding (Roweis and Saul, 2000): each row stays the same blend of its neighbours."""
 
+from typing import Any
+
 import numpy as np
 
 from eigenlens.core.messages import Message, message, plural
@@ -9,9 +11,11 @@ from eigenlens.core.result import OnProgress, Progress, Reduction
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Prepared
 from eigenlens.reducers.common.components import components_parameter
+from eigenlens.reducers.common.copies import copies_in
 from eigenlens.reducers.common.lengths import refuse_extreme_sizes
 from eigenlens.reducers.common.memory import spans
 from eigenlens.reducers.common.nonlinear import (
+    half_the_points,
     most_components,
     neighbors_parameter,
     refuse_more_rows,
@@ -33,44 +37,55 @@ def run(problem: Problem) -> Reduction:
     from eigenlens.reducers.common.sparse_eigenpairs import smallest_eigenpairs
 
     nodes = graphs.Nodes.of(problem)
-    found = nodes.nearest(nodes.k)
-    weights = _blends(nodes.values, found.indices, problem.settings["regularization"], problem.report)
-    misfit = sparse.eye_array(len(nodes), format="csr") - graphs.directed(found.indices, weights)
+    found = nodes.nearest(nodes.k, most=_most_neighbors(problem.data, problem.settings))
+    blends = found.matrix()
+    blends.data = _blends(nodes.values, blends, problem.settings["regularization"], problem.report)
+    # Each copy of a row counts, in the misfit and in the picture's variance.
+    roots = np.sqrt(nodes.copies.masses)
+    misfit = (sparse.eye_array(len(nodes), format="csr") - blends).multiply(roots[:, None])
+    misfit = misfit.multiply(1 / roots).tocsr()
 
     def embed(piece: Integers, count: int) -> tuple[Floats, Floats]:
         part = graphs.within(misfit, piece)
-        return smallest_eigenpairs(part.T @ part, np.ones(len(piece)), count, problem.report)
+        values, vectors = smallest_eigenpairs(part.T @ part, roots[piece], count, problem.report)
+        return values, vectors / roots[piece, None]
 
     summary = plural(
         "Each row stays beside its nearest neighbour; long distances mean little.",
         "Each row stays the same blend of its {count} nearest neighbours; long distances mean little.",
         nodes.k,
     )
-    graph = graphs.undirected(found.indices, np.ones(weights.shape))
-    return noting_collapse(embed_pieces(nodes, graph, embed, summary=summary, rising=True, notes=found.notes))
+    graph = graphs.undirected(found.matrix())
+    return noting_collapse(
+        nodes, embed_pieces(nodes, graph, embed, summary=summary, rising=True, notes=found.notes)
+    )
 
 
-def _blends(values: Floats, indices: Integers, regularization: float, report: OnProgress) -> Floats:
-    """The weights, summing to one, that best rebuild each row from its neighbours."""
-    rows, k = indices.shape
-    weights = np.empty((rows, k))
-    for part in spans(rows, max(1, BLOCK_CELLS // (k * max(k, values.shape[1])))):
-        report(Progress(message("Weighing the neighbours"), part.start, rows))
-        offsets = values[indices[part]] - values[part, None]
-        gram = offsets @ offsets.mT
-        gram /= np.trace(gram, axis1=1, axis2=2)[:, None, None].clip(np.finfo(float).tiny)
-        weights[part] = np.linalg.solve(gram + regularization * np.eye(k), np.ones(k))
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+def _blends(values: Floats, links: Any, regularization: float, report: OnProgress) -> Floats:
+    """For the entries of the sparse `links`: the weights, summing to one, that best rebuild each row."""
+    sizes, weights, done = np.diff(links.indptr), np.empty(links.nnz), 0
+    for k in np.unique(sizes).tolist():
+        alike = np.flatnonzero(sizes == k)
+        for part in spans(len(alike), max(1, BLOCK_CELLS // (k * max(k, values.shape[1])))):
+            report(Progress(message("Weighing the neighbours"), done, len(values)))
+            rows = alike[part]
+            entries = links.indptr[rows, None] + np.arange(k)
+            offsets = values[links.indices[entries]] - values[rows, None]
+            gram = offsets @ offsets.mT
+            gram /= np.trace(gram, axis1=1, axis2=2)[:, None, None].clip(np.finfo(float).tiny)
+            solved = np.linalg.solve(gram + regularization * np.eye(k), np.ones(k))
+            weights[entries] = solved / solved.sum(axis=1, keepdims=True)
+            done += len(rows)
+    return weights
 
 
 def _is_crowded(data: Prepared) -> bool:
     """A large table of many features needs wider, more even blends, or its groups shrink to dots."""
-    rows, features = data.values.shape
-    return bool(features > 3 and rows >= 500)
+    return bool(data.values.shape[1] > 3 and len(copies_in(data)) >= 500)
 
 
 def _default_neighbors(data: Prepared, settings: Settings) -> int:
-    return 30 if _is_crowded(data) else min(12, max(2, len(data.values) // 2))
+    return 30 if _is_crowded(data) else min(12, half_the_points(data))
 
 
 def _most_neighbors(data: Prepared, settings: Settings) -> int:

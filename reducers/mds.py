@@ -17,6 +17,7 @@ from eigenlens.reducers.common.components import components_parameter, signs
 from eigenlens.reducers.common.lengths import cosine_points, refuse_extreme_sizes
 from eigenlens.reducers.common.memory import require_memory
 from eigenlens.reducers.common.nonlinear import METRIC, most_components, refuse_more_rows, too_few_components
+from eigenlens.reducers.common.ties import TIE, ZERO
 
 MOST_ROWS = {"metric": 5000, "nonmetric": 3000, "classical": 10_000}
 SETTLED = 1e-5
@@ -105,8 +106,10 @@ def _rank_fitter(distances: Floats) -> Callable[[Floats], Floats]:
     """Finds the targets nearest the shown distances that rise with the true ones, ties staying tied."""
     from scipy.optimize import isotonic_regression
 
-    _, ranks, ties = np.unique(distances, return_inverse=True, return_counts=True)
-    size = np.linalg.norm(distances)
+    levels, level = np.unique(distances, return_inverse=True)
+    rises = np.diff(levels) > TIE * levels[1:] + ZERO * levels[len(levels) // 2]
+    ranks = np.r_[0, np.cumsum(rises)][level]
+    ties, size = np.bincount(ranks), np.linalg.norm(distances)
 
     def fit(shown: Floats) -> Floats:
         targets = isotonic_regression(np.bincount(ranks, shown) / ties, weights=ties).x[ranks]

@@ -10,14 +10,22 @@ from eigenlens.core.result import Reduction
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Prepared
 from eigenlens.reducers.common.components import components_parameter
+from eigenlens.reducers.common.copies import copies_in
 from eigenlens.reducers.common.lengths import refuse_extreme_sizes
 from eigenlens.reducers.common.neighbors import exact_neighbors
-from eigenlens.reducers.common.nonlinear import most_components, neighbors_parameter
+from eigenlens.reducers.common.nonlinear import (
+    half_the_points,
+    most_components,
+    neighbors_parameter,
+)
 
 USUAL_LINKS = 300_000
 """The default keeps rows × neighbours to about this, and so stays quick."""
 LEAST_WEIGHT = 1e-12
 """A lighter edge is lost in rounding beside the others, so it counts as none."""
+ALL_JOINED = message(
+    "Every row is joined to every other, so the picture means nothing. Use fewer neighbours, or heat weights."
+)
 
 
 def run(problem: Problem) -> Reduction:
@@ -30,19 +38,22 @@ def run(problem: Problem) -> Reduction:
 
     settings, nodes = problem.settings, graphs.Nodes.of(problem)
     found, mutual = nodes.nearest(nodes.k), settings["graph"] == "mutual"
-    weights = np.ones(found.indices.shape)
-    graph = whole = graphs.undirected(found.indices, weights, mutual)
+    graph = whole = graphs.undirected(found.matrix(), mutual)
+    lengths, notes = found.listed.distances, found.notes
+    if settings["weights"] == "binary" and graph.nnz == len(nodes) * (len(nodes) - 1):
+        notes += (ALL_JOINED,)
     if settings["weights"] == "heat":
         with np.errstate(over="ignore"):
-            weights = np.exp(-np.square(found.distances, dtype=float) / settings["t"])
-        graph = graphs.undirected(found.indices, np.where(weights < LEAST_WEIGHT, 0, weights), mutual)
+            weights = np.exp(-np.square(lengths, dtype=float) / settings["t"])
+        graph = graphs.undirected(found.matrix(np.where(weights < LEAST_WEIGHT, 0, weights)), mutual)
         if not graph.nnz:
             refusal = message(
                 "With t = {t:g} the heat kernel saturates: every edge weighs nothing. {advice}",
                 t=settings["t"],
-                advice=_wider_heat(found.distances),
+                advice=_wider_heat(lengths[found.inside]),
             )
             raise InputError(refusal, "t")
+    graph = graphs.weighted(graph, nodes.copies.masses)
 
     def embed(piece: Integers, count: int) -> tuple[Floats, Floats]:
         joined = graphs.within(graph, piece)
@@ -56,7 +67,7 @@ def run(problem: Problem) -> Reduction:
         if graph.nnz < whole.nnz and len(graphs.pieces_of(graph)) > len(graphs.pieces_of(whole)):
             return message(
                 "Some edges are so long that they weigh nothing. {advice}",
-                advice=_wider_heat(found.distances),
+                advice=_wider_heat(lengths[found.inside]),
             )
         return how_to_join(nodes, mutual)
 
@@ -66,7 +77,7 @@ def run(problem: Problem) -> Reduction:
         nodes.k,
     )
     return noting_collapse(
-        embed_pieces(nodes, graph, embed, summary=summary, rising=True, notes=found.notes, remedy=remedy)
+        nodes, embed_pieces(nodes, graph, embed, summary=summary, rising=True, notes=notes, remedy=remedy)
     )
 
 
@@ -77,20 +88,20 @@ def _wider_heat(distances: Floats) -> Message:
 
 def _default_neighbors(data: Prepared, settings: Settings) -> int:
     """Few for a sheet in space, where long edges would cut across folds; more where groups would shrink."""
-    rows, features = data.values.shape
+    rows, features = len(copies_in(data)), data.values.shape[1]
     usual = 10 if features <= 3 else max(10, min(rows // 10, USUAL_LINKS // rows))
     if settings["graph"] == "mutual":
         usual *= 2
-    return int(min(usual, max(2, rows // 2)))
+    return int(min(usual, half_the_points(data)))
 
 
 def _default_heat(data: Prepared, settings: Settings) -> float:
     """The mean squared distance to the farthest neighbour, judged on a few rows."""
     refuse_extreme_sizes(data.values)
-    rows = len(data.values)
-    trials = np.random.default_rng(0).choice(rows, min(rows, 64), replace=False)
-    farthest = exact_neighbors(data.values, trials, min(settings["neighbors"], rows - 1)).distances[:, -1]
-    typical = np.mean(farthest**2) if np.median(farthest) > 0 else 2 * data.values.var(axis=0).sum()
+    points = copies_in(data).merge(data.values)
+    trials = np.random.default_rng(0).choice(len(points), min(len(points), 64), replace=False)
+    farthest = exact_neighbors(points, trials, min(settings["neighbors"], len(points) - 1)).distances[:, -1]
+    typical = np.mean(farthest**2)
     return float(f"{typical:.2g}")
 
 

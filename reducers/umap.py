@@ -3,6 +3,7 @@
 import io
 import warnings
 from importlib import import_module
+from typing import Any
 
 import numpy as np
 
@@ -11,14 +12,20 @@ from eigenlens.core.method import Method, Problem
 from eigenlens.core.parameters import Number
 from eigenlens.core.result import Diagnostic, OnProgress, Progress, Reduction, Statistic
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Floats, Integers
+from eigenlens.core.table import Floats
 from eigenlens.reducers.common.components import components_parameter, signs
+from eigenlens.reducers.common.copies import Copies
 from eigenlens.reducers.common.memory import require_memory
-from eigenlens.reducers.common.neighbors import Neighbors, exact_neighbors
+from eigenlens.reducers.common.neighbors import exact_neighbors
 from eigenlens.reducers.common.nonlinear import METRIC, most_components, neighbors_parameter, refuse_more_rows
+from eigenlens.reducers.common.ties import TIE, Neighborhoods
 
 MOST_ROWS = 300_000
 ROWS_SCORED = 2000
+FAR = 30
+"""In typical edges: a listed row this much farther gets no weight."""
+HEAVIEST = 5
+"""In typical points. Edges are visited by weight, so a heavier point would leave the others no turns."""
 
 
 def run(problem: Problem) -> Reduction:
@@ -30,11 +37,12 @@ def run(problem: Problem) -> Reduction:
 
     nodes = graphs.Nodes.of(problem)
     # umap-learn counts a row among its own neighbours, and so does this parameter, to match it.
-    found = nodes.nearest(min(problem.settings["neighbors"] - 1, len(nodes) - 1))
-    graph = graphs.undirected(found.indices, np.ones(found.indices.shape))
+    k = nodes.k - 1
+    found = nodes.nearest(k)
+    graph = graphs.undirected(found.matrix())
     pieces = len(graphs.pieces_of(graph))
-    picture = _lay_out(problem, nodes.values, found, connected=pieces == 1)
-    kept = _neighbors_kept(found.indices, picture)
+    picture = _lay_out(problem, nodes.values, nodes.copies, found, k, connected=pieces == 1)
+    kept = _neighbors_kept(found, k, picture)
     notes = [*nodes.notes(), *found.notes]
     if pieces > 1:
         apart = message(
@@ -48,7 +56,7 @@ def run(problem: Problem) -> Reduction:
         rows=ROWS_SCORED,
     )
     return Reduction(
-        coordinates=(picture * signs(picture))[nodes.of_row],
+        coordinates=(picture * signs(picture))[nodes.copies.of_row],
         summary=message(
             "{share:.0%} of each row’s neighbours stay its neighbours; the sizes of clusters and the gaps "
             "between them mean little.",
@@ -61,25 +69,42 @@ def run(problem: Problem) -> Reduction:
     )
 
 
-def _lay_out(problem: Problem, values: Floats, found: Neighbors, connected: bool) -> Floats:
+def _lay_out(
+    problem: Problem, values: Floats, copies: Copies, found: Neighborhoods, k: int, connected: bool
+) -> Floats:
     problem.report(Progress(message("Starting UMAP, which compiles for up to a minute on first use")))
     settings, (rows, features) = problem.settings, values.shape
     components, epochs = settings["components"], settings["iterations"]
     # umap-learn works in float32 with absolute tolerances, so it gets data and distances of unit size.
     centred = values - values.mean(axis=0)
-    distances = np.column_stack([np.zeros(rows), found.distances / (found.distances.mean() or 1)])
-    indices = np.column_stack([np.arange(rows), found.indices])
+    lengths = found.listed.distances / (found.listed.distances[:, :k].mean() or 1)
+    distances = np.column_stack([np.zeros(rows), np.where(found.inside, lengths, lengths + FAR)])
+    indices = np.column_stack([np.arange(rows), found.listed.indices])
+    indices, distances = indices.astype(np.int32), distances.astype(np.float32)
     start = "pca" if components <= min(rows - 1, features) else "random"
     with warnings.catch_warnings(action="ignore"):
         import numba
 
-        model = import_module("umap").UMAP(
-            n_neighbors=indices.shape[1],
+        from eigenlens.reducers.common.graph import weighted
+
+        umap = import_module("umap.umap_")
+
+        class Weighted(umap.UMAP):  # type: ignore[misc, name-defined]
+            def _fit_embed_data(self, *arguments: Any, **options: Any) -> Any:
+                """A hook for subclasses. umap-learn's own graph lacks tied neighbours and weights."""
+                if copies.repeats or indices.shape[1] > k + 1:
+                    graph = umap.fuzzy_simplicial_set(values, k + 1, None, None, {}, indices, distances)[0]
+                    graph = weighted(graph, np.minimum(copies.masses, HEAVIEST * np.median(copies.masses)))
+                    self.graph_ = graph / graph.max()
+                return super()._fit_embed_data(*arguments, **options)
+
+        model = Weighted(
+            n_neighbors=k + 1,
             n_components=components,
             min_dist=settings["min_dist"],
             n_epochs=epochs,
             init="spectral" if connected and rows > 10 * components else start,
-            precomputed_knn=(indices.astype(np.int32), distances.astype(np.float32)),
+            precomputed_knn=(indices[:, : k + 1].copy(), distances[:, : k + 1].copy()),
             force_approximation_algorithm=True,
             random_state=problem.seed,
             tqdm_kwds={"disable": False, "file": _Epochs(problem.report, epochs), "bar_format": "{n}"},
@@ -108,16 +133,15 @@ class _Epochs(io.TextIOBase):
         return len(text)
 
 
-def _neighbors_kept(indices: Integers, picture: Floats) -> Floats:
-    """For each k, the share of the k nearest rows that are also the k nearest in the picture."""
-    size, k = indices.shape
-    rows = np.random.default_rng(0).permutation(size)[:ROWS_SCORED]
-    shown = exact_neighbors(picture, rows, k).indices
-    kept_from = [
-        np.maximum(*np.intersect1d(true, seen, assume_unique=True, return_indices=True)[1:])
-        for true, seen in zip(indices[rows], shown, strict=True)
-    ]
-    counts = np.bincount(np.concatenate(kept_from), minlength=k).cumsum()
+def _neighbors_kept(found: Neighborhoods, k: int, picture: Floats) -> Floats:
+    """For each k, the share of the k nearest in the picture that are as near in the data as its k-th."""
+    rows = np.random.default_rng(0).permutation(len(picture))[:ROWS_SCORED]
+    kept_from = []
+    for row, seen in zip(rows, exact_neighbors(picture, rows, k).indices, strict=True):
+        true, distances = found.listed.indices[row], found.listed.distances[row]
+        _, in_data, in_picture = np.intersect1d(true, seen, assume_unique=True, return_indices=True)
+        kept_from.append(np.maximum(distances.searchsorted(distances[in_data] * (1 - TIE)), in_picture))
+    counts = np.bincount(np.concatenate(kept_from), minlength=k)[:k].cumsum()
     return np.asarray(counts / (len(rows) * np.arange(1, k + 1)))
 
 

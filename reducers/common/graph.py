@@ -11,11 +11,14 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import Message, message, plural
+from eigenlens.core.messages import Message, message
 from eigenlens.core.method import Problem
+from eigenlens.core.result import Metric, metric_of
 from eigenlens.core.table import Floats, Integers
+from eigenlens.reducers.common.copies import Copies, copies_in
 from eigenlens.reducers.common.memory import require_memory
 from eigenlens.reducers.common.neighbors import EXACT_ROWS, Neighbors, nearest
+from eigenlens.reducers.common.ties import Neighborhoods, with_ties
 
 MOST_EDGES_DRAWN = 50_000
 DEEP_SEARCH, DEEP_SEARCH_LINKS = 150, 3_000_000
@@ -23,94 +26,81 @@ DEEP_SEARCH, DEEP_SEARCH_LINKS = 150, 3_000_000
 
 @dataclass(frozen=True, eq=False)
 class Nodes:
-    """The distinct rows. Copies of a row would fill one another's neighbourhoods and cut the graph apart."""
+    """The different rows. Copies of a row would fill one another's neighbourhoods and cut the graph apart."""
 
     problem: Problem
+    copies: Copies
     values: Floats
-    rows: Integers
-    """The first row of each node."""
-    of_row: Integers
 
     @classmethod
     def of(cls, problem: Problem) -> Nodes:
-        values = problem.data.values
-        if "distinct rows" not in problem.shared:
-            problem.shared["distinct rows"] = _distinct(values)
-        rows, of_row = problem.shared["distinct rows"]
-        if len(rows) < 3:
+        copies = copies_in(problem.data)
+        if len(copies) < 3:
             raise InputError(message("A neighbour graph needs at least 3 different rows. Try PCA."))
-        return cls(problem, values if len(rows) == len(values) else values[rows], rows, of_row)
+        return cls(problem, copies, copies.merge(problem.data.values))
 
     def __len__(self) -> int:
-        return len(self.rows)
+        return len(self.copies)
 
     @property
     def k(self) -> int:
-        return int(min(self.problem.settings["neighbors"], len(self) - 1))
+        """Where copies leave too few rows, half of them: all would say nothing of which are near."""
+        asked = int(self.problem.settings["neighbors"])
+        return asked if asked < len(self) else max(2, len(self) // 2)
 
     @property
-    def metric(self) -> str:
-        return str(self.problem.settings.get("metric", "euclidean"))
+    def metric(self) -> Metric:
+        return metric_of(self.problem.settings)
 
-    def nearest(self, k: int) -> Neighbors:
-        problem = self.problem
+    def search(self, k: int, seed: int) -> Neighbors:
+        problem, shared = self.problem, self.copies.shared(self.problem.shared)
+        return nearest(self.values, k, metric=self.metric, seed=seed, report=problem.report, shared=shared)
+
+    def nearest(self, k: int, most: int | None = None) -> Neighborhoods:
+        """Each node's `k` nearest and those tied with them, up to `most`."""
         require_memory(100 * len(self) * k, message("Use fewer neighbours."))
-        shared = problem.shared.setdefault("of distinct rows", {}) if self._copies else problem.shared
         # An approximate search misses the rare edges between groups first, and those shape the picture most.
         # Searching deeper finds nearly all of them, and serves every panel of a grid at once.
-        depth = k if len(self) <= EXACT_ROWS else max(k, min(DEEP_SEARCH, DEEP_SEARCH_LINKS // len(self)))
-        return nearest(
-            self.values, depth, metric=self.metric, seed=problem.seed, report=problem.report, shared=shared
-        ).first(k)
+        depth = 0 if len(self) <= EXACT_ROWS else min(DEEP_SEARCH, DEEP_SEARCH_LINKS // len(self))
+
+        def search(count: int) -> Neighbors:
+            return self.search(max(count, depth), self.problem.seed).first(count)
+
+        return with_ties(search, k, self.values, self.metric, most=most)
 
     def edges(self, graph: Any) -> Integers | None:
         if graph.nnz > 2 * MOST_EDGES_DRAWN:
             return None
         upper = sparse.triu(graph, format="coo")
-        return np.column_stack([self.rows[upper.row], self.rows[upper.col]]).astype(np.int32)
+        return np.asarray(self.copies.rows[np.column_stack([upper.row, upper.col])], np.int32)
 
     def notes(self) -> Iterator[Message]:
-        if self._copies:
-            yield plural(
-                "{count:,} row repeats another, and shares its place in the graph and the picture.",
-                "{count:,} rows repeat others, and share their places in the graph and the picture.",
-                self._copies,
-            )
-        if self.k < self.problem.settings["neighbors"]:
+        yield from self.copies.notes
+        if self.copies.repeats and self.k < self.problem.settings["neighbors"]:
             yield message(
                 "Only {count:,} rows differ, so each has {k:,} neighbours.", count=len(self), k=self.k
             )
 
-    @property
-    def _copies(self) -> int:
-        return len(self.of_row) - len(self)
 
-
-def _distinct(values: Floats) -> tuple[Integers, Integers]:
-    whole = np.add(values, 0.0, order="C")  # adding zero turns −0 into 0
-    records = whole.view((np.void, whole.strides[0])).ravel()
-    _, first, inverse = np.unique(records, return_index=True, return_inverse=True)
-    rows = np.sort(first)
-    return rows, np.searchsorted(rows, first)[inverse]
-
-
-def directed(indices: Integers, weights: Floats) -> Any:
-    rows, k = indices.shape
-    starts = np.arange(0, rows * k + 1, k)
-    return sparse.csr_array((weights.flatten(), indices.flatten(), starts), shape=(rows, rows))
-
-
-def undirected(indices: Integers, weights: Floats, mutual: bool = False) -> Any:
+def undirected(one_way: Any, mutual: bool = False) -> Any:
     """An edge joins two rows if either is a neighbour of the other, or, if `mutual`, both are."""
-    one_way = directed(indices, weights)
     return one_way.minimum(one_way.T) if mutual else one_way.maximum(one_way.T)
 
 
+def weighted(graph: Any, masses: Floats) -> Any:
+    """Each edge times the harmonic mean of its ends' masses. Edges between frequent rows are heavy, but one
+    heavy point cannot swallow its neighbours."""
+    if masses.min() == masses.max():
+        return graph
+    edges = graph.tocoo(copy=True)
+    edges.data *= 2 / (1 / masses[edges.row] + 1 / masses[edges.col])
+    return edges.tocsr()
+
+
 def pieces_of(graph: Any) -> list[Integers]:
-    """The nodes of each connected piece, the largest first."""
+    """The nodes of each connected piece."""
     labels = connected_components(graph, directed=False)[1]
-    pieces = np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
-    return sorted(pieces, key=len, reverse=True)
+    return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
 
 
 def within(graph: Any, piece: Integers) -> Any:

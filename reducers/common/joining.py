@@ -8,6 +8,7 @@ from eigenlens.core.result import Progress
 from eigenlens.core.table import Integers
 from eigenlens.reducers.common.graph import Nodes, undirected
 from eigenlens.reducers.common.neighbors import exact_neighbors
+from eigenlens.reducers.common.ties import Neighborhoods, with_ties
 
 MOST_PIECES_BRIDGED = 30
 MOST_LINKS_SEARCHED = 1_000_000
@@ -18,12 +19,12 @@ def how_to_join(nodes: Nodes, mutual: bool = False) -> Message:
     """Names the fewest neighbours that join the graph, or, where that search is too long, enough of them."""
     most = min(len(nodes) - 1, max(nodes.k, MOST_LINKS_SEARCHED // len(nodes)))
 
-    def pieces(indices: Integers) -> tuple[int, Integers]:
-        count, labels = connected_components(undirected(indices, np.ones(indices.shape), mutual))
+    def pieces(near: Neighborhoods) -> tuple[int, Integers]:
+        count, labels = connected_components(undirected(near.matrix(), mutual))
         return count, labels
 
     apart, enough = nodes.k, min(most, 4 * nodes.k)
-    while (found := pieces(indices := nodes.nearest(enough).indices))[0] > 1 and enough < most:
+    while (found := pieces(widest := nodes.nearest(enough)))[0] > 1 and enough < most:
         apart, enough = enough, min(most, 4 * enough)
     if found[0] > MOST_PIECES_BRIDGED:
         return message("Even {count} neighbours would not join them.", count=most)
@@ -31,7 +32,8 @@ def how_to_join(nodes: Nodes, mutual: bool = False) -> Message:
         apart = enough = max(most + 1, _bridging_neighbors(nodes, found[1], mutual))
     while enough - apart > 1:
         middle = (apart + enough) // 2
-        apart, enough = (apart, middle) if pieces(indices[:, :middle])[0] == 1 else (middle, enough)
+        near = with_ties(widest.listed.first, middle, nodes.values, nodes.metric, most=widest.inside.shape[1])
+        apart, enough = (apart, middle) if pieces(near)[0] == 1 else (middle, enough)
     return message("{count} neighbours would join them.", count=enough)
 
 

@@ -10,19 +10,21 @@ from typing import Any
 import numpy as np
 
 from eigenlens.core.messages import Message, message
-from eigenlens.core.result import OnProgress, Progress, ignore_progress
+from eigenlens.core.result import Metric, OnProgress, Progress, ignore_progress
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.common.lengths import centre_and_unit, cosine_points, squared_lengths
 from eigenlens.reducers.common.memory import spans
 
-METRICS = {
+METRICS: dict[str, Message] = {
     "euclidean": message("Euclidean"),
     "cosine": message("Cosine"),
     "manhattan": message("Manhattan"),
 }
 SEARCHING = message("Finding neighbours")
 EXACT_ROWS = 3000
-FEW = 30
+SPARE = 5
+"""A search for this many more shows whether the last neighbour is tied."""
+FEW = 30 + SPARE
 """A large table keeps two searches: the latest for up to this many neighbours, and the latest for more."""
 BLOCK = 2**17
 """How many numbers a working array holds, so that it stays in the processor's cache."""
@@ -47,7 +49,7 @@ def nearest(
     values: Floats,
     k: int,
     *,
-    metric: str = "euclidean",
+    metric: Metric = "euclidean",
     seed: int = 0,
     report: OnProgress = ignore_progress,
     shared: dict[Any, Any] | None = None,
@@ -68,7 +70,7 @@ def nearest(
         else:
             from eigenlens.reducers.common.neighbor_cells import search
 
-            found = search(_points(values, metric), searched, metric == "manhattan", seed, report)
+            found = search(metric_points(values, metric), searched, metric == "manhattan", seed, report)
             found = _in_metric(found, metric)
         found.indices.flags.writeable = found.distances.flags.writeable = False
         shared[key] = (variant, found)
@@ -76,17 +78,37 @@ def nearest(
 
 
 def exact_neighbors(
-    values: Floats, rows: Integers, k: int, *, metric: str = "euclidean", report: OnProgress = ignore_progress
+    values: Floats,
+    rows: Integers,
+    k: int,
+    *,
+    metric: Metric = "euclidean",
+    report: OnProgress = ignore_progress,
 ) -> Neighbors:
     """The true neighbours of these `rows` among all rows, in float64."""
     _check(values, k, metric)
-    points, rows = _points(values, metric), np.asarray(rows)
+    points, rows = metric_points(values, metric), np.asarray(rows)
     among = (_Manhattan if metric == "manhattan" else _Euclidean)(points)
     indices, distances = np.empty((len(rows), k), np.int32), np.empty((len(rows), k))
     for part in spans(len(rows), max(32, BLOCK // len(values))):
         report(Progress(SEARCHING, part.start, len(rows)))
         indices[part], distances[part] = among.nearest(rows[part], k)
     return _in_metric(Neighbors(indices, distances), metric)
+
+
+def pair_distances(values: Floats, firsts: Integers, seconds: Integers, metric: Metric) -> Floats:
+    """Between the two rows of each pair, in float64."""
+    distances = np.empty(len(firsts))
+    for part in spans(len(firsts), BLOCK // values.shape[1] + 1):
+        gaps = np.abs(
+            metric_points(values[firsts[part]], metric) - metric_points(values[seconds[part]], metric)
+        )
+        if metric == "manhattan":
+            distances[part] = gaps.sum(axis=1)
+        else:
+            unit = 2.0 ** np.frexp(gaps.max())[1]  # so that no square overflows
+            distances[part] = unit * np.sqrt(squared_lengths(gaps / unit))
+    return distances**2 / 2 if metric == "cosine" else distances
 
 
 class _Euclidean:
@@ -155,20 +177,20 @@ def _first(indices: Integers, distances: Floats, k: int) -> tuple[Integers, Floa
     return pairs.imag.astype(np.int32), pairs.real
 
 
-def _points(values: Floats, metric: str) -> Floats:
+def metric_points(values: Floats, metric: Metric) -> Floats:
     values = np.asarray(values, np.float64)
     return cosine_points(values) if metric == "cosine" else values
 
 
-def _in_metric(found: Neighbors, metric: str) -> Neighbors:
+def _in_metric(found: Neighbors, metric: Metric) -> Neighbors:
     """1 − cos is half the squared distance between directions."""
     return replace(found, distances=found.distances**2 / 2) if metric == "cosine" else found
 
 
 def _rounded_up(k: int) -> int:
-    return next((size for size in (15, 30, 50, 90, 150, 300) if size >= k), k)
+    return next((size for size in (15, 30, FEW, 55, 95, 155, 305) if size >= k), k)
 
 
-def _check(values: Floats, k: int, metric: str) -> None:
+def _check(values: Floats, k: int, metric: Metric) -> None:
     if not 0 < k < len(values) or metric not in METRICS:
         raise ValueError(f"Cannot find {k} {metric} neighbours among {len(values)} rows")

@@ -9,6 +9,7 @@ from eigenlens.core.method import Problem
 from eigenlens.core.parameters import Choice, Number
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Prepared
+from eigenlens.reducers.common.copies import copies_in
 from eigenlens.reducers.common.neighbors import METRICS
 
 MOST_COMPONENTS = 100
@@ -26,6 +27,11 @@ def other_rows(data: Prepared, settings: Settings) -> int:
     return len(data.values) - 1
 
 
+def half_the_points(data: Prepared) -> int:
+    """The most neighbours that a default takes. The copies of a row are one neighbour."""
+    return max(2, len(copies_in(data)) // 2)
+
+
 def most_components(data: Prepared, settings: Settings) -> int:
     return min(other_rows(data, settings), MOST_COMPONENTS)
 
@@ -36,7 +42,7 @@ def neighbors_parameter(usual: int, **changes: Any) -> Number:
         name="neighbors",
         label=message("Neighbours"),
         help=message("Few follow local detail; many, the whole shape."),
-        default=lambda data, settings: min(usual, max(2, len(data.values) // 2)),
+        default=lambda data, settings: min(usual, half_the_points(data)),
         minimum=1,
         integer=True,
         limit=other_rows,

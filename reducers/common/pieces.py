@@ -33,7 +33,10 @@ def embed_pieces(
     remedy: Callable[[Nodes], Message] = how_to_join,
 ) -> Reduction:
     """Embeds each piece of the graph on its own. The spectrum pools theirs, `rising` or falling."""
-    problem, pieces = nodes.problem, pieces_of(graph)
+    problem, pieces, counts = nodes.problem, pieces_of(graph), nodes.copies.counts
+    if len(pieces) > 1:
+        # The heaviest come first and single points last. Their values settle ties, and never their order.
+        pieces.sort(key=lambda at: (len(at) == 1, -counts[at].sum(), *nodes.values[at, :50].min(axis=0)))
     asked = problem.settings["components"]
     found = [embed(piece, max(asked, SPARE_COMPONENTS)) for piece in pieces if len(piece) > 1]
     pictures = [picture * signs(picture) for _, picture in found]
@@ -44,12 +47,12 @@ def embed_pieces(
             raise too_few_components(width, asked)
         coordinates: Floats = pictures[0]
     else:
-        coordinates = _side_by_side(pieces, pictures, max(width, asked), one_line=asked == 1)
+        coordinates = _side_by_side(pieces, counts, pictures, max(width, asked), one_line=asked == 1)
         notes += _on_pieces(pieces, remedy(nodes))
     pooled = np.sort(np.concatenate([values for values, _ in found]))
     spectrum = (pooled if rising else pooled[::-1])[: max(len(values) for values, _ in found)]
     return Reduction(
-        coordinates=coordinates[nodes.of_row],
+        coordinates=coordinates[nodes.copies.of_row],
         kept=min(asked, coordinates.shape[1]),
         summary=summary,
         spectrum=Spectrum(title=message("Eigenvalue"), values=spectrum),
@@ -64,9 +67,9 @@ def embed_pieces(
     )
 
 
-def noting_collapse(reduction: Reduction) -> Reduction:
+def noting_collapse(nodes: Nodes, reduction: Reduction) -> Reduction:
     """Eigenvectors spend themselves on a graph's bottlenecks, and squeeze what lies on either side."""
-    picture = reduction.coordinates[:, :2]
+    picture = nodes.copies.merge(reduction.coordinates[:, :2])
     if reduction.statistics["pieces"].value > 1 or len(picture) < 30:
         return reduction
     picture = picture[:: len(picture) // 2000 + 1]
@@ -99,14 +102,14 @@ def _on_pieces(pieces: Sequence[Integers], remedy: Message) -> Iterator[Message]
 
 
 def _side_by_side(
-    pieces: Sequence[Integers], pictures: Sequence[Floats], width: int, one_line: bool
+    pieces: Sequence[Integers], counts: Integers, pictures: Sequence[Floats], width: int, one_line: bool
 ) -> Floats:
-    """Each piece gets a square whose area follows its size. They stand on shelves, the largest first."""
-    sizes = np.array([len(piece) for piece in pieces])
+    """Each piece gets a square whose area follows its rows. They stand on shelves, in order."""
+    sizes = np.array([counts[piece].sum() if len(piece) > 1 else 1 for piece in pieces])
     sides = np.sqrt(sizes / sizes[0])
     cells = 1.25 * sides + 0.02
     shelf_length = math.inf if one_line else max(1.35 * np.sqrt(np.sum(cells**2)), cells[:2].sum() + 1e-9)
-    coordinates = np.zeros((sizes.sum(), width))
+    coordinates = np.zeros((len(counts), width))
     left, top, shelf_height = 0.0, 0.0, cells[0]
     for number, (piece, side, cell) in enumerate(zip(pieces, sides, cells, strict=True)):
         if left + cell > shelf_length:
@@ -118,4 +121,4 @@ def _side_by_side(
             coordinates[piece, : picture.shape[1]] = picture * (side / extent)
         coordinates[piece, :2] += np.array([left + cell / 2, top - shelf_height / 2])[:width]
         left += cell
-    return np.asarray(coordinates - coordinates.mean(axis=0))
+    return np.asarray(coordinates - np.average(coordinates, axis=0, weights=counts))

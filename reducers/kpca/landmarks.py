@@ -10,6 +10,7 @@ import numpy as np
 from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Floats, Integers
+from eigenlens.reducers.common.copies import Copies
 from eigenlens.reducers.common.eigenpairs import descending_eigenpairs, leading_eigenpairs
 from eigenlens.reducers.kpca.fit import Fit, KernelMap
 from eigenlens.reducers.kpca.kernels import Kernel
@@ -38,7 +39,7 @@ def approximate(
     values: Floats, kernel: Kernel, count: int, landmarks: int, seed: int, report: OnProgress
 ) -> Approximation:
     diagonal = kernel.diagonal(values)
-    drawn = _draw(np.abs(diagonal), landmarks + PROBES, seed)
+    drawn = _draw(Copies.of(values), np.abs(diagonal), landmarks + PROBES, seed)
     anchors, probes = values[drawn[:landmarks]], drawn[landmarks:]
     among = kernel.in_double().matrix(anchors)
     means, scatter = _scatter(values, kernel, anchors, among.mean(axis=0), report)
@@ -64,11 +65,15 @@ def approximate(
     return Approximation(fit, errors, agreement)
 
 
-def _draw(sizes: Floats, count: int, seed: int) -> Integers:
-    """Rows at random, favouring those with large kernel values: a few can rule a polynomial kernel."""
-    waits = np.random.default_rng(seed).exponential(size=len(sizes)) / (sizes + (sizes.mean() or 1))
-    first = np.argpartition(waits, count)[:count]
-    return first[np.argsort(waits[first])]
+def _draw(copies: Copies, sizes: Floats, count: int, seed: int) -> Integers:
+    """Rows at random, favouring those with large kernel values: a few can rule a polynomial kernel.
+
+    A copy of a landmark adds nothing, so a row comes again only once all the others have been drawn.
+    """
+    weights = copies.counts * (copies.merge(sizes) + (sizes.mean() or 1))
+    waits = np.random.default_rng(seed).exponential(size=len(copies)) / weights
+    first = np.argpartition(waits, min(count, len(waits) - 1))[:count]
+    return np.resize(copies.rows[first[np.argsort(waits[first])]], count)
 
 
 def _scatter(

@@ -8,6 +8,7 @@ from eigenlens.core.result import Reduction
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Prepared
 from eigenlens.reducers.common.components import components_parameter
+from eigenlens.reducers.common.copies import copies_in
 from eigenlens.reducers.common.nonlinear import METRIC
 
 MOST_ROWS_IN_3D = 50_000
@@ -34,12 +35,12 @@ def _warm_up() -> None:
     warm_up()
 
 
-def _usual_perplexity(data: Prepared, _: Settings) -> float:
-    return max(1.0, min(30.0, float(f"{(len(data.values) - 1) / 3:.3g}")))
+def usual_perplexity(data: Prepared, _: Settings) -> float:
+    return max(1.0, min(30.0, float(f"{(len(copies_in(data)) - 1) / 3:.3g}")))
 
 
 def _usual_learning_rate(data: Prepared, _: Settings) -> float:
-    return float(f"{len(data.values) / 4:.2g}")
+    return float(f"{len(copies_in(data)) / 4:.2g}")
 
 
 def sentence(settings: Settings) -> Message:
@@ -67,7 +68,7 @@ METHOD = Method(
             name="perplexity",
             label=message("Perplexity"),
             help=message("About how many neighbours each point attends to."),
-            default=_usual_perplexity,
+            default=usual_perplexity,
             minimum=1,
             limit=lambda data, settings: len(data.values) - 1,
             slider=(2, 200),

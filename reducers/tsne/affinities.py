@@ -9,12 +9,14 @@ from eigenlens.core.messages import message
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.common.compiling import kernel
 from eigenlens.reducers.common.lanes import LANES, padded
-from eigenlens.reducers.common.neighbors import Neighbors
 from eigenlens.reducers.common.threads import Team, in_spans
+from eigenlens.reducers.common.ties import Neighborhoods
 
 WEIGHING = message("Weighing neighbours")
 ENTRIES_PER_TASK = 50_000
 ENTROPY_TOLERANCE = 1e-5
+OUTSIDE = 1e100
+"""An energy that gets no weight at any β."""
 NEGLIGIBLE = 1e-12
 """A smaller probability counts as zero: products of such numbers underflow, which is slow."""
 
@@ -30,28 +32,42 @@ class Affinities:
     """−Σ p log p."""
 
 
-def conditional_probabilities(distances: Floats, perplexity: float) -> Floats:
-    """p(j|i) ∝ exp(−βᵢ d²), with βᵢ chosen to give the row this perplexity. Rows are sorted."""
+def conditional_probabilities(distances: Floats, perplexity: float, inside: Any = None) -> Floats:
+    """p(j|i) ∝ exp(−βᵢ d²), with βᵢ chosen to give the row this perplexity.
+
+    Rows are sorted. Only those `inside` are neighbours, if it is given.
+    """
     # Shifted and scaled to run from 0 to 1, which only changes β, so that no scale of the data overflows.
     tiny = np.finfo(float).tiny
     energies = np.ascontiguousarray(distances / np.maximum(distances[:, -1:], tiny, dtype=float)) ** 2
-    energies -= energies[:, :1].copy()
+    least = energies[:, :1].copy()
+    energies -= least
+    # Where more rows tie for nearest than the perplexity, β grows until it would tell rounding apart.
+    rounding = 1e-5 * least + 1e-26
+    tied = np.flatnonzero(energies[:, min(int(perplexity), energies.shape[1] - 1)] < rounding[:, 0])
+    energies[tied] *= energies[tied] > rounding[tied]
     energies /= np.maximum(energies[:, -1:], tiny)
+    if inside is not None and not inside.all():
+        energies[~inside] = OUTSIDE
     found = np.empty(distances.shape, np.float32)
     _calibrate(energies, np.log(perplexity), found)
     return found
 
 
-def joint_probabilities(neighbors: Neighbors, perplexity: float, order: Integers, team: Team) -> Affinities:
-    """pᵢⱼ = (p(j|i) + p(i|j)) / 2n, with the rows renumbered as they are listed in `order`."""
-    count, k = neighbors.indices.shape
+def joint_probabilities(
+    near: Neighborhoods, perplexity: float, order: Integers, team: Team, masses: Floats | None = None
+) -> Affinities:
+    """pᵢⱼ = (mᵢ p(j|i) + mⱼ p(i|j)) / 2n, with the rows renumbered as they are listed in `order`."""
+    neighbors, (count, k) = near.listed, near.inside.shape
     span, renumbered = ENTRIES_PER_TASK // k + 1, np.argsort(order).astype(np.uint32)
     indices, conditional = np.empty((count, k), np.uint32), np.empty((count, k), np.float32)
 
     def weigh(start: int, stop: int) -> None:
         rows = order[start:stop]
         indices[start:stop] = renumbered.take(neighbors.indices[rows])
-        conditional[start:stop] = conditional_probabilities(neighbors.distances[rows], perplexity)
+        found = conditional_probabilities(neighbors.distances[rows], perplexity, inside := near.inside[rows])
+        conditional[start:stop] = found if masses is None else found * masses[rows, None]
+        conditional[start:stop][~inside] = -1
 
     team.run(in_spans(weigh, count, span), WEIGHING)
 
@@ -114,10 +130,12 @@ def _times_chosen(indices: Integers, counts: Integers) -> Integers:
 
 @kernel
 def _transpose(start: int, stop: int, edges: tuple[Any, ...]) -> None:
-    """Lists each row among those that chose its neighbours."""
+    """Lists each row among those that chose its neighbours. A negative probability marks no neighbour."""
     indices, conditional, ends, columns, weights = edges
     for row in range(start, stop):
         for j in range(indices.shape[1]):
+            if conditional[row, j] < 0:
+                continue
             chosen = indices[row, j]
             columns[ends[chosen]], weights[ends[chosen]] = row, conditional[row, j]
             ends[chosen] += 1
@@ -134,6 +152,8 @@ def _merge(
     for row in range(start, stop):
         end = starts[row]
         for j in range(k):
+            if conditional[row, j] < 0:
+                continue
             columns[end], weights[end] = indices[row, j], share * conditional[row, j]
             slots[indices[row, j]] = end
             end += 1

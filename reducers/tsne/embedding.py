@@ -1,6 +1,7 @@
 """One run of t-SNE, stage by stage."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -8,13 +9,16 @@ from eigenlens.core.messages import message
 from eigenlens.core.method import Problem
 from eigenlens.core.result import Diagnostic, Progress, Reduction, Statistic, ignore_progress
 from eigenlens.reducers.common.compiling import announcing_compilation
+from eigenlens.reducers.common.graph import Nodes
 from eigenlens.reducers.common.memory import require_memory
 from eigenlens.reducers.common.neighbor_cells import search
-from eigenlens.reducers.common.neighbors import nearest
 from eigenlens.reducers.common.threads import Team
+from eigenlens.reducers.common.ties import with_ties
+from eigenlens.reducers.tsne import usual_perplexity
 from eigenlens.reducers.tsne.affinities import joint_probabilities
 from eigenlens.reducers.tsne.mesh import MeshRepulsion, kernel_spectrum
 from eigenlens.reducers.tsne.optimiser import Optimiser, Schedule
+from eigenlens.reducers.tsne.repulsion import heavy_first
 from eigenlens.reducers.tsne.start import starting_points
 
 GATHERING = message("Gathering the clusters")
@@ -28,9 +32,14 @@ FRAME_BYTES = 100e6
 
 
 def embed(problem: Problem) -> Reduction:
-    values, settings, report = problem.data.values, problem.settings, problem.report
-    count = len(values)
-    k = min(count - 1, math.ceil(NEIGHBORS_PER_PERPLEXITY * settings["perplexity"]))
+    nodes, values, settings, report = Nodes.of(problem), problem.data.values, problem.settings, problem.report
+    count, copies, perplexity = len(nodes), nodes.copies, settings["perplexity"]
+    notes = copies.notes
+    if perplexity > count - 1:
+        perplexity = usual_perplexity(problem.data, settings)
+        fewer = message("Only {count:,} rows differ, so the perplexity is {perplexity:g}.")
+        notes += (fewer.given(count=count, perplexity=perplexity),)
+    k = min(count - 1, math.ceil(NEIGHBORS_PER_PERPLEXITY * perplexity))
     require_memory(
         count * k * BYTES_PER_NEIGHBOR + values.nbytes, message("Try a lower perplexity, fewer rows, or PCA.")
     )
@@ -39,24 +48,27 @@ def embed(problem: Problem) -> Reduction:
         learning_rate=settings["learning_rate"],
         exaggeration=settings["exaggeration"],
     )
-    start = starting_points(values, settings["components"], settings["init"], problem.seed, report)
+    start = copies.merge(
+        starting_points(values, settings["components"], settings["init"], problem.seed, report)
+    )
     # Not seeded by the user's seed, so that a grid of seeds shares one search.
-    neighbors = nearest(values, k, metric=settings["metric"], report=report, shared=problem.shared)
-    order = np.arange(count) if neighbors.order is None else neighbors.order
-    places = np.argsort(order)
+    near = with_ties(partial(nodes.search, seed=0), k, nodes.values, nodes.metric)
+    masses = copies.masses.astype(np.float32) if copies.repeats else None
+    order = np.arange(count) if near.listed.order is None else near.listed.order
+    order = order if masses is None else heavy_first(order, masses)
+    places = np.argsort(order)[copies.of_row]
     curve: dict[int, float] = {}
     with announcing_compilation(report), Team(report) as team:
-        optimiser = Optimiser(
-            joint_probabilities(neighbors, settings["perplexity"], order, team), start[order], team
-        )
-        for step, divergence in optimiser.descend(schedule, recorded_steps(schedule.iterations, count)):
+        affinities = joint_probabilities(near, perplexity, order, team, masses)
+        optimiser = Optimiser(affinities, start[order], team, None if masses is None else masses[order])
+        for step, divergence in optimiser.descend(schedule, recorded_steps(schedule.iterations, len(values))):
             if divergence is not None:
                 curve[step] = divergence
             if report is not ignore_progress:
                 frame = None if divergence is None else optimiser.points.take(places, axis=0)
                 stage = GATHERING if step < schedule.exaggerated_steps else SETTLING
                 report(Progress(stage, step, schedule.iterations, frame, divergence))
-        notes = (*neighbors.notes, *optimiser.repulsion.notes(team))
+        notes += (*near.notes, *optimiser.repulsion.notes(team))
     final = curve[schedule.iterations]
     return Reduction(
         coordinates=optimiser.points[places].astype(np.float64),
@@ -92,8 +104,9 @@ def recorded_steps(iterations: int, rows: int) -> frozenset[int]:
 def warm_up() -> None:
     """Runs every compiled loop on a few points."""
     points = np.random.default_rng(0).standard_normal((20, 2), np.float32)
-    neighbors = search(points.astype(np.float64), 6, False, 0, ignore_progress)
+    values = points.astype(np.float64)
+    near = with_ties(lambda k: search(values, k, False, 0, ignore_progress), 6, values, "euclidean")
     with Team(size=1) as team:
-        optimiser = Optimiser(joint_probabilities(neighbors, 2, np.arange(len(points)), team), points, team)
+        optimiser = Optimiser(joint_probabilities(near, 2, np.arange(len(points)), team), points, team)
         list(optimiser.descend(Schedule(iterations=1, learning_rate=1.0, exaggeration=1.0), ()))
         team.run(MeshRepulsion(points, kernel_spectrum).tasks())

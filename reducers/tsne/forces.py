@@ -2,6 +2,7 @@
 
     ∂KL/∂yᵢ = 4 (Σⱼ pᵢⱼ wᵢⱼ (yᵢ − yⱼ) − Σⱼ wᵢⱼ² (yᵢ − yⱼ) / Z)
 
+With masses, each pair counts mᵢ mⱼ times in Z and in the repulsion, which is given per unit of mass.
 Points are float32, rows × 2 or 3. Each force hands out tasks, and holds its answer once they have run.
 """
 
@@ -49,15 +50,17 @@ class Attraction:
 class ExactRepulsion:
     """Σⱼ wᵢⱼ² (yᵢ − yⱼ) and Z, visiting every pair once; or the forces on only the `first` few points."""
 
-    def __init__(self, points: Floats, first: int | None = None) -> None:
+    def __init__(self, points: Floats, first: int | None = None, masses: Floats | None = None) -> None:
         count, dimensions = points.shape
         # The parts depend on the size alone, so that sums round alike on any number of cores.
         parts = 1 if first else min(MOST_TASKS, 2 ** int(np.log2(max(1, count**2 / PAIRS_PER_TASK))))
         self._points, self._forces = points, np.empty_like(points)
         self._axes = np.full((dimensions, padded(count)), FAR_AWAY, np.float32)
         self._sums, self._normalisers = np.empty((parts, *self._axes.shape), np.float32), np.empty(parts)
+        weights = np.zeros(0 if masses is None else padded(count), np.float32)
+        weights[:count] = 0 if masses is None else masses
         self._tasks: list[Task] = [
-            partial(_repel, part, first or count, self._axes, self._sums, self._normalisers)
+            partial(_repel, part, first or count, self._axes, weights, self._sums, self._normalisers)
             for part in range(parts)
         ]
 
@@ -120,21 +123,26 @@ def _log(value: np.float32) -> Any:
 
 
 @kernel
-def _repel(part: int, count: int, axes: Floats, sums: Floats, normalisers: Floats) -> None:
-    if len(axes) == 3:
-        normalisers[part] = _repel_rows(part, count, len(sums), axes, sums[part], True)
+def _repel(part: int, count: int, axes: Floats, masses: Floats, sums: Floats, normalisers: Floats) -> None:
+    rows = (part, count, len(sums))
+    if len(masses):
+        normalisers[part] = _repel_rows(rows, axes, masses, sums[part], len(axes) == 3, True)
+    elif len(axes) == 3:
+        normalisers[part] = _repel_rows(rows, axes, masses, sums[part], True, False)
     else:
-        normalisers[part] = _repel_rows(part, count, len(sums), axes, sums[part], False)
+        normalisers[part] = _repel_rows(rows, axes, masses, sums[part], False, False)
 
 
 @subroutine
-def _repel_rows(start: int, stop: int, step: int, axes: Floats, sums: Floats, deep: bool) -> float:
+def _repel_rows(rows: Any, axes: Floats, masses: Floats, sums: Floats, deep: bool, weighted: bool) -> float:
+    start, stop, step = rows
     width, zero, normaliser = axes.shape[1], filled(np.float32(0)), 0.0
     for position in range(0, sums.size, LANES):
         store(sums, position, zero)
     for i in range(start, stop, step):
         x, y, z = axes[0, i], axes[1, i], axes[-1, i]
         along_x = along_y = along_z = closeness = zero
+        mass = masses[i] if weighted else ONE
         # 1 for the points after i. The others in its vector have met it already.
         later = load(STAIRS, LANES - 1 - i % LANES)
         for j in range(i - i % LANES, width, LANES):
@@ -142,20 +150,23 @@ def _repel_rows(start: int, stop: int, step: int, axes: Floats, sums: Floats, de
             dz = z - load(axes, 2 * width + j) if deep else zero
             w = later / (1 + dx * dx + dy * dy + dz * dz)
             later = zero + 1
+            push = back = w * w
+            if weighted:
+                others = load(masses, j)
+                w, push, back = w * others, push * others, push * mass
             closeness += w
-            push = w * w
             along_x += push * dx
             along_y += push * dy
             along_z += push * dz
-            store(sums, j, load(sums, j) - push * dx)
-            store(sums, width + j, load(sums, width + j) - push * dy)
+            store(sums, j, load(sums, j) - back * dx)
+            store(sums, width + j, load(sums, width + j) - back * dy)
             if deep:
-                store(sums, 2 * width + j, load(sums, 2 * width + j) - push * dz)
+                store(sums, 2 * width + j, load(sums, 2 * width + j) - back * dz)
         sums[0, i] += total(along_x)
         sums[1, i] += total(along_y)
         if deep:
             sums[2, i] += total(along_z)
-        normaliser += 2.0 * total(closeness)
+        normaliser += 2.0 * mass * total(closeness)
     return normaliser
 
 

@@ -1,6 +1,6 @@
 """Repulsion in 2D for many points, by way of a mesh.
 
-With the potential φ(y) = Σⱼ 1 / (1 + ‖y − yⱼ‖²), the repulsion on a point is −½∇φ and Z = Σᵢ φ(yᵢ) − n.
+With the potential φ(y) = Σⱼ mⱼ / (1 + ‖y − yⱼ‖²), the repulsion is −½∇φ and Z = Σᵢ mᵢ (φ(yᵢ) − mᵢ).
 The points are spread over the mesh with cubic B-splines, an FFT convolves that with the kernel, and the same
 splines read φ and its slope back.
 """
@@ -29,12 +29,15 @@ SLOPE = SPLINE[:3] * np.array([[3], [2], [1]], np.float32)
 ACROSS, ACROSS_SLOPE = SPLINE.repeat(4, axis=1), SLOPE.repeat(4, axis=1)
 ALONG, ALONG_SLOPE = np.tile(SPLINE, 4), np.tile(SLOPE, 4)
 
+KernelSpectrum = Callable[[int, int, float], tuple[Floats, float]]
+
 
 class MeshRepulsion:
     """Fitted around the points as they are now, so it serves one step."""
 
-    def __init__(self, points: Floats, spectrum: Callable[[int, int, float], tuple[Floats, float]]) -> None:
+    def __init__(self, points: Floats, spectrum: KernelSpectrum, masses: Floats | None = None) -> None:
         self._spectrum = spectrum
+        self._masses = np.ones(len(points), np.float32) if masses is None else masses
         self._points, self._forces, self._normaliser = points, np.empty_like(points), 0.0
         left, right, bottom, top = _bounds(points)
         cell = WIDEST_CELL
@@ -51,16 +54,16 @@ class MeshRepulsion:
         return self._forces, self._normaliser
 
     def _solve(self) -> None:
-        (rows, columns), count = self._shape, len(self._points)
+        (rows, columns), masses = self._shape, self._masses
         spectrum, floor = self._spectrum(rows, columns, 1 / self._frame[2])
         density = np.zeros((rows, 2 * columns), np.float32)
-        _spread(self._points, *self._frame, density)
+        _spread(self._points, masses, *self._frame, density)
         # Twice the size keeps the convolution from wrapping round. Rows that are only padding are skipped.
         waves = fft.fft(fft.rfft(density), 2 * rows, axis=0, overwrite_x=True)
         waves.view(np.float32)[:] *= spectrum
         potential = fft.irfft(fft.ifft(waves, axis=0, overwrite_x=True)[:rows])
-        above_floor = _gather(self._points, *self._frame, potential, self._forces) - (1 - floor) * count
-        self._normaliser = max(0.0, above_floor) + floor * count * (count - 1)
+        summed, mass, own = _gather(self._points, masses, *self._frame, potential, self._forces)
+        self._normaliser = max(0.0, summed - (1 - floor) * own) + floor * (mass**2 - own)
 
 
 def _fast_size(cells: float) -> int:
@@ -106,25 +109,35 @@ def _polynomial(coefficients: Floats, t: float) -> Any:
 
 
 @kernel
-def _spread(points: Floats, left: float, bottom: float, scale: float, density: Floats) -> None:
+def _spread(
+    points: Floats, masses: Floats, left: float, bottom: float, scale: float, density: Floats
+) -> None:
     width = density.shape[1]
     for i in range(len(points)):
         (row, s), (column, t) = _locate(points[i, 0], left, scale), _locate(points[i, 1], bottom, scale)
-        corner, weights = row * width + column, _polynomial(ACROSS, s) * _polynomial(ALONG, t)
+        corner, weights = row * width + column, _polynomial(ACROSS, s) * _polynomial(ALONG, t) * masses[i]
         store_patch(density, corner, width, load_patch(density, corner, width) + weights)
 
 
 @kernel
 def _gather(
-    points: Floats, left: float, bottom: float, scale: float, potential: Floats, forces: Floats
-) -> float:
-    """Fills in −½∇φ, and gives Σφ."""
-    width, summed = potential.shape[1], 0.0
+    points: Floats,
+    masses: Floats,
+    left: float,
+    bottom: float,
+    scale: float,
+    potential: Floats,
+    forces: Floats,
+) -> tuple[float, float, float]:
+    """Fills in −½∇φ, and gives Σmφ, Σm and Σm²."""
+    width, summed, mass, own = potential.shape[1], 0.0, 0.0, 0.0
     for i in range(len(points)):
         (row, s), (column, t) = _locate(points[i, 0], left, scale), _locate(points[i, 1], bottom, scale)
         patch = load_patch(potential, row * width + column, width)
         across, weighted = _polynomial(ACROSS, s), patch * _polynomial(ALONG, t)
         forces[i, 0] = np.float32(-scale / 2) * total(weighted * _polynomial(ACROSS_SLOPE, s))
         forces[i, 1] = np.float32(-scale / 2) * total(patch * across * _polynomial(ALONG_SLOPE, t))
-        summed += total(weighted * across)
-    return summed
+        summed += masses[i] * total(weighted * across)
+        mass += masses[i]
+        own += masses[i] * masses[i]
+    return summed, mass, own

@@ -38,8 +38,21 @@ class Schedule:
         return self.exaggeration, min(self.learning_rate, rows / (4 * self.exaggeration)), EARLY_MOMENTUM
 
 
+class _Inertia:
+    """A step is the gradient over the point's mass, or over the pull on it where a heavy one pulls hard."""
+
+    def __init__(self, affinities: Affinities, masses: Floats) -> None:
+        pulls = np.add.reduceat(affinities.weights, affinities.starts[:-1])
+        inertia = np.maximum(masses, len(masses) * pulls / 2)[:, None]
+        self.of_pulls, self.of_pushes = 1 / inertia, masses[:, None] / inertia
+        self.pair_mass = float(np.exp(2 * np.sum(pulls * np.log(masses), dtype=float)))
+        """The geometric mean of mᵢ mⱼ under P. With q ∝ mᵢ mⱼ w, it is all that masses add to the KL."""
+
+
 class Optimiser:
-    def __init__(self, affinities: Affinities, start: Floats, team: Team) -> None:
+    def __init__(
+        self, affinities: Affinities, start: Floats, team: Team, masses: Floats | None = None
+    ) -> None:
         count, self._components = start.shape
         # A line is a plane whose second coordinate stays at zero.
         self._points = np.zeros((count, max(2, self._components)), np.float32)
@@ -47,7 +60,8 @@ class Optimiser:
         self.points[:] = start
         self._team = team
         self._attraction = Attraction(affinities, self._points)
-        self.repulsion = Repulsion(self._points)
+        self.repulsion = Repulsion(self._points, masses)
+        self._inertia = None if masses is None else _Inertia(affinities, masses)
 
     def descend(self, schedule: Schedule, measured: Container[int]) -> Iterator[tuple[int, float | None]]:
         """Moves `points`. Before each step and after the last, yields its number and any measured KL."""
@@ -56,11 +70,15 @@ class Optimiser:
             repulsion = self.repulsion.cheapest()
             self._team.run(repulsion.tasks() + self._attraction.tasks(step in measured))
             pushes, normaliser = repulsion.result()
-            yield step, self._attraction.divergence(normaliser) if step in measured else None
+            per_pair = normaliser / (self._inertia.pair_mass if self._inertia else 1)
+            yield step, self._attraction.divergence(per_pair) if step in measured else None
             if step == schedule.iterations:
                 return
             if self._components == 1:
                 pushes[:, 1] = 0
+            if self._inertia:
+                self._attraction.forces *= self._inertia.of_pulls
+                pushes *= self._inertia.of_pushes
             exaggeration, rate, momentum = schedule.at(step, len(self._points))
             forces = (self._attraction.forces, 4 * exaggeration, pushes, 4 / normaliser)
             _move(self._points, velocity, gains, forces, rate, momentum)

@@ -18,7 +18,7 @@ def starting_points(
 ) -> Floats:
     points = np.random.default_rng(seed).standard_normal((len(values), components))
     if init == "pca":
-        # The jitter parts duplicates, and fills any axis that the data lack.
+        # The jitter parts rows that PCA puts together, and fills any axis that the data lack.
         points *= JITTER
         scores = _principal_scores(values, components, report)
         points[:, : scores.shape[1]] += scores / scores[:, 0].std()

@@ -3,16 +3,21 @@ import tracemalloc
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist, pdist
-from scipy.stats import spearmanr
+from scipy.stats import rankdata, spearmanr
 from sklearn.datasets import load_digits
 from sklearn.manifold import trustworthiness
+from sklearn.metrics import pairwise_distances
 from sklearn.neighbors import NearestNeighbors
 
+import eigenlens
 from eigenlens.analysis import quality
 from eigenlens.analysis.distances import Space
+from eigenlens.analysis.neighborhoods import Nearest
 from eigenlens.analysis.quality import point_errors, score, scored_rows
 from eigenlens.core.errors import InputError
 from eigenlens.core.result import ignore_progress
+from eigenlens.reducers.common.copies import Copies
+from support.manifolds import answers, rounded
 
 
 def cloud(rows, features, seed=0):
@@ -75,6 +80,85 @@ def test_a_table_full_of_duplicates_is_a_perfect_picture_of_itself():
     assert list(score(values, values).scores.values()) == pytest.approx([1, 1, 1, 1])
 
 
+def places(distances, k=10):
+    """How likely each row is among another's k nearest, were ties broken at random."""
+    others = distances + np.diag(np.full(len(distances), np.inf))
+    kth = np.sort(others)[:, k - 1 : k]
+    nearer, tied = others < kth, others == kth
+    return nearer + tied * ((k - nearer.sum(axis=1)) / tied.sum(axis=1))[:, None]
+
+
+def with_ties_by_definition(values, picture):
+    """For whole numbers, whose distances tie exactly."""
+    count, (in_data, in_picture) = len(values), (cdist(each, each) for each in (values, picture))
+    true, seen = places(in_data), places(in_picture)
+
+    def lost(misplaced, distances):
+        ranks = rankdata(distances - np.eye(count), axis=1) - 1
+        return (misplaced * np.maximum(ranks - 10, 1)).sum() * 2 / (count * 10 * (2 * count - 31))
+
+    return {
+        "neighbors_kept": (seen * (true > 0)).sum() / (10 * count),
+        "trustworthiness": 1 - lost(seen * (true == 0), in_data),
+        "continuity": 1 - lost((true - seen).clip(0), in_picture),
+        "distance_correlation": spearmanr(pdist(values), pdist(picture)).statistic,
+    }
+
+
+@pytest.mark.parametrize(("rows", "items"), [(200, 3), (200, 6), (400, 10), (120, 30)])
+@pytest.mark.parametrize("parted", [False, True], ids=["copies together", "copies parted"])
+def test_equally_near_rows_count_alike_in_any_order_and_through_rounding(rows, items, parted):
+    values, random = answers(rows, items)[0], np.random.default_rng(0)
+    picture = values @ random.integers(-3, 4, (items, 2)) + parted * random.integers(0, 2, (rows, 2))
+    expected, order = with_ties_by_definition(values, picture), random.permutation(rows)
+    values, picture = rounded(values)[order], rounded(picture)[order] + 1e-15 * random.random((rows, 2))
+    assert score(values, picture).scores == pytest.approx(expected, abs=1e-6)
+    error = 1 - (expected["trustworthiness"] + expected["continuity"]) / 2
+    assert point_errors(values, picture).values.mean() == pytest.approx(error, abs=1e-6)
+
+
+def test_ties_count_alike_in_a_table_that_is_searched_in_single_precision():
+    values = answers(14_000, 26)[0]
+    rows = scored_rows(values)[::20]
+    found = Nearest.of(Space(rounded(values)), copies := Copies.of(values), rows, 10, ignore_progress)
+    assert len(copies) > 10_000 and not found.notes
+    distances = cdist(values[rows], values)
+    distances[np.arange(len(rows)), rows] = np.inf
+    near = distances <= np.sort(distances)[:, 9:10]
+    for listed, expected in zip(found.places.tolil().rows, near, strict=True):
+        assert listed == np.unique(copies.rows[copies.of_row[expected]]).tolist()
+
+
+@pytest.mark.parametrize("metric", ["cosine", "manhattan"])
+@pytest.mark.parametrize(("rows", "features"), [(100, 4), (350, 12)])
+def test_scores_are_by_the_distance_that_is_named(metric, rows, features):
+    (values, picture), shared = cloud(rows, features), {}
+    score(values, picture, shared=shared)
+    found, true = (
+        score(values, picture, shared=shared, metric=metric),
+        pairwise_distances(values, metric=metric),
+    )
+    nearest = NearestNeighbors(n_neighbors=10, metric=metric).fit(values).kneighbors()[1]
+    pairs = true[np.triu_indices(rows, 1)]
+    expected = {
+        "neighbors_kept": kept(nearest, neighbors(picture)),
+        "trustworthiness": trustworthiness(values, picture, n_neighbors=10, metric=metric),
+        "distance_correlation": spearmanr(pairs, pdist(picture)).statistic,
+    }
+    assert {name: found.scores[name] for name in expected} == pytest.approx(expected, abs=1e-5)
+    assert found.shepard[:, 0].mean() == pytest.approx(pairs.mean(), rel=0.04)
+
+
+@pytest.mark.parametrize(
+    "options", [{"method": "tsne", "metric": "cosine"}, {"method": "kpca", "kernel": "cosine"}]
+)
+def test_a_result_is_scored_by_its_own_distance(options):
+    values = cloud(100, 4)[0]
+    found = eigenlens.project(values, scale="none", cache=False, **options)
+    expected = trustworthiness(values, found.coordinates, n_neighbors=10, metric="cosine")
+    assert found.quality()["trustworthiness"] == pytest.approx(expected, abs=1e-5)
+
+
 def test_a_picture_that_collapses_to_a_dot_scores_as_chance():
     values, _ = cloud(400, 5)
     found = score(values, np.zeros((400, 2)))
@@ -126,7 +210,9 @@ def test_a_large_table_is_searched_in_full_in_bounded_memory():
     assert found.scores["neighbors_kept"] == pytest.approx(
         kept(neighbors(values, rows=rows), neighbors(picture, rows=rows)), abs=1e-4
     )
-    assert (Space(values).neighbors(rows, 10, ignore_progress) == neighbors(values, rows=rows)).mean() > 0.999
+    assert (
+        Space(values).neighbors(rows, 10, ignore_progress).indices == neighbors(values, rows=rows)
+    ).mean() > 0.999
 
 
 def test_each_points_error_follows_from_dense_ranks():

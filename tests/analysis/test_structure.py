@@ -1,7 +1,11 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial.distance import pdist
 from sklearn.datasets import make_blobs, make_moons
+from sklearn.metrics import pairwise_distances
 
 from eigenlens.analysis.structure import Evidence, judge, shuffled
 from eigenlens.core.result import ignore_progress
@@ -11,6 +15,7 @@ from eigenlens.jobs.compute import compute
 from eigenlens.jobs.recipes import build_recipe
 from eigenlens.jobs.structure import check_structure
 from eigenlens.jobs.tables import Tables
+from support.manifolds import answers, as_near_as_kth, cloud
 
 
 def check(source, **options):
@@ -64,6 +69,28 @@ def test_real_structure_is_found(source, options):
     assert f"{verdict.real:.1%}" in str(verdict.sentences[0])
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "cosine", "manhattan"])
+def test_likeness_is_by_the_methods_distance(metric):
+    values, options = cloud(40), {"method": "mds", "variant": "classical", "metric": metric, "scale": "none"}
+    picture = compute(build_recipe(as_source(values), options)).reduction.coordinates
+    true, near = pairwise_distances(values, metric=metric), as_near_as_kth(pairwise_distances(picture), 10)
+    expected = 1 - true[near].mean() / np.sqrt((true**2).sum() / (40 * 39))
+    assert check(values, **options).real == pytest.approx(expected, abs=1e-6)
+
+
+def test_likeness_does_not_hang_on_the_order_of_rows_that_the_picture_ties():
+    values = np.repeat(np.array(list(product([0, 3], [0, 2.5], [0, 1], [0, 0.5]))), 5, axis=0)
+    # The picture shows two columns, so a row's 19 equally near rows differ from it in the other two.
+    near = 5 * (1 + 0.5 + np.hypot(1, 0.5)) / 19
+    expected = 1 - near / np.sqrt(np.mean(pdist(values) ** 2))
+    for table in (values, np.random.default_rng(0).permutation(values)):
+        assert check(table, scale="none").real == pytest.approx(expected, abs=1e-6)
+
+
+def test_the_check_says_when_copies_blunt_it():
+    assert "can miss real structure" in str(check(answers(600, 4)[0]).notes[0])
+
+
 def test_only_a_seeded_method_is_run_with_other_seeds():
     assert check("iris").seed_agreement is None
     noise = np.random.default_rng(0).normal(size=(100, 20))
@@ -100,11 +127,13 @@ def test_only_recipes_with_the_same_rows_and_preparation_are_ranked():
         {"method": "ipca", "scale": "standard"},
         {"exclude": ["proline"]},
         {"method": "tsne", "perplexity": 900},
+        {"method": "isomap", "metric": "cosine"},
     ]
     recipes = [build_recipe(as_source("wine"), each) for each in options]
     standings = compare(recipes, ignore_progress, Tables())
-    assert [each.rank for each in standings] == [None, 2, 1, 2, None, None]
-    raw, *_, fewer, failed = (str(each.remark) for each in standings)
+    assert [each.rank for each in standings] == [None, 2, 1, 2, None, None, None]
+    raw, *_, fewer, failed, cosine = (str(each.remark) for each in standings)
     assert "prepared differently (Scaling)" in raw
     assert "other features" in fewer
     assert "too large" in failed
+    assert "another distance (Cosine)" in cosine

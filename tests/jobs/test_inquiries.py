@@ -7,7 +7,7 @@ import eigenlens
 from eigenlens.core.result import ignore_progress
 from eigenlens.datasets.sources import as_source
 from eigenlens.jobs.compute import compute
-from eigenlens.jobs.inquiries import find_neighbours, find_rows, inquire, rebuilding
+from eigenlens.jobs.inquiries import find_rows, neighbours_of, rebuilding
 from eigenlens.jobs.recipes import build_recipe
 from eigenlens.jobs.tables import Tables
 
@@ -20,10 +20,25 @@ def answer(task):
 
 def test_neighbours_are_the_nearest_prepared_rows_by_their_place_in_the_table():
     recipe = build_recipe(as_source("wine"), {"omit": "1-20"})
-    found = answer(inquire(find_neighbours, recipe, compute(recipe), 30, 30))
+    found = answer(neighbours_of(recipe, compute(recipe), 30))
     distances = np.linalg.norm((WINE[20:] - WINE[30]) / WINE[20:].std(axis=0, ddof=1), axis=1)
     assert found.rows.tolist() == (20 + np.argsort(distances)[1:11]).tolist()
     np.testing.assert_allclose(found.distances, np.sort(distances)[1:11])
+
+
+def test_neighbours_are_by_the_methods_distance():
+    cosine, plain = (
+        build_recipe(as_source("wine"), {"method": "isomap", "scale": "none", "metric": metric})
+        for metric in ("cosine", "euclidean")
+    )
+    task, directions = (
+        neighbours_of(cosine, compute(cosine), 30),
+        WINE / np.linalg.norm(WINE, axis=1)[:, None],
+    )
+    distances = 1 - directions @ directions[30]
+    assert answer(task).rows.tolist() == np.argsort(distances)[1:11].tolist()
+    np.testing.assert_allclose(answer(task).distances, np.sort(distances)[1:11])
+    assert task != neighbours_of(plain, compute(plain), 30)
 
 
 @pytest.mark.parametrize(

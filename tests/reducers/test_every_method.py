@@ -6,12 +6,14 @@ from functools import cache
 
 import numpy as np
 import pytest
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist
+from sklearn.neighbors import KNeighborsClassifier
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.parameters import Choice, Number
 from eigenlens.reducers import methods
-from support.reductions import posed, reduce
+from support.manifolds import answers, rounded
+from support.reductions import notes, posed, reduce
 
 # A library's warning reaches the user as a note, or not at all.
 pytestmark = pytest.mark.filterwarnings("error")
@@ -45,6 +47,15 @@ DEGENERATE = {
     "three distinct rows": (PLAIN[GROUPS], GROUPS),
     "mostly one row": (np.r_[PLAIN[:6], np.tile(PLAIN[6], (54, 1))], GROUPS),
     "one far outlier": (np.r_[PLAIN[:-1], PLAIN[-1:] * 1e6], GROUPS),
+}
+REPEATED = {
+    "yes or no": (*answers(), slice(None)),
+    "half the rows identical": (np.r_[PLAIN, np.zeros((60, 6))], np.r_[GROUPS, [3] * 60], slice(60)),
+}
+"""Each with the rows whose groups must show."""
+TIED = {
+    "yes or no": (answers()[0], answers()[1] + 2 * (answers()[0][:, 0] > 0)),
+    "ratings without copies": (np.unique(PLAIN.round(), axis=0), GROUPS),
 }
 LEAST_ROWS_NEVER_REFUSED = 6
 
@@ -134,6 +145,32 @@ def test_degenerate_tables_give_a_picture_unless_they_are_too_small(name, case):
         assert len(np.unique(values, axis=0)) < LEAST_ROWS_NEVER_REFUSED
     else:
         assert_sound(reduction, values)
+
+
+@every_method
+@pytest.mark.parametrize("case", REPEATED)
+def test_copies_are_one_point_and_the_groups_still_show(name, case):
+    values, groups, judged = REPEATED[case]
+    reduction = reduce(name, values, groups)
+    assert_sound(reduction, values)
+    picture = reduction.coordinates[:, : reduction.components]
+    _, first, of_row = np.unique(values, axis=0, return_index=True, return_inverse=True)
+    np.testing.assert_allclose(picture, picture[first][of_row], atol=1e-6 * np.ptp(picture))
+    if {"neighbors", "perplexity"} & {each.name for each in methods()[name].parameters}:
+        assert f"{len(values) - len(first)} rows repeat" in notes(reduction)
+    assert KNeighborsClassifier(15).fit(picture, groups).score(picture[judged], groups[judged]) > 0.85
+
+
+@pytest.mark.parametrize("name", [name for name, method in methods().items() if not method.seeded])
+@pytest.mark.parametrize("case", TIED)
+def test_neither_the_order_of_rows_nor_rounding_breaks_a_tie(name, case):
+    values, groups = TIED[case]
+    order = np.random.default_rng(0).permutation(len(values))
+    # Less the offset again, the rounding stays.
+    moved = rounded(values) - rounded(0 * values)
+    plain, other = reduce(name, values * 0.1, groups), reduce(name, moved[order], groups[order])
+    expected, found = (pdist(each[:, :2]) for each in (plain.coordinates[order], other.coordinates))
+    np.testing.assert_allclose(found, expected, atol=1e-4 * expected.max())
 
 
 @pytest.mark.parametrize("name", [name for name in methods() if name != "umap"])

@@ -1,5 +1,7 @@
 """Each stage of t-SNE against its dense formula."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.optimize import brentq
@@ -13,6 +15,7 @@ from eigenlens.core.errors import InputError
 from eigenlens.reducers.common.components import signs
 from eigenlens.reducers.common.neighbors import nearest
 from eigenlens.reducers.common.threads import Team
+from eigenlens.reducers.common.ties import with_ties
 from eigenlens.reducers.tsne import repulsion
 from eigenlens.reducers.tsne.affinities import conditional_probabilities, joint_probabilities
 from eigenlens.reducers.tsne.forces import Attraction, ExactRepulsion
@@ -55,9 +58,8 @@ P = dense_p()
 
 
 def sparse_p(team, order=None):
-    return joint_probabilities(
-        nearest(VALUES, K), PERPLEXITY, np.arange(ROWS) if order is None else order, team
-    )
+    near = with_ties(partial(nearest, VALUES), K, VALUES, "euclidean")
+    return joint_probabilities(near, PERPLEXITY, np.arange(ROWS) if order is None else order, team)
 
 
 def closeness(points):

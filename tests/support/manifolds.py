@@ -31,6 +31,24 @@ def islands(*sizes):
     return cloud(sum(sizes), 3) + 100 * np.repeat(np.arange(len(sizes)) ** 1.5, sizes)[:, None]
 
 
+def answers(rows=300, items=6, seed=0):
+    """Yes or no, from two groups who mostly say one or the other: few rows differ, and distances tie."""
+    random = np.random.default_rng(seed)
+    groups = random.integers(0, 2, rows)
+    return (random.random((rows, items)) < np.where(groups[:, None], 0.8, 0.2)) * 1.0, groups
+
+
+def rounded(values):
+    """The same distances but for their scale, and for rounding that breaks the ties."""
+    return (values + np.arange(values.shape[1]) / 7) * 0.1
+
+
+def as_near_as_kth(distances, k):
+    """Densely, for distances that tie exactly."""
+    others = distances + np.diag(np.full(len(distances), np.inf))
+    return others <= np.sort(others)[:, k - 1 : k]
+
+
 def adjacency(points, k, mutual=False):
     ranks = cdist(points, points).argsort(axis=1).argsort(axis=1)
     near = (ranks >= 1) & (ranks <= k)
