@@ -1,7 +1,5 @@
 """Distances between rows, and their ranks, in memory that does not grow with the square of the rows."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from eigenlens.core.result import Metric, OnProgress, Progress
@@ -63,8 +61,10 @@ class Space:
                 squares = np.minimum(cdist(points[part], targets, "cityblock"), FARTHEST) ** 2
             else:
                 squares = cdist(points[part], targets, "sqeuclidean")
-            np.maximum(squares, self._least**2, out=distances[part])
-        return np.sqrt(distances, out=distances)
+            block = distances[part]
+            block[:] = squares
+            np.sqrt(np.maximum(block, np.float32(self._least**2), out=block), out=block)
+        return distances
 
     def between(self, firsts: Integers, seconds: Integers) -> Floats:
         """The distance between the two rows of each pair."""
@@ -97,16 +97,16 @@ class Space:
         return Neighbors(indices, self.in_metric(sizes if manhattan else np.sqrt(sizes)))
 
 
-def count_below(ordered: Floats, limits: Floats, starts: Integers) -> Floats:
-    """For each limit, how many values in its row of `ordered` lie below it. An equal value counts as half.
-
-    The limits of row i are `starts[i]:starts[i + 1]`.
-    """
-    both = np.column_stack([limits, np.nextafter(limits, np.float32(np.inf))])
-    places = np.empty(both.shape)
-    for row, (start, stop) in zip(ordered, pairwise(starts.tolist()), strict=True):
-        places[start:stop] = row.searchsorted(both[start:stop])
-    return np.asarray(places.mean(axis=1))
+def count_below(ordered: Floats, rows: Integers, limits: Floats) -> Floats:
+    """For each limit, how many values in its row of `ordered` lie below it. An equal value counts as half."""
+    both, width = np.stack([limits, np.nextafter(limits, np.float32(np.inf))]), ordered.shape[1]
+    # A binary search of all rows at once, which np.searchsorted cannot do.
+    below = np.zeros(both.shape, np.intp)
+    while width > 1:
+        half = width // 2
+        below += half * (ordered[rows, below + (half - 1)] < both)
+        width -= half
+    return np.asarray((below + (ordered[rows, below] < both)).mean(axis=0))
 
 
 def pair_ranks(square: Floats) -> Floats:

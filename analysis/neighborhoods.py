@@ -36,7 +36,7 @@ class Nearest:
         report: OnProgress,
         shared: dict[Any, Any] | None = None,
     ) -> Nearest:
-        """With `shared`, all rows are searched for as the methods do it, and the search is kept there."""
+        """The `rows` rise. With `shared`, they are all, and the methods' own search is used and kept."""
         from scipy import sparse
 
         asked, of_row = np.unique(copies.of_row[rows], return_inverse=True)
@@ -53,9 +53,10 @@ class Nearest:
         else:
             near = with_ties(search, min(k, len(copies) - 1), points.values, space.metric, asked)
             (others, places), notes = _share_out(near, points, asked, copies, k), near.notes
-        at, column = places.nonzero()
-        entries = (places[at, column], (at, copies.rows[others[at, column]]))
-        return cls(sparse.csr_array(entries, shape=(len(asked), len(space.values)))[of_row], notes)
+        taken = places > 0
+        entries = (places[taken], copies.rows[others[taken]], np.r_[0, taken.sum(axis=1).cumsum()])
+        found = sparse.csr_array(entries, shape=(len(asked), len(space.values)))
+        return cls(found[of_row] if copies.repeats else found, notes)
 
     def agreement(self, other: Nearest) -> float:
         """The share of the places that go to the same rows in both."""

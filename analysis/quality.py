@@ -236,7 +236,7 @@ def _shortfalls(space: Space, ordered: Floats, rows: Integers, misplaced: Any) -
     """
     count, k = len(space.values), neighbor_count(len(space.values))
     at = np.repeat(np.arange(len(rows)), np.diff(misplaced.indptr))
-    below = count_below(ordered, space.between(rows[at], misplaced.indices), misplaced.indptr)
+    below = count_below(ordered, at, space.between(rows[at], misplaced.indices))
     # In a full count a neighbour meets itself, as half a row. In a sample it seldom does.
     ranks = below * (count - 1) / ordered.shape[1] + 0.5
     excess = np.bincount(at, misplaced.data * np.maximum(ranks - k, 1), len(rows))

@@ -100,7 +100,7 @@ def _show_result(
         chosen = view.look["table"] if view.look["table"] in by_feature else next(iter(by_feature))
         features = result.plan.features
         titles = tuple(map(table.title, features))
-        found = find_columns(features, view.values.get(FIND_FEATURE, ""))
+        found = find_columns(features, view.values.get(FIND_FEATURE, ""), table)
         tools = tables.table_tools(view, by_feature, chosen, len(features))
         scene.panes["toolbar"] = explore.toolbar(shows, show, tools)
         scene.panes["tables"] = tables.tables(

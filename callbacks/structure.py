@@ -1,6 +1,5 @@
 """The structure check: Explore's picture beside other seeds and shuffled copies."""
 
-
 from eigenlens.analysis.structure import is_supervised
 from eigenlens.callbacks.panels import cloud_of, show_legend
 from eigenlens.callbacks.picture import axes_of, explore_recipe

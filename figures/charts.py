@@ -71,7 +71,7 @@ def cumulative(shares: Floats, thresholds: Sequence[float] = THRESHOLDS) -> Figu
         for threshold, count in reaching(shares, thresholds).items()
         if count
     ]
-    percentages = {"range": [0, 1.06], "tickvals": [0, 0.5, 0.9], "tickformat": ".0%"}
+    percentages = {"range": [0, 1.06], "tickvals": [0, 0.5, min(thresholds, default=1)], "tickformat": ".0%"}
     return _chart([trace, *marks], _component_axis(len(totals)), percentages)
 
 

@@ -82,6 +82,8 @@ def _as_near_as_kth(found: Neighbors, k: int, values: Floats, metric: Metric, ro
     rounding = 0 if len(values) <= EXACT_ROWS else SINGLE_PRECISION
     doubt = slack(kth, values, metric) + rounding * kth
     close = np.flatnonzero(found.distances[:, k] <= kth + doubt)
+    if not len(close):
+        return inside
     distances = found.distances[close].astype(float)
     if rounding:
         at, places = np.nonzero(np.abs(distances - kth[close, None]) <= doubt[close, None])

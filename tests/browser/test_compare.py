@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
@@ -160,6 +162,14 @@ def test_explore_scores_the_axes_on_show(visitor):
     )
     assert (picture <= data + 1e-5).all()
     assert data.mean() == pytest.approx(pdist(whole).mean(), rel=0.02)
+
+
+def test_the_structure_check_tests_the_model_on_screen(visitor):
+    assert visitor.open("dataset=wine&method=fa&dims=3&view=compare&compare.show=check") == "ready"
+    three = project("wine", "fa", components=3)
+    np.testing.assert_allclose(visitor.points("compare")[:178], three.coordinates.iloc[:, :2], atol=1e-4)
+    likeness = re.search(r"[\d.]+%", three.check_structure().explanation)[0]
+    assert f"are {likeness} closer" in visitor.text(".verdict")
 
 
 def test_the_structure_check_tells_data_from_noise(visitor, tmp_path):

@@ -181,3 +181,16 @@ def test_a_methods_statistics_and_parallel_analysis_follow_the_picture(visitor):
     visitor.page.wait_for_function("document.querySelector('#scree .js-plotly-plot').data.length === 2")
     statistics = eigenlens.project("questionnaire", method="fa", components=3).statistics
     assert f"{statistics['kmo']:.4g}" in visitor.text(".findings")
+
+
+def test_the_charts_of_a_factor_analysis_are_those_of_its_model(visitor):
+    assert visitor.open("dataset=wine&method=fa&components=3") == "ready"
+    explained = (
+        np.cumsum((eigenlens.project("wine", "fa", components=3).loadings.to_numpy() ** 2).sum(axis=0)) / 13
+    )
+    np.testing.assert_allclose(visitor.plot("graph.data[0].y", "cumulative"), explained)
+    assert f"{explained[-1]:.1%}" in visitor.text("#cumulative-head") and "90%" not in visitor.text(
+        "#cumulative-head"
+    )
+    colours = visitor.plot("graph.data[0].marker.color", "scree")
+    assert [each == colours[0] for each in colours] == [True] * 3 + [False] * 10
