@@ -45,11 +45,12 @@ def test_this_release_is_replayed(change_defaults, tmp_path):
     frame = frame.assign(rare=frame.a[:5], depth=[np.nan, 2.5, 2.5] * 10, b=frame.b[1:])
     before = eigenlens.project(frame, normalize="cpm", top=3, omit="5")
     before.save(tmp_path / "saved.eigenlens")
+    scores = before.quality()
     change_defaults()
     after = eigenlens.load(tmp_path / "saved.eigenlens")
     np.testing.assert_allclose(after.reconstruct(2), before.reconstruct(2))
     np.testing.assert_allclose(after.transform(frame[1:4]), before.coordinates[:3])
-    assert after.quality() == before.quality()
+    assert after.quality() == scores
 
 
 def test_a_changed_preparation_follows_todays_rules():
