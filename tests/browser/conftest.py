@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -18,7 +19,9 @@ def browser():
 
 @pytest.fixture(scope="session")
 def server(browser, tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("home")) as process:
+    home = tmp_path_factory.mktemp("home")
+    with serving(home) as process:
+        process.home = home
         yield process
 
 
@@ -43,8 +46,10 @@ def _regular(browser, server):
 
 
 @pytest.fixture
-def visitor(_regular):
+def visitor(_regular, server):
     """One page that stays loaded from test to test, which saves a second each time."""
+    # Or a tile would reopen its table as another test left it.
+    shutil.rmtree(server.home / "settings", ignore_errors=True)
     yield _regular
     faults, _regular.faults[:] = list(_regular.faults), []
     _regular.page.mouse.move(0, 0)
