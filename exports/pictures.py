@@ -22,13 +22,16 @@ def chart_figures(analysis: Analysis) -> dict[str, Figure]:
     kept, found = analysis.shown, {}
     if spectrum := reduction.spectrum:
         lines = [each for each in analysis.statistics.values() if each.dimensions == ("spectrum",)]
-        found["scree"] = _titled(charts.scree(spectrum, kept, lines), component, spectrum.title)
+        joint = analysis.method.axes == "joint"
+        lit = range(reduction.components) if joint else kept
+        found["scree"] = _titled(charts.scree(spectrum, lit, lines), component, spectrum.title)
         for line, trace in zip(lines, found["scree"]["data"][1:], strict=True):
             trace |= {"name": plain(line.label), "showlegend": True}
             found["scree"]["layout"] |= {"showlegend": True, "legend": {"x": 1, "xanchor": "right"}}
-        if spectrum.shares is not None:
-            title = spectrum.shares_title or text("Cumulative variance")
-            found["cumulative"] = _titled(charts.cumulative(spectrum.shares), component, title)
+        if added := charts.accumulation(reduction, joint):
+            found["cumulative"] = _titled(
+                charts.cumulative(added.shares, added.thresholds), component, added.title
+            )
     elif (diagnostic := reduction.diagnostic) and diagnostic.steps is None:
         found["scree"] = _titled(charts.bars(diagnostic.values, kept), component, diagnostic.title)
     elif diagnostic and diagnostic.steps is not None:

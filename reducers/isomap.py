@@ -11,6 +11,7 @@ from eigenlens.reducers.common.classical_scaling import classical_scaling
 from eigenlens.reducers.common.components import components_parameter
 from eigenlens.reducers.common.lengths import refuse_extreme_sizes
 from eigenlens.reducers.common.memory import require_memory
+from eigenlens.reducers.common.nodes import Nodes
 from eigenlens.reducers.common.nonlinear import (
     METRIC,
     most_components,
@@ -33,7 +34,7 @@ def run(problem: Problem) -> Reduction:
     from eigenlens.reducers.common import graph as graphs
     from eigenlens.reducers.common.pieces import embed_pieces
 
-    nodes = graphs.Nodes.of(problem)
+    nodes = Nodes.of(problem)
     found = nodes.nearest(nodes.k)
     # A sparse matrix takes a length of zero for no edge, and rows in one direction have that cosine distance.
     graph = graphs.undirected(found.matrix(found.listed.distances.astype(float).clip(np.finfo(float).tiny)))

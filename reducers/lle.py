@@ -14,6 +14,7 @@ from eigenlens.reducers.common.components import components_parameter
 from eigenlens.reducers.common.copies import copies_in
 from eigenlens.reducers.common.lengths import refuse_extreme_sizes
 from eigenlens.reducers.common.memory import spans
+from eigenlens.reducers.common.nodes import Nodes
 from eigenlens.reducers.common.nonlinear import (
     half_the_points,
     most_components,
@@ -36,7 +37,7 @@ def run(problem: Problem) -> Reduction:
     from eigenlens.reducers.common.pieces import embed_pieces, noting_collapse
     from eigenlens.reducers.common.sparse_eigenpairs import smallest_eigenpairs
 
-    nodes = graphs.Nodes.of(problem)
+    nodes = Nodes.of(problem)
     found = nodes.nearest(nodes.k, most=_most_neighbors(problem.data, problem.settings))
     blends = found.matrix()
     blends.data = _blends(nodes.values, blends, problem.settings["regularization"], problem.report)

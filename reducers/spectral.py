@@ -13,6 +13,7 @@ from eigenlens.reducers.common.components import components_parameter
 from eigenlens.reducers.common.copies import copies_in
 from eigenlens.reducers.common.lengths import refuse_extreme_sizes
 from eigenlens.reducers.common.neighbors import exact_neighbors
+from eigenlens.reducers.common.nodes import Nodes
 from eigenlens.reducers.common.nonlinear import (
     half_the_points,
     most_components,
@@ -36,7 +37,7 @@ def run(problem: Problem) -> Reduction:
     from eigenlens.reducers.common.pieces import embed_pieces, noting_collapse
     from eigenlens.reducers.common.sparse_eigenpairs import smallest_eigenpairs
 
-    settings, nodes = problem.settings, graphs.Nodes.of(problem)
+    settings, nodes = problem.settings, Nodes.of(problem)
     found, mutual = nodes.nearest(nodes.k), settings["graph"] == "mutual"
     graph = whole = graphs.undirected(found.matrix(), mutual)
     lengths, notes = found.listed.distances, found.notes
@@ -63,7 +64,7 @@ def run(problem: Problem) -> Reduction:
         values, vectors = smallest_eigenpairs(laplacian, roots, count, problem.report, below_two=True)
         return values, vectors / roots[:, None]
 
-    def remedy(nodes: graphs.Nodes) -> Message:
+    def remedy(nodes: Nodes) -> Message:
         if graph.nnz < whole.nnz and len(graphs.pieces_of(graph)) > len(graphs.pieces_of(whole)):
             return message(
                 "Some edges are so long that they weigh nothing. {advice}",

@@ -14,9 +14,9 @@ from eigenlens.core.result import Diagnostic, OnProgress, Progress, Reduction, S
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats
 from eigenlens.reducers.common.components import components_parameter, signs
-from eigenlens.reducers.common.copies import Copies
 from eigenlens.reducers.common.memory import require_memory
 from eigenlens.reducers.common.neighbors import exact_neighbors
+from eigenlens.reducers.common.nodes import Nodes
 from eigenlens.reducers.common.nonlinear import METRIC, most_components, neighbors_parameter, refuse_more_rows
 from eigenlens.reducers.common.ties import TIE, Neighborhoods
 
@@ -35,13 +35,13 @@ def run(problem: Problem) -> Reduction:
     require_memory(rows * (20 * features + 200 * problem.settings["neighbors"]), instead)
     from eigenlens.reducers.common import graph as graphs
 
-    nodes = graphs.Nodes.of(problem)
+    nodes = Nodes.of(problem)
     # umap-learn counts a row among its own neighbours, and so does this parameter, to match it.
     k = nodes.k - 1
     found = nodes.nearest(k)
     graph = graphs.undirected(found.matrix())
     pieces = len(graphs.pieces_of(graph))
-    picture = _lay_out(problem, nodes.values, nodes.copies, found, k, connected=pieces == 1)
+    picture = _lay_out(nodes, found, k, connected=pieces == 1)
     kept = _neighbors_kept(found, k, picture)
     notes = [*nodes.notes(), *found.notes]
     if pieces > 1:
@@ -65,13 +65,12 @@ def run(problem: Problem) -> Reduction:
         diagnostic=Diagnostic(title=label, help=explained, values=kept, steps=np.arange(1, len(kept) + 1)),
         statistics={"neighbors_kept": Statistic(label, float(kept[-1]), explained, share=True)},
         notes=tuple(notes),
-        edges=nodes.edges(graph),
+        edges=graphs.drawn_edges(nodes, graph),
     )
 
 
-def _lay_out(
-    problem: Problem, values: Floats, copies: Copies, found: Neighborhoods, k: int, connected: bool
-) -> Floats:
+def _lay_out(nodes: Nodes, found: Neighborhoods, k: int, connected: bool) -> Floats:
+    problem, values, copies = nodes.problem, nodes.values, nodes.copies
     problem.report(Progress(message("Starting UMAP, which compiles for up to a minute on first use")))
     settings, (rows, features) = problem.settings, values.shape
     components, epochs = settings["components"], settings["iterations"]

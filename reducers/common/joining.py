@@ -6,8 +6,9 @@ from scipy.sparse.csgraph import connected_components
 from eigenlens.core.messages import Message, message
 from eigenlens.core.result import Progress
 from eigenlens.core.table import Integers
-from eigenlens.reducers.common.graph import Nodes, undirected
+from eigenlens.reducers.common.graph import undirected
 from eigenlens.reducers.common.neighbors import exact_neighbors
+from eigenlens.reducers.common.nodes import Nodes
 from eigenlens.reducers.common.ties import Neighborhoods, with_ties
 
 MOST_PIECES_BRIDGED = 30

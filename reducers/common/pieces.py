@@ -14,8 +14,9 @@ from eigenlens.core.method import SPARE_COMPONENTS
 from eigenlens.core.result import Reduction, Spectrum, Statistic
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.common.components import signs
-from eigenlens.reducers.common.graph import Nodes, pieces_of
+from eigenlens.reducers.common.graph import drawn_edges, pieces_of
 from eigenlens.reducers.common.joining import how_to_join
+from eigenlens.reducers.common.nodes import Nodes
 from eigenlens.reducers.common.nonlinear import too_few_components
 
 Embed = Callable[[Integers, int], tuple[Floats, Floats]]
@@ -63,7 +64,7 @@ def embed_pieces(
             ),
         },
         notes=tuple(notes),
-        edges=nodes.edges(graph),
+        edges=drawn_edges(nodes, graph),
     )
 
 

@@ -9,9 +9,9 @@ from eigenlens.core.messages import message
 from eigenlens.core.method import Problem
 from eigenlens.core.result import Diagnostic, Progress, Reduction, Statistic, ignore_progress
 from eigenlens.reducers.common.compiling import announcing_compilation
-from eigenlens.reducers.common.graph import Nodes
 from eigenlens.reducers.common.memory import require_memory
 from eigenlens.reducers.common.neighbor_cells import search
+from eigenlens.reducers.common.nodes import Nodes
 from eigenlens.reducers.common.threads import Team
 from eigenlens.reducers.common.ties import with_ties
 from eigenlens.reducers.tsne import usual_perplexity

@@ -104,3 +104,9 @@ def test_the_command_line_prints_scores_beside_clean_csv():
     assert done.stdout.startswith("row,strongest trait,Factor 1,Factor 2\n")
     assert f"Trustworthiness: {p.quality()['trustworthiness']:.4g}\n" in done.stderr
     assert f"KMO: {p.statistics['kmo']:.4g}\n" in done.stderr
+
+
+def test_the_cumulative_chart_of_factors_ends_at_what_they_explain():
+    found = eigenlens.project("swiss_roll", "fa")
+    [line] = found.figure("cumulative").data
+    assert line.y[-1] == pytest.approx(found.statistics["communalities"].mean(), abs=1e-4)

@@ -8,7 +8,7 @@ from sklearn.datasets import load_digits
 from eigenlens.datasets.sources import as_source
 from eigenlens.jobs.compute import compute
 from eigenlens.jobs.recipes import build_recipe
-from support.manifolds import cloud, islands, note_with, raw
+from support.manifolds import answers, as_near_as_kth, cloud, islands, note_with, raw, rounded
 from support.scripts import assert_every_source_repeats
 
 
@@ -32,6 +32,13 @@ def test_is_as_good_as_umap_learn_alone_and_scores_itself_truly():
 def test_an_exported_script_gives_the_same_coordinates(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert_every_source_repeats("umap", "eigenlens", iterations=50)
+
+
+def test_equally_near_rows_are_equally_good_in_its_own_score():
+    points = np.unique(answers(300, 7)[0], axis=0)
+    found = raw(rounded(points), "umap")
+    true, seen = (as_near_as_kth(cdist(each, each), 14) for each in (points, found.coordinates))
+    assert found.statistics["neighbors_kept"] == pytest.approx((true & seen).sum() / (14 * len(points)))
 
 
 def test_pieces_stay_apart():
