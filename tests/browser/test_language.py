@@ -115,6 +115,7 @@ def test_links_keep_the_english_names_and_a_users_own_stay_as_they_are(reader, t
     reader.open("dataset=iris&show=tables&table.find=花瓣")
     reader.page.get_by_role("gridcell", name="花瓣宽度").wait_for()
     assert "花萼" not in reader.text("#tables")
+    reader.open()
     BUILTINS["iris"].load().frame.to_csv(tmp_path / "iris.csv", index=False)
     assert reader.upload(tmp_path / "iris.csv") == "ready" and "setosa" in reader.text("#legend")
 
