@@ -43,7 +43,7 @@ class Space:
     def in_metric(self, distances: Floats) -> Floats:
         """In the metric's own units."""
         true = distances.astype(float) * self.unit
-        return true**2 / 2 if self.metric == "cosine" else true
+        return np.asarray(true**2 / 2 if self.metric == "cosine" else true)
 
     def across(self, rows: Integers, others: Integers) -> Floats:
         """The distance from each of `rows` to each of `others`."""
