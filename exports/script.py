@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import message, text
+from eigenlens.core.messages import SOURCE_LANGUAGE, message, text
 from eigenlens.core.rows import spell_rows
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats
@@ -24,7 +24,7 @@ from eigenlens.exports.source_code import WIDTH, call, comment, spell
 from eigenlens.jobs.compute import compute
 
 # Past these sizes, trying scikit-learn's exact solvers would hold up the download.
-MOST_ROWS_PAIRED, MOST_PRODUCTS = 2000, 2e10
+MOST_ROWS_PAIRED, MOST_PRODUCTS = 2000, 5e8
 TOLERANCE = 1e-6
 _SCALED = {
     "standard": ["X = (X - X.mean()) / X.std().replace(0, 1)  # n − 1, as in R; StandardScaler divides by n"],
@@ -86,7 +86,7 @@ def _with_eigenlens(analysis: Analysis) -> tuple[Sections, bool]:
     options = {"method": recipe.method, **recipe.preparation, **_parameters(analysis)}
     options |= {"seed": recipe.seed} if recipe.seed else {}
     frame = analysis.table.frame[[*columns, *([plan.label] if plan.label else [])]]
-    if carries := not is_at_hand(recipe.reading) and can_carry(analysis.recipe.reading, frame):
+    if carries := not is_at_hand(recipe.reading) and can_carry(recipe.reading, frame):
         reading, given = [*comment(text("Read the table.")), *carried(frame)], ["table"]
         # Every guess about the table is spelled out, so that none is made anew.
         options = {name: value for name, value in options.items() if name not in ("features", "exclude")}
@@ -102,6 +102,8 @@ def _with_eigenlens(analysis: Analysis) -> tuple[Sections, bool]:
         call("projection = eigenlens.project", given, options),
         "coordinates = projection.coordinates",
     ]
+    if analysis.language != SOURCE_LANGUAGE:
+        fitting.append(f"coordinates.columns = {spell(list(analysis.names('component')))}")
     return [reading, fitting], carries
 
 

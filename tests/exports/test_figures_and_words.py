@@ -87,6 +87,13 @@ def test_what_a_method_could_not_do_is_in_the_paragraph():
     assert re.search(r"\[To report.* pieces", eigenlens.project("iris", "isomap").methods_paragraph())
 
 
+def test_the_paragraph_names_the_distance_of_the_scores():
+    assert (
+        "neighbours (Cosine distance)"
+        in eigenlens.project("wine", "isomap", metric="cosine").methods_paragraph()
+    )
+
+
 def test_scores_from_a_sample_are_noted():
     p = eigenlens.project(np.random.default_rng(0).normal(size=(3500, 2)))
     assert p.quality()["trustworthiness"] > 0.999

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import eigenlens
+from eigenlens.core.messages import speaking
 from eigenlens.exports import script as scripts
 from eigenlens.exports import script_table
 from eigenlens.exports.source_code import comment, spell
@@ -256,6 +257,12 @@ def test_the_script_has_the_axes_in_sight(source, method, by):
 def test_a_saved_analysis_gives_its_stored_coordinates(path):
     Path(path.stem).write_bytes(path.read_bytes())  # it is known without its ending too
     assert_repeats(eigenlens.load(path.stem), by=None)
+
+
+def test_a_script_in_chinese_has_the_names_of_the_other_files():
+    p = eigenlens.project("wine", "fa")
+    with speaking("zh"):
+        assert "因子 2" in assert_repeats(p, by=None)
 
 
 def test_users_text_stays_text(awkward, tmp_path):
