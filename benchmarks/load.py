@@ -48,7 +48,7 @@ class Visitor:
         self.line = http.client.HTTPConnection("127.0.0.1", port, timeout=SECONDS_FOR_A_PICTURE)
         self.random, self.times, self.until = random.Random(seed), times, until
         self.headers = {"Accept-Encoding": "gzip", "Content-Type": "application/json"}
-        self.viewer, self.ticket, self.link = secrets.token_hex(8), 0, {"dataset": "iris"}
+        self.tab_id, self.ticket, self.link = secrets.token_hex(8), 0, {"dataset": "iris"}
         self.held: dict[str, str] = {}
         self.line.request("GET", f"/?code={CODE}")
         with self.line.getresponse() as page:
@@ -71,7 +71,7 @@ class Visitor:
         return orjson.loads(gzip.decompress(contents) if reply.getheader("Content-Encoding") else contents)
 
     def ask(self, path: str, **more: Any) -> Any:
-        question = {"link": f"?{urlencode(self.link)}", "viewer": self.viewer, "ticket": self.ticket}
+        question = {"link": f"?{urlencode(self.link)}", "viewer": self.tab_id, "ticket": self.ticket}
         return self.post(path, orjson.dumps(question | more))
 
     def show(self, kind: str, on_trial: bool = False, patience: float = SECONDS_FOR_A_PICTURE) -> None:

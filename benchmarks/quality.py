@@ -11,13 +11,13 @@ from sklearn.datasets import load_digits
 from sklearn.decomposition import PCA
 from sklearn.manifold import trustworthiness
 
+from eigenlens.analysis.compute import compute
 from eigenlens.analysis.quality import point_errors, score
+from eigenlens.analysis.recipes import build_recipe
+from eigenlens.analysis.reruns import check_structure
 from eigenlens.core.result import ignore_progress
-from eigenlens.datasets.sources import as_source
-from eigenlens.jobs.compute import compute
-from eigenlens.jobs.recipes import build_recipe
-from eigenlens.jobs.structure import check_structure
-from eigenlens.jobs.tables import Tables
+from eigenlens.data.cache import TableCache
+from eigenlens.data.sources import as_source
 
 PEER = "scikit-learn and SciPy"
 
@@ -60,7 +60,7 @@ def verdicts_on_noise(tables_of_each_kind: int) -> Counter[str]:
             (random.integers(0, 2, (30, 5)) / 2, {}),
             (random.normal(size=(60, 8)), {"method": "tsne", "perplexity": 2}),
         ):
-            recipe, tables = build_recipe(as_source(values), options), Tables()
+            recipe, tables = build_recipe(as_source(values), options), TableCache()
             outcomes[
                 check_structure(recipe, compute(recipe, tables=tables), ignore_progress, tables).outcome
             ] += 1

@@ -13,7 +13,7 @@ from sklearn.datasets import load_digits, make_blobs
 from sklearn.neighbors import NearestNeighbors
 
 import eigenlens
-from eigenlens.reducers import methods
+from eigenlens.reducers.methods import methods
 
 QUERIES = 5000
 

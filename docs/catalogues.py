@@ -10,7 +10,7 @@ from babel.messages import Catalog, Message, pofile
 
 ROOT = Path(__file__).resolve().parent.parent
 LOCALES = ROOT / "assets" / "locales"
-FOLDERS = "core datasets reducers analysis jobs figures exports lessons layouts callbacks eigenlens"
+FOLDERS = "eigenlens reducers layouts callbacks"
 TEMPLATES_TAKEN = {"message": 1, "text": 1, "plural": 2}
 # Dates and line numbers would make a catalogue change when its words do not.
 NEEDLESS_HEADERS = re.compile(r'^"(POT?-|Report-Msgid|Last-Translator|Language-Team|Generated-By).*\n', re.M)

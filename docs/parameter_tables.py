@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from eigenlens.core.parameters import Choice, Number, Parameter
-from eigenlens.reducers import methods
+from eigenlens.reducers.methods import methods
 
 PAGE = Path(__file__).with_name("methods.md")
 TABLE = re.compile(r"(<!-- parameters of (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -16,7 +16,7 @@ def row(parameter: Parameter) -> str:
         values = ", ".join(f"`{option}`" for option in parameter.options)
     elif isinstance(parameter, Number):
         values = str(parameter.allowed())
-    default = "adapts" if callable(parameter.default) else f"`{parameter.spell(parameter.default)}`"
+    default = "adapts" if callable(parameter.default) else f"`{parameter.format(parameter.default)}`"
     only = [
         f" Only with `{name}` {', '.join(map(str, options))}." for name, options in parameter.when.items()
     ]

@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING, Any
 from eigenlens.core.errors import InputError
 
 if TYPE_CHECKING:
-    from eigenlens.projection import Projection, load, project
-    from eigenlens.ranking import compare
-    from eigenlens.server import explore
+    from eigenlens.api import Projection, load, project
+    from eigenlens.cli.ranking import compare
+    from eigenlens.server.serve import explore
 
 __all__ = ["InputError", "Projection", "compare", "explore", "load", "project"]
 
 # Imported on first use, so that the command line and the workers start quickly.
 _HOMES = {
-    "Projection": "projection",
-    "project": "projection",
-    "load": "projection",
-    "compare": "ranking",
-    "explore": "server",
+    "Projection": "api",
+    "project": "api",
+    "load": "api",
+    "compare": "cli.ranking",
+    "explore": "server.serve",
 }
 
 

@@ -3,9 +3,11 @@
 import dash
 
 from eigenlens.core.messages import current_language, languages, text
-from eigenlens.layouts import compare, data, explore, export, findings, grid, html, learn, sharing
-from eigenlens.layouts.controls import Node, action, attributes, pane, upload_field
-from eigenlens.layouts.link import OF_THE_TABLE
+from eigenlens.layouts import compare, data, explore, grid, html, learn
+from eigenlens.layouts.components import export_menu, share_menu
+from eigenlens.layouts.components.controls import Node, action, attributes, pane, upload_field
+from eigenlens.layouts.explore import findings
+from eigenlens.server.url_state import OF_THE_TABLE
 
 OWN_NAMES = {"en": "English", "zh": "中文"}
 
@@ -36,8 +38,8 @@ def _header() -> Node:
             html.Nav(id="views", disable_n_clicks=True, **attributes(aria_label=text("Views"))),
             html.Div(
                 [
-                    sharing.header_menu(),
-                    export.header_menu(),
+                    share_menu.header_menu(),
+                    export_menu.header_menu(),
                     *(_switch_to(each) for each in languages() if each != current_language()),
                     action("theme", text("Switch between light and dark")),
                 ],

@@ -16,7 +16,7 @@ import eigenlens
 from eigenlens.cli import main
 from eigenlens.lessons.course import LESSONS
 from eigenlens.lessons.lesson import Lesson, Step
-from eigenlens.reducers import methods
+from eigenlens.reducers.methods import methods
 from support.lessons import Shown
 from support.serving import serving
 from support.studies import gene_counts, questionnaire
@@ -54,7 +54,9 @@ def files(tmp_path_factory):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python", "sh")])
 def test_the_examples_run(page, files, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(files, tmp_path / "work"))
-    monkeypatch.setattr("eigenlens.server.serve", lambda **options: None)  # its flags only have to parse
+    monkeypatch.setattr(
+        "eigenlens.server.serve.serve", lambda **options: None
+    )  # its flags only have to parse
     variables = {"eigenlens": eigenlens}
     for language, code in blocks(page, "python", "sh"):
         if language == "python":

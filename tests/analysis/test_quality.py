@@ -11,12 +11,12 @@ from sklearn.neighbors import NearestNeighbors
 
 import eigenlens
 from eigenlens.analysis import quality
-from eigenlens.analysis.distances import Space
 from eigenlens.analysis.neighborhoods import Nearest
 from eigenlens.analysis.quality import point_errors, score, scored_rows
+from eigenlens.analysis.ranks import Space
 from eigenlens.core.errors import InputError
 from eigenlens.core.result import ignore_progress
-from eigenlens.reducers.common.copies import Copies
+from eigenlens.reducers.numerics.copies import Copies
 from support.manifolds import answers, rounded
 
 

@@ -7,19 +7,19 @@ from scipy.spatial.distance import pdist
 from sklearn.datasets import make_blobs, make_moons
 from sklearn.metrics import pairwise_distances
 
+from eigenlens.analysis.comparison import compare
+from eigenlens.analysis.compute import compute
+from eigenlens.analysis.recipes import build_recipe
+from eigenlens.analysis.reruns import check_structure
 from eigenlens.analysis.structure import Evidence, judge, shuffled
 from eigenlens.core.result import ignore_progress
-from eigenlens.datasets.sources import as_source
-from eigenlens.jobs.comparison import compare
-from eigenlens.jobs.compute import compute
-from eigenlens.jobs.recipes import build_recipe
-from eigenlens.jobs.structure import check_structure
-from eigenlens.jobs.tables import Tables
+from eigenlens.data.cache import TableCache
+from eigenlens.data.sources import as_source
 from support.manifolds import answers, as_near_as_kth, cloud
 
 
 def check(source, **options):
-    recipe, tables = build_recipe(as_source(source), options), Tables()
+    recipe, tables = build_recipe(as_source(source), options), TableCache()
     return check_structure(recipe, compute(recipe, tables=tables), ignore_progress, tables)
 
 
@@ -109,7 +109,7 @@ def test_a_copy_shuffles_each_column_among_the_rows_in_use():
     frame = labelled(np.arange(50.0)[:, None] ** [0.5, 1.5])
     frame.loc[3, "x0"], frame["half"] = np.nan, ["first"] * 25 + ["second"] * 25
     frame.index = [f"s{row % 40}" for row in range(50)]
-    recipe, tables = build_recipe(as_source(frame), {"label": "group", "include": ["half"]}), Tables()
+    recipe, tables = build_recipe(as_source(frame), {"label": "group", "include": ["half"]}), TableCache()
     plan, table = compute(recipe, tables=tables).plan, tables.read(recipe.reading)
     copy = shuffled(table, plan, False, np.random.default_rng(0)).frame
     assert copy.iloc[3].equals(table.frame.iloc[3])
@@ -130,7 +130,7 @@ def test_only_recipes_with_the_same_rows_and_preparation_are_ranked():
         {"method": "isomap", "metric": "cosine"},
     ]
     recipes = [build_recipe(as_source("wine"), each) for each in options]
-    standings = compare(recipes, ignore_progress, Tables())
+    standings = compare(recipes, ignore_progress, TableCache())
     assert [each.rank for each in standings] == [None, 2, 1, 2, None, None, None]
     raw, *_, fewer, failed, cosine = (str(each.remark) for each in standings)
     assert "prepared differently (Scaling)" in raw

@@ -6,7 +6,7 @@ from scipy.spatial.distance import pdist
 from sklearn.manifold import trustworthiness
 
 from eigenlens import project
-from eigenlens.core.rows import spell_rows
+from eigenlens.core.rows import format_rows
 
 
 def names(visitor):
@@ -106,7 +106,7 @@ def test_hover_and_selection_are_linked(visitor):
         mouse.move(*on_screen(visitor, 1, corner))
     mouse.up()
     visitor.settle()
-    assert visitor.link["selected"] == spell_rows(np.arange(50))
+    assert visitor.link["selected"] == format_rows(np.arange(50))
     # The selected rows are drawn last, over the faded ones.
     on_top = visitor.plot("graph._fullData.map(trace => Array.from(trace.customdata).slice(-50))", "compare")
     assert [sorted(rows) for rows in on_top] == [list(range(50))] * 2

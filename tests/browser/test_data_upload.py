@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from eigenlens.datasets.limits import MOST_BYTES
+from eigenlens.data.limits import MOST_BYTES
 from support.data_view import expect_cells, measurements, saved
 
 DROP = """text => {

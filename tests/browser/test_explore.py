@@ -7,7 +7,7 @@ from sklearn.datasets import load_iris, make_swiss_roll
 from sklearn.decomposition import PCA
 
 import eigenlens
-from eigenlens.reducers import methods
+from eigenlens.reducers.methods import methods
 
 IRIS = load_iris().data
 

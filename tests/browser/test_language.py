@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from eigenlens.datasets.builtin import BUILTINS
+from eigenlens.data.builtin import BUILTINS
 from eigenlens.lessons.course import LESSONS
 from support.visitor import Visitor
 from support.wording import EVERY_WORDING, english_in

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from eigenlens.datasets.uploads import is_upload_id
 from eigenlens.lessons.course import LESSONS
+from eigenlens.server.uploads.store import is_upload_id
 
 FIGURE = "JSON.stringify(graph.data)"
 UNSEEN_PIXELS = "pane => pane.scrollHeight - pane.clientHeight"

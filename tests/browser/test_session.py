@@ -5,7 +5,7 @@ import time
 import psutil
 import pytest
 
-from eigenlens.reducers import methods
+from eigenlens.reducers.methods import methods
 from support.tab import Tab
 
 ENDLESS = "dataset=digits&method=tsne&iterations=10000&perplexity=400&dims=3"

@@ -2,13 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from eigenlens.callbacks.advice import next_step
+from eigenlens.analysis.compute import compute
+from eigenlens.analysis.recipes import build_recipe
+from eigenlens.callbacks.explore.advice import next_step
 from eigenlens.core.result import ignore_progress
-from eigenlens.datasets.sources import as_source
-from eigenlens.jobs.compute import compute
-from eigenlens.jobs.recipes import build_recipe
-from eigenlens.jobs.tables import Tables
-from eigenlens.layouts.link import read_link
+from eigenlens.data.cache import TableCache
+from eigenlens.data.sources import as_source
+from eigenlens.server.url_state import parse_url
 from support.studies import gene_counts, questionnaire
 
 COUNTS = gene_counts(600, 12)[0]
@@ -20,7 +20,7 @@ def named(values):
 
 
 def offered(frame, link=""):
-    view, tables = read_link(link), Tables()
+    view, tables = parse_url(link), TableCache()
     recipe = build_recipe(as_source(frame), view.options)
     result = compute(recipe, ignore_progress, tables)
     return str(next_step(view, tables.read(recipe.reading), result, result.reduction.statistics))

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from eigenlens.callbacks.data_columns import find_columns, shortest_settings
+from eigenlens.callbacks.data.columns import find_columns, shortest_settings
 from eigenlens.core.table import Table
-from eigenlens.datasets.selection import roles_of
+from eigenlens.data.preprocessing.chosen_roles import roles_of
 
 NAMES = ["A1", "A10", "MT-CO1", "SMT-3", "time: s", "x, y", "[a]b", "O5"]
 

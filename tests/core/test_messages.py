@@ -6,7 +6,15 @@ from string import Formatter
 
 import pytest
 
-from eigenlens.core.messages import best_language, languages, listing, message, paragraph, plural, speaking
+from eigenlens.core.messages import (
+    best_language,
+    languages,
+    listing,
+    message,
+    paragraph,
+    plural,
+    use_language,
+)
 
 TOOL = runpy.run_path(str(Path(__file__).parents[2] / "docs" / "catalogues.py"))
 HAN = "[\u4e00-\u9fff]"
@@ -89,7 +97,7 @@ def test_a_message_from_a_worker_is_translated_where_it_is_shown():
         ("{count} constant features take no part in the model: {names}."),
     )
     sent = pickle.loads(pickle.dumps(plural(one, many, 3, names=listing(["{a}", message("Label"), "c"], 2))))
-    with speaking("zh"):
+    with use_language("zh"):
         assert str(sent) == "有 3 个特征为常数，未参与建模：{a}、标签，另有 1 个。"
     assert str(sent) == "3 constant features take no part in the model: {a}, Label and 1 more."
 
@@ -97,7 +105,7 @@ def test_a_message_from_a_worker_is_translated_where_it_is_shown():
 def test_only_english_puts_a_space_between_sentences():
     advice = [message("Use fewer rows."), message("Try degree 3.")]
     assert paragraph(advice) == "Use fewer rows. Try degree 3."
-    with speaking("zh"):
+    with use_language("zh"):
         assert paragraph(advice) == "请减少行数。可将次数设为 3。"
 
 
@@ -117,5 +125,5 @@ def test_the_first_wish_that_can_be_met_decides(wishes, language):
 def test_the_variable_sets_the_language_unless_a_visitor_has_their_own(monkeypatch):
     monkeypatch.setenv("EIGENLENS_LANG", "zh_CN")
     assert str(message("Perplexity")) == "困惑度"
-    with speaking("en"):
+    with use_language("en"):
         assert str(message("Perplexity")) == "Perplexity"

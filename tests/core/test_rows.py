@@ -5,18 +5,18 @@ from hypothesis import given, settings, strategies
 from sklearn.decomposition import PCA
 
 import eigenlens
-from eigenlens.core.rows import spell_rows
-from eigenlens.datasets.options import OMIT
+from eigenlens.core.rows import format_rows
+from eigenlens.data.options import OMIT
 
 
 @settings(derandomize=True, deadline=None)
 @given(strategies.sets(strategies.integers(0, 39)))
 def test_any_set_of_rows_survives_its_spelling(rows):
-    assert OMIT.positions(spell_rows(np.array(list(rows), int)), 40).tolist() == sorted(rows)
+    assert OMIT.positions(format_rows(np.array(list(rows), int)), 40).tolist() == sorted(rows)
 
 
 def test_runs_are_spelled_as_ranges_counted_from_one():
-    assert spell_rows(np.array([3, 16, 17, 18])) == "4,17-19"
+    assert format_rows(np.array([3, 16, 17, 18])) == "4,17-19"
 
 
 @pytest.mark.parametrize("wrong", ["0", "5-2", "x", "1.5", "151", "1-149"])

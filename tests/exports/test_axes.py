@@ -17,7 +17,7 @@ from eigenlens.cli import main
 
 KEPT = zscore(load_wine().data[20:], ddof=1)
 SCORES = PCA().fit_transform(KEPT)
-LOOKS = [({"x": 4, "y": 3}, [2, 3]), ({"dims": 3}, [0, 1, 2]), ({"z": 5}, [0, 1, 4])]
+DISPLAY_OPTIONS = [({"x": 4, "y": 3}, [2, 3]), ({"dims": 3}, [0, 1, 2]), ({"z": 5}, [0, 1, 4])]
 
 
 @pytest.fixture(autouse=True)
@@ -31,12 +31,12 @@ def assert_holds(table, axes):
     np.testing.assert_allclose(table[names].abs(), abs(SCORES[:, : len(names)]), atol=1e-9)
 
 
-@pytest.mark.parametrize("look, axes", LOOKS)
-def test_from_python(look, axes, tmp_path):
+@pytest.mark.parametrize("look, axes", DISPLAY_OPTIONS)
+def test_from_python(display, axes, tmp_path):
     p = eigenlens.project("wine", omit="1-20")
     before = p.quality()
     for ending in ("csv", "parquet", "xlsx", "tex", "html", "eigenlens"):
-        p.save(f"a.{ending}", **look)
+        p.save(f"a.{ending}", **display)
     eigenlens.load("a.eigenlens").save("again.csv")
     for table in (
         *map(pd.read_csv, ("a.csv", "again.csv")),
@@ -54,9 +54,9 @@ def test_from_python(look, axes, tmp_path):
     assert p.quality() == before and p.coordinates.shape[1] == 2
 
 
-@pytest.mark.parametrize("look, axes", LOOKS)
-def test_from_the_command_line(look, axes, capfd):
-    flags = [f"--{name}={value}" for name, value in look.items()]
+@pytest.mark.parametrize("look, axes", DISPLAY_OPTIONS)
+def test_from_the_command_line(display, axes, capfd):
+    flags = [f"--{name}={value}" for name, value in display.items()]
     assert main(["project", "wine", "--omit", "1-20", *flags]) == 0
     assert_holds(pd.read_csv(io.StringIO(capfd.readouterr().out)), axes)
 

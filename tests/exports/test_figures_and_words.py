@@ -32,11 +32,11 @@ def test_a_figure_has_its_own_legend_and_real_colours(awkward):
         ("spectral", {"edges": True, "color": "@error"}, "colorbar"),
     ],
 )
-def test_plotly_accepts_every_look(method, look, drawn):
+def test_plotly_accepts_every_look(method, display, drawn):
     p = eigenlens.project("wine", method)
-    figure = p.figure(**look)
+    figure = p.figure(**display)
     assert drawn in figure.to_json() and drawn not in p.figure().to_json()
-    assert figure.data[-1].type == ("scatter3d" if "dims" in look else "scatter")
+    assert figure.data[-1].type == ("scatter3d" if "dims" in display else "scatter")
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pytest
 
 import eigenlens
 from eigenlens import InputError
-from eigenlens.datasets import limits
+from eigenlens.data import limits
 from support.serving import run_command
 
 FIRST_VERSION = Path(__file__).parent / "frozen" / "version-1.eigenlens"
@@ -54,7 +54,7 @@ def test_it_reopens_as_it_was_without_running_the_method(awkward, method, option
     awkward.iloc[5, 0] = np.nan
     p = eigenlens.project(awkward, method, label="类别", **options)
     p.save(tmp_path / "a.eigenlens")
-    monkeypatch.delattr("eigenlens.jobs.compute.compute_afresh")
+    monkeypatch.delattr("eigenlens.analysis.compute.compute_afresh")
     back = eigenlens.load(tmp_path / "a.eigenlens")
     pd.testing.assert_frame_equal(back.coordinates, p.coordinates, check_exact=True)
     assert (back.notes, back.features, back.label, repr(back)) == (p.notes, p.features, p.label, repr(p))

@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import eigenlens
-from eigenlens.core.messages import speaking
+from eigenlens.core.messages import use_language
 from eigenlens.exports import script as scripts
 from eigenlens.exports import script_table
-from eigenlens.exports.source_code import comment, spell
-from eigenlens.reducers import methods
+from eigenlens.exports.source_code import comment, format
+from eigenlens.reducers.methods import methods
 from support.scripts import NUMBERS, TIDY, assert_every_source_repeats, assert_repeats, pasted, source_of
 
 RANDOM = np.random.default_rng(2)
@@ -249,7 +249,7 @@ def test_a_table_too_large_to_try_is_left_to_eigenlens(monkeypatch):
 
 @pytest.mark.parametrize("source, method, by", [("wine", "pca", "sklearn"), ("iris", "isomap", "eigenlens")])
 def test_the_script_has_the_axes_in_sight(source, method, by):
-    assert_repeats(eigenlens.project(source, method, omit="3-9"), by, look={"x": 3, "y": 4})
+    assert_repeats(eigenlens.project(source, method, omit="3-9"), by, display={"x": 3, "y": 4})
     assert pd.read_csv("exported.csv").columns[-1].endswith("4")
 
 
@@ -261,7 +261,7 @@ def test_a_saved_analysis_gives_its_stored_coordinates(path):
 
 def test_a_script_in_chinese_has_the_names_of_the_other_files():
     p = eigenlens.project("wine", "fa")
-    with speaking("zh"):
+    with use_language("zh"):
         assert "因子 2" in assert_repeats(p, by=None)
 
 
@@ -274,5 +274,5 @@ def test_users_text_stays_text(awkward, tmp_path):
 @settings(max_examples=100, derandomize=True)
 @given(st.text())
 def test_any_text_is_spelled_as_itself(words):
-    assert ast.literal_eval(spell([words] * 9)) == [words] * 9
+    assert ast.literal_eval(format([words] * 9)) == [words] * 9
     assert ast.parse("\n".join(comment(words))).body == []

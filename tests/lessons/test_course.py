@@ -7,7 +7,7 @@ import pytest
 import eigenlens
 from eigenlens.core.errors import InputError
 from eigenlens.core.parameters import Number
-from eigenlens.datasets.builtin import BUILTINS
+from eigenlens.data.builtin import BUILTINS
 from eigenlens.lessons.course import LESSONS, exhibit, outline
 from eigenlens.lessons.made_up import made_up_source
 from support.lessons import STEPS, TABLES, Shown, recipe_for, step_of

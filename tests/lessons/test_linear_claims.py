@@ -6,7 +6,7 @@ from pytest import approx
 from sklearn.datasets import load_iris, load_wine
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from eigenlens.datasets.builtin import BUILTINS
+from eigenlens.data.builtin import BUILTINS
 from support.lessons import claim, over_range
 
 IRIS, SPECIES = load_iris(return_X_y=True)

@@ -13,7 +13,7 @@ from sklearn.decomposition import PCA
 from sklearn.metrics.pairwise import rbf_kernel
 
 import eigenlens
-from eigenlens.datasets.builtin import BUILTINS
+from eigenlens.data.builtin import BUILTINS
 from support.lessons import claim, over_range
 
 IRIS, SPECIES = load_iris(return_X_y=True)

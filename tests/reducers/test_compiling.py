@@ -7,11 +7,11 @@ import time
 import numpy as np
 import pytest
 
-from eigenlens.reducers.common import compiling
-from eigenlens.reducers.common.threads import Team, in_spans
+from eigenlens.reducers.numerics import compiling
+from eigenlens.reducers.numerics.threads import ThreadPool, in_spans
 
 SCRIPT = """
-from eigenlens.reducers.common.compiling import kernel
+from eigenlens.reducers.numerics.compiling import kernel
 
 @kernel
 def double(number):
@@ -53,8 +53,8 @@ def test_a_team_runs_every_task_once_and_reports_on_the_callers_thread(size):
         time.sleep(0.001)
         counts[start:stop] += 1
 
-    with Team(lambda progress: reporters.add(threading.current_thread()), size) as team:
-        team.run(in_spans(count, 103, 5), compiling.COMPILING)
+    with ThreadPool(lambda progress: reporters.add(threading.current_thread()), size) as pool:
+        pool.run(in_spans(count, 103, 5), compiling.COMPILING)
         assert (counts == 1).all()
     assert reporters == {threading.current_thread()}
 
@@ -67,5 +67,5 @@ def test_a_helpers_failure_reaches_the_caller():
         if threading.current_thread() is not caller:
             raise MemoryError
 
-    with Team(size=2) as team, pytest.raises(MemoryError):
-        team.run([fail_in_the_helper] * 2)
+    with ThreadPool(size=2) as pool, pytest.raises(MemoryError):
+        pool.run([fail_in_the_helper] * 2)

@@ -12,11 +12,11 @@ from scipy.special import softmax, xlogy
 from scipy.stats import entropy
 from sklearn.manifold import ClassicalMDS
 
-from eigenlens.reducers.common import ties
-from eigenlens.reducers.common.copies import Copies
-from eigenlens.reducers.common.neighbors import nearest
-from eigenlens.reducers.common.threads import Team
-from eigenlens.reducers.tsne import repulsion
+from eigenlens.reducers.estimators.tsne import repulsion
+from eigenlens.reducers.numerics import ties
+from eigenlens.reducers.numerics.copies import Copies
+from eigenlens.reducers.numerics.neighbors import nearest
+from eigenlens.reducers.numerics.threads import ThreadPool
 from support.manifolds import answers, as_near_as_kth, assert_equal_up_to_sign, cloud, rounded
 from support.reductions import figures, notes, reduce
 
@@ -135,8 +135,8 @@ def test_repulsion_counts_each_pair_by_its_masses(heaviest, meshed, monkeypatch)
     masses = masses[repulsion.heavy_first(np.arange(1000), masses)]
     chosen = repulsion.Repulsion(points, masses).cheapest()
     assert isinstance(chosen, repulsion.ExactRepulsion) != meshed
-    with Team() as team:
-        team.run(chosen.tasks())
+    with ThreadPool() as pool:
+        pool.run(chosen.tasks())
     (forces, normaliser), w = chosen.result(), 1 / (1 + cdist(points, points, "sqeuclidean")) - np.eye(1000)
     expected = (w**2 @ masses)[:, None] * points - (w**2 * masses) @ points
     assert np.linalg.norm(forces - expected) < (0.04 if meshed else 1e-4) * np.linalg.norm(expected)

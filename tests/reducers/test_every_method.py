@@ -11,7 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.parameters import Choice, Number
-from eigenlens.reducers import methods
+from eigenlens.reducers.methods import methods
 from support.manifolds import answers, rounded
 from support.reductions import notes, posed, reduce
 

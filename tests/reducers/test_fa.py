@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from eigenlens.projection import project
-from eigenlens.reducers.fa import extraction
-from eigenlens.reducers.fa.parallel import large_noise_spectrum, noise_spectrum
-from eigenlens.reducers.fa.rotation import varimax
+from eigenlens.api import project
+from eigenlens.reducers.estimators.fa import extraction
+from eigenlens.reducers.estimators.fa.rotation import varimax
+from eigenlens.reducers.methods.fa.parallel import large_noise_spectrum, noise_spectrum
 from support.r_results import from_r, results, survey, tables
 from support.reductions import assert_same_up_to_sign, extras, figures, flips, notes, reduce
 

@@ -3,7 +3,7 @@ import pytest
 from sklearn.decomposition import FastICA
 
 from eigenlens.core.errors import InputError
-from eigenlens.reducers import ica
+from eigenlens.reducers.methods import ica
 from support.reductions import figures, notes, reduce
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -11,7 +11,7 @@ from sklearn.neighbors import kneighbors_graph
 
 import eigenlens
 from eigenlens.core.result import ignore_progress
-from eigenlens.reducers.common.paths import shortest_paths
+from eigenlens.reducers.numerics.paths import shortest_paths
 from support.manifolds import STACKLOSS, assert_equal_up_to_sign, cloud, note_with, raw
 
 ROLL = make_swiss_roll(600, random_state=3)[0]

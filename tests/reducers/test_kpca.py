@@ -10,9 +10,9 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 import eigenlens
 from eigenlens.core.settings import Settings
-from eigenlens.datasets.builtin import BUILTINS
-from eigenlens.reducers.common.eigenpairs import leading_eigenpairs
-from eigenlens.reducers.kpca import METHOD, routes
+from eigenlens.data.builtin import BUILTINS
+from eigenlens.reducers.methods.kpca import METHOD, solver
+from eigenlens.reducers.numerics.eigenpairs import leading_eigenpairs
 from support.manifolds import STACKLOSS, assert_equal_up_to_sign, cloud, note_with, raw
 
 KERNELS = [
@@ -37,8 +37,8 @@ FROM_R = [
 @pytest.fixture
 def early_landmarks(monkeypatch):
     """The routes of a huge table, on one that is small enough to solve exactly too."""
-    monkeypatch.setattr(routes, "EXACT_IF_NEEDED_ROWS", 0)
-    monkeypatch.setattr(routes, "LANDMARKS", (60, 150, 400))
+    monkeypatch.setattr(solver, "EXACT_IF_NEEDED_ROWS", 0)
+    monkeypatch.setattr(solver, "LANDMARKS", (60, 150, 400))
 
 
 def suggested_gamma(sentence):
@@ -188,7 +188,7 @@ def test_a_narrower_kernel_gets_more_landmarks_and_then_a_refusal(early_landmark
 def test_a_kernel_that_defeats_landmarks_is_solved_whole_where_that_fits(monkeypatch):
     values = cloud(1200)
     exact = raw(values, "kpca", gamma=10)
-    monkeypatch.setattr(routes, "ALWAYS_EXACT_ROWS", 0)
+    monkeypatch.setattr(solver, "ALWAYS_EXACT_ROWS", 0)
     found = raw(values, "kpca", gamma=10)
     assert note_with(found, "single precision")
     np.testing.assert_allclose(found.spectrum[:5], exact.spectrum[:5], 1e-5)

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from eigenlens.reducers.common import neighbor_cells
-from eigenlens.reducers.common.neighbors import EXACT_ROWS, METRICS, exact_neighbors, nearest
+from eigenlens.reducers.numerics import neighbor_cells
+from eigenlens.reducers.numerics.neighbors import EXACT_ROWS, METRICS, exact_neighbors, nearest
 
 pytestmark = pytest.mark.filterwarnings("error")
 LARGE = EXACT_ROWS + 500
@@ -170,7 +170,7 @@ def test_a_search_can_be_cancelled_and_leaves_nothing_behind(rows):
 
 def test_a_small_search_does_not_import_numba():
     script = (
-        "import sys, numpy; from eigenlens.reducers.common.neighbors import nearest;"
+        "import sys, numpy; from eigenlens.reducers.numerics.neighbors import nearest;"
         "nearest(numpy.eye(50), 3); sys.exit('numba' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

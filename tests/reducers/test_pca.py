@@ -8,9 +8,9 @@ import pytest
 from scipy.linalg import hadamard
 
 from eigenlens.core.errors import InputError
-from eigenlens.reducers.common import axes as axes_module
-from eigenlens.reducers.common.axes import axes_of_moments, axes_of_table
-from eigenlens.reducers.common.moments import Moments
+from eigenlens.reducers.numerics import axes as axes_module
+from eigenlens.reducers.numerics.axes import axes_of_moments, axes_of_table
+from eigenlens.reducers.numerics.moments import Moments
 from support.r_results import from_r, tables
 from support.reductions import assert_same_up_to_sign, extras, figures, notes, reduce
 

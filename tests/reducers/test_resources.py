@@ -8,10 +8,10 @@ import numpy  # noqa: F401 (it brings BLAS)
 import psutil
 import pytest
 
+from eigenlens.core import memory
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
-from eigenlens.reducers.common import memory
-from eigenlens.reducers.common.blas import blas_libraries, serial_blas
+from eigenlens.reducers.numerics.blas import blas_libraries, serial_blas
 
 MB = 10**6
 CONTAINERS = {

@@ -9,11 +9,11 @@ from scipy.stats import spearmanr
 from sklearn.datasets import make_swiss_roll
 
 import eigenlens
-from eigenlens.datasets.builtin import BUILTINS
-from eigenlens.datasets.sources import as_source
-from eigenlens.jobs.compute import compute
-from eigenlens.jobs.recipes import build_recipe
-from eigenlens.reducers.common import joining
+from eigenlens.analysis.compute import compute
+from eigenlens.analysis.recipes import build_recipe
+from eigenlens.data.builtin import BUILTINS
+from eigenlens.data.sources import as_source
+from eigenlens.reducers.methods import joining
 from support.manifolds import adjacency, assert_equal_up_to_sign, cloud, islands, note_with, raw
 
 

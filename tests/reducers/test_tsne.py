@@ -10,10 +10,11 @@ from sklearn.datasets import load_digits, load_iris, make_blobs
 from sklearn.manifold import TSNE
 
 from eigenlens.core.errors import InputError
-from eigenlens.reducers import methods
-from eigenlens.reducers.common import neighbor_cells
-from eigenlens.reducers.tsne import MOST_ROWS_IN_3D, repulsion
-from eigenlens.reducers.tsne.embedding import recorded_steps
+from eigenlens.reducers.estimators.tsne import repulsion
+from eigenlens.reducers.methods import methods
+from eigenlens.reducers.methods.tsne import MOST_ROWS_IN_3D
+from eigenlens.reducers.methods.tsne.embedding import recorded_steps
+from eigenlens.reducers.numerics import neighbor_cells
 from support.reductions import figures, notes, posed, reduce
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -5,9 +5,9 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits
 
-from eigenlens.datasets.sources import as_source
-from eigenlens.jobs.compute import compute
-from eigenlens.jobs.recipes import build_recipe
+from eigenlens.analysis.compute import compute
+from eigenlens.analysis.recipes import build_recipe
+from eigenlens.data.sources import as_source
 from support.manifolds import answers, as_near_as_kth, cloud, islands, note_with, raw, rounded
 from support.scripts import assert_every_source_repeats
 

@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 import eigenlens
-from eigenlens.datasets import preparation
-from eigenlens.jobs import compute
-from eigenlens.reducers import methods
+from eigenlens.analysis import compute
+from eigenlens.data.preprocessing import preparation
+from eigenlens.reducers.methods import methods
 
 RELEASE = Path(__file__).parent / "0.1.0"
 EXPECTED = json.loads((RELEASE / "expected.json").read_text(encoding="utf-8"))

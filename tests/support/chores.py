@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
+from eigenlens.analysis.tasks import Task
 from eigenlens.core.errors import InputError
+from eigenlens.core.memory import free_memory
 from eigenlens.core.messages import message
 from eigenlens.core.recipe import Reading
 from eigenlens.core.result import Progress
-from eigenlens.jobs.job import Task
-from eigenlens.reducers.common.memory import free_memory
 
 
 @dataclass(frozen=True)

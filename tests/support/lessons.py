@@ -5,15 +5,15 @@ import itertools
 
 import numpy as np
 
+from eigenlens.analysis.recipes import build_recipe
 from eigenlens.core.parameters import Number
 from eigenlens.core.settings import Settings
-from eigenlens.datasets.sources import as_source
-from eigenlens.jobs.recipes import build_recipe
-from eigenlens.jobs.tables import Tables
+from eigenlens.data.cache import TableCache
+from eigenlens.data.sources import as_source
 from eigenlens.lessons.course import LESSONS, Attempt, exhibit, outline
 
 STEPS = [(name, number) for name, lesson in LESSONS.items() for number in range(1, len(lesson.steps) + 1)]
-TABLES = Tables()
+TABLES = TableCache()
 
 
 def step_of(lesson, number):

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from eigenlens.analysis.compute import build_problem
+from eigenlens.analysis.recipes import build_recipe
 from eigenlens.core.recipe import Source
 from eigenlens.core.result import ignore_progress
 from eigenlens.core.table import Prepared, Table
-from eigenlens.jobs.compute import pose
-from eigenlens.jobs.recipes import build_recipe
-from eigenlens.reducers import methods
+from eigenlens.reducers.methods import methods
 
 
 class Unchanged:
@@ -46,7 +46,7 @@ def posed(method, values, groups=None, label_values=None, report=ignore_progress
         steps=Unchanged(),
     )
     recipe = build_recipe(Source("memory", "matrix"), {"method": method, **options})
-    return pose(recipe, report, OneMatrix(data))
+    return build_problem(recipe, report, OneMatrix(data))
 
 
 def reduce(method, values, groups=None, **options):

@@ -13,11 +13,11 @@ NUMBERS = (_RANDOM.gamma(2, size=(30, 4)) @ _RANDOM.uniform(1, 900, (4, 4))).rou
 TIDY = pd.DataFrame(NUMBERS, [f"s{row}" for row in range(30)], list("abcd")).assign(kind=list("xyz") * 10)
 
 
-def assert_repeats(projection, by="sklearn", look=None, **variables):
+def assert_repeats(projection, by="sklearn", display=None, **variables):
     """The script gives the CSV file's coordinates, signs and all. Returns its code."""
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        projection.save("exported.py", **look or {})
-    projection.save("exported.csv", **look or {})
+        projection.save("exported.py", **display or {})
+    projection.save("exported.csv", **display or {})
     code = Path("exported.py").read_text("utf-8")
     assert by is None or ("import eigenlens" in code) == ("Eigenlens computes it" in code) == (
         by == "eigenlens"

@@ -12,7 +12,7 @@ TABLE = "name,Zinc,Iron,Lead\n" + "".join(f"n{i},{i % 7}.5,{i * i},{i % 3}.1\n" 
 
 class Tab:
     def __init__(self, url, query=""):
-        self.url, self.viewer, self.ticket, self.session = url, secrets.token_hex(4), 0, requests.Session()
+        self.url, self.tab_id, self.ticket, self.session = url, secrets.token_hex(4), 0, requests.Session()
         self.session.trust_env = False
         self.arrival = self.get(f"?{query}")
 
@@ -20,7 +20,7 @@ class Tab:
         return self.session.get(f"{self.url}/{path}", timeout=90, **options)
 
     def post(self, path, link="", headers=None, **more):
-        asked = {"link": f"?{link}", "viewer": self.viewer, "ticket": self.ticket, **more}
+        asked = {"link": f"?{link}", "viewer": self.tab_id, "ticket": self.ticket, **more}
         return self.session.post(f"{self.url}/{path}", json=asked, headers=headers, timeout=90)
 
     def ask(self, link, on_trial=False):

@@ -2,10 +2,10 @@
 
 import re
 
-from eigenlens.datasets.builtin import BUILTINS
-from eigenlens.datasets.sources import as_source
-from eigenlens.jobs.recipes import build_recipe
-from eigenlens.jobs.tables import Tables
+from eigenlens.analysis.recipes import build_recipe
+from eigenlens.data.builtin import BUILTINS
+from eigenlens.data.cache import TableCache
+from eigenlens.data.sources import as_source
 
 NAMES = """Eigenlens English Excel Python Parquet Flickr danielbuechele scikit learn Shift Big Windows Mac
     Isomap Sigmoid Promax Oblimin Bartlett Kaiser Pearson Spearman Shepard Wilks Cohen Tucker Lewis Kruskal
@@ -26,7 +26,7 @@ def words(wording):
 
 def words_of_builtins():
     """The names of their columns and groups are data, which links and scripts refer to."""
-    frames = [Tables().read(build_recipe(as_source(name), {}).reading).frame for name in BUILTINS]
+    frames = [TableCache().read(build_recipe(as_source(name), {}).reading).frame for name in BUILTINS]
     names = [(*frame.columns, *frame.select_dtypes("category").stack().unique()) for frame in frames]
     return words(" ".join(str(name) for each in names for name in each))
 

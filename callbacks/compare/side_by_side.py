@@ -1,0 +1,172 @@
+"""The Compare view: chosen recipes side by side, every method, or the structure check."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from eigenlens.analysis.recipes import METHOD
+from eigenlens.callbacks.compare.panel_recipes import (
+    FEWEST_PANELS,
+    LETTERS,
+    USUAL_METHODS,
+    edited,
+    of_the_table,
+    panel_views,
+    pinned,
+    settings_of,
+    spelled_out,
+)
+from eigenlens.callbacks.compare.structure_check import show_check
+from eigenlens.callbacks.context import RequestContext, Scene
+from eigenlens.callbacks.explore.picture import selected_rows
+from eigenlens.callbacks.panel_runs import (
+    draw,
+    first_planned,
+    in_explore,
+    notes_of,
+    run_panels,
+    show_legend,
+    with_options,
+)
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import text
+from eigenlens.layouts import compare, explore, html
+from eigenlens.layouts.compare import EDITED_KEY, MODE, RANK_BY, SLOW_TO_START
+from eigenlens.layouts.components.controls import Node
+from eigenlens.layouts.components.panels import Panel, arranged
+from eigenlens.reducers.methods import methods
+from eigenlens.server.url_state import UrlState
+
+
+def show_compare(context: RequestContext, scene: Scene) -> None:
+    values = context.state.values
+    mode, by = (each.parse(values.get(each.name, each.default)) for each in (MODE, RANK_BY))
+    scene.shape |= {"compare": mode, "editing": ""}
+    scene.panes["compare-tools"] = compare.tools(mode)
+    if mode == "check":
+        show_check(context, scene)
+    else:
+        (_every_method if mode == "all" else _side_by_side)(context, scene, by)
+
+
+def _side_by_side(context: RequestContext, scene: Scene, by: str) -> None:
+    state, states = context.state, panel_views(context.state)
+    active = edited(state, list(states))
+    scene.subject, scene.shape["editing"] = _as_edited(states[active]), active
+    panels = dict(zip(states, run_panels(context, list(states.values()), by), strict=True))
+    scene.take_plan(context.workspace, panels[active].job)
+    _refuse_if_all_fail([panels[active], *panels.values()])
+    cards = [
+        compare.card(
+            panel,
+            settings_of(state, panel),
+            in_explore(state, panel.state, **pinned(state, panels, panel)),
+            letter,
+            edited=letter == active,
+            others="".join(panels).replace(letter, "") if len(panels) > FEWEST_PANELS else "",
+        )
+        for letter, panel in panels.items()
+    ]
+    hint = text(
+        "Click a panel’s name to edit it. Scroll to zoom. Draw around points to select them in all panels."
+    )
+    titled = {letter.upper(): panel for letter, panel in panels.items()}
+    _show(context, scene, "panels", titled, _additions(state, states), hint)
+    scene.panes["compare-panels"] = arranged(cards)
+    rows = [(compare.name_of(panel, letter), panel) for letter, panel in panels.items()]
+    scene.panes["compare-findings"] = compare.table(sorted(rows, key=lambda row: _place(row[1])), by)
+
+
+def _every_method(context: RequestContext, scene: Scene, by: str) -> None:
+    """All are scored and listed, and the best are drawn."""
+    state = context.state
+    states = [with_options(state, of_the_table(state) | {METHOD.name: name}) for name in methods()]
+    everyone = sorted(run_panels(context, states, by, scores_first=True, postponed=SLOW_TO_START), key=_place)
+    scene.take_plan(context.workspace, first_planned(everyone))
+    awaited = [panel for panel in everyone if panel.state.method.name not in SLOW_TO_START]
+    _refuse_if_all_fail(awaited)
+    shown = _distinct([panel for panel in everyone if not panel.error])[: len(LETTERS)]
+    chosen = spelled_out(state, dict(zip(LETTERS, (panel.state for panel in shown), strict=False)))
+    keep = compare.link(text("Edit these panels"), state.href(**chosen | {MODE.name: None, EDITED_KEY: None}))
+    hint = text("Each method ran with its defaults. The best are drawn, less any that repeats another.")
+    titled = {str(panel.state.method.title): panel for panel in shown}
+    _show(context, scene, "all", titled, [keep] if len(shown) >= FEWEST_PANELS else [], hint)
+    done = sum(bool(panel.error or panel.standing.quality or panel.standing.remark) for panel in awaited)
+    scene.status = "ready" if done == len(awaited) else "running"
+    scene.saying = text("{done} of {total} methods scored", done=done, total=len(everyone))
+    links = {panel: in_explore(state, panel.state, **{MODE.name: None}) for panel in everyone}
+    scene.panes["compare-panels"] = arranged(
+        [compare.card(panel, _rank_in_words(panel), links[panel]) for panel in shown]
+    )
+    rows = [(html.A(compare.name_of(panel), href=links[panel]), panel) for panel in everyone]
+    scene.panes["compare-findings"] = compare.table(rows, by)
+
+
+def _show(
+    context: RequestContext,
+    scene: Scene,
+    mode: str,
+    titled: dict[str, Panel],
+    actions: list[Node],
+    hint: str,
+) -> None:
+    panels = list(titled.values())
+    draw(context, scene, "compare", panels)
+    job = first_planned(panels)
+    selected = selected_rows(context.state, context.workspace.table(job.task.argument.reading)) if job else ()
+    tools = [compare.selection(len(selected)), *actions, show_legend(context, scene, "compare", job)]
+    scene.panes["compare-tools"] = compare.tools(mode, tools)
+    scene.panes["compare-notes"] = explore.report(None, [*notes_of(list(titled), panels), hint])
+
+
+def _as_edited(own: UrlState) -> UrlState:
+    """What panel A takes from Explore is its starting point, so the left pane offers no reset for it."""
+    deciding = {METHOD.name, *(name for parameter in own.method.parameters for name in parameter.when)}
+    given = {
+        name: value
+        for name, value in own.options.items()
+        if name in deciding or own.prefix + name in own.link
+    }
+    return replace(own, options=of_the_table(own) | given)
+
+
+def _refuse_if_all_fail(panels: Sequence[Panel]) -> None:
+    if (error := panels[0].error) and all(panel.error for panel in panels):
+        key = f"{panels[0].state.prefix}{error.setting}"
+        raise InputError(error.message, key if key in panels[0].state.link else error.setting)
+
+
+def _additions(state: UrlState, states: dict[str, UrlState]) -> list[Node]:
+    """A new panel gets a method that is not yet shown, or the recipe that Explore has moved on to."""
+    if len(states) == len(LETTERS):
+        return []
+    letter = next(each for each in LETTERS if each not in states)
+    method = next(name for name in USUAL_METHODS if all(own.method.name != name for own in states.values()))
+    offers = {text("Add a panel"): with_options(state, of_the_table(state) | {METHOD.name: method})}
+    explored = with_options(state, state.options)
+    if METHOD.name in state.link and all(own.options != explored.options for own in states.values()):
+        offers[text("Add Explore’s")] = explored
+    return [
+        compare.link(label, state.href(**spelled_out(state, states | {letter: own}) | {EDITED_KEY: letter}))
+        for label, own in offers.items()
+    ]
+
+
+def _place(panel: Panel) -> tuple[float, ...]:
+    return panel.standing.rank or math.inf, bool(panel.error), not panel.standing.quality, not panel.finished
+
+
+def _distinct(panels: Sequence[Panel]) -> list[Panel]:
+    """Equal scores throughout mean the same picture, as from PCA and incremental PCA."""
+    firsts: dict[object, Panel] = {}
+    for panel in panels:
+        quality = panel.standing.quality
+        firsts.setdefault(
+            tuple(f"{each:.5f}" for each in quality.scores.values()) if quality else panel, panel
+        )
+    return list(firsts.values())
+
+
+def _rank_in_words(panel: Panel) -> str:
+    standing = panel.standing
+    return text("Rank {rank}", rank=standing.rank) if standing.rank else str(standing.remark or "")

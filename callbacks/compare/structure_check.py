@@ -1,0 +1,92 @@
+"""The structure check: Explore's picture beside other seeds and shuffled copies."""
+
+from eigenlens.analysis.compute import compute
+from eigenlens.analysis.reruns import Rerun, conclude, reruns, run_trial
+from eigenlens.analysis.scoring import as_shown
+from eigenlens.analysis.structure import is_supervised
+from eigenlens.analysis.tasks import Task
+from eigenlens.callbacks.context import RequestContext, Scene
+from eigenlens.callbacks.explore.picture import axes_of, explore_recipe
+from eigenlens.callbacks.panel_runs import cloud_of, show_legend
+from eigenlens.core.messages import Message, listing, message, plural, text
+from eigenlens.figures.marks import Cloud
+from eigenlens.figures.scatter import panels
+from eigenlens.layouts import compare, explore
+from eigenlens.layouts.compare import structure_check
+from eigenlens.layouts.components.controls import Node
+from eigenlens.layouts.components.panels import arranged
+from eigenlens.server.jobs.job import Job
+
+COPIES_SHOWN = 3
+
+
+def show_check(context: RequestContext, scene: Scene) -> None:
+    state = context.state
+    recipe = explore_recipe(context)
+    [real] = context.run(Task(compute, recipe))
+    scene.take_plan(context.workspace, real)
+    if real.error:
+        raise real.error
+    scene.panes["compare-findings"] = structure_check.pending()
+    if not real.finished:
+        scene.saying = explore.working(real.progress)
+        scene.panes["compare-panels"] = arranged([structure_check.card(text("Your data"), "", real, "real")])
+        scene.figures["compare"] = None
+        return
+
+    result = real.result
+    axes = axes_of(state, result.plan, result.reduction.coordinates.shape[1])
+    runs = reruns(as_shown(recipe, result, axes.components))
+    shown = [run for run in runs if (run.copy or 0) < COPIES_SHOWN]
+    jobs = context.run(*(Task(run_trial, run) for run in runs))
+    done = sum(job.finished for job in jobs)
+    scene.saying = text("{done} of {total} runs done", done=done, total=len(jobs))
+    notes: list[Message] = [*result.notes]
+    if not is_supervised(result.reduction):
+        notes.append(
+            message("A copy keeps each column’s values, so a gap within one column shows there too.")
+        )
+    if done == len(jobs):
+        scene.status = "ready"
+        verdict = conclude(runs, [job.error or job.result for job in jobs])
+        scene.panes["compare-findings"] = structure_check.verdict(verdict)
+        notes += verdict.notes
+    if failed := [job.error.message for job in jobs if job.error]:
+        notes.append(
+            plural(
+                "{count} run failed and is not counted. {reason}",
+                "{count} runs failed and are not counted. {reason}",
+                len(failed),
+                reason=failed[0],
+            )
+        )
+    pairs = list(zip(shown, jobs, strict=False))
+    # A trial's columns are in the components' order, and the panels are flat.
+    drawn = [sorted(set(axes.components)).index(each) for each in axes.components[:2]]
+    names = str(listing(axes.options[number] for number in axes.chosen[:2]))
+    if len(axes.components) > 2:
+        notes.append(message("The check judges all three axes; the panels show the first two."))
+    scene.figures["compare"] = panels([_cloud(context, run, job, drawn) for run, job in pairs])
+    scene.panes["compare-panels"] = arranged([_card(run, job, names) for run, job in pairs])
+    back = compare.link(text("Back to Explore"), state.href(**dict.fromkeys(("view", compare.MODE.name))))
+    scene.panes["compare-tools"] = compare.tools(
+        "check", [back, show_legend(context, scene, "compare", real)]
+    )
+    scene.panes["compare-notes"] = explore.report(None, notes)
+
+
+def _cloud(context: RequestContext, run: Rerun, job: Job, drawn: list[int]) -> Cloud | None:
+    if job.result is None:
+        return None
+    picture = job.result.picture[:, [at for at in drawn if at < job.result.picture.shape[1]] or [0]]
+    return cloud_of(context, context.state, run.about.recipe, job.result.plan, picture)
+
+
+def _card(run: Rerun, job: Job, axes: str) -> Node:
+    if run.copy is not None:
+        by_label = is_supervised(run.about.result.reduction)
+        how = text("The label shuffled") if by_label else text("Each column shuffled")
+        return structure_check.card(text("Copy {number}", number=run.copy + 1), how, job, "copy")
+    if run.seed is not None:
+        return structure_check.card(text("Your data"), text("With seed {seed}", seed=run.seed), job, "real")
+    return structure_check.card(text("Your data"), axes, job, "real")

@@ -1,0 +1,137 @@
+"""One request of the page, and the scene that answers it."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from eigenlens.analysis.recipes import build_recipe
+from eigenlens.analysis.tasks import Task
+from eigenlens.core.errors import InputError
+from eigenlens.core.recipe import Recipe, Source
+from eigenlens.core.result import Plan
+from eigenlens.core.table import Table
+from eigenlens.figures.common import Figure
+from eigenlens.figures.density import Window
+from eigenlens.layouts.components.controls import Node
+from eigenlens.server.jobs.job import Job, TransientError
+from eigenlens.server.url_state import UrlState
+from eigenlens.server.workspace import Workspace
+
+# Quick work is answered in one reply. Slower work is reported at this pace.
+SECONDS_TO_WAIT = 0.25
+# When many wait, each hears less often, so that the server has time for everyone's clicks.
+REPORTS_A_SECOND, LONGEST_WAIT = 8, 2
+
+
+@dataclass
+class Scene:
+    """What the page should show. A pane or a figure that it does not name stays as it is."""
+
+    status: Literal["running", "ready", "error"] = "running"
+    saying: Node = None
+    panes: dict[str, Node] = field(default_factory=dict)
+    figures: dict[str, Figure | None] = field(default_factory=dict)
+    """By the plot's id. None empties the plot."""
+    shape: dict[str, str] = field(default_factory=dict)
+    """Data attributes for the page's root, from which the style sheet arranges it."""
+    frames: int = 0
+    """How many frames of the run can be played."""
+    subject: UrlState | None = None
+    """The view that the left pane edits, where that is one part of the link."""
+    table: Table | None = None
+    plan: Plan | None = None
+    planned_method: str | None = None
+    """The method whose parameters the plan holds. It need not be the one that the link names."""
+    varied: Sequence[str] = ()
+    error: InputError | None = None
+
+    def take_plan(self, workspace: Workspace, job: Job | None) -> None:
+        """The left pane shows what this projection works on, as soon as that is known."""
+        if job and job.plan:
+            self.plan, self.table = job.plan, workspace.table(job.task.argument.reading)
+            self.planned_method = job.task.argument.method
+
+
+@dataclass
+class RequestContext:
+    """One request of one browser tab: its link, and the work that the answer needs."""
+
+    workspace: Workspace
+    state: UrlState
+    tab_id: str = ""
+    """The browser tab."""
+    ticket: int = 0
+    """It rises with each of the viewer's choices."""
+    drawn: bool = False
+    """The page already shows this choice's final picture."""
+    window: Window | None = None
+    """What the user zoomed to, where the picture depends on it."""
+    more_to_come: bool = False
+    """Some `later` task is still open, so the page should ask again."""
+    _tasks: list[Task] = field(default_factory=list)
+    _later: set[Task] = field(default_factory=set)
+    _began: float = field(default_factory=time.monotonic)
+
+    @property
+    def dataset(self) -> str:
+        return str(self.state.display["dataset"] or self.workspace.opening)
+
+    def sources(self) -> tuple[Source, Source | None]:
+        """The table, and the one that annotates it."""
+        source, annotations = self.workspace.source, self.state.display["annotations"]
+        return source(self.dataset), source(annotations) if annotations else None
+
+    def recipe(self, options: Mapping[str, Any]) -> Recipe:
+        source, annotations = self.sources()
+        return build_recipe(source, options, annotations)
+
+    def run(self, *tasks: Task) -> list[Job]:
+        """The jobs that the picture needs, as they stand after a short wait."""
+        self._later.difference_update(tasks)
+        jobs = self._want(tasks)
+        if not all(job.finished for job in jobs):
+            self.drop_other_work()
+        # A single run is shown from its first frame.
+        filming = len(jobs) == 1 and not jobs[0].frames
+        self._wait(lambda: all(job.finished for job in jobs) or (filming and bool(jobs[0].frames)))
+        # Copies, since the jobs go on in other threads.
+        return [replace(job) for job in jobs]
+
+    def later(self, task: Task) -> Job | None:
+        """The task's job once it has finished. It starts after the picture is drawn, never before."""
+        if self.drawn or self.workspace.runner.find(task):
+            if task not in self._tasks:
+                self._later.add(task)
+            try:
+                [job] = self._want([task])
+            except TransientError as busy:
+                return Job(task, finished=True, error=busy)
+            if self._wait(lambda: job.finished) if self.drawn else job.finished:
+                return job
+        self.more_to_come = True
+        return None
+
+    def drop_other_work(self) -> None:
+        """Cancels whatever this viewer wanted before and has not asked for again."""
+        self.workspace.runner.want(self.tab_id, self.ticket, self._tasks, later=self._later)
+
+    def _want(self, tasks: Sequence[Task]) -> list[Job]:
+        jobs = self.workspace.runner.want(self.tab_id, self.ticket, tasks, only=False, later=self._later)
+        self._tasks += tasks
+        return jobs
+
+    def _wait(self, until: Callable[[], bool]) -> bool:
+        if until():
+            return True
+        runner = self.workspace.runner
+        seconds = min(max(SECONDS_TO_WAIT, runner.tabs_waiting / REPORTS_A_SECOND), LONGEST_WAIT)
+        left = max(0, self._began + seconds - time.monotonic())
+        runner.wait(lambda: until() or runner.superseded(self.tab_id, self.ticket), left)
+        return until()
+
+
+Changes = Mapping[str, str | None]
+"""New values for keys of the link. None drops a key."""
+Command = Callable[[RequestContext, Any], Changes]
+"""Turns a gesture into changes of the link, where the browser cannot work them out."""

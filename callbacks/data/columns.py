@@ -1,0 +1,163 @@
+"""Finding columns by name, and turning a change of their roles into the shortest link."""
+
+import fnmatch
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from eigenlens.analysis.recipes import build_reading
+from eigenlens.callbacks.context import Changes, Command, RequestContext
+from eigenlens.callbacks.data.file_pair import open_pair
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import message
+from eigenlens.core.parameters import Names
+from eigenlens.core.recipe import Reading
+from eigenlens.core.table import Role, Table
+from eigenlens.data.inference.names import tidy_name
+from eigenlens.data.options import PREPARATION
+from eigenlens.data.preprocessing.chosen_roles import roles_of
+from eigenlens.layouts.data.data_table import kinds_of
+from eigenlens.server.url_state import AXES, UrlState
+
+LISTS = {each.name: each for each in PREPARATION if isinstance(each, Names)}
+OUT_OF_DATE = message("These are no longer the table’s columns. Reload the page, and choose again.")
+EDITS: Mapping[str, Role] = {
+    "feature": "feature",
+    "keep": "feature",
+    "label": "label",
+    "annotation": "annotation",
+    "off": "annotation",
+}
+
+
+def reading_of(context: RequestContext) -> Reading:
+    source, annotations = context.sources()
+    return build_reading(source, context.state.options, annotations)
+
+
+def find_columns(names: Sequence[str], query: str, table: Table | None = None) -> list[str]:
+    """By their names, or by the titles that `table` shows for them."""
+    found = _places_found(names, query)
+    if table and table.titles:
+        found |= _places_found(list(map(table.title, names)), query)
+    return [names[place] for place in sorted(found)]
+
+
+def _places_found(names: Sequence[str], query: str) -> set[int]:
+    """The names that contain `query`. Failing those, it lists names, patterns (MT-*) and ranges (A1:O5)."""
+    folded, query = [name.casefold() for name in names], query.strip().casefold()
+    found = {place for place, name in enumerate(folded) if query in name}
+    if not found:
+        places, patterns = {name: place for place, name in enumerate(folded)}, []
+        for term in re.split(r"\s*[,;，、]\s*", query):
+            ends = [
+                places.get(end.strip(), -1) for end in ([term] if term in places else re.split("[:：]", term))
+            ]
+            if min(ends) >= 0:
+                found.update(range(min(ends), max(ends) + 1))
+            elif "*" in term:
+                patterns.append(fnmatch.translate(term.replace("[", "[[]")))
+        if patterns:
+            pattern = re.compile("|".join(patterns))
+            found.update(place for place, name in enumerate(folded) if pattern.match(name))
+    return found
+
+
+def role_settings(state: UrlState, table: Table) -> tuple[dict[str, Any], list[str]]:
+    """The link's choice of roles, and apart from it the names that this table does not have."""
+    settings: dict[str, Any] = {}
+    stale: list[str] = []
+
+    def known(names: Sequence[str]) -> tuple[str, ...]:
+        tidy = [name if name in table.roles else tidy_name(name) for name in names]
+        stale.extend(name for name in tidy if name not in table.roles)
+        return tuple(name for name in tidy if name in table.roles)
+
+    for key, parameter in LISTS.items():
+        if key in state.options:
+            names = parameter.parse(state.options[key])
+            if (kept := known(names)) or not names:
+                settings[key] = kept
+    if (label := state.options.get("label")) == "" or (label and known([label])):
+        settings["label"] = label
+    return settings, stale
+
+
+def format_settings(settings: Mapping[str, Any]) -> dict[str, str | None]:
+    lists = {key: each.format(settings[key]) if key in settings else None for key, each in LISTS.items()}
+    return lists | {"label": settings.get("label")}
+
+
+def shortest_settings(
+    table: Table, roles: Mapping[str, Role], insisted: Sequence[str] = ()
+) -> dict[str, Any]:
+    """Either the features in full or the changes to the guess. `insisted` features stay however empty."""
+    guessed, insisted = table.roles, [name for name in insisted if roles[name] == "feature"]
+    features = [name for name, role in roles.items() if role == "feature"]
+    added = [name for name in features if guessed[name] != "feature"]
+    dropped = [name for name, role in roles.items() if role == "annotation" and guessed[name] == "feature"]
+    changes = {"include": list(dict.fromkeys([*added, *insisted])), "exclude": dropped}
+    forms: list[dict[str, Any]] = [
+        {key: names for key, names in changes.items() if names},
+        {"features": features} | ({"include": insisted} if insisted else {}),
+    ]
+    settings = min(forms, key=lambda form: sum(len(name) + 1 for names in form.values() for name in names))
+    if roles_of(table, settings) != roles:
+        settings["label"] = next((name for name, role in roles.items() if role == "label"), "")
+    return settings
+
+
+def set_roles(context: RequestContext, detail: Sequence[tuple[str, str]]) -> Changes:
+    """`detail` pairs names with roles. “off” ends a feature; “keep” insists on a mostly empty one."""
+    table = _table_on_show(context)
+    if not all(name in table.roles and edit in EDITS for name, edit in detail):
+        raise InputError(OUT_OF_DATE)
+    return _changes(context.state, table, dict(detail))
+
+
+def pick_features(context: RequestContext, detail: str) -> Changes:
+    """Does one thing to all the columns that the search finds."""
+    table = _table_on_show(context)
+    found = find_columns(list(table.roles), context.state.scoped("data").get("find", ""), table)
+    kinds = kinds_of(table)
+    usable = [
+        name for name in found if kinds[name] == "number" or (kinds[name] == "text" and detail != "numbers")
+    ]
+    edits = dict.fromkeys({"add": [], "remove": found}.get(detail, table.roles), "off")
+    return _changes(
+        context.state, table, edits | dict.fromkeys([] if detail == "remove" else usable, "feature")
+    )
+
+
+def _table_on_show(context: RequestContext) -> Table:
+    if (table := context.workspace.peek(reading_of(context))) is None:
+        raise InputError(OUT_OF_DATE)
+    return table
+
+
+def _changes(state: UrlState, table: Table, edits: Mapping[str, str]) -> Changes:
+    from eigenlens.data.preprocessing.preparation import encoding_of
+
+    settings = role_settings(state, table)[0]
+    before = roles_of(table, settings)
+    roles = dict(before)
+    for name, edit in edits.items():
+        if edit == "label":
+            roles = {each: "annotation" if role == "label" else role for each, role in roles.items()}
+        if edit != "off" or roles[name] == "feature":
+            roles[name] = EDITS[edit]
+            if edit == "off" and table.roles[name] == "label" and "label" not in roles.values():
+                roles[name] = "label"
+    # Refuses dates, and texts of too many kinds, before they reach the link.
+    encoding_of(table, [name for name in edits if roles[name] == "feature" != before[name]])
+    insisted = [name for name in settings.get("include", ()) if _mostly_empty(table, name)]
+    insisted += [name for name, edit in edits.items() if edit == "keep"]
+    relabelled = ["color", "focus"] if "label" in edits.values() else ["focus"]
+    return format_settings(shortest_settings(table, roles, insisted)) | dict.fromkeys([*AXES, *relabelled])
+
+
+def _mostly_empty(table: Table, name: str) -> bool:
+    return bool(table.frame[name].count() < len(table.frame) / 2)
+
+
+COMMANDS: dict[str, Command] = {"roles": set_roles, "features": pick_features, "pair": open_pair}

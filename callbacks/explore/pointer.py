@@ -1,0 +1,166 @@
+"""The row under the pointer, and the frames of a run: small questions about the picture already drawn."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import orjson
+from dash import Dash, Input, Output
+from flask import Flask, Response, request
+
+from eigenlens.analysis.compute import compute
+from eigenlens.analysis.tasks import Task
+from eigenlens.callbacks.context import RequestContext
+from eigenlens.callbacks.explore.picture import Picture, explore_recipe, place_among, points_of, projected
+from eigenlens.callbacks.http import json_response, request_context, to_json
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import text
+from eigenlens.core.recipe import Recipe
+from eigenlens.core.result import Plan, Progress, Result
+from eigenlens.core.table import Floats, Table
+from eigenlens.figures.marks import Cloud
+from eigenlens.figures.scatter import flat
+from eigenlens.layouts.components.controls import Node
+from eigenlens.layouts.explore.point import hover_card
+from eigenlens.server.url_state import AXES, SHOW, parse_url
+from eigenlens.server.workspace import Workspace
+
+MARKER_PIXELS, REACH_PIXELS, FINGER_PIXELS = 4, 10, 22
+
+
+@dataclass(frozen=True)
+class _Run:
+    recipe: Recipe
+    table: Table
+    plan: Plan
+    frames: Sequence[Progress]
+    result: Result | None
+
+
+def connect(app: Dash, workspace: Workspace) -> None:
+    server: Flask = app.server
+
+    @app.callback(Output("card", "children"), Input("pointer", "data"), prevent_initial_call=True)
+    def hover(pointer: dict[str, Any]) -> Node:
+        with request_context(workspace, pointer) as context:
+            try:
+                return orjson.loads(to_json(describe(context, pointer)))
+            except InputError:
+                return None
+
+    @server.post("/api/panels/point")
+    def point_in_panels() -> Response:
+        asked = request.get_json()
+        with request_context(workspace, asked) as context:
+            return json_response(locate_in_panels(context, asked))
+
+    @server.post("/api/frames/<int:index>")
+    def recorded_frame(index: int) -> Response:
+        with request_context(workspace, request.get_json()) as context:
+            return json_response(frame(context, index))
+
+
+def describe(context: RequestContext, pointer: Mapping[str, Any]) -> Node:
+    """`pointer` has a `row`, or over a density image a pixel `at` and the `screen` that it is on."""
+    if (run := _run_on_show(context)) is None:
+        return None
+    state, table, row = context.state, run.table, pointer.get("row")
+    if row is None and (cloud := cloud_on_screen(context)):
+        row = row_at(cloud, pointer)
+    if row is None or not 0 <= row < len(table.frame):
+        return None
+    axes = [state.display[key] for key in AXES] if state.display[SHOW.name] == "raw" else []
+    first = (run.plan.label, state.display["color"], *axes)
+    return hover_card(table, row, [name for name in first if name and name in table.roles])
+
+
+def locate_in_panels(context: RequestContext, asked: Mapping[str, Any]) -> dict[str, Any] | None:
+    """The row at the pixel `at` of the panel `under` the pointer, and its pixel in each of the `panels`."""
+    panels, under = asked["panels"], asked["under"]
+    hovered = cloud_on_screen(in_panel(context, panels[under]))
+    if hovered is None or (row := row_at(hovered, {**asked, **panels[under]})) is None:
+        return None
+    clouds = [
+        hovered if at == under else cloud_on_screen(in_panel(context, each)) for at, each in enumerate(panels)
+    ]
+    pixels = [_pixel(cloud, row, each["screen"]) for cloud, each in zip(clouds, panels, strict=True)]
+    return {"row": row, "pixels": pixels}
+
+
+def in_panel(context: RequestContext, panel: Mapping[str, Any]) -> RequestContext:
+    """A panel of Compare goes by the link that opens it in Explore, so Explore's picking serves it."""
+    return replace(context, state=parse_url(panel["link"], context.workspace.lists.expand))
+
+
+def frame(context: RequestContext, index: int) -> dict[str, Any] | None:
+    """The recorded frame at `index`, or the newest if there are fewer."""
+    run = _run_on_show(context)
+    if run is None or not run.frames:
+        return None
+    index = min(index, len(run.frames) - 1)
+    step, total = run.frames[index].done, run.frames[index].total
+    return {
+        "index": index,
+        "count": len(run.frames),
+        "step": step,
+        "caption": text("Step {step:,} of {total:,}", step=step, total=total or step),
+        "figure": _frame_picture(context, run, index).figure(context, run.recipe),
+    }
+
+
+def cloud_on_screen(context: RequestContext, frame_index: int | None = None) -> Cloud | None:
+    """The points that the page shows: those of the result, or of a frame of its run."""
+    if (run := _run_on_show(context)) is None:
+        return None
+    if frame_index is not None and run.frames:
+        return flat(_frame_picture(context, run, frame_index).cloud)
+    return flat(points_of(context.state, run.table, run.result).cloud) if run.result else None
+
+
+def _run_on_show(context: RequestContext) -> _Run | None:
+    """It starts no work: what the page shows has been asked for already."""
+    recipe = explore_recipe(context)
+    job = context.workspace.runner.find(Task(compute, recipe))
+    if job is None or job.plan is None:
+        return None
+    return _Run(recipe, context.workspace.table(recipe.reading), job.plan, tuple(job.frames), job.result)
+
+
+def _frame_picture(context: RequestContext, run: _Run, index: int) -> Picture:
+    coordinates = run.frames[min(max(index, 0), len(run.frames) - 1)].frame
+    assert coordinates is not None
+    return projected(context.state, run.table, run.plan, coordinates)
+
+
+def _pixel(cloud: Cloud | None, row: int, screen: list[list[float]]) -> list[float] | None:
+    if cloud is None or (at := place_among(cloud.rows, row)) is None:
+        return None
+    left, top, _ = on_screen(replace(cloud, axes=tuple(values[[at]] for values in cloud.axes)), screen)
+    return [float(left[0]), float(top[0])]
+
+
+def on_screen(cloud: Cloud, screen: list[list[float]]) -> tuple[Floats, Floats, Floats]:
+    """The points' pixels and depths. `screen` maps (x, y, z, 1) to (left, top, 1) times the depth."""
+    left, top, depth = (
+        sum((weight * values for weight, values in zip(line, cloud.axes, strict=False)), np.float64(line[-1]))
+        for line in screen
+    )
+    # What lies behind the camera is nowhere.
+    ahead = np.where(depth > 0, depth, np.nan)
+    return left / ahead, top / ahead, np.asarray(depth)
+
+
+def row_at(cloud: Cloud, pointer: Mapping[str, Any]) -> int | None:
+    """The row nearest the pixel `at`. Of several under it, the `hovered` one, or else the foremost."""
+    x, y, depth = on_screen(cloud, pointer["screen"])
+    squares = (x - pointer["at"][0]) ** 2 + (y - pointer["at"][1]) ** 2
+    near = np.flatnonzero(squares <= (FINGER_PIXELS if pointer.get("finger") else REACH_PIXELS) ** 2)
+    if not len(near):
+        return None
+    under = squares[near] <= MARKER_PIXELS**2
+    hovered = under & (cloud.rows[near] == pointer.get("hovered"))
+    if len(cloud.axes) < 3:
+        hovered &= squares[near] == squares[near].min()
+    best = np.lexsort((squares[near], np.where(under, depth[near], np.inf), ~hovered))[0]
+    return int(cloud.rows[near[best]])

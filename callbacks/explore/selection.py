@@ -1,0 +1,110 @@
+"""Picking points, and what can be done with those that are picked."""
+
+import itertools
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from eigenlens.analysis.polygon import inside
+from eigenlens.callbacks.context import Changes, Command, RequestContext
+from eigenlens.callbacks.explore.picture import explore_recipe, named_groups, selected_rows
+from eigenlens.callbacks.explore.pointer import cloud_on_screen, in_panel, on_screen, row_at
+from eigenlens.core.messages import text
+from eigenlens.core.rows import format_rows
+from eigenlens.core.table import Integers, Table
+from eigenlens.data.options import OMIT
+from eigenlens.server.url_state import BY_GROUPS, FIND, GROUP, POINT, SELECTED
+
+LONGEST_GROUP_NAME = 40
+
+
+def open_point(context: RequestContext, click: Mapping[str, Any]) -> Changes:
+    """A click beside the points closes the open one."""
+    cloud = cloud_on_screen(context, click.get("frame"))
+    row = row_at(cloud, click) if cloud else None
+    return {POINT.name: None if row is None else str(row + 1), FIND.name: None}
+
+
+def select_outline(context: RequestContext, gesture: Mapping[str, Any]) -> Changes:
+    """`gesture` has the `outline` in pixels, the `screen` that puts points there, and whether to `add`."""
+    cloud = cloud_on_screen(context, gesture.get("frame"))
+    if cloud is None:
+        return {}
+    x, y, _ = on_screen(cloud, gesture["screen"])
+    rows = cloud.rows[inside(x, y, np.array(gesture["outline"], float))]
+    return _select(np.r_[rows, selected_rows(context.state, _table(context))] if gesture.get("add") else rows)
+
+
+def select_in_panel(context: RequestContext, gesture: Mapping[str, Any]) -> Changes:
+    return select_outline(in_panel(context, gesture), gesture)
+
+
+def select_focus(context: RequestContext, _: object) -> Changes:
+    """The legend's way to select, which needs no mouse."""
+    cloud = cloud_on_screen(context)
+    if cloud is None:
+        return {}
+    names, focus = [group.value for group in cloud.colouring.groups], context.state.display["focus"]
+    return (
+        _select(cloud.rows[cloud.colouring.codes == names.index(focus)])
+        if focus is not None and focus in names
+        else {}
+    )
+
+
+def name_group(context: RequestContext, typed: str) -> Changes:
+    """A name that is taken gets a number, so that no group is lost."""
+    # The page takes a star in a key for "any ending".
+    wanted = " ".join(str(typed).replace("*", "∗").split())[:LONGEST_GROUP_NAME]
+    taken = context.state.scoped(GROUP)
+    names = (
+        (wanted if number == 1 else f"{wanted} ({number})")
+        if wanted
+        else text("Group {number}", number=number)
+        for number in itertools.count(1)
+    )
+    name = next(each for each in names if each not in taken)
+    rows = context.state.display[SELECTED.name]
+    return {f"{GROUP}.{name}": rows, SELECTED.name: None, "color": BY_GROUPS, "focus": None} if rows else {}
+
+
+def select_group(context: RequestContext, name: str) -> Changes:
+    return _select(named_groups(context.state, _table(context)).get(name, np.arange(0)))
+
+
+def remove_group(context: RequestContext, name: str) -> Changes:
+    last = set(context.state.scoped(GROUP)) <= {name} and context.state.display["color"] == BY_GROUPS
+    return {f"{GROUP}.{name}": None, **({"color": None, "focus": None} if last else {})}
+
+
+def leave_out(context: RequestContext, _: object) -> Changes:
+    return _omit(context, selected_rows(context.state, _table(context)))
+
+
+def project_alone(context: RequestContext, _: object) -> Changes:
+    table = _table(context)
+    return _omit(context, np.delete(np.arange(len(table.frame)), selected_rows(context.state, table)))
+
+
+def _select(rows: Integers) -> Changes:
+    return {SELECTED.name: format_rows(rows) or None, **dict.fromkeys(("focus", POINT.name, FIND.name))}
+
+
+def _omit(context: RequestContext, rows: Integers) -> Changes:
+    before = OMIT.positions(context.state.options.get(OMIT.name, ""), len(_table(context).frame))
+    return {OMIT.name: format_rows(np.r_[before, rows]) or None, SELECTED.name: None}
+
+
+def _table(context: RequestContext) -> Table:
+    return context.workspace.table(explore_recipe(context).reading)
+
+
+COMMANDS: dict[str, Command] = {
+    each.__name__: each
+    for each in (
+        *(open_point, select_outline, select_in_panel, select_focus),
+        *(name_group, select_group, remove_group),
+        *(leave_out, project_alone),
+    )
+}

@@ -1,0 +1,137 @@
+"""The Grid view: one recipe for each combination of the varied values."""
+
+import itertools
+import math
+import re
+from collections.abc import Mapping, Sequence
+
+from eigenlens.analysis.recipes import SEED
+from eigenlens.callbacks.context import RequestContext, Scene
+from eigenlens.callbacks.panel_runs import (
+    draw,
+    first_planned,
+    in_explore,
+    notes_of,
+    run_panels,
+    show_legend,
+    with_options,
+)
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import listing, message, text
+from eigenlens.core.parameters import Choice, Number, Parameter
+from eigenlens.data.options import SCALE
+from eigenlens.layouts import explore, grid
+from eigenlens.layouts.components.controls import value_in_words
+from eigenlens.layouts.components.panels import Panel, arranged
+from eigenlens.layouts.components.sidebar import adjustable
+from eigenlens.layouts.grid import Sweep
+from eigenlens.server.url_state import GRID_AXES, UrlState
+
+MOST_PANELS = 24
+SELDOM_VARIED = ("components", "batch_size", SEED.name)
+
+
+def show_grid(context: RequestContext, scene: Scene) -> None:
+    state = context.state
+    offered = _variable(state)
+    sweeps = _sweeps(state, offered)
+    scene.varied = [sweep.parameter.name for sweep in sweeps]
+    scene.panes["grid-tools"] = grid.tools(state, sweeps, offered, None)
+    panels = run_panels(
+        context, [with_options(state, state.options | each) for each in _combinations(sweeps)]
+    )
+    planned = first_planned(panels)
+    scene.take_plan(context.workspace, planned)
+    if panels[0].error and all(panel.error for panel in panels):
+        raise panels[0].error
+    draw(context, scene, "grid", panels)
+    titles, best = [_title(sweeps, panel.state.options) for panel in panels], _best(panels)
+    cards = [
+        grid.card(title, in_explore(state, panel.state), panel, panel in best)
+        for title, panel in zip(titles, panels, strict=True)
+    ]
+    scene.panes["grid-panels"] = arranged(cards, _columns(sweeps))
+    scene.panes["grid-tools"] = grid.tools(
+        state, sweeps, offered, show_legend(context, scene, "grid", planned)
+    )
+    hints = [text("“Kept” is the share of true neighbours that stay neighbours. Click a panel to open it.")]
+    if SCALE.name in scene.varied:
+        hints.append(text("Each scaling has its own true neighbours, so no panel is marked as the best."))
+    scene.panes["grid-notes"] = explore.report(None, [*notes_of(titles, panels), *hints])
+
+
+def _variable(state: UrlState) -> list[Parameter]:
+    """The parameters that can be varied: a varied kernel brings in those of every kernel."""
+    named = {state.display[key] for key, _ in GRID_AXES} | set(state.preset.vary if state.preset else ())
+    shown = adjustable(state)
+    more = [each for each in state.method.parameters if each not in shown and named & {each.name, *each.when}]
+    return [*shown, *more, SCALE]
+
+
+def _sweeps(state: UrlState, offered: Sequence[Parameter]) -> list[Sweep]:
+    by_name = {parameter.name: parameter for parameter in offered}
+    suggested = state.preset.vary if state.preset else {}
+    usual = [*suggested] or [next(each.name for each in offered if _worth_varying(each))]
+    sweeps: dict[str, Sweep] = {}
+    for (name_key, values_key), default in itertools.zip_longest(GRID_AXES, usual):
+        name = state.display[name_key] or default
+        if name is None or name in sweeps or (name == "none" and sweeps):
+            continue
+        if name not in by_name:
+            problem = message(
+                "“{name}” cannot be varied here. Choose one of {names}.", name=name, names=listing(by_name)
+            )
+            raise InputError(problem, name_key)
+        parameter = by_name[name]
+        typed = tuple(dict.fromkeys(re.findall(r"[^\s,;，、]+", state.display[values_key] or "")))
+        sweeps[name] = Sweep(parameter, typed or _usual_values(parameter, suggested))
+    return list(sweeps.values())
+
+
+def _worth_varying(parameter: Parameter) -> bool:
+    return isinstance(parameter, Choice | Number) and parameter.name not in SELDOM_VARIED
+
+
+def _usual_values(parameter: Parameter, suggested: Mapping[str, Sequence[object]]) -> tuple[str, ...]:
+    if parameter.name in suggested:
+        return tuple(map(parameter.format, suggested[parameter.name]))
+    if isinstance(parameter, Number):
+        return tuple(map(parameter.format, parameter.grid or parameter.slider))
+    return grid.every_value(parameter)
+
+
+def _combinations(sweeps: Sequence[Sweep]) -> list[dict[str, str]]:
+    if (count := math.prod(len(sweep.values) for sweep in sweeps)) > MOST_PANELS:
+        problem = message(
+            "That makes {count:,} panels, and the limit is {limit}. List fewer values.",
+            count=count,
+            limit=MOST_PANELS,
+        )
+        raise InputError(problem)
+    values = [
+        [each.parameter.format(each.parameter.parse(value)) for value in each.values] for each in sweeps
+    ]
+    names = [sweep.parameter.name for sweep in sweeps]
+    return [dict(zip(names, combination, strict=True)) for combination in itertools.product(*values)]
+
+
+def _columns(sweeps: Sequence[Sweep]) -> int | None:
+    """The first parameter's values each get a row; a single parameter's are laid out to fill the pane."""
+    count = math.prod(len(sweep.values) for sweep in sweeps)
+    if len(sweeps) > 1 and 1 < len(sweeps[0].values) < count <= 6 * len(sweeps[0].values):
+        return count // len(sweeps[0].values)
+    return None
+
+
+def _title(sweeps: Sequence[Sweep], options: Mapping[str, str]) -> str:
+    parts = []
+    for parameter in (sweep.parameter for sweep in sweeps if sweep.parameter.name in options):
+        words = value_in_words(parameter, options[parameter.name])
+        parts.append(words if isinstance(parameter, Choice) else f"{parameter.label} {words}")
+    return " · ".join(parts)
+
+
+def _best(panels: Sequence[Panel]) -> list[Panel]:
+    """None until all are scored, where some cannot be ranked with the rest, or where all are equal."""
+    ranks = {panel.standing.rank for panel in panels if not panel.error}
+    return [] if None in ranks or len(ranks) < 2 else [each for each in panels if each.standing.rank == 1]

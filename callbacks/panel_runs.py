@@ -1,0 +1,158 @@
+"""What Grid and Compare share: several recipes, run, scored and drawn as one figure."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from eigenlens.analysis.comparison import USUAL_SCORE, Standing, ranked
+from eigenlens.analysis.compute import compute
+from eigenlens.analysis.recipes import METHOD, applicable
+from eigenlens.analysis.scoring import as_shown, compute_quality
+from eigenlens.analysis.tasks import ResultRef, Task
+from eigenlens.callbacks.context import RequestContext, Scene
+from eigenlens.callbacks.explore.picture import colouring_of, projected
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import Message, message, text
+from eigenlens.core.recipe import Recipe
+from eigenlens.core.result import Plan
+from eigenlens.core.table import Floats
+from eigenlens.figures.marks import Cloud
+from eigenlens.figures.scatter import panels as subplots
+from eigenlens.layouts import explore
+from eigenlens.layouts.components.controls import Node
+from eigenlens.layouts.components.legend import legend
+from eigenlens.layouts.components.panels import Panel
+from eigenlens.server.jobs.job import Job
+from eigenlens.server.url_state import DISPLAY, OF_THE_METHOD, UrlState
+
+DISPLAY_OF_A_PANEL = ("color", "focus", "selected", "shape", "stretch")
+
+
+def run_panels(
+    context: RequestContext,
+    states: Sequence[UrlState],
+    by: str = USUAL_SCORE,
+    *,
+    scores_first: bool = False,
+    postponed: Collection[str] = (),
+) -> list[Panel]:
+    """Scores follow the picture, unless it depends on them. So do the `postponed` methods."""
+    tasks: dict[int, Task] = {}
+    errors: dict[int, InputError] = {}
+    for at, state in enumerate(states):
+        try:
+            if state.problem:
+                raise state.problem
+            tasks[at] = Task(compute, context.recipe(state.options))
+        except InputError as error:
+            errors[at] = error
+    now = {at: task for at, task in tasks.items() if task.argument.method not in postponed}
+    done = (context.workspace.runner.find(task) for task in now.values() if scores_first)
+    scoring = [Task(compute_quality, about) for job in done if (about := _about(job))]
+    started = context.run(*now.values(), *scoring) if now else []
+    jobs = dict(zip(now, started, strict=False))
+    jobs |= {at: job for at, task in tasks.items() if at not in now and (job := context.later(task))}
+    standings = ranked([_standing(context, jobs.get(at)) for at in range(len(states))], by)
+    return [
+        Panel(state, jobs.get(at), jobs[at].error if at in jobs else errors.get(at), standing)
+        for at, (state, standing) in enumerate(zip(states, standings, strict=True))
+    ]
+
+
+def _about(job: Job | None) -> ResultRef | None:
+    if job is None or job.result is None:
+        return None
+    return as_shown(job.task.argument, job.result, range(min(2, job.result.reduction.coordinates.shape[1])))
+
+
+def _standing(context: RequestContext, job: Job | None) -> Standing:
+    about = _about(job)
+    scoring = context.later(Task(compute_quality, about)) if about else None
+    if scoring is None:
+        return Standing(about)
+    return Standing(about, scoring.result, remark=scoring.error.message if scoring.error else None)
+
+
+def with_options(state: UrlState, options: Mapping[str, str], prefix: str = "") -> UrlState:
+    """The view of one panel. It leaves out the options that the panel's own values put out of use."""
+    own = replace(state, options=dict(options), prefix=prefix)
+    try:
+        own.options[METHOD.name] = METHOD.parse(options.get(METHOD.name, METHOD.default))
+    except InputError as error:
+        own.options[METHOD.name], own.problem = METHOD.default, error
+    with suppress(InputError):  # The recipe says what is wrong.
+        applying = applicable(own.method, own.options)
+        for parameter in own.method.parameters:
+            if parameter not in applying:
+                own.options.pop(parameter.name, None)
+    return own
+
+
+def in_explore(state: UrlState, own: UrlState, **more: str | None) -> str:
+    """The link that opens the panel `own` of this view."""
+    dropped = dict.fromkeys((*OF_THE_METHOD, "view", "show", "dims"))
+    # What the panel shares with the view stays as the link spells it, which for a long list is a short key.
+    changed = {
+        name: value
+        for name, value in own.options.items()
+        if name in dropped or value != state.values.get(name)
+    }
+    return state.href(**{**dropped, **changed, **more})
+
+
+def cloud_of(
+    context: RequestContext, state: UrlState, recipe: Recipe, plan: Plan, coordinates: Floats
+) -> Cloud:
+    """The first two axes, with none of Explore's overlays."""
+    display = {
+        each.name: state.display[each.name] if each.name in DISPLAY_OF_A_PANEL else each.default
+        for each in DISPLAY
+    }
+    table = context.workspace.table(recipe.reading)
+    return projected(replace(state, display=display | {"dims": "2"}), table, plan, coordinates).cloud
+
+
+def draw(context: RequestContext, scene: Scene, name: str, panels: Sequence[Panel]) -> None:
+    """Fills the figure `name`, and says how far it has come."""
+    done = sum(panel.finished for panel in panels)
+    scene.status = "ready" if done == len(panels) else "running"
+    scene.saying = text("{done} of {total} panels drawn", done=done, total=len(panels))
+    clouds = [
+        cloud_of(context, panel.state, about.recipe, about.result.plan, about.result.reduction.coordinates)
+        if (about := panel.standing.about)
+        else None
+        for panel in panels
+    ]
+    scene.figures[name] = subplots(clouds)
+
+
+def first_planned(panels: Iterable[Panel]) -> Job | None:
+    return next((panel.job for panel in panels if panel.job and panel.job.plan), None)
+
+
+def show_legend(context: RequestContext, scene: Scene, name: str, job: Job | None) -> Node:
+    """The legend of this job's rows. Returns the control that chooses the colours."""
+    if not (job and job.plan):
+        return None
+    table = context.workspace.table(job.task.argument.reading)
+    colouring = colouring_of(context.state, table, job.plan)
+    scene.panes[f"{name}-legend"] = legend(colouring, context.state.display["focus"])
+    return explore.colour_choice(context.state, table, colouring)
+
+
+def notes_of(titles: Sequence[str], panels: Sequence[Panel]) -> list[Message]:
+    """What all panels say is said once; the rest is said under its panel's title."""
+    said = [
+        (title, dict.fromkeys(panel.standing.about.result.notes))
+        for title, panel in zip(titles, panels, strict=True)
+        if panel.standing.about
+    ]
+    shared = [note for note in (said[0][1] if said else ()) if all(note in notes for _, notes in said)]
+    own = [
+        message("{panel}: {note}", panel=title, note=note)
+        for title, notes in said
+        for note in notes
+        if note not in shared
+    ]
+    sampled = (note for panel in panels if panel.standing.quality for note in panel.standing.quality.notes)
+    return [*shared, *own, *dict.fromkeys(sampled)]

@@ -1,0 +1,119 @@
+"""The Share menu. It is filled when it opens, so that no picture waits for it."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from dash import Dash
+from flask import Flask, Response, abort, request
+
+from eigenlens.callbacks.context import Changes, RequestContext, Scene
+from eigenlens.callbacks.http import json_response, request_context
+from eigenlens.callbacks.learn.lesson_steps import ASIDE, shows_table
+from eigenlens.core.errors import InputError
+from eigenlens.layouts.components import share_menu
+from eigenlens.layouts.components.controls import Node
+from eigenlens.server.uploads.quota import storage_error
+from eigenlens.server.uploads.store import Upload
+from eigenlens.server.url_state import LANGUAGE, OF_THE_LESSON, OPEN, VIEW, among, query_of
+from eigenlens.server.workspace import GONE, Workspace
+
+FILE_KEYS = ("dataset", "annotations")
+
+
+def mark_shown(context: RequestContext) -> None:
+    """An upload counts among its owner's files from the moment that it is first shown."""
+    for key, upload in _own_files(context.workspace, context.state.link).items():
+        if not upload.use:
+            with suppress(InputError):
+                context.workspace.uploads.change(upload, use=key)
+
+
+def say_how_long(context: RequestContext, scene: Scene) -> None:
+    if days := context.workspace.uploads.quota.days:
+        scene.panes["datasets"] = [scene.panes["datasets"], share_menu.keeping(days)]
+
+
+def connect(app: Dash, workspace: Workspace) -> None:
+    server: Flask = app.server
+
+    @server.post("/api/sharing/<any(look, share, unshare, delete, restore, erase):deed>")
+    def menu(deed: str) -> Response:
+        """Does the deed to the `uploads` that its button names, whatever the link has come to hold.
+
+        Answers with the menu as it then stands, and with the changes of the link that follow, if any.
+        """
+        asked = request.get_json()
+        with request_context(workspace, asked) as context:
+            named = [_own_upload(workspace, each) for each in str(asked.get("uploads", "")).split()]
+            for upload in named:
+                try:
+                    _do(deed, upload, context)
+                except OSError as error:
+                    raise storage_error(error, upload.name) from error
+            changes = _after(context, named) if deed in ("delete", "restore") else None
+            erased = [each for each in named if deed == "erase" and each.deleted is not None]
+            return json_response({"menu": _contents(context, erased), "changes": changes})
+
+
+def _own_upload(workspace: Workspace, upload_id: str) -> Upload:
+    """It may have been deleted, so a deed whose answer was lost can be done again."""
+    upload = next((each for each in workspace.uploads.listed() if each.id == upload_id), None)
+    if upload is None:
+        raise InputError(GONE)
+    return upload if workspace.owns(upload) else abort(403)
+
+
+def _do(deed: str, upload: Upload, context: RequestContext) -> None:
+    workspace = context.workspace
+    match deed:
+        case "share":
+            use = upload.use or (
+                "annotations" if upload.id == context.state.display["annotations"] else "dataset"
+            )
+            workspace.uploads.change(workspace.upload(upload.id), shared=True, use=use)
+        case "unshare":
+            workspace.uploads.change(upload, shared=False)
+        case "delete":
+            workspace.delete(upload)
+        case "restore":
+            workspace.uploads.restore(upload)
+        case "erase" if upload.deleted is not None:
+            workspace.erase(upload)
+
+
+def _after(context: RequestContext, named: list[Upload]) -> Changes:
+    """The page leaves a table that has gone, and reopens one whose annotations have."""
+    gone = {each.id for each in named if not context.workspace.may_see(each.id)}
+    if context.dataset in gone:
+        return {OPEN: context.workspace.opening}
+    return {OPEN: context.dataset} if context.state.display["annotations"] in gone else {}
+
+
+def _contents(context: RequestContext, erased: list[Upload]) -> Node:
+    """Files just `erased` are listed once more, or the next one would slide under the finger."""
+    workspace, access, link = context.workspace, context.workspace.access, context.state.link
+    if shows_table(context):
+        # The bare address would show each visitor the table as they left it.
+        link = {"dataset": context.dataset} | link
+    else:
+        # The link still holds the table for later, with the names of its columns and groups.
+        link = {
+            key: value
+            for key, value in link.items()
+            if among(key, (VIEW.name, LANGUAGE.name, *OF_THE_LESSON)) and key != ASIDE
+        }
+    own = [*workspace.own_uploads(), *(replace(each, deleted=0) for each in erased)]
+    address = access.url_for_others(request.host) if access.shared else None
+    return share_menu.contents(
+        (address or "./") + query_of(link),
+        [each for each in _own_files(workspace, link).values() if not each.shared],
+        sorted(own, key=lambda each: each.created),
+        workspace.uploads.quota,
+        share_menu.Invitation(address, access.with_code(address), access.code) if address else None,
+    )
+
+
+def _own_files(workspace: Workspace, link: Mapping[str, str]) -> dict[str, Upload]:
+    named = {key: workspace.uploads.find(link[key]) for key in FILE_KEYS if key in link}
+    return {key: upload for key, upload in named.items() if upload and workspace.owns(upload)}

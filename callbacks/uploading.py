@@ -1,0 +1,66 @@
+"""Takes uploads, and draws the gallery's thumbnails."""
+
+from dash import Dash
+from flask import Flask, Response, abort, jsonify, request
+
+from eigenlens.analysis.compute import compute
+from eigenlens.analysis.tasks import Task
+from eigenlens.callbacks.downloads import link_of_saved_analysis
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import message
+from eigenlens.core.recipe import Reading, Recipe, Source
+from eigenlens.figures.thumbnails import thumbnail
+from eigenlens.server.access import user_id
+from eigenlens.server.uploads.incoming import IncomingUpload
+from eigenlens.server.uploads.store import is_upload_id
+from eigenlens.server.workspace import Workspace
+
+UPLOADS_ROUTE = "/api/uploads"
+"""The HTTP server hands this route its body as an `IncomingUpload`."""
+SECONDS_FOR_THUMBNAIL = 30
+BLANK = '<svg xmlns="http://www.w3.org/2000/svg"/>'
+
+
+def connect(app: Dash, workspace: Workspace) -> None:
+    server: Flask = app.server
+    uploads = workspace.uploads
+    for_everyone: dict[str, str] = {}
+
+    @server.post(UPLOADS_ROUTE)
+    def upload() -> Response:
+        """The body is the file. A file past the limit is announced by its size alone, and never sent."""
+        incoming: IncomingUpload = request.environ["wsgi.input"]
+        if not isinstance(incoming, IncomingUpload):  # there was no body
+            incoming = uploads.receive(request.args.get("name", ""), 0)
+        size = request.args.get("size", incoming.size, int)
+        uploads.quota.check_file(incoming.name, size)
+        if size != incoming.size:
+            raise InputError(message("“{name}” did not arrive whole. Try again.", name=incoming.name))
+        # The last two stay: the Data view may yet rescue one, and the other may be about to be shown.
+        for refused in [each for each in uploads.stored() if not each.use and workspace.owns(each)][:-2]:
+            workspace.erase(refused)
+        new = uploads.add(incoming, user_id())
+        with workspace.lists.about(new.id):
+            return jsonify(id=new.id, link=link_of_saved_analysis(workspace, new.id))
+
+    @server.get("/api/thumbnail/<name>")
+    def dataset_thumbnail(name: str) -> Response:
+        try:
+            source = workspace.source(name)
+        except InputError:
+            abort(404)
+        own = workspace.upload(name) if is_upload_id(name) else None
+        picture = uploads.thumbnail(own) if own else for_everyone.get(name)
+        if picture is None and (picture := _draw(workspace, source)):
+            if own:
+                uploads.keep_thumbnail(own, picture)
+            else:
+                for_everyone[name] = picture
+        caching = {"Cache-Control": "private, max-age=600"} if picture else {}
+        return Response(picture or BLANK, mimetype="image/svg+xml", headers=caching)
+
+
+def _draw(workspace: Workspace, source: Source) -> str | None:
+    recipe = Recipe(reading=Reading(source))
+    job = workspace.runner.finish(Task(compute, recipe), SECONDS_FOR_THUMBNAIL, later=True)
+    return thumbnail(workspace.table(recipe.reading), job.result) if job.result else None

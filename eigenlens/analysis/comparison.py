@@ -1,0 +1,99 @@
+"""Ranks recipes by score, where their scores can be compared."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eigenlens.analysis.compute import compute
+from eigenlens.analysis.quality import Quality
+from eigenlens.analysis.scoring import as_shown, components_of, compute_quality
+from eigenlens.analysis.structure import is_supervised
+from eigenlens.analysis.tasks import ResultRef
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import Message, listing, message, plural
+from eigenlens.core.recipe import Recipe
+from eigenlens.core.result import OnProgress
+from eigenlens.data.cache import TableCache
+from eigenlens.data.options import PREPARATION
+from eigenlens.reducers.numerics.neighbors import METRICS
+
+USUAL_SCORE = "neighbors_kept"
+DECIMALS = 3
+"""Scores that read the same share a rank."""
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    about: ResultRef | None = None
+    """None for a recipe that failed, or is still running."""
+    quality: Quality | None = None
+    rank: int | None = None
+    remark: Message | None = None
+    """Why it has no rank, or what to bear in mind."""
+
+
+def ranked(standings: Sequence[Standing], by: str = USUAL_SCORE) -> list[Standing]:
+    """In the order given. The largest set that shares its rows, preparation and distance gets ranks."""
+    scored = {
+        at: (each.about, round(each.quality.scores[by], DECIMALS))
+        for at, each in enumerate(standings)
+        if each.about and each.quality and not math.isnan(each.quality.scores[by])
+    }
+    sets: list[list[int]] = []
+    for at, (about, _) in scored.items():
+        if alike := next((each for each in sets if not _difference(about, scored[each[0]][0])), None):
+            alike.append(at)
+        else:
+            sets.append([at])
+    rivals, placed = max(sets, key=len, default=[]), list(standings)
+    for at, (about, score) in scored.items():
+        if at not in rivals:
+            placed[at] = replace(placed[at], remark=_difference(about, scored[rivals[0]][0]))
+            continue
+        rank = 1 + sum(scored[other][1] > score for other in rivals) if len(rivals) > 1 else None
+        placed[at] = replace(placed[at], rank=rank, remark=_caveat(about))
+    return placed
+
+
+def compare(recipes: Sequence[Recipe], on_progress: OnProgress, tables: TableCache) -> list[Standing]:
+    """Computes, scores and ranks the recipes in this process. It raises if none can be computed."""
+    standings, errors = [], []
+    for recipe in recipes:
+        try:
+            about = as_shown(recipe, compute(recipe, on_progress, tables))
+            standings.append(Standing(about, compute_quality(about, on_progress, tables)))
+        except InputError as error:
+            standings.append(Standing(remark=error.message))
+            errors.append(error)
+    if len(errors) == len(recipes):
+        raise errors[0]
+    return ranked(standings)
+
+
+def _difference(about: ResultRef, other: ResultRef) -> Message | None:
+    plan, others = about.result.plan, other.result.plan
+    if about.recipe.reading != other.recipe.reading or not np.array_equal(plan.rows, others.rows):
+        return message("Not ranked: it uses other rows.")
+    if plan.features != others.features:
+        return message("Not ranked: it uses other features.")
+    # The choice of rows and columns is settled above, however it was spelled.
+    shaping = [each for each in PREPARATION if each.name not in ("features", "include", "exclude", "label")]
+    if changed := [
+        each for each in shaping if plan.settings.get(each.name) != others.settings.get(each.name)
+    ]:
+        return message(
+            "Not ranked: it is prepared differently ({names}).", names=listing(each.label for each in changed)
+        )
+    if plan.metric != others.metric:
+        return message("Not ranked: it is scored by another distance ({name}).", name=METRICS[plan.metric])
+    return None
+
+
+def _caveat(about: ResultRef) -> Message | None:
+    if is_supervised(about.result.reduction):
+        return message("It is fitted to the label.")
+    if (count := len(components_of(about))) != 2:
+        return plural("Scored on {count} axis.", "Scored on {count} axes.", count)
+    return None

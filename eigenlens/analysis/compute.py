@@ -1,0 +1,105 @@
+"""The one way from a recipe to a result, for the page, Python and the command line alike."""
+
+from collections.abc import Mapping
+from functools import lru_cache, partial
+
+from eigenlens.analysis.saved import saved_result, saved_settings
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import message
+from eigenlens.core.method import Method, Problem
+from eigenlens.core.parameters import Number
+from eigenlens.core.recipe import Reading, Recipe
+from eigenlens.core.result import OnProgress, Plan, Progress, Reduction, Result, Statistic, ignore_progress
+from eigenlens.core.settings import Settings
+from eigenlens.data.cache import TableCache
+from eigenlens.data.readers.archive import is_saved
+from eigenlens.reducers.methods import methods
+
+
+def compute(
+    recipe: Recipe, on_progress: OnProgress = ignore_progress, tables: TableCache | None = None
+) -> Result:
+    """`tables` saves reading and preparing again what earlier recipes did; it never changes the result."""
+    tables = tables or TableCache()
+    if is_saved(recipe.reading.source):
+        problem, plan = build_problem(recipe, on_progress, tables)
+        if saved := saved_result(recipe, problem, plan, partial(_refit, recipe)):
+            return saved
+    return compute_afresh(recipe, on_progress, tables)
+
+
+def compute_afresh(recipe: Recipe, on_progress: OnProgress, tables: TableCache) -> Result:
+    """Runs the method, even where a saved analysis holds this recipe's result."""
+    problem, plan = build_problem(recipe, on_progress, tables)
+    reduction = methods()[recipe.method].run(problem)
+    notes = (*tables.read(recipe.reading).notes, *problem.data.notes, *reduction.notes)
+    return Result(method=recipe.method, plan=plan, reduction=reduction, steps=problem.data.steps, notes=notes)
+
+
+def compute_extras(recipe: Recipe, on_progress: OnProgress, tables: TableCache) -> Mapping[str, Statistic]:
+    extras = methods()[recipe.method].extras
+    return extras(build_problem(recipe, on_progress, tables)[0]) if extras else {}
+
+
+def read_table(reading: Reading, on_progress: OnProgress, tables: TableCache) -> bool:
+    """Reads a table into `tables`, from where the server picks it up."""
+    on_progress(Progress(message("Reading the table")))
+    tables.read(reading)
+    return True
+
+
+def build_problem(recipe: Recipe, on_progress: OnProgress, tables: TableCache) -> tuple[Problem, Plan]:
+    """Read and prepare the data, then fill in the defaults and check the parameters against them."""
+    method = methods()[recipe.method]
+    on_progress(Progress(message("Reading the table")))
+    table = tables.read(recipe.reading)
+    on_progress(Progress(message("Preparing the data")))
+    # A stored result keeps the defaults, and the limits, of the release that made it.
+    saved = saved_settings(recipe, table) or {}
+    preparation = Settings({"scale": saved.get("scale") or method.scale or table.scale, **recipe.preparation})
+    data, shared = tables.prepare(recipe.reading, preparation)
+    settings = method.filled_in({**saved, **recipe.parameters}, data)
+    numbers = [each for each in method.parameters if isinstance(each, Number) and each.name in settings]
+    limits = {each.name: each.limit(data, settings) for each in numbers if each.limit}
+    plan = Plan(
+        rows=data.rows,
+        features=data.features,
+        label=data.label,
+        settings=Settings({**data.settings, **settings}),
+        limits=limits,
+    )
+    on_progress(Progress(message("Computing {method}", method=method.title), plan=plan))
+    if not saved:
+        _check_limits(method, plan)
+    return Problem(data, settings, recipe.seed, on_progress, frozenset(recipe.parameters), shared), plan
+
+
+@lru_cache(maxsize=1)
+def _refit(recipe: Recipe) -> Reduction:
+    return compute_afresh(recipe, ignore_progress, TableCache()).reduction
+
+
+def _check_limits(method: Method, plan: Plan) -> None:
+    for parameter in method.parameters:
+        limit, value = plan.limits.get(parameter.name), plan.settings.get(parameter.name)
+        if not isinstance(parameter, Number) or limit is None or value is None:
+            continue
+        size = {"rows": len(plan.rows), "features": len(plan.features)}
+        if limit < parameter.minimum:
+            problem = message(
+                "{rows:,} rows × {features:,} features are too few for {method}. Try PCA.",
+                method=method.title,
+                **size,
+            )
+            raise InputError(problem)
+        if value > limit:
+            problem = message(
+                "{label} {value} is too large: with {rows:,} rows × {features:,} features, "
+                "{method} allows up to {limit}.",
+                label=parameter.label,
+                value=parameter.format(value),
+                method=method.title,
+                limit=parameter.format(limit),
+                **size,
+            )
+            raise InputError(problem, parameter.name)

@@ -1,0 +1,134 @@
+"""The tasks that answer questions about a picture's rows. A row is its position in the table."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from eigenlens.analysis.features import Distributions, correlations, distributions, effect_sizes
+from eigenlens.analysis.tasks import Task
+from eigenlens.core.recipe import Reading, Recipe
+from eigenlens.core.result import OnProgress, Result
+from eigenlens.core.settings import Settings
+from eigenlens.core.table import Floats, Integers, Prepared
+from eigenlens.data.cache import TableCache
+
+NEIGHBOURS = 10
+MOST_CONTRASTS = 6
+
+
+@dataclass(frozen=True)
+class Query:
+    """A question about prepared data. Every method that shares them shares the answer."""
+
+    reading: Reading
+    preparation: Settings
+    key: Hashable
+    given: Any = field(default=None, compare=False)
+    """What the answer needs besides, which `key` determines."""
+
+    def data(self, tables: TableCache) -> Prepared:
+        return tables.prepare(self.reading, self.preparation)[0]
+
+
+def query_task(
+    function: Callable[[Query, OnProgress, TableCache], Any],
+    recipe: Recipe,
+    result: Result,
+    key: Hashable,
+    given: Any,
+) -> Task:
+    preparation = Settings({"scale": result.plan.settings["scale"], **recipe.preparation})
+    return Task(function, Query(recipe.reading, preparation, key, given))
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours:
+    rows: Integers
+    distances: Floats
+
+
+def neighbours_of(recipe: Recipe, result: Result, row: int) -> Task:
+    asked = (row, result.plan.metric)
+    return query_task(_find_neighbours, recipe, result, asked, asked)
+
+
+def _find_neighbours(query: Query, on_progress: OnProgress, tables: TableCache) -> Neighbours:
+    from eigenlens.reducers.numerics.neighbors import exact_neighbors
+
+    data, (row, metric) = query.data(tables), query.given
+    place, count = np.searchsorted(data.rows, [row]), min(NEIGHBOURS, len(data.rows) - 1)
+    found = exact_neighbors(data.values, place, count, metric=metric, report=on_progress)
+    return Neighbours(data.rows[found.indices[0]], found.distances[0])
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    sizes: Floats
+    """Every feature's effect size."""
+    strongest: dict[int, Distributions]
+    """By the feature's index, in order of size."""
+
+
+def find_contrast(query: Query, on_progress: OnProgress, tables: TableCache) -> Contrast:
+    """Given which of the prepared rows are selected."""
+    values, chosen = query.data(tables).values, query.given
+    sizes = effect_sizes(values, chosen)
+    ranked = np.argsort(-np.abs(sizes), kind="stable")[:MOST_CONTRASTS].tolist()
+    return Contrast(sizes, {at: distributions(values[:, at], chosen) for at in ranked if sizes[at]})
+
+
+def find_correlations(query: Query, on_progress: OnProgress, tables: TableCache) -> Floats:
+    """Given the picture's axes."""
+    return correlations(query.data(tables).values, np.column_stack(query.given))
+
+
+@dataclass(frozen=True, eq=False)
+class Rebuilt:
+    """One row, as it is and from a few components."""
+
+    prepared: Floats
+    """Two rows: as it is, and rebuilt. Both are measured from the average row."""
+    in_units: Floats
+    """The same two in the table's own units."""
+
+    @property
+    def errors(self) -> tuple[float, float]:
+        """The root mean square error of the rebuilt row, and that of the average row in its place."""
+        row, rebuilt = self.prepared
+        error, baseline = np.hypot.reduce([row - rebuilt, row], axis=1) / len(row) ** 0.5
+        # What is left of a perfect fit is rounding.
+        return (error if error > 1e-9 * baseline else 0), baseline
+
+
+def rebuilding(recipe: Recipe, result: Result, row: int, count: int) -> Task:
+    reduction = result.reduction
+    # Within the loadings at hand the map is linear and needs one row. Past them it is fitted to the table.
+    alone = reduction.loadings is not None and count <= reduction.loadings.shape[1]
+    return query_task(
+        _rebuild, recipe, result, (recipe, row, count), (reduction.reconstruct, row, count, alone)
+    )
+
+
+def _rebuild(query: Query, on_progress: OnProgress, tables: TableCache) -> Rebuilt:
+    from eigenlens.data.preprocessing.steps import FittedSteps
+
+    data, (reconstruct, row, count, alone) = query.data(tables), query.given
+    place, steps = np.searchsorted(data.rows, [row]), data.steps
+    rebuilt = reconstruct(data.values[place], count) if alone else reconstruct(data.values, count)[place]
+    if isinstance(steps, FittedSteps) and steps.row_sizes is not None:
+        steps = replace(steps, row_sizes=steps.row_sizes[place])
+    pair = np.vstack([data.values[place], rebuilt])
+    return Rebuilt(pair - data.values.mean(axis=0), steps.undo(pair))
+
+
+def find_rows(asked: tuple[Reading, str], on_progress: OnProgress, tables: TableCache) -> Integers:
+    """The rows whose name holds the words, whole matches first. Unnamed rows go by their numbers."""
+    table, words = tables.read(asked[0]), asked[1].strip().lower()
+    if not table.named_rows:
+        digits = "".join(filter(str.isdecimal, words))[:12]
+        return np.array([int(digits) - 1] if digits and 0 < int(digits) <= len(table.frame) else [], int)
+    names = table.frame.index.astype(str).str.lower()
+    found = np.flatnonzero(names.str.contains(words, regex=False, na=False))
+    return found[np.argsort(names[found] != words, kind="stable")]

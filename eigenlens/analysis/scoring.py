@@ -1,0 +1,42 @@
+"""The tasks that score a result. An `ResultRef`'s detail holds the indices of the components on the axes."""
+
+from collections.abc import Iterable
+from typing import cast
+
+import numpy as np
+
+from eigenlens.analysis.compute import build_problem
+from eigenlens.analysis.quality import PointErrors, Quality, point_errors, score
+from eigenlens.analysis.tasks import ResultRef
+from eigenlens.core.recipe import Recipe
+from eigenlens.core.result import OnProgress, Result, ignore_progress
+from eigenlens.core.table import Floats
+from eigenlens.data.cache import TableCache
+
+
+def as_shown(recipe: Recipe, result: Result, components: Iterable[int] | None = None) -> ResultRef:
+    """Without `components`, those that the recipe asked for. Their order changes no distance."""
+    shown = range(result.reduction.components) if components is None else components
+    return ResultRef(recipe, result, tuple(sorted(set(shown))))
+
+
+def components_of(about: ResultRef) -> tuple[int, ...]:
+    return cast(tuple[int, ...], about.detail)
+
+
+def picture_of(about: ResultRef) -> Floats:
+    return np.ascontiguousarray(about.result.reduction.coordinates[:, list(components_of(about))], float)
+
+
+def compute_quality(about: ResultRef, on_progress: OnProgress, tables: TableCache) -> Quality:
+    problem, _ = build_problem(about.recipe, ignore_progress, tables)
+    return score(
+        problem.data.values, picture_of(about), on_progress, problem.shared, about.result.plan.metric
+    )
+
+
+def compute_point_errors(about: ResultRef, on_progress: OnProgress, tables: TableCache) -> PointErrors:
+    problem, _ = build_problem(about.recipe, ignore_progress, tables)
+    return point_errors(
+        problem.data.values, picture_of(about), on_progress, problem.shared, about.result.plan.metric
+    )

@@ -1,0 +1,255 @@
+"""The Python door: `project` and `load`, and the `Projection` that they return."""
+
+from __future__ import annotations
+
+import os
+import threading
+import warnings
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import pandas as pd
+from cachetools import LRUCache
+
+from eigenlens.analysis.compute import compute
+from eigenlens.analysis.recipes import build_recipe
+from eigenlens.analysis.saved import saved_view
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import Message, message, paragraph
+from eigenlens.core.parameters import Number
+from eigenlens.core.recipe import Recipe
+from eigenlens.core.result import Result, ignore_progress
+from eigenlens.core.table import Floats
+from eigenlens.data.cache import TableCache
+from eigenlens.data.sources import as_source, file_source
+from eigenlens.exporting import draw, export
+from eigenlens.exports.analysis import Analysis
+from eigenlens.exports.formats import format_of
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+_tables = TableCache()
+_results: LRUCache[Recipe, Result] = LRUCache(16)
+_results_lock = threading.Lock()
+
+
+def project(
+    source: Any,
+    method: str = "pca",
+    components: float | None = None,
+    scale: str | None = None,
+    features: Iterable[Any] | None = None,
+    exclude: Iterable[Any] = (),
+    label: Any = None,
+    transpose: bool = False,
+    seed: int = 0,
+    cache: bool = True,
+    *,
+    annotations: Any = None,
+    **parameters: Any,
+) -> Projection:
+    """Project a table: a built-in's name, a path, a DataFrame or a 2-D array.
+
+    `parameters` are those of the method and the further options of reading and preparing, all listed by
+    `eigenlens project --help`. `annotations` is a second table, joined by row name. `cache=False` reuses
+    nothing from an earlier call. Raises `InputError` for anything the caller can mend.
+    """
+    options = {
+        "method": method,
+        "components": components,
+        "scale": scale,
+        "features": features,
+        "exclude": exclude,
+        "label": label,
+        "transpose": transpose,
+        "seed": seed,
+        **parameters,
+    }
+    joined = None if annotations is None else as_source(annotations)
+    recipe = build_recipe(as_source(source), options, joined)
+    if not cache:
+        tables = TableCache()
+        return Projection(Analysis(recipe, compute(recipe, tables=tables), tables))
+    with _results_lock:
+        result = _results.get(recipe)
+    result = result or compute(recipe, tables=_tables)
+    with _results_lock:
+        _results[recipe] = result
+    return Projection(Analysis(recipe, result, _tables))
+
+
+def load(path: str | os.PathLike[str]) -> Projection:
+    """Reopens a saved analysis, with the result that it holds."""
+    source = file_source(Path(path).expanduser())
+    options, view = saved_view(source)
+    recipe = build_recipe(source, options)
+    return Projection(Analysis(recipe, compute(recipe, tables=_tables), _tables, view))
+
+
+class Projection:
+    """A result, as labelled tables. Each attribute is the caller's own copy."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis, self._result, self._reduction = analysis, analysis.result, analysis.result.reduction
+        self._method = analysis.method
+        # Taken now, while the source is as it was.
+        self._table, self._problem = analysis.table, analysis.problem
+        self._later_notes: dict[Message, None] = {}
+
+    def __repr__(self) -> str:
+        size = f"{len(self._result.plan.rows):,} rows × {len(self.features):,} features"
+        return f"<{self._method.title} of {size}: {self._reduction.summary}>"
+
+    @cached_property
+    def coordinates(self) -> pd.DataFrame:
+        """A row for each observation used and a column for each component."""
+        return self._analysis.labelled(self._reduction.coordinates, ("row", "component"))
+
+    @property
+    def features(self) -> list[str]:
+        return list(self._result.plan.features)
+
+    @property
+    def label(self) -> str | None:
+        return self._result.plan.label
+
+    @property
+    def spectrum(self) -> Floats | None:
+        """The scree chart's values, reaching past the components."""
+        spectrum = self._reduction.spectrum
+        return spectrum.values.copy() if spectrum else None
+
+    @property
+    def variance_ratio(self) -> Floats | None:
+        """The spectrum as shares of the total, where that has a meaning."""
+        spectrum = self._reduction.spectrum
+        return spectrum.shares.copy() if spectrum and spectrum.shares is not None else None
+
+    @cached_property
+    def loadings(self) -> pd.DataFrame | None:
+        loadings = self._reduction.loadings
+        return None if loadings is None else self._analysis.labelled(loadings, ("feature", "component"))
+
+    @cached_property
+    def statistics(self) -> dict[str, Any]:
+        """The method's own figures. The costly ones are computed on this first look."""
+        found = self._analysis.statistics
+        return {name: self._analysis.labelled(each.value, each.dimensions) for name, each in found.items()}
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on everything dropped, filled, guessed or approximated."""
+        return [str(note) for note in (*self._result.notes, *self._later_notes)]
+
+    @property
+    def groups(self) -> dict[str, pd.Index]:
+        """The rows of each group that was named on the page, if this is a saved analysis."""
+        return {name: self._table.frame.index[rows] for name, rows in self._analysis.groups.items()}
+
+    def reconstruct(self, k: int) -> pd.DataFrame:
+        """The table rebuilt from `k` components, in its original units."""
+        if self._reduction.reconstruct is None:
+            raise InputError(
+                message("{method} cannot rebuild the table. Try PCA.", method=self._method.title)
+            )
+        most = (
+            self._result.plan.limits["components"]
+            if self._method.axes == "nested"
+            else self._reduction.components
+        )
+        count = Number(
+            name="k",
+            label=message("k"),
+            help=message("k"),
+            minimum=1,
+            maximum=most,
+            integer=True,
+            slider=(1, most),
+        ).parse(k)
+        rebuilt = self._reduction.reconstruct(self._problem.data.values, int(count))
+        return self._analysis.labelled(self._result.steps.undo(rebuilt), ("row", "feature"))
+
+    def transform(self, rows: Any) -> pd.DataFrame:
+        """New rows, prepared as the table was and placed in the same projection."""
+        if self._reduction.transform is None:
+            problem = message(
+                "{method} cannot place new rows. Try PCA or kernel PCA.", method=self._method.title
+            )
+            raise InputError(problem)
+        placed = self._reduction.transform(self._result.steps.apply(rows))[:, : self._reduction.components]
+        index = rows.index if isinstance(rows, pd.DataFrame) else None
+        return pd.DataFrame(placed, index=index, columns=self._analysis.names("component"))
+
+    def quality(self) -> dict[str, float]:
+        """`neighbors_kept`, `trustworthiness`, `continuity` and `distance_correlation`, each 1 at best.
+
+        Those of a large table are estimated from some of its rows, which `notes` then says.
+        """
+        quality = self._analysis.quality
+        self._later_notes |= dict.fromkeys(quality.notes)
+        return dict(quality.scores)
+
+    def check_structure(self) -> Structure:
+        """Is the picture's structure real? Runs the same recipe on shuffled copies of the table."""
+        from eigenlens.analysis.reruns import check_structure
+
+        analysis = self._analysis
+        verdict = check_structure(analysis.recipe, self._result, ignore_progress, analysis.tables)
+        return Structure(verdict.found, paragraph((verdict.headline, *verdict.sentences)))
+
+    def script(self) -> str:
+        """Code that leaves this result in `coordinates`: scikit-learn's, where that gives the same."""
+        from eigenlens.exports.script import script_file
+
+        return script_file(self._analysis).content.decode()
+
+    def methods_paragraph(self) -> str:
+        """What was done, in words for a paper."""
+        from eigenlens.exports.description import methods_paragraph
+
+        return methods_paragraph(self._analysis)
+
+    def figure(self, name: str = "projection", **display: Any) -> Figure:
+        """A Plotly figure: "projection", "scree" or "cumulative".
+
+        `display` takes the page's choices, such as `color="island"`, `x=2, y=3`, `dims=3` or `ellipses=True`.
+        """
+        from eigenlens.exports.plotly_figure import offline_figure
+
+        return offline_figure(draw(self._analysis, name, display)[0], self._analysis)
+
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        figure: str = "projection",
+        *,
+        width: int | None = None,
+        height: int | None = None,
+        **display: Any,
+    ) -> None:
+        """Writes the format that the name ends in, such as .csv, .xlsx, .svg, .tex, .py or .eigenlens.
+
+        The other arguments choose an image's figure, its size in pixels and its look, as for `figure`.
+        Every format holds the axes that `x`, `y`, `z` and `dims` name.
+        """
+        from eigenlens.cli.terminal import destination
+
+        name, sources = os.fspath(path), self._analysis.recipe.reading.sources
+        with destination(name, [str(each.path) for each in sources if each.path]) as unfinished:
+            written = export(self._analysis, format_of(name), figure, display, width, height)
+            unfinished.write_bytes(written.content)
+        for note in written.notes:
+            warnings.warn(str(note), stacklevel=2)
+
+    def _repr_mimebundle_(self, **wishes: Any) -> dict[str, Any]:
+        from eigenlens.exports.plotly_figure import for_notebook
+
+        return for_notebook(draw(self._analysis, "projection", {})[0], self._analysis)
+
+
+class Structure(NamedTuple):
+    found: bool
+    explanation: str

@@ -1,0 +1,141 @@
+"""The command line. Its flags and their help come from the parameter declarations."""
+
+import argparse
+import io
+import os
+import sys
+from collections import defaultdict
+from collections.abc import Sequence
+from importlib import import_module
+
+from eigenlens.analysis.recipes import METHOD, SEED
+from eigenlens.cli.serve_flags import add_serve_flags
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import text
+from eigenlens.core.parameters import Choice, Names, Number, Parameter, Switch
+from eigenlens.core.rows import Rows
+from eigenlens.data.builtin import BUILTINS
+from eigenlens.data.options import PREPARATION, READING
+from eigenlens.exports.formats import FORMATS
+from eigenlens.figures.image_size import HEIGHT, WIDTH
+from eigenlens.reducers.methods import methods
+
+BAD_INPUT, INTERRUPTED = 2, 130
+COMMANDS = {
+    "serve": ("server.serve", "serve"),
+    "project": ("cli.project", "project_to_file"),
+    "compare": ("cli.ranking", "print_ranking"),
+}
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # On Windows a pipe takes the system's code page, which lacks some of our characters.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    words = list(sys.argv[1:] if words is None else words)
+    if not words or (words[0].startswith("--") and words[0] != "--help"):
+        words.insert(0, "serve")
+    options = vars(_parser().parse_args(words))
+    try:
+        # Each command's module is imported only now, so that --help is quick.
+        module, function = COMMANDS[options.pop("command")]
+        getattr(import_module(f"eigenlens.{module}"), function)(**options)
+    except InputError as error:
+        print(f"eigenlens: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough; nothing more may be flushed to it.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    about = text("Explore PCA, t-SNE and other projections of a table. With no command, open the dashboard.")
+    parser = argparse.ArgumentParser(prog="eigenlens", description=about)
+    commands = parser.add_subparsers(dest="command", required=True)
+    add_serve_flags(commands.add_parser("serve", help=text("open the dashboard"), allow_abbrev=False))
+    usage = "%(prog)s SOURCE [--method NAME] [--output FILE] [options]"
+    about = text("write a projection’s coordinates, figure, workbook, report or script")
+    _add_project(commands.add_parser("project", help=about, usage=usage, allow_abbrev=False))
+    usage = "%(prog)s SOURCE [--methods A,B] [options]"
+    about = text("score several methods on one table, and rank them")
+    _add_compare(commands.add_parser("compare", help=about, usage=usage, allow_abbrev=False))
+    return parser
+
+
+def _add_project(parser: argparse.ArgumentParser) -> None:
+    _add_flag(parser, METHOD, _describe(METHOD))
+    _add_output_flags(parser.add_argument_group(text("the output")))
+    _add_table_flags(parser)
+    _add_method_flags(parser.add_argument_group(text("the methods’ parameters")))
+
+
+def _add_compare(parser: argparse.ArgumentParser) -> None:
+    which = text("Some of {names}. Default: all.", names=", ".join(methods()))
+    parser.add_argument("--methods", metavar="A,B", help=which)
+    _add_table_flags(parser)
+
+
+def _add_table_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "source", metavar="SOURCE", help=text("a file, or one of {names}", names=", ".join(BUILTINS))
+    )
+    reading = parser.add_argument_group(text("reading the table (guessed unless given)"))
+    reading.add_argument("--annotations", metavar="FILE", help=text("A second table, joined by row name."))
+    preparing = parser.add_argument_group(text("preparing it, in this order"))
+    for group, parameters in ((parser, (SEED,)), (reading, READING), (preparing, PREPARATION)):
+        for parameter in parameters:
+            _add_flag(group, parameter, _describe(parameter))
+
+
+def _add_output_flags(group: argparse._ActionsContainer) -> None:
+    where = text(
+        "Write here, not CSV to standard output. The ending picks the format: {endings}.",
+        endings=" ".join(FORMATS),
+    )
+    group.add_argument("--output", "-o", metavar="FILE", help=where)
+    scores = text("Print the quality scores and the method’s statistics to standard error.")
+    group.add_argument("--scores", action="store_true", help=scores)
+    which = text("For an image: projection (the default), scree or cumulative.")
+    group.add_argument("--figure", metavar="NAME", default="projection", help=which)
+    group.add_argument("--color", metavar="NAME", help=text("The column to colour by. Default: the label."))
+    for axis in "xyz":
+        shown = text("The component on the {axis} axis. Every format then holds it.", axis=axis)
+        group.add_argument(f"--{axis}", metavar="N", help=shown)
+    group.add_argument("--dims", metavar="N", help=text("2, or 3 for three axes."))
+    for side in (WIDTH, HEIGHT):
+        _add_flag(group, side, _describe(side))
+
+
+def _add_method_flags(group: argparse._ActionsContainer) -> None:
+    declared: dict[str, Parameter] = {}
+    users: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for method in methods().values():
+        for parameter in method.parameters:
+            declared.setdefault(parameter.name, parameter)
+            users[parameter.name][_describe(parameter)].append(method.name)
+    for name, meanings in users.items():
+        lines = (f"[{', '.join(names)}] {meaning}" for meaning, names in meanings.items())
+        _add_flag(group, declared[name], " ".join(lines))
+
+
+def _add_flag(group: argparse._ActionsContainer, parameter: Parameter, description: str) -> None:
+    flag, description = f"--{parameter.name.replace('_', '-')}", description.replace("%", "%%")
+    if isinstance(parameter, Switch):
+        group.add_argument(flag, action=argparse.BooleanOptionalAction, help=description)
+    else:
+        value = (
+            "N" if isinstance(parameter, Number) else "A,B" if isinstance(parameter, Names | Rows) else "NAME"
+        )
+        group.add_argument(flag, metavar=value, help=description)
+
+
+def _describe(parameter: Parameter) -> str:
+    sentences = [str(parameter.help)]
+    if isinstance(parameter, Choice):
+        sentences.append(text("One of {names}.", names=", ".join(parameter.options)))
+    if isinstance(parameter, Choice | Number) and isinstance(parameter.default, str | int | float):
+        sentences.append(text("Default: {value}.", value=parameter.format(parameter.default)))
+    return " ".join(sentences)

@@ -1,0 +1,147 @@
+"""A parameter is declared once. Controls, checks, links, flags and grid axes all derive from it."""
+
+from __future__ import annotations
+
+import csv
+import io
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import Message, listing, message
+from eigenlens.core.settings import Settings
+from eigenlens.core.table import Prepared
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parameter(ABC):
+    name: str
+    label: Message
+    help: Message
+    default: Any = None
+    """A value; a function of the prepared data and the settings declared before it; or None for a guess."""
+    when: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
+    """It applies only while each of these earlier parameters has one of these values."""
+
+    @abstractmethod
+    def parse(self, value: Any) -> Any:
+        """The checked value of a Python argument, or of the text of a link or a flag."""
+
+    def format(self, value: Any) -> str:
+        """The text that `parse` turns back into this value."""
+        return str(value)
+
+    def applies(self, settings: Mapping[str, Any]) -> bool:
+        return all(settings.get(name) in values for name, values in self.when.items())
+
+    def default_for(self, data: Prepared, settings: Settings) -> Any:
+        return self.default(data, settings) if callable(self.default) else self.default
+
+    def _refuse(self, value: Any, expected: Message) -> InputError:
+        problem = message(
+            "{label} must be {expected}, not “{value}”.",
+            label=self.label,
+            expected=expected,
+            value=str(value)[:40],
+        )
+        return InputError(problem, self.name)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Number(Parameter):
+    minimum: float
+    maximum: float = math.inf
+    above_minimum: bool = False
+    """The minimum itself is not allowed."""
+    integer: bool = False
+    or_share: bool = False
+    """An integer parameter that also takes a share between 0 and 1."""
+    limit: Callable[[Prepared, Settings], float] | None = None
+    """The largest value that these data allow."""
+    slider: tuple[float, float]
+    """The useful stretch of the range; typed values may go past it."""
+    log: bool = False
+    grid: tuple[float, ...] = ()
+    """The values that the Grid view starts with."""
+
+    def parse(self, value: Any) -> float:
+        try:
+            number = math.nan if isinstance(value, bool) else float(value)
+        except (TypeError, ValueError, OverflowError):
+            number = math.nan
+        if self.or_share and 0 < number < 1:
+            return number
+        too_low = number <= self.minimum if self.above_minimum else number < self.minimum
+        if not math.isfinite(number) or too_low or number > self.maximum or (self.integer and number % 1):
+            raise self._refuse(value, self.allowed())
+        return int(number) if self.integer else number
+
+    def format(self, value: Any) -> str:
+        return f"{value:.12g}"
+
+    def allowed(self) -> Message:
+        kind = message("a whole number") if self.integer else message("a number")
+        bounds = {"kind": kind, "low": self.format(self.minimum), "high": self.format(self.maximum)}
+        if math.isinf(self.maximum) and self.above_minimum:
+            span = message("{kind} above {low}", **bounds)
+        elif math.isinf(self.maximum):
+            span = message("{kind} of {low} or more", **bounds)
+        elif self.above_minimum:
+            span = message("{kind} above {low} and up to {high}", **bounds)
+        else:
+            span = message("{kind} from {low} to {high}", **bounds)
+        return message("{span}, or a share between 0 and 1", span=span) if self.or_share else span
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice(Parameter):
+    options: Mapping[str, Message]
+
+    def parse(self, value: Any) -> str:
+        for option in self.options:
+            if option.casefold() == str(value).casefold():
+                return option
+        raise self._refuse(value, message("one of {names}", names=listing(self.options, most=20)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Switch(Parameter):
+    default: Any = False
+
+    def parse(self, value: Any) -> bool:
+        word = str(value).casefold()
+        if word not in ("true", "1", "yes", "false", "0", "no"):
+            raise self._refuse(value, message("true or false"))
+        return word in ("true", "1", "yes")
+
+    def format(self, value: Any) -> str:
+        return "true" if value else "false"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Name(Parameter):
+    """The name of something in the user's file, such as a column or a sheet; checked on reading."""
+
+    def parse(self, value: Any) -> str:
+        return str(value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Names(Parameter):
+    """Column names. As text they are one line of CSV, so a name with a comma is quoted."""
+
+    def parse(self, value: Any) -> tuple[str, ...]:
+        if isinstance(value, str):
+            rows = csv.reader(io.StringIO(value, newline=""), skipinitialspace=True)
+            value = [name for row in rows for name in row]
+        if not isinstance(value, Iterable):
+            raise self._refuse(value, message("a list of column names"))
+        return tuple(dict.fromkeys(map(str, value)))
+
+    def format(self, value: Any) -> str:
+        line = io.StringIO()
+        csv.writer(line).writerow(value)
+        return line.getvalue().removesuffix("\r\n")

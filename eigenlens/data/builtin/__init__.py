@@ -1,0 +1,217 @@
+"""The built-in datasets. Listing them imports nothing heavy."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from eigenlens.core.messages import SOURCE_LANGUAGE, Message, message, use_language
+from eigenlens.core.settings import Settings
+from eigenlens.core.table import Floats, Integers, Role, Table
+from eigenlens.data.builtin import toys
+
+Words = Message | str
+
+
+@dataclass(frozen=True)
+class Builtin:
+    title: Message
+    help: Message
+    make: Callable[..., Table]
+    options: Settings = field(default_factory=Settings)
+    """The reading options of generated data, `size` and `noise`, with their defaults."""
+
+    def load(self, given: Mapping[str, Any] | None = None) -> Table:
+        used = {name: (given or {}).get(name, usual) for name, usual in self.options.items()}
+        return replace(self.make(**used), reading=Settings(used))
+
+
+@dataclass(frozen=True, eq=False)
+class Label:
+    name: Words
+    values: Floats | Integers
+    """Each row's value, or its index into `groups`."""
+    groups: Sequence[Words] = ()
+
+
+def own_table(values: Floats, features: Sequence[Words], label: Label | None = None, **traits: Any) -> Table:
+    """Names given as messages are English in the table, and translated where they are shown."""
+    import pandas as pd
+
+    with use_language(SOURCE_LANGUAGE):
+        frame = pd.DataFrame(np.asarray(values, float), columns=list(map(str, features)))
+        roles: dict[str, Role] = dict.fromkeys(frame.columns, "feature")
+        names: dict[tuple[str, str | None], Words] = {(str(each), None): each for each in features}
+        if label:
+            column, groups = str(label.name), list(map(str, label.groups))
+            frame[column] = (
+                pd.Categorical.from_codes(np.asarray(label.values, int), groups) if groups else label.values
+            )
+            roles[column] = "label"
+            names |= {(column, None): label.name} | {(column, str(each)): each for each in label.groups}
+    titles = {key: name for key, name in names.items() if isinstance(name, Message)}
+    return Table(frame=frame, roles=roles, titles=titles, **traits)
+
+
+def _bundled(name: str, skip: int = 0) -> tuple[Floats, Integers]:
+    """The measurements and classes in one of scikit-learn's files. Importing it would take a second."""
+    rows = np.loadtxt(bundled_file("data", name), delimiter=",", skiprows=skip)
+    return rows[:, :-1], rows[:, -1].astype(int)
+
+
+def bundled_file(*parts: str) -> Path:
+    package = find_spec("sklearn")
+    assert package and package.origin
+    return Path(package.origin).parent.joinpath("datasets", *parts)
+
+
+def _iris() -> Table:
+    values, species = _bundled("iris.csv", skip=1)
+    features = [
+        message("sepal length (cm)"),
+        message("sepal width (cm)"),
+        message("petal length (cm)"),
+        message("petal width (cm)"),
+    ]
+    label = Label(
+        message("species"), species, [message("setosa"), message("versicolor"), message("virginica")]
+    )
+    return own_table(values, features, label, scale="none")
+
+
+def _digits() -> Table:
+    values, digits = _bundled("digits.csv.gz")
+    pixels = [message("pixel_{row}_{column}", row=row, column=column) for row, column in np.ndindex(8, 8)]
+    return own_table(
+        values, pixels, Label(message("digit"), digits, "0123456789"), scale="none", image_shape=(8, 8)
+    )
+
+
+def _swiss_roll() -> Table:
+    """The points of scikit-learn's `make_swiss_roll(1500, random_state=0)`, hence the old generator."""
+    along, across = np.random.RandomState(0).uniform(size=(2, 1500))
+    angle = 1.5 * np.pi * (1 + 2 * along)
+    points = np.column_stack([angle * np.cos(angle), 21 * across, angle * np.sin(angle)])
+    return own_table(points, "xyz", Label(message("position"), angle), scale="none")
+
+
+def _wine() -> Table:
+    values, cultivars = _bundled("wine_data.csv", skip=1)
+    features = (
+        *(
+            message("alcohol"),
+            message("malic_acid"),
+            message("ash"),
+            message("alcalinity_of_ash"),
+            message("magnesium"),
+            message("total_phenols"),
+            message("flavanoids"),
+        ),
+        *(
+            message("nonflavanoid_phenols"),
+            message("proanthocyanins"),
+            message("color_intensity"),
+            message("hue"),
+        ),
+        *(message("od280/od315_of_diluted_wines"), message("proline")),
+    )
+    return own_table(values, features, Label(message("cultivar"), cultivars, "123"))
+
+
+def _signals() -> Table:
+    time = np.linspace(0, 8, 2000)
+    wave, square, saw = (
+        np.sin(2 * np.pi * 0.9 * time),
+        np.sign(np.sin(3.3 * time + 0.4)),
+        time * 1.3 % 1 * 2 - 1,
+    )
+    mixing = np.array([[1.0, 0.9, 0.7], [0.5, 1.4, -0.9], [1.3, -0.6, 1.2]])
+    noise = np.random.default_rng(0).normal(scale=0.02, size=(len(time), 3))
+    heard = np.column_stack([wave, square, saw]) @ mixing.T + noise
+    return own_table(
+        heard,
+        [message("microphone {number}", number=number) for number in "123"],
+        Label(message("time"), time),
+        scale="none",
+        sequence=True,
+    )
+
+
+def _questionnaire() -> Table:
+    """Twelve five-point items, four for each of three correlated traits; each trait's last is reversed."""
+    items = {
+        message("sociable"): [
+            message("enjoys parties"),
+            message("starts conversations"),
+            message("makes friends easily"),
+            message("prefers solitude"),
+        ],
+        message("orderly"): [
+            message("plans ahead"),
+            message("keeps things tidy"),
+            message("meets deadlines"),
+            message("loses things"),
+        ],
+        message("anxious"): [
+            message("worries often"),
+            message("is easily upset"),
+            message("dwells on mistakes"),
+            message("stays calm"),
+        ],
+    }
+    random, people = np.random.default_rng(0), 600
+    correlations = [[1, 0.25, -0.35], [0.25, 1, -0.2], [-0.35, -0.2, 1]]
+    traits = random.normal(size=(people, 3)) @ np.linalg.cholesky(correlations).T
+    weights = np.array([0.82, 0.78, 0.72, -0.66, 0.78, 0.72, 0.68, -0.6, 0.8, 0.74, 0.7, -0.64])
+    leanings = np.repeat(traits, 4, axis=1) * weights + random.normal(size=(people, 12)) * np.sqrt(
+        1 - weights**2
+    )
+    answers = np.digitize(leanings, [-1.3, -0.45, 0.45, 1.3]) + 1.0
+    label = Label(message("strongest trait"), traits.argmax(axis=1), list(items))
+    return own_table(answers, [item for group in items.values() for item in group], label)
+
+
+def _drawn(draw: Callable[[int, float], toys.Points], size: int, noise: float) -> Table:
+    points = draw(size, noise)
+    count = points.values.shape[1]
+    features = list("xyz"[:count]) if count <= 3 else [f"x{number}" for number in range(1, count + 1)]
+    label = (
+        Label(points.label, points.marks, points.groups)
+        if points.label and points.marks is not None
+        else None
+    )
+    return own_table(points.values, features, label, scale="none")
+
+
+def _toy(
+    title: Message, help: Message, draw: Callable[[int, float], toys.Points], size: int, noise: float
+) -> Builtin:
+    return Builtin(title, help, partial(_drawn, draw), Settings(size=size, noise=noise))
+
+
+BUILTINS: Mapping[str, Builtin] = {
+    "iris": Builtin(message("Iris"), message("Four measurements of 150 flowers of three species."), _iris),
+    "digits": Builtin(message("Digits"), message("1,797 handwritten digits, each of 8 × 8 pixels."), _digits),
+    "swiss_roll": Builtin(message("Swiss roll"), message("1,500 points on a rolled-up sheet."), _swiss_roll),
+    "wine": Builtin(message("Wine"), message("The chemistry of 178 wines of three cultivars."), _wine),
+    "signals": Builtin(message("Signals"), message("Three sounds, mixed in three microphones."), _signals),
+    "questionnaire": Builtin(
+        message("Survey"), message("600 generated answers to 12 items on three traits."), _questionnaire
+    ),
+    "circles": _toy(message("Circles"), message("One circle inside another."), toys.circles, 400, 0.05),
+    "moons": _toy(message("Moons"), message("Two half circles, hooked together."), toys.moons, 400, 0.05),
+    "s_curve": _toy(message("S-curve"), message("A sheet bent into an S."), toys.s_curve, 1000, 0),
+    "blobs": _toy(
+        message("Unequal blobs"), message("Three clusters, unequal in width and gap."), toys.blobs, 300, 0.2
+    ),
+    "rings": _toy(message("Linked rings"), message("Two links of a chain."), toys.rings, 400, 0.02),
+    "noise": _toy(
+        message("Pure noise"), message("50 random features, with no structure."), toys.noise, 300, 1
+    ),
+}

@@ -1,0 +1,1 @@
+"""Guessing what the cells mean: headers, types, totals and roles."""

@@ -1,0 +1,194 @@
+"""Whether a column holds numbers, dates or text, and the typed frame that follows."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+from unicodedata import normalize
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pandas.api.internals import create_dataframe_from_blocks
+
+from eigenlens.core.messages import Message, listing, message, plural
+from eigenlens.core.table import Floats
+from eigenlens.data.inference.names import row_listing, tidy_name
+from eigenlens.data.options import DECIMAL_MARKS
+from eigenlens.data.readers.cells import Cells, as_selector
+from eigenlens.data.readers.numerals import UNIT, Mask, as_mask, matches, parse_numbers
+
+DATE = re.compile(
+    r"(\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d\d(\d\d)?"
+    r"|[A-Za-z]{3,9} \d\d?, \d{4})([ T]\d\d?:\d\d.*)?"
+)
+_DAYS = (
+    "%d/%m/%Y",
+    "%m/%d/%Y",
+    "%d.%m.%Y",
+    "%d-%m-%Y",
+    "%m-%d-%Y",
+    "%d %b %Y",
+    "%d-%b-%Y",
+    "%b %d, %Y",
+    "%Y年%m月%d日",
+)
+_DATE_FORMATS = ("ISO8601", *(day + time for day in _DAYS for time in ("", " %H:%M", " %H:%M:%S")))
+_GAPS_IN_TEXT = ("NaN", "nan", "#N/A")
+_MOST_COLUMNS_NOTED = 3
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What a column holds, where that is not simply numbers."""
+
+    name: Literal["text", "date", "quantity"]
+    detail: str = ""
+    """A date's format, or the unit typed beside a quantity's numbers."""
+    decimal: str = ""
+    """A quantity's own decimal mark."""
+
+
+def guess_kinds(cells: Cells, decimal: str) -> dict[int, Kind]:
+    words, numbers = cells.word_counts, cells.number_counts
+    few_strays = (4 * words <= numbers) | ((words == 1) & (numbers > 1))
+    kinds, units, amounts = {}, {}, {}
+    for column in np.flatnonzero(~few_strays).tolist():
+        distinct = cells.text_of(pd.unique(cells.codes[:, column].clip(min=0))).unique()
+        # One or two words that stand for many values, such as “below limit”, leave a column numeric.
+        if len(distinct) <= 2 and words[column] < numbers[column]:
+            continue
+        first, kinds[column] = distinct[0].as_py(), Kind("text")
+        if DATE.fullmatch(first):
+            fitting = [form for form in _DATE_FORMATS if _dates(distinct[:50], form).notna().all()]
+            fitting = [form for form in fitting if _dates(distinct, form).notna().all()]
+            if len(fitting) == 1:  # 01/02/2024 fits two formats, and stays as it was typed.
+                kinds[column] = Kind("date", fitting[0])
+        # A few repeated quantities, such as doses, name groups.
+        elif any(map(str.isdigit, first[:3])) and len(distinct) > min(12, words[column] / 2):
+            units[column] = found[1] if (found := UNIT.search(first)) else ""
+            amounts[column] = _without_unit(distinct[:2000], units[column])
+    # The table's own mark comes last, and so has the last word.
+    for mark in sorted(DECIMAL_MARKS, key=lambda mark: mark == decimal):
+        for column, values in _parse_each(amounts, mark):
+            if np.isnan(values).mean() <= 0.1:
+                kinds[column] = Kind("quantity", units[column], mark)
+    return kinds
+
+
+def _dates(texts: pa.Array, form: str) -> pd.DatetimeIndex:
+    return pd.to_datetime(pd.Index(texts, dtype="str"), format=form, errors="coerce", utc=True).tz_localize(
+        None
+    )
+
+
+def _without_unit(texts: pa.Array, unit: str) -> pa.Array:
+    return pc.replace_substring_regex(texts, rf" ?\Q{unit}\E$", "").fill_null("")
+
+
+def _parse_each(columns: Mapping[int, pa.Array], decimal: str) -> Iterable[tuple[int, Floats]]:
+    """In one call, since each costs milliseconds and there may be thousands of columns."""
+    if not columns:
+        return ()
+    numbers = parse_numbers(pa.concat_arrays(list(columns.values())), decimal)[0]
+    return zip(columns, np.split(numbers, np.cumsum([len(each) for each in columns.values()])), strict=False)
+
+
+def tidy_texts(texts: pa.Array) -> pa.Array:
+    """Text that looks the same becomes the same: accents are composed, and no-break spaces made ordinary."""
+    if pc.all(pc.string_is_ascii(texts)).as_py():
+        return texts
+    # Up to version 25 at least, Arrow's own NFC takes accents apart.
+    odd = matches(texts, r"[\pM\x{a0}\x{1100}-\x{11ff}]")
+    mended = [normalize("NFC", each).replace("\xa0", " ") for each in texts.filter(odd).to_pylist()]
+    return pc.replace_with_mask(texts, pa.array(odd), pa.array(mended, texts.type))
+
+
+def as_categories(texts: pa.Array) -> pd.Categorical:
+    encoded = texts.dictionary_encode()
+    names = tidy_texts(encoded.dictionary)
+    order = names.filter(~as_mask(pc.is_in(names, pa.array(_GAPS_IN_TEXT, names.type)))).unique()
+    if len(order) <= 1000:
+        order = pa.array(sorted(order.to_pylist(), key=_natural_order), names.type)
+    codes = pc.index_in(names, order).take(encoded.indices).fill_null(-1)
+    return pd.Categorical.from_codes(np.array(codes), pd.Index(order, dtype="str"), validate=False)
+
+
+def _natural_order(name: str) -> list[str]:
+    """“day 2” comes before “day 10”."""
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())]
+
+
+class Typer:
+    """Guesses what the columns of some cells hold, and types any rows of the same columns likewise."""
+
+    def __init__(self, cells: Cells, names: Sequence[str], decimal: str, notes: list[Message]) -> None:
+        self._names, self._kinds = names, guess_kinds(cells, decimal)
+        units = {
+            names[column]: kind.detail for column, kind in self._kinds.items() if kind.name == "quantity"
+        }
+        if with_unit := [f"{name} ({unit})" for name, unit in units.items() if unit]:
+            notes.append(message("Read these as numbers with a unit: {names}.", names=listing(with_unit)))
+        if without := [name for name, unit in units.items() if not unit]:
+            notes.append(message("Read these with the other decimal mark: {names}.", names=listing(without)))
+
+    def frame(self, cells: Cells, index: pd.Index, named: bool, notes: list[Message]) -> pd.DataFrame:
+        return assemble(*self.columns(cells, index if named else index + 1, notes), self._names, index, notes)
+
+    def columns(self, cells: Cells, rows: pd.Index, notes: list[Message]) -> tuple[Floats, dict[int, Any]]:
+        """The numeric columns as one matrix, and the others by position. Notes name cells by their `rows`."""
+        others: dict[int, Any] = {}
+        strays, numeric = cells.codes > 0, np.ones(cells.width, bool)
+        amounts: dict[str, dict[int, pa.Array]] = {mark: {} for mark in DECIMAL_MARKS}
+        for column, kind in self._kinds.items():
+            texts = cells.column_text(column)
+            if kind.name == "quantity":
+                amounts[kind.decimal][column] = _without_unit(texts, kind.detail)
+            elif kind.name == "date":
+                others[column] = _dates(texts, kind.detail).array
+                strays[:, column] &= others[column].isna()
+            else:
+                others[column], strays[:, column] = as_categories(texts), False
+        for mark, each in amounts.items():
+            for column, values in _parse_each(each, mark):
+                cells.numbers[:, column] = values
+                strays[:, column] &= np.isnan(values)
+        notes += self._stray_notes(cells, strays, rows)
+        numeric[list(others)] = False
+        return cells.numbers[:, as_selector(numeric)], others
+
+    def _stray_notes(self, cells: Cells, strays: Mask, rows: pd.Index) -> Iterable[Message]:
+        columns = np.flatnonzero(strays.any(axis=0)).tolist()
+        for group in [[column] for column in columns] if len(columns) <= _MOST_COLUMNS_NOTED else [columns]:
+            words = cells.text_of(cells.codes[:, group][strays[:, group]])
+            yield plural(
+                "{count:,} cell of {names} is not a number and counts as missing: {words} in row {rows}.",
+                "{count:,} cells of {names} are not numbers and count as missing, such as {words}. "
+                "Rows: {rows}.",
+                len(words),
+                names=listing(self._names[column] for column in group),
+                words=listing(f"“{tidy_name(word)[:40]}”" for word in words.unique()[:3].to_pylist()),
+                rows=row_listing(rows, np.flatnonzero(strays[:, group].any(axis=1))),
+            )
+
+
+def assemble(
+    numbers: Floats, others: Mapping[int, Any], names: Sequence[str], index: pd.Index, notes: list[Message]
+) -> pd.DataFrame:
+    """A frame whose numeric columns are `numbers` itself, in one block, unless it holds infinities."""
+    places = np.setdiff1d(np.arange(len(names)), list(others))
+    if (infinite := np.isinf(numbers)).any():
+        numbers = np.where(infinite, np.nan, numbers)
+        note = plural(
+            "{count:,} infinite value counts as missing, in {names}.",
+            "{count:,} infinite values count as missing, in {names}.",
+            int(infinite.sum()),
+            names=listing(names[place] for place in places[infinite.any(axis=0)]),
+        )
+        notes.append(note)
+    blocks = [(numbers.T, places)] if len(places) else []
+    for place, column in others.items():
+        values = column if isinstance(column, pd.Categorical) else np.asarray(column)[None]
+        blocks.append((values, np.array([place])))
+    return create_dataframe_from_blocks(blocks, index, pd.Index(names, dtype="str"))

@@ -1,0 +1,185 @@
+"""Guessing which columns are features, and which one is the label."""
+
+import re
+from collections.abc import Collection, Iterator
+
+import numpy as np
+import pandas as pd
+
+from eigenlens.core.table import Floats, Role
+from eigenlens.data.inference.column_types import DATE
+from eigenlens.data.inference.names import words_of
+from eigenlens.data.inference.totals import TOTAL
+from eigenlens.data.readers.cells import are_whole
+
+_FEW_VALUES = 12
+_MOST_GROUPS = 100
+_ROWS_SAMPLED = 2000
+_MANY_COLUMNS = 20
+
+_IDENTIFIER = re.compile(
+    r"(.* )?(id|ids|uid|uuid|identifier|fips|zip|zipcode|zip code|postcode|postal code)|id .*|unnamed 0"
+    r"|.*(编号|序号|学号|工号|代码|编码|編號|序號)"
+)
+_COUNTER = re.compile(
+    r"#|index|idx|no|nr|key|code|number|(row|obs|case|sample|subject|patient|participant|respondent|record|serial)"
+    r"( ?(no|nr|num|number|code|id|#))?"
+)
+"""Names of identifiers, and also of measurements: NO is a gas. Their values must not repeat."""
+_SYMBOL = re.compile(r"id(?P<number> \d+.*)|ids|idx|uid|zip|key|no|nr")
+_LABEL = re.compile(
+    r"(.* )?(label|class|target|group|cluster|category|species|diagnosis|outcome|variety|cultivar|digit"
+    r"|klasse|gruppe|classe|groupe|clase|grupo)s?( (id|no|code|number|name))?"
+    r"|.*(类别|分类|分组|组别|标签|品种|類別)"
+)
+_GROUPING = re.compile(
+    r"(.* )?(type|sex|gender|batch|treatment|condition|status|site|region|cohort|rep|replicate|plate|fold)"
+    r"( (id|no|code))?|year|quarter|month|.*(类型|性别|批次|年份|季度|月份|地区|班级|重复)"
+)
+_DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp|datum)|date .*|.*日期")
+_MAYBE_DATE_NAME = re.compile(
+    r"day|when|dob|birthday|born|opened|closed|created|updated|hired|joined|.*ed (at|on)|.*时间"
+)
+
+
+def is_identifier_name(name: str) -> bool:
+    spoken = _spoken(name)
+    return bool(_IDENTIFIER.fullmatch(spoken) or _COUNTER.fullmatch(spoken))
+
+
+def _spoken(name: str) -> str:
+    return " ".join(words_of(name))
+
+
+def guess_roles(
+    frame: pd.DataFrame, joined: Collection[str] = (), *, bare: bool = False, transposed: bool = False
+) -> dict[str, Role]:
+    """`joined` columns are never features. In a `bare` array every other numeric column is one."""
+    kinds = dict(zip(frame.columns.tolist(), (dtype.kind for dtype in frame.dtypes), strict=True))
+    own = [name for name in kinds if name not in joined]
+    numeric = [name for name in own if kinds[name] == "f"]
+    groupings, others = ([], []) if bare else _numeric_non_features(frame, own, numeric, transposed)
+    left_out = {*groupings, *others}
+    features = [name for name in numeric if name not in left_out]
+    groupings += [name for name in joined if kinds[name] == "f" and _is_few_valued(_values(frame, name))]
+    texts = [name for name, kind in kinds.items() if kind == "O"][:200]
+    label = _most_telling(frame, [name for name in texts if _is_grouping(frame[name])] or groupings, features)
+    roles: dict[str, Role] = dict.fromkeys(kinds, "annotation")
+    roles.update(dict.fromkeys(features, "feature"))
+    if label is not None:
+        roles[label] = "label"
+    return roles
+
+
+def _values(frame: pd.DataFrame, name: str) -> Floats:
+    return np.asarray(frame[name].to_numpy())
+
+
+def _numeric_non_features(
+    frame: pd.DataFrame, own: list[str], numeric: list[str], transposed: bool
+) -> tuple[list[str], list[str]]:
+    """The groupings, and the identifiers, dates and totals."""
+    groupings, others = [], []
+    for name in numeric:
+        spoken = _spoken(name)
+        named_group = _LABEL.fullmatch(spoken) or _GROUPING.fullmatch(spoken)
+        if named_group and _is_few_valued(_values(frame, name), _MOST_GROUPS):
+            groupings.append(name)
+        elif _may_be_symbol(spoken, len(numeric), transposed) and not _counts_rows(_values(frame, name)):
+            continue
+        elif _names_or_dates(frame, name, spoken) or (
+            TOTAL.fullmatch(spoken) and _adds_up(frame, numeric, name)
+        ):
+            others.append(name)
+    named = {*groupings, *others}
+    rest = [name for name in numeric if name not in named]
+    # Place alone is weak evidence, and never costs a table one of its last two features.
+    if len(rest) > 2 and rest[0] == own[0] and _counts_rows(_values(frame, rest[0])):
+        others.append(rest.pop(0))
+    inner = [name for name in own if name not in others]
+    for name in dict.fromkeys((inner[0], inner[-1])) if len(rest) > 2 else ():
+        if name in rest and _is_few_valued(_values(frame, name)):
+            kin = _few_valued(frame, [other for other in (*groupings, *rest) if other != name])
+            if next(kin, None) is None:
+                groupings.append(name)
+    return groupings, others
+
+
+def _may_be_symbol(spoken: str, columns: int, transposed: bool) -> bool:
+    """Among thousands of genes some are called ID1, IDS or zip, so there such a name alone says nothing."""
+    if found := _SYMBOL.fullmatch(spoken):
+        return transposed or (bool(found["number"]) and columns >= _MANY_COLUMNS)
+    return False
+
+
+def _names_or_dates(frame: pd.DataFrame, name: str, spoken: str) -> bool:
+    if _IDENTIFIER.fullmatch(spoken):
+        return are_whole(_values(frame, name).clip(max=2**53))
+    if _COUNTER.fullmatch(spoken):
+        repeats_allowed = spoken.startswith(("subject", "patient", "participant", "respondent"))
+        return are_whole(_values(frame, name)) and (repeats_allowed or frame[name].is_unique)
+    if _MAYBE_DATE_NAME.fullmatch(spoken):
+        return bool(frame[name].dropna().between(20_000, 80_000).all())  # a spreadsheet's serial dates
+    return bool(_DATE_NAME.fullmatch(spoken) and frame[name].min() > 10_000)
+
+
+def _adds_up(frame: pd.DataFrame, numeric: list[str], name: str) -> bool:
+    """The column is the sum or the mean of two or more of those next to it."""
+    values, place = frame.iloc[:200][numeric].to_numpy(), numeric.index(name)
+    own = values[:, [place]]
+    for beside in (values[:, :place][:, ::-1], values[:, place + 1 :]):
+        sums, counts = (np.nancumsum(each, axis=1)[:, 1:] for each in (beside, ~np.isnan(beside)))
+        for summary in (sums, sums / counts.clip(min=1)):
+            if (np.isclose(summary, own, rtol=0.003).mean(axis=0) >= 0.9).any():
+                return True
+    return False
+
+
+def _counts_rows(values: Floats) -> bool:
+    if not are_whole(values[:100]):
+        return False
+    steps = np.diff(values[~np.isnan(values)])
+    return len(steps) >= 3 and are_whole(values) and steps.min() >= 1 and bool(np.median(steps) <= 2)
+
+
+def _is_few_valued(values: Floats, most: int = _FEW_VALUES) -> bool:
+    if not are_whole(values[:100]):
+        return False
+    distinct = pd.unique(values[~np.isnan(values)])
+    return 2 <= len(distinct) <= min(most, len(values) / 2) and are_whole(distinct)
+
+
+def _few_valued(frame: pd.DataFrame, names: list[str]) -> Iterator[str]:
+    """The first rows rule out most columns at once, which keeps wide tables quick."""
+    first = np.sort(frame.iloc[:200][names].to_numpy(), axis=0)
+    whole = (np.isnan(first) | (first == np.round(first))).all(axis=0)
+    possible = whole & ((np.diff(first, axis=0) > 0).sum(axis=0) < min(_FEW_VALUES, len(frame) / 2))
+    return (
+        names[place] for place in np.flatnonzero(possible) if _is_few_valued(_values(frame, names[place]))
+    )
+
+
+def _is_grouping(column: pd.Series) -> bool:
+    names = column.cat.categories
+    if not 2 <= len(names) <= _MOST_GROUPS or DATE.fullmatch(names[0]):
+        return False
+    return bool(2 <= column.nunique() <= 0.75 * column.count())
+
+
+def _most_telling(frame: pd.DataFrame, groupings: list[str], features: list[str]) -> str | None:
+    """One named like a label; else the one that explains most variance, with a head start for the last."""
+    if len(groupings) <= 1:
+        return next(iter(groupings), None)
+    sample = frame.iloc[:: len(frame) // _ROWS_SAMPLED + 1]
+    ranks = sample[features[:50]].rank(pct=True).fillna(0.5).to_numpy()
+    centred = ranks - ranks.mean(axis=0)
+
+    def merit(name: str) -> float:
+        codes, groups = pd.factorize(sample[name], use_na_sentinel=False)
+        sums = np.eye(len(groups))[codes].T @ centred
+        between = (sums**2 / np.bincount(codes)[:, None]).sum() / max((centred**2).sum(), 1e-12)
+        by_chance = (len(groups) - 1) / len(codes)
+        named = _LABEL.fullmatch(_spoken(name)) is not None
+        return float(between - by_chance + 2 * named + 0.3 * (name == frame.columns[-1]))
+
+    return max(groupings, key=merit)

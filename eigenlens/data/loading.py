@@ -1,0 +1,121 @@
+"""From a source and its reading options to a table."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import message
+from eigenlens.core.recipe import Reading, Source
+from eigenlens.core.settings import Settings
+from eigenlens.core.table import Table
+from eigenlens.data.annotations import join_annotations, read_matching
+from eigenlens.data.builtin import BUILTINS
+from eigenlens.data.inference.join_keys import Keys
+from eigenlens.data.inference.layout import Grid
+from eigenlens.data.inference.roles import guess_roles
+from eigenlens.data.inference.shaping import GridShaper, Shaped
+from eigenlens.data.limits import check_shape
+from eigenlens.data.options import ANNOTATIONS_READING, TABLE_READING
+from eigenlens.data.readers.archive import saved_table
+from eigenlens.data.readers.cells import Cells
+from eigenlens.data.readers.delimited import open_delimited
+from eigenlens.data.readers.file_types import open_source, read_npy, read_parquet
+from eigenlens.data.readers.frames import shape_frame
+from eigenlens.data.readers.workbooks import open_workbook
+
+
+def load_table(reading: Reading) -> Table:
+    source, own = reading.source, {each.name for each in TABLE_READING}
+    options = Settings({name: value for name, value in reading.options.items() if name in own})
+    transposed = bool(options.get("transpose"))
+    builtin = _ready_made(source, options)
+    if builtin and not transposed and not reading.annotations:
+        refuse_unused(options, builtin.reading, source.name)
+        return replace(builtin, reading=Settings(builtin.reading, transpose=False))
+
+    shaped, sheets = _read(source, options)
+    refuse_unused(options, shaped.used, source.name)
+    frame, joined, notes, used = shaped.frame, list[str](), shaped.notes, dict(shaped.used)
+    if reading.annotations:
+        read = partial(_read_annotations, reading, shaped.used.get("sheet"))
+        extra = read_matching(shaped, read, reading.annotations.name)
+        used |= {
+            each.name: extra.used[name] for name, each in ANNOTATIONS_READING.items() if name in extra.used
+        }
+        frame, joined, more = join_annotations(shaped, extra, reading.annotations.name)
+        notes = notes + more
+    # No option applies to a bare array, and no guess either.
+    is_array = builtin is not None or not shaped.used
+    pa.default_memory_pool().release_unused()
+    return Table(
+        frame=frame,
+        named_rows=shaped.named_rows,
+        roles=guess_roles(frame, joined, bare=is_array, transposed=transposed),
+        reading=Settings(used, transpose=transposed),
+        sheets=sheets,
+        notes=tuple(notes),
+        scale=builtin.scale if builtin else "standard",
+        titles=builtin.titles if builtin else {},
+    )
+
+
+def refuse_unused(options: Mapping[str, Any], used: Mapping[str, Any], name: str) -> None:
+    for option in TABLE_READING:
+        if option.name in options and option.name not in (*used, "transpose"):
+            problem = message(
+                "The option “{label}” does not apply to “{name}”.", label=option.label, name=name
+            )
+            raise InputError(problem, option.name)
+
+
+def _ready_made(source: Source, options: Mapping[str, Any]) -> Table | None:
+    if isinstance(source.data, Table):
+        return source.data
+    return BUILTINS[source.name].load(options) if source.kind == "builtin" else saved_table(source)
+
+
+def _read_annotations(reading: Reading, main_sheet: str | None, keys: Keys | None) -> Shaped:
+    source, given = reading.annotations, reading.options
+    assert source is not None
+    options = {name: given[each.name] for name, each in ANNOTATIONS_READING.items() if each.name in given}
+    taken = main_sheet if source.digest == reading.source.digest else None
+    try:
+        shaped = _read(source, {**options, "totals": False}, keys, taken)[0]
+        refuse_unused(options, shaped.used, source.name)
+    except InputError as error:
+        option = ANNOTATIONS_READING.get(error.setting or "")
+        problem = message("In the annotations: {problem}", problem=error.message)
+        raise InputError(problem, option.name if option else "annotations") from error
+    return shaped
+
+
+def _read(
+    source: Source, options: Mapping[str, Any], keys: Keys | None = None, taken: str | None = None
+) -> tuple[Shaped, tuple[str, ...]]:
+    if table := _ready_made(source, options):
+        features = [name for name, role in table.roles.items() if role == "feature"]
+        frame = table.frame[features] if options.get("transpose") else table.frame
+        shaped = shape_frame(frame, {**options, "totals": False, "row_names": False})
+        return replace(shaped, used=dict(table.reading)), ()
+    if source.kind == "memory":
+        return shape_frame(source.data, options), ()
+    with open_source(source) as (file, kind):
+        if kind == "npy":
+            return shape_frame(read_npy(source), options), ()
+        if kind == "parquet":
+            return shape_frame(read_parquet(file, source.name), options), ()
+        if kind == "workbook":
+            return _read_grid(open_workbook(file, source.name, options, keys, taken), options, keys)
+        with open_delimited(file, source.name, options, limited=True, keys=keys) as grid:
+            return _read_grid(grid, options, keys)
+
+
+def _read_grid(grid: Grid, options: Mapping[str, Any], keys: Keys | None) -> tuple[Shaped, tuple[str, ...]]:
+    check_shape(grid.most_rows, grid.width)
+    cells = Cells.stacked(grid.blocks, grid.most_rows, grid.width)
+    shaped = GridShaper(grid.header, options, grid.used["decimal"], keys).shape(cells)
+    return replace(shaped, used=grid.used | shaped.used, notes=grid.notes + shaped.notes), grid.sheets

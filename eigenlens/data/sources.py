@@ -1,0 +1,139 @@
+"""From what a user names as their data to a `Source`. Importing this costs little."""
+
+import hashlib
+import math
+import os
+import pickle
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, BinaryIO, cast
+from weakref import WeakValueDictionary
+
+import numpy as np
+import xxhash
+
+from eigenlens.core.errors import InputError
+from eigenlens.core.memory import require_memory
+from eigenlens.core.messages import listing, message
+from eigenlens.core.recipe import Source
+from eigenlens.data.builtin import BUILTINS
+from eigenlens.data.limits import MOST_CELLS, check_size
+
+_snapshots: WeakValueDictionary[str, Any] = WeakValueDictionary()
+"""By digest, so that all the projections of one table share one."""
+
+
+def as_source(given: Any) -> Source:
+    """`given` is a built-in's name, a path, a DataFrame or a 2-D array."""
+    if isinstance(given, str) and given in BUILTINS:
+        return Source("builtin", given)
+    if isinstance(given, str | os.PathLike):
+        return file_source(Path(given).expanduser())
+    return _memory_source(given)
+
+
+def file_source(path: Path, name: str | None = None) -> Source:
+    """`name` is the file's name as its user knows it, where the path does not end in that."""
+    source = unhashed_source(path, name)
+    check_size(path.stat().st_size, source.name)
+    with open_file(path, source.name) as file:
+        digest = hashlib.file_digest(cast(Any, file), cast(Any, xxhash.xxh3_128)).hexdigest()
+    return Source("file", source.name, digest, source.path)
+
+
+def unhashed_source(path: Path, name: str | None = None) -> Source:
+    """A file of any size, for streaming. It has no digest, so it must never be a cache's key."""
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+        problem = message(
+            "There is no file “{name}”. Give the path of a table, or one of {builtins}.",
+            name=name or str(path)[:300],
+            builtins=listing(BUILTINS, most=20),
+        )
+        raise InputError(problem)
+    return Source("file", name or path.name, path=path.resolve())
+
+
+def open_file(path: Path, name: str) -> BinaryIO:
+    try:
+        return path.open("rb")
+    except OSError as error:
+        problem = message(
+            "“{name}” cannot be opened. Check that it is still there, and that no other program locks it.",
+            name=name,
+        )
+        raise InputError(problem) from error
+
+
+def as_matrix(given: Any) -> Any:
+    """A DataFrame or a 2-D array, from anything that amounts to one."""
+    import pandas as pd
+
+    if isinstance(given, pd.DataFrame):
+        return given
+    if hasattr(given, "to_pandas"):
+        return as_matrix(given.to_pandas())
+    if hasattr(given, "toarray"):
+        given = _dense(given)
+    try:
+        if isinstance(given, np.ma.MaskedArray):
+            given = np.ma.filled(given.astype(float), np.nan)
+        array = np.asarray(given)
+        records = array.ndim == 1 and (array.dtype.names or (len(array) and isinstance(array[0], Mapping)))
+        if records or isinstance(given, Mapping):
+            return pd.DataFrame(given)
+    except ValueError as error:
+        raise InputError(message("The rows or columns of the table differ in length.")) from error
+    if array.ndim != 2:
+        problem = message(
+            "A table needs rows and columns, but this {kind} has the shape {shape}. "
+            "Give a path, a DataFrame or a 2-D array with a row for each observation.",
+            kind=type(given).__name__,
+            shape=str(array.shape),
+        )
+        raise InputError(problem)
+    return array
+
+
+def _dense(sparse: Any) -> Any:
+    rows, columns = sparse.shape[0], math.prod(sparse.shape[1:])
+    advice = message(
+        "A sparse matrix is projected with all its zeros written out, and this one has {rows:,} rows × "
+        "{columns:,} columns. Keep fewer rows or columns.",
+        rows=rows,
+        columns=columns,
+    )
+    if rows * columns > MOST_CELLS:
+        raise InputError(message("{advice} The limit is {limit:,} cells.", advice=advice, limit=MOST_CELLS))
+    require_memory(8 * rows * columns, advice)
+    dense = sparse.toarray()
+    dense.flags.writeable = False  # Nobody else has it, so it needs no snapshot.
+    return dense
+
+
+def _snapshot(data: Any) -> Any:
+    """What the caller's later edits cannot reach. pandas copies a frame only once it is edited."""
+    if not isinstance(data, np.ndarray):
+        return data.copy(deep=False)
+    owner: object = data
+    while isinstance(owner, np.ndarray):
+        if owner.flags.writeable:
+            return data.copy("K")
+        owner = owner.base
+    return data
+
+
+def _memory_source(given: Any) -> Source:
+    data, digest = as_matrix(given), xxhash.xxh3_128()
+    if isinstance(data, np.ndarray) and not (data.flags.c_contiguous or data.flags.f_contiguous):
+        data = np.ascontiguousarray(data)
+    try:
+        # Arrays leave the pickle as views of their memory, so nothing is copied.
+        digest.update(pickle.dumps(data, 5, buffer_callback=lambda part: digest.update(part.raw())))
+    except (pickle.PicklingError, TypeError, AttributeError):
+        digest.update(os.urandom(16))
+    # A frame or a read-only array may yet be changed through memory that it borrows. An equal copy
+    # has a key of its own, so that it never meets those changes.
+    key = f"{digest.hexdigest()}-{id(data):x}"
+    if (snapshot := _snapshots.get(key)) is None:
+        snapshot = _snapshots[key] = _snapshot(data)
+    return Source("memory", "table", key, data=snapshot)

@@ -1,0 +1,157 @@
+"""What was done, in words: the settings, the figures, and a paragraph for a paper's methods section."""
+
+from collections.abc import Iterator
+from importlib.metadata import version
+
+import numpy as np
+
+from eigenlens.analysis.recipes import SEED
+from eigenlens.core.messages import Listing, Message, listing, message, paragraph, plural, text
+from eigenlens.core.parameters import Choice, Parameter, Switch
+from eigenlens.core.result import Statistic
+from eigenlens.data.options import PREPARATION, READING
+from eigenlens.data.preprocessing.steps import FittedSteps
+from eigenlens.exports.analysis import Analysis
+from eigenlens.figures.common import statistic_text
+from eigenlens.reducers.numerics.neighbors import METRICS
+
+_UNREMARKABLE = ("transpose", "normalize", "log")
+"""These are listed only where they were used."""
+_NORMALISED = {
+    "cpm": message("Each observation was scaled to counts per million."),
+    "unit": message("Each observation was scaled to unit length."),
+}
+_SCALED = {
+    "none": message("The features were not scaled."),
+    "standard": message("The features were standardised to a mean of 0 and a standard deviation of 1."),
+    "minmax": message("Each feature was scaled to the range from 0 to 1."),
+    "robust": message("Each feature was centred on its median and divided by its interquartile range."),
+}
+
+
+def title_of(analysis: Analysis) -> str:
+    return text("{method} of {name}", method=analysis.method.title, name=analysis.recipe.reading.source.name)
+
+
+def settings_of(analysis: Analysis) -> list[tuple[str, str]]:
+    recipe, plan, method = analysis.recipe, analysis.result.plan, analysis.method
+    size = text("{used:,} of {all:,}", used=len(plan.rows), all=len(analysis.table.frame))
+    found = [(text("Data"), recipe.reading.source.name)]
+    if recipe.reading.annotations:
+        found.append((text("Annotations"), recipe.reading.annotations.name))
+    found += _formatted(READING, dict(analysis.table.reading))
+    found += [(text("Rows used"), size), (text("Features"), str(listing(plan.features, most=100)))]
+    chosen = {**recipe.preparation, **analysis.settings, "features": None}
+    found += _formatted(PREPARATION, chosen)
+    found.append((text("Method"), str(method.title)))
+    found += _formatted((*method.parameters, SEED), chosen)
+    if method.formula:
+        found.append((text("Formula"), method.formula(analysis.settings)))
+    return [*found, (text("Software"), f"Eigenlens {version('eigenlens')}")]
+
+
+def _formatted(parameters: tuple[Parameter, ...], values: dict[str, object]) -> Iterator[tuple[str, str]]:
+    for parameter in parameters:
+        if (value := values.get(parameter.name)) is None:
+            continue
+        if parameter.name in _UNREMARKABLE and value == parameter.default:
+            continue
+        if isinstance(parameter, Choice):
+            yield str(parameter.label), str(parameter.options.get(str(value), value))
+        elif isinstance(parameter, Switch):
+            yield str(parameter.label), text("yes") if value else text("no")
+        else:
+            yield str(parameter.label), parameter.format(value)
+
+
+def single_figures(analysis: Analysis) -> dict[str, Statistic]:
+    """The method's statistics that are one number each."""
+    return {name: each for name, each in analysis.statistics.items() if not each.dimensions}
+
+
+def spelled_figure(statistic: Statistic) -> str:
+    return statistic_text(statistic, statistic.value)
+
+
+def shown_names(analysis: Analysis) -> Listing:
+    return listing(analysis.names("component")[list(analysis.shown)])
+
+
+def all_notes(analysis: Analysis) -> list[Message]:
+    return [*analysis.result.notes, *analysis.quality.notes]
+
+
+def methods_paragraph(analysis: Analysis) -> str:
+    method, reduction = analysis.method, analysis.result.reduction
+    if method.sentence:
+        done = method.sentence(analysis.settings)
+    else:
+        done = message("The observations were projected by {method}.", method=method.title)
+    sentences = [*_preparation(analysis), done, *_outcome(analysis), *_scores(analysis)]
+    if reduction.notes:
+        # What the method had to approximate or could not do belongs in a paper too.
+        sentences.append(message("[To report or resolve: {notes}]", notes=paragraph(reduction.notes)))
+    sentences.append(message("The analysis was done in Eigenlens {version}.", version=version("eigenlens")))
+    return paragraph(sentences)
+
+
+def _preparation(analysis: Analysis) -> Iterator[Message]:
+    plan, steps, frame = analysis.result.plan, analysis.result.steps, analysis.table.frame
+    assert isinstance(steps, FittedSteps)
+    yield message(
+        "The analysis covered {rows:,} observations of {features:,} features.",
+        rows=len(plan.rows),
+        features=len(plan.features),
+    )
+    if omitted := len(analysis.omitted):
+        yield message(
+            "Of the table’s {all:,} observations, {count:,} had been set aside.",
+            all=len(frame),
+            count=omitted,
+        )
+    if dropped := len(frame) - omitted - len(plan.rows):
+        yield plural(
+            "One further observation had been excluded for missing values.",
+            "A further {count:,} observations had been excluded for missing values.",
+            dropped,
+        )
+    if steps.encoding.categories:
+        yield message(
+            "Categorical variables ({names}) were one-hot encoded.", names=listing(steps.encoding.categories)
+        )
+    if steps.medians is not None and (gaps := int(np.isnan(steps.encoding.apply(frame)[plan.rows]).sum())):
+        yield plural(
+            "One missing value was replaced by its feature’s median.",
+            "Missing values ({count:,} in all) were replaced by their features’ medians.",
+            gaps,
+        )
+    if steps.normalize in _NORMALISED:
+        yield _NORMALISED[steps.normalize]
+    if steps.log:
+        yield message("The values were transformed by log(1 + x).")
+    if steps.kept is not None:
+        yield message(
+            "Of {all:,} features, the {count:,} with the largest variance were kept.",
+            all=len(steps.encoding.features()),
+            count=len(steps.kept),
+        )
+    yield _SCALED[plan.settings["scale"]]
+
+
+def _outcome(analysis: Analysis) -> Iterator[Message]:
+    # A summary without a figure in it is advice on reading the picture.
+    if analysis.result.reduction.axis_shares is not None:
+        yield analysis.result.reduction.summary
+
+
+def _scores(analysis: Analysis) -> Iterator[Message]:
+    quality = analysis.quality
+    yield message(
+        "Judged on {neighbors} nearest neighbours ({metric} distance), the projection onto {names} had a "
+        "trustworthiness of {trustworthiness:.3f} and a continuity of {continuity:.3f}.",
+        neighbors=quality.neighbors,
+        metric=METRICS[analysis.result.plan.metric],
+        names=shown_names(analysis),
+        **quality.scores,
+    )
+    yield from quality.notes

@@ -1,0 +1,195 @@
+"""A script that gives the exported coordinates.
+
+Its pandas and scikit-learn lines are tried as they are written. Where they give another result, or the method
+has none, the script calls Eigenlens instead.
+"""
+
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eigenlens.analysis.compute import compute
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import SOURCE_LANGUAGE, message, text
+from eigenlens.core.rows import format_rows
+from eigenlens.core.settings import Settings
+from eigenlens.core.table import Floats
+from eigenlens.data.preprocessing.steps import FittedSteps
+from eigenlens.exports.analysis import Analysis, Export
+from eigenlens.exports.script_table import can_carry, carried, is_at_hand, original, plainly_read
+from eigenlens.exports.source_code import WIDTH, call, comment, format
+
+# Past these sizes, trying scikit-learn's exact solvers would hold up the download.
+MOST_ROWS_PAIRED, MOST_PRODUCTS = 2000, 5e8
+TOLERANCE = 1e-6
+_SCALED = {
+    "standard": ["X = (X - X.mean()) / X.std().replace(0, 1)  # n − 1, as in R; StandardScaler divides by n"],
+    "minmax": ["from sklearn.preprocessing import minmax_scale", "X[:] = minmax_scale(X)"],
+    "robust": ["from sklearn.preprocessing import robust_scale", "X[:] = robust_scale(X)"],
+}
+_SIZES = {"cpm": "X.sum(axis=1) / 1e6", "unit": "np.sqrt((X**2).sum(axis=1))"}
+_CARRIED = message("The script holds the table’s values, so take care whom you send it to.")
+
+Sections = list[list[str]]
+
+
+def script_file(analysis: Analysis) -> Export:
+    sections, carries = _with_scikit_learn(analysis) or _with_eigenlens(analysis)
+    sections[-1].append("print(coordinates)")
+    imports = {line for lines in sections for line in lines if line.startswith(("from ", "import "))}
+    parts = [
+        comment(text("{method}, as Eigenlens computed it.", method=analysis.method.title)),
+        sorted(imports, key=lambda line: (line.startswith("from"), line)),
+        *([line for line in lines if line not in imports] for lines in sections),
+    ]
+    code = "\n\n".join("\n".join(lines) for lines in parts if lines) + "\n"
+    private = carries and analysis.recipe.reading.source.kind != "builtin"
+    return Export(code.encode(), (_CARRIED,) if private else ())
+
+
+def _with_scikit_learn(analysis: Analysis) -> tuple[Sections, bool] | None:
+    """The script, and whether it carries the table; None unless it is seen to give the same result."""
+    method, encoding, label = analysis.method, _steps(analysis).encoding, analysis.result.plan.label
+    code = method.code and method.code(Settings(analysis.settings, components=analysis.components))
+    if not code or not _is_quick_to_try(analysis):
+        return None
+    supervised = "label" in compile(code, method.name, "exec").co_names
+    frame = analysis.table.frame[[*encoding.columns, *([label] if supervised else [])]]
+    read = plainly_read(analysis, frame)
+    if not read and not can_carry(analysis.recipe.reading, frame):
+        return None
+    reading, table = read or (carried(frame), frame)
+    names: dict[str, Any] = {"features": list(encoding.columns)}
+    names |= {"categorical": list(encoding.categories)} if encoding.categories else {}
+    names |= {"label_column": label} if supervised else {}
+    preparing = [*_preparation(analysis), *["label = table[label_column]"] * supervised]
+    fitting = [*comment(method.title), *filter(None, code.split("\n"))]
+    fitting += _mirroring(analysis.coordinates)
+    # Users' text is handed over as values: none of it is in the code that runs here.
+    if not _gives(analysis, [*preparing, *fitting], {"table": table.copy(deep=False), **names}):
+        return None
+    naming = [
+        f"names = {format(list(analysis.names('component')))}",
+        "coordinates = pd.DataFrame(coordinates, index=rows, columns=names)",
+    ]
+    reading = ["import numpy as np", "import pandas as pd", *comment(text("Read the table.")), *reading]
+    preparing = [*comment(text("Prepare it.")), *_assignments(names, table), *preparing]
+    return [reading, preparing, fitting, naming], not read
+
+
+def _with_eigenlens(analysis: Analysis) -> tuple[Sections, bool]:
+    recipe, plan, columns = analysis.recipe, analysis.result.plan, _steps(analysis).encoding.columns
+    options = {"method": recipe.method, **recipe.preparation, **_parameters(analysis)}
+    options |= {"seed": recipe.seed} if recipe.seed else {}
+    frame = analysis.table.frame[[*columns, *([plan.label] if plan.label else [])]]
+    if carries := not is_at_hand(recipe.reading) and can_carry(recipe.reading, frame):
+        reading, given = [*comment(text("Read the table.")), *carried(frame)], ["table"]
+        # Every guess about the table is spelled out, so that none is made anew.
+        options = {name: value for name, value in options.items() if name not in ("features", "exclude")}
+        options |= {"include": columns, "label": plan.label or "", "scale": plan.settings["scale"]}
+        options |= {"totals": False}
+    else:
+        reading, given = original(recipe.reading)
+        options |= recipe.reading.options
+    why = text("pandas and scikit-learn cannot be relied on to give this result, so Eigenlens computes it.")
+    fitting = [
+        "import eigenlens",
+        *comment(why),
+        call("projection = eigenlens.project", given, options),
+        "coordinates = projection.coordinates",
+    ]
+    if analysis.language != SOURCE_LANGUAGE:
+        fitting.append(f"coordinates.columns = {format(list(analysis.names('component')))}")
+    return [reading, fitting], carries
+
+
+def _parameters(analysis: Analysis) -> Settings:
+    """The recipe's own, with more components where the axes show some beyond them."""
+    recipe, count = analysis.recipe, analysis.components
+    if count == analysis.result.reduction.components:
+        return recipe.parameters
+    wider = replace(recipe, parameters=Settings(recipe.parameters, components=count))
+    found = compute(wider, analysis.on_progress, analysis.tables).reduction.coordinates[:, :count]
+    if not _agree(found, analysis.coordinates):
+        problem = message(
+            "A script cannot repeat these axes. Set the components to {count}, and export again.", count=count
+        )
+        raise InputError(problem)
+    return wider.parameters
+
+
+def _steps(analysis: Analysis) -> FittedSteps:
+    assert isinstance(analysis.result.steps, FittedSteps)
+    return analysis.result.steps
+
+
+def _is_quick_to_try(analysis: Analysis) -> bool:
+    """A method without loadings compares every pair of rows."""
+    rows, features = len(analysis.result.plan.rows), len(analysis.result.plan.features)
+    paired = analysis.result.reduction.loadings is None
+    return rows * features * min(rows, features) <= MOST_PRODUCTS and not (paired and rows > MOST_ROWS_PAIRED)
+
+
+def _gives(analysis: Analysis, lines: Sequence[str], variables: dict[str, Any]) -> bool:
+    variables |= {"np": np, "pd": pd}
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            exec("\n".join(lines), variables)
+    except (ValueError, TypeError, ArithmeticError, RuntimeError):
+        return False
+    return _agree(variables["coordinates"], analysis.coordinates)
+
+
+def _agree(found: Floats, wanted: Floats) -> bool:
+    return found.shape == wanted.shape and bool((abs(found - wanted) <= TOLERANCE * abs(wanted).max()).all())
+
+
+def _mirroring(coordinates: Floats) -> list[str]:
+    rows, axes = abs(coordinates).argmax(axis=0), np.arange(coordinates.shape[1])
+    return [
+        *comment(text("An axis has no sign of its own. Point each as Eigenlens did, by its farthest row.")),
+        f"farthest = coordinates[{format(rows.tolist())}, range({len(axes)})]",
+        f"coordinates *= np.sign(farthest * {format(np.where(coordinates[rows, axes] < 0, -1, 1).tolist())})",
+    ]
+
+
+def _assignments(names: Mapping[str, Any], table: pd.DataFrame) -> list[str]:
+    formatted = {name: format(value) for name, value in names.items()}
+    others = list(table.columns.drop(names["features"]))
+    if len(formatted["features"]) > 3 * WIDTH and len(others) < len(names["features"]):
+        formatted["features"] = f"table.columns.drop({format(others)})" if others else "table.columns"
+    return [f"{name} = {value}" for name, value in formatted.items()]
+
+
+def _preparation(analysis: Analysis) -> Iterator[str]:
+    plan, steps = analysis.result.plan, _steps(analysis)
+    complete = analysis.table.frame[list(steps.encoding.columns)].notna().all(axis=1).to_numpy()
+    filled = not complete[plan.rows].all()
+    left_out = np.setdiff1d(np.arange(len(complete)), plan.rows) if filled else analysis.omitted
+    if len(left_out):
+        spans = [[int(end) for end in span.split("-")] for span in format_rows(left_out).split(",")]
+        places = ", ".join(f"{span[0] - 1}:{span[-1]}" for span in spans)
+        yield f"table = table.iloc[np.delete(np.arange(len(table)), np.r_[{places}])]"
+    if len(plan.rows) < len(complete) - len(left_out):
+        yield "table = table.dropna(subset=features)"
+    yield "X = table[features]" + ("" if steps.encoding.categories else ".astype(float)")
+    if steps.encoding.categories:
+        yield "for name in categorical:"
+        yield "    ones = pd.get_dummies(X[name], prefix=name, dtype=float)"
+        yield "    ones.loc[X[name].isna().to_numpy()] = np.nan"
+        yield "    X = pd.concat([X.drop(columns=name), ones], axis=1)"
+        yield "X = X.astype(float)"
+    if filled:
+        yield "X = X.fillna(X.median())"
+    if steps.normalize != "none":
+        yield f"X = X.div(({_SIZES[steps.normalize]}).replace(0, 1), axis=0)"
+    if steps.log:
+        yield "X = np.log1p(X)"
+    if steps.kept is not None:
+        yield f"X = X[X.var().nlargest({len(steps.kept)}).index]"
+    yield from _SCALED.get(plan.settings["scale"], [])
+    yield "X, rows = X.to_numpy(), table.index"

@@ -1,0 +1,207 @@
+"""What is drawn over the points when asked for: ellipses, arrows, names, and one point's neighbours."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from eigenlens.core.table import Floats, Integers
+from eigenlens.figures.colours import Group, css
+from eigenlens.figures.common import Trace, packed
+from eigenlens.figures.labels import NO_POINTS, Label, Page, place_labels
+from eigenlens.figures.marks import FADED_OPACITY, FEW_POINTS, Arrows, Cloud
+
+COVERAGE = 0.95
+MOST_NAMES_TRIED = 1500
+OPEN_RADIUS, NEIGHBOUR_RADIUS = 8.5, 5.5
+_TURN = np.linspace(0, 2 * np.pi, 97)
+
+
+@dataclass
+class Overlays:
+    traces: list[Trace] = field(default_factory=list)
+    shapes: list[dict[str, Any]] = field(default_factory=list)
+    annotations: list[dict[str, Any]] = field(default_factory=list)
+
+
+def overlays(cloud: Cloud, page: Page) -> Overlays:
+    """On a flat plot these are shapes and annotations where they must lie over WebGL points or an image."""
+    drawn, asked, labels = Overlays(), cloud.extras, list[Label]()
+    groups = members(cloud) if asked.ellipses or asked.centres else []
+    faded = cloud.colouring.faded
+    strong = [(group, at) for group, at in groups if faded is None or not faded[at].all()]
+    if asked.ellipses:
+        in_front = {group for group, _ in strong}
+        drawn.traces += [
+            _ellipse(group, cloud.at(at)) | ({} if group in in_front else _receding(cloud))
+            for group, at in groups
+            if has_ellipse(cloud, len(at))
+        ]
+    if asked.arrows:
+        labels += _add_arrows(drawn, cloud, asked.arrows)
+    if asked.point is not None:
+        _add_neighbourhood(drawn, cloud.at(np.r_[asked.point, asked.neighbours].astype(int)))
+    if asked.centres:
+        largest_first = sorted(strong, key=lambda each: -len(each[1]))
+        labels += [_centre(cloud, group, at) for group, at in largest_first if group.name]
+    if asked.names:
+        for at in _to_name(cloud, page):
+            optional = at != asked.point and not cloud.strays[at]
+            labels.append(Label(asked.names(int(cloud.rows[at])), cloud.at(at), optional=optional))
+    drawn.annotations += place_labels(labels, page, _to_keep_clear(cloud, page) if asked.names else NO_POINTS)
+    return drawn
+
+
+def members(cloud: Cloud) -> list[tuple[Group, Integers]]:
+    """Each group's points. Where the colours are not groups, all points are one group without a name."""
+    colouring = cloud.colouring
+    if colouring.ends or not colouring.groups:
+        return [(Group("", colouring.palette[0], len(cloud.rows)), np.arange(len(cloud.rows)))]
+    ends = np.cumsum([group.count for group in colouring.groups])
+    parts = np.split(np.argsort(colouring.codes, kind="stable"), ends[:-1])
+    return [
+        (each, at) for each, at in zip(colouring.groups, parts, strict=True) if each.can_focus and len(at)
+    ]
+
+
+def has_ellipse(cloud: Cloud, count: int) -> bool:
+    return count > len(cloud.axes)
+
+
+def _ellipse(group: Group, points: Floats) -> Trace:
+    """The normal data ellipse of Fox and Weisberg, as R's `car` and `ggplot2` draw it."""
+    from scipy.special import fdtri
+
+    count, dims = points.shape
+    centre = points.mean(axis=0)
+    _, lengths, directions = np.linalg.svd(points - centre, full_matrices=False)
+    radius = np.sqrt(dims * fdtri(dims, count - 1, COVERAGE) / (count - 1))
+    outline = centre + _rings(dims) @ (radius * lengths[:, None] * directions)
+    if not group.name:
+        return _lines(outline, "var(--muted)", 1.5)
+    wash = {"fill": "toself", "fillcolor": "rgba({},{},{},0.07)".format(*group.colour)} if dims == 2 else {}
+    return _lines(outline, css(group.colour), 1.5) | wash
+
+
+def _receding(cloud: Cloud) -> Trace:
+    return {"opacity": FADED_OPACITY} if len(cloud.axes) == 2 else {"line": {"color": "var(--edge)"}}
+
+
+def _rings(dims: int) -> Floats:
+    """The unit circle in the plane of each two axes, with a gap after each."""
+    rings = []
+    for first, second in itertools.combinations(np.eye(dims), 2):
+        rings += [
+            np.outer(np.cos(_TURN), first) + np.outer(np.sin(_TURN), second),
+            np.full((1, dims), np.nan),
+        ]
+    return np.vstack(rings[:-1])
+
+
+def _lines(points: Floats, colour: str, width: float) -> Trace:
+    flat = points.shape[1] == 2
+    return {
+        "type": "scatter" if flat else "scatter3d",
+        "mode": "lines",
+        **{letter: packed(values) for letter, values in zip("xyz", points.T, strict=False)},
+        "line": {"color": colour, "width": width if flat else 2 * width},
+        "hoverinfo": "skip",
+    }
+
+
+def _spokes(hub: Floats, ends: Floats) -> Floats:
+    return np.stack(np.broadcast_arrays(hub, ends, np.nan), axis=1).reshape(-1, len(hub))
+
+
+def _add_arrows(drawn: Overlays, cloud: Cloud, arrows: Arrows) -> list[Label]:
+    centre = np.array([values.mean() for values in cloud.axes])
+    reach = np.array([np.ptp(values) / 2 for values in cloud.axes])
+    if arrows.circle:
+        # Correlations have no units, so on stretched axes the circle stretches back to look round.
+        unit = np.full(len(reach), 0.35 * reach.max() + 0.65 * reach.min()) if cloud.one_scale else reach
+        drawn.traces.append(_lines(centre + unit * _rings(len(centre)), "var(--muted)", 1))
+    else:
+        room = np.maximum(reach, 0.6 * reach.max()) if cloud.one_scale else reach
+        unit = np.full(len(reach), 0.85 / (np.abs(arrows.tips / room).max() or 1))
+    tips = centre + unit * arrows.tips
+    if len(centre) == 3:
+        drawn.traces.append(_lines(_spokes(centre, tips), "var(--ink)", 1.3))
+    else:
+        tail = {"ax": centre[0], "ay": centre[1], "axref": "x", "ayref": "y", "text": "", "opacity": 0.8}
+        display = {"arrowhead": 2, "arrowwidth": 1.3, "arrowcolor": "var(--ink)"}
+        drawn.annotations += [{"x": x, "y": y, **tail, **display} for x, y in tips.tolist()]
+    return [Label(name, tip, away_from=centre) for name, tip in zip(arrows.names, tips, strict=True)]
+
+
+def _add_neighbourhood(drawn: Overlays, points: Floats) -> None:
+    """The first of the points is the open one."""
+    hub, radii = points[0], [OPEN_RADIUS, *[NEIGHBOUR_RADIUS] * (len(points) - 1)]
+    if len(hub) == 3:
+        drawn.traces.append(_lines(_spokes(hub, points[1:]), "var(--ink)", 1))
+        drawn.annotations += [
+            _frame(place, radius) for place, radius in zip(points.tolist(), radii, strict=True)
+        ]
+        return
+    (x0, y0), *others = points.tolist()
+    line = {"type": "line", "x0": x0, "y0": y0, "opacity": 0.45, "line": {"color": "var(--ink)", "width": 1}}
+    drawn.shapes += [{**line, "x1": x, "y1": y} for x, y in others]
+    drawn.shapes += [_ring(place, radius) for place, radius in zip(points.tolist(), radii, strict=True)]
+
+
+def _ring(place: Sequence[float], radius: float) -> dict[str, Any]:
+    ring: dict[str, Any] = {
+        "type": "circle",
+        "line": {"color": "var(--ink)", "width": _stroke(radius)},
+    }
+    for letter, value in zip("xy", place, strict=True):
+        ring |= {f"{letter}sizemode": "pixel", f"{letter}anchor": value}
+        ring |= {f"{letter}0": -radius, f"{letter}1": radius}
+    return ring
+
+
+def _frame(place: Sequence[float], radius: float) -> dict[str, Any]:
+    """In space a ring would hide among the points, while an annotation's border stays in front."""
+    box = {
+        "width": 1.4 * radius,
+        "height": 1.4 * radius,
+        "borderpad": 0,
+        "xanchor": "center",
+        "yanchor": "middle",
+    }
+    border = {"bordercolor": "var(--ink)", "borderwidth": _stroke(radius)}
+    return {**dict(zip("xyz", place, strict=True)), "text": "\u00a0", "showarrow": False, **box, **border}
+
+
+def _stroke(radius: float) -> float:
+    return 2.5 if radius == OPEN_RADIUS else 1.2
+
+
+def _centre(cloud: Cloud, group: Group, at: Integers) -> Label:
+    middle = np.median(cloud.at(at[:: len(at) // 2000 + 1]), axis=0)
+    return Label(group.name, middle, badge=css(group.colour))
+
+
+def _to_name(cloud: Cloud, page: Page) -> list[int]:
+    """One point from each small cell of the page: the open one first, then strays, then the loneliest."""
+    x, y = page.pixels(cloud.axes)
+    wanted = page.holds(x, y)
+    if cloud.colouring.faded is not None:
+        wanted &= ~cloud.colouring.faded
+    at = np.flatnonzero(wanted)
+    cells = (x[at] // 8).astype(np.intp) * (page.height // 8 + 1) + (y[at] // 8).astype(np.intp)
+    counts = np.bincount(cells)
+    tenant = np.empty(len(counts), np.intp)
+    tenant[cells] = at
+    taken = np.random.default_rng(0).permutation(np.flatnonzero(counts))
+    ranked = tenant[taken[np.argsort(counts[taken], kind="stable")]][:MOST_NAMES_TRIED]
+    opened = [] if cloud.extras.point is None else [cloud.extras.point]
+    return list(dict.fromkeys([*opened, *at[cloud.strays[at]], *ranked]))
+
+
+def _to_keep_clear(cloud: Cloud, page: Page) -> Floats:
+    """The points in sight, if they are few."""
+    x, y = page.pixels(cloud.axes)
+    seen = page.holds(x, y)
+    return np.column_stack([x[seen], y[seen]]) if seen.sum() <= FEW_POINTS else NO_POINTS

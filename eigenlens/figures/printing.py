@@ -1,0 +1,132 @@
+"""A figure of the page, made to stand alone: on white, with its own legend and titles."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from eigenlens.core.messages import Message, message
+from eigenlens.figures.common import Figure, Trace, plain
+from eigenlens.figures.printed_legend import Section
+
+CONFIG = {"showSendToCloud": False, "displaylogo": False, "responsive": True}
+# The page's own font would not travel with the file.
+FONT = "Helvetica, Arial, PingFang SC, Microsoft YaHei, Noto Sans CJK SC, sans-serif"
+MOST_ENTRIES_IN_A_COLUMN = 24
+PANEL_TITLE_PIXELS, PIXELS_PER_LETTER = 36, 6.2
+
+
+def for_print(figure: Figure, title: str = "", *, vector: bool = True) -> Figure:
+    """WebGL would put a bitmap into an SVG file; without `vector` it stays, to keep zooming smooth."""
+    layout = {**figure["layout"], "paper_bgcolor": "#ffffff", "plot_bgcolor": "#ffffff"}
+    data = [
+        {**trace, "type": "scatter"} if vector and trace.get("type") == "scattergl" else trace
+        for trace in figure["data"]
+    ]
+    key = (layout.get("meta") or {}).get("key") or []
+    data += [trace for number, each in enumerate(key) for trace in _key_traces(number, each, layout)]
+    layout |= {
+        "font": {"family": FONT, "size": 12, "color": "var(--ink)"},
+        "margin": {"l": 16, "r": 16, "t": 48 if title else 16, "b": 16},
+        "showlegend": bool(key or layout.get("showlegend")),
+        "legend": {"itemclick": False, "itemdoubleclick": False, "maxheight": 1, **layout.get("legend", {})},
+    }
+    if any("ramp" in section for section in key):
+        layout["legend"] |= {"y": 0.45, "yanchor": "top"}
+    if sum(len(section["entries"]) for section in key) > MOST_ENTRIES_IN_A_COLUMN:
+        # They flow under the plot instead, which entries in groups cannot do.
+        data = [{name: each[name] for name in each if not name.startswith("legendgroup")} for each in data]
+        heading = {"text": " · ".join(section["title"] for section in key), "side": "top"}
+        below = {"orientation": "h", "y": -0.14, "yanchor": "top", "maxheight": 0.55}
+        layout["legend"] |= {**below, "title": heading, "font": {"size": 10}}
+    if title:
+        layout["title"] = {"text": plain(title, 120), "x": 0.5, "font": {"size": 15}}
+    for name in [name for name in layout if name[1:].startswith("axis")]:
+        layout[name] = {**layout[name], "automargin": True}
+    shown = [{"showlegend": False, **trace} for trace in data]
+    printable: Figure = json.loads(
+        _in_light_theme(json.dumps({"data": shown, "layout": layout}, default=_listed))
+    )
+    return printable
+
+
+def with_panels(
+    figure: Figure, titles: Sequence[Sequence[str]], columns: int, size: Mapping[str, float]
+) -> Figure:
+    """Lays out the subplots, each framed and under its title and a line of detail, as the page's cards do."""
+    layout, rows = dict(figure["layout"]), -(-len(titles) // columns)
+    gap, head = (10 / size["width"], 10 / size["height"]), PANEL_TITLE_PIXELS / size["height"]
+    letters = max(8, int(0.82 * size["width"] / columns / PIXELS_PER_LETTER))
+    annotations, frames = list(layout.get("annotations", [])), list(layout.get("shapes", []))
+    for at, (name, *detail) in enumerate(titles):
+        row, column = divmod(at, columns)
+        left, right = column / columns, (column + 1) / columns - gap[0]
+        bottom = 1 - (row + 1) / rows + gap[1]
+        top = max(1 - row / rows - head, bottom + gap[1])
+        for letter, domain in (("x", [left, right]), ("y", [bottom, top])):
+            axis = f"{letter}axis{at + 1 if at else ''}"
+            layout[axis] = {**layout.get(axis, {}), "domain": domain}
+        paper = {"xref": "paper", "yref": "paper"}
+        line = {"color": "var(--hairline)", "width": 1}
+        frames.append(
+            {"type": "rect", "x0": left, "x1": right, "y0": bottom, "y1": top, "line": line, **paper}
+        )
+        words = f"<b>{plain(name, letters)}</b><br>{plain(' · '.join(detail), letters) or ' '}"
+        place = {"x": left, "y": top, "xanchor": "left", "yanchor": "bottom", "align": "left"}
+        annotations.append({"text": words, "showarrow": False, "font": {"size": 11}, **place, **paper})
+    return {**figure, "layout": layout | {"annotations": annotations, "shapes": frames}}
+
+
+def bitmap_notes(figure: Figure) -> tuple[Message, ...]:
+    """What an SVG file of this figure cannot hold as vectors."""
+    if "scene" in figure["layout"]:
+        return (message("A 3D plot is a bitmap inside the SVG file. Switch to 2D for vectors."),)
+    if figure["layout"].get("images"):
+        return (message("So many points are a bitmap inside the SVG file; its axes and text are vectors."),)
+    return ()
+
+
+def _key_traces(number: int, section: Section, layout: Mapping[str, Any]) -> list[Trace]:
+    """Traces with no points, which only draw the legend."""
+    empty: Trace = {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "hoverinfo": "skip"}
+    if "scene" in layout:
+        empty |= {"type": "scatter3d", "z": [None]}
+    heading = {"text": section["title"], "font": {"size": 13}}
+    traces = [
+        {
+            **empty,
+            "name": entry["name"],
+            "marker": {"color": entry["color"], "symbol": entry.get("symbol", "circle"), "size": 9},
+            "showlegend": True,
+            "legendgroup": str(number),
+            **({} if "ramp" in section else {"legendgrouptitle": heading}),
+        }
+        for entry in section["entries"]
+    ]
+    if ramp := section.get("ramp"):
+        ticks = {"tickvals": [0, 1], "ticktext": [plain(end) for end in section["ends"]]}
+        bar = {"title": heading, "thickness": 12, "len": 0.5, "y": 1, "yanchor": "top", "outlinewidth": 0}
+        scale = [[step / (len(ramp) - 1), colour] for step, colour in enumerate(ramp)]
+        marker = {"color": [0], "cmin": 0, "cmax": 1, "colorscale": scale, "colorbar": bar | ticks}
+        traces.append({**empty, "marker": marker | {"showscale": True}})
+    return traces
+
+
+def _listed(value: Any) -> object:
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def _in_light_theme(formatted: str) -> str:
+    return re.sub(r"var\((--[\w-]+)\)", lambda found: light_theme().get(found[1], "#000000"), formatted)
+
+
+@cache
+def light_theme() -> dict[str, str]:
+    """The variables of the page's style sheets, each with its first value, which is the light one."""
+    found: dict[str, str] = {"--font": FONT}
+    for sheet in sorted((files("eigenlens.assets") / "css").iterdir(), key=str):
+        for name, value in re.findall(r"(--[\w-]+): (#\w+|rgba?\([^)]*\));", sheet.read_text("utf-8")):
+            found.setdefault(name, value)
+    return found

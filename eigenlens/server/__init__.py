@@ -1,0 +1,1 @@
+"""What serves the page: the app, who may reach it, uploads and jobs."""

@@ -1,0 +1,93 @@
+"""Assembles the Dash app: its page, its static files and who may reach it."""
+
+import gzip
+import mimetypes
+import threading
+from importlib.resources import files
+from pathlib import Path
+
+import plotly
+from cachetools import LRUCache
+from dash import Dash
+from flask import Flask, Response, request, send_file
+
+from eigenlens.callbacks.routes import connect
+from eigenlens.server.guards import guard
+from eigenlens.server.workspace import Workspace
+
+YEAR_SECONDS = 365 * 24 * 3600
+PLOTLY_SCRIPT = f"vendor/plotly-{plotly.__version__}.min.js"
+STATIC = ("/assets/", "/vendor/", "/_dash-component-suites/")
+SMALL_BYTES = 1000
+GZIP_LEVEL = 4  # a tenth larger than the smallest, in a fifth of the time
+MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
+
+
+def create_app(workspace: Workspace) -> Dash:
+    prefix = workspace.access.prefix
+    app = Dash(
+        "eigenlens",
+        title="Eigenlens",
+        update_title=None,
+        assets_folder=str(files("eigenlens.assets")),
+        assets_ignore=r"^theme\.js$",  # index.html loads it ahead of the rest
+        external_scripts=[PLOTLY_SCRIPT],
+        meta_tags=[{"name": "viewport", "content": "width=device-width, initial-scale=1"}],
+        routes_pathname_prefix="/",
+        requests_pathname_prefix=prefix,
+        suppress_callback_exceptions=True,
+        health_endpoint="healthz",
+        add_log_handler=False,
+        enable_mcp=False,
+        shared_storage=None,
+    )
+    index = (files("eigenlens.assets") / "index.html").read_text(encoding="utf-8")
+    app.index_string = index.replace("{most_bytes}", str(workspace.uploads.quota.largest_file))
+    connect(app, workspace)
+    guard(app.server, workspace.access, app.csp_hashes())
+    _serve_static_files(app.server)
+    # On one machine, compressing a scene takes longer than sending it whole.
+    if workspace.access.shared:
+        app.server.after_request(_compress_data)
+    return app
+
+
+def _serve_static_files(server: Flask) -> None:
+    # Windows keeps these in its registry, where any program may change them, and browsers refuse a wrong one.
+    for ending, media_type in MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, ending)
+    packed: LRUCache[object, bytes] = LRUCache(32 * 2**20, len)
+    packing = threading.Lock()
+
+    @server.get(f"/{PLOTLY_SCRIPT}")
+    def plotly_script() -> Response:
+        return send_file(
+            Path(plotly.__file__).parent / "package_data" / "plotly.min.js", max_age=YEAR_SECONDS
+        )
+
+    @server.after_request
+    def compress_once(response: Response) -> Response:
+        if response.status_code != 200 or not request.path.startswith(STATIC):
+            return response
+        # Dash puts each asset's time of change into its address, as `m`. A font never changes.
+        if "m" in request.args or request.path.endswith(".woff2"):
+            response.headers["Cache-Control"] = f"public, max-age={YEAR_SECONDS}"
+        response.headers.setdefault("Cache-Control", "no-cache")
+        if request.accept_encodings["gzip"] and not request.path.endswith(".woff2"):
+            key, response.direct_passthrough = (request.path, response.get_etag()), False
+            with packing:
+                body = packed[key] = packed.get(key) or gzip.compress(response.get_data(), GZIP_LEVEL)
+            response.close()
+            _set_packed(response, body)
+        return response
+
+
+def _compress_data(response: Response) -> Response:
+    if response.is_json and (response.content_length or 0) > SMALL_BYTES and request.accept_encodings["gzip"]:
+        _set_packed(response, gzip.compress(response.get_data(), 1))
+    return response
+
+
+def _set_packed(response: Response, body: bytes) -> None:
+    response.set_data(body)
+    response.headers.update({"Content-Encoding": "gzip", "Vary": "Accept-Encoding"})

@@ -1,0 +1,133 @@
+"""What runs inside a Dask worker."""
+
+import pickle
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from distributed import Event, KilledWorker, Queue, get_client, get_worker
+
+from eigenlens.core.memory import worker_limit
+from eigenlens.core.recipe import Source
+from eigenlens.core.result import OnProgress, Progress
+from eigenlens.core.table import Floats
+from eigenlens.data.cache import TableCache
+from eigenlens.data.disk_cache import shelve
+from eigenlens.reducers.numerics.batching import ADDING_UP, add_up_here, adder
+from eigenlens.reducers.numerics.moments import Moments
+from eigenlens.server.jobs.pickled_task import unpack
+from eigenlens.server.jobs.worker import attempt, keep_quiet
+
+SECONDS_BETWEEN_PULSES = 0.2
+SECONDS_FOR_A_FELLOW = 10
+
+_tables = TableCache()
+
+
+@dataclass(frozen=True)
+class Began:
+    worker: str
+
+
+@dataclass(frozen=True)
+class Pulse:
+    processor_seconds: float
+    """Those of the job, as far as they can be told from those of its process."""
+
+
+def perform(pickled: bytes, contents: Mapping[str, bytes], name: str) -> bytes:
+    """Puts the progress into the queue of this `name`, for as long as the event of that name is set."""
+    worker, client = get_worker(), get_client()
+    line, wanted = Queue(name, client), Event(name, client)
+
+    def restore(source: Source) -> Source:
+        if source.kind == "memory":
+            return replace(source, data=pickle.loads(contents[source.digest]))
+        file = _file(worker, source.digest)
+        if not file.exists():
+            shelve(file, lambda unfinished: unfinished.write_bytes(contents[source.digest]))
+        return replace(source, path=file)
+
+    keep_quiet()
+    adder.set(_add_up_together)
+    worker_limit.set(worker.memory_manager.memory_limit)
+    try:
+        line.put(pickle.dumps(Began(worker.address)))
+        with _keeping_in_touch(line, wanted) as called_off:
+            return attempt(lambda: unpack(pickled, restore), _tables, line.put, called_off.is_set)
+    finally:
+        line.close()
+
+
+def table(reading: bytes) -> bytes | None:
+    found = _tables.peek(unpack(reading, lambda source: source))
+    return None if found is None else pickle.dumps(found, pickle.HIGHEST_PROTOCOL)
+
+
+def forget(digest: str, dask_worker: Any) -> None:
+    _tables.forget(digest)
+    _file(dask_worker, digest).unlink(missing_ok=True)
+
+
+def _file(worker: Any, digest: str) -> Path:
+    return Path(worker.local_directory, f"{digest}.source")
+
+
+@contextmanager
+def _keeping_in_touch(line: Any, wanted: Any) -> Iterator[threading.Event]:
+    called_off, over = threading.Event(), threading.Event()
+
+    def keep_in_touch() -> None:
+        busy, before = 0.0, time.process_time()
+        with suppress(Exception):
+            while not over.wait(SECONDS_BETWEEN_PULSES) and wanted.is_set():
+                spent, before = time.process_time() - before, time.process_time()
+                # An idle Dask worker uses a little time too.
+                busy += spent if spent > SECONDS_BETWEEN_PULSES / 5 else 0
+                line.put(pickle.dumps(Pulse(busy)))
+        called_off.set()
+
+    thread = threading.Thread(target=keep_in_touch, daemon=True)
+    thread.start()
+    try:
+        yield called_off
+    finally:
+        over.set()
+        thread.join()
+
+
+def _add_up_together(values: Floats, size: int, report: OnProgress) -> Moments:
+    """Each worker with a thread to spare takes a run of whole batches, and this one takes the first."""
+    client, here, batches = get_client(), get_worker().address, -(-len(values) // size)
+    busy = client.processing()
+    free = [name for name, threads in client.nthreads().items() if len(busy.get(name, ())) < threads]
+    fellows = [name for name in free if name != here][: batches - 1]
+    starts = size * (np.arange(1, len(fellows) + 1) * batches // (len(fellows) + 1))
+    own, *shares = np.split(values, starts)
+    futures = []
+    for fellow, share in zip(fellows, shares, strict=True):
+        sent = client.scatter([share], workers=[fellow], hash=False)[0]
+        futures.append(client.submit(add_up_here, sent, size, workers=[fellow], allow_other_workers=True))
+    parts = [add_up_here(own, size, lambda progress: report(replace(progress, total=len(values))))]
+    for future, share in zip(futures, shares, strict=True):
+        parts.append(_collect(future, share, size, report))
+    return reduce(Moments.merge, parts)
+
+
+def _collect(future: Any, share: Floats, size: int, report: OnProgress) -> Moments:
+    """A fellow that is lost, or that has been given other work meanwhile, is not waited for."""
+    with suppress(CancelledError, KilledWorker):
+        for _ in range(round(SECONDS_FOR_A_FELLOW / SECONDS_BETWEEN_PULSES)):
+            report(Progress(ADDING_UP))
+            with suppress(TimeoutError):
+                moments: Moments = future.result(timeout=SECONDS_BETWEEN_PULSES)
+                return moments
+    future.cancel()
+    return add_up_here(share, size, report)

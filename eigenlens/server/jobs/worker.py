@@ -1,0 +1,112 @@
+"""What runs inside a worker, on this machine or on a cluster."""
+
+import pickle
+import time
+import warnings
+from collections.abc import Callable
+from importlib import import_module
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+from eigenlens.analysis.tasks import Task
+from eigenlens.core.errors import InputError
+from eigenlens.core.result import Progress
+from eigenlens.data.cache import TableCache
+from eigenlens.reducers.methods import methods
+from eigenlens.reducers.numerics.blas import blas_libraries
+from eigenlens.server.jobs.backend import STOPPED, Fault, account_of
+from eigenlens.server.jobs.job import TransientError
+from eigenlens.server.jobs.pickled_task import unpack
+
+SLOW_IMPORTS = (
+    "scipy.linalg",
+    "scipy.sparse.linalg",
+    "eigenlens.data.loading",
+    "eigenlens.data.preprocessing.preparation",
+    "eigenlens.analysis.compute",
+)
+FOLLOW_UP_IMPORTS = ("scipy.spatial.distance", "eigenlens.analysis.scoring")
+SECONDS_BETWEEN_COUNTS = 0.05
+
+_tables: TableCache
+_line: "Connection[Any, Any]"
+
+
+class Cancelled(BaseException):
+    """Not an Exception, so that no library's handler swallows it."""
+
+
+def attempt(
+    unpacked: Callable[[], Task],
+    tables: TableCache,
+    send: Callable[[bytes], None],
+    called_off: Callable[[], bool],
+) -> bytes:
+    """Sends each Progress pickled. Returns, pickled, the result, an InputError, a Fault or else None."""
+    last_stage, last_time = None, 0.0
+
+    def report(progress: Progress) -> None:
+        nonlocal last_stage, last_time
+        only_a_count = progress.frame is None and progress.value is None and progress.plan is None
+        now = time.monotonic()
+        if only_a_count and progress.stage == last_stage and now - last_time < SECONDS_BETWEEN_COUNTS:
+            return
+        if called_off():
+            raise Cancelled
+        last_stage, last_time = progress.stage, now
+        send(_pickled(progress))
+
+    try:
+        task = unpacked()
+        return _pickled(task.function(task.argument, report, tables))
+    except InputError as error:
+        return _pickled(error)
+    except Cancelled:
+        return _pickled(None)
+    except MemoryError:
+        return _pickled(TransientError(STOPPED))
+    except Exception as error:
+        return _pickled(Fault(account_of(error)))
+
+
+def start(disk_cache: Path, line: "Connection[Any, Any]") -> None:
+    global _tables, _line
+    _tables, _line = TableCache(disk_cache), line
+    keep_quiet()
+
+
+def keep_quiet() -> None:
+    """A library's warning may name a table's columns, and a log must not."""
+    warnings.simplefilter("ignore")
+
+
+def warm_up(compile_methods: bool) -> None:
+    for module in SLOW_IMPORTS:
+        import_module(module)
+    blas_libraries()
+    for method in methods().values():
+        if compile_methods and method.warm_up:
+            method.warm_up()
+
+
+def perform(pickled: bytes, cores: int | None) -> None:
+    """Sends the progress down the line, then the outcome. One word comes back: sent early, it cancels.
+
+    BLAS keeps to `cores`, since its threads wait long for each other on a machine that is busy.
+    """
+    with blas_libraries().limit(limits=cores):
+        outcome = attempt(lambda: unpack(pickled, _tables.restore), _tables, _line.send_bytes, _line.poll)
+    _line.send_bytes(outcome)
+    _line.recv_bytes()
+    # While the browser draws the first picture, and never before it.
+    for module in FOLLOW_UP_IMPORTS:
+        import_module(module)
+
+
+def forget(digest: str) -> None:
+    _tables.forget(digest)
+
+
+def _pickled(news: object) -> bytes:
+    return pickle.dumps(news, pickle.HIGHEST_PROTOCOL)

@@ -1,0 +1,88 @@
+"""The Export menu. It is the same for every view, so it costs the picture nothing; export.js works it."""
+
+from eigenlens.core.messages import text
+from eigenlens.figures.image_size import HEIGHT, WIDTH
+from eigenlens.layouts import html
+from eigenlens.layouts.components.controls import Node, attributes, field, labelled, menu, pane
+
+
+def header_menu() -> Node:
+    files = {
+        "coordinates.csv": (text("Coordinates"), text("With row names and annotations"), "CSV"),
+        "workbook.xlsx": (text("Workbook"), text("Loadings for a paper, statistics, notes"), "Excel"),
+        "loadings.tex": (text("Loadings"), text("The table for a paper"), "LaTeX"),
+        "report.html": (text("Report"), text("Figures and a methods paragraph"), "HTML"),
+        "script.py": (text("Script"), text("Code that repeats this result"), "Python"),
+        "analysis.eigenlens": (
+            text("Save the analysis"),
+            text("Drop the file on this page to reopen it"),
+            ".eigenlens",
+        ),
+    }
+    phrases = attributes(
+        data_working=text("Preparing the file…"),
+        data_failed=text("The file could not be made. Check that Eigenlens is still running, and try again."),
+        data_undrawn=text("The browser could not draw an image this large. Try a smaller size."),
+        data_scree=text("Scree chart"),
+        data_cumulative=text("Cumulative chart"),
+        data_projection=text("Projection"),
+        data_grid=text("Grid"),
+        data_compare=text("Comparison"),
+    )
+    contents = [
+        _figure_form(),
+        html.Section(
+            [
+                html.H2(text("Results")),
+                html.P(
+                    text("For one panel’s tables, report or script, open it in Explore."),
+                    className="help of-panels",
+                ),
+                html.P(text("These files are of the projection in Explore."), className="help elsewhere"),
+                *(_file(name, *described) for name, described in files.items()),
+            ]
+        ),
+        pane("export-news", role="status", **phrases),
+    ]
+    return menu("export", text("Export"), contents)
+
+
+def _figure_form() -> Node:
+    sides = [
+        labelled(
+            str(side.label),
+            field(
+                "number",
+                None,
+                defaultValue=side.default,
+                min=side.minimum,
+                max=side.maximum,
+                title=str(side.help),
+                **attributes(data_side=side.name),
+            ),
+        )
+        for side in (WIDTH, HEIGHT)
+    ]
+    buttons = [
+        html.Button(label, type="button", className="pill", **attributes(data_action="image", data_kind=kind))
+        for kind, label in (("png", text("PNG image")), ("svg", text("SVG drawing")))
+    ]
+    return html.Section(
+        [
+            html.H2(text("Figure")),
+            field("select", None, options=[], **attributes(aria_label=text("Figure to export"))),
+            html.Div(sides, className="pair"),
+            html.Div(buttons, className="pair"),
+            html.P(text("On white, with its legend, at the current zoom."), className="help"),
+        ],
+        className="of-figure",
+    )
+
+
+def _file(name: str, title: str, about: str, kind: str) -> Node:
+    return html.Button(
+        [html.B(title), html.Small(kind), html.Span(about, className="help")],
+        type="button",
+        className="file",
+        **attributes(data_action="download", data_file=name),
+    )

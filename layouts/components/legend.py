@@ -1,0 +1,79 @@
+"""The key to the points' colours and shapes."""
+
+from eigenlens.core.messages import text
+from eigenlens.figures.colours import Colouring, Group, css
+from eigenlens.figures.labels import text_width
+from eigenlens.figures.marks import Cloud
+from eigenlens.layouts import html
+from eigenlens.layouts.components.controls import Node, button, command
+
+LINE_PIXELS, ENTRY_PIXELS, RAMP_PIXELS = 450, 26, 170
+NARROW_NAME_PIXELS, LONGEST_NAME_PIXELS = 80, 160
+
+
+def full_legend(cloud: Cloud, focus: str | None) -> Node:
+    """With the shapes' key, and a way to select the group in focus."""
+    parts = legend(cloud.colouring, focus) or []
+    if group := _in_focus(cloud.colouring, focus):
+        said = text("Select the rows of {name}", name=group.name)
+        parts.append(
+            command(text("Select"), "select_focus", aria_label=said, title=said, className="pill pick")
+        )
+    if cloud.shapes:
+        entries = [
+            html.Div([html.I(className=symbol), html.Span(name)], className="entry", title=name)
+            for name, symbol in cloud.symbols.items()
+        ]
+        title = html.H3(cloud.shapes.title, title=cloud.shapes.title)
+        parts.append(html.Div([title, *entries], className="entries shapes"))
+    return parts or None
+
+
+def place_of(cloud: Cloud) -> str:
+    """In a line "above" the plot, or else in a column "beside" it, which long names make "wide"."""
+    keys = [each for each in (cloud.colouring, cloud.shapes) if each]
+    widths = [1.05 * text_width(group.name) for key in keys for group in key.present]
+    titles = [1.05 * text_width(key.title) for key in keys]
+    line = sum(min(width, LONGEST_NAME_PIXELS) + ENTRY_PIXELS for width in (*titles, *widths))
+    if line + RAMP_PIXELS * bool(cloud.colouring.ends) <= LINE_PIXELS:
+        return "above"
+    return "wide" if max(widths, default=0) > NARROW_NAME_PIXELS else "beside"
+
+
+def legend(colouring: Colouring, focus: str | None) -> Node:
+    if not colouring.title:
+        return None
+    parts = [html.H3(colouring.title, title=colouring.title)]
+    if colouring.ends:
+        shades = ", ".join(colouring.ramp)
+        ramp = html.Span(className="ramp", style={"background": f"linear-gradient(to right, {shades})"})
+        parts.append(
+            html.Div([html.Span(colouring.ends[0]), ramp, html.Span(colouring.ends[1])], className="scale")
+        )
+    focus = focus if _in_focus(colouring, focus) else None
+    entries = [_entry(group, focus) for group in colouring.present]
+    return [*parts, html.Div(entries, className="entries")]
+
+
+def entry_face(group: Group, count: str) -> Node:
+    return [html.I(style={"background": css(group.colour)}), html.Span(group.name), html.Small(count)]
+
+
+def _entry(group: Group, focus: str | None) -> Node:
+    face = entry_face(group, f"{group.count:,}")
+    if not group.can_focus:
+        return html.Div(face, className="entry")
+    pressed = group.value == focus
+    display = "entry faded" if focus is not None and not pressed else "entry"
+    return button(
+        face,
+        "focus",
+        None if pressed else group.value,
+        className=display,
+        aria_pressed=pressed,
+        title=f"{group.name} · {group.count:,}",
+    )
+
+
+def _in_focus(colouring: Colouring, focus: str | None) -> Group | None:
+    return next((group for group in colouring.groups if group.can_focus and group.value == focus), None)

@@ -1,0 +1,83 @@
+"""The cards that frame the subplots of Grid and Compare."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from eigenlens.analysis.comparison import USUAL_SCORE, Standing
+from eigenlens.analysis.quality import SCORES
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import Message, paragraph, text
+from eigenlens.layouts import html
+from eigenlens.layouts.components.controls import Node, pane, plot
+from eigenlens.layouts.explore import unzoom, working
+from eigenlens.layouts.explore.scores import format_score
+from eigenlens.server.jobs.job import Job
+from eigenlens.server.url_state import UrlState
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """One recipe, and what is known of it so far."""
+
+    state: UrlState
+    job: Job | None = None
+    error: InputError | None = None
+    standing: Standing = field(default_factory=Standing)
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.error or (self.job and self.job.finished))
+
+    @property
+    def notes(self) -> tuple[Message, ...]:
+        """The method's own."""
+        return self.standing.about.result.reduction.notes if self.standing.about else ()
+
+
+def sheet(name: str) -> Node:
+    """The figure `name`, over the cards that give its subplots their places."""
+    layers = [plot(name, text("One scatter plot for each panel")), pane(f"{name}-panels"), unzoom()]
+    return html.Div(html.Div(layers, className="sheet"), className="canvas")
+
+
+def footer(name: str) -> Node:
+    return html.Div(
+        [pane(f"{name}-legend", className="legend"), pane(f"{name}-notes")], className="report", tabIndex=0
+    )
+
+
+def arranged(cards: Sequence[Node], columns: int | None = None) -> Node:
+    count = len(cards)
+    columns = columns or (count if count <= 3 else 2 if count == 4 else 3 if count <= 9 else 4)
+    return html.Div(
+        list(cards), className="panels", style={"--columns": columns, "--rows": -(-count // columns)}
+    )
+
+
+def head(title: Node, subtitle: Node, *beside: Node) -> Node:
+    return html.Div([html.Div([title, *beside], className="first"), subtitle], className="head")
+
+
+def area(job: Job | None, error: InputError | None, way_out: Node = None) -> Node:
+    """The subplot's place. Until there is a picture, it says why not."""
+    state = None
+    if error:
+        state = html.P([html.Span(error.message), way_out], className="refused")
+    elif not (job and job.finished):
+        state = html.P([html.Span(className="spinner"), html.Span(working(job.progress if job else None))])
+    return html.Div(state, className="area")
+
+
+def note_mark(panel: Panel) -> Node:
+    return html.Span(className="has-notes", title=paragraph(panel.notes)) if panel.notes else None
+
+
+def score_mark(panel: Panel, best: bool) -> Node:
+    if (quality := panel.standing.quality) is None:
+        return None
+    score = text("{share} kept", share=format_score(USUAL_SCORE, quality.scores[USUAL_SCORE]))
+    return html.Span(
+        text("Best: {score}", score=score) if best else score,
+        className="score best" if best else "score",
+        title=SCORES[USUAL_SCORE][1],
+    )

@@ -1,0 +1,173 @@
+"""The left pane: the data, the method and its parameters."""
+
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+from eigenlens.analysis.recipes import METHOD, SEED, applicable
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import Message, listing, plural, text
+from eigenlens.core.method import Method
+from eigenlens.core.parameters import Parameter
+from eigenlens.core.result import Plan
+from eigenlens.core.table import Table
+from eigenlens.data.builtin import BUILTINS
+from eigenlens.data.options import LOG, NOISE, NORMALIZE, SCALE, SIZE
+from eigenlens.layouts import html
+from eigenlens.layouts.components.controls import (
+    Node,
+    attributes,
+    button,
+    menu,
+    parameter_control,
+    radio,
+    select,
+)
+from eigenlens.reducers.methods import methods
+from eigenlens.server.url_state import AXES, DIMS, OF_THE_METHOD, OPEN, SHOW, VIEW, UrlState
+
+ALWAYS_IN_SIGHT = ("iris", "digits", "swiss_roll", "wine")
+MOST_GUESTS = 3
+"""With more tiles than these, the gallery would need a third row."""
+OF_THE_ROWS = ("selected", "point", "find", "omit", "group.*")
+
+
+@dataclass(frozen=True)
+class Tile:
+    """A dataset in the gallery."""
+
+    title: Message | str
+    help: Message | str
+
+
+def views(state: UrlState) -> Node:
+    return [
+        button(title, VIEW.name, name, aria_current="page" if name == state.display[VIEW.name] else None)
+        for name, title in VIEW.options.items()
+    ]
+
+
+def gallery(tiles: Mapping[str, Tile], chosen: str) -> Node:
+    """A few datasets are in sight, the chosen one among them. The rest wait in a menu, undrawn."""
+    guests = [name for name in tiles if name not in BUILTINS][:MOST_GUESTS]
+    if chosen in tiles and chosen not in (*ALWAYS_IN_SIGHT, *guests):
+        guests = [*guests[: MOST_GUESTS - 1], chosen]
+    in_sight = dict.fromkeys([*ALWAYS_IN_SIGHT, *(guests or ["circles"])])
+    choices = [
+        radio(OPEN, name, name == chosen, _tile(name, tiles[name]), title=tiles[name].help)
+        for name in in_sight
+    ]
+    others = [
+        button(_tile(name, tile), OPEN, name, className="face", title=tile.help)
+        for name, tile in tiles.items()
+        if name not in in_sight
+    ]
+    title = plural("{count} more", "{count} more", len(others))
+    group = html.Div(
+        choices, className="in-sight", role="radiogroup", **attributes(aria_label=text("Dataset"))
+    )
+    return html.Div([group, menu("more-datasets", title, others)], className="gallery")
+
+
+def _tile(name: str, tile: Tile) -> Node:
+    picture = html.Span(className="thumbnail", style={"backgroundImage": f"url(api/thumbnail/{quote(name)})"})
+    return [picture, html.Span(tile.title, className="caption")]
+
+
+def size_line(table: Table, plan: Plan) -> str:
+    used, total = len(plan.rows), len(table.frame)
+    rows = plural("{count:,} row", "{count:,} rows", total)
+    features = plural("{count:,} feature", "{count:,} features", len(plan.features))
+    if used == total:
+        return text("{rows} × {features}", rows=rows, features=features)
+    return text("{used:,} of {rows} × {features}", used=used, rows=rows, features=features)
+
+
+def size(state: UrlState, table: Table | None, plan: Plan | None, varied: Collection[str]) -> Node:
+    scale = plan.settings[SCALE.name] if plan else state.options.get(SCALE.name, "")
+    options = SCALE.options if scale in SCALE.options else {scale: SCALE.label, **SCALE.options}
+    line, about = (
+        size_line(table, plan) if table and plan else "",
+        text("Choose the columns and prepare them"),
+    )
+    return [
+        html.Span(button(line, VIEW.name, "data", className="link", title=about) if line else None),
+        None
+        if SCALE.name in varied
+        else select(state.prefix + SCALE.name, options, scale, SCALE.label, title=SCALE.help),
+        _steps_before_scaling(plan),
+        *_toy_controls(state),
+    ]
+
+
+def _steps_before_scaling(plan: Plan | None) -> Node:
+    """They are set in the Data view. Unsaid here, they would be forgotten."""
+    used: Mapping[str, Any] = plan.settings if plan else {}
+    steps = [NORMALIZE.options[used[NORMALIZE.name]]] if used.get(NORMALIZE.name, "none") != "none" else []
+    steps += [LOG.label] if used.get(LOG.name) else []
+    said = text("Before scaling: {steps}", steps=listing(steps))
+    return html.P(said, className="prepared") if steps else None
+
+
+def _toy_controls(state: UrlState) -> list[Node]:
+    builtin = BUILTINS.get(state.display["dataset"])
+    usual = builtin.options if builtin else {}
+    return [
+        parameter_control(
+            each, state.options.get(each.name), usual[each.name], clears=OF_THE_ROWS if each is SIZE else ()
+        )
+        for each in (SIZE, NOISE)
+        if each.name in usual
+    ]
+
+
+def method_choices(state: UrlState) -> Node:
+    key, clears = state.prefix + METHOD.name, [state.prefix + each for each in OF_THE_METHOD]
+    if state.display[SHOW.name] == "raw":
+        # The raw columns look alike under every method, so the click would seem to do nothing.
+        clears += [SHOW.name, DIMS.name]
+    choices = [
+        radio(key, name, method is state.method, method.title, clears, title=method.help)
+        for name, method in methods().items()
+    ]
+    return html.Div(choices, className="methods", role="radiogroup", **attributes(aria_label=METHOD.label))
+
+
+def adjustable(state: UrlState) -> list[Parameter]:
+    """The parameters that the page offers, with `components` after the method's own."""
+    method = state.method
+    applying = [parameter for parameter in method.parameters if not parameter.when]
+    with suppress(InputError):
+        applying = applicable(method, state.options)
+    own = [parameter for parameter in applying if parameter.name != "components"]
+    count = [parameter for parameter in applying if parameter.name == "components" and method.axes != "map"]
+    return [*own, *count, *([SEED] if method.seeded else [])]
+
+
+def parameters(state: UrlState, plan: Plan | None, varied: Collection[str], at_fault: str | None) -> Node:
+    method, used, limits = state.method, plan.settings if plan else {}, plan.limits if plan else {}
+    formula = method.formula(plan.settings) if method.formula and plan and not varied else None
+    controls = [
+        parameter_control(
+            parameter,
+            state.options.get(parameter.name),
+            used.get(parameter.name),
+            limits.get(parameter.name),
+            clears=dependants(method, parameter),
+            at_fault=parameter.name == at_fault,
+            prefix=state.prefix,
+        )
+        for parameter in adjustable(state)
+        if parameter.name not in varied
+    ]
+    about = [html.P(formula, className="formula") if formula else None, html.P(method.help, className="help")]
+    return [html.Div(controls), html.Div(about, className="about")]
+
+
+def dependants(method: Method, parameter: Parameter) -> list[str]:
+    """The keys that may stop applying when this parameter changes."""
+    if parameter.name == "components" and method.axes == "joint":
+        return list(AXES)
+    return [other.name for other in method.parameters if parameter.name in other.when]

@@ -1,0 +1,206 @@
+"""The Data view: how the file was read, and how the table is prepared."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from eigenlens.analysis.overview import Glimpse
+from eigenlens.core.messages import Message, plural, text
+from eigenlens.core.parameters import Choice, Parameter, Switch
+from eigenlens.core.result import Plan
+from eigenlens.core.table import Role, Table
+from eigenlens.data.options import (
+    ANNOTATIONS_READING,
+    ANNOTATIONS_SHEET,
+    OMIT,
+    PREPARATION,
+    READING,
+    TABLE_READING,
+)
+from eigenlens.layouts import explore, html
+from eigenlens.layouts.components.controls import (
+    Node,
+    attributes,
+    button,
+    field,
+    labelled,
+    pane,
+    parameter_control,
+    select,
+    upload_field,
+)
+from eigenlens.server.url_state import AXES, OF_THE_TABLE, VIEW, UrlState
+
+ROLE_KEYS = ("features", "include", "exclude", "label")
+STEPS = tuple(each for each in PREPARATION if each.name not in ROLE_KEYS)
+NEVER_GUESSED = ("transpose", "size", "noise")
+# Another reading may renumber the rows and rename the columns. Roles are kept where their names are.
+OF_THE_READING = (
+    OMIT.name,
+    *(
+        key
+        for key in OF_THE_TABLE
+        if key not in {"annotations", *(each.name for each in (*READING, *PREPARATION))}
+    ),
+)
+OF_THE_ANNOTATIONS = (
+    "color",
+    "shape",
+    "focus",
+    "data.*",
+    *AXES,
+    *(each.name for each in ANNOTATIONS_READING.values()),
+)
+
+
+def section() -> Node:
+    table = html.Div(
+        [pane("data-table"), pane("data-report", className="report", tabIndex=0)], className="table-and-notes"
+    )
+    features = html.Div(
+        [html.H2(text("Features")), pane("data-search"), pane("data-picker")], className="features"
+    )
+    return html.Section(
+        [pane("data-reading"), html.Div([table, features], className="sheets")], className="view data"
+    )
+
+
+def settings() -> Node:
+    """The left pane's part of this view."""
+    return html.Section(
+        [pane("data-annotations"), html.H2(text("Preparation, in this order")), pane("data-steps")],
+        className="of-data",
+    )
+
+
+def guesses(state: UrlState, used: Mapping[str, Any], sheets: Sequence[str]) -> Node:
+    """`used` has the value of each option that applies, or None where reading failed before guessing it."""
+    offered = [each for each in TABLE_READING if each.name in (*used, *state.options, "transpose")]
+    choices, switches = list[Node](), list[Node]()
+    for each in offered:
+        control = _guess(each, state.options.get(each.name), used.get(each.name), sheets)
+        (switches if isinstance(each, Switch) else choices).append(control)
+    given = [each.name for each in offered if each.name in state.options and each.name not in NEVER_GUESSED]
+    if given:
+        switches.append(
+            button(text("Guess again"), given[0], None, clears=[*given, *OF_THE_READING], className="link")
+        )
+    elif len(offered) == 1:
+        switches.append(
+            html.Span(
+                text("To use cells of your own, copy them in a spreadsheet and paste them on this page."),
+                className="help",
+            )
+        )
+    rows = [html.Div(row, className="tools") for row in (choices, switches) if row]
+    return html.Div(
+        rows, className="toolbar", role="group", **attributes(aria_label=text("How the table is read"))
+    )
+
+
+def _guess(option: Parameter, given: str | None, used: Any, sheets: Sequence[str]) -> Node:
+    name, value = option.name, given if used is None else option.format(used)
+    # What was right for one sheet says nothing of the next.
+    is_sheet = name in ("sheet", ANNOTATIONS_SHEET.name)
+    kin = TABLE_READING if name == "sheet" else ANNOTATIONS_READING.values()
+    others = [each.name for each in kin if is_sheet]
+    shared: dict[str, Any] = {"clears": [*OF_THE_READING, *others], "title": option.help}
+    style = "inline" if given is None else "inline given"
+    if isinstance(option, Switch):
+        box = field("checkbox", name, checked=value == "true", **shared)
+        return html.Label([box, html.Span(option.label)], className=style, key=name)
+    if isinstance(option, Choice) or is_sheet:
+        options = dict(option.options) if isinstance(option, Choice) else {sheet: sheet for sheet in sheets}
+        unknown = {} if value in options else {value or "": value or text("auto")}
+        return labelled(
+            option.label, select(name, {**unknown, **options}, value or "", option.label, **shared), style
+        )
+    typed = field("text", name, value=value or "", placeholder=text("auto"), inputMode="numeric", **shared)
+    return labelled(option.label, typed, style)
+
+
+def annotations(state: UrlState, name: str | None, joined: Table | None, file: Glimpse) -> Node:
+    """`name` is the second file's, and `joined` the table with its columns, if they could be joined.
+
+    `file` is the second file, or the table's own while there is none.
+    """
+    if not state.display["annotations"] and ANNOTATIONS_SHEET.name not in state.options:
+        face = html.Span([html.B(text("Add annotations")), text("joined by row name")], className="face")
+        chooser = html.Label([upload_field("annotations", OF_THE_ANNOTATIONS), face], className="chooser")
+        own = joined.reading.get("sheet") if joined else None
+        if not (others := {sheet: sheet for sheet in file.sheets if sheet != own}):
+            return chooser
+        label = text("Join another sheet of this workbook")
+        sheets = select(ANNOTATIONS_SHEET.name, {"": label, **others}, "", label, clears=OF_THE_ANNOTATIONS)
+        return [chooser, html.Div(sheets, className="other-sheets")]
+    if joined is None:
+        outcome = text("Not joined")
+    elif count := sum(("name", name) in note.arguments for note in joined.notes):
+        outcome = str(
+            plural(
+                "Joined, with {count} note below the table",
+                "Joined, with {count} notes below the table",
+                count,
+            )
+        )
+    else:
+        outcome = text("Joined: every row has its match")
+    remove = button(
+        text("Remove"),
+        "annotations",
+        None,
+        clears=OF_THE_ANNOTATIONS,
+        className="pill",
+        aria_label=text("Remove the annotations"),
+    )
+    about = html.Div([html.B(name or text("Annotations"), title=name), html.P(outcome, className="help")])
+    used = joined.reading if joined else {}
+    controls = [
+        _guess(replace(each, name=own.name), state.options.get(own.name), used.get(own.name), file.sheets)
+        for each in TABLE_READING
+        if each.name in file.options and (own := ANNOTATIONS_READING.get(each.name))
+    ]
+    how = html.Details(
+        [html.Summary(text("How the annotations are read")), *controls],
+        className="second-reading",
+        open=not joined,
+    )
+    return [html.Div([about, remove], className="joined"), how if controls else None]
+
+
+def steps(state: UrlState, plan: Plan | None, roles: Mapping[str, Role], at_fault: str | None) -> Node:
+    """Rows are left out by selecting them in the plot, so that step shows only once there are some."""
+    features = max(list(roles.values()).count("feature"), len(plan.features) if plan else 0)
+    used = {**plan.settings, "top": len(plan.features)} if plan else {}
+    controls = [
+        parameter_control(
+            each,
+            state.options.get(each.name),
+            used.get(each.name),
+            features or None,
+            clears=AXES,
+            at_fault=each.name == at_fault,
+        )
+        for each in STEPS
+        if each is not OMIT or each.name in state.options
+    ]
+    return html.Div(controls, className="steps")
+
+
+def report(size: str | None, table: Table, notes: Sequence[Message]) -> Node:
+    rows, columns = table.frame.shape
+    as_read = text(
+        "{rows} × {columns}, not yet ready to project",
+        rows=plural("{count:,} row", "{count:,} rows", rows),
+        columns=plural("{count:,} column", "{count:,} columns", columns),
+    )
+    return html.Div([html.P(size or as_read, className="summary"), *explore.report(None, notes)])
+
+
+def refused_upload(problem: Message, mendable: UrlState | None) -> Node:
+    if mendable is None:
+        return problem
+    way_in = html.A(
+        text("Open it in the Data view"), href=mendable.href(**{VIEW.name: "data"}), className="pill"
+    )
+    return [html.Span(problem), way_in]

@@ -1,0 +1,265 @@
+"""The Data view's table and its list of features. assets/js/data.js draws only the rows in sight."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from eigenlens.analysis.overview import Summary
+from eigenlens.core.messages import listing, message, plural, text
+from eigenlens.core.result import Plan
+from eigenlens.core.table import Role, Table
+from eigenlens.layouts import html
+from eigenlens.layouts.components.controls import (
+    Node,
+    attributes,
+    button,
+    command,
+    field,
+    grid_words,
+    icon_button,
+    labelled,
+    select,
+)
+from eigenlens.layouts.data import ROLE_KEYS
+from eigenlens.server.url_state import AXES, UrlState
+
+COLUMNS_ON_A_PAGE = 50
+HOW_TO_FIND = message(
+    "Part of a name; or names, patterns such as MT-* and ranges such as A1:O5, separated by commas."
+)
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Those that the search finds, and how the table shows them."""
+
+    found: Sequence[str]
+    page: int
+    sort: tuple[str, bool] | None
+    """The column, or "" for the rows' names; and whether it rises."""
+
+    @property
+    def pages(self) -> int:
+        return max(1, -(-len(self.found) // COLUMNS_ON_A_PAGE))
+
+    @property
+    def shown(self) -> tuple[str, ...]:
+        return tuple(self.found[(self.page - 1) * COLUMNS_ON_A_PAGE : self.page * COLUMNS_ON_A_PAGE])
+
+
+def kinds_of(table: Table) -> dict[str, str]:
+    kinds = ({"f": "number", "M": "date"}.get(dtype.kind, "text") for dtype in table.frame.dtypes)
+    return dict(zip(table.frame.columns.tolist(), kinds, strict=True))
+
+
+def _unused(roles: Mapping[str, Role], plan: Plan | None) -> set[str]:
+    """The features that preparation leaves out."""
+    if plan is None:
+        return set()
+    # A one-hot feature is called "column = value", and either part may itself hold " = ".
+    one_hot = (name for name in plan.features if " = " in name)
+    encoded = (name[: sign.start()] for name in one_hot for sign in re.finditer("(?= = )", name))
+    used = {*plan.features, *encoded}
+    return {name for name, role in roles.items() if role == "feature" and name not in used}
+
+
+def grid(
+    table: Table,
+    columns: Columns,
+    roles: Mapping[str, Role],
+    plan: Plan | None,
+    summaries: Sequence[Summary],
+    link: str,
+) -> Node:
+    """The browser asks for the rows of `link` as they scroll into sight."""
+    kinds, rows, index = kinds_of(table), len(table.frame), table.frame.index
+    unused = _unused(roles, plan)
+    title = str(index.name or text("Row name")) if table.named_rows else text("Row")
+    heads: list[dict[str, Any]] = [
+        {"name": "", "title": title, "kind": "text" if table.named_rows else "number", "decimals": 0}
+    ]
+    for name, summary in zip(columns.shown, summaries, strict=True):
+        too_empty = name in unused and summary.gaps > rows / 2
+        heads.append(
+            _head(table, name, kinds[name], summary)
+            | _role_choice(table.title(name), kinds[name], roles[name], too_empty, summary.gaps < rows)
+        )
+    for head in heads:
+        rising = columns.sort[1] if columns.sort and columns.sort[0] == head["name"] else None
+        head["sorted"] = {None: "none", True: "ascending", False: "descending"}[rising]
+        head["nextSort"] = {None: f"up:{head['name']}", True: f"down:{head['name']}", False: None}[rising]
+        head["sortLabel"] = text("Sort by {name}", name=head["title"])
+    return html.component(
+        "eigenlens",
+        "DataTable",
+        id="data-cells",
+        heads=heads,
+        rows=rows,
+        link=link,
+        named=table.named_rows,
+        label=text("The table"),
+        words=grid_words(),
+    )
+
+
+def _head(table: Table, name: str, kind: str, summary: Summary) -> dict[str, Any]:
+    share = summary.gaps / len(table.frame)
+    if not summary.gaps:
+        gaps = text("no gaps")
+    elif summary.gaps < 1000:
+        gaps = str(plural("{count:,} gap", "{count:,} gaps", summary.gaps))
+    else:
+        gaps = text("{share} gaps", share=f"{share:.0%}" if 0.01 <= share <= 0.99 else f"{share:.1%}")
+    if kind == "text":
+        ends = [str(plural("{count:,} value", "{count:,} different", summary.distinct))]
+        counted = (
+            f"{table.title(name, value)[:40]} ({count:,})"
+            for value, count in zip(summary.commonest, summary.bars, strict=True)
+        )
+        spread = text("Commonest: {values}", values=listing(counted))
+    else:
+        ends = list(summary.ends)
+        spread = (
+            text("From {least} to {greatest}", least=ends[0], greatest=ends[1]) if ends else text("Empty")
+        )
+    return {
+        "name": name,
+        "title": table.title(name),
+        "kind": kind,
+        "type": {"number": text("Number"), "text": text("Text"), "date": text("Date")}[kind],
+        "gaps": gaps,
+        "hasGaps": summary.gaps > 0,
+        "bars": summary.bars,
+        "ends": ends,
+        "spread": spread,
+        "decimals": summary.decimals,
+    }
+
+
+def _role_choice(name: str, kind: str, role: Role, too_empty: bool, has_values: bool) -> dict[str, Any]:
+    options = (
+        {"feature": text("Feature") if kind == "number" else text("One-hot feature")}
+        if kind != "date"
+        else {}
+    )
+    if too_empty:
+        options = {"feature": text("Too empty")} | ({"keep": text("Feature anyway")} if has_values else {})
+    options |= {"label": text("Label"), "annotation": text("Annotation")}
+    return {
+        "role": role,
+        "roles": list(options.items()),
+        "roleLabel": text("Role of {name}", name=name),
+        "used": not too_empty,
+    }
+
+
+def pager(columns: Columns) -> Node:
+    if columns.pages == 1:
+        return None
+    first = (columns.page - 1) * COLUMNS_ON_A_PAGE + 1
+    place = text(
+        "Columns {first:,}–{last:,} of {all:,}",
+        first=first,
+        last=first + len(columns.shown) - 1,
+        all=len(columns.found),
+    )
+    before, after = (
+        icon_button(style, label, "data.page", str((columns.page - 1 + step) % columns.pages + 1))
+        for step, style, label in (
+            (-1, "before", text("Previous columns")),
+            (1, "after", text("Next columns")),
+        )
+    )
+    return html.Div([before, html.Span(place), after], className="pager")
+
+
+def search(state: UrlState, columns: Columns, roles: Mapping[str, Role]) -> Node:
+    query = state.scoped("data").get("find", "")
+    box = field(
+        "text",
+        "data.find",
+        value=query,
+        clears=["data.page"],
+        placeholder=text("Find: name, MT-*, A1:O5"),
+        title=HOW_TO_FIND,
+        **attributes(aria_label=text("Find columns"), data_live=True),
+    )
+    if not query:
+        guess = button(
+            text("As guessed"), "features", None, clears=[*ROLE_KEYS, "focus", *AXES], className="pill"
+        )
+        actions = [
+            command(
+                text("Numbers"),
+                "features",
+                "numbers",
+                title=text("Make every column of numbers a feature, and no other"),
+            ),
+            command(text("None"), "features", "remove"),
+            guess,
+        ]
+    else:
+        labels = {"only": text("Only these"), "add": text("Add"), "remove": text("Remove")}
+        actions = (
+            [command(label, "features", verb) for verb, label in labels.items()] if columns.found else []
+        )
+    ticked = sum(roles[name] == "feature" for name in columns.found)
+    count = text(
+        "{ticked:,} of {found:,} ticked. Shift-click for a range.", ticked=ticked, found=len(columns.found)
+    )
+    return [box, html.Div(actions, className="tools"), html.P(count, className="help")]
+
+
+def picker(table: Table, columns: Columns, roles: Mapping[str, Role], plan: Plan | None) -> Node:
+    kinds, unused = kinds_of(table), _unused(roles, plan)
+    tags = {
+        "label": text("label"),
+        "unused": text("left out"),
+        "one-hot": text("one-hot"),
+        "text": text("text"),
+        "date": text("date"),
+        "number": "",
+    }
+    codes = {tag: str(code) for code, tag in enumerate(tags)}
+
+    def tag(name: str) -> str:
+        if roles[name] == "feature":
+            return "unused" if name in unused else "one-hot" if kinds[name] == "text" else "number"
+        return "label" if roles[name] == "label" else kinds[name]
+
+    # A character for each column keeps 100,000 of them small.
+    checklist = html.component(
+        "eigenlens",
+        "FeatureList",
+        id="data-features",
+        names=columns.found,
+        titles=list(map(table.title, columns.found)) if table.titles else None,
+        ticks="".join(
+            "1" if roles[name] == "feature" else "-" if kinds[name] == "date" else "0"
+            for name in columns.found
+        ),
+        tags="".join(codes[tag(name)] for name in columns.found),
+        words=list(tags.values()),
+        label=text("Features"),
+    )
+    label = next((name for name, role in roles.items() if role == "label"), "")
+    options = {"": text("None")} | {
+        name: table.title(name) for name, role in roles.items() if role != "feature"
+    }
+    return [
+        checklist,
+        labelled(text("Label"), select("label", options, label, text("Label"), clears=["color", "focus"])),
+    ]
+
+
+def nothing_found() -> Node:
+    again = button(text("Show all columns"), "data.find", None, className="pill")
+    return html.Div([html.P(text("No column has such a name.")), again], className="unread empty")
+
+
+def first_lines(name: str, lines: Sequence[str]) -> Node:
+    if not lines:
+        return html.Div(html.P(text("“{name}” could not be read.", name=name)), className="unread empty")
+    title = html.P(text("“{name}” could not be read. It starts like this:", name=name))
+    return html.Div([title, html.Ol([html.Li(line) for line in lines])], className="unread", tabIndex=0)

@@ -1,0 +1,210 @@
+"""What surrounds the plot: its toolbar, player and report."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import Message, message, text
+from eigenlens.core.parameters import Choice
+from eigenlens.core.result import Progress
+from eigenlens.core.table import Table
+from eigenlens.data.options import OMIT
+from eigenlens.figures.colours import Colouring
+from eigenlens.figures.marks import SYMBOLS, Cloud
+from eigenlens.layouts import html
+from eigenlens.layouts.components.controls import (
+    Node,
+    action,
+    attributes,
+    button,
+    field,
+    labelled,
+    menu,
+    pane,
+    parameter_control,
+    plot,
+    segmented,
+    select,
+)
+from eigenlens.layouts.explore.scores import BY_ERROR, ERROR_TITLE
+from eigenlens.layouts.explore.selection import bring_back
+from eigenlens.server.url_state import (
+    ARROWS,
+    AXES,
+    BY_GROUPS,
+    CENTRES,
+    DIMS,
+    EDGES,
+    ELLIPSES,
+    FIND,
+    GROUP,
+    NAMES,
+    POINT,
+    SHAPE,
+    SHOW,
+    STRETCH,
+    UrlState,
+)
+
+
+@dataclass(frozen=True)
+class AxisChoice:
+    """What may go on the axes, by its key in the link, and what does."""
+
+    options: Mapping[str, str]
+    chosen: Sequence[str]
+    can_be_3d: bool
+
+    @property
+    def components(self) -> list[int]:
+        """The indices of the components on a projection's axes."""
+        return [int(number) - 1 for number in self.chosen]
+
+
+def section() -> Node:
+    drags = [
+        action("pan", text("Drag to pan")),
+        action("lasso", text("Drag to select (or hold Shift)")),
+    ]
+    canvas = [
+        html.Div([html.Div(drags, className="segmented drags"), pane("find")], className="pickers"),
+        pane("legend", className="legend"),
+        pane("display"),
+        plot("projection", text("Scatter plot of the rows")),
+        unzoom(),
+        pane("tables"),
+    ]
+    return html.Section(
+        [
+            pane("toolbar", className="toolbar"),
+            html.Div(canvas, className="canvas"),
+            _player(),
+            pane("report", className="report", tabIndex=0),
+        ],
+        className="view explore",
+    )
+
+
+def unzoom() -> Node:
+    """It follows its plot, and shows while that is zoomed."""
+    return action("unzoom", text("Reset zoom"), "pill")
+
+
+def _player() -> Node:
+    return pane(
+        "player",
+        [
+            action("play", text("Play or pause the run")),
+            field("range", None, **attributes(aria_label=text("Step of the run"))),
+            html.Span(className="step", **attributes(data_end=text("Final picture"))),
+            action("slow", text("Slow"), "pill"),
+        ],
+    )
+
+
+def toolbar(shows: Sequence[str], show: str, tools: Sequence[Node]) -> Node:
+    changes_axes = {option: AXES if "raw" in (option, show) else () for option in shows}
+    return [segmented(SHOW, show, shows, changes_axes), html.Div(list(tools), className="tools")]
+
+
+def plot_tools(state: UrlState, table: Table, cloud: Cloud, axes: AxisChoice) -> list[Node]:
+    tools = [colour_choice(state, table, cloud.colouring, by_error=True)]
+    if len(axes.options) > 1:
+        pairs = zip(AXES, axes.chosen, strict=False)
+        tools += [
+            labelled(key, select(key, axes.options, value, text("{axis} axis", axis=key)), "inline axis")
+            for key, value in pairs
+        ]
+    if axes.can_be_3d:
+        too_few = state.method.axes == "map" or state.options.get("components") in ("1", "2")
+        clears = {
+            "2": (*AXES, "components") if state.method.axes == "map" else ("z",),
+            "3": ("components",) if too_few else (),
+        }
+        tools.append(segmented(DIMS, str(max(2, len(axes.chosen))), DIMS.options, clears))
+    return tools
+
+
+def display_menu(state: UrlState, table: Table, cloud: Cloud, has_edges: bool) -> Node:
+    """Only what this picture can show."""
+    planar, colouring = len(cloud.axes) > 1, cloud.colouring
+    shape = state.display[SHAPE.name] or ""
+    groupings = [
+        name
+        for name, role in table.roles.items()
+        if name == shape or (role != "feature" and _few_groups(table, name))
+    ]
+    options = {"": message("None"), **{name: message("{name}", name=table.title(name)) for name in groupings}}
+    offered = [
+        (ARROWS, planar and state.display[SHOW.name] != "raw"),
+        (Choice(name=SHAPE.name, label=SHAPE.label, help=SHAPE.help, options=options), groupings),
+        (ELLIPSES, planar),
+        (CENTRES, planar and colouring.groups and not colouring.ends),
+        (NAMES, True),
+        (EDGES, has_edges),
+        (STRETCH, planar),
+    ]
+    used = state.display | {CENTRES.name: cloud.extras.centres, SHAPE.name: shape}
+    controls = [parameter_control(each, None, used[each.name]) for each, can in offered if can]
+    return menu("display", text("Display"), controls)
+
+
+def _few_groups(table: Table, name: str) -> bool:
+    first = table.frame[name].iloc[:2000]
+    if first.dtype == "category":
+        return 1 < len(first.cat.categories) <= len(SYMBOLS)
+    return first.dtype.kind == "f" and first.nunique() <= len(SYMBOLS) and not (first.dropna() % 1).any()
+
+
+def colour_choice(state: UrlState, table: Table, colouring: Colouring, *, by_error: bool = False) -> Node:
+    """The columns that describe the rows come first, then the choices that are no column, then features."""
+    more: dict[str, Node] = {BY_GROUPS: text("Named groups")} if state.scoped(GROUP) else {}
+    more |= {BY_ERROR: ERROR_TITLE} if by_error else {}
+    colour = state.display["color"] if state.display["color"] in more else colouring.column
+    described = [name for name, role in table.roles.items() if role != "feature"]
+    options = {"": text("None"), **{name: table.title(name) for name in described}, **more}
+    options |= {name: table.title(name) for name in (*table.roles, colour) if name not in options}
+    return labelled(text("Colour"), select("color", options, colour, text("Colour"), clears=["focus"]))
+
+
+def find_box(state: UrlState) -> Node:
+    said = attributes(aria_label=FIND.label, title=FIND.help)
+    words = state.display[FIND.name] or ""
+    return field(
+        "text",
+        FIND.name,
+        value=words,
+        clears=[POINT.name],
+        placeholder=FIND.label,
+        className="search",
+        **said,
+    )
+
+
+def report(summary: Message | None, notes: Iterable[Message | str], advice: Node = None) -> Node:
+    items = [html.Li(note) for note in notes]
+    return [
+        html.P(summary, className="summary") if summary else None,
+        html.Div(advice, className="advice") if advice else None,
+        html.Ul(items, className="notes"),
+    ]
+
+
+def working(progress: Progress | None) -> Node:
+    if progress is None:
+        return text("Waiting for a free worker…")
+    if not progress.total:
+        return text("{stage}…", stage=progress.stage)
+    bar = html.Progress(value=str(progress.done), max=progress.total, **attributes(aria_hidden=True))
+    return [text("{stage}…", stage=progress.stage), bar]
+
+
+def refusal(error: InputError, state: UrlState) -> Node:
+    """The message, and one click that leads back to a picture."""
+    if error.setting in state.link:
+        way_out = button(text("Reset it"), error.setting, None, className="pill")
+    elif OMIT.name in state.link:
+        way_out = bring_back()
+    else:
+        way_out = html.A(text("Start again"), href="?", className="pill") if state.link else None
+    return [html.Span(error.message), way_out]

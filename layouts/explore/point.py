@@ -1,0 +1,214 @@
+"""One row: its card under the pointer, and its values, neighbours and reconstruction once it is opened."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from eigenlens.analysis.queries import Neighbours, Rebuilt
+from eigenlens.core.messages import Message, plural, text
+from eigenlens.core.result import Plan
+from eigenlens.core.table import Floats, Integers, Table
+from eigenlens.figures.colours import cell_text
+from eigenlens.figures.common import figure_number
+from eigenlens.figures.thumbnails import as_pixels, ink_image
+from eigenlens.layouts import html
+from eigenlens.layouts.components.controls import Node, attributes, button, field, icon_button
+from eigenlens.reducers.numerics.neighbors import METRICS
+from eigenlens.server.url_state import FIND, POINT, REBUILD
+
+MOST_VALUES_ON_CARD = 14
+MOST_VALUES = 200
+VALUES_IN_SIGHT = 5
+MOST_MATCHES = 12
+MOST_IN_PROFILE = 400
+MOST_SPACED_BARS = 40
+
+
+def row_name(table: Table, row: int) -> str:
+    return (
+        table.title(str(table.frame.index[row]))
+        if table.named_rows
+        else text("Row {number:,}", number=row + 1)
+    )
+
+
+def hover_card(table: Table, row: int, first: Iterable[str]) -> Node:
+    """`first` names the columns that must be among those shown."""
+    columns = _columns(table, first)
+    return [
+        html.H3(row_name(table, row)),
+        _image(table, row),
+        _values(table, row, columns[:MOST_VALUES_ON_CARD]),
+        _more_columns(len(columns) - MOST_VALUES_ON_CARD),
+    ]
+
+
+def panel(name: str, title: str, clears: Sequence[str], close: str, contents: Iterable[Node]) -> Node:
+    """A section of the inspector. Its cross drops the keys in `clears` from the link."""
+    cross = icon_button("close", close, clears[0], None, clears[1:])
+    head = html.Div([html.H2(title, title=title), cross], className="heading")
+    return html.Section([head, *contents], className=name, key=name)
+
+
+def matches(table: Table, plan: Plan, words: str, rows: Integers) -> Node:
+    title = str(plural("{count:,} row found", "{count:,} rows found", len(rows)))
+    about = None
+    if not len(rows) and table.named_rows:
+        about = text("No row’s name contains “{words}”.", words=words)
+    elif not len(rows):
+        about = text("These rows have no names. Type a number from 1 to {last:,}.", last=len(table.frame))
+    elif len(rows) > MOST_MATCHES:
+        about = text("These are the first {count}. Type more of the name.", count=MOST_MATCHES)
+    parts = [row_links(table, plan, rows[:MOST_MATCHES]), html.P(about, className="help")]
+    return panel("matches", title, [FIND.name], text("Close the search"), parts)
+
+
+def absent(table: Table, plan: Plan, row: int) -> Node:
+    why = html.P(text("This row is left out, so the picture does not show it."), className="help")
+    return _row_panel(table, plan, row, [why, _image(table, row)])
+
+
+def opened(table: Table, plan: Plan, row: int, neighbours: Neighbours | None, rebuilt: Node) -> Node:
+    found = row_links(table, plan, neighbours.rows, neighbours.distances) if neighbours else waiting()
+    about = html.P(
+        text("{metric} distance in the prepared data; marked in the plot.", metric=METRICS[plan.metric]),
+        className="help",
+    )
+    return _row_panel(
+        table, plan, row, [rebuilt or _image(table, row), html.H3(text("Nearest neighbours")), about, found]
+    )
+
+
+def row_links(table: Table, plan: Plan, rows: Integers, distances: Floats | None = None) -> Node:
+    """Buttons that open these rows."""
+    links = []
+    for place, row in enumerate(rows.tolist()):
+        name = row_name(table, row)
+        label = _cell(table, plan.label, row) if plan.label else ""
+        far = "" if distances is None else f"{distances[place]:.3g}"
+        face = (
+            _image(table, row) if table.image_shape else [html.Span(name), html.Small(label), html.Small(far)]
+        )
+        said = " · ".join(filter(None, (name, label, far)))
+        links.append(button(face, POINT.name, str(row + 1), title=said, aria_label=said))
+    return html.Div(links, className="row-tiles" if table.image_shape else "row-links")
+
+
+def rebuild(table: Table, plan: Plan, found: Rebuilt | Message | None, asked: int, most: int) -> Node:
+    count = min(asked, most)
+    stops = sorted(
+        {*range(1, min(most, 64) + 1), *np.geomspace(1, most, 60).round().astype(int).tolist(), count}
+    )
+    slider = field(
+        "range",
+        REBUILD.name,
+        stops=list(map(str, stops)),
+        value=stops.index(count),
+        **attributes(aria_label=text("Components to rebuild from")),
+    )
+    if isinstance(found, Rebuilt):
+        sketch = _images(table, plan, found) if table.image_shape else _profile(table, plan, found)
+        error, baseline = (f"{each:.3g}" for each in found.errors)
+        said = text("RMS error {error} (average row: {baseline})", error=error, baseline=baseline)
+    else:
+        sketch, said = html.P(found, className="help") if found else waiting(), ""
+    title = plural("Rebuilt from {count:,} component", "Rebuilt from {count:,} components", count)
+    keys = [html.Span(text("Original")), html.Span(text("Rebuilt"))]
+    return html.Div(
+        [
+            html.H3(title),
+            html.Div(sketch, className="sketch"),
+            html.Div(keys, className="keys"),
+            html.Div([slider, html.Output(hidden=True)], className="slider"),
+            html.P(said, className="help error"),
+        ],
+        className="rebuild of-image" if table.image_shape else "rebuild",
+        key="rebuild",
+    )
+
+
+def waiting() -> Node:
+    return html.P([html.Span(className="spinner"), text("Working…")], className="help waiting")
+
+
+def silhouette(heights: Floats, className: str, base: float = 0) -> Node:
+    """Bars side by side, cut out of a box, so that the style sheet colours them. The box is 1 high."""
+    edges = np.linspace(0, 100, len(heights) + 1).repeat(2)
+    levels = 100 * (1 - np.r_[base, heights.repeat(2), base])
+    corners = ",".join(f"{x:.1f}% {y:.1f}%" for x, y in zip(edges, levels, strict=True))
+    return html.Span(className=className, style={"clipPath": f"polygon({corners})"})
+
+
+def _row_panel(table: Table, plan: Plan, row: int, contents: Iterable[Node]) -> Node:
+    columns = _columns(table, [plan.label] if plan.label else [])
+    first, rest = columns[:VALUES_IN_SIGHT], columns[VALUES_IN_SIGHT:]
+    summary = html.Summary(plural("{count:,} more column", "{count:,} more columns", len(rest)))
+    folded = [summary, _values(table, row, rest[:MOST_VALUES]), _more_columns(len(rest) - MOST_VALUES)]
+    parts = [_values(table, row, first), html.Details(folded) if rest else None, *contents]
+    return panel("point", row_name(table, row), [POINT.name, FIND.name], text("Close this row"), parts)
+
+
+def _columns(table: Table, first: Iterable[str]) -> list[str]:
+    features = _features(table)
+    described = [column for column, role in table.roles.items() if role != "feature"]
+    rest = described if table.image_shape else [*described[:4], *features, *described[4:]]
+    return list(dict.fromkeys([*first, *rest]))
+
+
+def _features(table: Table) -> list[str]:
+    return [column for column, role in table.roles.items() if role == "feature"]
+
+
+def _cell(table: Table, column: str, row: int) -> str:
+    return table.title(column, cell_text(table.frame[column].iloc[row]))
+
+
+def _values(table: Table, row: int, columns: Sequence[str]) -> Node:
+    cells = ((table.title(name), _cell(table, name, row)) for name in columns)
+    return html.Dl([part for name, cell in cells for part in (html.Dt(name, title=name), html.Dd(cell))])
+
+
+def _more_columns(count: int) -> Node:
+    return (
+        html.Small(plural("and {count:,} more column", "and {count:,} more columns", count))
+        if count > 0
+        else None
+    )
+
+
+def _image(table: Table, row: int) -> Node:
+    if not table.image_shape:
+        return None
+    pixels = table.frame.iloc[row][_features(table)].to_numpy(float).reshape(table.image_shape)
+    return html.Img(src=ink_image(pixels, pixels), alt=row_name(table, row), className="pixels")
+
+
+def _images(table: Table, plan: Plan, found: Rebuilt) -> Node:
+    both = [as_pixels(table, plan.features, values) for values in found.in_units]
+    return [
+        html.Img(src=ink_image(pixels, both[0]), alt=name, className="pixels")
+        for pixels, name in zip(both, (text("Original"), text("Rebuilt")), strict=True)
+    ]
+
+
+def _profile(table: Table, plan: Plan, found: Rebuilt) -> Node:
+    """Each feature's departure from the average row. Of very many features, those that depart most."""
+    kept = np.sort(np.argsort(-np.abs(found.prepared[0]))[:MOST_IN_PROFILE])
+    row, rebuilt = 0.5 + 0.5 * found.prepared[:, kept] / (np.abs(found.prepared[:, kept]).max() or 1)
+    # Each feature gets a wide bar, and a narrow one within it.
+    wide, narrow = np.array([0, 1, 1, 1, 1, 1, 0]), np.array([0, 0, 1, 1, 1, 0, 0])
+    tips = []
+    if len(kept) <= MOST_SPACED_BARS:
+        for name, (was, now) in zip(map(table.title, plan.features), found.in_units.T, strict=True):
+            said = text(
+                "{name}: {was}, rebuilt as {now}", name=name, was=figure_number(was), now=figure_number(now)
+            )
+            tips.append(html.B(title=said))
+        row, rebuilt = (
+            0.5 + np.outer(each - 0.5, bar).ravel() for each, bar in ((row, wide), (rebuilt, narrow))
+        )
+    about = text("Each feature, above or below its average")
+    if len(kept) < found.prepared.shape[1]:
+        about = text("The {count} features furthest from their average", count=len(kept))
+    bars = [silhouette(row, "behind", 0.5), silhouette(rebuilt, "ahead", 0.5)]
+    return [html.Div([*bars, *tips], className="silhouettes profile"), html.P(about, className="help")]

@@ -1,0 +1,192 @@
+"""The selected rows: what they are, what sets them apart, and what can be done with them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from dash_ag_grid import AgGrid
+
+from eigenlens.analysis.queries import Contrast
+from eigenlens.core.messages import plural, text
+from eigenlens.core.result import Plan
+from eigenlens.core.table import Integers, Table
+from eigenlens.data.limits import FEWEST_ROWS
+from eigenlens.data.options import OMIT
+from eigenlens.figures.colours import cell_text, colour_by, css
+from eigenlens.figures.thumbnails import as_pixels, signed_image
+from eigenlens.layouts import html
+from eigenlens.layouts.components.controls import (
+    Node,
+    attributes,
+    button,
+    command,
+    field,
+    grid_words,
+    heading,
+)
+from eigenlens.layouts.components.legend import entry_face
+from eigenlens.layouts.explore.point import panel, row_links, row_name, silhouette, waiting
+from eigenlens.server.url_state import BY_GROUPS, SELECTED, SHOW, UrlState
+
+MOST_IN_MAKE_UP = 4
+ROWS_IN_SIGHT = 5
+MOST_ROWS_LISTED, MOST_COLUMNS_LISTED = 500, 60
+
+
+def selected(state: UrlState, table: Table, plan: Plan, rows: Integers, contrast: Contrast | None) -> Node:
+    """`rows` are those of the selection that the picture holds."""
+    title = str(plural("{count:,} row selected", "{count:,} rows selected", len(rows)))
+    parts = [html.P(text("The selected rows are all left out of this picture."), className="help")]
+    if len(rows):
+        everything = button(text("See all"), SHOW.name, "rows", className="link")
+        described = dict.fromkeys((state.display["color"], plan.label))
+        parts = [
+            _actions(state, len(rows), len(plan.rows)),
+            *(_make_up(table, name, rows) for name in described if name and name in table.roles),
+            _contrast(table, plan, contrast) if len(rows) < len(plan.rows) else None,
+            html.Div([html.H3(text("Rows")), everything], className="heading"),
+            row_links(table, plan, rows[:ROWS_IN_SIGHT]),
+        ]
+    return panel("selection", title, [SELECTED.name], text("Clear the selection"), parts)
+
+
+def left_out(count: int) -> Node:
+    if not count:
+        return None
+    said = plural("{count:,} row is left out.", "{count:,} rows are left out.", count)
+    return html.Section([html.Span(said), bring_back()], className="left-out")
+
+
+def bring_back() -> Node:
+    return button(text("Use all rows"), OMIT.name, None, className="pill")
+
+
+def groups(state: UrlState, named: Mapping[str, Integers]) -> Node:
+    if not named:
+        return None
+    lines = []
+    for name, rows in named.items():
+        pick, drop = text("Select {name}", name=name), text("Remove {name}", name=name)
+        face = [html.Span(name), html.Small(f"{len(rows):,}")]
+        lines += [
+            command(face, "select_group", name, "entry", title=pick, aria_label=pick),
+            command("", "remove_group", name, "icon close", title=drop, aria_label=drop),
+        ]
+    colour = button(text("Colour by these"), "color", BY_GROUPS, clears=["focus"], className="link")
+    head = heading(text("Named groups"), None if state.display["color"] == BY_GROUPS else colour)
+    return html.Section([head, html.Div(lines, className="named")])
+
+
+def rows_table(table: Table, rows: Integers) -> Node:
+    described_first = sorted(table.roles, key=lambda name: table.roles[name] == "feature")
+    names, listed = described_first[:MOST_COLUMNS_LISTED], rows[:MOST_ROWS_LISTED]
+    part, keys = table.frame.iloc[listed][names], [f"c{place}" for place in range(len(names))]
+    columns: list[dict[str, Any]] = [
+        {"field": "name", "headerName": text("Row"), "pinned": "left", "width": 140}
+    ]
+    cells: dict[str, list[Any]] = {"name": [row_name(table, row) for row in listed.tolist()]}
+    for key, name in zip(keys, names, strict=True):
+        numeric = part[name].dtype.kind == "f"
+        columns.append(
+            {
+                "field": key,
+                "headerName": table.title(name),
+                "headerTooltip": table.title(name),
+                "type": "rightAligned" if numeric else [],
+            }
+        )
+        cells[key] = (
+            part[name].tolist() if numeric else [table.title(name, cell_text(cell)) for cell in part[name]]
+        )
+    about = text("The selected rows. Click a heading to sort them.")
+    if len(listed) < len(rows) or len(names) < len(table.roles):
+        about = text(
+            "The first {rows:,} rows and {columns:,} columns. The download has them all.",
+            rows=len(listed),
+            columns=len(names),
+        )
+    grid = AgGrid(
+        id="selected-rows",
+        columnDefs=columns,
+        defaultColDef={"flex": 1, "minWidth": 110},
+        rowData=[dict(zip(cells, values, strict=True)) for values in zip(*cells.values(), strict=True)],
+        dashGridOptions={
+            "rowHeight": 28,
+            "headerHeight": 32,
+            "enableCellTextSelection": True,
+            "localeText": grid_words(),
+        },
+        className="data-grid",
+        style={"height": f"{52 + 28 * len(listed)}px"},
+    )
+    return [html.P(about, className="help"), grid]
+
+
+def _actions(state: UrlState, count: int, total: int) -> Node:
+    box = field("text", None, placeholder=text("Group name"), **attributes(aria_label=text("Group name")))
+    save = html.Button(text("Save as group"), type="submit", className="pill")
+    return html.Div(
+        [
+            command(text("Project alone"), "project_alone") if FEWEST_ROWS <= count < total else None,
+            command(text("Leave out"), "leave_out") if total - count >= FEWEST_ROWS else None,
+            html.A(text("Download"), href=f"api/export/selection.csv{state.href()}", className="pill"),
+            html.Form([box, save], **attributes(data_submit="name_group")),
+        ],
+        className="doings",
+    )
+
+
+def _make_up(table: Table, label: str, rows: Integers) -> Node:
+    colouring = colour_by(table, label, rows)
+    if colouring.ends:
+        return html.H3(
+            text(
+                "{label}: from {low} to {high}",
+                label=colouring.title,
+                low=colouring.ends[0],
+                high=colouring.ends[1],
+            )
+        )
+    present = sorted(colouring.present, key=lambda group: -group.count)
+    bar = [html.Span(style={"background": css(each.colour), "flex": each.count}) for each in present]
+    lines = [
+        html.Div(entry_face(each, f"{each.count:,} · {each.count / len(rows):.0%}"), className="entry")
+        for each in present[:MOST_IN_MAKE_UP]
+    ]
+    if (others := len(present) - MOST_IN_MAKE_UP) > 0:
+        lines.append(
+            html.P(plural("and {count} more group", "and {count} more groups", others), className="help")
+        )
+    return html.Div(
+        [html.H3(colouring.title), html.Div(bar, className="shares"), *lines], className="make-up"
+    )
+
+
+def _contrast(table: Table, plan: Plan, contrast: Contrast | None) -> Node:
+    about = text("Cohen’s d: the gap between the means, in standard deviations.")
+    head = html.Div(
+        [html.H3(text("What sets them apart")), html.Span(text("effect size"), title=about)],
+        className="heading",
+    )
+    if contrast is None:
+        return html.Div([head, waiting()], className="contrast")
+    lines = []
+    for at, both in contrast.strongest.items():
+        name, size = table.title(plan.features[at]), contrast.sizes[at]
+        bars = [
+            silhouette(both.rest / both.rest.max(), "behind"),
+            silhouette(both.chosen / both.chosen.max(), "ahead"),
+        ]
+        cells = [
+            html.Td(html.Div(bars, className="silhouettes")),
+            html.Td(f"{size:+.2f}".replace("inf", "∞")),
+        ]
+        lines.append(html.Tr([html.Th(name, scope="row", title=name), *cells]))
+    keys = html.Div([html.Span(text("The rest")), html.Span(text("Selected"))], className="keys")
+    parts = [head, html.Table(html.Tbody(lines)), keys]
+    if table.image_shape:
+        said = text("Blue pixels have more ink in the selection, and orange ones less.")
+        image = html.Img(
+            src=signed_image(as_pixels(table, plan.features, contrast.sizes)), alt="", className="signed"
+        )
+        parts.insert(1, html.Div([image, html.P(said, className="help")], className="difference"))
+    return html.Div(parts, className="contrast")

@@ -1,0 +1,103 @@
+"""The Grid view's tools, and the cards that frame its panels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from eigenlens.core.messages import text
+from eigenlens.core.parameters import Choice, Number, Parameter
+from eigenlens.layouts import html
+from eigenlens.layouts.components.controls import (
+    Node,
+    attributes,
+    button,
+    field,
+    labelled,
+    pane,
+    select,
+    value_in_words,
+)
+from eigenlens.layouts.components.panels import Panel, area, footer, head, note_mark, score_mark, sheet
+from eigenlens.server.url_state import GRID_AXES, OF_THE_METHOD, PRESET, UrlState, presets
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """One parameter and its values, as the link spells them."""
+
+    parameter: Parameter
+    values: tuple[str, ...]
+
+
+def section() -> Node:
+    return html.Section([pane("grid-tools"), sheet("grid"), footer("grid")], className="view grid")
+
+
+def tools(state: UrlState, sweeps: Sequence[Sweep], offered: Sequence[Parameter], colour: Node) -> Node:
+    edited = any(key in state.link for pair in GRID_AXES for key in pair)
+    chips = [
+        html.A(
+            preset.title,
+            href=state.href(**dict.fromkeys(OF_THE_METHOD) | {"method": method.name, PRESET.name: name}),
+            className="face",
+            **attributes(aria_current="true" if preset is state.preset and not edited else None),
+        )
+        for name, (method, preset) in presets().items()
+    ]
+    rows = [_sweep_row(at, sweeps, offered) for at in range(max(2, len(sweeps)))]
+    return [
+        html.Div(
+            [html.Div([html.Span(text("Presets")), *chips], className="chips"), colour], className="toolbar"
+        ),
+        html.Div(rows, className="toolbar sweeps"),
+    ]
+
+
+def _sweep_row(at: int, sweeps: Sequence[Sweep], offered: Sequence[Parameter]) -> Node:
+    name_key, values_key = GRID_AXES[at]
+    sweep = sweeps[at] if at < len(sweeps) else None
+    taken = [other.parameter for other in sweeps if other is not sweep]
+    options: dict[str, Any] = {"none": text("Nothing else")} if at else {}
+    options |= {parameter.name: parameter.label for parameter in offered if parameter not in taken}
+    chosen, label = sweep.parameter.name if sweep else "none", text("and") if at else text("Vary")
+    later = [key for pair in GRID_AXES[at + 1 :] for key in pair] if sweep is None else []
+    described = text("Varied parameter {number}", number=at + 1)
+    parts = [labelled(label, select(name_key, options, chosen, described, clears=[values_key, *later]))]
+    if sweep:
+        parts.append((_typed if isinstance(sweep.parameter, Number) else _ticked)(values_key, sweep))
+    return html.Div(parts, className="sweep")
+
+
+def _typed(key: str, sweep: Sweep) -> Node:
+    about = attributes(aria_label=text("Values of {label}, separated by commas", label=sweep.parameter.label))
+    return labelled(text("over"), field("text", key, value=", ".join(sweep.values), **about), "inline values")
+
+
+def _ticked(key: str, sweep: Sweep) -> Node:
+    """A button for each value, which adds it to the grid or takes it out. The last one stays."""
+    every, toggles = every_value(sweep.parameter), []
+    chosen = {value.casefold() for value in sweep.values}
+    for value in every:
+        after = ",".join(each for each in every if (each in chosen) != (each == value))
+        words = value_in_words(sweep.parameter, value)
+        toggles.append(button(words, key, after or value, className="pill", aria_pressed=value in chosen))
+    about = attributes(aria_label=sweep.parameter.label)
+    return html.Div([html.Span(text("over")), *toggles], className="inline toggles", role="group", **about)
+
+
+def every_value(parameter: Parameter) -> tuple[str, ...]:
+    """Of a choice or a switch."""
+    return tuple(parameter.options) if isinstance(parameter, Choice) else ("false", "true")
+
+
+def card(title: str, href: str, panel: Panel, best: bool) -> Node:
+    method, plan = panel.state.method, panel.job.plan if panel.job else None
+    formula = method.formula(plan.settings) if method.formula and plan else None
+    below = html.Div(
+        [html.Span(formula, className="formula", title=formula), score_mark(panel, best)], className="second"
+    )
+    return html.A(
+        [head(html.B(title, title=title), below, note_mark(panel)), area(panel.job, panel.error)],
+        href=href,
+        className="panel",
+    )

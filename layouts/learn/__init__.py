@@ -1,0 +1,134 @@
+"""The Learn view: the index of lessons, and the frame around a step's figure."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from string import ascii_lowercase
+
+from eigenlens.core.messages import Message, plural, text
+from eigenlens.figures.sheet import Panel
+from eigenlens.layouts import html
+from eigenlens.layouts.components.controls import Node, attributes, pane, plot
+from eigenlens.layouts.components.legend import legend
+from eigenlens.lessons.lesson import Exhibit, Lesson, Measure, Step
+
+
+def section() -> Node:
+    space = [pane("lesson-space-head", className="head"), plot("lesson-space", text("The rows in 3D"))]
+    sheet = [plot("lesson", text("The lesson’s figure")), pane("lesson-cards")]
+    figure = html.Div(
+        [html.Div(sheet, className="sheet"), html.Div(space, className="panel space")], className="board"
+    )
+    words = html.Div([pane("lesson-words"), pane("lesson-controls")], className="words", tabIndex=0)
+    parts = [words, pane("lesson-turn"), figure, pane("lesson-report", tabIndex=0)]
+    return html.Section([pane("lesson-bar", className="toolbar"), *parts], className="view learn")
+
+
+def welcome() -> Node:
+    about = text(
+        "Nine short lessons, with something to move on every screen. Each figure is computed as you watch, "
+        "and many steps can be rerun on your own table."
+    )
+    return [html.H2(text("Learn to read a projection")), html.P(about)]
+
+
+def index(lessons: Sequence[tuple[Lesson, str]]) -> Node:
+    """Each lesson comes with its link. The covers are drawn over the cards' areas."""
+    cards = [
+        html.A(
+            [
+                html.Div(className="area"),
+                html.Div(
+                    [
+                        html.H3(lesson.title),
+                        html.P(lesson.blurb),
+                        html.Small(plural("{count} step", "{count} steps", len(lesson.steps))),
+                    ]
+                ),
+            ],
+            href=href,
+            className="panel",
+        )
+        for lesson, href in lessons
+    ]
+    return html.Div(cards, className="covers")
+
+
+def words(step: Step, own_data: bool, guess: int | None, answers: Sequence[str]) -> Node:
+    """`answers` are the links that choose each answer. A guess of 0 asks to see it without choosing."""
+    parts = [html.H2(step.heading), html.P(step.text)]
+    if step.answers:
+        parts += _question(step, guess, answers)
+    elif step.seen and own_data:
+        parts.append(html.P(step.seen))
+    return [*parts, *(_maths(line) for line in step.maths.splitlines())]
+
+
+def _question(step: Step, guess: int | None, links: Sequence[str]) -> list[Node]:
+    choices = []
+    for number, (answer, href) in enumerate(zip(step.answers, links, strict=True), 1):
+        if guess is None:
+            choices.append(html.A(answer, href=href, className="answer"))
+        elif number in (guess, step.right):
+            choices.append(
+                html.Div(answer, className=f"answer {'right' if number == step.right else 'wrong'}")
+            )
+    if guess is None:
+        return [
+            html.Div(
+                choices, className="answers", role="group", **attributes(aria_label=text("Your prediction"))
+            )
+        ]
+    verdict = text("Right.") if guess == step.right else text("Not quite.") if guess else ""
+    return [html.Div(choices, className="answers"), html.P([html.B(verdict), " ", step.seen], role="status")]
+
+
+def _maths(latex: str) -> Node:
+    """assets/js/learn.js draws it."""
+    return html.component("eigenlens", "Maths", markup=_mathml(latex))
+
+
+@cache
+def _mathml(latex: str) -> str:
+    from latex2mathml.converter import convert
+
+    return convert(latex, display="block")
+
+
+def cards(panels: Sequence[Panel], areas: str, veiled: bool) -> Node:
+    rows = (areas or ascii_lowercase[: len(panels)]).split()
+    style = {"--areas": " ".join(f'"{" ".join(row)}"' for row in rows)}
+    drawn = [
+        html.Div(
+            [
+                head(panel.title, panel.remark),
+                html.Div("?" if veiled and panel.secret else None, className=f"area {panel.margins}"),
+            ],
+            className="panel",
+            style={"--area": letter},
+        )
+        for panel, letter in zip(panels, ascii_lowercase, strict=False)
+    ]
+    return html.Div(drawn, className="cards", style=style)
+
+
+def head(title: Message | str, remark: Message | str | None) -> Node:
+    return html.Div([html.B(title), html.Span(remark) if remark else None], className="title")
+
+
+def report(shown: Exhibit, veiled: bool) -> Node:
+    measures: Mapping[str, Measure] = {} if veiled else shown.measures
+    numbers = [html.Div([html.Dt(each.label), html.Dd(_formatted(each))]) for each in measures.values()]
+    key = None
+    if shown.legend and shown.legend.title:
+        plain_groups = tuple(replace(group, value=None) for group in shown.legend.groups)
+        key = html.Div(legend(replace(shown.legend, groups=plain_groups), None), className="legend")
+    return [
+        html.Div([html.Dl(numbers, className="measures") if numbers else None, key], className="outcome"),
+        html.Ul([html.Li(note) for note in (() if veiled else shown.notes)], className="notes"),
+    ]
+
+
+def _formatted(measure: Measure) -> str:
+    form = measure.form.removesuffix("°")
+    return f"{measure.value:z{form}}".replace("-", "−") + measure.form[len(form) :]

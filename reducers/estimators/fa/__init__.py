@@ -1,0 +1,1 @@
+"""Extracting and rotating factors."""

@@ -1,0 +1,40 @@
+"""Where the points begin."""
+
+import numpy as np
+
+from eigenlens.core.messages import message
+from eigenlens.core.result import OnProgress, Progress, ignore_progress
+from eigenlens.core.table import Floats
+from eigenlens.reducers.methods.components import signs
+from eigenlens.reducers.numerics.eigenpairs import descending_eigenpairs
+
+SPREAD = 1e-4
+JITTER = 0.01
+DIRECTIONS, ROUNDS = 12, 4
+
+
+def starting_points(
+    values: Floats, components: int, init: str, seed: int, report: OnProgress = ignore_progress
+) -> Floats:
+    points = np.random.default_rng(seed).standard_normal((len(values), components))
+    if init == "pca":
+        # The jitter parts rows that PCA puts together, and fills any axis that the data lack.
+        points *= JITTER
+        scores = _principal_scores(values, components, report)
+        points[:, : scores.shape[1]] += scores / scores[:, 0].std()
+    points -= points.mean(axis=0)
+    return SPREAD * points
+
+
+def _principal_scores(values: Floats, components: int, report: OnProgress) -> Floats:
+    """By subspace iteration: close enough for a start, and quick for a table of any shape."""
+    centred = values - values.mean(axis=0)
+    centred /= max(centred.max(), -centred.min())
+    axes = np.random.default_rng(0).standard_normal((values.shape[1], DIRECTIONS))
+    for done in range(ROUNDS):
+        report(Progress(message("Finding the start"), done, ROUNDS))
+        axes = np.linalg.svd(centred.T @ (centred @ axes), full_matrices=False)[0]
+    scores = centred @ axes
+    turn = descending_eigenpairs(scores.T @ scores)[1][:, :components]
+    # PCA's own signs, so that moving between the two methods does not mirror the picture.
+    return np.asarray(scores @ (turn * signs(axes @ turn)))

@@ -1,0 +1,89 @@
+"""Isomap (Tenenbaum, de Silva and Langford, 2000): classical scaling of paths in the neighbour graph."""
+
+import numpy as np
+
+from eigenlens.core.memory import require_memory
+from eigenlens.core.messages import Message, message, plural
+from eigenlens.core.method import Method, Problem
+from eigenlens.core.result import Reduction
+from eigenlens.core.settings import Settings
+from eigenlens.core.table import Floats, Integers
+from eigenlens.reducers.methods.components import components_parameter
+from eigenlens.reducers.methods.nodes import Nodes
+from eigenlens.reducers.methods.nonlinear import (
+    METRIC,
+    most_components,
+    neighbors_parameter,
+    refuse_more_rows,
+)
+from eigenlens.reducers.numerics.classical_scaling import classical_scaling
+from eigenlens.reducers.numerics.lengths import refuse_extreme_sizes
+
+MOST_ROWS = 10_000
+MOST_ROWS_UNCOMPILED = 1000
+"""Up to here SciPy finds the paths in less time than it takes to load Numba."""
+
+
+def run(problem: Problem) -> Reduction:
+    instead = message("Try spectral embedding, UMAP or t-SNE.")
+    refuse_more_rows(problem, MOST_ROWS, METHOD.title, instead)
+    require_memory(10 * len(problem.data.values) ** 2, instead)
+    refuse_extreme_sizes(problem.data.values)
+    from scipy.sparse.csgraph import dijkstra
+
+    from eigenlens.reducers.methods.pieces import embed_pieces
+    from eigenlens.reducers.numerics import graph as graphs
+
+    nodes = Nodes.of(problem)
+    found = nodes.nearest(nodes.k)
+    # A sparse matrix takes a length of zero for no edge, and rows in one direction have that cosine distance.
+    graph = graphs.undirected(found.matrix(found.listed.distances.astype(float).clip(np.finfo(float).tiny)))
+
+    def embed(piece: Integers, count: int) -> tuple[Floats, Floats]:
+        joined = graphs.within(graph, piece)
+        if len(piece) <= MOST_ROWS_UNCOMPILED:
+            paths = dijkstra(joined)
+        else:
+            from eigenlens.reducers.numerics.paths import shortest_paths
+
+            paths = shortest_paths(joined, problem.report)
+        return classical_scaling(paths, count, problem.report, nodes.copies.counts[piece])
+
+    summary = plural(
+        "Distances in the picture follow the shortest paths through each row’s nearest neighbour.",
+        "Distances in the picture follow the shortest paths through each row’s {count} nearest neighbours.",
+        nodes.k,
+    )
+    return embed_pieces(nodes, graph, embed, summary=summary, rising=False, notes=found.notes)
+
+
+def code(settings: Settings) -> str:
+    return """
+from sklearn.manifold import Isomap
+model = Isomap(n_neighbors={neighbors}, n_components={components}, metric="{metric}")
+coordinates = model.fit_transform(X)
+""".format(**settings)
+
+
+def sentence(settings: Settings) -> Message:
+    return message(
+        "The observations were embedded by Isomap (Tenenbaum, de Silva and Langford, 2000), with "
+        "{neighbors} neighbours and {distance} distances.",
+        neighbors=settings["neighbors"],
+        distance=METRIC.options[settings["metric"]],
+    )
+
+
+METHOD = Method(
+    name="isomap",
+    title=message("Isomap"),
+    help=message("Flattens a curved sheet, keeping the distances along it."),
+    order=90,
+    axis=message("Isomap {number}"),
+    axes="nested",
+    parameters=(neighbors_parameter(10), METRIC, components_parameter(most_components)),
+    run=run,
+    code=code,
+    sentence=sentence,
+    formula=lambda settings: f"‖yᵢ − yⱼ‖ ≈ path(i, j), k = {settings['neighbors']}",
+)

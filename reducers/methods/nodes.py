@@ -1,0 +1,70 @@
+"""The points that a neighbour method draws, and their neighbours."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from eigenlens.core.errors import InputError
+from eigenlens.core.memory import require_memory
+from eigenlens.core.messages import Message, message
+from eigenlens.core.method import Problem
+from eigenlens.core.result import Metric, metric_of
+from eigenlens.core.table import Floats
+from eigenlens.reducers.numerics.copies import Copies, copies_in
+from eigenlens.reducers.numerics.neighbors import EXACT_ROWS, Neighbors, nearest
+from eigenlens.reducers.numerics.ties import Neighborhoods, with_ties
+
+DEEP_SEARCH, DEEP_SEARCH_LINKS = 150, 3_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Nodes:
+    """The different rows. Copies of a row would fill one another's neighbourhoods and cut the graph apart."""
+
+    problem: Problem
+    copies: Copies
+    values: Floats
+
+    @classmethod
+    def of(cls, problem: Problem) -> Nodes:
+        copies = copies_in(problem.data)
+        if len(copies) < 3:
+            raise InputError(message("A neighbour graph needs at least 3 different rows. Try PCA."))
+        return cls(problem, copies, copies.merge(problem.data.values))
+
+    def __len__(self) -> int:
+        return len(self.copies)
+
+    @property
+    def k(self) -> int:
+        """Where copies leave too few rows, half of them: all would say nothing of which are near."""
+        asked = int(self.problem.settings["neighbors"])
+        return asked if asked < len(self) else max(2, len(self) // 2)
+
+    @property
+    def metric(self) -> Metric:
+        return metric_of(self.problem.settings)
+
+    def search(self, k: int, seed: int) -> Neighbors:
+        problem, shared = self.problem, self.copies.shared(self.problem.shared)
+        return nearest(self.values, k, metric=self.metric, seed=seed, report=problem.report, shared=shared)
+
+    def nearest(self, k: int, most: int | None = None) -> Neighborhoods:
+        """Each node's `k` nearest and those tied with them, up to `most`."""
+        require_memory(100 * len(self) * k, message("Use fewer neighbours."))
+        # An approximate search misses the rare edges between groups first, and those shape the picture most.
+        # Searching deeper finds nearly all of them, and serves every panel of a grid at once.
+        depth = 0 if len(self) <= EXACT_ROWS else min(DEEP_SEARCH, DEEP_SEARCH_LINKS // len(self))
+
+        def search(count: int) -> Neighbors:
+            return self.search(max(count, depth), self.problem.seed).first(count)
+
+        return with_ties(search, k, self.values, self.metric, most=most)
+
+    def notes(self) -> Iterator[Message]:
+        yield from self.copies.notes
+        if self.copies.repeats and self.k < self.problem.settings["neighbors"]:
+            yield message(
+                "Only {count:,} rows differ, so each has {k:,} neighbours.", count=len(self), k=self.k
+            )

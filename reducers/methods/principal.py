@@ -1,0 +1,145 @@
+"""From principal axes to a result, for PCA, incremental PCA and SVD alike."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenlens.core.messages import Message, message, plural
+from eigenlens.core.method import SPARE_COMPONENTS, Problem
+from eigenlens.core.result import Reduction, Spectrum, Statistic
+from eigenlens.core.table import Floats
+from eigenlens.reducers.methods.components import components_parameter, signs
+from eigenlens.reducers.methods.linear import LinearMap, Remix
+from eigenlens.reducers.numerics.axes import Axes, axes_of_table
+from eigenlens.reducers.numerics.moments import shifted_blocks
+
+COMPONENTS = components_parameter(
+    lambda data, settings: min(len(data.values) - 1, len(data.features)),
+    or_share=True,
+    help=message("How many to keep, or a share such as 0.95."),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Rebuild:
+    """The rank-k approximation. Axes past those at hand are found anew, which keeps a result small."""
+
+    mean: Floats
+    vectors: Floats
+    centre: bool = True
+
+    def __call__(self, values: Floats, k: int) -> Floats:
+        at_hand = k <= self.vectors.shape[1]
+        vectors = self.vectors if at_hand else axes_of_table(values, k, centre=self.centre).vectors
+        return Remix(LinearMap(self.mean, vectors[:, :k]), vectors)(values, k)
+
+
+def shared_axes(problem: Problem, components: float, centre: bool = True) -> Axes:
+    """The table's axes, found once for all the runs on the same data."""
+    key = ("principal axes", components, centre)
+    if key not in problem.shared:
+        problem.shared[key] = axes_of_table(problem.data.values, components, problem.report, centre)
+    axes: Axes = problem.shared[key]
+    return axes
+
+
+def choose(axes: Axes, problem: Problem) -> tuple[int, Floats, tuple[Message, ...]]:
+    """How many components are kept, their vectors with the spare ones, and a note if some are empty."""
+    asked = axes.count(problem.settings["components"])
+    kept = asked if "components" in problem.given else min(asked, axes.rank)
+    vectors = axes.vectors[:, : max(kept, SPARE_COMPONENTS)].copy()
+    if asked <= axes.rank:
+        return kept, vectors, ()
+    if kept > axes.rank:
+        filler = np.random.default_rng(0).normal(size=(len(vectors), kept - axes.rank))
+        empty = np.linalg.qr(np.hstack([vectors, filler]))[0][:, axes.rank :]
+        vectors = np.hstack([vectors, empty * signs(empty)])
+    note = plural(
+        "The data vary in only {count} direction, so any further component is zero.",
+        "The data vary in only {count} directions, so any further component is zero.",
+        axes.rank,
+    )
+    return kept, vectors, (note,)
+
+
+def placing(axes: Axes, vectors: Floats, whiten: bool = False) -> LinearMap:
+    """The map from rows to their coordinates along `vectors`, the first of the axes."""
+    variances = axes.variances[: vectors.shape[1]]
+    return LinearMap(axes.mean, vectors * (_ratio(1.0, np.sqrt(variances)) if whiten else variances > 0))
+
+
+def variance_summary(axes: Axes, kept: int) -> Message:
+    return plural(
+        "The first component keeps {share:.1%} of the variance.",
+        "The first {count} components keep {share:.1%} of the variance.",
+        kept,
+        share=float(axes.shares[:kept].sum()),
+    )
+
+
+def principal_components(axes: Axes, problem: Problem) -> Reduction:
+    kept, vectors, notes = choose(axes, problem)
+    place = placing(axes, vectors, problem.settings.get("whiten", False))
+    return Reduction(
+        coordinates=place(problem.data.values),
+        kept=kept,
+        summary=variance_summary(axes, kept),
+        axis_shares=axes.shares[: vectors.shape[1]],
+        spectrum=Spectrum(title=message("Variance"), values=axes.variances, shares=axes.shares),
+        loadings=vectors,
+        statistics=_feature_statistics(axes, vectors),
+        notes=notes,
+        transform=place,
+        reconstruct=Rebuild(axes.mean, vectors),
+    )
+
+
+def row_statistics(problem: Problem) -> Mapping[str, Statistic]:
+    values, axes = problem.data.values, shared_axes(problem, problem.settings["components"])
+    squares = placing(axes, choose(axes, problem)[1])(values) ** 2
+    distances = np.concatenate([(block**2).sum(axis=1) for _, block in shifted_blocks(values, axes.mean)])
+    return {
+        "row_contributions": Statistic(
+            message("Row contributions (%)"),
+            100 * _ratio(squares, squares.sum(axis=0)),
+            message("How much of each component’s variance comes from each row."),
+            ("row", "component"),
+        ),
+        "row_squared_cosines": Statistic(
+            message("Row squared cosines"),
+            _ratio(squares, distances[:, None]),
+            message("How well each component shows each row, from 0 to 1."),
+            ("row", "component"),
+        ),
+    }
+
+
+def _feature_statistics(axes: Axes, vectors: Floats) -> dict[str, Statistic]:
+    lengths = np.sqrt(axes.squares[: vectors.shape[1]])
+    correlations = _ratio(vectors * lengths, np.sqrt(axes.feature_squares)[:, None]).clip(-1, 1)
+    return {
+        "correlations": Statistic(
+            message("Correlations"),
+            correlations,
+            message("The correlation of each feature with each component."),
+            ("feature", "component"),
+        ),
+        "contributions": Statistic(
+            message("Contributions (%)"),
+            100 * vectors**2,
+            message("How much of each component comes from each feature."),
+            ("feature", "component"),
+        ),
+        "squared_cosines": Statistic(
+            message("Squared cosines"),
+            correlations**2,
+            message("How well each component shows each feature, from 0 to 1."),
+            ("feature", "component"),
+        ),
+    }
+
+
+def _ratio(part: Floats | float, whole: Floats) -> Floats:
+    """Zero where the whole is zero."""
+    return np.asarray(part / np.where(whole > 0, whole, np.inf))
