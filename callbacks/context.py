@@ -1,21 +1,22 @@
-"""One request of the page, and the scene that answers it."""
+"""One request of the page, and the update that answers it."""
 
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NotRequired, TypedDict
 
 from eigenlens.analysis.recipes import build_recipe
 from eigenlens.analysis.tasks import Task
 from eigenlens.core.errors import InputError
+from eigenlens.core.messages import Message
 from eigenlens.core.recipe import Recipe, Source
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Table
 from eigenlens.figures.common import Figure
 from eigenlens.figures.density import Window
-from eigenlens.layouts.components.controls import Node
+from eigenlens.layouts.components.controls import Children
 from eigenlens.server.jobs.job import Job, TransientError
-from eigenlens.server.url_state import UrlState
+from eigenlens.server.url_state import Changes, UrlState
 from eigenlens.server.workspace import Workspace
 
 # Quick work is answered in one reply. Slower work is reported at this pace.
@@ -24,27 +25,66 @@ SECONDS_TO_WAIT = 0.25
 REPORTS_A_SECOND, LONGEST_WAIT = 8, 2
 
 
+class PageRequest(TypedDict):
+    """What the page sends with a callback: `request` and `ask` in session.js."""
+
+    search: str
+    """The URL's query."""
+    tab_id: NotRequired[str]
+    ticket: NotRequired[int]
+    theme: NotRequired[str]
+    window: NotRequired["WindowJson | None"]
+    drawn: NotRequired[bool]
+    held: NotRequired[dict[str, str]]
+    """A digest of each output that the page already has for this ticket."""
+    typed: NotRequired[list[str]]
+    """The keys whose values the user typed. It is absent unless a control has changed the URL."""
+    previous: NotRequired[str]
+    """The query before that change."""
+    trial: NotRequired[bool]
+    """The query names a new upload, which replaces the current table only if it proves usable."""
+    dragging: NotRequired[bool]
+
+
+class WindowJson(TypedDict):
+    x: list[float]
+    y: list[float]
+    width: int
+    height: int
+    revision: NotRequired[str]
+
+
 @dataclass
-class Scene:
-    """What the page should show. A pane or a figure that it does not name stays as it is."""
+class Update:
+    """What a view's callback has found for its outputs. One that it does not name stays as it is."""
 
     status: Literal["running", "ready", "error"] = "running"
-    saying: Node = None
-    panes: dict[str, Node] = field(default_factory=dict)
+    message: Children = None
+    panes: dict[str, Children] = field(default_factory=dict)
+    """Children, by id."""
     figures: dict[str, Figure | None] = field(default_factory=dict)
-    """By the plot's id. None empties the plot."""
-    shape: dict[str, str] = field(default_factory=dict)
-    """Data attributes for the page's root, from which the style sheet arranges it."""
+    """By the graph's id. None empties it."""
+    attributes: dict[str, str] = field(default_factory=dict)
+    """Data attributes of the page's root, from which the style sheet arranges it."""
     frames: int = 0
     """How many frames of the run can be played."""
+    redirect: str | None = None
+    """A query that takes the place of the request's."""
+    notes: list[Message] = field(default_factory=list)
+    """Why it does."""
     subject: UrlState | None = None
-    """The view that the left pane edits, where that is one part of the link."""
+    """What the left pane edits, where that is one part of the link."""
     table: Table | None = None
     plan: Plan | None = None
     planned_method: str | None = None
     """The method whose parameters the plan holds. It need not be the one that the link names."""
     varied: Sequence[str] = ()
     error: InputError | None = None
+
+    @property
+    def accepted(self) -> bool:
+        """The link's table has proved usable."""
+        return self.plan is not None or self.status == "ready"
 
     def take_plan(self, workspace: Workspace, job: Job | None) -> None:
         """The left pane shows what this projection works on, as soon as that is known."""
@@ -116,6 +156,10 @@ class RequestContext:
         """Cancels whatever this viewer wanted before and has not asked for again."""
         self.workspace.runner.want(self.tab_id, self.ticket, self._tasks, later=self._later)
 
+    def stop_waiting(self) -> None:
+        """For a callback that follows one which has waited already."""
+        self._began -= LONGEST_WAIT
+
     def _want(self, tasks: Sequence[Task]) -> list[Job]:
         jobs = self.workspace.runner.want(self.tab_id, self.ticket, tasks, only=False, later=self._later)
         self._tasks += tasks
@@ -131,7 +175,5 @@ class RequestContext:
         return until()
 
 
-Changes = Mapping[str, str | None]
-"""New values for keys of the link. None drops a key."""
 Command = Callable[[RequestContext, Any], Changes]
 """Turns a gesture into changes of the link, where the browser cannot work them out."""

@@ -19,7 +19,7 @@ from eigenlens.analysis.compute import compute
 from eigenlens.analysis.saved import saved_view
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.compare.side_by_side import show_compare
-from eigenlens.callbacks.context import RequestContext, Scene
+from eigenlens.callbacks.context import RequestContext, Update
 from eigenlens.callbacks.explore.follow_ups import ask_follow_ups
 from eigenlens.callbacks.explore.full_picture import full_picture
 from eigenlens.callbacks.explore.picture import Picture, axes_of, explore_recipe
@@ -56,7 +56,7 @@ SECONDS_BETWEEN_LOOKS = 1
 LONGEST_STEM = 60
 
 
-def connect(app: Dash, workspace: Workspace) -> None:
+def register(app: Dash, workspace: Workspace) -> None:
     server: Flask = app.server
 
     @server.get("/api/export/<name>")
@@ -160,13 +160,13 @@ class _WaitingContext(RequestContext):
     def panels(self) -> list[tuple[Recipe, Result]]:
         """The results that the Grid or the Compare view shows."""
         if show := OF_MANY_PANELS.get(self.state.display[VIEW.name]):
-            show(self, Scene())
+            show(self, Update())
         return [(job.task.argument, job.result) for job in self.finished if isinstance(job.result, Result)]
 
 
 @contextmanager
 def _waiting(workspace: Workspace, link: str) -> Iterator[_WaitingContext]:
-    with request_context(workspace, {"link": link, "viewer": secrets.token_hex(8)}) as context:
+    with request_context(workspace, {"search": link, "tab_id": secrets.token_hex(8)}) as context:
         if context.state.problem:
             raise context.state.problem
         if context.state.display[VIEW.name] == "learn":

@@ -1,17 +1,19 @@
-"""From an HTTP request to a visit, in the visitor's language."""
+"""From an HTTP request to its context, in the user's language."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import orjson
 from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
 from flask import Response, abort, request
 
-from eigenlens.callbacks.context import RequestContext
+from eigenlens.callbacks.context import PageRequest, RequestContext, WindowJson
 from eigenlens.core.messages import best_language, use_language
 from eigenlens.figures.density import Window
-from eigenlens.server.url_state import LANGUAGE, parse_url
+from eigenlens.server.jobs.runner import Superseded
+from eigenlens.server.url_state import LANGUAGE, UrlState, parse_url
 from eigenlens.server.workspace import Workspace
 
 MOST_PIXELS = 4000
@@ -19,21 +21,30 @@ LANGUAGE_COOKIE = "eigenlens_language"
 
 
 @contextmanager
-def request_context(workspace: Workspace, asked: Mapping[str, Any]) -> Iterator[RequestContext]:
-    """`asked` is what `eigenlens.question()` gives in the browser."""
+def request_context(workspace: Workspace, asked: PageRequest) -> Iterator[RequestContext]:
     match asked:
-        case {"link": str(link)} if isinstance(ticket := asked.get("ticket", 0), int):
-            view, tab_id = parse_url(link, workspace.lists.expand), str(asked.get("viewer"))[:100]
+        case {"search": str(search)} if isinstance(ticket := asked.get("ticket", 0), int):
+            state, tab_id = parse_url(search, workspace.lists.expand), str(asked.get("tab_id"))[:100]
         case _:
             abort(400)
-    with use_language(language_of(link)), workspace.lists.about(view.display["dataset"] or ""):
-        yield RequestContext(
-            workspace, view, tab_id, ticket, bool(asked.get("drawn")), _window(asked.get("window"))
-        )
+    drawn, window, state.dragging = (
+        bool(asked.get("drawn")),
+        _window(asked.get("window")),
+        bool(asked.get("dragging")),
+    )
+    with use_language(_language(state)), workspace.lists.about(state.display["dataset"] or ""):
+        try:
+            yield RequestContext(workspace, state, tab_id, ticket, drawn, window)
+        except Superseded:
+            raise PreventUpdate from None
 
 
 def language_of(link: str) -> str:
-    chosen = parse_url(link).display[LANGUAGE.name] or ""
+    return _language(parse_url(link))
+
+
+def _language(state: UrlState) -> str:
+    chosen = state.display[LANGUAGE.name] or ""
     browsers = (tag for tag, quality in request.accept_languages if quality)
     return best_language([chosen, request.cookies.get(LANGUAGE_COOKIE, ""), *browsers])
 
@@ -58,7 +69,7 @@ def _plain_data(value: Any) -> object:
     return value.to_plotly_json() if isinstance(value, Component) else str(value)
 
 
-def _window(asked: Mapping[str, Any] | None) -> Window | None:
+def _window(asked: WindowJson | None) -> Window | None:
     if not asked:
         return None
     (left, right), (bottom, top) = sorted(asked["x"]), sorted(asked["y"])

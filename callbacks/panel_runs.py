@@ -9,7 +9,7 @@ from eigenlens.analysis.compute import compute
 from eigenlens.analysis.recipes import METHOD, applicable
 from eigenlens.analysis.scoring import as_shown, compute_quality
 from eigenlens.analysis.tasks import ResultRef, Task
-from eigenlens.callbacks.context import RequestContext, Scene
+from eigenlens.callbacks.context import RequestContext, Update
 from eigenlens.callbacks.explore.picture import colouring_of, projected
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message, text
@@ -112,31 +112,31 @@ def cloud_of(
     return projected(replace(state, display=display | {"dims": "2"}), table, plan, coordinates).cloud
 
 
-def draw(context: RequestContext, scene: Scene, name: str, panels: Sequence[Panel]) -> None:
+def draw(context: RequestContext, update: Update, name: str, panels: Sequence[Panel]) -> None:
     """Fills the figure `name`, and says how far it has come."""
     done = sum(panel.finished for panel in panels)
-    scene.status = "ready" if done == len(panels) else "running"
-    scene.saying = text("{done} of {total} panels drawn", done=done, total=len(panels))
+    update.status = "ready" if done == len(panels) else "running"
+    update.message = text("{done} of {total} panels drawn", done=done, total=len(panels))
     clouds = [
         cloud_of(context, panel.state, about.recipe, about.result.plan, about.result.reduction.coordinates)
         if (about := panel.standing.about)
         else None
         for panel in panels
     ]
-    scene.figures[name] = subplots(clouds)
+    update.figures[name] = subplots(clouds)
 
 
 def first_planned(panels: Iterable[Panel]) -> Job | None:
     return next((panel.job for panel in panels if panel.job and panel.job.plan), None)
 
 
-def show_legend(context: RequestContext, scene: Scene, name: str, job: Job | None) -> Node:
+def show_legend(context: RequestContext, update: Update, name: str, job: Job | None) -> Node:
     """The legend of this job's rows. Returns the control that chooses the colours."""
     if not (job and job.plan):
         return None
     table = context.workspace.table(job.task.argument.reading)
     colouring = colouring_of(context.state, table, job.plan)
-    scene.panes[f"{name}-legend"] = legend(colouring, context.state.display["focus"])
+    update.panes[f"{name}-legend"] = legend(colouring, context.state.display["focus"])
     return explore.colour_choice(context.state, table, colouring)
 
 

@@ -4,18 +4,18 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from dash import Dash
+from dash import Dash, html
 from flask import Flask, Response, abort, request
 
-from eigenlens.callbacks.context import Changes, RequestContext, Scene
+from eigenlens.callbacks.context import RequestContext
 from eigenlens.callbacks.http import json_response, request_context
 from eigenlens.callbacks.learn.lesson_steps import ASIDE, shows_table
 from eigenlens.core.errors import InputError
 from eigenlens.layouts.components import share_menu
-from eigenlens.layouts.components.controls import Node
+from eigenlens.layouts.components.controls import Children
 from eigenlens.server.uploads.quota import storage_error
 from eigenlens.server.uploads.store import Upload
-from eigenlens.server.url_state import LANGUAGE, OF_THE_LESSON, OPEN, VIEW, among, query_of
+from eigenlens.server.url_state import LANGUAGE, OF_THE_LESSON, OPEN, VIEW, Changes, among, query_of
 from eigenlens.server.workspace import GONE, Workspace
 
 FILE_KEYS = ("dataset", "annotations")
@@ -29,12 +29,12 @@ def mark_shown(context: RequestContext) -> None:
                 context.workspace.uploads.change(upload, use=key)
 
 
-def say_how_long(context: RequestContext, scene: Scene) -> None:
-    if days := context.workspace.uploads.quota.days:
-        scene.panes["datasets"] = [scene.panes["datasets"], share_menu.keeping(days)]
+def how_long(context: RequestContext) -> html.P | None:
+    days = context.workspace.uploads.quota.days
+    return share_menu.keeping(days) if days else None
 
 
-def connect(app: Dash, workspace: Workspace) -> None:
+def register(app: Dash, workspace: Workspace) -> None:
     server: Flask = app.server
 
     @server.post("/api/sharing/<any(look, share, unshare, delete, restore, erase):deed>")
@@ -90,7 +90,7 @@ def _after(context: RequestContext, named: list[Upload]) -> Changes:
     return {OPEN: context.dataset} if context.state.display["annotations"] in gone else {}
 
 
-def _contents(context: RequestContext, erased: list[Upload]) -> Node:
+def _contents(context: RequestContext, erased: list[Upload]) -> Children:
     """Files just `erased` are listed once more, or the next one would slide under the finger."""
     workspace, access, link = context.workspace, context.workspace.access, context.state.link
     if shows_table(context):

@@ -21,7 +21,7 @@ SECONDS_FOR_THUMBNAIL = 30
 BLANK = '<svg xmlns="http://www.w3.org/2000/svg"/>'
 
 
-def connect(app: Dash, workspace: Workspace) -> None:
+def register(app: Dash, workspace: Workspace) -> None:
     server: Flask = app.server
     uploads = workspace.uploads
     for_everyone: dict[str, str] = {}

@@ -1,37 +1,49 @@
-"""The page's fixed frame. Each reply of the server fills its panes and plots by id."""
+"""The page's fixed frame. The callbacks fill its panes and graphs."""
 
-import dash
+from dash import dcc, html
 
 from eigenlens.core.messages import current_language, languages, text
-from eigenlens.layouts import compare, data, explore, grid, html, learn
+from eigenlens.layouts import compare, data, explore, grid, learn
 from eigenlens.layouts.components import export_menu, share_menu
-from eigenlens.layouts.components.controls import Node, action, attributes, pane, upload_field
+from eigenlens.layouts.components.controls import Node, action, attributes, upload_button
+from eigenlens.layouts.components.frames import pane
 from eigenlens.layouts.explore import findings
-from eigenlens.server.url_state import OF_THE_TABLE
+from eigenlens.server.url_state import OF_THE_TABLE, VIEW
 
 OWN_NAMES = {"en": "English", "zh": "中文"}
 
 
-def page() -> Node:
-    return dash.html.Div(
+STORES = (
+    *(f"{view}-request" for view in VIEW.options),
+    *("reply", "poll", "command", "command-result", "heartbeat", "forgotten", "resized"),
+    *("explore-picture", "pointer", "panel-pointer", "panel-point"),
+)
+HEARTBEAT_MILLISECONDS = 8000
+
+
+def page() -> html.Div:
+    views = [view.section() for view in (explore, compare, grid, data, learn)]
+    return html.Div(
         [
             _header(),
-            html.Main(
-                [*(view.section() for view in (explore, compare, grid, data, learn)), _status()],
-                className="stage",
-            ),
+            html.Main([*views, _status(), pane("notice", role="status")], className="stage"),
             _sidebar(),
             findings.section(),
             html.Div(html.P(text("Drop a table to open it")), className="drop-veil"),
             pane("card", className="hover-card"),
-            dash.dcc.Store(id="pointer"),
+            dcc.Location(id="url", refresh=False),
+            dcc.Interval(id="clock", interval=HEARTBEAT_MILLISECONDS),
+            *(dcc.Store(id=each) for each in STORES),
         ],
+        id="app",
         className="app",
         lang=current_language(),
+        disable_n_clicks=True,
+        **attributes(data_view="explore", data_show="projection"),
     )
 
 
-def _header() -> Node:
+def _header() -> html.Header:
     return html.Header(
         [
             html.H1(html.A([html.Span(className="logo"), "Eigenlens"], href="?")),
@@ -49,25 +61,24 @@ def _header() -> Node:
     )
 
 
-def _switch_to(language: str) -> Node:
+def _switch_to(language: str) -> html.Button:
     """Named in its own language, for a reader who cannot read the present one."""
     switch = attributes(data_action="language")
     return html.Button(OWN_NAMES[language], type="button", className="pill", lang=language, **switch)
 
 
-def _sidebar() -> Node:
-    chooser = html.Label(
-        [
-            upload_field("dataset", OF_THE_TABLE),
-            html.Span([html.B(text("Open a file")), text("or drop or paste a table")], className="face"),
-        ],
-        className="chooser",
+def _sidebar() -> html.Aside:
+    chooser = upload_button(
+        [html.B(text("Open a file")), text("or drop or paste a table")], "dataset", OF_THE_TABLE
     )
     return html.Aside(
         [
             html.Section([html.H2(text("Data")), pane("datasets"), chooser, pane("size")]),
             html.Section([html.H2(text("Method")), pane("methods")], className="of-method"),
-            html.Section([html.H2(text("Parameters")), pane("parameters")], className="of-method"),
+            html.Section(
+                [html.H2(text("Parameters")), pane("parameters"), pane("about", className="about")],
+                className="of-method",
+            ),
             data.settings(),
         ],
         className="sidebar",

@@ -1,19 +1,17 @@
 // Hover, lasso and zoom in Compare's panels. The browser reports pixels, and the server finds the rows there.
 {
-  const graph = () => document.querySelector("#compare .js-plotly-plot");
   let newest = null; // the latest pointer event over a panel
-  let asking = false;
+  let asked = null; // the one that the server is being asked about
   let rings = null;
 
-  const cardAt = ({ target }) => graph() && target.closest?.("#compare-panels .area")?.parentElement;
+  const cardAt = ({ target }) => target.closest?.("#compare-panels .area")?.parentElement;
   const areaOf = (card) => card.querySelector(".area");
-  // Plotly numbers its subplots "", "2", "3" and so on.
-  const numberOf = (card) => (card.previousSibling ? [...card.parentElement.children].indexOf(card) + 1 : "");
+  const placeOf = (card) => [...card.parentElement.children].indexOf(card);
 
   function panelOf(card) {
-    const [xaxis, yaxis] = ["xaxis", "yaxis"].map((name) => graph()._fullLayout[name + numberOf(card)]);
+    const screen = eigenlens.plots.screen("compare", placeOf(card));
     // The card is there before its subplot.
-    return card.dataset.link && xaxis?._m ? { link: card.dataset.link, screen: eigenlens.plots.screen(graph(), { xaxis, yaxis }) } : null;
+    return card.dataset.link && screen ? { link: card.dataset.link, screen } : null;
   }
 
   // A zoomed panel may not show the row.
@@ -31,29 +29,32 @@
 
   function leave() {
     if (!newest) return;
-    newest = null;
+    newest = asked = null;
     mark([]);
     eigenlens.pointer.leave();
   }
 
   // One question at a time, always about the newest place.
-  async function hover() {
-    const event = newest;
-    const card = cardAt(event);
-    if (asking || !card) return;
+  function hover() {
+    const card = cardAt(newest);
+    if (asked || !card) return;
     const cards = [...card.parentElement.querySelectorAll("[data-link]")];
-    const where = { under: cards.indexOf(card), at: [event.clientX, event.clientY], finger: event.pointerType === "touch" };
     const panels = cards.map(panelOf);
     if (panels.includes(null)) return;
-    asking = true;
-    const found = await eigenlens.post("api/panels/point", { panels, ...where });
-    asking = false;
-    if (!newest) return;
-    mark(found?.pixels?.filter((pixel, at) => pixel && inSight(cards[at], pixel)) ?? []);
-    if (found?.pixels) eigenlens.pointer.point({ row: found.row, link: card.dataset.link }, event);
+    asked = { event: newest, card, cards };
+    const where = { under: cards.indexOf(card), at: [newest.clientX, newest.clientY], finger: newest.pointerType === "touch" };
+    dash_clientside.set_props("panel-pointer", { data: { ...eigenlens.session.request(), panels, ...where } });
+  }
+
+  eigenlens.callbacks.markPoint = (found) => {
+    if (!asked) return;
+    const { event, card, cards } = asked;
+    asked = null;
+    mark(found?.pixels.filter((pixel, at) => pixel && inSight(cards[at], pixel)) ?? []);
+    if (found) eigenlens.pointer.point({ row: found.row, search: card.dataset.link }, event);
     else eigenlens.pointer.leave();
     if (newest !== event) hover();
-  }
+  };
 
   function follow(event) {
     if (!cardAt(event)?.dataset.link) return leave();
@@ -65,8 +66,8 @@
     follow(event);
     const card = cardAt(event);
     const panel = card && event.button === 0 && panelOf(card);
-    const onOutline = (gesture) => eigenlens.command("select_in_panel", { ...panel, ...gesture });
-    if (panel) eigenlens.followPress(event, { onOutline, within: areaOf(card) });
+    const onOutline = (gesture) => eigenlens.session.command("select_in_panel", { ...panel, ...gesture });
+    if (panel) eigenlens.followPress(event, { onOutline, within: areaOf(card).getBoundingClientRect() });
   });
   document.addEventListener("pointermove", (event) => (event.buttons ? leave() : follow(event)));
   for (const type of ["choice", "resize", "scroll"]) addEventListener(type, leave, true);
@@ -74,7 +75,7 @@
   // The cards take the pointer, so the wheel is handed on to the subplot over them.
   function zoom(event) {
     const card = cardAt(event);
-    const subplot = card && graph().querySelector(`.nsewdrag[data-subplot="x${numberOf(card)}y${numberOf(card)}"]`);
+    const subplot = card && eigenlens.plots.subplot("compare", placeOf(card));
     if (!subplot || areaOf(card).firstChild) return;
     event.preventDefault();
     leave();

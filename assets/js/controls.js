@@ -1,95 +1,114 @@
-// Turns what the user does to a control into a change of the link.
+// The callback by which every control writes the URL, and what dcc's sliders and boxes leave to the page.
 {
   const LONGEST_WAIT_MS = 250;
-  const TYPING_PAUSE_MS = 150;
-  const cleared = (eigenlens.cleared = (control) =>
-    Object.fromEntries((control.dataset.clears || "").split(" ").map((key) => [key, null])));
+  let liveKey = null; // the search box that wrote last, whose next words take the same place in the history
 
-  function valueOf(control) {
-    if (control.type === "checkbox") return String(control.checked);
-    if (control.stops) return control.stops[control.value];
+  function valueOf(id, value) {
+    if (id.control === "switch") return String(value.length > 0);
+    if (id.control === "slider") return sliderOf(id).dataset.stops.split(" ")[value];
+    if (id.control === "search") return value || null;
     // An emptied box goes back to its default.
-    return control.type === "text" ? control.value.trim() || null : control.value;
+    return id.control === "box" ? value.trim() || null : value;
   }
 
-  const commit = (control, how) => eigenlens.change({ ...cleared(control), [control.name]: valueOf(control) }, how);
+  const sliderOf = (id) => document.getElementById(dash_component_api.stringifyId(id)).closest(".slider");
 
-  // A new choice drops the reply to the last, so a steady drag would show nothing until it stopped.
-  // Each move therefore waits for the last one's picture, unless that is slow to come.
-  let awaited = null;
-  let nextMove = null;
-
-  function move(slider) {
-    // One drag is one step of the history.
-    const replace = slider.editing;
-    nextMove = () => {
-      commit(slider, { replace });
-      awaited = setTimeout(goOn, LONGEST_WAIT_MS);
-    };
-    if (!awaited) goOn();
-  }
-
-  function goOn() {
-    const waiting = nextMove;
-    forgetMoves();
-    waiting?.();
-  }
-
-  function forgetMoves() {
-    clearTimeout(awaited);
-    awaited = nextMove = null;
-  }
-
-  addEventListener("choice", forgetMoves);
-  addEventListener("shown", () => queueMicrotask(goOn));
-
-  document.addEventListener("input", ({ target }) => {
-    if (!target.name || !["text", "range"].includes(target.type)) return;
-    if (target.stops) {
-      eigenlens.showSlider(target, valueOf(target));
-      target.nextElementSibling.value = valueOf(target);
-      move(target);
+  eigenlens.callbacks.write = () => {
+    for (const { prop_id, value } of dash_clientside.callback_context.triggered) {
+      const id = JSON.parse(prop_id.slice(0, prop_id.lastIndexOf(".")));
+      if (id.command) eigenlens.session.command(id.command, JSON.parse(id.detail));
+      else if (id.button) eigenlens.url.change(JSON.parse(id.button));
+      else if (value !== null && value !== undefined) set(id, valueOf(id, value));
+      liveKey = id.control === "search" ? id.key : null;
     }
-    if (target.dataset.live) commit(target, { replace: true, delay: TYPING_PAUSE_MS });
-    target.editing = true;
-  });
+  };
 
-  document.addEventListener("change", ({ target }) => {
-    target.editing = false;
-    if (target.stops && nextMove) goOn();
-    if (target.name && !target.stops && target.closest(".app") && "clears" in target.dataset) commit(target);
-  });
+  function set(id, value) {
+    const changes = { ...JSON.parse(id.also), ...JSON.parse(id.options)[value], [id.key]: value };
+    if (id.control === "slider") showInBox(sliderOf(id), value);
+    if (drag && id.control === "slider") preview(changes);
+    else eigenlens.url.change(changes, { typed: id.control === "box" ? [id.key] : [], replace: id.key === liveKey });
+  }
 
-  document.addEventListener("submit", (event) => {
-    const name = event.target.dataset.submit;
-    if (!name) return;
-    event.preventDefault();
-    eigenlens.command(name, event.target.querySelector("input").value);
-  });
+  function showInBox(slider, value) {
+    const box = slider.nextElementSibling?.querySelector("input");
+    if (box) box.value = value;
+  }
 
-  document.addEventListener("focusout", ({ target }) => (target.editing = false));
+  // A drag is previewed, and written once at its end: Safari throws after 100 writes to the history.
+  // Dash drops the reply to an older request, so each move waits for the last one's picture, unless that is slow.
+  let drag = null;
+
+  function preview(changes) {
+    drag.changes = drag.unshown = changes;
+    if (!drag.waiting) showNextMove();
+  }
+
+  function showNextMove() {
+    if (!drag) return;
+    clearTimeout(drag.waiting);
+    drag.waiting = drag.unshown && setTimeout(showNextMove, LONGEST_WAIT_MS);
+    if (drag.unshown) eigenlens.session.refresh({ preview: eigenlens.url.with(drag.unshown), typed: [], dragging: true });
+    drag.unshown = null;
+  }
+
+  function endDrag() {
+    if (!drag) return;
+    const { changes, waiting } = drag;
+    clearTimeout(waiting);
+    drag = null;
+    if (changes) eigenlens.url.change(changes);
+    else eigenlens.session.expectChange();
+  }
+
+  const listen = (type, listener) => document.addEventListener(type, listener, true);
+  listen("pointerdown", ({ target }) => target.closest(".slider") && (drag = {}));
+  listen("keydown", ({ target, repeat }) => target.closest(".slider") && (repeat ? (drag ??= {}) : eigenlens.session.expectChange()));
+  for (const type of ["pointerup", "pointercancel"]) listen(type, endDrag);
+  listen("keyup", ({ target }) => target.closest(".slider") && endDrag());
+  addEventListener("shown", showNextMove);
+
+  listen("change", ({ target }) => target.closest("[data-aria]") && eigenlens.session.expectChange());
+  listen("input", ({ target }) => target.closest(".search") && eigenlens.session.expectChange());
+
+  // Words that are typed and not yet entered outlast a reply, and go with Back.
+  let draft = null;
+
+  function type(box, words) {
+    Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(box, words); // past React's guard
+    box.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+
+  listen("beforeinput", ({ target }) => target.closest(".box") && (draft ??= { box: target, before: target.value, words: target.value }));
+  listen("input", ({ target }) => target === draft?.box && (draft.words = target.value));
+  for (const name of ["focusout", "keydown"]) {
+    listen(name, ({ key }) => {
+      if (!draft || (key && key !== "Enter")) return;
+      if (draft.words !== draft.before) eigenlens.session.expectChange();
+      draft = null;
+    });
+  }
+  addEventListener("shown", () => draft && draft.box.value !== draft.words && type(draft.box, draft.words));
+  addEventListener("popstate", () => {
+    if (draft) type(draft.box, draft.before);
+    draft = null;
+  });
 
   function closeMenus(except) {
     for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu === except;
   }
 
-  document.addEventListener("keydown", ({ key, target }) => {
-    if (key !== "Escape") return;
+  listen("keydown", ({ key, target }) => {
+    if (key !== "Escape" || target.closest(".dash-dropdown-content")) return;
     target.closest(".menu")?.firstElementChild.focus();
     closeMenus();
   });
 
-  document.addEventListener("click", (event) => {
-    closeMenus(event.target.closest(".menu"));
-    const control = event.target.closest("button[data-clears], [data-action], [data-command], a[href^='?']");
-    if (!control) return;
-    if (control.dataset.command) return eigenlens.command(control.dataset.command, JSON.parse(control.dataset.detail));
-    if (control.dataset.action) return eigenlens.actions[control.dataset.action](control);
-    if (control.tagName === "BUTTON") {
-      return eigenlens.change({ ...cleared(control), ...(control.name && { [control.name]: control.value }) });
-    }
-    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    eigenlens.visit(control.search);
+  listen("click", ({ target }) => {
+    closeMenus(target.closest(".menu"));
+    if (target.closest("button[id^='{']:not(.dash-dropdown)")) eigenlens.session.expectChange();
+    // Browsers allow the clipboard, the file chooser and the full screen only within the click itself.
+    const button = target.closest("[data-action]");
+    if (button) eigenlens.actions[button.dataset.action](button);
   });
 }

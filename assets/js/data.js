@@ -14,7 +14,7 @@
   async function editRoles(names, edit) {
     for (const name of names) unshown.set(name, edit);
     redraw();
-    await eigenlens.command("roles", [...unshown]);
+    await eigenlens.session.command("roles", [...unshown]);
     if (document.documentElement.dataset.status === "error") forgetEdits();
   }
 
@@ -23,10 +23,7 @@
     useEffect(() => (redraws.add(mine), () => redraws.delete(mine)), []);
   }
 
-  addEventListener("shown", ({ detail }) => {
-    if (detail.status !== "running") forgetEdits();
-    if (detail.shape.mended) history.replaceState(null, "", detail.shape.mended);
-  });
+  addEventListener("shown", ({ detail }) => detail.status !== "running" && forgetEdits());
 
   function Histogram({ bars, spread }) {
     const tallest = Math.max(...bars);
@@ -38,7 +35,7 @@
     const head = useContext(Heads)[place];
     useEdits();
     useEffect(() => eGridHeader.setAttribute("aria-sort", head.sorted));
-    const onClick = () => eigenlens.change({ "data.sort": head.nextSort });
+    const onClick = () => eigenlens.url.change({ "data.sort": head.nextSort });
     const sort = { type: "button", className: `sort ${head.sorted}`, title: head.sortLabel, "aria-label": head.sortLabel, onClick };
     const title = h("button", sort, h("span", null, head.title));
     if (!head.role) return h("div", { className: "column-head" }, title);
@@ -109,10 +106,10 @@
     const fixed = useMemo(() => {
       async function load({ startRow, endRow, successCallback, failCallback, api }) {
         current.api = api;
-        const answer = await eigenlens.post("api/rows", { link: current.link, start: startRow, stop: endRow });
+        const answer = await eigenlens.session.post("api/rows", { search: current.link, start: startRow, stop: endRow });
         if (answer?.rows) return successCallback(answer.rows, rows);
         failCallback();
-        eigenlens.fail(answer);
+        eigenlens.session.say("error", answer?.problem ?? eigenlens.session.phrase("failed"));
       }
       current.api = null;
       return {

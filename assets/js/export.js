@@ -2,8 +2,8 @@
 {
   const menu = () => document.querySelector(".menu.export");
   const news = () => document.getElementById("export-news");
-  const graphOf = (id) => document.querySelector(`#${id} .js-plotly-plot`);
-  const inSight = (plot) => plot.offsetWidth && graphOf(plot.id);
+  const inSight = (graph) => graph.offsetWidth && eigenlens.plots.figure(graph.id).data.length;
+  const valueOf = (id) => dash_component_api.getLayout(id).props.value;
   class Refusal extends Error {}
 
   function tell(words, failed = false) {
@@ -50,20 +50,9 @@
     download(link, () => fetchFile(link.href));
   });
 
-  // The figure as the server sent it, with the user's zoom and camera.
-  function asShown(id) {
-    const figure = JSON.parse(eigenlens.plots.json(id));
-    const now = graphOf(id)._fullLayout;
-    for (const { _name, range, autorange } of eigenlens.plots.axes(graphOf(id))) {
-      if (!autorange && figure.layout[_name]) Object.assign(figure.layout[_name], { range, autorange });
-    }
-    if (now.scene) figure.layout.scene.camera = now.scene._scene.getCamera();
-    return figure;
-  }
-
   // The titles of a grid's cards, and how many stand side by side.
   function cardsOf(id) {
-    const cards = [...document.getElementById(id).parentElement.querySelectorAll(".panel:has(.area)")];
+    const cards = [...document.getElementById(id).closest(".plot").parentElement.querySelectorAll(".panel:has(.area)")];
     const words = (parts) => [...parts].flatMap((part) => (part.firstElementChild ? words(part.childNodes) : part.textContent.trim() || []));
     const texts = (card) => {
       const title = card.querySelector(".head b");
@@ -75,9 +64,9 @@
   }
 
   async function drawImage(kind) {
-    const id = menu().querySelector("select").value;
-    const sides = [...menu().querySelectorAll("[data-side]")].map((input) => [input.dataset.side, input.value]);
-    const shown = inSight(document.getElementById(id)) ? { figure: asShown(id), ...cardsOf(id) } : { figure: null, titles: [] };
+    const id = valueOf("export-figure");
+    const sides = ["width", "height"].map((side) => [side, document.getElementById(`export-${side}`).value]);
+    const shown = inSight(document.getElementById(id)) ? { figure: eigenlens.plots.asShown(id), ...cardsOf(id) } : { figure: null, titles: [] };
     const asked = { link: location.search, id, kind, ...shown, ...Object.fromEntries(sides) };
     const response = await ask("api/export/figure", {
       method: "POST",
@@ -95,13 +84,13 @@
 
   function offerFigures() {
     if (!menu()?.open) return;
-    const select = menu().querySelector("select");
-    const chosen = select.value;
     // Where tables take the projection's place, the server draws it.
-    const exploring = document.documentElement.dataset.view === "explore";
-    const plots = [...document.querySelectorAll(".plot")].filter((plot) => inSight(plot) || (exploring && plot.id === "projection"));
-    select.replaceChildren(...plots.map(({ id, ariaLabel }) => new Option(news().dataset[id] ?? ariaLabel, id, false, id === chosen)));
-    select.closest("section").hidden = !plots.length;
+    const exploring = document.getElementById("app").dataset.view === "explore";
+    const graphs = [...document.querySelectorAll(".dash-graph")].filter((graph) => inSight(graph) || (exploring && graph.id === "projection"));
+    const options = graphs.map((graph) => ({ value: graph.id, label: news().dataset[graph.id] ?? graph.closest(".plot").ariaLabel }));
+    const chosen = options.find(({ value }) => value === valueOf("export-figure")) ?? options[0];
+    dash_clientside.set_props("export-figure", { options, value: chosen?.value });
+    menu().querySelector(".of-figure").hidden = !graphs.length;
   }
 
   addEventListener("shown", offerFigures);

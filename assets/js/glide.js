@@ -7,38 +7,25 @@
   const still = matchMedia("(prefers-reduced-motion: reduce)");
   const glide = (eigenlens.glide = { done: null });
   let flight = null; // the points in the air, and how to land them
-  let afterFrame = false;
 
-  // Each marker's place in the pane and its colour, by row. Null for what cannot glide.
-  function markers(graph) {
-    const { xaxis, yaxis, meta } = graph._fullLayout ?? {};
-    const trace = graph._fullData?.find((each) => each.customdata);
-    if (!trace || !xaxis || meta.dense) return null;
-    const { color, colorscale, size } = trace.marker;
-    const points = new Map();
-    trace.customdata.forEach((row, at) => {
-      const colour = typeof color === "string" ? color : colorscale[color[at]][1];
-      points.set(row, { x: xaxis._offset + xaxis.l2p(trace.x[at]), y: yaxis._offset + yaxis.l2p(trace.y[at]), colour });
+  // dcc.Graph gives no notice before it draws, so each drawing is kept as the start of the next glide.
+  addEventListener("plotcreated", ({ detail: { id, graph } }) => {
+    if (id !== "projection") return;
+    let last = null;
+    let lastData = null;
+    graph.on("plotly_afterplot", () => {
+      const [before, same] = [last, graph.data === lastData];
+      // Neither to a frame of a run, nor from one.
+      [last, lastData] = [eigenlens.plots.meta(id).frame ? null : eigenlens.plots.markers(id), graph.data];
+      if (same) return;
+      const airborne = flight?.now;
+      flight?.land();
+      if (still.matches || document.hidden || !before || !last || before.table !== last.table) return;
+      const from = airborne ?? before.byRow();
+      const pairs = [...last.byRow()].filter(([row]) => from.has(row)).map(([row, end]) => [from.get(row), end, row]);
+      if (pairs.some(([start, end]) => Math.hypot(end.x - start.x, end.y - start.y) > 2)) fly(graph.closest(".plot"), pairs, last);
     });
-    return { points, size, table: meta.table };
-  }
-
-  // Call it before a picture is replaced, and what it returns afterwards.
-  glide.depart = (graph) => {
-    const airborne = flight?.now;
-    flight?.land();
-    // Neither to a frame of a run, nor from one.
-    const playback = afterFrame || eigenlens.player.frame() !== null;
-    afterFrame = eigenlens.player.frame() !== null;
-    if (still.matches || document.hidden || playback) return null;
-    const from = airborne ?? markers(graph);
-    return () => {
-      const to = from && markers(graph);
-      if (!to || to.table !== from.table) return;
-      const pairs = [...to.points].filter(([row]) => from.points.has(row)).map(([row, end]) => [from.points.get(row), end, row]);
-      if (pairs.some(([start, end]) => Math.hypot(end.x - start.x, end.y - start.y) > 2)) fly(graph, pairs, to);
-    };
-  };
+  });
 
   // How the two pictures lie to each other: their centres, the turn that best fits, and whether one mirrors the other.
   function relation(pairs) {
@@ -52,13 +39,11 @@
     return { centres, turn: Math.atan2(xy - yx, xx + yy), mirrored: handedness < MIRRORED };
   }
 
-  function fly(graph, pairs, to) {
-    const pane = graph.parentElement;
+  function fly(pane, pairs, to) {
     const canvas = pane.appendChild(document.createElement("canvas"));
     [canvas.width, canvas.height] = [pane.clientWidth * devicePixelRatio, pane.clientHeight * devicePixelRatio];
     const pen = canvas.getContext("2d");
-    const { _offset: left, _length: width } = graph._fullLayout.xaxis;
-    const { _offset: top, _length: height } = graph._fullLayout.yaxis;
+    const [left, top, width, height] = to.area;
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.rect(left, top, width, height);
     pen.clip();
@@ -87,8 +72,8 @@
         const y = (1 - t) * (a.y + s0 * x0 + c0 * y0) + t * (b.y + s1 * x1 + c1 * y1);
         return { x, y, colour: end.colour };
       };
-      mine.now = { ...to, points: new Map(pairs.map((pair) => [pair[2], between(pair)])) };
-      return dots(mine.now.points.values(), 1);
+      mine.now = new Map(pairs.map((pair) => [pair[2], between(pair)]));
+      return dots(mine.now.values(), 1);
     }
 
     const mine = (flight = {});

@@ -9,16 +9,17 @@
     return element;
   };
 
-  // Without `onOutline` a drag is left to the plot. An outline stays `within` that element, if one is given.
+  // Without `onOutline` a drag is left to the plot. An outline stays `within` that rectangle, since no point shows outside it.
   eigenlens.followPress = (down, { onClick, onOutline, within }) => {
-    const outline = [[down.clientX, down.clientY]];
     const gesture = new AbortController();
     const listen = (type, listener) => addEventListener(type, listener, { capture: true, signal: gesture.signal });
     const sheet = eigenlens.svg("svg", { class: "lasso-sheet" });
     const loop = sheet.appendChild(eigenlens.svg("polygon", {}));
     const from = ([x, y], event) => Math.hypot(event.clientX - x, event.clientY - y);
     const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-    const { left, right, top, bottom } = within?.getBoundingClientRect() ?? new DOMRect(0, 0, innerWidth, innerHeight);
+    const { left, right, top, bottom } = within;
+    const inside = ({ clientX, clientY }) => [clamp(clientX, left, right), clamp(clientY, top, bottom)];
+    const [at, outline] = [[down.clientX, down.clientY], [inside(down)]];
     let dragged = false;
 
     function end() {
@@ -27,15 +28,15 @@
     }
 
     listen("pointermove", (event) => {
-      dragged ||= from(outline[0], event) > (CLICK_PIXELS[event.pointerType] ?? CLICK_PIXELS.mouse);
+      dragged ||= from(at, event) > (CLICK_PIXELS[event.pointerType] ?? CLICK_PIXELS.mouse);
       if (!onOutline || !dragged || from(outline.at(-1), event) < CORNER_PIXELS) return;
-      outline.push([clamp(event.clientX, left, right), clamp(event.clientY, top, bottom)]);
+      outline.push(inside(event));
       loop.setAttribute("points", outline.join(" "));
       if (!sheet.isConnected) document.body.append(sheet);
     });
     listen("pointerup", (event) => {
       end();
-      if (!dragged) onClick?.({ at: outline[0], finger: event.pointerType === "touch" });
+      if (!dragged) onClick?.({ at, finger: event.pointerType === "touch" });
       else if (outline.length > 2) onOutline({ outline, add: event.ctrlKey || event.metaKey });
     });
     listen("pointercancel", end);

@@ -4,30 +4,22 @@
   const TURNS = { ArrowRight: "forward", PageDown: "forward", ArrowLeft: "back", PageUp: "back" };
   const root = document.documentElement;
   const words = () => document.querySelector(".learn .words");
-  const inStep = () => root.dataset.view === "learn" && root.dataset.learn === "step";
-  const presenting = () => inStep() && root.dataset.present === "true";
-  let waiting = null; // what the user did while the last choice was still on its way
+  const inStep = () => Boolean(document.querySelector("#app[data-view=learn][data-learn=step]"));
+  const presenting = () => inStep() && document.getElementById("app").dataset.present === "true";
 
   // The markup comes from the lessons' own formulas, never from a user.
   eigenlens.Maths = ({ markup }) =>
     React.createElement("div", { className: "maths", dangerouslySetInnerHTML: { __html: markup } });
-
-  // A new choice drops the reply to the last, so quick presses would turn to the same step.
-  function inTurn(deed) {
-    if (root.dataset.status === "running") waiting = deed;
-    else deed();
-  }
-  addEventListener("choice", () => (waiting = null));
-  addEventListener("shown", () => queueMicrotask(() => waiting?.()));
 
   addEventListener("keydown", (event) => {
     const { key, target } = event;
     if (!inStep() || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
     if (key === "Escape" && presenting()) return eigenlens.actions.present();
     // A clicker turns the page even while a control has the focus; the arrows then belong to the control.
-    if (!TURNS[key] || (key.startsWith("Arrow") && target.matches("input, select"))) return;
+    if (!TURNS[key] || (key.startsWith("Arrow") && target.closest("[data-aria]"))) return;
     event.preventDefault();
-    inTurn(() => {
+    // Or quick presses would turn to the same step.
+    eigenlens.session.whenCurrent(() => {
       // Or the key would light up whatever was last clicked, for the rest of the lecture.
       if (document.activeElement.closest(presenting() ? ".learn" : "#lesson-controls")) document.activeElement.blur();
       document.querySelector(`#lesson-turn .${TURNS[key]}`)?.click();
@@ -36,17 +28,15 @@
 
   eigenlens.actions.present = () => {
     const starting = !presenting();
-    eigenlens.change({ [PRESENT]: starting ? "true" : null });
+    eigenlens.url.change({ [PRESENT]: starting ? "true" : null });
     if (starting) root.requestFullscreen?.().catch(() => {}); // a frame may forbid it
   };
   document.addEventListener("fullscreenchange", () => {
-    if (!document.fullscreenElement && presenting()) eigenlens.change({ [PRESENT]: null });
+    if (!document.fullscreenElement && presenting()) eigenlens.url.change({ [PRESENT]: null });
   });
   addEventListener("shown", () => {
     if (document.fullscreenElement === root && !location.search.includes(PRESENT)) document.exitFullscreen();
   });
-
-  eigenlens.actions["open-table"] = () => document.querySelector("input[data-upload=dataset]").click();
 
   document.addEventListener("click", ({ target }) => {
     if (target.closest("#lesson-turn .pill, .covers a")) [window, words()].forEach((each) => each.scrollTo(0, 0));

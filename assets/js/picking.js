@@ -9,24 +9,24 @@
   eigenlens.actions.pan = () => setDrag("pan");
   eigenlens.actions.lasso = () => setDrag("lasso");
 
-  const canPick = (graph) => graph.layout?.meta?.table !== undefined;
-  const lassoing = (graph, event) => canPick(graph) && (event.shiftKey || root.dataset.drag === "lasso");
+  const canPick = () => eigenlens.plots.meta("projection").table !== undefined;
+  const lassoing = (event) => canPick() && (event.shiftKey || root.dataset.drag === "lasso");
 
-  function follow(graph, down) {
+  function follow(down) {
     const hovered = eigenlens.pointer.row();
     const send = (name) => (gesture) =>
-      eigenlens.command(name, { ...gesture, hovered, screen: eigenlens.plots.screen(graph), frame: eigenlens.player.frame() });
-    eigenlens.followPress(down, { onClick: send("open_point"), onOutline: lassoing(graph, down) && send("select_outline") });
+      eigenlens.session.command(name, { ...gesture, hovered, screen: eigenlens.plots.screen("projection"), frame: eigenlens.player.frame() });
+    eigenlens.followPress(down, { onClick: send("open_point"), onOutline: lassoing(down) && send("select_outline"), within: eigenlens.plots.area("projection") });
   }
 
   addEventListener("plotcreated", ({ detail: { id, graph } }) => {
     if (id !== "projection") return;
     setDrag(root.dataset.drag ?? "pan");
-    graph.addEventListener("pointerdown", (event) => event.isPrimary && event.button === 0 && canPick(graph) && follow(graph, event), true);
+    graph.addEventListener("pointerdown", (event) => event.isPrimary && event.button === 0 && canPick() && follow(event), true);
     // Plotly must not pan or turn under a lasso.
     for (const type of ["mousedown", "mousemove", "touchstart", "touchmove"]) {
       const keep = (event) => {
-        if (event.buttons === 0 || !lassoing(graph, event)) return;
+        if (event.buttons === 0 || !lassoing(event)) return;
         event.stopPropagation();
         event.preventDefault();
       };
@@ -34,10 +34,11 @@
     }
   });
 
-  // What was just picked comes into sight, and the keyboard's place survives the button that it pressed.
+  eigenlens.callbacks.nameGroup = () => eigenlens.session.command("name_group", document.getElementById("group-name").value);
+
+  // What was just picked comes into sight.
   let picked = "";
-  let pressed = null;
-  document.addEventListener("click", ({ target, detail }) => (pressed = detail === 0 ? target.closest("#inspector *, #kept *, .pick") : null));
+  let shepard = false;
   addEventListener("shown", () => {
     const findings = document.querySelector(".findings");
     const link = new URLSearchParams(location.search);
@@ -49,11 +50,8 @@
       if (getComputedStyle(inspector).position === "fixed") document.querySelector(".explore .canvas").scrollIntoView();
     }
     picked = now;
-    if (pressed && !pressed.isConnected && document.activeElement === document.body) findings.focus({ preventScroll: true });
-  });
-
-  // The Shepard diagram opens at the foot of the findings, which may be out of sight.
-  addEventListener("plotcreated", ({ detail: { id } }) => {
-    if (id === "shepard") document.activeElement.closest(".quality")?.scrollIntoView({ block: "nearest" });
+    // The Shepard diagram opens at the foot of the findings, which may be out of sight.
+    if (link.has("quality.shepard") && !shepard) document.activeElement.closest(".quality")?.scrollIntoView({ block: "nearest" });
+    shepard = link.has("quality.shepard");
   });
 }

@@ -10,8 +10,9 @@
   let pace = "usual";
   let take = 0; // rises whenever the frames on their way become stale
   let finalFigure = null;
+  let shown = null; // the frame's figure
 
-  const fetchFrame = (at) => eigenlens.post(`api/frames/${at}`).then((frame) => (frame?.figure ? frame : null));
+  const fetchFrame = (at) => eigenlens.session.post(`api/frames/${at}`).then((frame) => (frame?.figure ? frame : null));
 
   function setMode(next) {
     mode = document.documentElement.dataset.player = next;
@@ -23,10 +24,10 @@
     const slider = part("input");
     slider.max = running ? count - 1 : count;
     slider.value = at;
-    eigenlens.showSlider(slider, caption);
+    slider.style.setProperty("--filled", `${(100 * at) / (slider.max || 1)}%`);
+    slider.setAttribute("aria-valuetext", caption);
     part(".step").textContent = caption;
-    const across = document.querySelector("#scree .js-plotly-plot")?._fullLayout?.xaxis;
-    if (across && step !== undefined) document.getElementById("scree").style.setProperty("--step", `${across._offset + across.d2p(step)}px`);
+    if (step !== undefined) document.querySelector(".scree-plot").style.setProperty("--step", `${eigenlens.plots.pixelAcross("scree", step)}px`);
   }
 
   async function drawFrame(frame) {
@@ -35,8 +36,8 @@
     // In motion the ticks would only flicker, and they are a third of a frame's cost.
     const { xaxis, yaxis } = frame.figure.layout;
     if (mode !== "paused" && xaxis) for (const axis of [xaxis, yaxis]) axis.tickvals ??= [];
-    eigenlens.forget("projection");
-    await eigenlens.plots.draw("projection", JSON.stringify(frame.figure));
+    frame.figure.layout.meta.frame = true;
+    await eigenlens.plots.draw("projection", (shown = frame.figure));
   }
 
   async function follow() {
@@ -72,13 +73,19 @@
   function finish() {
     setMode("end");
     showPlace(count, part(".step").dataset.end);
-    if (finalFigure) eigenlens.plots.draw("projection", finalFigure);
-    finalFigure = null;
+    if (finalFigure && eigenlens.plots.meta("projection").frame) eigenlens.plots.draw("projection", finalFigure);
+    shown = null;
   }
 
-  function leaveEnd() {
-    if (mode === "end") finalFigure = eigenlens.plots.json("projection");
-  }
+  // The final picture comes from a callback. While the user looks at an earlier step, it waits.
+  addEventListener("plotcreated", ({ detail: { id, graph } }) => {
+    if (id !== "projection") return;
+    graph.on("plotly_react", () => {
+      if (eigenlens.plots.meta(id).frame) return;
+      finalFigure = eigenlens.plots.figure(id);
+      if (shown && mode !== "live") eigenlens.plots.draw(id, shown);
+    });
+  });
 
   eigenlens.player = {
     update(frames, stillRunning) {
@@ -91,18 +98,11 @@
     },
     // The frame on show, or null for the final picture.
     frame: () => (mode === "end" ? null : index),
-    // While the user looks at an earlier step, the final picture waits.
-    keeps(id, json) {
-      if (id !== "projection" || mode === "end") return false;
-      finalFigure = json;
-      return true;
-    },
   };
 
   eigenlens.actions.play = () => {
     if (mode === "live" || mode === "playing") return pauseAt(index);
     const from = mode === "end" ? 0 : index + 1;
-    leaveEnd();
     return play(from);
   };
 
@@ -111,14 +111,16 @@
     button.setAttribute("aria-pressed", pace === "slow");
   };
 
-  document.addEventListener("input", ({ target }) => {
+  // Dash is not told: a callback for each frame would cost a tenth of the frame rate.
+  addEventListener("input", (event) => {
+    const { target } = event;
     if (!target.matches("#player input")) return;
-    leaveEnd();
+    event.stopPropagation();
     target.valueAsNumber >= count ? finish() : pauseAt(target.valueAsNumber);
-  });
+  }, true);
 
   addEventListener("choice", () => {
-    finalFigure = null;
+    shown = null;
     setMode("end");
   });
 }

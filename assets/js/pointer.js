@@ -17,7 +17,7 @@
     // The card still tells of the last point.
     if (current === null) dash_clientside.set_props("card", { children: null });
     classList.add("shown");
-    if (key !== current) dash_clientside.set_props("pointer", { data: { ...eigenlens.question(), ...about } });
+    if (key !== current) dash_clientside.set_props("pointer", { data: { ...eigenlens.session.request(), ...about } });
     current = key;
   }
 
@@ -41,11 +41,10 @@
     graph.addEventListener("pointerleave", leave);
     graph.addEventListener("pointermove", (event) => {
       pointer = event;
-      const { images, meta } = graph._fullLayout;
-      if (!meta?.dense || !images?.length) return;
+      if (!eigenlens.plots.meta(id).dense || !eigenlens.plots.hasImage(id)) return;
       // A density image has no points to hover over, so the server looks for the nearest row.
       leave();
-      if (hovering()) resting = setTimeout(() => point({ at: [event.clientX, event.clientY], screen: eigenlens.plots.screen(graph) }, event), REST_MS);
+      if (hovering()) resting = setTimeout(() => point({ at: [event.clientX, event.clientY], screen: eigenlens.plots.screen(id) }, event), REST_MS);
     }, true);
   });
 

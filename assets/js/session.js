@@ -1,175 +1,179 @@
-// Keeps the page equal to its link: asks the server, shows the newest reply, and drops any older one.
+// The browser's ends of a view's callback: the request that follows the URL, and the status that follows the reply.
 {
   const SLOW_MS = 220;
   const LIVE_PAUSE_MS = 150;
   const RETRY_MS = 1500;
-  const HEARTBEAT_MS = 8000;
+  const UNCHANGED_MS = 150;
+  const root = document.documentElement;
   const setProps = (id, props) => dash_clientside.set_props(id, props);
-  const viewer = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  const held = {};
+  const status = () => document.getElementById("status");
+  const session = (eigenlens.session = {});
+  const tab_id = crypto.getRandomValues(new Uint32Array(4)).join("-");
   let ticket = 0; // rises with each choice of the user's
-  let drawn = false;
-  let resting = false; // the picture is complete, and nothing is being asked
-  let trial = null; // the link of a new upload, until it proves usable
-  let timer;
-  let slowing = null;
-  let unsaid;
-
-  // The server has traded these for cookies, and they must not travel on with a copied link.
-  const arrival = new URL(location);
-  if (["code", "owner"].some((key) => arrival.searchParams.has(key))) {
-    for (const key of ["code", "owner"]) arrival.searchParams.delete(key);
-    history.replaceState(null, "", arrival);
-  }
+  let choice = {}; // what the server is told of the newest: see PageRequest
+  let answered = null; // its last reply
+  let asked = null; // the store that took the last request
+  let notes = [];
+  let deferred = null;
+  let language;
+  let timer, slowing, unsaid;
 
   // A hidden tab paints nothing, hence the time limit.
-  const painted = () =>
-    new Promise((resolve) => {
-      requestAnimationFrame(() => setTimeout(resolve));
-      setTimeout(resolve, 100);
-    });
+  const painted = () => new Promise((resolve) => (requestAnimationFrame(() => setTimeout(resolve)), setTimeout(resolve, 100)));
 
-  eigenlens.forget = (part) => delete held[part];
-  eigenlens.question = () => ({ link: trial ?? location.search, viewer, ticket, window: eigenlens.plots.window() });
+  // Quick work ends before anything is dimmed or announced, which would only slow it.
+  session.say = (state, children) => {
+    status().dataset.status = root.dataset.status = state;
+    unsaid = children;
+    const speak = () => setProps("status-text", { children: unsaid });
+    if (state === "running" && !root.hasAttribute("data-slow")) {
+      slowing ??= setTimeout(() => (root.toggleAttribute("data-slow", true), speak()), SLOW_MS);
+      return;
+    }
+    clearTimeout(slowing);
+    slowing = null;
+    root.toggleAttribute("data-slow", state === "running");
+    speak();
+  };
+  session.phrase = (name) => status().dataset[name];
 
-  // The server's answer about the current view, or null if there is none.
-  eigenlens.post = (address, more) =>
-    fetch(address, {
-      method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify({ ...eigenlens.question(), ...more }),
-    })
+  session.begin = (cause = {}) => {
+    clearTimeout(timer);
+    [ticket, choice, answered, deferred] = [ticket + 1, cause, null, null];
+    if (notes.length && !cause.notes) setProps("notice", { children: null });
+    notes = cause.notes ?? [];
+    dispatchEvent(new Event("choice"));
+    session.say("running", session.phrase("working"));
+  };
+
+  // A control was touched. Dash tells of its change a moment later, and the status must not lag.
+  session.expectChange = () => {
+    if (status().dataset.status === "running") return;
+    const mine = ticket;
+    status().dataset.status = "running";
+    setTimeout(() => {
+      if (mine !== ticket) return;
+      status().dataset.status = root.dataset.status;
+      runDeferred();
+    }, UNCHANGED_MS);
+  };
+
+  // Until a choice is answered, links and menus still speak of the one before it.
+  session.whenCurrent = (deed) => {
+    if (answered && status().dataset.status === root.dataset.status) return deed();
+    deferred = deed;
+    // The choice that is about to begin must not drop it.
+    if (answered) addEventListener("choice", () => (deferred = deed), { once: true, signal: AbortSignal.timeout(UNCHANGED_MS) });
+  };
+
+  session.whenAtRest = (deed) => answered?.status === "ready" && deed();
+
+  function runDeferred() {
+    const deed = deferred;
+    deferred = null;
+    deed?.();
+  }
+
+  const askAgain = (delay = 0) => (timer = setTimeout(() => setProps("poll", { data: ticket }), delay));
+
+  // Draws the same URL anew, or a `preview` of another one, and leaves the history alone.
+  session.refresh = ({ delay, ...cause } = {}) => {
+    session.begin(cause);
+    askAgain(delay);
+  };
+
+  session.request = () => ({
+    search: choice.preview ?? eigenlens.url.search,
+    tab_id,
+    ticket,
+    theme: root.dataset.theme,
+    window: eigenlens.plots.window(),
+  });
+
+  // A plain route's answer about the current view, or null if there is none.
+  session.post = (address, more) =>
+    fetch(address, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify({ ...session.request(), ...more }) })
       .then((response) => response.json())
       .catch(() => null);
 
-  const writeStatus = (words) => ReactDOM.flushSync(() => setProps("status-text", { children: words }));
+  // The server works out a gesture's changes of the URL.
+  session.command = (name, detail, { trial } = {}) => {
+    session.begin({ trial });
+    setProps("command", { data: { ...session.request(), name, detail } });
+  };
 
-  // Quick work ends before anything is dimmed or announced, which would only slow it.
-  eigenlens.say = (status, words) => {
-    const root = document.documentElement;
-    document.getElementById("status").dataset.status = root.dataset.status = status;
-    if (status !== "running") {
-      clearTimeout(slowing);
-      slowing = null;
-      root.toggleAttribute("data-slow", false);
+  eigenlens.callbacks.obey = ({ ticket: theirs, changes, problem }) => {
+    if (theirs !== ticket) return;
+    if (!changes) session.say("error", problem);
+    else if (choice.trial) session.refresh({ preview: eigenlens.url.with(changes), trial: true });
+    else eigenlens.url.change(changes);
+  };
+
+  // Only the open view is asked. One that was just left gets null, so that Dash drops its late reply.
+  eigenlens.callbacks.ask = () => {
+    const { typed, trial, dragging } = choice;
+    const request = { ...session.request(), typed, trial, dragging, drawn: answered?.status === "ready", held: answered?.digests };
+    request.previous = choice.previous;
+    const stores = dash_clientside.callback_context.outputs_list.map(({ id }) => id);
+    const wanted = `${new URLSearchParams(request.search).get("view")?.toLowerCase()}-request`;
+    const left = asked;
+    asked = stores.includes(wanted) ? wanted : stores[0];
+    return stores.map((id) => (id === asked ? request : id === left ? null : dash_clientside.no_update));
+  };
+
+  eigenlens.callbacks.conclude = async (reply) => {
+    const current = () => reply.ticket === ticket;
+    if (!current()) return;
+    // Going back, or a switch in another tab, can change the language under a page that is already loaded.
+    language ??= root.lang = reply.language;
+    if (reply.language !== language) return location.reload();
+    if (reply.redirect !== null) {
+      // Only the address of a file on trial is not in the history yet.
+      const cause = { ...choice, preview: undefined, trial: false, notes: [...notes, ...reply.notes] };
+      const deed = deferred;
+      if (choice.dragging) session.refresh({ ...cause, preview: reply.redirect });
+      else eigenlens.url.open(reply.redirect, { typed: undefined, previous: undefined, ...cause, replace: !choice.trial });
+      return void (deferred = deed);
     }
-    if (words !== undefined) eigenlens.forget("status-text");
-    unsaid = words;
-    const speak = () => unsaid === undefined || writeStatus(unsaid);
-    if (status !== "running" || root.hasAttribute("data-slow")) return speak();
-    return (slowing ??= setTimeout(() => root.toggleAttribute("data-slow", true) && speak(), SLOW_MS));
-  };
-  eigenlens.phrase = (name) => document.getElementById("status").dataset[name];
-  eigenlens.fail = (answer) => eigenlens.say("error", answer?.problem ?? eigenlens.phrase("failed"));
+    if (choice.trial && reply.accepted) return eigenlens.url.open(choice.preview, { previous: undefined });
 
-  eigenlens.linkWith = (changes) => {
-    const link = new URLSearchParams(location.search);
-    for (const [key, value] of Object.entries(changes)) {
-      if (value !== null) link.set(key, value);
-      else if (!key.endsWith("*")) link.delete(key);
-      else [...link.keys()].filter((each) => each.startsWith(key.slice(0, -1))).forEach((each) => link.delete(each));
-    }
-    return `?${link}`.replaceAll("%2C", ",");
-  };
-  eigenlens.change = (changes, how) => eigenlens.visit(eigenlens.linkWith(changes), how);
-
-  eigenlens.command = async (name, detail, how) => {
-    eigenlens.hold();
-    eigenlens.say("running", eigenlens.phrase("working"));
-    const mine = ticket;
-    const answer = await eigenlens.post(`api/commands/${name}`, { detail });
-    if (mine !== ticket) return;
-    if (answer?.changes) eigenlens.change(answer.changes, how);
-    else eigenlens.fail(answer);
-  };
-
-  eigenlens.visit = (link, { replace = false, delay = 0, onTrial = false } = {}) => {
-    const same = link.slice(1) === location.search.slice(1);
-    if (!onTrial) history[replace || same ? "replaceState" : "pushState"](null, "", link.length > 1 ? link : "./");
-    eigenlens.refresh({ delay, link: onTrial ? link : null });
-  };
-
-  eigenlens.hold = () => {
-    clearTimeout(timer);
-    ticket += 1;
-    resting = false;
-    dispatchEvent(new Event("choice"));
-  };
-
-  eigenlens.refresh = ({ delay = 0, link = null } = {}) => {
-    eigenlens.hold();
-    drawn = false;
-    trial = link;
-    eigenlens.forget("status-text");
-    if (delay) timer = setTimeout(ask, delay);
-    else ask();
-    eigenlens.say("running", eigenlens.phrase("working"));
-  };
-
-  async function ask() {
-    const mine = ticket;
-    resting = false;
-    const reply = await eigenlens.post("api/scene", { drawn, onTrial: trial !== null, held });
-    if (mine !== ticket) return;
-    if (reply?.panes) return show(reply, () => mine === ticket);
-    eigenlens.say("error", reply?.problem ?? eigenlens.phrase("unreachable"));
-    timer = setTimeout(ask, RETRY_MS);
-  }
-
-  async function show(reply, current) {
-    if (trial && reply.accepted) history.pushState(null, "", trial);
-    if (reply.link) history.replaceState(null, "", reply.link);
-    if (reply.accepted || !reply.again) trial = null;
     if (reply.status !== "error") eigenlens.player.update(reply.frames, reply.status === "running");
-
-    const draw = async (id) => {
-      const [fingerprint, json] = reply.figures[id];
-      delete reply.figures[id];
-      held[id] = fingerprint;
-      if (!eigenlens.player.keeps(id, json)) await eigenlens.plots.draw(id, json);
-    };
-    const { dataset } = document.documentElement;
-    const rearranged = Object.entries(reply.shape).some(([key, value]) => dataset[key] !== value);
-    if (rearranged) Object.assign(dataset, reply.shape);
-    else if (reply.figures.projection && eigenlens.plots.json("projection")) {
-      // The picture is what the user is waiting for, so it goes on screen ahead of what surrounds it.
-      await draw("projection");
-      await painted();
-      if (!current()) return;
-    }
-
-    unsaid = undefined;
-    ReactDOM.flushSync(() => {
-      for (const [id, [fingerprint, json]] of Object.entries(reply.panes)) {
-        held[id] = fingerprint;
-        setProps(id, { children: JSON.parse(json) });
-      }
-    });
-    eigenlens.restoreFields();
-    for (const id of Object.keys(reply.figures)) if (current()) await draw(id);
+    await painted();
     if (current()) await eigenlens.plots.settle();
     if (!current()) return;
-    eigenlens.say(reply.status);
-    drawn = reply.status === "ready";
-    dispatchEvent(new CustomEvent("shown", { detail: reply }));
-    resting = drawn;
+    if (notes.length && !answered) setProps("notice", { children: notes.join(" ") });
+    if (choice.trial && !reply.again) choice = {};
+    answered = reply;
+    session.say(reply.status, reply.message);
     // While a run is on screen, its frames matter more than what stands around them.
-    if (reply.again && dataset.player === "live") timer = setTimeout(ask, LIVE_PAUSE_MS);
-    else if (reply.again) ask();
-  }
+    if (reply.again) askAgain(root.dataset.player === "live" ? LIVE_PAUSE_MS : 0);
+    dispatchEvent(new CustomEvent("shown", { detail: reply }));
+    if (reply.status === "error") deferred = null;
+    runDeferred();
+  };
 
   // A server that has restarted, or has forgotten this tab, no longer holds what hovering asks about.
-  async function checkIn() {
+  const atRest = () => answered?.status === "ready" && !answered.again && !document.hidden;
+  eigenlens.callbacks.heartbeat = () => (atRest() ? { tab_id, at: Date.now() } : dash_clientside.no_update);
+  eigenlens.callbacks.recover = () => void (atRest() && askAgain());
+  document.addEventListener("visibilitychange", () => atRest() && setProps("clock", { n_intervals: 0 }));
+
+  // Dash's renderer calls this after each callback. Left alone, it would tell only the console of a failure.
+  session.onResolved = async ({ clientside_function, output }, { error }) => {
+    if (clientside_function || !error) return;
     const mine = ticket;
-    const atRest = () => mine === ticket && resting && !document.hidden;
-    if (atRest() && !(await eigenlens.post(`api/stay/${viewer}`))?.known && atRest()) ask();
-  }
-  setInterval(checkIn, HEARTBEAT_MS);
-  document.addEventListener("visibilitychange", checkIn);
+    const { problem } = (await error.clone?.().json().catch(() => null)) ?? {};
+    dispatchEvent(new CustomEvent("failure", { detail: { output, problem } }));
+    if (mine !== ticket) return;
+    if (output.includes("command-result")) session.say("error", problem ?? session.phrase("failed"));
+    if (!/reply\.data|explore-picture|forgotten/.test(output)) return;
+    answered = null;
+    session.say("error", problem ?? session.phrase("unreachable"));
+    askAgain(RETRY_MS);
+  };
 
-  window.dash_clientside = { ...window.dash_clientside, eigenlens: { start: () => void ask() } };
-
-  addEventListener("popstate", () => eigenlens.refresh());
-  addEventListener("pagehide", () => navigator.sendBeacon(`api/leave/${viewer}?ticket=${ticket}`));
-  addEventListener("pageshow", ({ persisted }) => persisted && eigenlens.refresh());
+  addEventListener("popstate", () => session.refresh());
+  addEventListener("themechange", () => asked && session.refresh());
+  addEventListener("pageshow", ({ persisted }) => persisted && session.refresh());
+  addEventListener("pagehide", () => navigator.sendBeacon(`api/leave/${tab_id}?ticket=${ticket}`));
 }

@@ -7,9 +7,9 @@
   // Says whether the deed was done. Only the newest answer fills the menu.
   async function tell({ deed, uploads }) {
     const mine = ++asked;
-    const answer = await eigenlens.post(`api/sharing/${deed}`, { uploads });
+    const answer = await eigenlens.session.post(`api/sharing/${deed}`, { uploads });
     // A mere look leaves the failure of a deed in sight.
-    if (!answer?.menu) failure(answer?.problem ?? eigenlens.phrase("failed"));
+    if (!answer?.menu) failure(answer?.problem ?? eigenlens.session.phrase("failed"));
     else if (deed !== "look") failure("");
     if (answer?.menu && mine === asked) {
       const focused = menu().contains(document.activeElement) && document.activeElement;
@@ -19,7 +19,7 @@
       if (focused && !focused.isConnected) (row?.isConnected ? row : menu().closest("details").firstElementChild).focus();
     }
     report(null);
-    if (answer?.changes) eigenlens.change(answer.changes, { replace: true });
+    if (answer?.changes) eigenlens.url.change(answer.changes, { replace: true });
     return Boolean(answer?.menu);
   }
 

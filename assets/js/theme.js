@@ -6,7 +6,9 @@
     root.dataset.theme = localStorage.getItem("theme") ?? (system.matches ? "dark" : "light");
     dispatchEvent(new Event("themechange"));
   };
+  // The page's scripts share this. Dash calls what they put into `callbacks`.
   window.eigenlens = {
+    callbacks: {},
     actions: {
       theme() {
         localStorage.setItem("theme", root.dataset.theme === "dark" ? "light" : "dark");
@@ -14,6 +16,7 @@
       },
     },
   };
+  window.dash_clientside = { eigenlens: eigenlens.callbacks };
   system.addEventListener("change", follow);
   follow();
 }

@@ -1,21 +1,23 @@
 // Sends a chosen, dropped or pasted table as a plain request body, with progress.
 {
-  const chooser = () => document.querySelector("input[data-upload=dataset]");
+  const input = document.getElementById("file-chooser");
+  const chooser = () => document.querySelector("[data-action=upload][data-key=dataset]");
+  let pressed = null; // the button that opened the file chooser
   let sending = null;
 
   function send(file, then) {
     const request = (sending = new XMLHttpRequest());
     const tell = (share) => {
       const facts = { name: file.name, percent: Math.floor(100 * share) };
-      eigenlens.say("running", eigenlens.phrase("uploading").replace(/{(\w+)}/g, (_, key) => facts[key]));
+      eigenlens.session.say("running", eigenlens.session.phrase("uploading").replace(/{(\w+)}/g, (_, key) => facts[key]));
     };
     request.open("POST", `api/uploads?${new URLSearchParams({ name: file.name, size: file.size })}`);
     request.responseType = "json";
     request.upload.onprogress = ({ loaded, total }) => tell(loaded / (total || 1));
-    request.onerror = () => eigenlens.say("error", eigenlens.phrase("unsent"));
+    request.onerror = () => eigenlens.session.say("error", eigenlens.session.phrase("unsent"));
     request.onload = () => {
       sending = null;
-      if (!request.response?.id) return eigenlens.say("error", request.response?.problem ?? eigenlens.phrase("unsent"));
+      if (!request.response?.id) return eigenlens.session.say("error", request.response?.problem ?? eigenlens.session.phrase("unsent"));
       return then(request.response);
     };
     tell(0);
@@ -23,27 +25,34 @@
     request.send(file.size > mostBytes ? null : file);
   }
 
-  function upload(files, input) {
-    eigenlens.hold();
+  function upload(files, button) {
+    eigenlens.session.begin();
     const sent = [];
-    const next = () => send(files[sent.length], (answer) => (sent.push(answer) < files.length ? next() : open(sent, input)));
+    const next = () => send(files[sent.length], (answer) => (sent.push(answer) < files.length ? next() : open(sent, button)));
     next();
   }
 
-  function open(sent, input) {
+  function open(sent, button) {
     scrollTo(0, 0); // on a phone the plot is above the file chooser
     const [{ id, link }] = sent;
-    if (sent.length > 1) return eigenlens.command("pair", sent.map((each) => each.id), { onTrial: true });
-    if (link && input === chooser()) return eigenlens.visit(link, { onTrial: true });
-    return eigenlens.change({ ...eigenlens.cleared(input), [input.dataset.upload]: id }, { onTrial: true });
+    if (sent.length > 1) return eigenlens.session.command("pair", sent.map((each) => each.id), { trial: true });
+    const { key, also } = button.dataset;
+    const preview = (key === "dataset" && link) || eigenlens.url.with({ ...JSON.parse(also), [key]: id });
+    return eigenlens.session.refresh({ preview, trial: true });
   }
 
   addEventListener("choice", () => sending?.abort());
 
-  document.addEventListener("change", ({ target }) => {
-    if (!target.dataset.upload || !target.files.length) return;
-    upload([...target.files], target);
-    target.value = ""; // or choosing the same file again would fire nothing
+  eigenlens.actions.upload = (button) => {
+    pressed = button;
+    input.multiple = button.dataset.key === "dataset"; // a table may bring its annotations
+    input.click();
+  };
+  input.addEventListener("cancel", () => (pressed = null));
+  input.addEventListener("change", () => {
+    if (input.files.length) upload([...input.files], pressed ?? chooser());
+    pressed = null;
+    input.value = ""; // or choosing the same file again would fire nothing
   });
 
   const carriesFiles = (event) => event.dataTransfer?.types.includes("Files");
@@ -58,14 +67,14 @@
     veil(false);
     if (!carriesFiles(event)) return;
     event.preventDefault();
-    upload([...event.dataTransfer.files], event.target.closest?.("input[data-upload]") ?? chooser());
+    upload([...event.dataTransfer.files], event.target.closest?.("[data-action=upload]") ?? chooser());
   });
 
   addEventListener("paste", ({ target, clipboardData }) => {
     if (target.matches?.("input[type=text], textarea")) return;
     // A spreadsheet also puts a picture of the cells on the clipboard, so text goes first.
     const cells = clipboardData.getData("text/plain");
-    if (cells.trim().includes("\n")) upload([new File([cells], eigenlens.phrase("pasted"))], chooser());
+    if (cells.trim().includes("\n")) upload([new File([cells], eigenlens.session.phrase("pasted"))], chooser());
     else if (clipboardData.files.length) upload([...clipboardData.files], chooser());
   });
 }

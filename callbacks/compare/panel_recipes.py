@@ -8,8 +8,8 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message, text
 from eigenlens.data.options import PREPARATION, SCALE
 from eigenlens.layouts.compare import EDITED_KEY, LETTERS_KEY
-from eigenlens.layouts.components.controls import value_in_words
 from eigenlens.layouts.components.panels import Panel
+from eigenlens.layouts.components.parameter_controls import value_in_words
 from eigenlens.server.url_state import OF_THE_METHOD, UrlState
 
 LETTERS = "abcdef"

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from dash import html
+
 from eigenlens.analysis.recipes import METHOD
 from eigenlens.callbacks.compare.panel_recipes import (
     FEWEST_PANELS,
@@ -11,13 +13,14 @@ from eigenlens.callbacks.compare.panel_recipes import (
     USUAL_METHODS,
     edited,
     of_the_table,
+    own_options,
     panel_views,
     pinned,
     settings_of,
     spelled_out,
 )
 from eigenlens.callbacks.compare.structure_check import show_check
-from eigenlens.callbacks.context import RequestContext, Scene
+from eigenlens.callbacks.context import RequestContext, Update
 from eigenlens.callbacks.explore.picture import selected_rows
 from eigenlens.callbacks.panel_runs import (
     draw,
@@ -30,7 +33,7 @@ from eigenlens.callbacks.panel_runs import (
 )
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import text
-from eigenlens.layouts import compare, explore, html
+from eigenlens.layouts import compare, explore
 from eigenlens.layouts.compare import EDITED_KEY, MODE, RANK_BY, SLOW_TO_START
 from eigenlens.layouts.components.controls import Node
 from eigenlens.layouts.components.panels import Panel, arranged
@@ -38,23 +41,23 @@ from eigenlens.reducers.methods import methods
 from eigenlens.server.url_state import UrlState
 
 
-def show_compare(context: RequestContext, scene: Scene) -> None:
+def show_compare(context: RequestContext, update: Update) -> None:
     values = context.state.values
     mode, by = (each.parse(values.get(each.name, each.default)) for each in (MODE, RANK_BY))
-    scene.shape |= {"compare": mode, "editing": ""}
-    scene.panes["compare-tools"] = compare.tools(mode)
+    update.attributes |= {"compare": mode, "editing": ""}
+    update.panes["compare-tools"] = compare.tools(mode)
     if mode == "check":
-        show_check(context, scene)
+        show_check(context, update)
     else:
-        (_every_method if mode == "all" else _side_by_side)(context, scene, by)
+        (_every_method if mode == "all" else _side_by_side)(context, update, by)
 
 
-def _side_by_side(context: RequestContext, scene: Scene, by: str) -> None:
+def _side_by_side(context: RequestContext, update: Update, by: str) -> None:
     state, states = context.state, panel_views(context.state)
     active = edited(state, list(states))
-    scene.subject, scene.shape["editing"] = _as_edited(states[active]), active
+    update.subject, update.attributes["editing"] = _as_edited(state, states[active]), active
     panels = dict(zip(states, run_panels(context, list(states.values()), by), strict=True))
-    scene.take_plan(context.workspace, panels[active].job)
+    update.take_plan(context.workspace, panels[active].job)
     _refuse_if_all_fail([panels[active], *panels.values()])
     cards = [
         compare.card(
@@ -71,18 +74,18 @@ def _side_by_side(context: RequestContext, scene: Scene, by: str) -> None:
         "Click a panel’s name to edit it. Scroll to zoom. Draw around points to select them in all panels."
     )
     titled = {letter.upper(): panel for letter, panel in panels.items()}
-    _show(context, scene, "panels", titled, _additions(state, states), hint)
-    scene.panes["compare-panels"] = arranged(cards)
+    _show(context, update, "panels", titled, _additions(state, states), hint)
+    update.panes["compare-panels"] = arranged(cards)
     rows = [(compare.name_of(panel, letter), panel) for letter, panel in panels.items()]
-    scene.panes["compare-findings"] = compare.table(sorted(rows, key=lambda row: _place(row[1])), by)
+    update.panes["compare-findings"] = compare.table(sorted(rows, key=lambda row: _place(row[1])), by)
 
 
-def _every_method(context: RequestContext, scene: Scene, by: str) -> None:
+def _every_method(context: RequestContext, update: Update, by: str) -> None:
     """All are scored and listed, and the best are drawn."""
     state = context.state
     states = [with_options(state, of_the_table(state) | {METHOD.name: name}) for name in methods()]
     everyone = sorted(run_panels(context, states, by, scores_first=True, postponed=SLOW_TO_START), key=_place)
-    scene.take_plan(context.workspace, first_planned(everyone))
+    update.take_plan(context.workspace, first_planned(everyone))
     awaited = [panel for panel in everyone if panel.state.method.name not in SLOW_TO_START]
     _refuse_if_all_fail(awaited)
     shown = _distinct([panel for panel in everyone if not panel.error])[: len(LETTERS)]
@@ -90,36 +93,36 @@ def _every_method(context: RequestContext, scene: Scene, by: str) -> None:
     keep = compare.link(text("Edit these panels"), state.href(**chosen | {MODE.name: None, EDITED_KEY: None}))
     hint = text("Each method ran with its defaults. The best are drawn, less any that repeats another.")
     titled = {str(panel.state.method.title): panel for panel in shown}
-    _show(context, scene, "all", titled, [keep] if len(shown) >= FEWEST_PANELS else [], hint)
+    _show(context, update, "all", titled, [keep] if len(shown) >= FEWEST_PANELS else [], hint)
     done = sum(bool(panel.error or panel.standing.quality or panel.standing.remark) for panel in awaited)
-    scene.status = "ready" if done == len(awaited) else "running"
-    scene.saying = text("{done} of {total} methods scored", done=done, total=len(everyone))
+    update.status = "ready" if done == len(awaited) else "running"
+    update.message = text("{done} of {total} methods scored", done=done, total=len(everyone))
     links = {panel: in_explore(state, panel.state, **{MODE.name: None}) for panel in everyone}
-    scene.panes["compare-panels"] = arranged(
+    update.panes["compare-panels"] = arranged(
         [compare.card(panel, _rank_in_words(panel), links[panel]) for panel in shown]
     )
     rows = [(html.A(compare.name_of(panel), href=links[panel]), panel) for panel in everyone]
-    scene.panes["compare-findings"] = compare.table(rows, by)
+    update.panes["compare-findings"] = compare.table(rows, by)
 
 
 def _show(
     context: RequestContext,
-    scene: Scene,
+    update: Update,
     mode: str,
     titled: dict[str, Panel],
     actions: list[Node],
     hint: str,
 ) -> None:
     panels = list(titled.values())
-    draw(context, scene, "compare", panels)
+    draw(context, update, "compare", panels)
     job = first_planned(panels)
     selected = selected_rows(context.state, context.workspace.table(job.task.argument.reading)) if job else ()
-    tools = [compare.selection(len(selected)), *actions, show_legend(context, scene, "compare", job)]
-    scene.panes["compare-tools"] = compare.tools(mode, tools)
-    scene.panes["compare-notes"] = explore.report(None, [*notes_of(list(titled), panels), hint])
+    tools = [compare.selection(len(selected)), *actions, show_legend(context, update, "compare", job)]
+    update.panes["compare-tools"] = compare.tools(mode, tools)
+    update.panes["compare-notes"] = explore.report(None, [*notes_of(list(titled), panels), hint])
 
 
-def _as_edited(own: UrlState) -> UrlState:
+def _as_edited(state: UrlState, own: UrlState) -> UrlState:
     """What panel A takes from Explore is its starting point, so the left pane offers no reset for it."""
     deciding = {METHOD.name, *(name for parameter in own.method.parameters for name in parameter.when)}
     given = {
@@ -127,7 +130,10 @@ def _as_edited(own: UrlState) -> UrlState:
         for name, value in own.options.items()
         if name in deciding or own.prefix + name in own.link
     }
-    return replace(own, options=of_the_table(own) | given)
+    kept = {own.prefix + name: value for name, value in own_options(state, own).items()}
+    return replace(
+        own, options=of_the_table(own) | given, pinned={f"{own.prefix}{METHOD.name}": own.method.name} | kept
+    )
 
 
 def _refuse_if_all_fail(panels: Sequence[Panel]) -> None:

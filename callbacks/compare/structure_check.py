@@ -5,7 +5,7 @@ from eigenlens.analysis.reruns import Rerun, conclude, reruns, run_trial
 from eigenlens.analysis.scoring import as_shown
 from eigenlens.analysis.structure import is_supervised
 from eigenlens.analysis.tasks import Task
-from eigenlens.callbacks.context import RequestContext, Scene
+from eigenlens.callbacks.context import RequestContext, Update
 from eigenlens.callbacks.explore.picture import axes_of, explore_recipe
 from eigenlens.callbacks.panel_runs import cloud_of, show_legend
 from eigenlens.core.messages import Message, listing, message, plural, text
@@ -20,18 +20,18 @@ from eigenlens.server.jobs.job import Job
 COPIES_SHOWN = 3
 
 
-def show_check(context: RequestContext, scene: Scene) -> None:
+def show_check(context: RequestContext, update: Update) -> None:
     state = context.state
     recipe = explore_recipe(context)
     [real] = context.run(Task(compute, recipe))
-    scene.take_plan(context.workspace, real)
+    update.take_plan(context.workspace, real)
     if real.error:
         raise real.error
-    scene.panes["compare-findings"] = structure_check.pending()
+    update.panes["compare-findings"] = structure_check.pending()
     if not real.finished:
-        scene.saying = explore.working(real.progress)
-        scene.panes["compare-panels"] = arranged([structure_check.card(text("Your data"), "", real, "real")])
-        scene.figures["compare"] = None
+        update.message = explore.working(real.progress)
+        update.panes["compare-panels"] = arranged([structure_check.card(text("Your data"), "", real, "real")])
+        update.figures["compare"] = None
         return
 
     result = real.result
@@ -40,16 +40,16 @@ def show_check(context: RequestContext, scene: Scene) -> None:
     shown = [run for run in runs if (run.copy or 0) < COPIES_SHOWN]
     jobs = context.run(*(Task(run_trial, run) for run in runs))
     done = sum(job.finished for job in jobs)
-    scene.saying = text("{done} of {total} runs done", done=done, total=len(jobs))
+    update.message = text("{done} of {total} runs done", done=done, total=len(jobs))
     notes: list[Message] = [*result.notes]
     if not is_supervised(result.reduction):
         notes.append(
             message("A copy keeps each column’s values, so a gap within one column shows there too.")
         )
     if done == len(jobs):
-        scene.status = "ready"
+        update.status = "ready"
         verdict = conclude(runs, [job.error or job.result for job in jobs])
-        scene.panes["compare-findings"] = structure_check.verdict(verdict)
+        update.panes["compare-findings"] = structure_check.verdict(verdict)
         notes += verdict.notes
     if failed := [job.error.message for job in jobs if job.error]:
         notes.append(
@@ -66,13 +66,13 @@ def show_check(context: RequestContext, scene: Scene) -> None:
     names = str(listing(axes.options[number] for number in axes.chosen[:2]))
     if len(axes.components) > 2:
         notes.append(message("The check judges all three axes; the panels show the first two."))
-    scene.figures["compare"] = panels([_cloud(context, run, job, drawn) for run, job in pairs])
-    scene.panes["compare-panels"] = arranged([_card(run, job, names) for run, job in pairs])
+    update.figures["compare"] = panels([_cloud(context, run, job, drawn) for run, job in pairs])
+    update.panes["compare-panels"] = arranged([_card(run, job, names) for run, job in pairs])
     back = compare.link(text("Back to Explore"), state.href(**dict.fromkeys(("view", compare.MODE.name))))
-    scene.panes["compare-tools"] = compare.tools(
-        "check", [back, show_legend(context, scene, "compare", real)]
+    update.panes["compare-tools"] = compare.tools(
+        "check", [back, show_legend(context, update, "compare", real)]
     )
-    scene.panes["compare-notes"] = explore.report(None, notes)
+    update.panes["compare-notes"] = explore.report(None, notes)
 
 
 def _cloud(context: RequestContext, run: Rerun, job: Job, drawn: list[int]) -> Cloud | None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from eigenlens.analysis.recipes import build_reading
-from eigenlens.callbacks.context import Changes, Command, RequestContext
+from eigenlens.callbacks.context import Command, RequestContext
 from eigenlens.callbacks.data.file_pair import open_pair
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
@@ -17,7 +17,7 @@ from eigenlens.data.inference.names import tidy_name
 from eigenlens.data.options import PREPARATION
 from eigenlens.data.preprocessing.chosen_roles import roles_of
 from eigenlens.layouts.data.data_table import kinds_of
-from eigenlens.server.url_state import AXES, UrlState
+from eigenlens.server.url_state import AXES, Changes, UrlState
 
 LISTS = {each.name: each for each in PREPARATION if isinstance(each, Names)}
 OUT_OF_DATE = message("These are no longer the table’s columns. Reload the page, and choose again.")

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from eigenlens.analysis.overview import pair_up
 from eigenlens.analysis.tasks import Task
-from eigenlens.callbacks.context import Changes, RequestContext
+from eigenlens.callbacks.context import RequestContext
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
-from eigenlens.server.url_state import OF_THE_TABLE
+from eigenlens.server.url_state import OF_THE_TABLE, Changes
 
 
 def open_pair(context: RequestContext, detail: Sequence[str]) -> Changes:

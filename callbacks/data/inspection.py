@@ -6,7 +6,7 @@ from typing import Any
 from eigenlens.analysis.compute import read_table
 from eigenlens.analysis.overview import Glimpse, glimpse, plan_preparation, summarise
 from eigenlens.analysis.tasks import Task
-from eigenlens.callbacks.context import RequestContext, Scene
+from eigenlens.callbacks.context import RequestContext, Update
 from eigenlens.callbacks.data.columns import format_settings, reading_of, role_settings
 from eigenlens.callbacks.data.row_blocks import columns_of, link_of_rows, sorting_tasks
 from eigenlens.core.errors import InputError
@@ -18,35 +18,34 @@ from eigenlens.data.options import PREPARATION, READING, TABLE_READING
 from eigenlens.data.preprocessing.chosen_roles import roles_of
 from eigenlens.layouts import data, explore
 from eigenlens.layouts.components import sidebar
-from eigenlens.layouts.components.controls import Node
+from eigenlens.layouts.components.controls import Children, Node
 from eigenlens.layouts.data import data_table
 from eigenlens.server.url_state import UrlState
 
 
-def show_data(context: RequestContext, scene: Scene) -> None:
+def show_data(context: RequestContext, update: Update) -> None:
     """Whatever fails, as much is drawn as is known: this is where the user mends it."""
     state = context.state
-    scene.shape["mended"] = ""
     try:
         reading = reading_of(context)
         read, seen = context.run(Task(read_table, reading), Task(glimpse, _alone(reading)))
         file = seen.result or Glimpse()
         if seen.finished:
-            scene.panes["data-reading"] = data.guesses(state, dict.fromkeys(file.options), file.sheets)
+            update.panes["data-reading"] = data.guesses(state, dict.fromkeys(file.options), file.sheets)
         if read.result:
-            _show_table(context, scene, reading)
+            _show_table(context, update, reading)
         elif read.error and seen.finished:
-            _show_unread(context, scene, reading, file, read.error)
+            _show_unread(context, update, reading, file, read.error)
         else:
-            scene.saying = explore.working(read.progress)
+            update.message = explore.working(read.progress)
     except InputError:
         # A mangled link must not leave another table on show.
-        scene.panes = {
+        update.panes = {
             "data-reading": data.guesses(state, {}, ()),
             **dict.fromkeys(("data-table", "data-picker", "data-report", "data-search")),
             "data-steps": data.steps(state, None, {}, None),
             "data-annotations": data.annotations(state, None, None, Glimpse()),
-            **scene.panes,
+            **update.panes,
         }
         raise
 
@@ -57,27 +56,27 @@ def _alone(reading: Reading) -> Reading:
 
 
 def _show_unread(
-    context: RequestContext, scene: Scene, reading: Reading, file: Glimpse, error: InputError
+    context: RequestContext, update: Update, reading: Reading, file: Glimpse, error: InputError
 ) -> None:
     """The table without the annotations that failed to join it, or else the file's first lines."""
     alone = _alone(reading)
     [read] = context.run(Task(read_table, alone))
     if read.error:
-        scene.panes["data-table"] = data_table.first_lines(reading.source.name, file.lines)
+        update.panes["data-table"] = data_table.first_lines(reading.source.name, file.lines)
         raise error
-    scene.saying = explore.working(read.progress)
+    update.message = explore.working(read.progress)
     if read.finished:
-        _show_table(context, scene, alone, joined=False)
-    if scene.status == "ready":
-        scene.plan = None
+        _show_table(context, update, alone, joined=False)
+    if update.status == "ready":
+        update.plan = None
         raise error
 
 
-def _show_table(context: RequestContext, scene: Scene, reading: Reading, *, joined: bool = True) -> None:
+def _show_table(context: RequestContext, update: Update, reading: Reading, *, joined: bool = True) -> None:
     """Unless `joined`, the link names annotations that `reading` leaves out."""
     state = context.state
-    table = scene.table = context.workspace.table(reading)
-    scene.panes["data-reading"] = data.guesses(state, table.reading, table.sheets)
+    table = update.table = context.workspace.table(reading)
+    update.panes["data-reading"] = data.guesses(state, table.reading, table.sheets)
     chosen, stale = role_settings(state, table)
     columns = columns_of(state, table)
     second = reading_of(context).annotations
@@ -88,46 +87,46 @@ def _show_table(context: RequestContext, scene: Scene, reading: Reading, *, join
         *sorting_tasks(reading, columns),
     )
     if waiting := next((job for job in jobs if not job.finished), None):
-        scene.saying = explore.working(waiting.progress)
+        update.message = explore.working(waiting.progress)
         if not prepared.finished:
-            scene.panes["data-steps"] = data.steps(state, None, {}, None)
+            update.panes["data-steps"] = data.steps(state, None, {}, None)
         return
 
-    scene.plan, notes = prepared.result or (None, ())
+    update.plan, notes = prepared.result or (None, ())
     notes = list(map(table.titled, (*table.notes, *notes)))
     failure = next((job.error for job in (summaries, *sorting, prepared) if job.error), None)
     # A reading that leads nowhere is likely to be taken back, so it costs the user no roles.
     if stale and joined and not failure:
-        notes.insert(0, _drop_stale_names(context, scene, chosen, stale))
+        update.notes = [_drop_stale_names(context, update, chosen, stale)]
     roles = roles_of(table, chosen)
     if table.roles and not columns.found:
-        cells = data_table.nothing_found()
+        cells: Node = data_table.nothing_found()
     elif summaries.error:
         cells = None
     else:
         link = link_of_rows(state, reading)
-        cells = data_table.grid(table, columns, roles, scene.plan, summaries.result, link)
-    size = sidebar.size_line(table, scene.plan) if scene.plan else None
-    scene.panes |= {
+        cells = data_table.grid(table, columns, roles, update.plan, summaries.result, link)
+    size = sidebar.size_line(table, update.plan) if update.plan else None
+    update.panes |= {
         "data-search": data_table.search(state, columns, roles),
-        "data-picker": data_table.picker(table, columns, roles, scene.plan),
+        "data-picker": data_table.picker(table, columns, roles, update.plan),
         "data-table": cells,
         "data-report": [data_table.pager(columns), data.report(size, table, notes)],
-        "data-steps": data.steps(state, scene.plan, roles, failure.setting if failure else None),
+        "data-steps": data.steps(state, update.plan, roles, failure.setting if failure else None),
         "data-annotations": data.annotations(
             state, second.name if second else None, table if joined else None, seen.result or Glimpse()
         ),
     }
     if failure and joined:
         raise failure
-    scene.status, scene.saying = "ready", text("Ready")
+    update.status, update.message = "ready", text("Ready")
 
 
 def _drop_stale_names(
-    context: RequestContext, scene: Scene, chosen: Mapping[str, Any], stale: Sequence[str]
+    context: RequestContext, update: Update, chosen: Mapping[str, Any], stale: Sequence[str]
 ) -> Message:
-    """Reading a table another way may rename its columns. The browser takes the mended link for its own."""
-    scene.shape["mended"] = context.state.href(**context.workspace.shortened(format_settings(chosen)))
+    """Reading a table another way may rename its columns."""
+    update.redirect = context.state.href(**context.workspace.shortened(format_settings(chosen)))
     return message(
         "Forgot the roles of columns that this table does not have: {names}.", names=listing(stale)
     )
@@ -143,7 +142,7 @@ def _preparation(state: UrlState, table: Table, chosen: Mapping[str, Any]) -> Se
     return Settings({"scale": state.method.scale or table.scale, **changed})
 
 
-def refused_upload(context: RequestContext, error: InputError) -> Node:
+def refused_upload(context: RequestContext, error: InputError) -> Children:
     """The message, and the way to the Data view where a setting there might mend the file."""
     mendable = error.setting in {"annotations", *(each.name for each in READING)}
     problem = error.message

@@ -35,7 +35,7 @@ PAGE = Number(
 )
 
 
-def connect(app: Dash, workspace: Workspace) -> None:
+def register(app: Dash, workspace: Workspace) -> None:
     server: Flask = app.server
 
     @server.post("/api/rows")

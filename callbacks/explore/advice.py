@@ -7,8 +7,8 @@ import numpy as np
 from eigenlens.core.result import Result, Statistic
 from eigenlens.core.table import Floats, Table
 from eigenlens.data.builtin import BUILTINS
+from eigenlens.layouts.components.controls import Children
 from eigenlens.layouts.explore import advice
-from eigenlens.layouts.html import Node
 from eigenlens.server.url_state import NAMES, SHOW, UrlState
 
 MANY = 500
@@ -16,7 +16,7 @@ MANY = 500
 MOST_ROWS_TO_NAME = 100
 
 
-def next_step(state: UrlState, table: Table, result: Result, statistics: Mapping[str, Statistic]) -> Node:
+def next_step(state: UrlState, table: Table, result: Result, statistics: Mapping[str, Statistic]) -> Children:
     if "kmo" in statistics:
         return advice.on_factors(statistics, result.reduction.components)
     if not table.named_rows or state.display["dataset"] in BUILTINS:
@@ -28,7 +28,7 @@ def next_step(state: UrlState, table: Table, result: Result, statistics: Mapping
         return advice.transpose()
     as_read = settings.get("normalize") == "none" and not settings.get("log")
     if as_read and features >= MANY and _are_counts(_corner(table, result)):
-        return advice.normalise(state)
+        return advice.normalise()
     if transposed and not state.display["annotations"] and result.plan.label is None:
         return advice.add_sample_sheet()
     if (

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import orjson
 from dash import Dash, Input, Output
 from flask import Flask, Response, request
 
 from eigenlens.analysis.compute import compute
 from eigenlens.analysis.tasks import Task
-from eigenlens.callbacks.context import RequestContext
+from eigenlens.callbacks.context import PageRequest, RequestContext
 from eigenlens.callbacks.explore.picture import Picture, explore_recipe, place_among, points_of, projected
-from eigenlens.callbacks.http import json_response, request_context, to_json
+from eigenlens.callbacks.http import json_response, request_context
+from eigenlens.callbacks.navigation import in_browser
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import text
 from eigenlens.core.recipe import Recipe
@@ -21,12 +21,18 @@ from eigenlens.core.result import Plan, Progress, Result
 from eigenlens.core.table import Floats, Table
 from eigenlens.figures.marks import Cloud
 from eigenlens.figures.scatter import flat
-from eigenlens.layouts.components.controls import Node
+from eigenlens.figures.theme import themed, variables
+from eigenlens.layouts.components.controls import Children
 from eigenlens.layouts.explore.point import hover_card
 from eigenlens.server.url_state import AXES, SHOW, parse_url
 from eigenlens.server.workspace import Workspace
 
 MARKER_PIXELS, REACH_PIXELS, FINGER_PIXELS = 4, 10, 22
+
+
+class Pointer(PageRequest, total=False):
+    row: int
+    at: list[float]
 
 
 @dataclass(frozen=True)
@@ -38,30 +44,31 @@ class _Run:
     result: Result | None
 
 
-def connect(app: Dash, workspace: Workspace) -> None:
+def register(app: Dash, workspace: Workspace) -> None:
     server: Flask = app.server
 
     @app.callback(Output("card", "children"), Input("pointer", "data"), prevent_initial_call=True)
-    def hover(pointer: dict[str, Any]) -> Node:
+    def hover(pointer: Pointer) -> Children:
         with request_context(workspace, pointer) as context:
             try:
-                return orjson.loads(to_json(describe(context, pointer)))
+                return describe(context, pointer)
             except InputError:
                 return None
 
-    @server.post("/api/panels/point")
-    def point_in_panels() -> Response:
-        asked = request.get_json()
-        with request_context(workspace, asked) as context:
-            return json_response(locate_in_panels(context, asked))
+    @app.callback(Output("panel-point", "data"), Input("panel-pointer", "data"), prevent_initial_call=True)
+    def point_in_panels(pointer: Pointer) -> dict[str, Any] | None:
+        with request_context(workspace, pointer) as context:
+            return locate_in_panels(context, pointer)
+
+    app.clientside_callback(in_browser("markPoint"), Input("panel-point", "data"), prevent_initial_call=True)
 
     @server.post("/api/frames/<int:index>")
     def recorded_frame(index: int) -> Response:
         with request_context(workspace, request.get_json()) as context:
-            return json_response(frame(context, index))
+            return json_response(frame(context, index, request.get_json().get("theme")))
 
 
-def describe(context: RequestContext, pointer: Mapping[str, Any]) -> Node:
+def describe(context: RequestContext, pointer: Mapping[str, Any]) -> Children:
     """`pointer` has a `row`, or over a density image a pixel `at` and the `screen` that it is on."""
     if (run := _run_on_show(context)) is None:
         return None
@@ -93,7 +100,7 @@ def in_panel(context: RequestContext, panel: Mapping[str, Any]) -> RequestContex
     return replace(context, state=parse_url(panel["link"], context.workspace.lists.expand))
 
 
-def frame(context: RequestContext, index: int) -> dict[str, Any] | None:
+def frame(context: RequestContext, index: int, theme: str | None) -> dict[str, Any] | None:
     """The recorded frame at `index`, or the newest if there are fewer."""
     run = _run_on_show(context)
     if run is None or not run.frames:
@@ -105,7 +112,7 @@ def frame(context: RequestContext, index: int) -> dict[str, Any] | None:
         "count": len(run.frames),
         "step": step,
         "caption": text("Step {step:,} of {total:,}", step=step, total=total or step),
-        "figure": _frame_picture(context, run, index).figure(context, run.recipe),
+        "figure": themed(_frame_picture(context, run, index).figure(context, run.recipe), variables(theme)),
     }
 
 

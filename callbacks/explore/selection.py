@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from eigenlens.analysis.polygon import inside
-from eigenlens.callbacks.context import Changes, Command, RequestContext
+from eigenlens.callbacks.context import Command, RequestContext
 from eigenlens.callbacks.explore.picture import explore_recipe, named_groups, selected_rows
 from eigenlens.callbacks.explore.pointer import cloud_on_screen, in_panel, on_screen, row_at
 from eigenlens.core.messages import text
 from eigenlens.core.rows import format_rows
 from eigenlens.core.table import Integers, Table
 from eigenlens.data.options import OMIT
-from eigenlens.server.url_state import BY_GROUPS, FIND, GROUP, POINT, SELECTED
+from eigenlens.server.url_state import BY_GROUPS, FIND, GROUP, POINT, SELECTED, Changes
 
 LONGEST_GROUP_NAME = 40
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from eigenlens.analysis.recipes import SEED
-from eigenlens.callbacks.context import RequestContext, Scene
+from eigenlens.callbacks.context import RequestContext, Update
 from eigenlens.callbacks.panel_runs import (
     draw,
     first_planned,
@@ -21,8 +21,8 @@ from eigenlens.core.messages import listing, message, text
 from eigenlens.core.parameters import Choice, Number, Parameter
 from eigenlens.data.options import SCALE
 from eigenlens.layouts import explore, grid
-from eigenlens.layouts.components.controls import value_in_words
 from eigenlens.layouts.components.panels import Panel, arranged
+from eigenlens.layouts.components.parameter_controls import value_in_words
 from eigenlens.layouts.components.sidebar import adjustable
 from eigenlens.layouts.grid import Sweep
 from eigenlens.server.url_state import GRID_AXES, UrlState
@@ -31,33 +31,33 @@ MOST_PANELS = 24
 SELDOM_VARIED = ("components", "batch_size", SEED.name)
 
 
-def show_grid(context: RequestContext, scene: Scene) -> None:
+def show_grid(context: RequestContext, update: Update) -> None:
     state = context.state
     offered = _variable(state)
     sweeps = _sweeps(state, offered)
-    scene.varied = [sweep.parameter.name for sweep in sweeps]
-    scene.panes["grid-tools"] = grid.tools(state, sweeps, offered, None)
+    update.varied = [sweep.parameter.name for sweep in sweeps]
+    update.panes["grid-tools"] = grid.tools(state, sweeps, offered, None)
     panels = run_panels(
         context, [with_options(state, state.options | each) for each in _combinations(sweeps)]
     )
     planned = first_planned(panels)
-    scene.take_plan(context.workspace, planned)
+    update.take_plan(context.workspace, planned)
     if panels[0].error and all(panel.error for panel in panels):
         raise panels[0].error
-    draw(context, scene, "grid", panels)
+    draw(context, update, "grid", panels)
     titles, best = [_title(sweeps, panel.state.options) for panel in panels], _best(panels)
     cards = [
         grid.card(title, in_explore(state, panel.state), panel, panel in best)
         for title, panel in zip(titles, panels, strict=True)
     ]
-    scene.panes["grid-panels"] = arranged(cards, _columns(sweeps))
-    scene.panes["grid-tools"] = grid.tools(
-        state, sweeps, offered, show_legend(context, scene, "grid", planned)
+    update.panes["grid-panels"] = arranged(cards, _columns(sweeps))
+    update.panes["grid-tools"] = grid.tools(
+        state, sweeps, offered, show_legend(context, update, "grid", planned)
     )
     hints = [text("“Kept” is the share of true neighbours that stay neighbours. Click a panel to open it.")]
-    if SCALE.name in scene.varied:
+    if SCALE.name in update.varied:
         hints.append(text("Each scaling has its own true neighbours, so no panel is marked as the best."))
-    scene.panes["grid-notes"] = explore.report(None, [*notes_of(titles, panels), *hints])
+    update.panes["grid-notes"] = explore.report(None, [*notes_of(titles, panels), *hints])
 
 
 def _variable(state: UrlState) -> list[Parameter]:

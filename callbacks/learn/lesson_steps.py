@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
+from dash import html
+
 from eigenlens.analysis.tasks import Task
-from eigenlens.callbacks.context import Changes, Command, RequestContext, Scene
+from eigenlens.callbacks.context import Command, RequestContext, Update
 from eigenlens.callbacks.http import language_of
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message, text
@@ -17,14 +19,14 @@ from eigenlens.core.settings import Settings
 from eigenlens.data.builtin import BUILTINS
 from eigenlens.data.options import PREPARATION, READING
 from eigenlens.figures.sheet import HIDDEN, Panel, magnified, sheet
-from eigenlens.layouts import explore, html, learn
-from eigenlens.layouts.components.controls import Node
+from eigenlens.layouts import explore, learn
+from eigenlens.layouts.components.controls import Children, Node
 from eigenlens.layouts.learn import lesson_controls
 from eigenlens.layouts.learn.lesson_controls import TRY, Turn
 from eigenlens.lessons.course import LESSONS, Attempt, exhibit, outline
 from eigenlens.lessons.lesson import Exhibit, Lesson, Step, slider
 from eigenlens.lessons.made_up import made_up_name
-from eigenlens.server.url_state import LANGUAGE, OPEN, VIEW
+from eigenlens.server.url_state import LANGUAGE, OPEN, VIEW, Changes
 
 LESSON = Choice(
     name="lesson",
@@ -106,20 +108,20 @@ class Place:
         return Place(self.context, *places[at]) if 0 <= at < len(places) else None
 
 
-def show_learn(context: RequestContext, scene: Scene) -> None:
+def show_learn(context: RequestContext, update: Update) -> None:
     state = context.state
-    scene.shape |= {"learn": "index", "present": "false"}
+    update.attributes |= {"learn": "index", "present": "false"}
     if not state.display[LESSON.name]:
-        _show_index(context, scene)
+        _show_index(context, update)
         return
     place = _place(context)
     presenting = PRESENT.parse(state.link.get(PRESENT.name, False))
-    scene.shape |= {"learn": "step", "present": PRESENT.format(presenting)}
+    update.attributes |= {"learn": "step", "present": PRESENT.format(presenting)}
     try:
-        _show_step(place, scene, presenting)
+        _show_step(place, update, presenting)
     except InputError:
-        scene.figures |= {"lesson": None, "lesson-space": None}
-        scene.panes |= {"lesson-cards": None, "lesson-report": None}
+        update.figures |= {"lesson": None, "lesson-space": None}
+        update.panes |= {"lesson-cards": None, "lesson-report": None, "lesson-space-head": None}
         raise
 
 
@@ -152,11 +154,15 @@ def _place(context: RequestContext) -> Place:
     return Place(context, lesson, int(number))
 
 
-def _show_index(context: RequestContext, scene: Scene) -> None:
+def _show_index(context: RequestContext, update: Update) -> None:
     # Someone who comes from Explore starts on the lessons' data, and keeps their table for later.
     aside = {ASIDE: context.state.link.get("dataset"), PRESENT.name: None}
     entries = [(lesson, _href(context, lesson=name, step=None, **aside)) for name, lesson in LESSONS.items()]
-    scene.panes |= {"lesson-words": learn.welcome(), "lesson-cards": learn.index(entries)}
+    update.panes |= {
+        "lesson-words": learn.welcome(),
+        "lesson-cards": learn.index(entries),
+        "lesson-space-head": None,
+    }
     plain = replace(context, state=replace(context.state, display=context.state.display | {"dataset": None}))
     jobs = context.run(
         *(Place(plain, each, each.cover[0]).task(each.cover_controls) for each in LESSONS.values())
@@ -167,54 +173,56 @@ def _show_index(context: RequestContext, scene: Scene) -> None:
         else Panel("")
         for job, lesson in zip(jobs, LESSONS.values(), strict=True)
     ]
-    scene.figures |= {"lesson-space": None, "lesson": magnified(sheet(covers), COVER_SCALE)}
-    scene.status = "ready" if all(job.finished for job in jobs) else "running"
-    scene.saying = text("Ready") if scene.status == "ready" else text("Drawing the covers…")
+    update.figures |= {"lesson-space": None, "lesson": magnified(sheet(covers), COVER_SCALE)}
+    update.status = "ready" if all(job.finished for job in jobs) else "running"
+    update.message = text("Ready") if update.status == "ready" else text("Drawing the covers…")
 
 
 def _cover_axis(shown: Exhibit, lesson: Lesson) -> dict[str, Any]:
     return {**HIDDEN, "autorange": shown.panels[lesson.cover[1] - 1].y.get("autorange", True)}
 
 
-def _show_step(place: Place, scene: Scene, presenting: bool) -> None:
+def _show_step(place: Place, update: Update, presenting: bool) -> None:
     context, step = place.context, place.step
     given = context.state.scoped(TRY)
-    scene.panes["lesson-bar"] = _bar(place, None, presenting)
+    update.panes["lesson-bar"] = _bar(place, None, presenting)
     guess = _guess(step, given.pop("guess", None))
     veiled = bool(step.answers) and guess is None
     answers = [context.state.href(**{GUESS: str(number)}) for number in range(1, len(step.answers) + 1)]
     own_data = place.table_keys in ({}, {"dataset": step.dataset})
-    scene.panes["lesson-words"] = learn.words(step, own_data, guess, answers)
-    scene.panes["lesson-turn"] = _turns(place, veiled)
-    scene.panes["lesson-controls"] = None
+    update.panes["lesson-words"] = learn.words(step, own_data, guess, answers)
+    update.panes["lesson-turn"] = _turns(place, veiled)
+    update.panes["lesson-controls"] = None
 
     recipe = place.recipe
     job, *outlined = context.run(place.task(given), *([Task(outline, recipe)] if recipe else []))
     known = outlined[0].result if outlined else None
-    scene.plan = known.plan if known else None
+    update.plan = known.plan if known else None
     if not veiled:
-        scene.panes["lesson-controls"] = lesson_controls.controls(step.parameters(known), step.cells, given)
+        update.panes["lesson-controls"] = lesson_controls.controls(step.parameters(known), step.cells, given)
     if job.error:
         raise _blamed(job.error, place)
     if not all(each.finished for each in (job, *outlined)):
-        scene.saying = explore.working(job.progress)
+        update.message = explore.working(job.progress)
         return
 
-    _show_exhibit(scene, job.result, veiled, PRESENTER_SCALE if presenting else 1)
-    scene.panes["lesson-bar"] = _bar(place, job.result, presenting)
-    scene.status, scene.saying = "ready", text("Ready")
+    _show_exhibit(update, job.result, veiled, PRESENTER_SCALE if presenting else 1)
+    update.panes["lesson-bar"] = _bar(place, job.result, presenting)
+    update.status, update.message = "ready", text("Ready")
     # The student's own table may be large, so work on it waits until it is asked for.
     if (following := place.moved(1)) and not following.on_chosen_table:
         context.later(following.task(place.carried_to(following)))
 
 
-def _show_exhibit(scene: Scene, shown: Exhibit, veiled: bool, scale: float) -> None:
+def _show_exhibit(update: Update, shown: Exhibit, veiled: bool, scale: float) -> None:
     panels = [Panel(each.title, secret=True) if veiled and each.secret else each for each in shown.panels]
-    scene.figures["lesson-space"] = shown.space and magnified(shown.space, scale)
-    scene.figures["lesson"] = magnified(sheet(panels), scale)
-    scene.panes |= {
+    update.figures["lesson-space"] = shown.space and magnified(shown.space, scale)
+    update.figures["lesson"] = magnified(sheet(panels), scale)
+    update.panes |= {
         "lesson-cards": learn.cards(panels, shown.areas, veiled),
-        "lesson-space-head": learn.head(text("The rows in 3D"), text("Drag to turn")),
+        "lesson-space-head": learn.head(text("The rows in 3D"), text("Drag to turn"))
+        if shown.space
+        else None,
         "lesson-report": learn.report(shown, veiled),
     }
 
@@ -233,7 +241,7 @@ def _blamed(error: InputError, place: Place) -> InputError:
     )
 
 
-def _bar(place: Place, shown: Exhibit | None, presenting: bool) -> Node:
+def _bar(place: Place, shown: Exhibit | None, presenting: bool) -> list[Node]:
     context, lesson = place.context, place.lesson
     steps = [place.turn_to(replace(place, number=number)) for number in range(1, len(lesson.steps) + 1)]
     trail = lesson_controls.trail(lesson, place.number, _href(context, lesson=None, step=None), steps)
@@ -259,7 +267,7 @@ def _data_menu(place: Place) -> Node:
     return lesson_controls.data_menu(shown.title if shown else "?", choices)
 
 
-def _turns(place: Place, veiled: bool) -> Node:
+def _turns(place: Place, veiled: bool) -> Children:
     before, after = place.moved(-1), place.moved(1)
     forward: Turn | str
     if veiled:

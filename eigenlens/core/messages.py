@@ -69,6 +69,10 @@ def text(template: str, /, **arguments: Any) -> str:
     return str(Message(template, tuple(arguments.items())))
 
 
+def translated(words: Message | Listing | str | None) -> str | None:
+    return None if words is None else str(words)
+
+
 def listing(names: Iterable[object], most: int = MOST_NAMES_LISTED) -> Listing:
     everything = list(names)
     return Listing(tuple(everything[:most]), max(0, len(everything) - most))

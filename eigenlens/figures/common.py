@@ -14,6 +14,12 @@ from eigenlens.core.table import Floats, Integers
 Figure = dict[str, Any]
 Trace = dict[str, Any]
 
+_UNSEEN = {"visible": False, "fixedrange": True}
+BLANK: Figure = {
+    "data": [],
+    "layout": {"xaxis": _UNSEEN, "yaxis": _UNSEEN, "paper_bgcolor": "#0000", "plot_bgcolor": "#0000"},
+}
+
 MARGIN = {"l": 74, "r": 16, "t": 12, "b": 46}
 """Around the main plot. The left one has room for a title beside ticks such as −0.0005."""
 

@@ -1,15 +1,12 @@
 """A figure of the page, made to stand alone: on white, with its own legend and titles."""
 
-import json
-import re
 from collections.abc import Mapping, Sequence
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from eigenlens.core.messages import Message, message
 from eigenlens.figures.common import Figure, Trace, plain
 from eigenlens.figures.printed_legend import Section
+from eigenlens.figures.theme import themed, variables
 
 CONFIG = {"showSendToCloud": False, "displaylogo": False, "responsive": True}
 # The page's own font would not travel with the file.
@@ -46,10 +43,7 @@ def for_print(figure: Figure, title: str = "", *, vector: bool = True) -> Figure
     for name in [name for name in layout if name[1:].startswith("axis")]:
         layout[name] = {**layout[name], "automargin": True}
     shown = [{"showlegend": False, **trace} for trace in data]
-    printable: Figure = json.loads(
-        _in_light_theme(json.dumps({"data": shown, "layout": layout}, default=_listed))
-    )
-    return printable
+    return themed({"data": shown, "layout": layout}, light_theme())
 
 
 def with_panels(
@@ -114,19 +108,5 @@ def _key_traces(number: int, section: Section, layout: Mapping[str, Any]) -> lis
     return traces
 
 
-def _listed(value: Any) -> object:
-    return value.tolist() if hasattr(value, "tolist") else str(value)
-
-
-def _in_light_theme(formatted: str) -> str:
-    return re.sub(r"var\((--[\w-]+)\)", lambda found: light_theme().get(found[1], "#000000"), formatted)
-
-
-@cache
 def light_theme() -> dict[str, str]:
-    """The variables of the page's style sheets, each with its first value, which is the light one."""
-    found: dict[str, str] = {"--font": FONT}
-    for sheet in sorted((files("eigenlens.assets") / "css").iterdir(), key=str):
-        for name, value in re.findall(r"(--[\w-]+): (#\w+|rgba?\([^)]*\));", sheet.read_text("utf-8")):
-            found.setdefault(name, value)
-    return found
+    return {**variables("light"), "--font": FONT}

@@ -209,6 +209,6 @@ def _in_space(cloud: Cloud, revision: str, pane: Window | None) -> Figure:
             scene=scene | view,
             margin=dict.fromkeys("lrtb", 0),
             uirevision=revision,
-            meta={"key": key_of(cloud)},
+            meta={"key": key_of(cloud), "camera": view["camera"]},
         ),
     }

@@ -11,7 +11,7 @@ from cachetools import LRUCache
 from dash import Dash
 from flask import Flask, Response, request, send_file
 
-from eigenlens.callbacks.routes import connect
+from eigenlens.callbacks.registry import register
 from eigenlens.server.guards import guard
 from eigenlens.server.workspace import Workspace
 
@@ -43,10 +43,11 @@ def create_app(workspace: Workspace) -> Dash:
     )
     index = (files("eigenlens.assets") / "index.html").read_text(encoding="utf-8")
     app.index_string = index.replace("{most_bytes}", str(workspace.uploads.quota.largest_file))
-    connect(app, workspace)
+    app.renderer = "var renderer = new DashRenderer({callback_resolved: eigenlens.session.onResolved});"
+    register(app, workspace)
     guard(app.server, workspace.access, app.csp_hashes())
     _serve_static_files(app.server)
-    # On one machine, compressing a scene takes longer than sending it whole.
+    # On one machine, compressing a reply takes longer than sending it whole.
     if workspace.access.shared:
         app.server.after_request(_compress_data)
     return app

@@ -151,7 +151,7 @@ def _from_another_site(access: AccessConfig) -> bool:
 def _refuse(problem: Message, asks_for_code: bool = False) -> Response:
     language = language_of_page()
     with use_language(language):
-        if request.path.startswith("/api/"):
+        if request.path.startswith(("/api/", "/_dash-update")):
             response = jsonify(problem=str(CODE_CHANGED if asks_for_code else problem))
         else:
             facts = {

@@ -16,6 +16,8 @@ from eigenlens.core.rows import Rows
 from eigenlens.data.options import PREPARATION, READING
 from eigenlens.reducers.methods import methods
 
+Changes = Mapping[str, str | None]
+"""New values for keys of the link. None drops a key."""
 AXES = ("x", "y", "z")
 GRID_AXES = (("vary1", "values1"), ("vary2", "values2"), ("vary3", "values3"))
 
@@ -182,6 +184,10 @@ class UrlState:
     ignored: list[str] = field(default_factory=list)
     prefix: str = ""
     """What the controls put before a method's keys, where the view is one part of a link."""
+    pinned: dict[str, str] = field(default_factory=dict)
+    """What a control writes along with its own key, so that its value never passes to another method."""
+    dragging: bool = False
+    """A slider is held at this state, which is not in the address yet."""
     problem: InputError | None = None
     """The link's first fault. Its key is left at the default, so that the controls can still be drawn."""
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
+from dash import html
+
 from eigenlens.analysis.comparison import USUAL_SCORE
 from eigenlens.analysis.quality import SCORES
-from eigenlens.core.messages import message, plural, text
+from eigenlens.core.messages import message, plural, text, translated
 from eigenlens.core.parameters import Choice
-from eigenlens.layouts import html
-from eigenlens.layouts.components.controls import Node, attributes, button, icon_button, pane, segmented
+from eigenlens.layouts.components.controls import Node, attributes, button, icon_button, segmented
+from eigenlens.layouts.components.frames import pane
 from eigenlens.layouts.components.panels import Panel, area, footer, head, note_mark, sheet
 from eigenlens.layouts.explore.scores import format_score
 
@@ -34,7 +36,7 @@ SLOW_TO_START = ("umap",)
 """When every method is tried, these wait for the rest, and the page is ready without them."""
 
 
-def section() -> Node:
+def section() -> html.Section:
     findings = pane("compare-findings", tabIndex=0, role="region", **attributes(aria_label=text("Scores")))
     body = html.Div([sheet("compare"), findings], className="body")
     return html.Section(
@@ -42,11 +44,11 @@ def section() -> Node:
     )
 
 
-def tools(mode: str, actions: Sequence[Node] = ()) -> Node:
+def tools(mode: str, actions: Sequence[Node] = ()) -> list[Node]:
     return [segmented(MODE, mode, MODE.options), html.Div(list(actions), className="tools")]
 
 
-def link(label: str, href: str) -> Node:
+def link(label: str, href: str) -> html.A:
     return html.A(label, href=href, className="pill")
 
 
@@ -54,27 +56,28 @@ def selection(count: int) -> Node:
     if not count:
         return None
     label = plural("Clear {count:,} selected row", "Clear {count:,} selected rows", count)
-    return button(label, "selected", None, className="pill")
+    return button(str(label), "selected", None, className="pill")
 
 
-def name_of(panel: Panel, letter: str = "") -> Node:
+def name_of(panel: Panel, letter: str = "") -> html.Span:
     badge = html.Span(letter.upper(), className="letter") if letter else None
     return html.Span(
-        [badge, html.B(text("Unknown method") if panel.state.problem else panel.state.method.title)]
+        [badge, html.B(str(text("Unknown method") if panel.state.problem else panel.state.method.title))]
     )
 
 
 def card(
     panel: Panel, settings: str, href: str, letter: str = "", *, edited: bool = False, others: str = ""
-) -> Node:
+) -> html.Div:
     """With a `letter` the panel can be edited. With the letters of the `others` it can be removed."""
     title = str(panel.state.method.title)
     opening = text("Open {method} in Explore", method=title)
-    actions = [
+    actions: list[Node] = [
         note_mark(panel),
         html.A(href=href, className="icon open", title=opening, **attributes(aria_label=opening)),
     ]
-    name, way_out = html.Span(name_of(panel), className="name"), None
+    name: Node = html.Span(name_of(panel), className="name")
+    way_out = None
     if letter:
         about = text("Edit panel {letter}: {method}", letter=letter.upper(), method=title)
         name = button(
@@ -99,11 +102,11 @@ def card(
     )
 
 
-def table(rows: Sequence[tuple[Node, Panel]], by: str) -> Node:
+def table(rows: Sequence[tuple[Node, Panel]], by: str) -> html.Table:
     """Each row has the panel's name. A score's heading ranks by it."""
     headings = [
         html.Th(
-            button(label, RANK_BY.name, name, title=about),
+            button(str(label), RANK_BY.name, name, title=about),
             scope="col",
             **attributes(aria_sort="descending" if name == by else None),
         )
@@ -118,7 +121,7 @@ def table(rows: Sequence[tuple[Node, Panel]], by: str) -> Node:
     return html.Table([html.Thead(top), html.Tbody(body)], className="ranking")
 
 
-def _row(name: Node, panel: Panel, highest: Mapping[str, str]) -> Node:
+def _row(name: Node, panel: Panel, highest: Mapping[str, str]) -> html.Tr:
     standing = panel.standing
     remark = panel.error.message if panel.error else standing.remark
     if standing.quality:
@@ -127,13 +130,17 @@ def _row(name: Node, panel: Panel, highest: Mapping[str, str]) -> Node:
             html.Td(value, className="highest" if standing.rank and value == highest[score] else None)
             for score, value in formatted.items()
         ]
-        heading = html.Th([name, html.Small(remark) if remark else None], scope="row")
+        heading = html.Th([name, html.Small(str(remark)) if remark else None], scope="row")
     else:
         slow = panel.state.method.name in SLOW_TO_START
         running = text("Computing… It can take a minute to start.") if slow else text("Computing…")
         waiting = text("Scoring…") if panel.finished else running
         cells = [
-            html.Td(html.Span(remark or waiting, title=remark), colSpan=len(SCORES), className="unscored")
+            html.Td(
+                html.Span(str(remark or waiting), title=translated(remark)),
+                colSpan=len(SCORES),
+                className="unscored",
+            )
         ]
         heading = html.Th(name, scope="row")
     return html.Tr(

@@ -1,19 +1,20 @@
 """The verdict of the structure check, and the cards of its pictures."""
 
+from dash import html
+
 from eigenlens.analysis.structure import Verdict
 from eigenlens.core.messages import text
-from eigenlens.layouts import html
 from eigenlens.layouts.components.controls import Node, attributes
 from eigenlens.layouts.components.panels import area, head
 from eigenlens.server.jobs.job import Job
 
 
-def card(title: str, subtitle: str, job: Job, kind: str) -> Node:
+def card(title: str, subtitle: str, job: Job, kind: str) -> html.Div:
     below = html.Div(html.Span(subtitle, title=subtitle), className="second")
     return html.Div([head(html.B(title), below), area(job, job.error)], className=f"panel {kind}")
 
 
-def pending() -> Node:
+def pending() -> html.Div:
     about = text(
         "The same recipe is being run on shuffled copies of the table. They hold the same values but no "
         "relationships, so whatever shows in them comes from chance and from the method."
@@ -23,18 +24,18 @@ def pending() -> Node:
     )
 
 
-def verdict(found: Verdict) -> Node:
+def verdict(found: Verdict) -> html.Div:
     figures, meaning, seeds = found.sentences
     return html.Div(
         [
             html.H2(text("Verdict")),
-            html.H3(found.headline),
+            html.H3(str(found.headline)),
             _strip(found),
-            html.P(figures),
+            html.P(str(figures)),
             html.H2(text("What it means")),
-            html.P(meaning),
+            html.P(str(meaning)),
             html.H2(text("Other seeds")),
-            html.P(seeds),
+            html.P(str(seeds)),
         ],
         className="verdict",
         **attributes(data_outcome=found.outcome),
@@ -46,14 +47,14 @@ def _strip(found: Verdict) -> Node:
     values = (found.real, *found.shuffled)
     low, high = min(values), max(values)
 
-    def dot(value: float, kind: str) -> Node:
+    def dot(value: float, kind: str) -> html.I:
         along = (value - low) / (high - low) if high > low else 0.5
         return html.I(className=kind, style={"left": f"{along:.1%}"})
 
     line = html.Div(
         [*(dot(value, "copy") for value in found.shuffled), dot(found.real, "real")], className="line"
     )
-    ends = [html.Span(f"{low:z.1%}"), html.Span(found.measure), html.Span(f"{high:z.1%}")]
+    ends = [html.Span(f"{low:z.1%}"), html.Span(str(found.measure)), html.Span(f"{high:z.1%}")]
     key = [
         html.Span(text("Shuffled copies"), className="copy"),
         html.Span(text("Your data"), className="real"),

@@ -1,250 +1,250 @@
-"""Controls. Each one sets the key of the link that is its `name`, and drops the keys in `clears`.
+"""Controls. Each sets one key of the URL, drops the keys in `clears`, and `sets` any others along with it.
 
+A control's id says all that, so one pattern-matched callback serves them all: `write` in controls.js.
 A key to clear may end in `*`, which stands for any ending.
 """
 
 import json
-import math
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from typing import Any
+from typing import Any, Literal, TypedDict
 
-import numpy as np
+from dash import dcc, html
+from dash.development.base_component import Component, ComponentSingleType, ComponentType
 
-from eigenlens.core.errors import InputError
 from eigenlens.core.messages import text
-from eigenlens.core.parameters import Choice, Number, Parameter, Switch
-from eigenlens.layouts import html
-from eigenlens.layouts.html import Node as Node
+from eigenlens.core.parameters import Choice
+from eigenlens.server.url_state import Changes
 
-SLIDER_STOPS = 60
+Node = ComponentSingleType
+Children = ComponentType
+FEWEST_TO_SEARCH = 15
+"""Options of a dropdown."""
+
+
+class Option(TypedDict, total=False):
+    value: str
+    label: Children
+    title: str
+    disabled: bool
 
 
 def attributes(**named: object) -> dict[str, Any]:
     """`aria_label="x"` as the attribute `aria-label`. None is left out."""
-    formatted = {name.replace("_", "-"): value for name, value in named.items() if value is not None}
     return {
-        name: str(value).lower() if isinstance(value, bool) else str(value)
-        for name, value in formatted.items()
+        name.replace("_", "-"): str(value).lower() if isinstance(value, bool) else str(value)
+        for name, value in named.items()
+        if value is not None
     }
 
 
-def pane(name: str, children: Node = None, **props: Any) -> Node:
-    return html.Div(children, id=name, disable_n_clicks=True, **props)
+def _changes(clears: Iterable[str], sets: Changes | None) -> str:
+    return json.dumps({**dict.fromkeys(clears), **(sets or {})}, separators=(",", ":"))
 
 
-def heading(title: Node, aside: Node = None) -> Node:
-    return html.Div([html.H2(title), aside], className="heading")
+def control_id(
+    control: Literal["choice", "switch", "slider", "box", "search"],
+    key: str,
+    clears: Iterable[str] = (),
+    sets: Changes | None = None,
+    clears_by_option: Mapping[str, Iterable[str]] | None = None,
+    place: str = "",
+) -> dict[str, str]:
+    """`place` tells apart two controls of one key."""
+    by_option = {option: dict.fromkeys(keys) for option, keys in (clears_by_option or {}).items()}
+    also = _changes(clears, sets)
+    return {"control": control, "key": key, "also": also, "options": json.dumps(by_option), "place": place}
 
 
-def plot(name: str, description: str) -> Node:
-    return pane(name, className="plot", role="img", **attributes(aria_label=description))
+def _described(control: Component, className: str, label: object, **more: object) -> html.Div:
+    """assets/js/aria.js hands `aria_…` and `inputmode` on to the control, which takes none by itself."""
+    given = attributes(aria_label=label, **more)
+    aria = {name: given.pop(name) for name in list(given) if name.startswith(("aria-", "inputmode"))}
+    return html.Div(control, className=className, **given, **attributes(data_aria=json.dumps(aria)))
 
 
-def grid_words() -> dict[str, str]:
-    """What AG Grid says by itself, as its `localeText`."""
-    return {
-        "ariaSortableColumn": text("Press Enter to sort"),
-        "loadingOoo": text("Working…"),
-        "noRowsToShow": text("The table is empty."),
-    }
+def dropdown(
+    id: str | dict[str, str], options: Mapping[str, object], value: str | None, label: object, **more: object
+) -> html.Div:
+    control = dcc.Dropdown(
+        [{"value": key, "label": str(title)} for key, title in options.items()],
+        value,
+        id=id,
+        clearable=False,
+        searchable=len(options) >= FEWEST_TO_SEARCH,
+        maxHeight=340,
+        labels={
+            "search": text("Search"),
+            "clear_search": text("Clear the search"),
+            "no_options_found": text("Nothing has such a name."),
+        },
+    )
+    return _described(control, "select", label, **more)
 
 
-def action(name: str, label: str, className: str = "icon") -> Node:
-    """A button that the browser handles by itself."""
+def select(
+    key: str,
+    options: Mapping[str, object],
+    value: str,
+    label: object,
+    clears: Iterable[str] = (),
+    sets: Changes | None = None,
+    place: str = "",
+    **more: object,
+) -> html.Div:
+    return dropdown(control_id("choice", key, clears, sets, place=place), options, value, label, **more)
+
+
+def radios(
+    key: str,
+    options: Sequence[Option],
+    value: str,
+    label: object,
+    className: str,
+    clears: Iterable[str] = (),
+    sets: Changes | None = None,
+    clears_by_option: Mapping[str, Iterable[str]] | None = None,
+) -> html.Div:
+    id = control_id("choice", key, clears, sets, clears_by_option)
+    control = dcc.RadioItems(options, value, id=id, className=className, labelClassName="face")
+    return _described(control, "radios", label)
+
+
+def segmented(
+    parameter: Choice,
+    value: str,
+    offered: Iterable[str],
+    clears_by_option: Mapping[str, Iterable[str]] | None = None,
+    prefix: str = "",
+) -> html.Div:
+    options = [Option(value=each, label=str(parameter.options[each])) for each in offered]
+    return radios(
+        prefix + parameter.name,
+        options,
+        value,
+        parameter.label,
+        "segmented",
+        clears_by_option=clears_by_option,
+    )
+
+
+def switch(
+    key: str,
+    on: bool,
+    label: object,
+    clears: Iterable[str] = (),
+    sets: Changes | None = None,
+    *,
+    shown: bool = False,
+    **more: object,
+) -> html.Div:
+    """Its label is `shown` beside it, or else left to screen readers."""
+    option = Option(value="true", label=str(label) if shown else "")
+    control = dcc.Checklist([option], ["true"] if on else [], id=control_id("switch", key, clears, sets))
+    return _described(control, "switch", label, **more)
+
+
+def text_field(id: str | dict[str, str], label: object, placeholder: str = "") -> html.Div:
+    """One that is no part of the URL."""
+    return _described(dcc.Input(id=id, type="text", placeholder=placeholder), "field", label)
+
+
+def box(
+    key: str,
+    value: str,
+    label: object,
+    clears: Iterable[str] = (),
+    sets: Changes | None = None,
+    *,
+    placeholder: str = "",
+    className: str = "",
+    **more: object,
+) -> html.Div:
+    """Its words count once they are entered, or once it is left."""
+    id = control_id("box", key, clears, sets)
+    control = dcc.Input(value, "text", True, placeholder, id=id)
+    return _described(control, f"box {className}".strip(), label, **more)
+
+
+def search_box(
+    key: str,
+    value: str,
+    label: object,
+    placeholder: str,
+    clears: Iterable[str] = (),
+    className: str = "",
+    **more: object,
+) -> html.Div:
+    """Its words count at each pause in the typing."""
+    control = dcc.Input(value, "text", 0.1, placeholder, id=control_id("search", key, clears))
+    return _described(control, f"search {className}".strip(), label, **more)
+
+
+def slider(
+    key: str,
+    stops: Sequence[str],
+    at: int | None,
+    label: object,
+    clears: Iterable[str] = (),
+    sets: Changes | None = None,
+    **more: object,
+) -> html.Div:
+    """It moves over the indices of its `stops`. With none to be `at`, it stays where it is held."""
+    control = dcc.Slider(
+        0,
+        max(1, len(stops) - 1),
+        1,
+        marks=None,
+        value=at,
+        disabled=len(stops) < 2,
+        updatemode="drag",
+        allow_direct_input=False,
+        id=control_id("slider", key, clears, sets),
+    )
+    return _described(control, "slider", label, data_stops=" ".join(stops), **more)
+
+
+def button(
+    label: Children,
+    key: str,
+    value: str | None,
+    *,
+    clears: Iterable[str] = (),
+    sets: Changes | None = None,
+    className: str = "",
+    **more: object,
+) -> html.Button:
+    """With `value` None it drops its key."""
+    id = {"button": _changes(clears, {**(sets or {}), key: value}), "place": className}
+    return html.Button(label, id=id, type="button", className=className, **attributes(**more))
+
+
+def icon_button(
+    icon: str, label: str, key: str, value: str | None, clears: Iterable[str] = ()
+) -> html.Button:
+    return button(None, key, value, clears=clears, className=f"icon {icon}", aria_label=label, title=label)
+
+
+def command(
+    label: Children, name: str, detail: str | None = None, className: str = "pill", **more: object
+) -> html.Button:
+    """A button whose changes of the URL the server works out, in the command of this name."""
+    id = {"command": name, "detail": json.dumps(detail)}
+    return html.Button(label, id=id, type="button", className=className, **attributes(**more))
+
+
+def action(name: str, label: str, className: str = "icon") -> html.Button:
+    """A button for what only the browser can do."""
     described = attributes(data_action=name, aria_label=label)
     face = None if className == "icon" else label
     return html.Button(face, type="button", className=f"{className} {name}", title=label, **described)
 
 
-def menu(name: str, title: Node, contents: Node) -> Node:
-    """A button that opens a small panel; a click elsewhere or Escape closes it."""
-    summary = html.Summary(title, className="pill")
-    return html.Details(
-        [summary, html.Div(contents, className="popover")], className=f"menu {name}", key=name
-    )
+def upload_button(
+    label: Children, key: str, clears: Iterable[str] = (), className: str = "chooser face"
+) -> html.Button:
+    """The chosen file is uploaded, and its id becomes the value of `key`.
 
-
-def field(kind: str, name: str | None, *, clears: Iterable[str] = (), **props: Any) -> Node:
-    """A native input or select, which dash.html lacks: assets/js/field.js draws it."""
-    return html.component("eigenlens", "Field", kind=kind, name=name, **_clearing(clears), **props)
-
-
-def _clearing(keys: Iterable[str]) -> dict[str, Any]:
-    return attributes(data_clears=" ".join(keys))
-
-
-def upload_field(key: str, clears: Iterable[str] = ()) -> Node:
-    """The chosen file is uploaded, and its id becomes the link's `key`. A table may bring its annotations."""
-    return field("file", None, clears=clears, multiple=key == "dataset", **attributes(data_upload=key))
-
-
-def button(
-    label: Node,
-    name: str,
-    value: str | None,
-    *,
-    clears: Iterable[str] = (),
-    className: str = "",
-    **more: object,
-) -> Node:
-    """With `value` None it drops its key."""
-    clears = [*clears, name] if value is None else clears
-    key = {} if value is None else {"name": name, "value": value}
-    return html.Button(
-        label, type="button", className=className, **key, **_clearing(clears), **attributes(**more)
-    )
-
-
-def icon_button(icon: str, label: str, name: str, value: str | None, clears: Iterable[str] = ()) -> Node:
-    return button("", name, value, clears=clears, className=f"icon {icon}", aria_label=label, title=label)
-
-
-def command(label: Node, name: str, detail: object = None, className: str = "pill", **more: object) -> Node:
-    """A button whose changes to the link the server works out, in the command of this name."""
-    described = attributes(data_command=name, data_detail=json.dumps(detail), **more)
+    dcc.Upload would send it as base64 inside JSON, which takes 15 times as long.
+    """
+    described = attributes(data_action="upload", data_key=key, data_also=_changes(clears, None))
     return html.Button(label, type="button", className=className, **described)
-
-
-def select(name: str, options: Mapping[str, object], value: str, label: object, **props: Any) -> Node:
-    return field(
-        "select", name, options=list(options.items()), value=value, **attributes(aria_label=label), **props
-    )
-
-
-def labelled(label: Node, control: Node, className: str = "inline") -> Node:
-    return html.Label([html.Span(label), control], className=className)
-
-
-def segmented(
-    parameter: Choice, value: str, offered: Iterable[str], clears: Mapping[str, Iterable[str]] | None = None
-) -> Node:
-    choices = [
-        radio(
-            parameter.name, option, option == value, parameter.options[option], (clears or {}).get(option, ())
-        )
-        for option in offered
-    ]
-    return html.Div(
-        choices, className="segmented", role="radiogroup", **attributes(aria_label=parameter.label)
-    )
-
-
-def radio(name: str, value: str, checked: bool, face: Node, clears: Iterable[str] = (), **label: Any) -> Node:
-    control = field("radio", name, value=value, checked=checked, clears=clears)
-    return html.Label([control, html.Span(face, className="face")], key=value, **label)
-
-
-def parameter_control(
-    parameter: Parameter,
-    given: str | None,
-    used: Any = None,
-    limit: float | None = None,
-    *,
-    clears: Sequence[str] = (),
-    at_fault: bool = False,
-    prefix: str = "",
-) -> Node:
-    """`given` is the link's text for it, and `used` the value that the computation took."""
-    value = _current(parameter, given, used)
-    name, clears = prefix + parameter.name, [prefix + each for each in clears]
-    key = f"control-{name}"
-    shared = {"clears": clears, **attributes(aria_describedby=f"{key}-help", aria_invalid=at_fault or None)}
-    if isinstance(parameter, Number):
-        inputs = _number_inputs(parameter, name, given, value, limit, shared)
-    elif isinstance(parameter, Choice):
-        options = {**({"": text("auto")} if value is None else {}), **parameter.options}
-        inputs = [select(name, options, value or "", parameter.label, **shared)]
-    elif isinstance(parameter, Switch):
-        inputs = [
-            field("checkbox", name, checked=bool(value), **attributes(aria_label=parameter.label), **shared)
-        ]
-    else:
-        typed = given or ("" if value is None else parameter.format(value))
-        inputs = [field("text", name, value=typed, **attributes(aria_label=parameter.label), **shared)]
-    reset = icon_button("reset", text("Reset {label}", label=parameter.label), name, None, clears)
-    return html.Div(
-        [
-            html.Span([parameter.label, None if given is None else reset], className="name"),
-            html.Div(inputs, className="inputs"),
-            html.P(parameter.help, className="help", id=f"{key}-help", disable_n_clicks=True),
-        ],
-        className="parameter",
-        key=key,
-    )
-
-
-def value_in_words(parameter: Parameter, formatted: str) -> str:
-    """A link's value as the reader knows it. One that is not allowed stays as it was typed."""
-    with suppress(InputError):
-        if isinstance(parameter, Choice):
-            return str(parameter.options[parameter.parse(formatted)])
-        if isinstance(parameter, Switch):
-            return text("yes") if parameter.parse(formatted) else text("no")
-    return formatted
-
-
-def _current(parameter: Parameter, given: str | None, used: Any) -> Any:
-    if given is None:
-        return used if used is not None or callable(parameter.default) else parameter.default
-    try:
-        return parameter.parse(given)
-    except InputError:
-        return None
-
-
-def _number_inputs(
-    parameter: Number,
-    name: str,
-    given: str | None,
-    value: float | None,
-    limit: float | None,
-    shared: dict[str, Any],
-) -> list[Node]:
-    stops = slider_stops(parameter, limit, value)
-    slider = field(
-        "range",
-        name,
-        stops=[parameter.format(stop) for stop in stops],
-        value=int(np.abs(np.array(stops) - value).argmin()) if value is not None else len(stops) // 2,
-        **attributes(aria_label=text("{label} slider", label=parameter.label)),
-        **shared,
-    )
-    typed = field(
-        "text",
-        name,
-        value=_rounded(value) if given is None else given,
-        placeholder=text("auto"),
-        inputMode="decimal" if parameter.minimum >= 0 else "text",
-        **attributes(aria_label=parameter.label),
-        **shared,
-    )
-    return [slider, typed]
-
-
-def _rounded(value: float | None) -> str:
-    if value is None:
-        return ""
-    return f"{value:.4g}" if value % 1 else f"{value:.0f}"
-
-
-def slider_stops(parameter: Number, limit: float | None = None, value: float | None = None) -> list[float]:
-    """Round values across the slider's stretch, widened to reach `value` and cut at what the data allow."""
-    low, high = parameter.slider
-    if value is not None and (value >= 1 or not parameter.or_share) and (value > 0 or not parameter.log):
-        low, high = min(low, value), max(high, value)
-    high = high if limit is None else max(low, min(high, limit))
-    if parameter.log:
-        decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-        leading = (1, 2, 5) if len(decades) > 8 else (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
-        inner = [float(f"{digits}e{decade}") for decade in decades for digits in leading]
-    else:
-        rough = (high - low) / SLIDER_STOPS or 1
-        unit = 10.0 ** math.floor(math.log10(rough))
-        step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
-        inner = [
-            float(f"{step * count:.10g}")
-            for count in range(math.ceil(low / step), math.floor(high / step) + 1)
-        ]
-    stops = {low, high, *(stop for stop in inner if low < stop < high)}
-    return sorted({round(stop) for stop in stops} if parameter.integer else stops)

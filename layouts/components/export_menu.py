@@ -1,9 +1,11 @@
 """The Export menu. It is the same for every view, so it costs the picture nothing; export.js works it."""
 
+from dash import dcc, html
+
 from eigenlens.core.messages import text
 from eigenlens.figures.image_size import HEIGHT, WIDTH
-from eigenlens.layouts import html
-from eigenlens.layouts.components.controls import Node, attributes, field, labelled, menu, pane
+from eigenlens.layouts.components.controls import Node, attributes, dropdown
+from eigenlens.layouts.components.frames import menu, pane
 
 
 def header_menu() -> Node:
@@ -47,19 +49,17 @@ def header_menu() -> Node:
     return menu("export", text("Export"), contents)
 
 
-def _figure_form() -> Node:
+def _figure_form() -> html.Section:
     sides = [
-        labelled(
-            str(side.label),
-            field(
-                "number",
-                None,
-                defaultValue=side.default,
-                min=side.minimum,
-                max=side.maximum,
-                title=str(side.help),
-                **attributes(data_side=side.name),
-            ),
+        html.Label(
+            [
+                html.Span(str(side.label)),
+                dcc.Input(
+                    side.default, "number", min=side.minimum, max=side.maximum, id=f"export-{side.name}"
+                ),
+            ],
+            className="inline",
+            title=str(side.help),
         )
         for side in (WIDTH, HEIGHT)
     ]
@@ -70,7 +70,7 @@ def _figure_form() -> Node:
     return html.Section(
         [
             html.H2(text("Figure")),
-            field("select", None, options=[], **attributes(aria_label=text("Figure to export"))),
+            dropdown("export-figure", {}, None, text("Figure to export")),
             html.Div(sides, className="pair"),
             html.Div(buttons, className="pair"),
             html.P(text("On white, with its legend, at the current zoom."), className="help"),
@@ -79,7 +79,7 @@ def _figure_form() -> Node:
     )
 
 
-def _file(name: str, title: str, about: str, kind: str) -> Node:
+def _file(name: str, title: str, about: str, kind: str) -> html.Button:
     return html.Button(
         [html.B(title), html.Small(kind), html.Span(about, className="help")],
         type="button",

@@ -1,17 +1,18 @@
 """The key to the points' colours and shapes."""
 
+from dash import html
+
 from eigenlens.core.messages import text
 from eigenlens.figures.colours import Colouring, Group, css
 from eigenlens.figures.labels import text_width
 from eigenlens.figures.marks import Cloud
-from eigenlens.layouts import html
-from eigenlens.layouts.components.controls import Node, button, command
+from eigenlens.layouts.components.controls import Children, Node, button, command
 
 LINE_PIXELS, ENTRY_PIXELS, RAMP_PIXELS = 450, 26, 170
 NARROW_NAME_PIXELS, LONGEST_NAME_PIXELS = 80, 160
 
 
-def full_legend(cloud: Cloud, focus: str | None) -> Node:
+def full_legend(cloud: Cloud, focus: str | None) -> Children:
     """With the shapes' key, and a way to select the group in focus."""
     parts = legend(cloud.colouring, focus) or []
     if group := _in_focus(cloud.colouring, focus):
@@ -40,10 +41,10 @@ def place_of(cloud: Cloud) -> str:
     return "wide" if max(widths, default=0) > NARROW_NAME_PIXELS else "beside"
 
 
-def legend(colouring: Colouring, focus: str | None) -> Node:
+def legend(colouring: Colouring, focus: str | None) -> list[Node] | None:
     if not colouring.title:
         return None
-    parts = [html.H3(colouring.title, title=colouring.title)]
+    parts: list[Node] = [html.H3(colouring.title, title=colouring.title)]
     if colouring.ends:
         shades = ", ".join(colouring.ramp)
         ramp = html.Span(className="ramp", style={"background": f"linear-gradient(to right, {shades})"})
@@ -55,7 +56,7 @@ def legend(colouring: Colouring, focus: str | None) -> Node:
     return [*parts, html.Div(entries, className="entries")]
 
 
-def entry_face(group: Group, count: str) -> Node:
+def entry_face(group: Group, count: str) -> list[Node]:
     return [html.I(style={"background": css(group.colour)}), html.Span(group.name), html.Small(count)]
 
 

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from dash import html
+
 from eigenlens.analysis.comparison import USUAL_SCORE, Standing
 from eigenlens.analysis.quality import SCORES
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, paragraph, text
-from eigenlens.layouts import html
-from eigenlens.layouts.components.controls import Node, pane, plot
+from eigenlens.layouts.components.controls import Node
+from eigenlens.layouts.components.frames import fitted_plot, pane
 from eigenlens.layouts.explore import unzoom, working
 from eigenlens.layouts.explore.scores import format_score
 from eigenlens.server.jobs.job import Job
@@ -34,19 +36,19 @@ class Panel:
         return self.standing.about.result.reduction.notes if self.standing.about else ()
 
 
-def sheet(name: str) -> Node:
+def sheet(name: str) -> html.Div:
     """The figure `name`, over the cards that give its subplots their places."""
-    layers = [plot(name, text("One scatter plot for each panel")), pane(f"{name}-panels"), unzoom()]
+    layers = [*fitted_plot(name, text("One scatter plot for each panel")), pane(f"{name}-panels"), unzoom()]
     return html.Div(html.Div(layers, className="sheet"), className="canvas")
 
 
-def footer(name: str) -> Node:
+def footer(name: str) -> html.Div:
     return html.Div(
         [pane(f"{name}-legend", className="legend"), pane(f"{name}-notes")], className="report", tabIndex=0
     )
 
 
-def arranged(cards: Sequence[Node], columns: int | None = None) -> Node:
+def arranged(cards: Sequence[Node], columns: int | None = None) -> html.Div:
     count = len(cards)
     columns = columns or (count if count <= 3 else 2 if count == 4 else 3 if count <= 9 else 4)
     return html.Div(
@@ -54,30 +56,30 @@ def arranged(cards: Sequence[Node], columns: int | None = None) -> Node:
     )
 
 
-def head(title: Node, subtitle: Node, *beside: Node) -> Node:
+def head(title: Node, subtitle: Node, *beside: Node) -> html.Div:
     return html.Div([html.Div([title, *beside], className="first"), subtitle], className="head")
 
 
-def area(job: Job | None, error: InputError | None, way_out: Node = None) -> Node:
+def area(job: Job | None, error: InputError | None, way_out: Node = None) -> html.Div:
     """The subplot's place. Until there is a picture, it says why not."""
     state = None
     if error:
-        state = html.P([html.Span(error.message), way_out], className="refused")
+        state = html.P([html.Span(str(error.message)), way_out], className="refused")
     elif not (job and job.finished):
         state = html.P([html.Span(className="spinner"), html.Span(working(job.progress if job else None))])
     return html.Div(state, className="area")
 
 
-def note_mark(panel: Panel) -> Node:
+def note_mark(panel: Panel) -> html.Span | None:
     return html.Span(className="has-notes", title=paragraph(panel.notes)) if panel.notes else None
 
 
-def score_mark(panel: Panel, best: bool) -> Node:
+def score_mark(panel: Panel, best: bool) -> html.Span | None:
     if (quality := panel.standing.quality) is None:
         return None
     score = text("{share} kept", share=format_score(USUAL_SCORE, quality.scores[USUAL_SCORE]))
     return html.Span(
         text("Best: {score}", score=score) if best else score,
         className="score best" if best else "score",
-        title=SCORES[USUAL_SCORE][1],
+        title=str(SCORES[USUAL_SCORE][1]),
     )

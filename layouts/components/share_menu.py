@@ -5,9 +5,11 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from dash import html
+
 from eigenlens.core.messages import Message, listing, plural, text
-from eigenlens.layouts import html
-from eigenlens.layouts.components.controls import Node, attributes, button, menu, pane
+from eigenlens.layouts.components.controls import Node, attributes, button
+from eigenlens.layouts.components.frames import menu, pane
 from eigenlens.server.uploads.quota import Quota
 from eigenlens.server.uploads.store import SECONDS_TO_RESTORE, Upload
 from eigenlens.server.url_state import OPEN
@@ -33,7 +35,7 @@ def header_menu() -> Node:
     return menu("share", text("Share"), [pane("share-menu", **phrases), failure])
 
 
-def keeping(days: float) -> Node:
+def keeping(days: float) -> html.P:
     period = _period(days * 24)
     return html.P(
         text("Uploads are private, and kept for {period}.", period=period), className="help keeping"
@@ -46,7 +48,7 @@ def contents(
     own: Sequence[Upload],
     quota: Quota,
     invitation: Invitation | None,
-) -> Node:
+) -> list[Node]:
     """`private` are the visitor's files that the link needs and that are not shared yet."""
     return [
         _this_view(link, private, invitation is not None),
@@ -55,7 +57,7 @@ def contents(
     ]
 
 
-def _this_view(link: str, private: Sequence[Upload], others_can_join: bool) -> Node:
+def _this_view(link: str, private: Sequence[Upload], others_can_join: bool) -> html.Section:
     """It has one height in every state, so that the files below stay where they are."""
     if private:
         about = text("This copies the link. Anyone here who has it can then see and export the whole table.")
@@ -78,7 +80,6 @@ def _this_view(link: str, private: Sequence[Upload], others_can_join: bool) -> N
     return html.Section(
         [html.Div([copy, outcome], className="row"), html.P(about, className="help")],
         className="this-view",
-        key="view",
     )
 
 
@@ -88,12 +89,12 @@ def _cut(name: str, letters: int) -> str:
     return name if len(name) <= letters else f"{name[:half]}…{name[-half:]}"
 
 
-def _others(invitation: Invitation | None) -> Node:
+def _others(invitation: Invitation | None) -> html.Section:
     heading = html.H2(text("Invite others"))
     if invitation is None:
         how = text("To let a class or a lab join, start Eigenlens again with this after the command:")
         command = html.Code("--host 0.0.0.0")
-        return html.Section([heading, html.P(how, className="help"), command], key="others")
+        return html.Section([heading, html.P(how, className="help"), command])
     import segno
 
     # Black on white in both themes, since not every scanner reads the reverse.
@@ -111,10 +112,10 @@ def _others(invitation: Invitation | None) -> Node:
     )
     tools = [_deed(text("Show large"), "project"), _deed(text("Copy"), "invite", data_link=invitation.link)]
     beside = html.Div([*facts, html.Div(tools, className="row")])
-    return html.Section([heading, html.Div([picture, beside], className="invitation"), poster], key="others")
+    return html.Section([heading, html.Div([picture, beside], className="invitation"), poster])
 
 
-def _own_files(own: Sequence[Upload], quota: Quota) -> Node:
+def _own_files(own: Sequence[Upload], quota: Quota) -> html.Section:
     if quota.megabytes:
         used = _size(sum(each.size for each in own if each.expires and each.deleted is None))
         about = text("{used} of your {limit:,} MB in use.", used=used, limit=quota.megabytes)
@@ -123,26 +124,24 @@ def _own_files(own: Sequence[Upload], quota: Quota) -> Node:
     files = html.Ul(
         [_file(each) if each.deleted is None else _deleted(each, each.deleted) for each in reversed(own)]
     )
-    return html.Section([html.H2(text("Your files")), files, html.P(about, className="help")], key="files")
+    return html.Section([html.H2(text("Your files")), files, html.P(about, className="help")])
 
 
-def _file(upload: Upload) -> Node:
+def _file(upload: Upload) -> html.Li:
     facts = [_size(upload.size), text("shared") if upload.shared else text("private")]
     if upload.expires:
         facts.append(text("deleted in {period}", period=_period((upload.expires - time.time()) / 3600)))
     name = button(upload.name, OPEN, upload.id, className="name", title=upload.name)
     unshare = _deed(text("Stop sharing"), "unshare", upload, className="link") if upload.shared else None
     delete = _deed(text("Delete"), "delete", upload, aria_label=text("Delete {name}", name=upload.name))
-    return html.Li(
-        [name, delete, html.P([" · ".join(facts), unshare], className="help")], tabIndex=-1, key=upload.id
-    )
+    return html.Li([name, delete, html.P([" · ".join(facts), unshare], className="help")], tabIndex=-1)
 
 
-def _deleted(upload: Upload, when: float) -> Node:
+def _deleted(upload: Upload, when: float) -> html.Li:
     """It keeps its place, and has no button where Delete was: a second tap must meet nothing."""
     minutes = max(1, round((when + SECONDS_TO_RESTORE - time.time()) / 60))
-    choices = [
-        plural("{count} minute left", "{count} minutes left", minutes),
+    choices: list[Node] = [
+        str(plural("{count} minute left", "{count} minutes left", minutes)),
         _deed(
             text("Bring back"),
             "restore",
@@ -166,11 +165,10 @@ def _deleted(upload: Upload, when: float) -> Node:
         ],
         className="deleted",
         tabIndex=-1,
-        key=upload.id,
     )
 
 
-def _deed(label: str, deed: str, *uploads: Upload, className: str = "pill", **more: object) -> Node:
+def _deed(label: str, deed: str, *uploads: Upload, className: str = "pill", **more: object) -> html.Button:
     ids = " ".join(each.id for each in uploads)
     described = attributes(data_action="sharing", data_deed=deed, data_uploads=ids, **more)
     return html.Button(label, type="button", className=className, **described)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
+from dash import html
+
 from eigenlens.analysis.recipes import METHOD, SEED, applicable
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, plural, text
@@ -15,16 +17,9 @@ from eigenlens.core.result import Plan
 from eigenlens.core.table import Table
 from eigenlens.data.builtin import BUILTINS
 from eigenlens.data.options import LOG, NOISE, NORMALIZE, SCALE, SIZE
-from eigenlens.layouts import html
-from eigenlens.layouts.components.controls import (
-    Node,
-    attributes,
-    button,
-    menu,
-    parameter_control,
-    radio,
-    select,
-)
+from eigenlens.layouts.components.controls import Node, Option, button, radios, select
+from eigenlens.layouts.components.frames import menu
+from eigenlens.layouts.components.parameter_controls import parameter_control
 from eigenlens.reducers.methods import methods
 from eigenlens.server.url_state import AXES, DIMS, OF_THE_METHOD, OPEN, SHOW, VIEW, UrlState
 
@@ -42,22 +37,21 @@ class Tile:
     help: Message | str
 
 
-def views(state: UrlState) -> Node:
+def views(state: UrlState) -> list[Node]:
     return [
-        button(title, VIEW.name, name, aria_current="page" if name == state.display[VIEW.name] else None)
+        button(str(title), VIEW.name, name, aria_current="page" if name == state.display[VIEW.name] else None)
         for name, title in VIEW.options.items()
     ]
 
 
-def gallery(tiles: Mapping[str, Tile], chosen: str) -> Node:
+def gallery(tiles: Mapping[str, Tile], chosen: str) -> html.Div:
     """A few datasets are in sight, the chosen one among them. The rest wait in a menu, undrawn."""
     guests = [name for name in tiles if name not in BUILTINS][:MOST_GUESTS]
     if chosen in tiles and chosen not in (*ALWAYS_IN_SIGHT, *guests):
         guests = [*guests[: MOST_GUESTS - 1], chosen]
     in_sight = dict.fromkeys([*ALWAYS_IN_SIGHT, *(guests or ["circles"])])
     choices = [
-        radio(OPEN, name, name == chosen, _tile(name, tiles[name]), title=tiles[name].help)
-        for name in in_sight
+        Option(value=name, label=_tile(name, tiles[name]), title=str(tiles[name].help)) for name in in_sight
     ]
     others = [
         button(_tile(name, tile), OPEN, name, className="face", title=tile.help)
@@ -65,15 +59,13 @@ def gallery(tiles: Mapping[str, Tile], chosen: str) -> Node:
         if name not in in_sight
     ]
     title = plural("{count} more", "{count} more", len(others))
-    group = html.Div(
-        choices, className="in-sight", role="radiogroup", **attributes(aria_label=text("Dataset"))
-    )
-    return html.Div([group, menu("more-datasets", title, others)], className="gallery")
+    group = radios(OPEN, choices, chosen, text("Dataset"), "in-sight")
+    return html.Div([group, menu("more-datasets", str(title), others)], className="gallery")
 
 
-def _tile(name: str, tile: Tile) -> Node:
+def _tile(name: str, tile: Tile) -> list[Node]:
     picture = html.Span(className="thumbnail", style={"backgroundImage": f"url(api/thumbnail/{quote(name)})"})
-    return [picture, html.Span(tile.title, className="caption")]
+    return [picture, html.Span(str(tile.title), className="caption")]
 
 
 def size_line(table: Table, plan: Plan) -> str:
@@ -85,7 +77,7 @@ def size_line(table: Table, plan: Plan) -> str:
     return text("{used:,} of {rows} × {features}", used=used, rows=rows, features=features)
 
 
-def size(state: UrlState, table: Table | None, plan: Plan | None, varied: Collection[str]) -> Node:
+def size(state: UrlState, table: Table | None, plan: Plan | None, varied: Collection[str]) -> list[Node]:
     scale = plan.settings[SCALE.name] if plan else state.options.get(SCALE.name, "")
     options = SCALE.options if scale in SCALE.options else {scale: SCALE.label, **SCALE.options}
     line, about = (
@@ -102,7 +94,7 @@ def size(state: UrlState, table: Table | None, plan: Plan | None, varied: Collec
     ]
 
 
-def _steps_before_scaling(plan: Plan | None) -> Node:
+def _steps_before_scaling(plan: Plan | None) -> html.P | None:
     """They are set in the Data view. Unsaid here, they would be forgotten."""
     used: Mapping[str, Any] = plan.settings if plan else {}
     steps = [NORMALIZE.options[used[NORMALIZE.name]]] if used.get(NORMALIZE.name, "none") != "none" else []
@@ -129,10 +121,9 @@ def method_choices(state: UrlState) -> Node:
         # The raw columns look alike under every method, so the click would seem to do nothing.
         clears += [SHOW.name, DIMS.name]
     choices = [
-        radio(key, name, method is state.method, method.title, clears, title=method.help)
-        for name, method in methods().items()
+        Option(value=name, label=str(each.title), title=str(each.help)) for name, each in methods().items()
     ]
-    return html.Div(choices, className="methods", role="radiogroup", **attributes(aria_label=METHOD.label))
+    return radios(key, choices, state.method.name, METHOD.label, "methods", clears)
 
 
 def adjustable(state: UrlState) -> list[Parameter]:
@@ -146,24 +137,33 @@ def adjustable(state: UrlState) -> list[Parameter]:
     return [*own, *count, *([SEED] if method.seeded else [])]
 
 
-def parameters(state: UrlState, plan: Plan | None, varied: Collection[str], at_fault: str | None) -> Node:
+def parameters(
+    state: UrlState, plan: Plan | None, varied: Collection[str], at_fault: str | None
+) -> list[Node]:
     method, used, limits = state.method, plan.settings if plan else {}, plan.limits if plan else {}
-    formula = method.formula(plan.settings) if method.formula and plan and not varied else None
-    controls = [
+    return [
         parameter_control(
             parameter,
             state.options.get(parameter.name),
             used.get(parameter.name),
             limits.get(parameter.name),
             clears=dependants(method, parameter),
+            sets=state.pinned,
             at_fault=parameter.name == at_fault,
             prefix=state.prefix,
         )
         for parameter in adjustable(state)
         if parameter.name not in varied
     ]
-    about = [html.P(formula, className="formula") if formula else None, html.P(method.help, className="help")]
-    return [html.Div(controls), html.Div(about, className="about")]
+
+
+def about(state: UrlState, plan: Plan | None) -> list[Node]:
+    method = state.method
+    formula = method.formula(plan.settings) if method.formula and plan else None
+    return [
+        html.P(formula, className="formula") if formula else None,
+        html.P(str(method.help), className="help"),
+    ]
 
 
 def dependants(method: Method, parameter: Parameter) -> list[str]:

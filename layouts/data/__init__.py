@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from dash import html
+
 from eigenlens.analysis.overview import Glimpse
 from eigenlens.core.messages import Message, plural, text
 from eigenlens.core.parameters import Choice, Parameter, Switch
@@ -17,18 +19,19 @@ from eigenlens.data.options import (
     READING,
     TABLE_READING,
 )
-from eigenlens.layouts import explore, html
+from eigenlens.layouts import explore
 from eigenlens.layouts.components.controls import (
+    Children,
     Node,
     attributes,
+    box,
     button,
-    field,
-    labelled,
-    pane,
-    parameter_control,
     select,
-    upload_field,
+    switch,
+    upload_button,
 )
+from eigenlens.layouts.components.frames import labelled, pane
+from eigenlens.layouts.components.parameter_controls import parameter_control
 from eigenlens.server.url_state import AXES, OF_THE_TABLE, VIEW, UrlState
 
 ROLE_KEYS = ("features", "include", "exclude", "label")
@@ -53,7 +56,7 @@ OF_THE_ANNOTATIONS = (
 )
 
 
-def section() -> Node:
+def section() -> html.Section:
     table = html.Div(
         [pane("data-table"), pane("data-report", className="report", tabIndex=0)], className="table-and-notes"
     )
@@ -65,7 +68,7 @@ def section() -> Node:
     )
 
 
-def settings() -> Node:
+def settings() -> html.Section:
     """The left pane's part of this view."""
     return html.Section(
         [pane("data-annotations"), html.H2(text("Preparation, in this order")), pane("data-steps")],
@@ -73,7 +76,7 @@ def settings() -> Node:
     )
 
 
-def guesses(state: UrlState, used: Mapping[str, Any], sheets: Sequence[str]) -> Node:
+def guesses(state: UrlState, used: Mapping[str, Any], sheets: Sequence[str]) -> html.Div:
     """`used` has the value of each option that applies, or None where reading failed before guessing it."""
     offered = [each for each in TABLE_READING if each.name in (*used, *state.options, "transpose")]
     choices, switches = list[Node](), list[Node]()
@@ -107,26 +110,25 @@ def _guess(option: Parameter, given: str | None, used: Any, sheets: Sequence[str
     shared: dict[str, Any] = {"clears": [*OF_THE_READING, *others], "title": option.help}
     style = "inline" if given is None else "inline given"
     if isinstance(option, Switch):
-        box = field("checkbox", name, checked=value == "true", **shared)
-        return html.Label([box, html.Span(option.label)], className=style, key=name)
+        return html.Div(switch(name, value == "true", option.label, shown=True, **shared), className=style)
     if isinstance(option, Choice) or is_sheet:
         options = dict(option.options) if isinstance(option, Choice) else {sheet: sheet for sheet in sheets}
         unknown = {} if value in options else {value or "": value or text("auto")}
         return labelled(
             option.label, select(name, {**unknown, **options}, value or "", option.label, **shared), style
         )
-    typed = field("text", name, value=value or "", placeholder=text("auto"), inputMode="numeric", **shared)
+    typed = box(name, value or "", option.label, placeholder=text("auto"), inputmode="numeric", **shared)
     return labelled(option.label, typed, style)
 
 
-def annotations(state: UrlState, name: str | None, joined: Table | None, file: Glimpse) -> Node:
+def annotations(state: UrlState, name: str | None, joined: Table | None, file: Glimpse) -> Children:
     """`name` is the second file's, and `joined` the table with its columns, if they could be joined.
 
     `file` is the second file, or the table's own while there is none.
     """
     if not state.display["annotations"] and ANNOTATIONS_SHEET.name not in state.options:
-        face = html.Span([html.B(text("Add annotations")), text("joined by row name")], className="face")
-        chooser = html.Label([upload_field("annotations", OF_THE_ANNOTATIONS), face], className="chooser")
+        face: list[Node] = [html.B(text("Add annotations")), text("joined by row name")]
+        chooser = upload_button(face, "annotations", OF_THE_ANNOTATIONS)
         own = joined.reading.get("sheet") if joined else None
         if not (others := {sheet: sheet for sheet in file.sheets if sheet != own}):
             return chooser
@@ -168,7 +170,7 @@ def annotations(state: UrlState, name: str | None, joined: Table | None, file: G
     return [html.Div([about, remove], className="joined"), how if controls else None]
 
 
-def steps(state: UrlState, plan: Plan | None, roles: Mapping[str, Role], at_fault: str | None) -> Node:
+def steps(state: UrlState, plan: Plan | None, roles: Mapping[str, Role], at_fault: str | None) -> html.Div:
     """Rows are left out by selecting them in the plot, so that step shows only once there are some."""
     features = max(list(roles.values()).count("feature"), len(plan.features) if plan else 0)
     used = {**plan.settings, "top": len(plan.features)} if plan else {}
@@ -187,7 +189,7 @@ def steps(state: UrlState, plan: Plan | None, roles: Mapping[str, Role], at_faul
     return html.Div(controls, className="steps")
 
 
-def report(size: str | None, table: Table, notes: Sequence[Message]) -> Node:
+def report(size: str | None, table: Table, notes: Sequence[Message]) -> html.Div:
     rows, columns = table.frame.shape
     as_read = text(
         "{rows} × {columns}, not yet ready to project",
@@ -197,10 +199,10 @@ def report(size: str | None, table: Table, notes: Sequence[Message]) -> Node:
     return html.Div([html.P(size or as_read, className="summary"), *explore.report(None, notes)])
 
 
-def refused_upload(problem: Message, mendable: UrlState | None) -> Node:
+def refused_upload(problem: Message, mendable: UrlState | None) -> Children:
     if mendable is None:
-        return problem
+        return str(problem)
     way_in = html.A(
         text("Open it in the Data view"), href=mendable.href(**{VIEW.name: "data"}), className="pill"
     )
-    return [html.Span(problem), way_in]
+    return [html.Span(str(problem)), way_in]

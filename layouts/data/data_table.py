@@ -3,24 +3,24 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
+
+from dash import html
 
 from eigenlens.analysis.overview import Summary
 from eigenlens.core.messages import listing, message, plural, text
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Role, Table
-from eigenlens.layouts import html
 from eigenlens.layouts.components.controls import (
+    Children,
     Node,
-    attributes,
     button,
     command,
-    field,
-    grid_words,
     icon_button,
-    labelled,
+    search_box,
     select,
 )
+from eigenlens.layouts.components.frames import grid_words, labelled
 from eigenlens.layouts.data import ROLE_KEYS
 from eigenlens.server.url_state import AXES, UrlState
 
@@ -90,8 +90,7 @@ def grid(
         head["sorted"] = {None: "none", True: "ascending", False: "descending"}[rising]
         head["nextSort"] = {None: f"up:{head['name']}", True: f"down:{head['name']}", False: None}[rising]
         head["sortLabel"] = text("Sort by {name}", name=head["title"])
-    return html.component(
-        "eigenlens",
+    return _own_component(
         "DataTable",
         id="data-cells",
         heads=heads,
@@ -154,7 +153,7 @@ def _role_choice(name: str, kind: str, role: Role, too_empty: bool, has_values: 
     }
 
 
-def pager(columns: Columns) -> Node:
+def pager(columns: Columns) -> html.Div | None:
     if columns.pages == 1:
         return None
     first = (columns.page - 1) * COLUMNS_ON_A_PAGE + 1
@@ -174,17 +173,10 @@ def pager(columns: Columns) -> Node:
     return html.Div([before, html.Span(place), after], className="pager")
 
 
-def search(state: UrlState, columns: Columns, roles: Mapping[str, Role]) -> Node:
+def search(state: UrlState, columns: Columns, roles: Mapping[str, Role]) -> list[Node]:
     query = state.scoped("data").get("find", "")
-    box = field(
-        "text",
-        "data.find",
-        value=query,
-        clears=["data.page"],
-        placeholder=text("Find: name, MT-*, A1:O5"),
-        title=HOW_TO_FIND,
-        **attributes(aria_label=text("Find columns"), data_live=True),
-    )
+    hint = text("Find: name, MT-*, A1:O5")
+    box = search_box("data.find", query, text("Find columns"), hint, ["data.page"], title=HOW_TO_FIND)
     if not query:
         guess = button(
             text("As guessed"), "features", None, clears=[*ROLE_KEYS, "focus", *AXES], className="pill"
@@ -211,7 +203,7 @@ def search(state: UrlState, columns: Columns, roles: Mapping[str, Role]) -> Node
     return [box, html.Div(actions, className="tools"), html.P(count, className="help")]
 
 
-def picker(table: Table, columns: Columns, roles: Mapping[str, Role], plan: Plan | None) -> Node:
+def picker(table: Table, columns: Columns, roles: Mapping[str, Role], plan: Plan | None) -> Children:
     kinds, unused = kinds_of(table), _unused(roles, plan)
     tags = {
         "label": text("label"),
@@ -229,8 +221,7 @@ def picker(table: Table, columns: Columns, roles: Mapping[str, Role], plan: Plan
         return "label" if roles[name] == "label" else kinds[name]
 
     # A character for each column keeps 100,000 of them small.
-    checklist = html.component(
-        "eigenlens",
+    checklist = _own_component(
         "FeatureList",
         id="data-features",
         names=columns.found,
@@ -253,13 +244,17 @@ def picker(table: Table, columns: Columns, roles: Mapping[str, Role], plan: Plan
     ]
 
 
-def nothing_found() -> Node:
+def nothing_found() -> html.Div:
     again = button(text("Show all columns"), "data.find", None, className="pill")
     return html.Div([html.P(text("No column has such a name.")), again], className="unread empty")
 
 
-def first_lines(name: str, lines: Sequence[str]) -> Node:
+def first_lines(name: str, lines: Sequence[str]) -> html.Div:
     if not lines:
         return html.Div(html.P(text("“{name}” could not be read.", name=name)), className="unread empty")
     title = html.P(text("“{name}” could not be read. It starts like this:", name=name))
     return html.Div([title, html.Ol([html.Li(line) for line in lines])], className="unread", tabIndex=0)
+
+
+def _own_component(kind: str, **props: Any) -> Node:
+    return cast(Node, {"namespace": "eigenlens", "type": kind, "props": props})

@@ -3,31 +3,18 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from eigenlens.core.errors import InputError
+from dash import dcc, html
+
 from eigenlens.core.messages import Message, message, text
 from eigenlens.core.parameters import Choice
 from eigenlens.core.result import Progress
 from eigenlens.core.table import Table
-from eigenlens.data.options import OMIT
 from eigenlens.figures.colours import Colouring
 from eigenlens.figures.marks import SYMBOLS, Cloud
-from eigenlens.layouts import html
-from eigenlens.layouts.components.controls import (
-    Node,
-    action,
-    attributes,
-    button,
-    field,
-    labelled,
-    menu,
-    pane,
-    parameter_control,
-    plot,
-    segmented,
-    select,
-)
+from eigenlens.layouts.components.controls import Children, Node, action, attributes, box, segmented, select
+from eigenlens.layouts.components.frames import labelled, menu, pane, plot
+from eigenlens.layouts.components.parameter_controls import parameter_control
 from eigenlens.layouts.explore.scores import BY_ERROR, ERROR_TITLE
-from eigenlens.layouts.explore.selection import bring_back
 from eigenlens.server.url_state import (
     ARROWS,
     AXES,
@@ -43,6 +30,7 @@ from eigenlens.server.url_state import (
     SHAPE,
     SHOW,
     STRETCH,
+    VIEW,
     UrlState,
 )
 
@@ -61,7 +49,7 @@ class AxisChoice:
         return [int(number) - 1 for number in self.chosen]
 
 
-def section() -> Node:
+def section() -> html.Section:
     drags = [
         action("pan", text("Drag to pan")),
         action("lasso", text("Drag to select (or hold Shift)")),
@@ -95,14 +83,19 @@ def _player() -> Node:
         "player",
         [
             action("play", text("Play or pause the run")),
-            field("range", None, **attributes(aria_label=text("Step of the run"))),
+            html.Label(
+                [
+                    html.Span(text("Step of the run"), className="unseen"),
+                    dcc.Input(type="range", min=0, step=1),
+                ]
+            ),
             html.Span(className="step", **attributes(data_end=text("Final picture"))),
             action("slow", text("Slow"), "pill"),
         ],
     )
 
 
-def toolbar(shows: Sequence[str], show: str, tools: Sequence[Node]) -> Node:
+def toolbar(shows: Sequence[str], show: str, tools: Sequence[Node]) -> list[Node]:
     changes_axes = {option: AXES if "raw" in (option, show) else () for option in shows}
     return [segmented(SHOW, show, shows, changes_axes), html.Div(list(tools), className="tools")]
 
@@ -159,52 +152,35 @@ def _few_groups(table: Table, name: str) -> bool:
 def colour_choice(state: UrlState, table: Table, colouring: Colouring, *, by_error: bool = False) -> Node:
     """The columns that describe the rows come first, then the choices that are no column, then features."""
     more: dict[str, Node] = {BY_GROUPS: text("Named groups")} if state.scoped(GROUP) else {}
-    more |= {BY_ERROR: ERROR_TITLE} if by_error else {}
+    more |= {BY_ERROR: str(ERROR_TITLE)} if by_error else {}
     colour = state.display["color"] if state.display["color"] in more else colouring.column
     described = [name for name, role in table.roles.items() if role != "feature"]
     options = {"": text("None"), **{name: table.title(name) for name in described}, **more}
     options |= {name: table.title(name) for name in (*table.roles, colour) if name not in options}
-    return labelled(text("Colour"), select("color", options, colour, text("Colour"), clears=["focus"]))
-
-
-def find_box(state: UrlState) -> Node:
-    said = attributes(aria_label=FIND.label, title=FIND.help)
-    words = state.display[FIND.name] or ""
-    return field(
-        "text",
-        FIND.name,
-        value=words,
-        clears=[POINT.name],
-        placeholder=FIND.label,
-        className="search",
-        **said,
+    return labelled(
+        text("Colour"),
+        select("color", options, colour, text("Colour"), ["focus"], place=state.display[VIEW.name]),
     )
 
 
-def report(summary: Message | None, notes: Iterable[Message | str], advice: Node = None) -> Node:
-    items = [html.Li(note) for note in notes]
+def find_box(state: UrlState) -> Node:
+    words, label = state.display[FIND.name] or "", str(FIND.label)
+    return box(FIND.name, words, label, [POINT.name], placeholder=label, className="finder", title=FIND.help)
+
+
+def report(summary: Message | None, notes: Iterable[Message | str], advice: Children = None) -> list[Node]:
+    items = [html.Li(str(note)) for note in notes]
     return [
-        html.P(summary, className="summary") if summary else None,
+        html.P(str(summary), className="summary") if summary else None,
         html.Div(advice, className="advice") if advice else None,
         html.Ul(items, className="notes"),
     ]
 
 
-def working(progress: Progress | None) -> Node:
+def working(progress: Progress | None) -> Children:
     if progress is None:
         return text("Waiting for a free worker…")
     if not progress.total:
         return text("{stage}…", stage=progress.stage)
     bar = html.Progress(value=str(progress.done), max=progress.total, **attributes(aria_hidden=True))
     return [text("{stage}…", stage=progress.stage), bar]
-
-
-def refusal(error: InputError, state: UrlState) -> Node:
-    """The message, and one click that leads back to a picture."""
-    if error.setting in state.link:
-        way_out = button(text("Reset it"), error.setting, None, className="pill")
-    elif OMIT.name in state.link:
-        way_out = bring_back()
-    else:
-        way_out = html.A(text("Start again"), href="?", className="pill") if state.link else None
-    return [html.Span(error.message), way_out]

@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping
 
-from eigenlens.core.messages import plural, text
+from dash import html
+
+from eigenlens.core.messages import plural, text, translated
 from eigenlens.core.result import Statistic
 from eigenlens.figures.common import statistic_text
-from eigenlens.layouts import html
-from eigenlens.layouts.components.controls import Node, button, upload_field
+from eigenlens.layouts.components.controls import Children, Node, button, upload_button
 from eigenlens.layouts.data import OF_THE_ANNOTATIONS, OF_THE_READING, ROLE_KEYS
-from eigenlens.server.url_state import AXES, NAMES, UrlState
+from eigenlens.server.url_state import AXES, NAMES
 
 
-def on_factors(statistics: Mapping[str, Statistic], fitted: int) -> Node:
+def on_factors(statistics: Mapping[str, Statistic], fitted: int) -> Children:
     kmo, bartlett = statistics["kmo"], statistics["bartlett_p"]
     p = statistic_text(bartlett, bartlett.value)
     tests = text("KMO {kmo:.2f}, Bartlett’s p {p}", kmo=kmo.value, p=p if "<" in p else f"= {p}")
@@ -21,18 +22,18 @@ def on_factors(statistics: Mapping[str, Statistic], fitted: int) -> Node:
         verdict = text("The features barely suit factor analysis ({tests}).", tests=tests)
     else:
         verdict = text("The features suit factor analysis ({tests}).", tests=tests)
-    parts: list[Node] = [html.Span(verdict, title=kmo.help)]
+    parts: list[Node] = [html.Span(verdict, title=translated(kmo.help))]
     if suggested := statistics.get("suggested_factors"):
         count = suggested.value
         said = text("Parallel analysis suggests {count}.", count=count)
-        parts.append(html.Span(said, title=suggested.help))
+        parts.append(html.Span(said, title=translated(suggested.help)))
         if count not in (0, fitted):
             label = plural("Fit {count} factor", "Fit {count} factors", count)
-            parts.append(button(label, "components", str(count), clears=AXES, className="link"))
+            parts.append(button(str(label), "components", str(count), clears=AXES, className="link"))
     return parts
 
 
-def transpose() -> Node:
+def transpose() -> list[Node]:
     return [
         html.Span(text("Each point is a row. Are your samples the columns, as in genes × samples?")),
         button(
@@ -41,19 +42,18 @@ def transpose() -> Node:
     ]
 
 
-def normalise(state: UrlState) -> Node:
-    steps = state.href(normalize="cpm", log="true", scale="none")
+def normalise() -> list[Node]:
+    steps = {"log": "true", "scale": "none"}
     return [
         html.Span(text("These look like raw counts, so the picture may mostly show each row’s total.")),
-        html.A(text("Use log counts per million"), href=steps, className="link"),
+        button(text("Use log counts per million"), "normalize", "cpm", sets=steps, className="link"),
     ]
 
 
-def add_sample_sheet() -> Node:
-    face = html.Span(text("Add a sample sheet"), className="face link")
+def add_sample_sheet() -> list[Node]:
     return [
         html.Span(text("Do you have the samples’ groups in another file?")),
-        html.Label([upload_field("annotations", OF_THE_ANNOTATIONS), face]),
+        upload_button(text("Add a sample sheet"), "annotations", OF_THE_ANNOTATIONS, "link"),
     ]
 
 

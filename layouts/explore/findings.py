@@ -3,15 +3,16 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from dash import html
 
-from eigenlens.core.messages import Message, text
+from eigenlens.core.messages import Message, text, translated
 from eigenlens.core.result import Result, Spectrum, Statistic
 from eigenlens.core.table import Floats, Table
 from eigenlens.figures.charts import MOST_BARS, Accumulation, reaching
 from eigenlens.figures.common import by_strongest_component, statistic_text
 from eigenlens.figures.thumbnails import as_pixels, signed_image
-from eigenlens.layouts import html
-from eigenlens.layouts.components.controls import Node, attributes, button, heading, pane, plot
+from eigenlens.layouts.components.controls import Node, attributes, button
+from eigenlens.layouts.components.frames import heading, pane, plot
 from eigenlens.layouts.explore import scores
 from eigenlens.reducers.methods import methods
 from eigenlens.server.url_state import SHOW
@@ -20,7 +21,7 @@ MOST_LOADINGS = 6
 MOST_IMAGES = 10
 
 
-def section() -> Node:
+def section() -> html.Aside:
     return html.Aside(
         [
             pane("inspector"),
@@ -40,17 +41,17 @@ def section() -> Node:
     )
 
 
-def scree_heading(spectrum: Spectrum, references: Sequence[Statistic], joint: bool) -> Node:
+def scree_heading(spectrum: Spectrum, references: Sequence[Statistic], joint: bool) -> list[Node]:
     count, about = len(spectrum.values), str(spectrum.title)
     if count > MOST_BARS:
         about = text("{values}, first {shown}", values=about, shown=MOST_BARS)
-    keys = [html.P(each.label, className="line-key", title=each.help) for each in references]
+    keys = [html.P(str(each.label), className="line-key", title=translated(each.help)) for each in references]
     whose = text("Of the correlations, before any fit. One bar is lit for each factor.")
     helps = [html.P(whose, className="help")] if joint else []
     return [heading(text("Scree"), html.Span(about)), *helps, *keys]
 
 
-def cumulative_heading(added: Accumulation) -> Node:
+def cumulative_heading(added: Accumulation) -> list[Node]:
     marks = [
         text("{share:.0%}: {count:,}", share=share, count=count)
         if count
@@ -59,14 +60,14 @@ def cumulative_heading(added: Accumulation) -> Node:
     ]
     lead = text("Components for") if marks else text("Together")
     figures = map(html.B, marks or [f"{added.shares.sum():.1%}"])
-    return [heading(added.title), html.P([html.Span(lead), *figures], className="thresholds")]
+    return [heading(str(added.title)), html.P([html.Span(lead), *figures], className="thresholds")]
 
 
-def diagnostic_heading(title: Message, about: Message | None) -> Node:
-    return [heading(title), html.P(about, className="help")]
+def diagnostic_heading(title: Message, about: Message | None) -> list[Node]:
+    return [heading(str(title)), html.P(translated(about), className="help")]
 
 
-def loadings_section(table: Table, result: Result, shown: Sequence[int]) -> Node:
+def loadings_section(table: Table, result: Result, shown: Sequence[int]) -> html.Section | None:
     if (loadings := result.reduction.loadings) is None:
         return None
     more = button(text("See all"), SHOW.name, "tables", className="link")
@@ -78,12 +79,15 @@ def loadings_section(table: Table, result: Result, shown: Sequence[int]) -> Node
     return html.Section([heading(text("Loadings"), more), body])
 
 
-def statistics_section(statistics: Mapping[str, Statistic]) -> Node:
+def statistics_section(statistics: Mapping[str, Statistic]) -> html.Section | None:
     parts = [
         part
         for each in statistics.values()
         if not each.dimensions
-        for part in (html.Dt(each.label, title=each.help), html.Dd(statistic_text(each, each.value)))
+        for part in (
+            html.Dt(str(each.label), title=translated(each.help)),
+            html.Dd(statistic_text(each, each.value)),
+        )
     ]
     return html.Section([heading(text("Statistics")), html.Dl(parts, className="figures")]) if parts else None
 
@@ -96,7 +100,7 @@ def _heat(value: float, largest: float) -> dict[str, str]:
     }
 
 
-def _as_images(table: Table, result: Result, loadings: Floats, shown: Sequence[int]) -> Node:
+def _as_images(table: Table, result: Result, loadings: Floats, shown: Sequence[int]) -> html.Div:
     names = methods()[result.method].axis_names(loadings.shape[1])
     tiles = [
         html.Figure(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from dash import html
 
 from eigenlens.analysis.queries import Neighbours, Rebuilt
 from eigenlens.core.messages import Message, plural, text
@@ -11,8 +12,7 @@ from eigenlens.core.table import Floats, Integers, Table
 from eigenlens.figures.colours import cell_text
 from eigenlens.figures.common import figure_number
 from eigenlens.figures.thumbnails import as_pixels, ink_image
-from eigenlens.layouts import html
-from eigenlens.layouts.components.controls import Node, attributes, button, field, icon_button
+from eigenlens.layouts.components.controls import Node, button, icon_button, slider
 from eigenlens.reducers.numerics.neighbors import METRICS
 from eigenlens.server.url_state import FIND, POINT, REBUILD
 
@@ -32,7 +32,7 @@ def row_name(table: Table, row: int) -> str:
     )
 
 
-def hover_card(table: Table, row: int, first: Iterable[str]) -> Node:
+def hover_card(table: Table, row: int, first: Iterable[str]) -> list[Node]:
     """`first` names the columns that must be among those shown."""
     columns = _columns(table, first)
     return [
@@ -43,11 +43,11 @@ def hover_card(table: Table, row: int, first: Iterable[str]) -> Node:
     ]
 
 
-def panel(name: str, title: str, clears: Sequence[str], close: str, contents: Iterable[Node]) -> Node:
+def panel(name: str, title: str, clears: Sequence[str], close: str, contents: Iterable[Node]) -> html.Section:
     """A section of the inspector. Its cross drops the keys in `clears` from the link."""
     cross = icon_button("close", close, clears[0], None, clears[1:])
     head = html.Div([html.H2(title, title=title), cross], className="heading")
-    return html.Section([head, *contents], className=name, key=name)
+    return html.Section([head, *contents], className=name)
 
 
 def matches(table: Table, plan: Plan, words: str, rows: Integers) -> Node:
@@ -79,7 +79,7 @@ def opened(table: Table, plan: Plan, row: int, neighbours: Neighbours | None, re
     )
 
 
-def row_links(table: Table, plan: Plan, rows: Integers, distances: Floats | None = None) -> Node:
+def row_links(table: Table, plan: Plan, rows: Integers, distances: Floats | None = None) -> html.Div:
     """Buttons that open these rows."""
     links = []
     for place, row in enumerate(rows.tolist()):
@@ -94,44 +94,38 @@ def row_links(table: Table, plan: Plan, rows: Integers, distances: Floats | None
     return html.Div(links, className="row-tiles" if table.image_shape else "row-links")
 
 
-def rebuild(table: Table, plan: Plan, found: Rebuilt | Message | None, asked: int, most: int) -> Node:
+def rebuild(
+    table: Table, plan: Plan, found: Rebuilt | Message | None, asked: int, most: int, held: bool
+) -> html.Div:
     count = min(asked, most)
-    stops = sorted(
-        {*range(1, min(most, 64) + 1), *np.geomspace(1, most, 60).round().astype(int).tolist(), count}
-    )
-    slider = field(
-        "range",
-        REBUILD.name,
-        stops=list(map(str, stops)),
-        value=stops.index(count),
-        **attributes(aria_label=text("Components to rebuild from")),
-    )
+    stops = np.union1d(np.arange(1, min(most, 64) + 1), np.geomspace(1, most, 60).round().astype(int))
+    at = None if held else int(np.abs(stops - count).argmin())
+    control = slider(REBUILD.name, list(map(str, stops)), at, text("Components to rebuild from"))
     if isinstance(found, Rebuilt):
         sketch = _images(table, plan, found) if table.image_shape else _profile(table, plan, found)
         error, baseline = (f"{each:.3g}" for each in found.errors)
         said = text("RMS error {error} (average row: {baseline})", error=error, baseline=baseline)
     else:
-        sketch, said = html.P(found, className="help") if found else waiting(), ""
+        sketch, said = [html.P(str(found), className="help") if found else waiting()], ""
     title = plural("Rebuilt from {count:,} component", "Rebuilt from {count:,} components", count)
     keys = [html.Span(text("Original")), html.Span(text("Rebuilt"))]
     return html.Div(
         [
-            html.H3(title),
+            html.H3(str(title)),
             html.Div(sketch, className="sketch"),
             html.Div(keys, className="keys"),
-            html.Div([slider, html.Output(hidden=True)], className="slider"),
+            control,
             html.P(said, className="help error"),
         ],
         className="rebuild of-image" if table.image_shape else "rebuild",
-        key="rebuild",
     )
 
 
-def waiting() -> Node:
+def waiting() -> html.P:
     return html.P([html.Span(className="spinner"), text("Working…")], className="help waiting")
 
 
-def silhouette(heights: Floats, className: str, base: float = 0) -> Node:
+def silhouette(heights: Floats, className: str, base: float = 0) -> html.Span:
     """Bars side by side, cut out of a box, so that the style sheet colours them. The box is 1 high."""
     edges = np.linspace(0, 100, len(heights) + 1).repeat(2)
     levels = 100 * (1 - np.r_[base, heights.repeat(2), base])
@@ -142,7 +136,7 @@ def silhouette(heights: Floats, className: str, base: float = 0) -> Node:
 def _row_panel(table: Table, plan: Plan, row: int, contents: Iterable[Node]) -> Node:
     columns = _columns(table, [plan.label] if plan.label else [])
     first, rest = columns[:VALUES_IN_SIGHT], columns[VALUES_IN_SIGHT:]
-    summary = html.Summary(plural("{count:,} more column", "{count:,} more columns", len(rest)))
+    summary = html.Summary(str(plural("{count:,} more column", "{count:,} more columns", len(rest))))
     folded = [summary, _values(table, row, rest[:MOST_VALUES]), _more_columns(len(rest) - MOST_VALUES)]
     parts = [_values(table, row, first), html.Details(folded) if rest else None, *contents]
     return panel("point", row_name(table, row), [POINT.name, FIND.name], text("Close this row"), parts)
@@ -163,27 +157,27 @@ def _cell(table: Table, column: str, row: int) -> str:
     return table.title(column, cell_text(table.frame[column].iloc[row]))
 
 
-def _values(table: Table, row: int, columns: Sequence[str]) -> Node:
+def _values(table: Table, row: int, columns: Sequence[str]) -> html.Dl:
     cells = ((table.title(name), _cell(table, name, row)) for name in columns)
     return html.Dl([part for name, cell in cells for part in (html.Dt(name, title=name), html.Dd(cell))])
 
 
-def _more_columns(count: int) -> Node:
+def _more_columns(count: int) -> html.Small | None:
     return (
-        html.Small(plural("and {count:,} more column", "and {count:,} more columns", count))
+        html.Small(str(plural("and {count:,} more column", "and {count:,} more columns", count)))
         if count > 0
         else None
     )
 
 
-def _image(table: Table, row: int) -> Node:
+def _image(table: Table, row: int) -> html.Img | None:
     if not table.image_shape:
         return None
     pixels = table.frame.iloc[row][_features(table)].to_numpy(float).reshape(table.image_shape)
     return html.Img(src=ink_image(pixels, pixels), alt=row_name(table, row), className="pixels")
 
 
-def _images(table: Table, plan: Plan, found: Rebuilt) -> Node:
+def _images(table: Table, plan: Plan, found: Rebuilt) -> list[Node]:
     both = [as_pixels(table, plan.features, values) for values in found.in_units]
     return [
         html.Img(src=ink_image(pixels, both[0]), alt=name, className="pixels")
@@ -191,7 +185,7 @@ def _images(table: Table, plan: Plan, found: Rebuilt) -> Node:
     ]
 
 
-def _profile(table: Table, plan: Plan, found: Rebuilt) -> Node:
+def _profile(table: Table, plan: Plan, found: Rebuilt) -> list[Node]:
     """Each feature's departure from the average row. Of very many features, those that depart most."""
     kept = np.sort(np.argsort(-np.abs(found.prepared[0]))[:MOST_IN_PROFILE])
     row, rebuilt = 0.5 + 0.5 * found.prepared[:, kept] / (np.abs(found.prepared[:, kept]).max() or 1)

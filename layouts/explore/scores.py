@@ -3,11 +3,13 @@
 import math
 from collections.abc import Sequence
 
+from dash import html
+
 from eigenlens.analysis.quality import SCORES, Quality
-from eigenlens.core.messages import Message, listing, message, text
+from eigenlens.core.messages import Message, listing, message, text, translated
 from eigenlens.core.parameters import Switch
-from eigenlens.layouts import html
-from eigenlens.layouts.components.controls import Node, attributes, button, heading, pane, plot
+from eigenlens.layouts.components.controls import Node, attributes, button
+from eigenlens.layouts.components.frames import heading, pane, plot
 from eigenlens.server.url_state import VIEW, UrlState
 
 BY_ERROR = "@error"
@@ -20,7 +22,7 @@ SHEPARD = Switch(
 )
 
 
-def section() -> Node:
+def section() -> html.Section:
     return html.Section(
         [pane("quality"), plot("shepard", text("Shepard diagram")), pane("shepard-about", className="help")],
         className="quality",
@@ -33,14 +35,19 @@ def format_score(name: str, value: float) -> str:
     return f"{value:.1%}" if name == "neighbors_kept" else f"{value:z.3f}"
 
 
-def scores(state: UrlState, axes: Sequence[str], found: Quality | Message | None, with_shepard: bool) -> Node:
+def scores(
+    state: UrlState,
+    axes: Sequence[str],
+    found: Quality | Message | None,
+    with_shepard: bool,
+) -> list[Node]:
     """The same frame stands before the scores arrive, so that nothing moves when they do."""
     quality = found if isinstance(found, Quality) else None
     values = [
         part
         for name, (label, about) in SCORES.items()
         for part in (
-            html.Dt(label, title=about),
+            html.Dt(str(label), title=str(about)),
             html.Dd(format_score(name, quality.scores[name]) if quality else "–" if found else "…"),
         )
     ]
@@ -48,9 +55,11 @@ def scores(state: UrlState, axes: Sequence[str], found: Quality | Message | None
     actions = [
         _toggle(text("Shepard diagram"), SHEPARD.name, "true", with_shepard),
         _toggle(text("Colour by error"), "color", BY_ERROR, by_error),
-        html.A(
+        button(
             text("Is this structure real?"),
-            href=state.href(**{VIEW.name: "compare", "compare.show": "check"}),
+            VIEW.name,
+            "compare",
+            sets={"compare.show": "check"},
             className="pill",
         ),
     ]
@@ -58,9 +67,9 @@ def scores(state: UrlState, axes: Sequence[str], found: Quality | Message | None
     return [
         heading(text("Quality"), html.Span(about, title=about)),
         html.Dl(values, className="figures", **attributes(aria_busy=found is None)),
-        html.P(quality.summary if quality else found, className="meaning"),
+        html.P(translated(found.summary if isinstance(found, Quality) else found), className="meaning"),
         html.Div(actions, className="actions"),
-        *(html.P(note, className="help") for note in (quality.notes if quality else ())),
+        *(html.P(str(note), className="help") for note in (quality.notes if quality else ())),
     ]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from dash import html
 from dash_ag_grid import AgGrid
 
 from eigenlens.analysis.queries import Contrast
@@ -10,20 +11,12 @@ from eigenlens.core.messages import plural, text
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Integers, Table
 from eigenlens.data.limits import FEWEST_ROWS
-from eigenlens.data.options import OMIT
 from eigenlens.figures.colours import cell_text, colour_by, css
 from eigenlens.figures.thumbnails import as_pixels, signed_image
-from eigenlens.layouts import html
-from eigenlens.layouts.components.controls import (
-    Node,
-    attributes,
-    button,
-    command,
-    field,
-    grid_words,
-    heading,
-)
+from eigenlens.layouts.components.controls import Node, button, command, text_field
+from eigenlens.layouts.components.frames import grid_words, heading
 from eigenlens.layouts.components.legend import entry_face
+from eigenlens.layouts.components.refusal import bring_back
 from eigenlens.layouts.explore.point import panel, row_links, row_name, silhouette, waiting
 from eigenlens.server.url_state import BY_GROUPS, SELECTED, SHOW, UrlState
 
@@ -35,7 +28,9 @@ MOST_ROWS_LISTED, MOST_COLUMNS_LISTED = 500, 60
 def selected(state: UrlState, table: Table, plan: Plan, rows: Integers, contrast: Contrast | None) -> Node:
     """`rows` are those of the selection that the picture holds."""
     title = str(plural("{count:,} row selected", "{count:,} rows selected", len(rows)))
-    parts = [html.P(text("The selected rows are all left out of this picture."), className="help")]
+    parts: list[Node] = [
+        html.P(text("The selected rows are all left out of this picture."), className="help")
+    ]
     if len(rows):
         everything = button(text("See all"), SHOW.name, "rows", className="link")
         described = dict.fromkeys((state.display["color"], plan.label))
@@ -49,18 +44,14 @@ def selected(state: UrlState, table: Table, plan: Plan, rows: Integers, contrast
     return panel("selection", title, [SELECTED.name], text("Clear the selection"), parts)
 
 
-def left_out(count: int) -> Node:
+def left_out(count: int) -> html.Section | None:
     if not count:
         return None
     said = plural("{count:,} row is left out.", "{count:,} rows are left out.", count)
-    return html.Section([html.Span(said), bring_back()], className="left-out")
+    return html.Section([html.Span(str(said)), bring_back()], className="left-out")
 
 
-def bring_back() -> Node:
-    return button(text("Use all rows"), OMIT.name, None, className="pill")
-
-
-def groups(state: UrlState, named: Mapping[str, Integers]) -> Node:
+def groups(state: UrlState, named: Mapping[str, Integers]) -> html.Section | None:
     if not named:
         return None
     lines = []
@@ -69,14 +60,14 @@ def groups(state: UrlState, named: Mapping[str, Integers]) -> Node:
         face = [html.Span(name), html.Small(f"{len(rows):,}")]
         lines += [
             command(face, "select_group", name, "entry", title=pick, aria_label=pick),
-            command("", "remove_group", name, "icon close", title=drop, aria_label=drop),
+            command(None, "remove_group", name, "icon close", title=drop, aria_label=drop),
         ]
     colour = button(text("Colour by these"), "color", BY_GROUPS, clears=["focus"], className="link")
     head = heading(text("Named groups"), None if state.display["color"] == BY_GROUPS else colour)
     return html.Section([head, html.Div(lines, className="named")])
 
 
-def rows_table(table: Table, rows: Integers) -> Node:
+def rows_table(table: Table, rows: Integers) -> list[Node]:
     described_first = sorted(table.roles, key=lambda name: table.roles[name] == "feature")
     names, listed = described_first[:MOST_COLUMNS_LISTED], rows[:MOST_ROWS_LISTED]
     part, keys = table.frame.iloc[listed][names], [f"c{place}" for place in range(len(names))]
@@ -121,15 +112,15 @@ def rows_table(table: Table, rows: Integers) -> Node:
     return [html.P(about, className="help"), grid]
 
 
-def _actions(state: UrlState, count: int, total: int) -> Node:
-    box = field("text", None, placeholder=text("Group name"), **attributes(aria_label=text("Group name")))
-    save = html.Button(text("Save as group"), type="submit", className="pill")
+def _actions(state: UrlState, count: int, total: int) -> html.Div:
+    name = text_field("group-name", text("Group name"), text("Group name"))
+    save = html.Button(text("Save as group"), id="save-group", type="button", className="pill")
     return html.Div(
         [
             command(text("Project alone"), "project_alone") if FEWEST_ROWS <= count < total else None,
             command(text("Leave out"), "leave_out") if total - count >= FEWEST_ROWS else None,
             html.A(text("Download"), href=f"api/export/selection.csv{state.href()}", className="pill"),
-            html.Form([box, save], **attributes(data_submit="name_group")),
+            html.Div([name, save], className="naming"),
         ],
         className="doings",
     )
@@ -148,20 +139,20 @@ def _make_up(table: Table, label: str, rows: Integers) -> Node:
         )
     present = sorted(colouring.present, key=lambda group: -group.count)
     bar = [html.Span(style={"background": css(each.colour), "flex": each.count}) for each in present]
-    lines = [
+    lines: list[Node] = [
         html.Div(entry_face(each, f"{each.count:,} · {each.count / len(rows):.0%}"), className="entry")
         for each in present[:MOST_IN_MAKE_UP]
     ]
     if (others := len(present) - MOST_IN_MAKE_UP) > 0:
         lines.append(
-            html.P(plural("and {count} more group", "and {count} more groups", others), className="help")
+            html.P(str(plural("and {count} more group", "and {count} more groups", others)), className="help")
         )
     return html.Div(
         [html.H3(colouring.title), html.Div(bar, className="shares"), *lines], className="make-up"
     )
 
 
-def _contrast(table: Table, plan: Plan, contrast: Contrast | None) -> Node:
+def _contrast(table: Table, plan: Plan, contrast: Contrast | None) -> html.Div:
     about = text("Cohen’s d: the gap between the means, in standard deviations.")
     head = html.Div(
         [html.H3(text("What sets them apart")), html.Span(text("effect size"), title=about)],

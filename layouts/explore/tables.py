@@ -4,15 +4,16 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from dash import html
 from dash_ag_grid import AgGrid
 
-from eigenlens.core.messages import message, text
+from eigenlens.core.messages import message, text, translated
 from eigenlens.core.result import Result, Statistic
 from eigenlens.core.table import Floats
 from eigenlens.figures.common import by_strongest_component, statistic_text
 from eigenlens.figures.labels import text_width
-from eigenlens.layouts import html
-from eigenlens.layouts.components.controls import Node, attributes, field, grid_words, labelled, select
+from eigenlens.layouts.components.controls import Node, search_box, select
+from eigenlens.layouts.components.frames import grid_words, labelled
 from eigenlens.layouts.data.data_table import HOW_TO_FIND
 from eigenlens.reducers.methods import methods
 from eigenlens.server.url_state import FIND_FEATURE, HIDE, UrlState
@@ -41,10 +42,7 @@ def table_tools(state: UrlState, offered: Mapping[str, Statistic], chosen: str, 
     }
     titles = {name: each.label for name, each in offered.items()}
     query, label = state.values.get(FIND_FEATURE, ""), text("Find a feature")
-    said = attributes(aria_label=label, data_live=True)
-    search = field(
-        "text", FIND_FEATURE, value=query, placeholder=label, title=HOW_TO_FIND, className="search", **said
-    )
+    search = search_box(FIND_FEATURE, query, label, label, className="finder", title=HOW_TO_FIND)
     return [
         search if query or features > FEATURES_IN_SIGHT else None,
         labelled(text("Table"), select("table", titles, chosen, text("Table"), clears=[HIDE.name]))
@@ -61,11 +59,11 @@ def tables(
     chosen: Statistic,
     state: UrlState,
     found: Collection[str],
-) -> Node:
+) -> list[Node]:
     """The features go by their `titles`. Only those `found` are listed, the one with the very name first."""
     names = methods()[result.method].axis_names(min(result.reduction.components, MOST_COLUMNS))
     beside = [each for each in statistics.values() if each.dimensions == ("feature",)]
-    about: list[Node] = [chosen.help if found else text("No feature has such a name.")]
+    about: list[Node] = [translated(chosen.help if found else text("No feature has such a name."))]
     if result.reduction.components > len(names):
         about += [" ", text("Only the first {count} components are shown.", count=len(names))]
     small = [
@@ -106,7 +104,7 @@ def _heat_table(
     beside: Sequence[Statistic],
     hide: float,
     order: Sequence[int],
-) -> Node:
+) -> AgGrid:
     values = np.column_stack([main.value[:, : len(names)], *(each.value for each in beside)])
     largest = float(np.nanmax(np.abs(values[:, : len(names)]))) or 1.0
     columns: list[dict[str, Any]] = [
@@ -173,21 +171,23 @@ def _name_column(key: str, longest: str, room: int) -> dict[str, Any]:
 
 
 def _by_component(statistics: Sequence[Statistic], names: Sequence[str]) -> Node:
-    rows = [(each.label, each, each.value) for each in statistics]
+    rows = [(str(each.label), each, each.value) for each in statistics]
     return _small_table(text("Statistic"), names, rows) if rows else None
 
 
 def _between_components(statistic: Statistic, names: Sequence[str]) -> Node:
     rows = [(name, statistic, values) for name, values in zip(names, statistic.value, strict=False)]
-    return _small_table(statistic.label, names, rows)
+    return _small_table(str(statistic.label), names, rows)
 
 
-def _small_table(title: Node, names: Sequence[str], rows: Sequence[tuple[Node, Statistic, Any]]) -> Node:
+def _small_table(
+    title: Node, names: Sequence[str], rows: Sequence[tuple[Node, Statistic, Any]]
+) -> html.Table:
     head = html.Tr([html.Th(title, scope="col"), *(html.Th(name, scope="col") for name in names)])
     body = [
         html.Tr(
             [
-                html.Th(label, scope="row", title=statistic.help),
+                html.Th(label, scope="row", title=translated(statistic.help)),
                 *(html.Td(each) for each in _formatted(statistic, values)[: len(names)]),
             ]
         )

@@ -4,20 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from dash import html
+
 from eigenlens.core.messages import text
 from eigenlens.core.parameters import Choice, Number, Parameter
-from eigenlens.layouts import html
-from eigenlens.layouts.components.controls import (
-    Node,
-    attributes,
-    button,
-    field,
-    labelled,
-    pane,
-    select,
-    value_in_words,
-)
+from eigenlens.layouts.components.controls import Node, attributes, box, button, select
+from eigenlens.layouts.components.frames import labelled, pane
 from eigenlens.layouts.components.panels import Panel, area, footer, head, note_mark, score_mark, sheet
+from eigenlens.layouts.components.parameter_controls import value_in_words
 from eigenlens.server.url_state import GRID_AXES, OF_THE_METHOD, PRESET, UrlState, presets
 
 
@@ -29,15 +23,15 @@ class Sweep:
     values: tuple[str, ...]
 
 
-def section() -> Node:
+def section() -> html.Section:
     return html.Section([pane("grid-tools"), sheet("grid"), footer("grid")], className="view grid")
 
 
-def tools(state: UrlState, sweeps: Sequence[Sweep], offered: Sequence[Parameter], colour: Node) -> Node:
+def tools(state: UrlState, sweeps: Sequence[Sweep], offered: Sequence[Parameter], colour: Node) -> list[Node]:
     edited = any(key in state.link for pair in GRID_AXES for key in pair)
     chips = [
         html.A(
-            preset.title,
+            str(preset.title),
             href=state.href(**dict.fromkeys(OF_THE_METHOD) | {"method": method.name, PRESET.name: name}),
             className="face",
             **attributes(aria_current="true" if preset is state.preset and not edited else None),
@@ -53,7 +47,7 @@ def tools(state: UrlState, sweeps: Sequence[Sweep], offered: Sequence[Parameter]
     ]
 
 
-def _sweep_row(at: int, sweeps: Sequence[Sweep], offered: Sequence[Parameter]) -> Node:
+def _sweep_row(at: int, sweeps: Sequence[Sweep], offered: Sequence[Parameter]) -> html.Div:
     name_key, values_key = GRID_AXES[at]
     sweep = sweeps[at] if at < len(sweeps) else None
     taken = [other.parameter for other in sweeps if other is not sweep]
@@ -62,18 +56,20 @@ def _sweep_row(at: int, sweeps: Sequence[Sweep], offered: Sequence[Parameter]) -
     chosen, label = sweep.parameter.name if sweep else "none", text("and") if at else text("Vary")
     later = [key for pair in GRID_AXES[at + 1 :] for key in pair] if sweep is None else []
     described = text("Varied parameter {number}", number=at + 1)
-    parts = [labelled(label, select(name_key, options, chosen, described, clears=[values_key, *later]))]
+    parts: list[Node] = [
+        labelled(label, select(name_key, options, chosen, described, clears=[values_key, *later]))
+    ]
     if sweep:
         parts.append((_typed if isinstance(sweep.parameter, Number) else _ticked)(values_key, sweep))
     return html.Div(parts, className="sweep")
 
 
 def _typed(key: str, sweep: Sweep) -> Node:
-    about = attributes(aria_label=text("Values of {label}, separated by commas", label=sweep.parameter.label))
-    return labelled(text("over"), field("text", key, value=", ".join(sweep.values), **about), "inline values")
+    about = text("Values of {label}, separated by commas", label=sweep.parameter.label)
+    return labelled(text("over"), box(key, ", ".join(sweep.values), about), "inline values")
 
 
-def _ticked(key: str, sweep: Sweep) -> Node:
+def _ticked(key: str, sweep: Sweep) -> html.Div:
     """A button for each value, which adds it to the grid or takes it out. The last one stays."""
     every, toggles = every_value(sweep.parameter), []
     chosen = {value.casefold() for value in sweep.values}
@@ -90,7 +86,7 @@ def every_value(parameter: Parameter) -> tuple[str, ...]:
     return tuple(parameter.options) if isinstance(parameter, Choice) else ("false", "true")
 
 
-def card(title: str, href: str, panel: Panel, best: bool) -> Node:
+def card(title: str, href: str, panel: Panel, best: bool) -> html.A:
     method, plan = panel.state.method, panel.job.plan if panel.job else None
     formula = method.formula(plan.settings) if method.formula and plan else None
     below = html.Div(

@@ -4,18 +4,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from string import ascii_lowercase
+from typing import cast
 
-from eigenlens.core.messages import Message, plural, text
+from dash import html
+
+from eigenlens.core.messages import Message, plural, text, translated
 from eigenlens.figures.sheet import Panel
-from eigenlens.layouts import html
-from eigenlens.layouts.components.controls import Node, attributes, pane, plot
+from eigenlens.layouts.components.controls import Node, attributes
+from eigenlens.layouts.components.frames import fitted_plot, pane, plot
 from eigenlens.layouts.components.legend import legend
 from eigenlens.lessons.lesson import Exhibit, Lesson, Measure, Step
 
 
-def section() -> Node:
+def section() -> html.Section:
     space = [pane("lesson-space-head", className="head"), plot("lesson-space", text("The rows in 3D"))]
-    sheet = [plot("lesson", text("The lesson’s figure")), pane("lesson-cards")]
+    sheet = [*fitted_plot("lesson", text("The lesson’s figure")), pane("lesson-cards")]
     figure = html.Div(
         [html.Div(sheet, className="sheet"), html.Div(space, className="panel space")], className="board"
     )
@@ -24,7 +27,7 @@ def section() -> Node:
     return html.Section([pane("lesson-bar", className="toolbar"), *parts], className="view learn")
 
 
-def welcome() -> Node:
+def welcome() -> list[Node]:
     about = text(
         "Nine short lessons, with something to move on every screen. Each figure is computed as you watch, "
         "and many steps can be rerun on your own table."
@@ -32,7 +35,7 @@ def welcome() -> Node:
     return [html.H2(text("Learn to read a projection")), html.P(about)]
 
 
-def index(lessons: Sequence[tuple[Lesson, str]]) -> Node:
+def index(lessons: Sequence[tuple[Lesson, str]]) -> html.Div:
     """Each lesson comes with its link. The covers are drawn over the cards' areas."""
     cards = [
         html.A(
@@ -40,9 +43,9 @@ def index(lessons: Sequence[tuple[Lesson, str]]) -> Node:
                 html.Div(className="area"),
                 html.Div(
                     [
-                        html.H3(lesson.title),
-                        html.P(lesson.blurb),
-                        html.Small(plural("{count} step", "{count} steps", len(lesson.steps))),
+                        html.H3(str(lesson.title)),
+                        html.P(str(lesson.blurb)),
+                        html.Small(str(plural("{count} step", "{count} steps", len(lesson.steps)))),
                     ]
                 ),
             ],
@@ -54,24 +57,24 @@ def index(lessons: Sequence[tuple[Lesson, str]]) -> Node:
     return html.Div(cards, className="covers")
 
 
-def words(step: Step, own_data: bool, guess: int | None, answers: Sequence[str]) -> Node:
+def words(step: Step, own_data: bool, guess: int | None, answers: Sequence[str]) -> list[Node]:
     """`answers` are the links that choose each answer. A guess of 0 asks to see it without choosing."""
-    parts = [html.H2(step.heading), html.P(step.text)]
+    parts: list[Node] = [html.H2(str(step.heading)), html.P(str(step.text))]
     if step.answers:
         parts += _question(step, guess, answers)
     elif step.seen and own_data:
-        parts.append(html.P(step.seen))
+        parts.append(html.P(str(step.seen)))
     return [*parts, *(_maths(line) for line in step.maths.splitlines())]
 
 
 def _question(step: Step, guess: int | None, links: Sequence[str]) -> list[Node]:
-    choices = []
+    choices: list[Node] = []
     for number, (answer, href) in enumerate(zip(step.answers, links, strict=True), 1):
         if guess is None:
-            choices.append(html.A(answer, href=href, className="answer"))
+            choices.append(html.A(str(answer), href=href, className="answer"))
         elif number in (guess, step.right):
             choices.append(
-                html.Div(answer, className=f"answer {'right' if number == step.right else 'wrong'}")
+                html.Div(str(answer), className=f"answer {'right' if number == step.right else 'wrong'}")
             )
     if guess is None:
         return [
@@ -80,12 +83,15 @@ def _question(step: Step, guess: int | None, links: Sequence[str]) -> list[Node]
             )
         ]
     verdict = text("Right.") if guess == step.right else text("Not quite.") if guess else ""
-    return [html.Div(choices, className="answers"), html.P([html.B(verdict), " ", step.seen], role="status")]
+    return [
+        html.Div(choices, className="answers"),
+        html.P([html.B(verdict), " ", translated(step.seen)], role="status"),
+    ]
 
 
 def _maths(latex: str) -> Node:
     """assets/js/learn.js draws it."""
-    return html.component("eigenlens", "Maths", markup=_mathml(latex))
+    return cast(Node, {"namespace": "eigenlens", "type": "Maths", "props": {"markup": _mathml(latex)}})
 
 
 @cache
@@ -95,7 +101,7 @@ def _mathml(latex: str) -> str:
     return convert(latex, display="block")
 
 
-def cards(panels: Sequence[Panel], areas: str, veiled: bool) -> Node:
+def cards(panels: Sequence[Panel], areas: str, veiled: bool) -> html.Div:
     rows = (areas or ascii_lowercase[: len(panels)]).split()
     style = {"--areas": " ".join(f'"{" ".join(row)}"' for row in rows)}
     drawn = [
@@ -112,20 +118,20 @@ def cards(panels: Sequence[Panel], areas: str, veiled: bool) -> Node:
     return html.Div(drawn, className="cards", style=style)
 
 
-def head(title: Message | str, remark: Message | str | None) -> Node:
-    return html.Div([html.B(title), html.Span(remark) if remark else None], className="title")
+def head(title: Message | str, remark: Message | str | None) -> html.Div:
+    return html.Div([html.B(str(title)), html.Span(str(remark)) if remark else None], className="title")
 
 
-def report(shown: Exhibit, veiled: bool) -> Node:
+def report(shown: Exhibit, veiled: bool) -> list[Node]:
     measures: Mapping[str, Measure] = {} if veiled else shown.measures
-    numbers = [html.Div([html.Dt(each.label), html.Dd(_formatted(each))]) for each in measures.values()]
+    numbers = [html.Div([html.Dt(str(each.label)), html.Dd(_formatted(each))]) for each in measures.values()]
     key = None
     if shown.legend and shown.legend.title:
         plain_groups = tuple(replace(group, value=None) for group in shown.legend.groups)
         key = html.Div(legend(replace(shown.legend, groups=plain_groups), None), className="legend")
     return [
         html.Div([html.Dl(numbers, className="measures") if numbers else None, key], className="outcome"),
-        html.Ul([html.Li(note) for note in (() if veiled else shown.notes)], className="notes"),
+        html.Ul([html.Li(str(note)) for note in (() if veiled else shown.notes)], className="notes"),
     ]
 
 

@@ -5,25 +5,25 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
+from dash import html
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, text
 from eigenlens.core.parameters import Choice, Number, Parameter
-from eigenlens.layouts import html
 from eigenlens.layouts.components.controls import (
     Node,
     action,
     attributes,
     button,
     command,
-    field,
-    labelled,
-    menu,
-    radio,
+    segmented,
     select,
+    upload_button,
 )
+from eigenlens.layouts.components.frames import labelled, menu
+from eigenlens.layouts.components.parameter_controls import number_box, number_inputs
 from eigenlens.lessons.lesson import Lesson
+from eigenlens.server.url_state import OF_THE_TABLE
 
 TRY = "try"
 """The scope of the link's keys that hold a step's controls."""
@@ -41,8 +41,8 @@ class Turn:
 
 def controls(
     parameters: Sequence[Parameter], cells: Sequence[Sequence[Number]], given: Mapping[str, str]
-) -> Node:
-    boxes = [_box(cell, given) for row in cells for cell in row]
+) -> list[Node]:
+    boxes = [number_box(cell, f"{TRY}.{cell.name}", _typed(cell, given)) for row in cells for cell in row]
     grid = html.Div(boxes, className="cells", role="group", **attributes(aria_label=text("Matrix X")))
     drawn = [
         _slider(each, given) if isinstance(each, Number) else _choice(each, given) for each in parameters
@@ -56,28 +56,14 @@ def _value(parameter: Parameter, given: Mapping[str, str]) -> Any:
     return parameter.default
 
 
-def _box(parameter: Number, given: Mapping[str, str]) -> Node:
-    typed = given.get(parameter.name, parameter.format(parameter.default))
-    keyboard = "decimal" if parameter.minimum >= 0 else "text"
-    return field(
-        "text",
-        f"{TRY}.{parameter.name}",
-        value=typed,
-        inputMode=keyboard,
-        **attributes(aria_label=parameter.label),
-    )
+def _typed(parameter: Number, given: Mapping[str, str]) -> str:
+    return given.get(parameter.name, parameter.format(parameter.default))
 
 
-def _slider(parameter: Number, given: Mapping[str, str]) -> Node:
-    slider = field(
-        "range",
-        f"{TRY}.{parameter.name}",
-        stops=[parameter.format(stop) for stop in parameter.grid],
-        value=int(np.abs(np.array(parameter.grid) - _value(parameter, given)).argmin()),
-        **attributes(aria_label=text("{label} slider", label=parameter.label)),
-    )
-    inputs = html.Div([slider, _box(parameter, given)], className="inputs")
-    return html.Div([html.Span(parameter.label), inputs], className="knob", key=parameter.name)
+def _slider(parameter: Number, given: Mapping[str, str]) -> html.Div:
+    key, value = f"{TRY}.{parameter.name}", _value(parameter, given)
+    inputs = number_inputs(parameter, key, parameter.grid, value, _typed(parameter, given))
+    return html.Div([html.Span(str(parameter.label)), html.Div(inputs, className="inputs")], className="knob")
 
 
 def _choice(parameter: Parameter, given: Mapping[str, str]) -> Node:
@@ -86,14 +72,11 @@ def _choice(parameter: Parameter, given: Mapping[str, str]) -> Node:
     # Numbered options are the table's own features, whose names may be long.
     if len(parameter.options) > MOST_SEGMENTS or "1" in parameter.options:
         return labelled(parameter.label, select(key, parameter.options, value, parameter.label), "knob half")
-    faces = [radio(key, option, option == value, title) for option, title in parameter.options.items()]
-    group = html.Div(
-        faces, className="segmented", role="radiogroup", **attributes(aria_label=parameter.label)
-    )
-    return html.Div([html.Span(parameter.label), group], className="knob", key=parameter.name)
+    group = segmented(parameter, value, parameter.options, prefix=f"{TRY}.")
+    return html.Div([html.Span(str(parameter.label)), group], className="knob")
 
 
-def trail(lesson: Lesson, number: int, index: str, steps: Sequence[Turn | str]) -> Node:
+def trail(lesson: Lesson, number: int, index: str, steps: Sequence[Turn | str]) -> html.Div:
     """The way back to the index, and to each step."""
     stops = [
         _leading(
@@ -106,7 +89,7 @@ def trail(lesson: Lesson, number: int, index: str, steps: Sequence[Turn | str]) 
         )
         for at, (step, turn) in enumerate(zip(lesson.steps, steps, strict=True), 1)
     ]
-    crumbs = [html.A(text("Lessons"), href=index, className="link"), html.B(lesson.title)]
+    crumbs = [html.A(text("Lessons"), href=index, className="link"), html.B(str(lesson.title))]
     return html.Div(
         [*crumbs, html.Nav(stops, className="stops", **attributes(aria_label=text("Steps")))],
         className="trail",
@@ -115,10 +98,10 @@ def trail(lesson: Lesson, number: int, index: str, steps: Sequence[Turn | str]) 
 
 def data_menu(current: Message | str, choices: Sequence[tuple[Message | str, str]]) -> Node:
     """`choices` pairs a table's title with the link that reruns the step on it."""
-    links = [html.A(title, href=href) for title, href in choices]
+    links = [html.A(str(title), href=href) for title, href in choices]
     contents = [
         html.P(text("Rerun this step on another table."), className="help"),
-        action("open-table", text("Open a file of your own…"), "link"),
+        upload_button(text("Open a file of your own…"), "dataset", OF_THE_TABLE, "link"),
         html.Div(links, className="tables"),
     ]
     return menu("lesson-data", text("Data: {name}", name=current), contents)
@@ -137,7 +120,7 @@ def presenter_switch(presenting: bool) -> Node:
     return action("present", text("Stop presenting") if presenting else text("Present"), "pill")
 
 
-def turns(back: Turn | str | None, forward: Turn | str, label: str, place: str) -> Node:
+def turns(back: Turn | str | None, forward: Turn | str, label: str, place: str) -> list[Node]:
     return [
         _leading(text("Back"), back, "pill back") if back else html.Span(),
         html.Span(place, className="place"),
@@ -145,7 +128,7 @@ def turns(back: Turn | str | None, forward: Turn | str, label: str, place: str) 
     ]
 
 
-def _leading(label: Node, to: Turn | str, className: str, **more: object) -> Node:
+def _leading(label: Node, to: Turn | str, className: str, **more: Any) -> Node:
     if isinstance(to, str):
         return html.A(label, href=to, className=className, **attributes(**more))
     return button(label, to.key, to.value, clears=to.clears, className=className, **more)

@@ -80,7 +80,7 @@ def test_no_scaling_is_called_the_best(visitor):
 def test_panels_fill_in_as_they_finish(visitor):
     visitor.open("dataset=swiss_roll")
     visitor.page.evaluate(
-        "eigenlens.visit('?dataset=swiss_roll&view=grid&method=tsne&vary1=iterations&values1=10,100000')"
+        "eigenlens.url.open('?dataset=swiss_roll&view=grid&method=tsne&vary1=iterations&values1=10,100000')"
     )
     visitor.page.get_by_text("1 of 2 panels drawn").wait_for(state="attached")
     visitor.page.wait_for_function("document.querySelector('#grid .js-plotly-plot')?.data?.length === 1")

@@ -98,7 +98,7 @@ def test_a_newer_choice_cancels_the_older_job_which_is_never_drawn(visitor, serv
 
     visitor.open("dataset=digits")
     pca = visitor.points()
-    visitor.page.evaluate("link => eigenlens.visit(link)", f"?{ENDLESS}")
+    visitor.page.evaluate("link => eigenlens.url.open(link)", f"?{ENDLESS}")
     visitor.page.wait_for_selector("html[data-player=live]")
     assert visitor.open("dataset=digits") == "ready"
     for _ in range(20):
@@ -113,7 +113,7 @@ def test_a_newer_choice_cancels_the_older_job_which_is_never_drawn(visitor, serv
 
 def test_a_run_is_watched_live_and_can_be_paused(visitor):
     visitor.open("dataset=digits")
-    visitor.page.evaluate("eigenlens.visit('?dataset=digits&method=tsne&iterations=10000&perplexity=100')")
+    visitor.page.evaluate("eigenlens.url.open('?dataset=digits&method=tsne&iterations=10000&perplexity=100')")
     visitor.page.wait_for_function("/^Step/.test(document.querySelector('#player .step').textContent)")
     early = visitor.points()
     visitor.page.get_by_role("button", name="Play or pause the run").click()

@@ -176,7 +176,7 @@ def test_a_student_joins_under_a_prefix_and_the_page_outlives_a_restart(newcomer
             return sum(each.cpu_times().user for each in workers) - before > 0.02
 
         endless = "?dataset=digits&method=tsne&iterations=10000&perplexity=400&dims=3"
-        student.page.evaluate("link => eigenlens.visit(link)", endless)
+        student.page.evaluate("link => eigenlens.url.open(link)", endless)
         student.page.wait_for_selector("html[data-player=live]")
         assert busy()
         student.page.goto("about:blank")

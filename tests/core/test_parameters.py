@@ -4,7 +4,7 @@ from hypothesis import given, settings, strategies
 from eigenlens.analysis.recipes import GENERAL
 from eigenlens.core.messages import message
 from eigenlens.core.parameters import Names, Number
-from eigenlens.layouts.components.controls import slider_stops
+from eigenlens.layouts.components.parameter_controls import slider_stops
 from eigenlens.reducers.methods import methods
 from eigenlens.server.url_state import DISPLAY
 

@@ -147,7 +147,7 @@ def test_two_who_send_the_same_file_own_one_each_and_everyone_sees_what_was_offe
 def test_refused_files_stay_out_of_sight_and_do_not_pile_up(alone):
     tab = Tab(alone.url)
     refused = [tab.send("a,b\nx,y\nz,w\n", "words.csv")["id"] for _ in range(5)]
-    assert tab.show(f"dataset={refused[-1]}", on_trial=True)[0] == "error"
+    assert tab.show(f"dataset={refused[-1]}", trial=True)[0] == "error"
     assert "words.csv" not in tab.show("")[1] + tab.menu().text
     assert sum((alone.home / "uploads" / each).exists() for each in refused) == 3
 

@@ -143,15 +143,15 @@ def test_a_lesson_on_the_upload_offers_to_share_it(server):
 def test_a_picture_is_refused_where_no_table_is_shown(server, lesson):
     tab = Tab(server.url)
     link = f"{lesson}&dataset={tab.send(PICTURE, 'cat.png')['id']}"
-    status, page = tab.show(link, on_trial=True)
-    assert status == "error" and "is a picture" in page and not tab.ask(link, on_trial=True)["accepted"]
+    status, page = tab.show(link, trial=True)
+    assert status == "error" and "is a picture" in page and not tab.ask(link, trial=True)["accepted"]
     tab.ask(link)
     assert "cat.png" not in tab.menu().text
 
 
 def test_a_table_dropped_on_a_lesson_is_kept(server):
     tab = Tab(server.url)
-    assert tab.show(f"view=learn&lesson=svd&dataset={tab.send()['id']}", on_trial=True)[0] == "ready"
+    assert tab.show(f"view=learn&lesson=svd&dataset={tab.send()['id']}", trial=True)[0] == "ready"
     assert "mine.csv" in tab.menu().text
 
 

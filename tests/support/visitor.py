@@ -1,9 +1,12 @@
 """One person at the dashboard, with a browser profile of their own."""
 
+import json
+import re
 from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
 
+THROWN = re.compile(r"(Type|Reference|Syntax|Range)Error|Error: Minified React")
 SETTLED = "#status:is([data-status=ready], [data-status=error])"
 
 
@@ -13,6 +16,8 @@ class Visitor:
         self.page = browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **profile}).new_page()
         self.page.set_default_timeout(60_000)
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
+        # Dash catches what its components and callbacks throw, and only logs it.
+        self.page.on("console", lambda line: THROWN.match(line.text) and self.faults.append(line.text))
         self.page.on("response", lambda reply: reply.status >= 500 and self.faults.append(reply.url))
         self.page.on("request", self._note_other_hosts)
 
@@ -23,10 +28,14 @@ class Visitor:
     def open(self, query=""):
         """Follows a link within the loaded page where it can: loading Plotly takes a second."""
         if self.page.url.startswith(self.url):
-            self.page.evaluate("link => eigenlens.visit(link)", f"?{query}")
+            self.follow(query)
         else:
             self.page.goto(f"{self.url}/?{query}")
         return self.settle()
+
+    def follow(self, query):
+        """As if it were pasted into the address bar. It does not wait."""
+        self.page.evaluate("link => eigenlens.url.open(link, { typed: undefined })", f"?{query}")
 
     def settle(self):
         return self.page.wait_for_selector(SETTLED, state="attached").get_attribute("data-status")
@@ -36,7 +45,19 @@ class Visitor:
         return self.settle()
 
     def select(self, label, value):
-        self.page.get_by_role("combobox", name=label, exact=True).select_option(value)
+        """`value` is the option's, or else its words."""
+        menu = self.page.get_by_role("combobox", name=label, exact=True)
+        if menu.evaluate("menu => menu.tagName") == "SELECT":
+            menu.select_option(value)
+            return self.settle()
+        menu.click()
+        options = self.page.get_by_role("listbox").get_by_role("option")
+        by_value = options.filter(
+            has=self.page.locator(f"input[value={json.dumps(value, ensure_ascii=False)}]")
+        )
+        by_value.or_(options.filter(has=self.page.get_by_text(value, exact=True))).first.click()
+        if menu.is_visible() and menu.get_attribute("aria-expanded") == "true":  # it was chosen already
+            self.page.keyboard.press("Escape")
         return self.settle()
 
     def type(self, label, value):
@@ -50,7 +71,7 @@ class Visitor:
         return self.settle()
 
     def upload(self, path):
-        self.page.locator("input[data-upload=dataset]").first.set_input_files(path)
+        self.page.locator("#file-chooser").set_input_files(path)
         return self.settle()
 
     @property

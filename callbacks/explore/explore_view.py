@@ -1,0 +1,85 @@
+"""The Explore view's callbacks. The first draws the picture, and the second, chained to it, all around it."""
+
+from typing import NotRequired
+
+from dash import Dash, Input, Output, ctx, no_update
+from dash.exceptions import PreventUpdate
+
+from eigenlens.callbacks import reopening
+from eigenlens.callbacks.context import PageRequest, RequestContext, Update
+from eigenlens.callbacks.explore.plot import show_panes, show_picture
+from eigenlens.callbacks.http import request_context
+from eigenlens.callbacks.navigation import in_browser
+from eigenlens.callbacks.views import Outputs, attempt, changed_outputs, respond, view_outputs
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import message
+from eigenlens.server.workspace import Workspace
+
+PANES = (
+    *("toolbar", "find", "legend", "display", "tables", "report", "inspector", "kept"),
+    *("scree-head", "cumulative-head", "details", "statistics", "quality", "shepard-about"),
+)
+
+
+class Picture(PageRequest):
+    """The request, and what became of its picture."""
+
+    final: bool
+    problem: NotRequired[str]
+    setting: NotRequired[str | None]
+
+
+def register(app: Dash, workspace: Workspace) -> None:
+    @app.callback(
+        output={
+            # These size the graph, so they come with its figure.
+            **{
+                name: Output("app", name, allow_duplicate=True)
+                for name in ("data-view", "data-show", "data-legend")
+            },
+            "projection": Output("projection", "figure"),
+            "picture": Output("explore-picture", "data"),
+        },
+        inputs=[Input("explore-request", "data")],
+        prevent_initial_call=True,
+    )
+    def draw_picture(request: PageRequest | None) -> Outputs:
+        if request is None:
+            raise PreventUpdate
+        with request_context(workspace, request) as context:
+            skip = context.drawn or reopening.asked_for(context)
+            update = Update(status="ready") if skip else attempt(context, show_picture)
+            shown = update.status == "ready" or not request.get("trial")
+            outputs, digests = changed_outputs(update if shown else Update(), request)
+            outputs["picture"] = {**request, "held": digests, "final": update.status == "ready"} | (
+                {"problem": str(update.error), "setting": update.error.setting} if update.error else {}
+            )
+        return {name: outputs.get(name, no_update) for name in ctx.outputs_grouping}
+
+    @app.callback(
+        output=view_outputs(graphs=["scree", "cumulative", "shepard"], panes=PANES),
+        # The second makes Dash drop the panes of an older choice, if they are still on their way.
+        inputs=[Input("explore-picture", "data"), Input("explore-request", "data")],
+        prevent_initial_call=True,
+    )
+    def fill_panes(picture: Picture | None, request: PageRequest | None) -> Outputs:
+        if not (picture and request and picture.get("ticket") == request.get("ticket")):
+            raise PreventUpdate
+
+        def show(context: RequestContext, update: Update) -> None:
+            if not context.drawn:
+                context.stop_waiting()
+            show_panes(context, update)
+            if "problem" in picture:  # one that only drawing meets
+                raise InputError(message("{name}", name=picture["problem"]), picture.get("setting"))
+            if update.status == "ready" and not picture["final"]:
+                update.status = "running"
+
+        return respond(workspace, picture, show)
+
+    app.clientside_callback(
+        in_browser("nameGroup"),
+        Input("group-name", "n_submit", allow_optional=True),
+        Input("save-group", "n_clicks", allow_optional=True),
+        prevent_initial_call=True,
+    )

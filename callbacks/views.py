@@ -1,0 +1,138 @@
+"""What the callbacks of all views share: their common outputs, and the way from a request to those."""
+
+import logging
+from collections.abc import Callable, Iterable
+
+import xxhash
+from dash import Output, ctx, no_update
+from dash.exceptions import PreventUpdate
+
+from eigenlens.callbacks import recovery, reopening, share_menu
+from eigenlens.callbacks.context import PageRequest, RequestContext, Update
+from eigenlens.callbacks.http import request_context, to_json
+from eigenlens.callbacks.learn.lesson_steps import shows_table
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import current_language
+from eigenlens.figures.common import BLANK
+from eigenlens.figures.theme import themed, variables
+from eigenlens.layouts.components import sidebar
+from eigenlens.server.jobs.backend import FAULT
+from eigenlens.server.jobs.runner import Superseded
+from eigenlens.server.url_state import VIEW, query_of
+from eigenlens.server.workspace import Workspace
+
+Show = Callable[[RequestContext, Update], None]
+Outputs = dict[str, object]
+
+SIDEBAR = ("views", "datasets", "size", "methods", "parameters", "about")
+WITH_SLIDERS = ("size", "parameters", "data-steps", "lesson-controls")
+
+logger = logging.getLogger(__name__)
+
+
+def view_outputs(
+    *,
+    graphs: Iterable[str] = (),
+    fitted: Iterable[str] = (),
+    panes: Iterable[str] = (),
+    attributes: Iterable[str] = (),
+) -> dict[str, Output]:
+    """A view's own outputs, with the left pane and the reply from which the page takes its status."""
+    return {
+        **{
+            f"data-{name}": Output("app", f"data-{name}", allow_duplicate=True)
+            for name in ("view", *attributes)
+        },
+        **{id: Output(id, "figure") for id in graphs},
+        **{id: Output(f"{id}-figure", "data") for id in fitted},
+        **{id: Output(id, "children") for id in panes},
+        **{id: Output(id, "children", allow_duplicate=True) for id in SIDEBAR},
+        "reply": Output("reply", "data", allow_duplicate=True),
+    }
+
+
+def respond(workspace: Workspace, request: PageRequest | None, show: Show) -> Outputs:
+    """The values of the current callback's `view_outputs`, as `show` finds them."""
+    if request is None:
+        raise PreventUpdate
+    with request_context(workspace, request) as context:
+        if table := reopening.asked_for(context):
+            update = Update(redirect=query_of(reopening.reopened(context, table).state.link))
+        else:
+            update = _update(context, request, show)
+        accepted = update.accepted or not request.get("trial")
+        outputs, digests = (
+            changed_outputs(update, request) if accepted and update.redirect is None else ({}, {})
+        )
+        outputs["reply"] = {
+            "ticket": context.ticket,
+            "language": current_language(),
+            "status": update.status,
+            "message": update.message,
+            "accepted": accepted,
+            "again": update.status == "running" or (update.status == "ready" and context.more_to_come),
+            "frames": update.frames,
+            "redirect": update.redirect,
+            "notes": list(map(str, update.notes)),
+            "digests": digests,
+        }
+    return {name: outputs.get(name, no_update) for name in ctx.outputs_grouping}
+
+
+def attempt(context: RequestContext, show: Show) -> Update:
+    update = Update(attributes={"view": context.state.display[VIEW.name]})
+    try:
+        if context.state.problem:
+            raise context.state.problem
+        show(context, update)
+    except InputError as error:
+        update.error = error
+    except Superseded:
+        raise
+    except Exception:
+        logger.exception("A view could not be drawn")
+        update.error = InputError(FAULT)
+    if update.error:
+        update.status = "error"
+        update.attributes.pop("show", None)
+    return update
+
+
+def changed_outputs(update: Update, request: PageRequest) -> tuple[Outputs, dict[str, str]]:
+    """While the page asks again about one choice, it is sent only what differs. With the digests of all."""
+    colours = variables(request.get("theme"))
+    held, still = request.get("held") or {}, WITH_SLIDERS if request.get("dragging") else ()
+    values: Outputs = {
+        **{f"data-{name}": value for name, value in update.attributes.items()},
+        **{id: themed(figure, colours) if figure else BLANK for id, figure in update.figures.items()},
+        **{id: children for id, children in update.panes.items() if id not in still},
+    }
+    digests = {name: xxhash.xxh3_64_hexdigest(to_json(value).encode()) for name, value in values.items()}
+    return {name: values[name] for name in values if digests[name] != held.get(name)}, held | digests
+
+
+def _update(context: RequestContext, request: PageRequest, show: Show) -> Update:
+    update = attempt(context, show)
+    context.drop_other_work()
+    if update.accepted and shows_table(context):
+        share_menu.mark_shown(context)
+    if update.accepted and not update.error and not context.state.dragging:
+        reopening.remember(context)
+    if update.error:
+        recovery.recover(context, request, update)
+    _add_sidebar(context, update)
+    return update
+
+
+def _add_sidebar(context: RequestContext, update: Update) -> None:
+    state, at_fault = update.subject or context.state, update.error.setting if update.error else None
+    plan = update.plan if update.planned_method == state.method.name else None
+    gallery = sidebar.gallery(context.workspace.tiles(context.dataset), context.dataset)
+    update.panes |= {
+        "views": sidebar.views(context.state),
+        "datasets": [gallery, share_menu.how_long(context)],
+        "size": sidebar.size(state, update.table, update.plan, update.varied),
+        "methods": sidebar.method_choices(state),
+        "parameters": sidebar.parameters(state, plan, update.varied, at_fault),
+        "about": sidebar.about(state, None if update.varied else plan),
+    }

@@ -1,0 +1,55 @@
+"""What holds the controls and the figures: panes, menus, headings and graphs."""
+
+from typing import Any
+
+from dash import dcc, html
+
+from eigenlens.core.messages import text
+from eigenlens.figures.common import BLANK
+from eigenlens.layouts.components.controls import Children, Node, attributes
+
+GRAPH_CONFIG: dcc.Graph.Config = {
+    "displayModeBar": False,
+    "showSendToCloud": False,
+    "scrollZoom": True,
+    "doubleClick": "autosize",
+    "showTips": False,
+}
+
+
+def pane(id: str, children: Children = None, **props: Any) -> html.Div:
+    """A part of the page whose children a callback returns."""
+    return html.Div(children, id=id, disable_n_clicks=True, **props)
+
+
+def plot(id: str, description: str) -> html.Div:
+    graph = dcc.Graph(id=id, figure=BLANK, config=GRAPH_CONFIG, responsive=True)
+    return html.Div(graph, className=f"plot {id}-plot", role="img", **attributes(aria_label=description))
+
+
+def fitted_plot(id: str, description: str) -> list[html.Div | dcc.Store]:
+    """One whose subplots the browser fits to the cards that lie under it."""
+    return [plot(id, description), dcc.Store(id=f"{id}-figure")]
+
+
+def heading(title: Node, aside: Node = None) -> html.Div:
+    return html.Div([html.H2(title), aside], className="heading")
+
+
+def labelled(label: object, control: html.Div, className: str = "inline") -> html.Div:
+    return html.Div([html.Span(str(label), **attributes(aria_hidden=True)), control], className=className)
+
+
+def menu(name: str, title: Node, contents: Children) -> html.Details:
+    """A button that opens a small panel; a click elsewhere or Escape closes it."""
+    summary = html.Summary(title, className="pill")
+    return html.Details([summary, html.Div(contents, className="popover")], className=f"menu {name}")
+
+
+def grid_words() -> dict[str, str]:
+    """What AG Grid says by itself, as its `localeText`."""
+    return {
+        "ariaSortableColumn": text("Press Enter to sort"),
+        "loadingOoo": text("Working…"),
+        "noRowsToShow": text("The table is empty."),
+    }
