@@ -60,8 +60,7 @@ def plan_preparation(
     """What is left for a method, and the notes on the rest."""
     on_progress(Progress(message("Preparing the data")))
     data, _ = tables.prepare(*asked)
-    plan = Plan(rows=data.rows, features=data.features, label=data.label, settings=data.settings, limits={})
-    return plan, data.notes
+    return Plan.of(data, Settings(), {}), data.notes
 
 
 def summarise(

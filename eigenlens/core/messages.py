@@ -9,10 +9,10 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, Self
 
 SOURCE_LANGUAGE = "en"
 LOCALES = files("eigenlens.assets") / "locales"
@@ -36,8 +36,8 @@ class Message:
             return catalogue.gettext(self.template).format(**arguments)
         return catalogue.ngettext(self.template, self.plural_template, arguments["count"]).format(**arguments)
 
-    def given(self, **arguments: Any) -> Message:
-        return Message(self.template, (*self.arguments, *arguments.items()), self.plural_template)
+    def given(self, **arguments: object) -> Self:
+        return replace(self, arguments=(*self.arguments, *arguments.items()))
 
 
 @dataclass(frozen=True)

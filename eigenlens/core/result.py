@@ -8,7 +8,7 @@ from typing import Any, Literal, cast
 
 from eigenlens.core.messages import Message
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Floats, Integers, Steps
+from eigenlens.core.table import Floats, Integers, Prepared, Steps
 
 Dimension = Literal["row", "feature", "component", "spectrum"]
 Metric = Literal["euclidean", "cosine", "manhattan"]
@@ -86,11 +86,24 @@ class Plan:
 
     rows: Integers
     features: tuple[str, ...]
+    columns: tuple[str, ...]
+    """The table's column behind each feature."""
     label: str | None
     settings: Settings
     """The preparation and the method's parameters, with their defaults filled in."""
     limits: Mapping[str, float]
     """The largest value that the data allow, by parameter."""
+
+    @classmethod
+    def of(cls, data: Prepared, settings: Settings, limits: Mapping[str, float]) -> Plan:
+        return cls(
+            rows=data.rows,
+            features=data.features,
+            columns=data.columns,
+            label=data.label,
+            settings=Settings({**data.settings, **settings}),
+            limits=limits,
+        )
 
     @property
     def metric(self) -> Metric:

@@ -73,6 +73,8 @@ class Prepared:
     rows: Integers
     """The position of each row in the table."""
     features: tuple[str, ...]
+    columns: tuple[str, ...] = ()
+    """The table's column behind each feature, where there is a table."""
     label: str | None = None
     groups: Integers | None = None
     """Each row's index into `group_names`, or -1 for a gap. None unless the label is a grouping."""

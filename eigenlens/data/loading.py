@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
+from eigenlens.core.notes import noted
 from eigenlens.core.recipe import Reading, Source
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Table
@@ -47,7 +48,7 @@ def load_table(reading: Reading) -> Table:
             each.name: extra.used[name] for name, each in ANNOTATIONS_READING.items() if name in extra.used
         }
         frame, joined, more = join_annotations(shaped, extra, reading.annotations.name)
-        notes = notes + more
+        notes = [*notes, *(noted(note, "annotations") for note in more)]
     # No option applies to a bare array, and no guess either.
     is_array = builtin is not None or not shaped.used
     pa.default_memory_pool().release_unused()

@@ -8,6 +8,7 @@ from dash import html
 
 from eigenlens.analysis.overview import Glimpse
 from eigenlens.core.messages import Message, plural, text
+from eigenlens.core.notes import is_about
 from eigenlens.core.parameters import Choice, Parameter, Switch
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Role, Table
@@ -137,7 +138,7 @@ def annotations(state: UrlState, name: str | None, joined: Table | None, file: G
         return [chooser, html.Div(sheets, className="other-sheets")]
     if joined is None:
         outcome = text("Not joined")
-    elif count := sum(("name", name) in note.arguments for note in joined.notes):
+    elif count := sum(is_about(note, "annotations") for note in joined.notes):
         outcome = str(
             plural(
                 "Joined, with {count} note below the table",

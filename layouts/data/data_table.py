@@ -1,6 +1,5 @@
 """The Data view's table and its list of features. assets/js/data.js draws only the rows in sight."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
@@ -57,10 +56,7 @@ def _unused(roles: Mapping[str, Role], plan: Plan | None) -> set[str]:
     """The features that preparation leaves out."""
     if plan is None:
         return set()
-    # A one-hot feature is called "column = value", and either part may itself hold " = ".
-    one_hot = (name for name in plan.features if " = " in name)
-    encoded = (name[: sign.start()] for name in one_hot for sign in re.finditer("(?= = )", name))
-    used = {*plan.features, *encoded}
+    used = set(plan.columns)
     return {name for name, role in roles.items() if role == "feature" and name not in used}
 
 

@@ -142,6 +142,7 @@ def _transformed(
         values=values if values.flags.forc else np.asfortranarray(values),
         rows=rows,
         features=tuple(features),
+        columns=tuple(encoding.sources() if kept is None else np.array(encoding.sources(), object)[kept]),
         label=label,
         settings=Settings(
             missing=settings["missing"], normalize=normalize, log=log, top=top, scale=settings["scale"]
