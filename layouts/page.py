@@ -16,7 +16,7 @@ OWN_NAMES = {"en": "English", "zh": "中文"}
 STORES = (
     *(f"{view}-request" for view in VIEW.options),
     *("reply", "poll", "command", "command-result", "heartbeat", "forgotten", "resized"),
-    *("explore-picture", "pointer", "panel-pointer", "panel-point"),
+    *("explore-picture", "explore-drawn", "pointer", "panel-pointer", "panel-point"),
 )
 HEARTBEAT_MILLISECONDS = 8000
 

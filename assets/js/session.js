@@ -12,6 +12,7 @@
   let ticket = 0; // rises with each choice of the user's
   let choice = {}; // what the server is told of the newest: see PageRequest
   let answered = null; // its last reply
+  let stores = []; // one for each view's requests
   let asked = null; // the store that took the last request
   let notes = [];
   let deferred = null;
@@ -109,16 +110,26 @@
     else eigenlens.url.change(changes);
   };
 
-  // Only the open view is asked. One that was just left gets null, so that Dash drops its late reply.
-  eigenlens.callbacks.ask = () => {
-    const { typed, trial, dragging } = choice;
-    const request = { ...session.request(), typed, trial, dragging, drawn: answered?.status === "ready", held: answered?.digests };
-    request.previous = choice.previous;
-    const stores = dash_clientside.callback_context.outputs_list.map(({ id }) => id);
-    const wanted = `${new URLSearchParams(request.search).get("view")?.toLowerCase()}-request`;
-    const left = asked;
+  // By store. Only the open view is asked; one that was just left gets null, so that Dash drops its late reply.
+  function requests() {
+    const { typed, previous, trial, dragging } = choice;
+    const request = { ...session.request(), typed, previous, trial, dragging, drawn: answered?.status === "ready", held: answered?.digests };
+    const [left, wanted] = [asked, `${new URLSearchParams(request.search).get("view")?.toLowerCase()}-request`];
     asked = stores.includes(wanted) ? wanted : stores[0];
-    return stores.map((id) => (id === asked ? request : id === left ? null : dash_clientside.no_update));
+    return { ...(left && { [left]: null }), [asked]: request };
+  }
+
+  eigenlens.callbacks.ask = () => {
+    const { outputs_list, triggered } = dash_clientside.callback_context;
+    stores = outputs_list.map(({ id }) => id);
+    const data = choice.sent && triggered.every(({ prop_id }) => prop_id === "url.search") ? {} : requests();
+    return stores.map((id) => (id in data ? data[id] : dash_clientside.no_update));
+  };
+
+  // A choice does not wait for the URL to come round to `ask`, which would delay each picture by a sixth.
+  session.send = () => {
+    for (const [id, data] of Object.entries(requests())) setProps(id, { data });
+    choice.sent = true;
   };
 
   eigenlens.callbacks.conclude = async (reply) => {
@@ -158,8 +169,18 @@
   eigenlens.callbacks.recover = () => void (atRest() && askAgain());
   document.addEventListener("visibilitychange", () => atRest() && setProps("clock", { n_intervals: 0 }));
 
+  // The picture is what the user waits for, so it is painted before the panes are asked for.
+  let panesAsked = null;
+  async function askForPanes(data) {
+    await painted();
+    if (data.ticket === ticket) setProps("explore-drawn", { data: (panesAsked = data) });
+  }
+  addEventListener("choice", () => panesAsked && setProps("explore-drawn", { data: (panesAsked = null) }));
+
   // Dash's renderer calls this after each callback. Left alone, it would tell only the console of a failure.
-  session.onResolved = async ({ clientside_function, output }, { error }) => {
+  session.onResolved = async ({ clientside_function, output }, { error, data }) => {
+    if (data?.reply) panesAsked = null;
+    if (data?.["explore-picture"]) askForPanes(data["explore-picture"].data);
     if (clientside_function || !error) return;
     const mine = ticket;
     const { problem } = (await error.clone?.().json().catch(() => null)) ?? {};

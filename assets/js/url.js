@@ -1,5 +1,6 @@
 // Writes the page's dcc.Location, which holds all of its state.
 {
+  const REQUEST_MS = 4; // until Dash has sent the request, which writing the URL would hold up
   const url = (eigenlens.url = {});
 
   // The server has traded these for cookies, and they must not travel on with a copied link.
@@ -24,19 +25,23 @@
     return String(query) && `?${query}`.replaceAll("%2C", ",");
   };
 
-  url.write = (search, { replace = false } = {}) => {
+  function write(search, replace) {
     const language = new URLSearchParams(url.search).get("lang");
     const kept = language === document.documentElement.lang && !new URLSearchParams(search).has("lang");
     url.search = url.with(kept ? { lang: language } : {}, search);
-    // dcc.Location can only add to the history, and adds nothing if the address is already right.
-    if (replace) history.replaceState(null, "", url.search || "./");
-    dash_clientside.set_props("url", { search: url.search });
-  };
+    const next = url.search;
+    eigenlens.session.send();
+    setTimeout(() => {
+      // dcc.Location can only add to the history, and adds nothing if the address is already right.
+      if (replace) history.replaceState(null, "", next || "./");
+      dash_clientside.set_props("url", { search: next });
+    }, REQUEST_MS);
+  }
 
   // What the user did. The server refuses the values that were `typed`, and lets others give way.
   url.open = (search, { replace, ...cause } = {}) => {
     eigenlens.session.begin({ typed: [], previous: url.search, ...cause });
-    url.write(search, { replace });
+    write(search, replace);
   };
   url.change = (changes, how) => url.open(url.with(changes), how);
 

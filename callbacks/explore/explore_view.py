@@ -58,12 +58,12 @@ def register(app: Dash, workspace: Workspace) -> None:
 
     @app.callback(
         output=view_outputs(graphs=["scree", "cumulative", "shepard"], panes=PANES),
-        # The second makes Dash drop the panes of an older choice, if they are still on their way.
-        inputs=[Input("explore-picture", "data"), Input("explore-request", "data")],
+        # session.js passes the picture on once it is painted, or None to drop the panes of an older choice.
+        inputs=[Input("explore-drawn", "data")],
         prevent_initial_call=True,
     )
-    def fill_panes(picture: Picture | None, request: PageRequest | None) -> Outputs:
-        if not (picture and request and picture.get("ticket") == request.get("ticket")):
+    def fill_panes(picture: Picture | None) -> Outputs:
+        if picture is None:
             raise PreventUpdate
 
         def show(context: RequestContext, update: Update) -> None:

@@ -66,7 +66,7 @@ class Tab:
         outputs = _outputs(self.call({f"{view}-request": request}))
         if "explore-picture" in outputs:
             picture = outputs.pop("explore-picture")["data"]
-            outputs |= _outputs(self.call({"explore-picture": picture, "explore-request": request}))
+            outputs |= _outputs(self.call({"explore-drawn": picture}))
         reply = outputs.pop("reply")["data"]
         if (redirect := reply["redirect"]) is None:
             return reply | {"outputs": outputs}
