@@ -18,9 +18,13 @@
 
   // The size of the projection's pane, and the part of its plane that the user zoomed to.
   let size = null; // it is remembered while the pane is hidden
-  plots.window = () => {
+  function measure() {
     const pane = paneOf("projection");
     if (pane?.clientWidth) size = { width: pane.clientWidth, height: pane.clientHeight };
+  }
+
+  plots.window = () => {
+    if (!size) measure();
     if (!size) return null;
     const { xaxis, yaxis, uirevision } = graphOf("projection")?._fullLayout ?? {};
     const zoom = xaxis && isZoomed("projection") && { x: xaxis.range, y: yaxis.range, revision: uirevision };
@@ -164,6 +168,7 @@
       if (plots.meta(id).follows && atEnd()) eigenlens.session.refresh({ delay: GESTURE_PAUSE_MS });
     });
     if (paneOf(id).parentElement.matches(".sheet")) sheets.observe(paneOf(id));
+    if (id === "projection") new ResizeObserver(measure).observe(paneOf(id));
     attached.add(id);
     dispatchEvent(new CustomEvent("plotcreated", { detail: { id, graph } }));
   }

@@ -119,17 +119,19 @@
     return { ...(left && { [left]: null }), [asked]: request };
   }
 
-  eigenlens.callbacks.ask = () => {
+  eigenlens.callbacks.ask = (search) => {
     const { outputs_list, triggered } = dash_clientside.callback_context;
     stores = outputs_list.map(({ id }) => id);
-    const data = choice.sent && triggered.every(({ prop_id }) => prop_id === "url.search") ? {} : requests();
+    const polled = !asked || triggered.some(({ prop_id }) => prop_id === "poll.data");
+    const news = eigenlens.url.adopt(search);
+    if (news) session.begin();
+    const data = polled || news ? requests() : {};
     return stores.map((id) => (id in data ? data[id] : dash_clientside.no_update));
   };
 
   // A choice does not wait for the URL to come round to `ask`, which would delay each picture by a sixth.
   session.send = () => {
     for (const [id, data] of Object.entries(requests())) setProps(id, { data });
-    choice.sent = true;
   };
 
   eigenlens.callbacks.conclude = async (reply) => {
@@ -150,6 +152,7 @@
 
     if (reply.status !== "error") eigenlens.player.update(reply.frames, reply.status === "running");
     await painted();
+    eigenlens.url.flush();
     if (current()) await eigenlens.plots.settle();
     if (!current()) return;
     if (notes.length && !answered) setProps("notice", { children: notes.join(" ") });
@@ -173,6 +176,7 @@
   let panesAsked = null;
   async function askForPanes(data) {
     await painted();
+    eigenlens.url.flush();
     if (data.ticket === ticket) setProps("explore-drawn", { data: (panesAsked = data) });
   }
   addEventListener("choice", () => panesAsked && setProps("explore-drawn", { data: (panesAsked = null) }));

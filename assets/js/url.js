@@ -1,7 +1,9 @@
 // Writes the page's dcc.Location, which holds all of its state.
 {
-  const REQUEST_MS = 4; // until Dash has sent the request, which writing the URL would hold up
+  const LONGEST_DELAY_MS = 120;
   const url = (eigenlens.url = {});
+  let unwritten = null;
+  let timer;
 
   // The server has traded these for cookies, and they must not travel on with a copied link.
   const arrival = new URL(location);
@@ -12,7 +14,11 @@
 
   // Ahead of the address bar, which Dash writes a moment later.
   url.search = location.search;
-  addEventListener("popstate", () => (url.search = location.search));
+  let written = url.search;
+  addEventListener("popstate", () => ([url.search, written, unwritten] = [location.search, location.search, null]));
+
+  // Says whether dcc.Location was changed from elsewhere, as by a callback.
+  url.adopt = (search = written) => search !== written && search === location.search && ((url.search = written = search), true);
 
   // A change to null drops its key, in which a final `*` stands for any ending.
   url.with = (changes, search = url.search) => {
@@ -26,17 +32,25 @@
   };
 
   function write(search, replace) {
+    url.flush();
     const language = new URLSearchParams(url.search).get("lang");
     const kept = language === document.documentElement.lang && !new URLSearchParams(search).has("lang");
     url.search = url.with(kept ? { lang: language } : {}, search);
-    const next = url.search;
+    unwritten = { search: url.search, replace };
     eigenlens.session.send();
-    setTimeout(() => {
-      // dcc.Location can only add to the history, and adds nothing if the address is already right.
-      if (replace) history.replaceState(null, "", next || "./");
-      dash_clientside.set_props("url", { search: next });
-    }, REQUEST_MS);
+    timer = setTimeout(url.flush, LONGEST_DELAY_MS);
   }
+
+  // Writing the URL would hold up the picture, so it waits for that, unless it is slow to come.
+  url.flush = () => {
+    clearTimeout(timer);
+    if (!unwritten) return;
+    const { search, replace } = unwritten;
+    unwritten = null;
+    // dcc.Location can only add to the history, and adds nothing if the address is already right.
+    if (replace) history.replaceState(null, "", search || "./");
+    dash_clientside.set_props("url", { search: (written = search) });
+  };
 
   // What the user did. The server refuses the values that were `typed`, and lets others give way.
   url.open = (search, { replace, ...cause } = {}) => {
