@@ -1,9 +1,8 @@
 """From a source and its reading options to a table."""
 
-from collections.abc import Mapping
+from collections.abc import Container
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import pyarrow as pa
 
@@ -25,7 +24,7 @@ from eigenlens.data.readers.archive import saved_table
 from eigenlens.data.readers.cells import Cells
 from eigenlens.data.readers.delimited import open_delimited
 from eigenlens.data.readers.file_types import open_source, read_npy, read_parquet
-from eigenlens.data.readers.frames import shape_frame
+from eigenlens.data.readers.frames import AS_IT_IS, shape_frame
 from eigenlens.data.readers.workbooks import open_workbook
 
 
@@ -38,11 +37,11 @@ def load_table(reading: Reading) -> Table:
         refuse_unused(options, builtin.reading, source.name)
         return replace(builtin, reading=Settings(builtin.reading, transpose=False))
 
-    shaped, sheets = _read(source, options)
+    shaped = _read(source, options)
     refuse_unused(options, shaped.used, source.name)
     frame, joined, notes, used = shaped.frame, list[str](), shaped.notes, dict(shaped.used)
     if reading.annotations:
-        read = partial(_read_annotations, reading, shaped.used.get("sheet"))
+        read = partial(_read_annotations, reading, str(shaped.used.get("sheet")))
         extra = read_matching(shaped, read, reading.annotations.name)
         used |= {
             each.name: extra.used[name] for name, each in ANNOTATIONS_READING.items() if name in extra.used
@@ -57,23 +56,21 @@ def load_table(reading: Reading) -> Table:
         named_rows=shaped.named_rows,
         roles=guess_roles(frame, joined, bare=is_array, transposed=transposed),
         reading=Settings(used, transpose=transposed),
-        sheets=sheets,
+        sheets=shaped.sheets,
         notes=tuple(notes),
         scale=builtin.scale if builtin else "standard",
         titles=builtin.titles if builtin else {},
     )
 
 
-def refuse_unused(options: Mapping[str, Any], used: Mapping[str, Any], name: str) -> None:
+def refuse_unused(options: Settings, used: Container[str], name: str) -> None:
     for option in TABLE_READING:
-        if option.name in options and option.name not in (*used, "transpose"):
-            problem = message(
-                "The option “{label}” does not apply to “{name}”.", label=option.label, name=name
-            )
-            raise InputError(problem, option.name)
+        if option.name in options and option.name not in used and option.name != "transpose":
+            problem = message("The option “{label}” does not apply to “{name}”.")
+            raise InputError(problem.given(label=option.label, name=name), option.name)
 
 
-def _ready_made(source: Source, options: Mapping[str, Any]) -> Table | None:
+def _ready_made(source: Source, options: Settings) -> Table | None:
     if isinstance(source.data, Table):
         return source.data
     return BUILTINS[source.name].load(options) if source.kind == "builtin" else saved_table(source)
@@ -82,10 +79,12 @@ def _ready_made(source: Source, options: Mapping[str, Any]) -> Table | None:
 def _read_annotations(reading: Reading, main_sheet: str | None, keys: Keys | None) -> Shaped:
     source, given = reading.annotations, reading.options
     assert source is not None
-    options = {name: given[each.name] for name, each in ANNOTATIONS_READING.items() if each.name in given}
+    options = Settings(
+        {name: given[each.name] for name, each in ANNOTATIONS_READING.items() if each.name in given}
+    )
     taken = main_sheet if source.digest == reading.source.digest else None
     try:
-        shaped = _read(source, {**options, "totals": False}, keys, taken)[0]
+        shaped = _read(source, Settings(options, totals=False), keys, taken)
         refuse_unused(options, shaped.used, source.name)
     except InputError as error:
         option = ANNOTATIONS_READING.get(error.setting or "")
@@ -94,29 +93,27 @@ def _read_annotations(reading: Reading, main_sheet: str | None, keys: Keys | Non
     return shaped
 
 
-def _read(
-    source: Source, options: Mapping[str, Any], keys: Keys | None = None, taken: str | None = None
-) -> tuple[Shaped, tuple[str, ...]]:
+def _read(source: Source, options: Settings, keys: Keys | None = None, taken: str | None = None) -> Shaped:
     if table := _ready_made(source, options):
         features = [name for name, role in table.roles.items() if role == "feature"]
         frame = table.frame[features] if options.get("transpose") else table.frame
-        shaped = shape_frame(frame, {**options, "totals": False, "row_names": False})
-        return replace(shaped, used=dict(table.reading)), ()
+        shaped = shape_frame(frame, Settings(options, **AS_IT_IS))
+        return replace(shaped, used=dict(table.reading))
     if source.kind == "memory":
-        return shape_frame(source.data, options), ()
+        return shape_frame(source.data, options)
     with open_source(source) as (file, kind):
         if kind == "npy":
-            return shape_frame(read_npy(source), options), ()
+            return shape_frame(read_npy(source), options)
         if kind == "parquet":
-            return shape_frame(read_parquet(file, source.name), options), ()
+            return shape_frame(read_parquet(file, source.name), options)
         if kind == "workbook":
             return _read_grid(open_workbook(file, source.name, options, keys, taken), options, keys)
         with open_delimited(file, source.name, options, limited=True, keys=keys) as grid:
             return _read_grid(grid, options, keys)
 
 
-def _read_grid(grid: Grid, options: Mapping[str, Any], keys: Keys | None) -> tuple[Shaped, tuple[str, ...]]:
-    check_shape(grid.most_rows, grid.width)
-    cells = Cells.stacked(grid.blocks, grid.most_rows, grid.width)
-    shaped = GridShaper(grid.header, options, grid.used["decimal"], keys).shape(cells)
-    return replace(shaped, used=grid.used | shaped.used, notes=grid.notes + shaped.notes), grid.sheets
+def _read_grid(grid: Grid, options: Settings, keys: Keys | None) -> Shaped:
+    check_shape(grid.most_rows, grid.layout.width)
+    return GridShaper(grid, options, keys).shape(
+        Cells.stacked(grid.blocks, grid.most_rows, grid.layout.width)
+    )

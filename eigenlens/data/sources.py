@@ -6,11 +6,12 @@ import os
 import pickle
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import TYPE_CHECKING, BinaryIO, TypeAlias
 from weakref import WeakValueDictionary
 
 import numpy as np
 import xxhash
+from numpy.typing import NDArray
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.memory import require_memory
@@ -19,11 +20,16 @@ from eigenlens.core.recipe import Source
 from eigenlens.data.builtin import BUILTINS
 from eigenlens.data.limits import MOST_CELLS, check_size
 
-_snapshots: WeakValueDictionary[str, Any] = WeakValueDictionary()
+if TYPE_CHECKING:
+    import pandas as pd
+    from scipy.sparse import sparray
+
+Matrix: TypeAlias = "pd.DataFrame | NDArray[np.generic]"
+_snapshots = WeakValueDictionary[str, Matrix]()
 """By digest, so that all the projections of one table share one."""
 
 
-def as_source(given: Any) -> Source:
+def as_source(given: object) -> Source:
     """`given` is a built-in's name, a path, a DataFrame or a 2-D array."""
     if isinstance(given, str) and given in BUILTINS:
         return Source("builtin", given)
@@ -37,7 +43,7 @@ def file_source(path: Path, name: str | None = None) -> Source:
     source = unhashed_source(path, name)
     check_size(path.stat().st_size, source.name)
     with open_file(path, source.name) as file:
-        digest = hashlib.file_digest(cast(Any, file), cast(Any, xxhash.xxh3_128)).hexdigest()
+        digest = hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()  # type: ignore[call-overload]
     return Source("file", source.name, digest, source.path)
 
 
@@ -58,13 +64,12 @@ def open_file(path: Path, name: str) -> BinaryIO:
         return path.open("rb")
     except OSError as error:
         problem = message(
-            "“{name}” cannot be opened. Check that it is still there, and that no other program locks it.",
-            name=name,
+            "“{name}” cannot be opened. Check that it is still there, and that no other program locks it."
         )
-        raise InputError(problem) from error
+        raise InputError(problem.given(name=name)) from error
 
 
-def as_matrix(given: Any) -> Any:
+def as_matrix(given: object) -> Matrix:
     """A DataFrame or a 2-D array, from anything that amounts to one."""
     import pandas as pd
 
@@ -94,7 +99,7 @@ def as_matrix(given: Any) -> Any:
     return array
 
 
-def _dense(sparse: Any) -> Any:
+def _dense(sparse: "sparray") -> Matrix:
     rows, columns = sparse.shape[0], math.prod(sparse.shape[1:])
     advice = message(
         "A sparse matrix is projected with all its zeros written out, and this one has {rows:,} rows × "
@@ -110,7 +115,7 @@ def _dense(sparse: Any) -> Any:
     return dense
 
 
-def _snapshot(data: Any) -> Any:
+def _snapshot(data: Matrix) -> Matrix:
     """What the caller's later edits cannot reach. pandas copies a frame only once it is edited."""
     if not isinstance(data, np.ndarray):
         return data.copy(deep=False)
@@ -122,7 +127,7 @@ def _snapshot(data: Any) -> Any:
     return data
 
 
-def _memory_source(given: Any) -> Source:
+def _memory_source(given: object) -> Source:
     data, digest = as_matrix(given), xxhash.xxh3_128()
     if isinstance(data, np.ndarray) and not (data.flags.c_contiguous or data.flags.f_contiguous):
         data = np.ascontiguousarray(data)

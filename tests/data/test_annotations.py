@@ -7,6 +7,7 @@ import pytest
 
 import eigenlens
 from eigenlens.cli import main
+from eigenlens.core.settings import Settings
 from eigenlens.data.readers import workbooks
 
 SAMPLES = [f"{condition}-{number}" for condition in ("ctl", "trt") for number in range(1, 7)]
@@ -101,6 +102,17 @@ def test_a_stray_cell_in_a_workbook_brings_no_empty_rows_or_columns(stray, count
     book.active[stray] = "x"
     book.save(path)
     with path.open("rb") as file:
-        grid = workbooks.open_workbook(file, path.name, {})
-    assert grid.most_rows * grid.width < 200_000
+        grid = workbooks.open_workbook(file, path.name, Settings())
+    assert grid.most_rows * grid.layout.width < 200_000
     np.testing.assert_array_equal(read(path).frame[SAMPLES], counts)
+
+
+def test_a_cell_too_far_for_memory_is_named(counts, read, tmp_path):
+    sheets = {"Counts": rows_of(counts), "Clean": rows_of(counts)}
+    book = openpyxl.load_workbook(path := workbook(tmp_path / "book.xlsx", **sheets))
+    book["Counts"]["Z1048576"] = "x"
+    book["Clean"]["Z1048576"].number_format = "0.00"
+    book.save(path)
+    with pytest.raises(eigenlens.InputError, match="Z1048576 of the sheet “Counts”"):
+        read(path)
+    np.testing.assert_array_equal(read(path, sheet="Clean").frame[SAMPLES], counts)

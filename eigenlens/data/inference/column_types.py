@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 from unicodedata import normalize
 
 import numpy as np
@@ -24,19 +24,15 @@ DATE = re.compile(
     r"|[A-Za-z]{3,9} \d\d?, \d{4})([ T]\d\d?:\d\d.*)?"
 )
 _DAYS = (
-    "%d/%m/%Y",
-    "%m/%d/%Y",
-    "%d.%m.%Y",
-    "%d-%m-%Y",
-    "%m-%d-%Y",
-    "%d %b %Y",
-    "%d-%b-%Y",
-    "%b %d, %Y",
-    "%Y年%m月%d日",
+    *("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y"),
+    *("%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%Y年%m月%d日"),
 )
 _DATE_FORMATS = ("ISO8601", *(day + time for day in _DAYS for time in ("", " %H:%M", " %H:%M:%S")))
 _GAPS_IN_TEXT = ("NaN", "nan", "#N/A")
 _MOST_COLUMNS_NOTED = 3
+
+Others = dict[int, pd.api.extensions.ExtensionArray]
+"""Columns of text or dates, by position."""
 
 
 @dataclass(frozen=True)
@@ -78,9 +74,8 @@ def guess_kinds(cells: Cells, decimal: str) -> dict[int, Kind]:
 
 
 def _dates(texts: pa.Array, form: str) -> pd.DatetimeIndex:
-    return pd.to_datetime(pd.Index(texts, dtype="str"), format=form, errors="coerce", utc=True).tz_localize(
-        None
-    )
+    dates = pd.to_datetime(pd.Index(texts, dtype="str"), format=form, errors="coerce", utc=True)
+    return dates.tz_localize(None)
 
 
 def _without_unit(texts: pa.Array, unit: str) -> pa.Array:
@@ -136,9 +131,9 @@ class Typer:
     def frame(self, cells: Cells, index: pd.Index, named: bool, notes: list[Message]) -> pd.DataFrame:
         return assemble(*self.columns(cells, index if named else index + 1, notes), self._names, index, notes)
 
-    def columns(self, cells: Cells, rows: pd.Index, notes: list[Message]) -> tuple[Floats, dict[int, Any]]:
+    def columns(self, cells: Cells, rows: pd.Index, notes: list[Message]) -> tuple[Floats, Others]:
         """The numeric columns as one matrix, and the others by position. Notes name cells by their `rows`."""
-        others: dict[int, Any] = {}
+        others: Others = {}
         strays, numeric = cells.codes > 0, np.ones(cells.width, bool)
         amounts: dict[str, dict[int, pa.Array]] = {mark: {} for mark in DECIMAL_MARKS}
         for column, kind in self._kinds.items():
@@ -174,7 +169,7 @@ class Typer:
 
 
 def assemble(
-    numbers: Floats, others: Mapping[int, Any], names: Sequence[str], index: pd.Index, notes: list[Message]
+    numbers: Floats, others: Others, names: Sequence[str], index: pd.Index, notes: list[Message]
 ) -> pd.DataFrame:
     """A frame whose numeric columns are `numbers` itself, in one block, unless it holds infinities."""
     places = np.setdiff1d(np.arange(len(names)), list(others))

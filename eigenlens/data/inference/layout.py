@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message, plural
+from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats
 from eigenlens.data.inference.headers import are_headings, are_years, completed, heads_row_names
 from eigenlens.data.inference.join_keys import Keys
@@ -26,31 +26,29 @@ _RULE = re.compile(r"[ :|+]*[-=]{3}[-=:|+ ]*")
 Rows = Sequence[Sequence[str]]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Grid:
-    """An opened text file or sheet."""
-
-    header: list[str] | None
-    width: int
-    blocks: Iterator[Cells]
-    """The rows under the header."""
-    most_rows: int
-    """Empty lines count here, and are not among the blocks."""
-    used: dict[str, Any]
-    """The reading options that applied."""
-    notes: list[Message]
-    """More may be added as the blocks are read."""
-    sheets: tuple[str, ...] = ()
-
-
 @dataclass(frozen=True)
 class Layout:
     header: list[str] | None
     width: int
     body: int
     """The position of the first row of data."""
-    used: dict[str, Any]
+    used: dict[str, object]
+    """The reading options that applied."""
     notes: list[Message]
+    """More may be added as the rows are read."""
+
+
+@dataclass(frozen=True)
+class Grid:
+    """An opened text file or sheet."""
+
+    layout: Layout
+    decimal: str
+    blocks: Iterator[Cells]
+    """The rows under the header."""
+    most_rows: int
+    """Empty lines count here, and are not among the blocks."""
+    sheets: tuple[str, ...] = ()
 
 
 def filled_length(row: Sequence[str]) -> int:
@@ -58,7 +56,7 @@ def filled_length(row: Sequence[str]) -> int:
 
 
 def guess_layout(
-    rows: Rows, lines: Sequence[int], decimal: str, options: Mapping[str, Any], keys: Keys | None = None
+    rows: Rows, lines: Sequence[int], decimal: str, options: Settings, keys: Keys | None = None
 ) -> Layout:
     """`lines` counts the file's lines above each row. Those that `options` skips are already gone.
 
@@ -84,14 +82,12 @@ def guess_layout(
 
     notes = []
     if titles := [row for row in head.rows[:top] if not row[0].startswith("sep=")]:
-        notes.append(
-            plural(
-                "Skipped {count:,} line above the table: “{first}”.",
-                "Skipped {count:,} lines above the table, starting with “{first}”.",
-                len(titles),
-                first=tidy_name(" ".join(titles[0][:20]))[:60],
-            )
+        note = plural(
+            "Skipped {count:,} line above the table: “{first}”.",
+            "Skipped {count:,} lines above the table, starting with “{first}”.",
+            len(titles),
         )
+        notes.append(note.given(first=tidy_name(" ".join(titles[0][:20]))[:60]))
     if "header" not in options and not has_header:
         notes.append(message("The first row looks like data, so the columns are named V1, V2 and so on."))
     elif "header" not in options and head.is_data[top] and head.numeric.any():
@@ -104,7 +100,8 @@ def guess_layout(
         units = _cells(list(dict.fromkeys(head.rows[top + 1])))
         notes.append(message("Left out the row of units or years under the header: {cells}.", cells=units))
     body = places[last] + 1 if has_header else places[top]
-    used = {"skip": options.get("skip", lines[places[top]]), "header": has_header, "units": has_units}
+    skip = options.get("skip", lines[places[top]])
+    used = {"decimal": decimal, "skip": skip, "header": has_header, "units": has_units}
     return Layout(header, len(header) if header else head.width, body, used, notes)
 
 

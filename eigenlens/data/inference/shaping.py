@@ -1,9 +1,8 @@
 """From a grid of cells to a typed frame: its row names and its orientation."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,8 +11,10 @@ import pyarrow.compute as pc
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message, plural
+from eigenlens.core.settings import Settings
 from eigenlens.data.inference.column_types import DATE, Kind, Typer, guess_kinds, tidy_texts
 from eigenlens.data.inference.join_keys import Keys
+from eigenlens.data.inference.layout import Grid
 from eigenlens.data.inference.names import tidy_name, unique_names
 from eigenlens.data.inference.roles import is_identifier_name
 from eigenlens.data.inference.totals import Totals
@@ -35,21 +36,30 @@ _CHROMOSOME = {"chr", "chrom", "chromosome"}
 class Shaped:
     frame: pd.DataFrame
     named_rows: bool
-    used: dict[str, Any]
+    used: dict[str, object]
     notes: list[Message]
+    sheets: tuple[str, ...] = ()
 
 
 class GridShaper:
     """Is given a grid's rows in order, all at once or in batches. It guesses from the first that it sees."""
 
-    def __init__(
-        self, header: list[str] | None, options: Mapping[str, Any], decimal: str, keys: Keys | None = None
-    ) -> None:
-        self._header, self._options, self._decimal = header, options, decimal
+    def __init__(self, grid: Grid, options: Settings, keys: Keys | None = None) -> None:
+        self._grid, self._header, self._options, self._decimal = (
+            grid,
+            grid.layout.header,
+            options,
+            grid.decimal,
+        )
         self._totals, self._start = Totals(options.get("totals"), keys), 0
 
     def shape(self, cells: Cells, is_last: bool = True) -> Shaped:
-        notes: list[Message] = []
+        layout = self._grid.layout
+        notes, layout.notes[:] = layout.notes.copy(), []
+        shaped = self._shape(cells, is_last, notes)
+        return replace(shaped, used=layout.used | shaped.used, sheets=self._grid.sheets)
+
+    def _shape(self, cells: Cells, is_last: bool, notes: list[Message]) -> Shaped:
         cells = self._totals.trim(self._without_headers(cells, notes), is_last, notes)
         if not self._start:
             if not len(cells):
@@ -79,13 +89,10 @@ class GridShaper:
                 formatted = as_mask(pc.equal(cells.texts, name))[np.abs(cells.codes[:, column])]
                 repeats &= formatted | (cells.numbers[:, column] == number)
         if count := int(repeats.sum()):
-            notes.append(
-                plural(
-                    "Left out {count:,} repeat of the header.",
-                    "Left out {count:,} repeats of the header.",
-                    count,
-                )
+            note = plural(
+                "Left out {count:,} repeat of the header.", "Left out {count:,} repeats of the header.", count
             )
+            notes.append(note)
         return cells[~repeats]
 
     def _guess_columns(self, cells: Cells) -> None:
@@ -122,7 +129,7 @@ def transpose(
     cells: Cells,
     features: Sequence[object],
     samples: pd.Index | None,
-    options: Mapping[str, Any],
+    options: Settings,
     decimal: str,
 ) -> Shaped:
     """`features` names the rows of `cells`, and `samples` its columns."""

@@ -14,6 +14,7 @@ from importlib.metadata import version
 from typing import Any, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message
@@ -48,7 +49,9 @@ def is_saved(source: Source) -> bool:
     return start.startswith(b"PK\x03\x04") and start.endswith(CONTENTS.encode())
 
 
-def write_archive(name: str, contents: Mapping[str, Any], table: Table, arrays: Mapping[str, bytes]) -> bytes:
+def write_archive(
+    name: str, contents: Mapping[str, object], table: Table, arrays: Mapping[str, bytes]
+) -> bytes:
     """`name` is that of the table's source. A file too large to be opened again is refused."""
     check_size(8 * table.frame.size, name + SUFFIX, unpacked=True)
     heading = {"format": FORMAT, "version": VERSION, "written_by": version("eigenlens"), "source": name}
@@ -100,8 +103,8 @@ def read_part(archive: zipfile.ZipFile, name: str) -> io.BytesIO:
         return io.BytesIO(file.read(part.file_size))
 
 
-def read_array(archive: zipfile.ZipFile, name: str, kinds: str) -> Any:
-    array = np.load(read_part(archive, name), allow_pickle=False)
+def read_array(archive: zipfile.ZipFile, name: str, kinds: str) -> NDArray[Any]:
+    array: NDArray[Any] = np.load(read_part(archive, name), allow_pickle=False)
     require(array.dtype.kind in kinds)
     return array
 
@@ -215,7 +218,7 @@ def _choices(archive: zipfile.ZipFile, stored: Mapping[str, Any], table: Table) 
     )
 
 
-def _json(contents: Mapping[str, Any]) -> bytes:
+def _json(contents: Mapping[str, object]) -> bytes:
     return json.dumps(contents, ensure_ascii=False, indent=1, default=np.generic.item).encode()
 
 

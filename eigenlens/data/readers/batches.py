@@ -1,10 +1,10 @@
 """A table of any size, read a batch of rows at a time in flat memory."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import IO, Any
+from typing import IO
 
 import pandas as pd
 import pyarrow as pa
@@ -64,15 +64,12 @@ def read_batches(reading: Reading) -> Iterator[Batch]:
             start += len(part.frame)
 
 
-def _text_parts(file: IO[bytes], name: str, options: Mapping[str, Any]) -> Iterator[tuple[Shaped, float]]:
+def _text_parts(file: IO[bytes], name: str, options: Settings) -> Iterator[tuple[Shaped, float]]:
     size = os.fstat(file.fileno()).st_size
     with open_delimited(file, name, options, limited=False) as grid:
-        shaper = GridShaper(grid.header, options, grid.used["decimal"])
+        shaper = GridShaper(grid, options)
         for cells, is_last in _marking_last(map(Cells.without_empty_rows, grid.blocks)):
-            part = shaper.shape(cells, is_last)
-            part = replace(part, used=grid.used | part.used, notes=grid.notes + part.notes)
-            grid.notes.clear()
-            yield part, 1.0 if is_last else file.tell() / size
+            yield shaper.shape(cells, is_last), 1.0 if is_last else file.tell() / size
 
 
 def _marking_last(blocks: Iterator[Cells]) -> Iterator[tuple[Cells, bool]]:
@@ -91,7 +88,7 @@ def _joined(blocks: list[Cells]) -> Cells:
     return Cells.stacked(blocks, sum(map(len, blocks)), blocks[0].width)
 
 
-def _parquet_parts(file: IO[bytes], name: str, options: Mapping[str, Any]) -> Iterator[tuple[Shaped, float]]:
+def _parquet_parts(file: IO[bytes], name: str, options: Settings) -> Iterator[tuple[Shaped, float]]:
     with open_parquet(file, name) as opened:
         total, shaper, start = opened.metadata.num_rows, FrameShaper(options), 0
         if not total:

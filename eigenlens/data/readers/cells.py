@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice, zip_longest
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -51,10 +50,8 @@ class Cells:
         distinct = pc.utf8_trim(encoded.dictionary.cast(TEXT), _SPACES)
         places = np.asarray(encoded.indices).reshape(shape[::-1])
         numbers, plain = parse_numbers(distinct, decimal)
-        filled, is_word = (
-            np.asarray(pc.binary_length(distinct)) > 0,
-            np.isnan(numbers) & ~means_missing(distinct),
-        )
+        filled = np.asarray(pc.binary_length(distinct)) > 0
+        is_word = np.isnan(numbers) & ~means_missing(distinct)
         # Codes such as 007, and any number in a column of words, must keep their spelling.
         formatted = filled & (~plain | matches(distinct, r"^(?:0\d+|\d{16,})$"))
         kept, wordy = formatted[places], is_word[places].sum(axis=1) > shape[0] / 5
@@ -79,10 +76,10 @@ class Cells:
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def __getitem__(self, key: Any) -> Cells:
+    def __getitem__(self, key: Mask | slice | tuple[slice, Mask | slice]) -> Cells:
         """`cells[rows]` or `cells[:, columns]`, by a slice or a mask."""
-        key = tuple(map(as_selector, key)) if isinstance(key, tuple) else as_selector(key)
-        return Cells(self.numbers[key], self.codes[key], self.texts)
+        at = tuple(map(as_selector, key)) if isinstance(key, tuple) else as_selector(key)
+        return Cells(self.numbers[at], self.codes[at], self.texts)
 
     def transposed(self) -> Cells:
         return Cells(self.numbers.T, self.codes.T, self.texts)

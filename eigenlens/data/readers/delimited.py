@@ -3,17 +3,18 @@
 import gzip
 import io
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from statistics import median_high
-from typing import IO, Any, cast
+from typing import IO, cast
 
 import chardet
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import MOST_NAMES_LISTED, Listing, Message, listing, message, plural
+from eigenlens.core.settings import Settings
 from eigenlens.data.inference.join_keys import Keys
 from eigenlens.data.inference.layout import COLUMNS_INSPECTED, COMMENT, Grid, filled_length, guess_layout
 from eigenlens.data.limits import check_size
@@ -21,6 +22,7 @@ from eigenlens.data.options import ENCODING
 from eigenlens.data.readers.arrow_parser import ArrowParser, count_lines
 from eigenlens.data.readers.cells import Cells
 from eigenlens.data.readers.dialects import guess_dialect, leaves_quote_open
+from eigenlens.data.readers.file_types import reporting_damage
 from eigenlens.data.readers.numerals import guess_decimal
 
 GZIP = b"\x1f\x8b"
@@ -41,24 +43,19 @@ def unpacked(file: IO[bytes]) -> IO[bytes]:
 
 @contextmanager
 def open_delimited(
-    file: IO[bytes], name: str, options: Mapping[str, Any], *, limited: bool, keys: Keys | None = None
+    file: IO[bytes], name: str, options: Settings, *, limited: bool, keys: Keys | None = None
 ) -> Iterator[Grid]:
     """The grid's blocks can be read until the context ends. Only a `limited` file has a largest size."""
-    stream = unpacked(file)
     try:
-        sample, most_lines = _survey(stream, name, limited)
-        encoding = options.get("encoding") or _guess_encoding(sample, name)
-        codec = "utf-8-sig" if encoding == "utf-8" else encoding
-        with io.TextIOWrapper(stream, codec, errors="replace") as text:
-            yield _Reader(text, name, options, keys).open(encoding, most_lines)
+        with reporting_damage(name, "gzip", (EOFError, zlib.error, gzip.BadGzipFile)):
+            sample, most_lines = _survey(stream := unpacked(file), name, limited)
+            encoding = options.get("encoding") or _guess_encoding(sample, name)
+            codec = "utf-8-sig" if encoding == "utf-8" else encoding
+            with io.TextIOWrapper(stream, codec, errors="replace") as text:
+                yield _Reader(text, name, options, keys).open(encoding, most_lines)
     except UnicodeError as error:
         problem = message("“{name}” is not saved in that encoding. Choose another.", name=name)
         raise InputError(problem, "encoding") from error
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        problem = message(
-            "“{name}” is damaged or cut short, and cannot be unpacked. Save it again.", name=name
-        )
-        raise InputError(problem) from error
 
 
 def _survey(stream: IO[bytes], name: str, limited: bool) -> tuple[bytes, int]:
@@ -108,7 +105,7 @@ class _Lines:
 
 
 class _Reader:
-    def __init__(self, text: IO[str], name: str, options: Mapping[str, Any], keys: Keys | None) -> None:
+    def __init__(self, text: IO[str], name: str, options: Settings, keys: Keys | None) -> None:
         self.text, self.name, self.options, self.keys = text, name, options, keys
         self.notes: list[Message] = []
         self.short_lines, self.long_lines = _Lines(), _Lines()
@@ -122,10 +119,8 @@ class _Reader:
             problem = message("Nothing is left of “{name}” after skipping. Skip fewer lines.", name=self.name)
             raise InputError(problem if skipped else message("“{name}” is empty.", name=self.name))
         if head.lstrip().lower().startswith(_MARKUP):
-            problem = message(
-                "“{name}” holds JSON, XML or a web page. Save the table as CSV.", name=self.name
-            )
-            raise InputError(problem)
+            problem = message("“{name}” holds JSON, XML or a web page. Save the table as CSV.")
+            raise InputError(problem.given(name=self.name))
         lines = io.StringIO(head).readlines()
         # An export may open with more comments than the head holds.
         while (
@@ -147,16 +142,12 @@ class _Reader:
         if "encoding" not in options and not encoding.startswith("utf"):
             self.notes.append(message("Read the text as {encoding}.", encoding=ENCODING.options[encoding]))
         if separator == "space" and "separator" not in options:
-            self._check_names_without_spaces(rows[layout.body :], layout.used["skip"])
+            self._check_names_without_spaces(rows[layout.body :], starts[max(0, layout.body - 1)])
         first = self._from_rows(rows[layout.body :], starts[layout.body :])
-        used = {"encoding": encoding, "separator": separator, "decimal": self.decimal, **layout.used}
+        used = {"encoding": encoding, "separator": separator, **layout.used}
+        layout = replace(layout, used=used, notes=self.notes)
         return Grid(
-            header=layout.header,
-            width=self.width,
-            blocks=self._blocks(first, starts[-1]),
-            most_rows=len(first) + most_lines - starts[-1],
-            used=used,
-            notes=self.notes,
+            layout, self.decimal, self._blocks(first, starts[-1]), len(first) + most_lines - starts[-1]
         )
 
     def _check_names_without_spaces(self, rows: list[list[str]], above: int) -> None:

@@ -1,7 +1,6 @@
 """Bringing any of the types that pandas can hold to the few that the reader knows."""
 
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,7 +21,7 @@ def with_plain_types(frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
-def _plain(values: Any) -> Any:
+def _plain(values: pd.api.extensions.ExtensionArray) -> object:
     if isinstance(values.dtype, pd.SparseDtype):
         return values.to_dense()
     if values.dtype.kind in "bm":

@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, Any, Literal
+from typing import IO, Literal
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.core.recipe import Source
 from eigenlens.data.limits import check_shape, check_size
-from eigenlens.data.sources import as_matrix, open_file
+from eigenlens.data.sources import Matrix, as_matrix, open_file
 
 Format = Literal["text", "workbook", "parquet", "npy"]
 _SIGNATURES: dict[bytes, Format] = {
@@ -35,13 +35,22 @@ def open_source(source: Source) -> Iterator[tuple[IO[bytes], Format]]:
 
 
 @contextmanager
-def open_parquet(file: IO[bytes], name: str) -> Iterator[Any]:
+def reporting_damage(name: str, format: str, errors: tuple[type[Exception], ...]) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except errors as error:
+        problem = message("The {format} file “{name}” is damaged or cut short. Copy or save it again.")
+        raise InputError(problem.given(name=name, format=format)) from error
+
+
+@contextmanager
+def open_parquet(file: IO[bytes], name: str) -> Iterator["pa.parquet.ParquetFile"]:
     from pyarrow import parquet
 
-    try:
+    with reporting_damage(name, "Parquet", (pa.ArrowException, OSError)):
         yield parquet.ParquetFile(file, pre_buffer=False, buffer_size=2**20)
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(message("“{name}” is a damaged Parquet file. Save it again.", name=name)) from error
 
 
 def read_parquet(file: IO[bytes], name: str) -> pd.DataFrame:
@@ -63,7 +72,7 @@ def as_frame(table: pa.Table) -> pd.DataFrame:
     return table.to_pandas(date_as_object=False, self_destruct=True)
 
 
-def read_npy(source: Source) -> Any:
+def read_npy(source: Source) -> Matrix:
     assert source.path is not None
     try:
         mapped = np.load(source.path, mmap_mode="r", allow_pickle=False)

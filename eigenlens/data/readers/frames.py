@@ -1,16 +1,14 @@
 """Typing a DataFrame or an array by the rules that a file's cells follow. Floats are not copied."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message
+from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers
-from eigenlens.data.inference.column_types import Typer, assemble
+from eigenlens.data.inference.column_types import Others, Typer, assemble
 from eigenlens.data.inference.names import unique_names
 from eigenlens.data.inference.shaping import Shaped, transpose
 from eigenlens.data.inference.totals import COLUMNS_COMPARED, ROWS_COMPARED, Totals
@@ -18,11 +16,12 @@ from eigenlens.data.limits import check_shape
 from eigenlens.data.readers.cells import Cells
 from eigenlens.data.readers.dtypes import as_text, with_plain_types
 from eigenlens.data.readers.numerals import guess_decimal
+from eigenlens.data.sources import Matrix
 
-AS_IT_IS = {"totals": False, "row_names": False}
+AS_IT_IS = Settings(totals=False, row_names=False)
 
 
-def shape_frame(data: Any, options: Mapping[str, Any]) -> Shaped:
+def shape_frame(data: Matrix, options: Settings) -> Shaped:
     """A bare array is taken as it is, and no option applies to it."""
     frame = pd.DataFrame(data, copy=False)
     if not frame.size:
@@ -30,7 +29,7 @@ def shape_frame(data: Any, options: Mapping[str, Any]) -> Shaped:
     check_shape(*(frame.shape[::-1] if options.get("transpose") else frame.shape))
     if isinstance(data, pd.DataFrame):
         return FrameShaper(options).shape(frame)
-    shaped = FrameShaper({**options, **AS_IT_IS}).shape(frame)
+    shaped = FrameShaper(Settings(options, **AS_IT_IS)).shape(frame)
     shaped.used.clear()
     return shaped
 
@@ -38,16 +37,15 @@ def shape_frame(data: Any, options: Mapping[str, Any]) -> Shaped:
 class FrameShaper:
     """Is given a frame's rows in order, all at once or in batches. It guesses from the first that it sees."""
 
-    def __init__(self, options: Mapping[str, Any]) -> None:
+    def __init__(self, options: Settings) -> None:
         self._options, self._totals, self._start = options, Totals(options.get("totals")), 0
 
     def shape(self, frame: pd.DataFrame, is_last: bool = True) -> Shaped:
         frame = with_plain_types(frame)
         options, first, notes = self._options, frame.iloc[:, 0], list[Message]()
         guess = options.get("transpose") and not has_row_names(frame) and first.dtype.kind == "O"
-        if row_names := options.get(
-            "row_names", bool(guess and len(as_text(first).drop_null().unique()) > len(first) / 2)
-        ):
+        guess = bool(guess and len(as_text(first).drop_null().unique()) > len(first) / 2)
+        if row_names := options.get("row_names", guess):
             frame = with_plain_types(frame.iloc[:, 1:].set_axis(pd.Index(first)))
         named = row_names or has_row_names(frame)
         if options.get("totals") is not False:
@@ -59,7 +57,7 @@ class FrameShaper:
         samples = None if isinstance(frame.columns, pd.RangeIndex) else frame.columns
         decimal = _guess_decimal(frame)
         turned = transpose(_as_cells(frame, decimal), list(frame.index), samples, options, decimal)
-        used["totals"] |= turned.used["totals"]
+        used["totals"] = self._totals.found or turned.used["totals"]
         return Shaped(turned.frame, turned.named_rows, used, notes + turned.notes)
 
     def _typed(self, frame: pd.DataFrame, named: bool, notes: list[Message]) -> pd.DataFrame:
@@ -72,7 +70,7 @@ class FrameShaper:
         # True and False name two groups, unless they are all there is to project.
         numeric = _places(frame, "fium")
         numeric = numeric if len(numeric) >= 2 else _places(frame, "fiumb")
-        others: dict[int, Any] = {}
+        others: Others = {}
         for place, dtype in enumerate(frame.dtypes):
             if dtype.kind == "M":
                 others[place] = frame.iloc[:, place].dt.tz_localize(None).to_numpy("M8[us]")
