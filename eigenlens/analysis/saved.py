@@ -58,16 +58,13 @@ def _formatted(recipe: Recipe) -> dict[str, str]:
 
 
 def _result_entry(recipe: Recipe, result: Result) -> dict[str, Any]:
-    from eigenlens.data.preprocessing.steps import FittedSteps
-
     plan, reduction, steps = result.plan, result.reduction, result.steps
-    assert isinstance(steps, FittedSteps)
     return {
         "recipe": _formatted(recipe),
         "settings": {
             name: value for name, value in plan.settings.items() if isinstance(value, str | int | float)
         },
-        "encoding": steps.encoding,
+        "encoding": {"columns": steps.columns, "categories": steps.categories},
         "rows": plan.rows,
         "features": plan.features,
         "label": plan.label,

@@ -13,14 +13,17 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import OnProgress, Progress
+from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers
 from eigenlens.data.limits import FEWEST_ROWS
-from eigenlens.data.options import PREPARATION
+from eigenlens.data.options import OMIT
 from eigenlens.data.preprocessing.chosen_roles import roles_of
+from eigenlens.data.preprocessing.encoding import Encoding, encoding_of
+from eigenlens.data.preprocessing.fill import Fill
 from eigenlens.data.preprocessing.missing import Coverage, Losses
-from eigenlens.data.preprocessing.preparation import check_enough, check_variation, encoding_of, role_notes
-from eigenlens.data.preprocessing.scaling import Scaling, varying
-from eigenlens.data.preprocessing.steps import Encoding, logarithm, normalise
+from eigenlens.data.preprocessing.preparation import check_enough, role_notes
+from eigenlens.data.preprocessing.scale import Scale
+from eigenlens.data.preprocessing.steps import steps_in
 from eigenlens.data.readers.batches import Batch, read_batches
 from eigenlens.data.readers.cells import as_selector
 from eigenlens.data.readers.numerals import Mask
@@ -44,16 +47,16 @@ class Stream:
     """Making one reads the whole file once. Iterating reads it again, and yields the coordinates."""
 
     def __init__(self, recipe: Recipe, on_progress: OnProgress) -> None:
-        _refuse_what_cannot_stream(recipe)
+        _refuse_what_cannot_stream(recipe.preparation)
         self._recipe, self._report = recipe, on_progress
         self.label: str | None = None
         self.notes: list[Message] = []
         moments = self._survey()
-        varies = varying(np.array([moments.minima, moments.maxima]))
-        self.notes += check_variation(self._features, varies.tolist(), quiet=False)
-        self._scaling: Scaling = _scaling(moments, recipe.preparation.get("scale", "standard"), varies)
+        self._scale = Scale(recipe.preparation.get("scale", "standard"), self._features)
+        extremes = np.array([moments.minima, moments.maxima])
+        self.notes += self._scale.fit_totals(moments.mean, moments.deviations, extremes)
         asked = recipe.parameters.get("components")
-        axes = axes_of_moments(moments.scaled(self._scaling.centre, self._scaling.spread), asked or 2)
+        axes = axes_of_moments(moments.scaled(moments.mean, self._scale.spread), asked or 2)
         self.components: int = axes.count(asked) if asked else min(2, axes.rank)
         if self.components > axes.rank:
             problem = message("These data have only {count:,} components. Ask for fewer.", count=axes.rank)
@@ -65,7 +68,7 @@ class Stream:
         for batch in self._batches(message("Placing the rows")):
             rows, values, _ = self._prepare(self._encoding.apply(batch.table.frame))
             if len(rows):
-                yield Placed(batch, rows, self._place(self._scaling.apply(values)))
+                yield Placed(batch, rows, self._place(self._scale.transform(values)))
 
     def _batches(self, stage: Message) -> Iterator[Batch]:
         for batch in read_batches(self._recipe.reading):
@@ -126,9 +129,9 @@ class Stream:
         return moments.merge(Moments.of(values)) if moments else Moments.of(values)
 
     def _choose_columns(self, first: Batch) -> Encoding:
-        table, settings = first.table, self._recipe.preparation
-        roles = roles_of(table, settings)
-        if "label" not in settings and "label" not in roles.values():
+        table, options = first.table, self._recipe.preparation
+        roles = roles_of(table, options)
+        if "label" not in options and "label" not in roles.values():
             # In a file sorted by group, the first batch may hold just one.
             texts = table.frame.select_dtypes("category")
             single = [name for name in texts if roles[name] == "annotation" and texts[name].nunique() == 1]
@@ -139,21 +142,20 @@ class Stream:
             what = message("One-hot encoding of {names}", names=listing(encoding.categories))
             raise InputError(_cannot_stream(what), "include")
         check_enough(encoding.features(), table, roles)
-        self.notes += role_notes(table, settings, roles, encoding)
+        self.notes += role_notes(table, options, roles, encoding)
         return encoding
 
     def _prepare(self, values: Floats) -> tuple[Integers, Floats, tuple[Mask, Mask]]:
         """The complete rows, their values after the steps that need no other row, and how all were sorted."""
-        settings, values = self._recipe.preparation, values[:, as_selector(self._usable)]
+        options, values = self._recipe.preparation, values[:, as_selector(self._usable)]
         sorting = self._losses.sort(values)
         rows = np.flatnonzero(sorting[0])
         values = values[rows] if len(rows) < len(values) else values
         if not np.isnan(self._constants).all():
             values = np.where(np.isnan(values), self._constants, values)
-        if len(rows) and "normalize" in settings:
-            values = normalise(values, settings["normalize"], self._features)[0]
-        if len(rows) and settings.get("log"):
-            values = logarithm(values, self._features)
+        for step in steps_in(options) if len(rows) else ():
+            if step not in (Fill, Scale):
+                values = step(options[step.parameter.name], self._features).transform(values)
         return rows, values, sorting
 
 
@@ -177,16 +179,10 @@ def _refuse_heavy_losses(losses: Losses, label: str | None) -> None:
     raise InputError(problem, "missing")
 
 
-def _scaling(moments: Moments, how: str, varies: np.typing.NDArray[np.bool_]) -> Scaling:
-    spreads = {"none": np.ones(1), "standard": moments.deviations, "minmax": moments.maxima - moments.minima}
-    return Scaling(moments.mean, np.where(varies, spreads[how], 1.0))
-
-
-def _refuse_what_cannot_stream(recipe: Recipe) -> None:
-    for option in PREPARATION:
-        value = recipe.preparation.get(option.name)
-        needs_all_rows = (option.name, value) in (("missing", "median"), ("scale", "robust"))
-        if needs_all_rows or (value and option.name in ("top", "omit")):
+def _refuse_what_cannot_stream(options: Settings) -> None:
+    whole = [each.parameter for each in steps_in(options) if not each(options[each.parameter.name], ()).streams]
+    for option in (OMIT, *whole):
+        if value := options.get(option.name):
             what = message("{label} (--{name} {value})", label=option.label, name=option.name, value=value)
             raise InputError(_cannot_stream(what), option.name)
 

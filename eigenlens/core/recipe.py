@@ -42,7 +42,8 @@ class Reading:
 class Recipe:
     """Everything that decides a result, and nothing that only changes how it looks.
 
-    The settings hold checked values, and only those that differ from their defaults.
+    It holds options: what the user gave, checked, where that differs from the default. What was then used,
+    with defaults and guesses filled in, is called the settings.
     """
 
     reading: Reading

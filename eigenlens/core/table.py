@@ -59,11 +59,25 @@ class Table:
 class Steps(Protocol):
     """A fitted preparation."""
 
-    def apply(self, rows: pd.DataFrame | Floats) -> Floats:
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Those of the table that it reads."""
+
+    @property
+    def categories(self) -> Mapping[str, tuple[str, ...]]:
+        """Of those columns that hold text."""
+
+    def apply(self, rows: object) -> Floats:
         """New rows, prepared as the table's were."""
 
-    def undo(self, values: Floats) -> Floats:
-        """The table's prepared rows, or an approximation of them, back in their original units."""
+    def undo(self, values: Floats, rows: Integers | slice = ...) -> Floats:
+        """The prepared `rows`, or an approximation of them, back in their original units."""
+
+    def code(self) -> list[str] | None:
+        """Lines of pandas from `table`, `features` and `categorical` to `X`, if every step has some."""
+
+    def sentences(self) -> list[Message]:
+        """What was done, for a paper's methods section."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 from eigenlens.core.messages import message
 from eigenlens.core.parameters import Choice, Name, Names, Number, Parameter, Switch
 from eigenlens.core.rows import Rows
 from eigenlens.core.settings import Settings
+from eigenlens.data.preprocessing.scale import SCALE as SCALE
+from eigenlens.data.preprocessing.steps import STEPS
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "pipe": "|", "wide-comma": "，"}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
@@ -19,7 +20,7 @@ class _ChoiceWithAliases(Choice):
     aliases: Mapping[str, str]
     """Other spellings of the options, such as ";" for "semicolon"."""
 
-    def parse(self, value: Any) -> str:
+    def parse(self, value: object) -> str:
         return super().parse(self.aliases.get(str(value).casefold(), value))
 
 
@@ -69,25 +70,6 @@ DECIMAL = _ChoiceWithAliases(
     aliases={sign: name for name, sign in DECIMAL_MARKS.items()},
 )
 OMIT = Rows(name="omit", label=message("Rows left out"), help=message("Row numbers from 1, such as 4,17-30."))
-NORMALIZE = Choice(
-    name="normalize",
-    label=message("Normalise rows"),
-    help=message("Makes rows of different overall size comparable."),
-    default="none",
-    options={"none": message("No"), "cpm": message("Counts per million"), "unit": message("Unit length")},
-)
-LOG = Switch(name="log", label=message("log(1 + x)"), help=message("Tames counts and other skewed values."))
-SCALE = Choice(
-    name="scale",
-    label=message("Scaling"),
-    help=message("Scaling stops features in large units from taking over."),
-    options={
-        "none": message("Unscaled"),
-        "standard": message("Standardised"),
-        "minmax": message("Min–max"),
-        "robust": message("Robust"),
-    },
-)
 SIZE = Number(
     name="size",
     label=message("Size"),
@@ -178,30 +160,11 @@ PREPARATION: tuple[Parameter, ...] = (
         help=message("The column that names each row’s group. Empty for none."),
     ),
     OMIT,
-    Choice(
-        name="missing",
-        label=message("Missing values"),
-        help=message(
-            "Unless you choose, incomplete rows are left out if 80% remain, and half of each group."
-        ),
-        options={"drop": message("Leave out the rows"), "median": message("Fill with medians")},
-    ),
-    NORMALIZE,
-    LOG,
-    Number(
-        name="top",
-        label=message("Most variable features"),
-        help=message("Keep only this many features, those with the largest variance."),
-        minimum=2,
-        integer=True,
-        slider=(2, 5000),
-        log=True,
-    ),
-    SCALE,
+    *(step.parameter for step in STEPS),
 )
 
 
-def parse_options(parameters: Iterable[Parameter], given: Mapping[str, Any]) -> Settings:
+def parse_options(parameters: Iterable[Parameter], options: Mapping[str, object]) -> Settings:
     """The checked values of those that are given and differ from their defaults."""
-    values = ((each, each.parse(given[each.name])) for each in parameters if each.name in given)
+    values = ((each, each.parse(options[each.name])) for each in parameters if each.name in options)
     return Settings({each.name: value for each, value in values if value != each.default})

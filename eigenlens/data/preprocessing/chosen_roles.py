@@ -10,29 +10,29 @@ from eigenlens.core.table import Role, Table
 from eigenlens.data.inference.names import tidy_name
 
 
-def roles_of(table: Table, settings: Mapping[str, Any]) -> dict[str, Role]:
+def roles_of(table: Table, options: Mapping[str, Any]) -> dict[str, Role]:
     """`exclude` overrules `features` and `include`; a label that was asked for overrules all three."""
     roles = dict(table.roles)
-    if "features" in settings:
+    if "features" in options:
         roles = {name: "annotation" if role == "feature" else role for name, role in roles.items()}
-    for setting in ("features", "include"):
-        roles.update(dict.fromkeys(named_columns(table, settings, setting), "feature"))
-    roles.update(dict.fromkeys(named_columns(table, settings, "exclude"), "annotation"))
-    if (label := settings.get("label")) is not None:
+    for option in ("features", "include"):
+        roles.update(dict.fromkeys(named_columns(table, options, option), "feature"))
+    roles.update(dict.fromkeys(named_columns(table, options, "exclude"), "annotation"))
+    if (label := options.get("label")) is not None:
         roles = {name: "annotation" if role == "label" else role for name, role in roles.items()}
         if label:
             roles[_find(table, label, "label")] = "label"
     return roles
 
 
-def named_columns(table: Table, settings: Mapping[str, Any], setting: str) -> list[str]:
-    names = settings.get(setting, ())
-    if setting == "exclude":
+def named_columns(table: Table, options: Mapping[str, Any], option: str) -> list[str]:
+    names = options.get(option, ())
+    if option == "exclude":
         names = [name for name in names if name != table.frame.index.name or name in table.roles]
-    return [_find(table, name, setting) for name in names]
+    return [_find(table, name, option) for name in names]
 
 
-def _find(table: Table, name: str, setting: str) -> str:
+def _find(table: Table, name: str, option: str) -> str:
     if name in table.roles:
         return name
     if tidy_name(name) in table.roles:
@@ -50,4 +50,4 @@ def _find(table: Table, name: str, setting: str) -> str:
         problem = message(
             "There is no column “{name}”. The table has {names}.", name=name, names=listing(table.roles)
         )
-    raise InputError(problem, setting)
+    raise InputError(problem, option)

@@ -13,7 +13,7 @@ from eigenlens.core.table import Floats, Integers, Table
 from eigenlens.data.inference.names import table_rows
 from eigenlens.data.limits import FEWEST_FEATURES, FEWEST_ROWS
 from eigenlens.data.preprocessing.chosen_roles import named_columns
-from eigenlens.data.preprocessing.steps import Encoding
+from eigenlens.data.preprocessing.encoding import Encoding
 from eigenlens.data.readers.numerals import Mask
 
 SHARE_THAT_MUST_REMAIN = 0.8
@@ -25,8 +25,8 @@ _MOST_GROUPS = 100
 class Coverage:
     """Where the features have gaps, in all the rows added so far."""
 
-    def __init__(self, encoding: Encoding, table: Table, settings: Settings) -> None:
-        self._encoding, self._rows, asked = encoding, 0, set(named_columns(table, settings, "include"))
+    def __init__(self, encoding: Encoding, table: Table, options: Settings) -> None:
+        self._encoding, self._rows, asked = encoding, 0, set(named_columns(table, options, "include"))
         self._asked = np.array([name in asked for name in encoding.sources()])
         self._gaps = np.zeros(len(self._asked), int)
         self._lows = self._highs = np.full(len(self._asked), np.nan)
@@ -105,18 +105,15 @@ class Losses:
         return [f"{name:.12g}" if isinstance(name, float) else str(name) for name in groups]
 
 
-def without_gaps(
+def rows_to_keep(
     table: Table,
     values: Floats,
     constants: Floats,
     label: str | None,
     missing: str | None,
     notes: list[Message],
-) -> tuple[Floats, Integers, Floats | None, str]:
-    """The complete matrix, its rows, what stands in for a gap, and the value of `missing` that applied.
-
-    A row of gaps alone is never filled.
-    """
+) -> tuple[Floats, Integers, str]:
+    """Their values, their positions, and the value of `missing` that applied. Gaps alone are no row."""
     losses = Losses(constants)
     complete, present = losses.sort(values)
     if missing is None:
@@ -149,38 +146,15 @@ def without_gaps(
         )
         notes.append(note)
         values = values[rows]
-    if (gaps := np.isnan(values)).any():
-        note = plural(
-            "Filled {count:,} missing value with its column’s median, in row {rows}.",
-            "Filled {count:,} missing values with their columns’ medians, "
-            "in {touched:,} of {all:,} rows: {rows}.",
-            int(gaps.sum()),
-        )
-        touched = rows[gaps.any(axis=1)]
-        notes.append(note.given(touched=len(touched), all=len(rows), rows=table_rows(table, touched)))
-    values, medians = filled(values, gaps, missing)
-    return values, rows, medians, missing
-
-
-def filled(values: Floats, gaps: Mask, missing: str) -> tuple[Floats, Floats | None]:
-    """The values with medians in their gaps, and the `medians` of the fitted steps."""
-    gappy = gaps.any(axis=0)
-    if missing == "median":
-        medians = np.nanmedian(values, axis=0)
-    elif gappy.any():
-        medians = np.full(values.shape[1], np.nan)
-        medians[gappy] = np.nanmedian(values[:, gappy], axis=0)
-    else:
-        return values, None
-    return np.where(gaps, medians, values) if gappy.any() else values, medians
+    return values, rows, missing
 
 
 def suspect_codes(values: Floats, features: list[str]) -> list[Message]:
     """Statistics programs write a gap as −99 or 999. That may be a true value too, so it gets only a note."""
     sample = values[:: values.size // _CELLS_SEARCHED + 1]
-    lows, highs, found = sample.min(axis=0), sample.max(axis=0), []
+    lows, highs, found = np.fmin.reduce(sample), np.fmax.reduce(sample), []
     for place in np.flatnonzero(np.isin(lows, MISSING_CODES[:4]) | np.isin(highs, MISSING_CODES[4:])):
-        coded = np.isin(column := sample[:, place], MISSING_CODES)
+        coded = np.isin(column := sample[~np.isnan(sample[:, place]), place], MISSING_CODES)
         rest, code = column[~coded], max(column[coded], key=abs)
         if len(rest) > max(5, len(column) / 2) and abs(code - rest.mean()) > 4 * np.ptp(rest) > 0:
             found.append(f"{features[place]} = {code:g}")

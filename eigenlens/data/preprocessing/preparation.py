@@ -17,24 +17,24 @@ from eigenlens.data.inference.names import table_rows
 from eigenlens.data.limits import FEWEST_FEATURES, FEWEST_ROWS, check_shape
 from eigenlens.data.options import OMIT
 from eigenlens.data.preprocessing.chosen_roles import named_columns, roles_of
-from eigenlens.data.preprocessing.missing import Coverage, filled, suspect_codes, without_gaps
+from eigenlens.data.preprocessing.encoding import Encoding, encoding_of
+from eigenlens.data.preprocessing.fill import has_gaps
+from eigenlens.data.preprocessing.missing import Coverage, rows_to_keep, suspect_codes
+from eigenlens.data.preprocessing.pipeline import Pipeline
 from eigenlens.data.preprocessing.saved_choices import Choices, saved_choices
-from eigenlens.data.preprocessing.scaling import scale, varying
-from eigenlens.data.preprocessing.steps import Encoding, FittedSteps, logarithm, normalise
-from eigenlens.data.preprocessing.target import label_fields
+from eigenlens.data.preprocessing.step import Fitting
+from eigenlens.data.preprocessing.steps import STEPS, steps_in
+from eigenlens.data.preprocessing.target import labelled
 from eigenlens.data.readers.cells import are_whole, as_selector
 
-MOST_CATEGORIES = 1000
-_COPIES_IN_PREPARING = 3
 
-
-def prepare(table: Table, settings: Settings) -> Prepared:
-    if saved := next((each for each in saved_choices(table) if each.asked == settings), None):
+def prepare(table: Table, options: Settings) -> Prepared:
+    if saved := next((each for each in saved_choices(table) if each.asked == options), None):
         return _replay(table, saved)
-    if not settings.get(OMIT.name):
-        return _prepare(table, settings)
+    if not options.get(OMIT.name):
+        return _prepare(table, options)
     count = len(table.frame)
-    omitted = OMIT.positions(settings[OMIT.name], count)
+    omitted = OMIT.positions(options[OMIT.name], count)
     rest = np.delete(np.arange(count), omitted)
     if len(rest) < FEWEST_ROWS:
         problem = message(
@@ -45,7 +45,7 @@ def prepare(table: Table, settings: Settings) -> Prepared:
         raise InputError(problem, OMIT.name)
     # Notes on the rest must name its rows as the whole table does.
     frame = table.frame.iloc[rest] if table.named_rows else table.frame.iloc[rest].set_axis(rest + 1)
-    prepared = _prepare(replace(table, frame=frame, named_rows=True), settings)
+    prepared = _prepare(replace(table, frame=frame, named_rows=True), options)
     note = message(
         "Left out {count:,} of {all:,} rows, as asked: {rows}.",
         count=len(omitted),
@@ -55,8 +55,8 @@ def prepare(table: Table, settings: Settings) -> Prepared:
     return replace(prepared, rows=rest[prepared.rows], notes=(note, *prepared.notes))
 
 
-def _prepare(table: Table, settings: Settings) -> Prepared:
-    roles = roles_of(table, settings)
+def _prepare(table: Table, options: Settings) -> Prepared:
+    roles = roles_of(table, options)
     label = next((name for name, role in roles.items() if role == "label"), None)
     if len(table.frame) < FEWEST_ROWS:
         problem = plural(
@@ -68,131 +68,58 @@ def _prepare(table: Table, settings: Settings) -> Prepared:
     notes: list[Message] = []
     encoding = encoding_of(table, [name for name, role in roles.items() if role == "feature"])
     check_enough(encoding.features(), table, roles)
-    values, medians = encoding.apply(table.frame), None
+    values, missing = encoding.apply(table.frame), options.get("missing")
     rows: Integers = np.arange(len(table.frame))
-    missing = settings.get("missing")
-    if np.isnan(np.einsum("ij->", values)):
-        coverage = Coverage(encoding, table, settings)
+    if has_gaps(values):
+        coverage = Coverage(encoding, table, options)
         coverage.add(values)
         encoding, values = coverage.usable_encoding(notes), values[:, as_selector(coverage.usable)]
-        values, rows, medians, missing = without_gaps(
-            table, values, coverage.constants, label, missing, notes
-        )
-    elif missing == "median":
-        medians = np.median(values, axis=0)
+        values, rows, missing = rows_to_keep(table, values, coverage.constants, label, missing, notes)
     notes += suspect_codes(values, encoding.features())
-    notes[:0] = role_notes(table, settings, roles, encoding)
-    resolved = Settings(settings, missing=missing or "drop")
-    return _transformed(table, resolved, encoding, values, rows, medians, label, notes)
+    notes[:0] = role_notes(table, options, roles, encoding)
+    return _fitted(table, Settings(options, missing=missing or "drop"), encoding, values, rows, label, notes)
 
 
 def _replay(table: Table, saved: Choices) -> Prepared:
     """Nothing is guessed, and no default is consulted."""
     encoding, frame = Encoding(saved.columns, saved.categories), table.frame
     values = encoding.apply(frame if len(saved.rows) == len(frame) else frame.iloc[saved.rows])
-    values, medians = filled(values, np.isnan(values), saved.settings["missing"])
-    prepared = _transformed(
-        table, saved.settings, encoding, values, saved.rows, medians, saved.label, [], saved.features
-    )
+    prepared = _fitted(table, saved.settings, encoding, values, saved.rows, saved.label, [], saved.features)
     return replace(prepared, notes=saved.notes)
 
 
-def _transformed(
+def _fitted(
     table: Table,
-    settings: Mapping[str, Any],
+    settings: Mapping[str, object],
     encoding: Encoding,
     values: Floats,
     rows: Integers,
-    medians: Floats | None,
     label: str | None,
     notes: list[Message],
-    chosen: Collection[str] | None = None,
+    saved_features: Collection[str] | None = None,
 ) -> Prepared:
-    """The steps that follow the gaps. `chosen` features take the place of the most variable."""
-    features = encoding.features()
-    normalize, log, top = settings.get("normalize", "none"), settings.get("log", False), settings.get("top")
-    row_sizes = kept = scaling = None
-    if normalize != "none":
-        values, row_sizes = normalise(values, normalize, features)
-        if not row_sizes.all():
-            zeros = table_rows(table, rows[row_sizes == 0])
-            notes.append(message("Rows of zeros cannot be normalised and stay zero: {rows}.", rows=zeros))
-    if log:
-        values = logarithm(values, features)
-    if chosen is not None and len(chosen) < len(features):
-        kept = np.flatnonzero(pd.Index(features).isin(chosen))
-    elif top is not None and top < len(features):
-        kept = np.sort(np.argsort(-values.var(axis=0), kind="stable")[:top])
-        notes.append(
-            message("Kept the {top:,} most variable of {all:,} features.", top=top, all=len(features))
-        )
-    elif top is not None and top > len(features):
-        notes.append(message("There are only {all:,} features, so all are kept.", all=len(features)))
-    if kept is not None:
-        values, features = values[:, kept], [features[place] for place in kept]
-    varies = varying(values)
-    notes += check_variation(features, varies.tolist(), quiet=table.image_shape is not None)
-    if settings["scale"] != "none":
-        # pandas lends a table's own numbers read-only, so what can be written to is a copy.
-        ours = values.flags.writeable
-        values, scaling = scale(values, settings["scale"], varies, in_place=ours)
-
-    grouping = label_fields(table.frame[label], rows, notes) if label is not None else {}
-    return Prepared(
+    pixels = table.image_shape is not None
+    fitting = Fitting(notes, lambda which: table_rows(table, rows[which]), saved_features, pixels)
+    features, steps = encoding.features(), []
+    for each in steps_in(settings):
+        steps.append(step := each(settings[each.parameter.name], features))
+        values = step.fit_transform(values, fitting)
+        features = step.passed_on(features)
+    pipeline, parameters = Pipeline(encoding, tuple(steps)), [each.parameter for each in STEPS]
+    data = Prepared(
         values=values if values.flags.forc else np.asfortranarray(values),
         rows=rows,
         features=tuple(features),
-        columns=tuple(encoding.sources() if kept is None else np.array(encoding.sources(), object)[kept]),
-        label=label,
-        settings=Settings(
-            missing=settings["missing"], normalize=normalize, log=log, top=top, scale=settings["scale"]
-        ),
-        steps=FittedSteps(
-            encoding=encoding,
-            medians=medians,
-            normalize=normalize,
-            row_sizes=row_sizes,
-            log=log,
-            kept=kept,
-            scaling=scaling,
-        ),
+        columns=tuple(pipeline.sources()),
+        settings=Settings({each.name: settings.get(each.name, each.default) for each in parameters}),
+        steps=pipeline,
         notes=tuple(notes),
-        **grouping,
     )
-
-
-def encoding_of(table: Table, columns: list[str]) -> Encoding:
-    kinds = dict(zip(table.roles, (dtype.kind for dtype in table.frame.dtypes), strict=True))
-    categories = {}
-    for name in (name for name in columns if kinds[name] != "f"):
-        if kinds[name] == "M":
-            raise InputError(
-                message("“{name}” holds dates, which cannot be a feature.", name=name), "include"
-            )
-        used = table.frame[name].cat.remove_unused_categories().cat.categories
-        if not 0 < len(used) <= MOST_CATEGORIES:
-            problem = message(
-                "“{name}” has {count:,} different texts; a feature can have from 1 to {limit:,}.",
-                name=name,
-                count=len(used),
-                limit=MOST_CATEGORIES,
-            )
-            raise InputError(problem, "include")
-        categories[name] = tuple(used)
-    if categories:
-        width = len(columns) - len(categories) + sum(map(len, categories.values()))
-        check_shape(len(table.frame), width)
-        advice = message(
-            "One-hot encoding {names} makes {width:,} features. Include fewer columns of text.",
-            names=listing(categories),
-            width=width,
-        )
-        require_memory(_COPIES_IN_PREPARING * 8 * len(table.frame) * width, advice)
-    return Encoding(tuple(columns), categories)
+    return data if label is None else labelled(data, table.frame[label])
 
 
 def role_notes(
-    table: Table, settings: Settings, roles: Mapping[str, Role], encoding: Encoding
+    table: Table, options: Settings, roles: Mapping[str, Role], encoding: Encoding
 ) -> list[Message]:
     """What the guesses left out, so far as the recipe has not decided otherwise."""
     notes = []
@@ -203,9 +130,9 @@ def role_notes(
                 names=listing(encoding.categories),
             )
         )
-    if "features" in settings:
+    if "features" in options:
         return notes
-    decided = {*named_columns(table, settings, "exclude"), settings.get("label")}
+    decided = {*named_columns(table, options, "exclude"), options.get("label")}
     numbers, texts = list[str](), list[str]()
     for (name, role), dtype in zip(roles.items(), table.frame.dtypes, strict=True):
         if role == "annotation" and name not in decided:
@@ -257,23 +184,3 @@ def check_enough(features: list[str], table: Table, roles: Mapping[str, Role]) -
             names=listing(roles),
         )
     raise InputError(problem)
-
-
-def check_variation(features: list[str], varies: list[bool], *, quiet: bool) -> list[Message]:
-    constant = [name for name, differs in zip(features, varies, strict=True) if not differs]
-    if not any(varies):
-        raise InputError(message("Nothing varies: every feature has the same value in all rows."))
-    if sum(varies) < FEWEST_FEATURES:
-        problem = message(
-            "Only one feature, “{name}”, varies, and a projection needs at least 2. "
-            "Constant columns: {names}.",
-            name=features[varies.index(True)],
-            names=listing(constant),
-        )
-        raise InputError(problem)
-    note = plural(
-        "{count:,} feature is constant and tells no rows apart: {names}.",
-        "{count:,} features are constant and tell no rows apart: {names}.",
-        len(constant),
-    )
-    return [note.given(names=listing(constant))] if constant and not quiet else []

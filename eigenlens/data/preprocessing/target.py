@@ -2,21 +2,22 @@
 
 import unicodedata
 from collections import defaultdict
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from eigenlens.core.messages import Message, listing, message
-from eigenlens.core.table import Integers
+from eigenlens.core.table import Prepared
 from eigenlens.data.readers.cells import are_whole, format_numbers
 
 MOST_NUMERIC_GROUPS = 20
 _MOST_NAMES_COMPARED = 1000
 
 
-def label_fields(label: pd.Series, rows: Integers, notes: list[Message]) -> dict[str, Any]:
-    """The fields of `Prepared` that describe the label. Groups without a row are dropped."""
+def labelled(data: Prepared, label: pd.Series) -> Prepared:
+    """Groups without a row are dropped."""
+    data, rows = replace(data, label=str(label.name)), data.rows
     if label.dtype.kind == "O":
         codes, names = label.cat.codes.to_numpy()[rows], label.cat.categories
     else:
@@ -24,18 +25,18 @@ def label_fields(label: pd.Series, rows: Integers, notes: list[Message]) -> dict
         few = len(distinct) <= min(MOST_NUMERIC_GROUPS, len(rows) / 2)
         if label.dtype.kind == "M":
             if not few:
-                return {}
+                return data
             names = distinct.astype("str")
         elif few or (
             are_whole(distinct.to_numpy()) and len(distinct) <= min(100, len(rows) / 10) and _is_run(distinct)
         ):
             names = pd.Index(format_numbers(distinct.to_numpy()), dtype="str")
         else:
-            return {"label_values": label.to_numpy()[rows]}
+            return replace(data, label_values=label.to_numpy()[rows])
     present = np.bincount(codes + 1, minlength=len(names) + 1)[1:] > 0
     group_names = tuple(names[present].tolist())
-    notes += _lookalike_notes(str(label.name), group_names)
-    return {"groups": np.append(np.cumsum(present) - 1, -1)[codes], "group_names": group_names}
+    notes = (*data.notes, *_lookalike_notes(str(label.name), group_names))
+    return replace(data, groups=np.append(np.cumsum(present) - 1, -1)[codes], group_names=group_names, notes=notes)
 
 
 def _is_run(distinct: pd.Index) -> bool:

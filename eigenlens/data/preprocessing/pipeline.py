@@ -1,0 +1,117 @@
+"""A fitted preparation, which repeats itself on new rows and undoes itself."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import Message, listing, message, plural
+from eigenlens.core.table import Floats, Integers
+from eigenlens.data.inference.names import row_listing, unique_names
+from eigenlens.data.preprocessing.encoding import Encoding
+from eigenlens.data.preprocessing.fill import Fill
+from eigenlens.data.preprocessing.step import Step
+from eigenlens.data.readers.frames import AS_IT_IS, FrameShaper, has_row_names
+from eigenlens.data.sources import as_matrix
+
+
+@dataclass(frozen=True, eq=False)
+class Pipeline:
+    encoding: Encoding
+    steps: tuple[Step[Any], ...]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.encoding.columns
+
+    @property
+    def categories(self) -> Mapping[str, tuple[str, ...]]:
+        return self.encoding.categories
+
+    def sources(self) -> list[str]:
+        """The column behind each feature that comes out."""
+        names = self.encoding.sources()
+        for step in self.steps:
+            names = step.passed_on(names)
+        return names
+
+    def apply(self, rows: object) -> Floats:
+        frame = self._as_frame(rows)
+        values = self.encoding.apply(frame)
+        for step in self.steps:
+            values = step.transform(values)
+            if isinstance(step, Fill) and (gaps := np.isnan(values)).any():
+                index = frame.index if has_row_names(frame) else None
+                problem = message(
+                    "The new rows {rows} have missing values in {names}. Fill them in, or choose medians.",
+                    rows=row_listing(index, np.flatnonzero(gaps.any(axis=1))),
+                    names=step.named(gaps.any(axis=0)),
+                )
+                raise InputError(problem, "missing")
+        return values
+
+    def undo(self, values: Floats, rows: Integers | slice = slice(None)) -> Floats:
+        for step in reversed(self.steps):
+            values = step.inverse(values, rows)
+        return values
+
+    def code(self) -> list[str] | None:
+        parts = [self.encoding.code(), *(step.code() for step in self.steps)]
+        return None if None in parts else [line for lines in parts for line in lines or ()]
+
+    def sentences(self) -> list[Message]:
+        return list(filter(None, [self.encoding.sentence(), *(step.sentence() for step in self.steps)]))
+
+    def _needed(self) -> list[str]:
+        """Features that were not kept still count where a step looks along the row."""
+        along_rows = any(step.along_rows for step in self.steps)
+        return list(self.columns if along_rows else dict.fromkeys(self.sources()))
+
+    def _as_frame(self, rows: object) -> pd.DataFrame:
+        columns, needed = list(self.encoding.columns), self._needed()
+        frame = pd.DataFrame(as_matrix(_as_rows(rows)), copy=False)
+        if not len(frame):
+            raise InputError(message("There are no new rows to place."))
+        names = unique_names(frame.columns)[0]
+        if isinstance(frame.columns, pd.RangeIndex) and not set(columns) <= set(names):
+            names = needed if len(names) == len(needed) else columns
+        if frame.shape[1] != len(names) or (
+            isinstance(rows, np.ndarray | list) and len(names) > len(columns)
+        ):
+            problem = message(
+                "Each new row needs {count:,} values ({names}), not {given:,}.",
+                count=len(columns),
+                names=listing(columns),
+                given=frame.shape[1],
+            )
+            raise InputError(problem)
+        present = set(names)
+        if absent := [name for name in needed if name not in present]:
+            one_or_many = plural(
+                "The new rows lack the column {names}.", "The new rows lack the columns {names}.", len(absent)
+            )
+            raise InputError(one_or_many.given(names=listing(absent)))
+        frame = frame.set_axis(names, axis=1)[needed]
+        typed = FrameShaper(AS_IT_IS).shape(frame).frame
+        written = set(typed.columns[[dtype.kind != "f" for dtype in typed.dtypes]])
+        if words := [name for name in needed if name in written and name not in self.encoding.categories]:
+            raise InputError(message("The new rows need numbers in {names}.", names=listing(words)))
+        for name in self.encoding.categories.keys() & set(needed):
+            if frame[name].dtype.kind in "Ob":  # A lone “NA” or “007” is a category here, not a number.
+                typed[name] = frame[name].astype("str").str.strip()
+        unused = {name: self.encoding.categories.get(name, (0.0,))[0] for name in set(columns) - set(needed)}
+        return pd.concat([typed, pd.DataFrame(unused, index=typed.index)], axis=1) if unused else typed
+
+
+def _as_rows(rows: object) -> object:
+    """A single row, however it is given, becomes a table of one."""
+    if isinstance(rows, pd.Series):
+        return rows.to_frame().T.infer_objects()
+    if isinstance(rows, Mapping):
+        return [rows] if all(map(np.isscalar, rows.values())) else rows
+    if isinstance(rows, np.ndarray) and rows.ndim == 1 and not rows.dtype.names:
+        return rows[None]
+    return [rows] if isinstance(rows, list | tuple) and len(rows) and np.isscalar(rows[0]) else rows

@@ -1,0 +1,67 @@
+"""What a step of preprocessing is. Steps need only NumPy, since the command line imports their parameters."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlens.core.messages import Listing, Message, listing
+from eigenlens.core.parameters import Parameter
+from eigenlens.core.table import Floats, Integers
+
+Setting = TypeVar("Setting")
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """What a step may ask and tell while it is fitted."""
+
+    notes: list[Message]
+    name_rows: Callable[[NDArray[np.bool_]], Listing]
+    saved_features: Collection[str] | None = None
+    """Those that a saved analysis ended with."""
+    pixels: bool = False
+
+
+class Step(Generic[Setting]):
+    """It runs whenever its setting is not its parameter's default."""
+
+    parameter: ClassVar[Parameter]
+    along_rows = False
+    """What it makes of one feature depends on the row's others."""
+    kept: Integers | None = None
+    """The features that it passes on, unless that is all."""
+
+    def __init__(self, setting: Setting, features: Sequence[str]) -> None:
+        self.setting, self.features = setting, features
+
+    @property
+    def streams(self) -> bool:
+        """It can do without having all rows at once, as every step can that learns nothing from them."""
+        return type(self).fit_transform is Step.fit_transform
+
+    def fit_transform(self, values: Floats, fitting: Fitting) -> Floats:
+        return self.transform(values)
+
+    def transform(self, values: Floats) -> Floats:
+        raise NotImplementedError
+
+    def inverse(self, values: Floats, rows: Integers | slice) -> Floats:
+        """`rows` says which of the fitted rows these are. A step that cannot be undone leaves them."""
+        return values
+
+    def code(self) -> list[str] | None:
+        """The same for the DataFrame `X` of an exported script. With None, the script calls Eigenlens."""
+        return None
+
+    def sentence(self) -> Message | None:
+        """What was done, for a paper's methods section."""
+        raise NotImplementedError
+
+    def passed_on(self, names: Sequence[str]) -> list[str]:
+        return list(names) if self.kept is None else [names[place] for place in self.kept.tolist()]
+
+    def named(self, features: NDArray[np.bool_]) -> Listing:
+        return listing(self.features[place] for place in np.flatnonzero(features).tolist())
