@@ -61,7 +61,7 @@ def build_problem(recipe: Recipe, on_progress: OnProgress, tables: TableCache) -
     settings = method.filled_in({**saved, **recipe.parameters}, data)
     numbers = [each for each in method.parameters if isinstance(each, Number) and each.name in settings]
     limits = {each.name: each.limit(data, settings) for each in numbers if each.limit}
-    plan = Plan.of(data, settings, limits)
+    plan = Plan.of(data, preparation, settings, limits)
     on_progress(Progress(message("Computing {method}", method=method.title), plan=plan))
     if not saved:
         _check_limits(method, plan)

@@ -1,7 +1,7 @@
 """The tasks that answer questions about a picture's rows. A row is its position in the table."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -39,8 +39,7 @@ def query_task(
     key: Hashable,
     given: Any,
 ) -> Task:
-    preparation = Settings({"scale": result.plan.settings["scale"], **recipe.preparation})
-    return Task(function, Query(recipe.reading, preparation, key, given))
+    return Task(function, Query(recipe.reading, result.plan.preparation, key, given))
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,15 +111,11 @@ def rebuilding(recipe: Recipe, result: Result, row: int, count: int) -> Task:
 
 
 def _rebuild(query: Query, on_progress: OnProgress, tables: TableCache) -> Rebuilt:
-    from eigenlens.data.preprocessing.steps import FittedSteps
-
     data, (reconstruct, row, count, alone) = query.data(tables), query.given
-    place, steps = np.searchsorted(data.rows, [row]), data.steps
+    place = np.searchsorted(data.rows, [row])
     rebuilt = reconstruct(data.values[place], count) if alone else reconstruct(data.values, count)[place]
-    if isinstance(steps, FittedSteps) and steps.row_sizes is not None:
-        steps = replace(steps, row_sizes=steps.row_sizes[place])
     pair = np.vstack([data.values[place], rebuilt])
-    return Rebuilt(pair - data.values.mean(axis=0), steps.undo(pair))
+    return Rebuilt(pair - data.values.mean(axis=0), data.steps.undo(pair, place))
 
 
 def find_rows(asked: tuple[Reading, str], on_progress: OnProgress, tables: TableCache) -> Integers:

@@ -3,7 +3,6 @@
 import difflib
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Any
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message
@@ -39,7 +38,7 @@ def method_parameter_names() -> frozenset[str]:
     return frozenset(parameter.name for method in methods().values() for parameter in method.parameters)
 
 
-def build_recipe(source: Source, options: Mapping[str, Any], annotations: Source | None = None) -> Recipe:
+def build_recipe(source: Source, options: Mapping[str, object], annotations: Source | None = None) -> Recipe:
     """An option that is None is left to its default."""
     given = {name: value for name, value in options.items() if value is not None}
     method = methods()[METHOD.parse(given.get("method", METHOD.default))]
@@ -57,18 +56,20 @@ def build_recipe(source: Source, options: Mapping[str, Any], annotations: Source
     )
 
 
-def build_reading(source: Source, options: Mapping[str, Any], annotations: Source | None = None) -> Reading:
+def build_reading(
+    source: Source, options: Mapping[str, object], annotations: Source | None = None
+) -> Reading:
     """A sheet of annotations is in the table's own workbook, unless they have a file of their own."""
-    settings = parse_options(READING, options)
-    annotations = annotations or (source if ANNOTATIONS_SHEET.name in settings else None)
+    given = parse_options(READING, options)
+    annotations = annotations or (source if ANNOTATIONS_SHEET.name in given else None)
     for option in () if annotations else ANNOTATIONS_READING.values():
-        if option.name in settings:
+        if option.name in given:
             problem = message("“{label}” is set, but there are no annotations to read.", label=option.label)
             raise InputError(problem, option.name)
-    return Reading(source, settings, annotations)
+    return Reading(source, given, annotations)
 
 
-def applicable(method: Method, given: Mapping[str, Any]) -> list[Parameter]:
+def applicable(method: Method, given: Mapping[str, object]) -> list[Parameter]:
     """The method's parameters that apply under these choices."""
     deciding = {name for parameter in method.parameters for name in parameter.when}
     chosen = {

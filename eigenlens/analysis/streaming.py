@@ -180,7 +180,9 @@ def _refuse_heavy_losses(losses: Losses, label: str | None) -> None:
 
 
 def _refuse_what_cannot_stream(options: Settings) -> None:
-    whole = [each.parameter for each in steps_in(options) if not each(options[each.parameter.name], ()).streams]
+    whole = [
+        each.parameter for each in steps_in(options) if not each(options[each.parameter.name], ()).streams
+    ]
     for option in (OMIT, *whole):
         if value := options.get(option.name):
             what = message("{label} (--{name} {value})", label=option.label, name=option.name, value=value)

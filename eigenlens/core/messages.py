@@ -12,7 +12,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
-from typing import Any, Self
+from typing import Self, cast
 
 SOURCE_LANGUAGE = "en"
 LOCALES = files("eigenlens.assets") / "locales"
@@ -27,14 +27,15 @@ class Message:
     """An English template with `str.format` fields. `str()` gives it in the current language."""
 
     template: str
-    arguments: tuple[tuple[str, Any], ...] = ()
+    arguments: tuple[tuple[str, object], ...] = ()
     plural_template: str | None = None
 
     def __str__(self) -> str:
         catalogue, arguments = _catalogue(current_language()), dict(self.arguments)
         if self.plural_template is None:
             return catalogue.gettext(self.template).format(**arguments)
-        return catalogue.ngettext(self.template, self.plural_template, arguments["count"]).format(**arguments)
+        count = cast(int, arguments["count"])
+        return catalogue.ngettext(self.template, self.plural_template, count).format(**arguments)
 
     def given(self, **arguments: object) -> Self:
         return replace(self, arguments=(*self.arguments, *arguments.items()))
@@ -54,17 +55,17 @@ class Listing:
         )
 
 
-def message(template: str, /, **arguments: Any) -> Message:
+def message(template: str, /, **arguments: object) -> Message:
     """The template must be a literal, so that Babel finds it; users' text goes in the arguments."""
     return Message(template, tuple(arguments.items()))
 
 
-def plural(one: str, many: str, count: int, /, **arguments: Any) -> Message:
+def plural(one: str, many: str, count: int, /, **arguments: object) -> Message:
     """A message whose wording follows `count`, which is also its field `{count}`."""
     return Message(one, (("count", int(count)), *arguments.items()), many)
 
 
-def text(template: str, /, **arguments: Any) -> str:
+def text(template: str, /, **arguments: object) -> str:
     """A message translated at once, for layouts and figures."""
     return str(Message(template, tuple(arguments.items())))
 

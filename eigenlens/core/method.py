@@ -81,12 +81,12 @@ class Method:
     warm_up: Callable[[], None] | None = None
     """Compiles ahead of the first use; the server calls it in the background."""
 
-    def filled_in(self, given: Mapping[str, Any], data: Prepared) -> Settings:
+    def filled_in(self, options: Mapping[str, object], data: Prepared) -> Settings:
         """The parameters that apply, with the defaults for these data where none is given."""
         settings = Settings()
         for each in self.parameters:
             if each.applies(settings):
-                value = given[each.name] if each.name in given else each.default_for(data, settings)
+                value = options[each.name] if each.name in options else each.default_for(data, settings)
                 settings = Settings({**settings, each.name: value})
         return settings
 

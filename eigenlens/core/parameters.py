@@ -8,7 +8,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, SupportsFloat
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message
@@ -23,24 +23,28 @@ class Parameter(ABC):
     help: Message
     default: Any = None
     """A value; a function of the prepared data and the settings declared before it; or None for a guess."""
-    when: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
+    when: Mapping[str, tuple[object, ...]] = field(default_factory=dict)
     """It applies only while each of these earlier parameters has one of these values."""
 
     @abstractmethod
-    def parse(self, value: Any) -> Any:
+    def parse(self, value: object) -> Any:
         """The checked value of a Python argument, or of the text of a link or a flag."""
 
-    def format(self, value: Any) -> str:
+    def format(self, value: object) -> str:
         """The text that `parse` turns back into this value."""
         return str(value)
 
-    def applies(self, settings: Mapping[str, Any]) -> bool:
+    def described(self, value: object) -> Message:
+        """A value in words that make sense without its control."""
+        return message("{label}: {value}", label=self.label, value=self.format(value))
+
+    def applies(self, settings: Mapping[str, object]) -> bool:
         return all(settings.get(name) in values for name, values in self.when.items())
 
     def default_for(self, data: Prepared, settings: Settings) -> Any:
         return self.default(data, settings) if callable(self.default) else self.default
 
-    def _refuse(self, value: Any, expected: Message) -> InputError:
+    def _refuse(self, value: object, expected: Message) -> InputError:
         problem = message(
             "{label} must be {expected}, not “{value}”.",
             label=self.label,
@@ -67,9 +71,13 @@ class Number(Parameter):
     grid: tuple[float, ...] = ()
     """The values that the Grid view starts with."""
 
-    def parse(self, value: Any) -> float:
+    def parse(self, value: object) -> float:
         try:
-            number = math.nan if isinstance(value, bool) else float(value)
+            number = (
+                float(value)
+                if isinstance(value, str | SupportsFloat) and not isinstance(value, bool)
+                else math.nan
+            )
         except (TypeError, ValueError, OverflowError):
             number = math.nan
         if self.or_share and 0 < number < 1:
@@ -79,7 +87,7 @@ class Number(Parameter):
             raise self._refuse(value, self.allowed())
         return int(number) if self.integer else number
 
-    def format(self, value: Any) -> str:
+    def format(self, value: object) -> str:
         return f"{value:.12g}"
 
     def allowed(self) -> Message:
@@ -100,32 +108,38 @@ class Number(Parameter):
 class Choice(Parameter):
     options: Mapping[str, Message]
 
-    def parse(self, value: Any) -> str:
+    def parse(self, value: object) -> str:
         for option in self.options:
             if option.casefold() == str(value).casefold():
                 return option
         raise self._refuse(value, message("one of {names}", names=listing(self.options, most=20)))
 
+    def described(self, value: object) -> Message:
+        return self.options[str(value)]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Switch(Parameter):
-    default: Any = False
+    default: bool | None = False
 
-    def parse(self, value: Any) -> bool:
+    def parse(self, value: object) -> bool:
         word = str(value).casefold()
         if word not in ("true", "1", "yes", "false", "0", "no"):
             raise self._refuse(value, message("true or false"))
         return word in ("true", "1", "yes")
 
-    def format(self, value: Any) -> str:
+    def format(self, value: object) -> str:
         return "true" if value else "false"
+
+    def described(self, value: object) -> Message:
+        return self.label
 
 
 @dataclass(frozen=True, kw_only=True)
 class Name(Parameter):
     """The name of something in the user's file, such as a column or a sheet; checked on reading."""
 
-    def parse(self, value: Any) -> str:
+    def parse(self, value: object) -> str:
         return str(value)
 
 
@@ -133,7 +147,7 @@ class Name(Parameter):
 class Names(Parameter):
     """Column names. As text they are one line of CSV, so a name with a comma is quoted."""
 
-    def parse(self, value: Any) -> tuple[str, ...]:
+    def parse(self, value: object) -> tuple[str, ...]:
         if isinstance(value, str):
             rows = csv.reader(io.StringIO(value, newline=""), skipinitialspace=True)
             value = [name for row in rows for name in row]
@@ -141,7 +155,7 @@ class Names(Parameter):
             raise self._refuse(value, message("a list of column names"))
         return tuple(dict.fromkeys(map(str, value)))
 
-    def format(self, value: Any) -> str:
+    def format(self, value: object) -> str:
         line = io.StringIO()
-        csv.writer(line).writerow(value)
+        csv.writer(line).writerow(self.parse(value))
         return line.getvalue().removesuffix("\r\n")

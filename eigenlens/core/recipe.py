@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from eigenlens.core.settings import Settings
 
@@ -17,7 +17,7 @@ class Source:
     digest: str = ""
     """A hash of the content. It serves only the cache."""
     path: Path | None = field(default=None, compare=False)
-    data: Any = field(default=None, compare=False, repr=False)
+    data: object = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

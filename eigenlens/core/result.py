@@ -89,18 +89,23 @@ class Plan:
     columns: tuple[str, ...]
     """The table's column behind each feature."""
     label: str | None
+    preparation: Settings
+    """The options that `TableCache.prepare` needs to give these data again."""
     settings: Settings
     """The preparation and the method's parameters, with their defaults filled in."""
     limits: Mapping[str, float]
     """The largest value that the data allow, by parameter."""
 
     @classmethod
-    def of(cls, data: Prepared, settings: Settings, limits: Mapping[str, float]) -> Plan:
+    def of(
+        cls, data: Prepared, preparation: Settings, settings: Settings, limits: Mapping[str, float]
+    ) -> Plan:
         return cls(
             rows=data.rows,
             features=data.features,
             columns=data.columns,
             label=data.label,
+            preparation=preparation,
             settings=Settings({**data.settings, **settings}),
             limits=limits,
         )

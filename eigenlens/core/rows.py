@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
@@ -20,11 +19,11 @@ _SPAN = re.compile(r"([1-9][0-9]{0,9})(?:-([1-9][0-9]{0,9}))?")
 class Rows(Parameter):
     """Its value is the spelling, which `positions` reads once the table's length is known."""
 
-    default: Any = ""
+    default: str = ""
 
-    def parse(self, value: Any) -> str:
-        listed = isinstance(value, Iterable) and not isinstance(value, str)
-        formatted = (",".join(map(str, value)) if listed else str(value)).replace(" ", "")
+    def parse(self, value: object) -> str:
+        parts = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+        formatted = ",".join(map(str, parts)).replace(" ", "")
         if _spans(formatted) is None:
             raise self._refuse(value, message("row numbers from 1, such as 4,17-30"))
         return formatted

@@ -3,30 +3,14 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 
-import numpy as np
-
 from eigenlens.analysis.recipes import SEED
 from eigenlens.core.messages import Listing, Message, listing, message, paragraph, plural, text
 from eigenlens.core.parameters import Choice, Parameter, Switch
 from eigenlens.core.result import Statistic
 from eigenlens.data.options import PREPARATION, READING
-from eigenlens.data.preprocessing.steps import FittedSteps
 from eigenlens.exports.analysis import Analysis
 from eigenlens.figures.common import statistic_text
 from eigenlens.reducers.numerics.neighbors import METRICS
-
-_UNREMARKABLE = ("transpose", "normalize", "log")
-"""These are listed only where they were used."""
-_NORMALISED = {
-    "cpm": message("Each observation was scaled to counts per million."),
-    "unit": message("Each observation was scaled to unit length."),
-}
-_SCALED = {
-    "none": message("The features were not scaled."),
-    "standard": message("The features were standardised to a mean of 0 and a standard deviation of 1."),
-    "minmax": message("Each feature was scaled to the range from 0 to 1."),
-    "robust": message("Each feature was centred on its median and divided by its interquartile range."),
-}
 
 
 def title_of(analysis: Analysis) -> str:
@@ -54,7 +38,7 @@ def _formatted(parameters: tuple[Parameter, ...], values: dict[str, object]) -> 
     for parameter in parameters:
         if (value := values.get(parameter.name)) is None:
             continue
-        if parameter.name in _UNREMARKABLE and value == parameter.default:
+        if value == parameter.default and parameter in (*READING, *PREPARATION):
             continue
         if isinstance(parameter, Choice):
             yield str(parameter.label), str(parameter.options.get(str(value), value))
@@ -96,8 +80,7 @@ def methods_paragraph(analysis: Analysis) -> str:
 
 
 def _preparation(analysis: Analysis) -> Iterator[Message]:
-    plan, steps, frame = analysis.result.plan, analysis.result.steps, analysis.table.frame
-    assert isinstance(steps, FittedSteps)
+    plan, frame = analysis.result.plan, analysis.table.frame
     yield message(
         "The analysis covered {rows:,} observations of {features:,} features.",
         rows=len(plan.rows),
@@ -115,27 +98,7 @@ def _preparation(analysis: Analysis) -> Iterator[Message]:
             "A further {count:,} observations had been excluded for missing values.",
             dropped,
         )
-    if steps.encoding.categories:
-        yield message(
-            "Categorical variables ({names}) were one-hot encoded.", names=listing(steps.encoding.categories)
-        )
-    if steps.medians is not None and (gaps := int(np.isnan(steps.encoding.apply(frame)[plan.rows]).sum())):
-        yield plural(
-            "One missing value was replaced by its feature’s median.",
-            "Missing values ({count:,} in all) were replaced by their features’ medians.",
-            gaps,
-        )
-    if steps.normalize in _NORMALISED:
-        yield _NORMALISED[steps.normalize]
-    if steps.log:
-        yield message("The values were transformed by log(1 + x).")
-    if steps.kept is not None:
-        yield message(
-            "Of {all:,} features, the {count:,} with the largest variance were kept.",
-            all=len(steps.encoding.features()),
-            count=len(steps.kept),
-        )
-    yield _SCALED[plan.settings["scale"]]
+    yield from analysis.result.steps.sentences()
 
 
 def _outcome(analysis: Analysis) -> Iterator[Message]:

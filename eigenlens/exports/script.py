@@ -18,7 +18,6 @@ from eigenlens.core.messages import SOURCE_LANGUAGE, message, text
 from eigenlens.core.rows import format_rows
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats
-from eigenlens.data.preprocessing.steps import FittedSteps
 from eigenlens.exports.analysis import Analysis, Export
 from eigenlens.exports.script_table import can_carry, carried, is_at_hand, original, plainly_read
 from eigenlens.exports.source_code import WIDTH, call, comment, format
@@ -26,12 +25,6 @@ from eigenlens.exports.source_code import WIDTH, call, comment, format
 # Past these sizes, trying scikit-learn's exact solvers would hold up the download.
 MOST_ROWS_PAIRED, MOST_PRODUCTS = 2000, 5e8
 TOLERANCE = 1e-6
-_SCALED = {
-    "standard": ["X = (X - X.mean()) / X.std().replace(0, 1)  # n − 1, as in R; StandardScaler divides by n"],
-    "minmax": ["from sklearn.preprocessing import minmax_scale", "X[:] = minmax_scale(X)"],
-    "robust": ["from sklearn.preprocessing import robust_scale", "X[:] = robust_scale(X)"],
-}
-_SIZES = {"cpm": "X.sum(axis=1) / 1e6", "unit": "np.sqrt((X**2).sum(axis=1))"}
 _CARRIED = message("The script holds the table’s values, so take care whom you send it to.")
 
 Sections = list[list[str]]
@@ -53,18 +46,18 @@ def script_file(analysis: Analysis) -> Export:
 
 def _with_scikit_learn(analysis: Analysis) -> tuple[Sections, bool] | None:
     """The script, and whether it carries the table; None unless it is seen to give the same result."""
-    method, encoding, label = analysis.method, _steps(analysis).encoding, analysis.result.plan.label
+    method, steps, label = analysis.method, analysis.result.steps, analysis.result.plan.label
     code = method.code and method.code(Settings(analysis.settings, components=analysis.components))
-    if not code or not _is_quick_to_try(analysis):
+    if not code or steps.code() is None or not _is_quick_to_try(analysis):
         return None
     supervised = "label" in compile(code, method.name, "exec").co_names
-    frame = analysis.table.frame[[*encoding.columns, *([label] if supervised else [])]]
+    frame = analysis.table.frame[[*steps.columns, *([label] if supervised else [])]]
     read = plainly_read(analysis, frame)
     if not read and not can_carry(analysis.recipe.reading, frame):
         return None
     reading, table = read or (carried(frame), frame)
-    names: dict[str, Any] = {"features": list(encoding.columns)}
-    names |= {"categorical": list(encoding.categories)} if encoding.categories else {}
+    names: dict[str, Any] = {"features": list(steps.columns)}
+    names |= {"categorical": list(steps.categories)} if steps.categories else {}
     names |= {"label_column": label} if supervised else {}
     preparing = [*_preparation(analysis), *["label = table[label_column]"] * supervised]
     fitting = [*comment(method.title), *filter(None, code.split("\n"))]
@@ -82,7 +75,7 @@ def _with_scikit_learn(analysis: Analysis) -> tuple[Sections, bool] | None:
 
 
 def _with_eigenlens(analysis: Analysis) -> tuple[Sections, bool]:
-    recipe, plan, columns = analysis.recipe, analysis.result.plan, _steps(analysis).encoding.columns
+    recipe, plan, columns = analysis.recipe, analysis.result.plan, analysis.result.steps.columns
     options = {"method": recipe.method, **recipe.preparation, **_parameters(analysis)}
     options |= {"seed": recipe.seed} if recipe.seed else {}
     frame = analysis.table.frame[[*columns, *([plan.label] if plan.label else [])]]
@@ -120,11 +113,6 @@ def _parameters(analysis: Analysis) -> Settings:
         )
         raise InputError(problem)
     return wider.parameters
-
-
-def _steps(analysis: Analysis) -> FittedSteps:
-    assert isinstance(analysis.result.steps, FittedSteps)
-    return analysis.result.steps
 
 
 def _is_quick_to_try(analysis: Analysis) -> bool:
@@ -166,8 +154,8 @@ def _assignments(names: Mapping[str, Any], table: pd.DataFrame) -> list[str]:
 
 
 def _preparation(analysis: Analysis) -> Iterator[str]:
-    plan, steps = analysis.result.plan, _steps(analysis)
-    complete = analysis.table.frame[list(steps.encoding.columns)].notna().all(axis=1).to_numpy()
+    plan, steps = analysis.result.plan, analysis.result.steps
+    complete = analysis.table.frame[list(steps.columns)].notna().all(axis=1).to_numpy()
     filled = not complete[plan.rows].all()
     left_out = np.setdiff1d(np.arange(len(complete)), plan.rows) if filled else analysis.omitted
     if len(left_out):
@@ -176,20 +164,5 @@ def _preparation(analysis: Analysis) -> Iterator[str]:
         yield f"table = table.iloc[np.delete(np.arange(len(table)), np.r_[{places}])]"
     if len(plan.rows) < len(complete) - len(left_out):
         yield "table = table.dropna(subset=features)"
-    yield "X = table[features]" + ("" if steps.encoding.categories else ".astype(float)")
-    if steps.encoding.categories:
-        yield "for name in categorical:"
-        yield "    ones = pd.get_dummies(X[name], prefix=name, dtype=float)"
-        yield "    ones.loc[X[name].isna().to_numpy()] = np.nan"
-        yield "    X = pd.concat([X.drop(columns=name), ones], axis=1)"
-        yield "X = X.astype(float)"
-    if filled:
-        yield "X = X.fillna(X.median())"
-    if steps.normalize != "none":
-        yield f"X = X.div(({_SIZES[steps.normalize]}).replace(0, 1), axis=0)"
-    if steps.log:
-        yield "X = np.log1p(X)"
-    if steps.kept is not None:
-        yield f"X = X[X.var().nlargest({len(steps.kept)}).index]"
-    yield from _SCALED.get(plan.settings["scale"], [])
+    yield from steps.code() or ()
     yield "X, rows = X.to_numpy(), table.index"

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 from urllib.parse import quote
 
 from dash import html
@@ -14,9 +13,13 @@ from eigenlens.core.messages import Message, listing, plural, text
 from eigenlens.core.method import Method
 from eigenlens.core.parameters import Parameter
 from eigenlens.core.result import Plan
+from eigenlens.core.settings import Settings
 from eigenlens.core.table import Table
 from eigenlens.data.builtin import BUILTINS
-from eigenlens.data.options import LOG, NOISE, NORMALIZE, SCALE, SIZE
+from eigenlens.data.options import NOISE, SCALE, SIZE
+from eigenlens.data.preprocessing.fill import Fill
+from eigenlens.data.preprocessing.scale import Scale
+from eigenlens.data.preprocessing.steps import steps_in
 from eigenlens.layouts.components.controls import Node, Option, button, radios, select
 from eigenlens.layouts.components.frames import menu
 from eigenlens.layouts.components.parameter_controls import parameter_control
@@ -96,9 +99,9 @@ def size(state: UrlState, table: Table | None, plan: Plan | None, varied: Collec
 
 def _steps_before_scaling(plan: Plan | None) -> html.P | None:
     """They are set in the Data view. Unsaid here, they would be forgotten."""
-    used: Mapping[str, Any] = plan.settings if plan else {}
-    steps = [NORMALIZE.options[used[NORMALIZE.name]]] if used.get(NORMALIZE.name, "none") != "none" else []
-    steps += [LOG.label] if used.get(LOG.name) else []
+    used = plan.settings if plan else Settings()
+    parameters = (step.parameter for step in steps_in(used) if step not in (Fill, Scale))
+    steps = [each.described(used[each.name]) for each in parameters]
     said = text("Before scaling: {steps}", steps=listing(steps))
     return html.P(said, className="prepared") if steps else None
 

@@ -111,5 +111,3 @@ def encoding_of(table: Table, columns: list[str]) -> Encoding:
         )
         require_memory(_COPIES_IN_PREPARING * 8 * len(table.frame) * width, advice)
     return Encoding(tuple(columns), categories)
-
-

@@ -37,8 +37,10 @@ class Fill(Step[str]):
             "in {touched:,} of {all:,} rows: {rows}.",
             self.count,
         )
-        touched = gaps.any(axis=1)
-        fitting.notes.append(note.given(touched=touched.sum(), all=len(gaps), rows=fitting.name_rows(touched)))
+        touched = np.asarray(gaps.any(axis=1))
+        fitting.notes.append(
+            note.given(touched=touched.sum(), all=len(gaps), rows=fitting.name_rows(touched))
+        )
         return self.transform(values)
 
     def transform(self, values: Floats) -> Floats:

@@ -48,7 +48,7 @@ class Pipeline:
                 problem = message(
                     "The new rows {rows} have missing values in {names}. Fill them in, or choose medians.",
                     rows=row_listing(index, np.flatnonzero(gaps.any(axis=1))),
-                    names=step.named(gaps.any(axis=0)),
+                    names=step.named(np.asarray(gaps.any(axis=0))),
                 )
                 raise InputError(problem, "missing")
         return values

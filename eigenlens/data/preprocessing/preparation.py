@@ -3,18 +3,15 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.memory import require_memory
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Prepared, Role, Table
 from eigenlens.data.inference.names import table_rows
-from eigenlens.data.limits import FEWEST_FEATURES, FEWEST_ROWS, check_shape
+from eigenlens.data.limits import FEWEST_FEATURES, FEWEST_ROWS
 from eigenlens.data.options import OMIT
 from eigenlens.data.preprocessing.chosen_roles import named_columns, roles_of
 from eigenlens.data.preprocessing.encoding import Encoding, encoding_of

@@ -77,14 +77,14 @@ class Scale(Step[str]):
             problem = message(
                 "Only one feature, “{name}”, varies, and a projection needs at least 2. "
                 "Constant columns: {names}.",
-                name=self.features[varies.argmax()],
+                name=self.features[int(varies.argmax())],
                 names=self.named(~varies),
             )
             raise InputError(problem)
         note = plural(
             "{count:,} feature is constant and tells no rows apart: {names}.",
             "{count:,} features are constant and tell no rows apart: {names}.",
-            np.count_nonzero(~varies),
+            int((~varies).sum()),
         )
         return [] if varies.all() else [note.given(names=self.named(~varies))]
 

@@ -36,7 +36,9 @@ def labelled(data: Prepared, label: pd.Series) -> Prepared:
     present = np.bincount(codes + 1, minlength=len(names) + 1)[1:] > 0
     group_names = tuple(names[present].tolist())
     notes = (*data.notes, *_lookalike_notes(str(label.name), group_names))
-    return replace(data, groups=np.append(np.cumsum(present) - 1, -1)[codes], group_names=group_names, notes=notes)
+    return replace(
+        data, groups=np.append(np.cumsum(present) - 1, -1)[codes], group_names=group_names, notes=notes
+    )
 
 
 def _is_run(distinct: pd.Index) -> bool:

@@ -189,7 +189,7 @@ def saved_table(source: Source) -> Table | None:
 
 
 def _choices(archive: zipfile.ZipFile, stored: Mapping[str, Any], table: Table) -> Choices:
-    from eigenlens.data.preprocessing.steps import Encoding
+    from eigenlens.data.preprocessing.encoding import Encoding
 
     used = {
         each.name: each.parse(stored["settings"][each.name])
