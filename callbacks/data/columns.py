@@ -136,7 +136,7 @@ def _table_on_show(context: RequestContext) -> Table:
 
 
 def _changes(state: UrlState, table: Table, edits: Mapping[str, str]) -> Changes:
-    from eigenlens.data.preprocessing.preparation import encoding_of
+    from eigenlens.data.preprocessing.encoding import encoding_of
 
     settings = role_settings(state, table)[0]
     before = roles_of(table, settings)
