@@ -76,17 +76,9 @@ def test_more_columns_than_rows_finds_the_factors_but_gives_no_fit(method, monke
     main = np.abs(found.loadings).argmax(axis=1)
     assert max((main == np.arange(200) % 2).mean(), (main != np.arange(200) % 2).mean()) > 0.97
     assert "no fit figures" in notes(found) and not (MODEL_FIT | SUITABILITY) & figures(found).keys()
-    monkeypatch.setattr(extraction, "LeadingPairs", dense_pairs)
+    monkeypatch.setattr(extraction, "MOST_DENSE_FEATURES", 200)
     dense = reduce("fa", values, extraction=method, rotation="oblimin")
     assert_same_up_to_sign(found.loadings, dense.loadings, 1e-4)
-
-
-def dense_pairs(size, wanted):
-    def leading(times):
-        values, vectors = np.linalg.eigh(times(np.eye(size)))
-        return values[: -wanted - 1 : -1], vectors[:, : -wanted - 1 : -1]
-
-    return leading
 
 
 def test_a_model_that_cannot_be_tested_says_so():

@@ -3,16 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
-from typing import Any
 
 import numpy as np
 
 from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Floats
-from eigenlens.reducers.methods.fa.correlations import Correlations
+from eigenlens.reducers.estimators.fa.correlations import Correlations
 from eigenlens.reducers.numerics.blas import serial_blas
-from eigenlens.reducers.numerics.eigenpairs import descending_eigenpairs
+from eigenlens.reducers.numerics.eigenpairs import descending_eigenpairs, leading_eigenpairs
 
 # The bound is factanal's, and the stopping rule of principal axes is psych's, so that the figures agree.
 LEAST_UNIQUENESS = 0.005
@@ -28,48 +27,25 @@ class Extraction:
     converged: bool
 
 
-class LeadingPairs:
-    """The largest eigenpairs of a symmetric matrix that changes little from one call to the next.
-
-    With SciPy's `lobpcg` in its place, a fit to 784 features takes a quarter longer.
-    """
-
-    def __init__(self, size: int, wanted: int) -> None:
-        self._wanted, self._size = wanted, size
-        self._dense = size <= max(MOST_DENSE_FEATURES, 6 * wanted)
-        self._vectors: Floats = np.linalg.qr(np.random.default_rng(0).normal(size=(size, wanted + 4)))[0]
-
-    def __call__(self, times: Callable[[Floats], Floats]) -> tuple[Floats, Floats]:
-        """`times` multiplies vectors by the matrix."""
-        if self._dense:
-            values, vectors = descending_eigenpairs(times(np.eye(self._size)))
-            return values[: self._wanted], vectors[:, : self._wanted]
-        vectors, wanted = self._vectors, self._wanted
-        width, images = vectors.shape[1], times(vectors)
-        earlier: Floats = np.empty((self._size, 0))
-        for _ in range(100):
-            # The best vectors among the current ones, their images and the last ones, as in LOBPCG.
-            fresh = np.linalg.qr(np.hstack([vectors, images, earlier]))[0][:, width:]
-            basis, images = np.hstack([vectors, fresh]), np.hstack([images, times(fresh)])
-            found, mixes = descending_eigenpairs(basis.T @ images)
-            values, mixes = found[:width], mixes[:, :width]
-            earlier, vectors, images = vectors, basis @ mixes, images @ mixes
-            errors = np.linalg.norm(images - vectors * values, axis=0)
-            if (errors < 1e-5 * np.maximum(values, 1))[:wanted].all():
-                break
-        self._vectors = vectors
-        return values[:wanted], vectors[:, :wanted]
+def _leading(times: Callable[[Floats], Floats], size: int, wanted: int) -> tuple[Floats, Floats]:
+    """The largest eigenpairs of the symmetric matrix by which `times` multiplies vectors."""
+    large = size > max(MOST_DENSE_FEATURES, 6 * wanted)
+    found = leading_eigenpairs(lambda rows: times(rows.T).T, size, wanted) if large else None
+    values, vectors = found or descending_eigenpairs(times(np.eye(size)))
+    return values[:wanted], vectors[:, :wanted]
 
 
 def maximum_likelihood(correlations: Correlations, factors: int, report: OnProgress) -> Extraction:
     """The best loadings follow from the uniquenesses, so only those are searched for (Jöreskog, 1967)."""
-    from scipy.optimize import Bounds, minimize
+    from scipy.optimize import Bounds, OptimizeResult, minimize
 
-    leading, steps = LeadingPairs(correlations.size, factors), count()
+    steps = count()
 
     def solve(uniquenesses: Floats) -> tuple[Floats, Floats]:
         roots = np.sqrt(uniquenesses)[:, None]
-        values, vectors = leading(lambda block: correlations.times(block / roots) / roots)
+        values, vectors = _leading(
+            lambda block: correlations.times(block / roots) / roots, len(roots), factors
+        )
         values = np.maximum(values, 1)
         return values, roots * vectors * np.sqrt(values - 1)
 
@@ -84,7 +60,9 @@ def maximum_likelihood(correlations: Correlations, factors: int, report: OnProgr
         value, slopes = misfit(np.log(percentages / 100))
         return value, slopes / percentages
 
-    def search(function: Any, start: Floats, low: float, high: float, **options: float) -> Any:
+    def search(
+        function: Callable[[Floats], object], start: Floats, low: float, high: float, **options: float
+    ) -> OptimizeResult:
         bounds = Bounds(low, high)
         # SciPy's BLAS threads would spin between its tiny steps, on the cores that NumPy's need.
         with serial_blas():
@@ -108,14 +86,14 @@ def maximum_likelihood(correlations: Correlations, factors: int, report: OnProgr
 
 
 def principal_axes(correlations: Correlations, factors: int, report: OnProgress) -> Extraction:
-    leading, uniquenesses = LeadingPairs(correlations.size, factors), _unexplained(correlations)
+    uniquenesses = _unexplained(correlations)
 
     def reduced(block: Floats) -> Floats:
         return correlations.times(block) - uniquenesses[:, None] * block
 
     for step in range(MOST_AXIS_STEPS):
         report(Progress(message("Fitting the factors"), step))
-        values, vectors = leading(reduced)
+        values, vectors = _leading(reduced, correlations.size, factors)
         loadings = vectors * np.sqrt(values.clip(0))
         before, uniquenesses = uniquenesses.sum(), 1 - (loadings**2).sum(axis=1)
         if abs(uniquenesses.sum() - before) <= SETTLED_COMMUNALITY:

@@ -9,6 +9,7 @@ from eigenlens.core.messages import Listing, Message, listing, message, plural
 from eigenlens.core.method import Problem
 from eigenlens.core.result import Progress, Reduction, Spectrum, Statistic
 from eigenlens.core.table import Floats, Integers, Prepared
+from eigenlens.reducers.estimators.fa.correlations import Correlations, shared_correlations
 from eigenlens.reducers.estimators.fa.extraction import (
     LEAST_UNIQUENESS,
     Extraction,
@@ -17,7 +18,6 @@ from eigenlens.reducers.estimators.fa.extraction import (
 )
 from eigenlens.reducers.estimators.fa.rotation import rotate
 from eigenlens.reducers.methods.components import signs
-from eigenlens.reducers.methods.fa.correlations import Correlations, shared_correlations
 from eigenlens.reducers.methods.fa.goodness_of_fit import cronbach_alphas, degrees_of_freedom, fit_statistics
 from eigenlens.reducers.methods.linear import LinearMap, Remix, available_components
 

@@ -5,8 +5,8 @@ import numpy as np
 from eigenlens.core.messages import Message, message
 from eigenlens.core.result import Statistic
 from eigenlens.core.table import Floats
+from eigenlens.reducers.estimators.fa.correlations import Correlations
 from eigenlens.reducers.estimators.fa.extraction import Extraction
-from eigenlens.reducers.methods.fa.correlations import Correlations
 
 SALIENT_LOADING = 0.3
 

@@ -8,7 +8,7 @@ from eigenlens.core.messages import message
 from eigenlens.core.method import Problem
 from eigenlens.core.result import Progress, Statistic
 from eigenlens.core.table import Floats
-from eigenlens.reducers.methods.fa.correlations import shared_correlations
+from eigenlens.reducers.estimators.fa.correlations import shared_correlations
 
 LEVEL = 0.95
 MOST_EXACT_WORK = 1e7
