@@ -14,7 +14,7 @@ def open_pair(context: RequestContext, detail: Sequence[str]) -> Changes:
     """`detail` has the ids of the uploads."""
     if len(detail) != 2:
         raise InputError(message("Open one table at a time, alone or with one file of annotations."))
-    sources = tuple(context.workspace.source(name) for name in detail)
+    sources = context.workspace.source(detail[0]), context.workspace.source(detail[1])
     reading = context.workspace.result(Task(pair_up, sources))
     table, sheet = detail if reading.source == sources[0] else reversed(detail)
     turned = {"transpose": "true"} if reading.options else {}

@@ -74,7 +74,7 @@ def follow_ups(
     state: UrlState, table: Table, recipe: Recipe, result: Result, point: int | None
 ) -> dict[str, Task]:
     """By the names of their answers in `Answers`."""
-    plan, reduction, tasks = result.plan, result.reduction, {}
+    plan, reduction, tasks = result.plan, result.reduction, dict[str, Task]()
     shown = axes_of(state, plan, reduction.coordinates.shape[1]).components
     if state.display["color"] == BY_ERROR:
         tasks["errors"] = Task(compute_point_errors, as_shown(recipe, result, shown))

@@ -8,7 +8,7 @@ import numpy as np
 
 from eigenlens.analysis.compute import compute
 from eigenlens.analysis.quality import Quality
-from eigenlens.analysis.scoring import as_shown, components_of, compute_quality
+from eigenlens.analysis.scoring import as_shown, compute_quality
 from eigenlens.analysis.structure import is_supervised
 from eigenlens.analysis.tasks import ResultRef
 from eigenlens.core.errors import InputError
@@ -94,6 +94,6 @@ def _difference(about: ResultRef, other: ResultRef) -> Message | None:
 def _caveat(about: ResultRef) -> Message | None:
     if is_supervised(about.result.reduction):
         return message("It is fitted to the label.")
-    if (count := len(components_of(about))) != 2:
+    if (count := len(about.components)) != 2:
         return plural("Scored on {count} axis.", "Scored on {count} axes.", count)
     return None

@@ -1,31 +1,34 @@
 """The tasks that answer questions about a picture's rows. A row is its position in the table."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Generic, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eigenlens.analysis.features import Distributions, correlations, distributions, effect_sizes
-from eigenlens.analysis.tasks import Task
+from eigenlens.analysis.tasks import Answer, Task
 from eigenlens.core.recipe import Reading, Recipe
-from eigenlens.core.result import OnProgress, Result
+from eigenlens.core.result import Metric, OnProgress, Result
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Prepared
 from eigenlens.data.cache import TableCache
+
+Given = TypeVar("Given")
 
 NEIGHBOURS = 10
 MOST_CONTRASTS = 6
 
 
 @dataclass(frozen=True)
-class Query:
+class Query(Generic[Given]):
     """A question about prepared data. Every method that shares them shares the answer."""
 
     reading: Reading
     preparation: Settings
     key: Hashable
-    given: Any = field(default=None, compare=False)
+    given: Given = field(compare=False)
     """What the answer needs besides, which `key` determines."""
 
     def data(self, tables: TableCache) -> Prepared:
@@ -33,12 +36,12 @@ class Query:
 
 
 def query_task(
-    function: Callable[[Query, OnProgress, TableCache], Any],
+    function: Callable[[Query[Given], OnProgress, TableCache], Answer],
     recipe: Recipe,
     result: Result,
     key: Hashable,
-    given: Any,
-) -> Task:
+    given: Given,
+) -> Task[Answer]:
     return Task(function, Query(recipe.reading, result.plan.preparation, key, given))
 
 
@@ -48,12 +51,14 @@ class Neighbours:
     distances: Floats
 
 
-def neighbours_of(recipe: Recipe, result: Result, row: int) -> Task:
+def neighbours_of(recipe: Recipe, result: Result, row: int) -> Task[Neighbours]:
     asked = (row, result.plan.metric)
     return query_task(_find_neighbours, recipe, result, asked, asked)
 
 
-def _find_neighbours(query: Query, on_progress: OnProgress, tables: TableCache) -> Neighbours:
+def _find_neighbours(
+    query: Query[tuple[int, Metric]], on_progress: OnProgress, tables: TableCache
+) -> Neighbours:
     from eigenlens.reducers.numerics.neighbors import exact_neighbors
 
     data, (row, metric) = query.data(tables), query.given
@@ -70,7 +75,7 @@ class Contrast:
     """By the feature's index, in order of size."""
 
 
-def find_contrast(query: Query, on_progress: OnProgress, tables: TableCache) -> Contrast:
+def find_contrast(query: Query[NDArray[np.bool_]], on_progress: OnProgress, tables: TableCache) -> Contrast:
     """Given which of the prepared rows are selected."""
     values, chosen = query.data(tables).values, query.given
     sizes = effect_sizes(values, chosen)
@@ -78,7 +83,7 @@ def find_contrast(query: Query, on_progress: OnProgress, tables: TableCache) -> 
     return Contrast(sizes, {at: distributions(values[:, at], chosen) for at in ranked if sizes[at]})
 
 
-def find_correlations(query: Query, on_progress: OnProgress, tables: TableCache) -> Floats:
+def find_correlations(query: Query[Sequence[Floats]], on_progress: OnProgress, tables: TableCache) -> Floats:
     """Given the picture's axes."""
     return correlations(query.data(tables).values, np.column_stack(query.given))
 
@@ -101,8 +106,9 @@ class Rebuilt:
         return (error if error > 1e-9 * baseline else 0), baseline
 
 
-def rebuilding(recipe: Recipe, result: Result, row: int, count: int) -> Task:
+def rebuilding(recipe: Recipe, result: Result, row: int, count: int) -> Task[Rebuilt]:
     reduction = result.reduction
+    assert reduction.reconstruct
     # Within the loadings at hand the map is linear and needs one row. Past them it is fitted to the table.
     alone = reduction.loadings is not None and count <= reduction.loadings.shape[1]
     return query_task(
@@ -110,7 +116,11 @@ def rebuilding(recipe: Recipe, result: Result, row: int, count: int) -> Task:
     )
 
 
-def _rebuild(query: Query, on_progress: OnProgress, tables: TableCache) -> Rebuilt:
+def _rebuild(
+    query: Query[tuple[Callable[[Floats, int], Floats], int, int, bool]],
+    on_progress: OnProgress,
+    tables: TableCache,
+) -> Rebuilt:
     data, (reconstruct, row, count, alone) = query.data(tables), query.given
     place = np.searchsorted(data.rows, [row])
     rebuilt = reconstruct(data.values[place], count) if alone else reconstruct(data.values, count)[place]

@@ -8,7 +8,7 @@ import numpy as np
 from eigenlens.analysis.compute import build_problem, compute_afresh
 from eigenlens.analysis.neighborhoods import Nearest
 from eigenlens.analysis.recipes import SEED
-from eigenlens.analysis.scoring import as_shown, components_of, picture_of
+from eigenlens.analysis.scoring import as_shown, picture_of
 from eigenlens.analysis.structure import (
     Evidence,
     Verdict,
@@ -88,7 +88,7 @@ def run_trial(rerun: Rerun, on_progress: OnProgress, tables: TableCache) -> Tria
         result = compute_afresh(recipe, report, tables)
     elif rerun.seed is not None:
         result = compute_afresh(replace(recipe, seed=rerun.seed), report, tables)
-    shown = [at for at in components_of(about) if at < result.reduction.coordinates.shape[1]]
+    shown = [at for at in about.components if at < result.reduction.coordinates.shape[1]]
     picture = picture_of(as_shown(recipe, result, shown or None))
     data = build_problem(recipe, ignore_progress, tables)[0].data
     neighbors = picture_neighbors(data.values, copies_in(data), picture, report)

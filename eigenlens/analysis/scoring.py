@@ -1,7 +1,6 @@
-"""The tasks that score a result. An `ResultRef`'s detail holds the indices of the components on the axes."""
+"""The tasks that score a result."""
 
 from collections.abc import Iterable
-from typing import cast
 
 import numpy as np
 
@@ -20,23 +19,17 @@ def as_shown(recipe: Recipe, result: Result, components: Iterable[int] | None = 
     return ResultRef(recipe, result, tuple(sorted(set(shown))))
 
 
-def components_of(about: ResultRef) -> tuple[int, ...]:
-    return cast(tuple[int, ...], about.detail)
+def picture_of(ref: ResultRef) -> Floats:
+    return np.ascontiguousarray(ref.result.reduction.coordinates[:, list(ref.components)], float)
 
 
-def picture_of(about: ResultRef) -> Floats:
-    return np.ascontiguousarray(about.result.reduction.coordinates[:, list(components_of(about))], float)
+def compute_quality(ref: ResultRef, on_progress: OnProgress, tables: TableCache) -> Quality:
+    problem, _ = build_problem(ref.recipe, ignore_progress, tables)
+    return score(problem.data.values, picture_of(ref), on_progress, problem.shared, ref.result.plan.metric)
 
 
-def compute_quality(about: ResultRef, on_progress: OnProgress, tables: TableCache) -> Quality:
-    problem, _ = build_problem(about.recipe, ignore_progress, tables)
-    return score(
-        problem.data.values, picture_of(about), on_progress, problem.shared, about.result.plan.metric
-    )
-
-
-def compute_point_errors(about: ResultRef, on_progress: OnProgress, tables: TableCache) -> PointErrors:
-    problem, _ = build_problem(about.recipe, ignore_progress, tables)
+def compute_point_errors(ref: ResultRef, on_progress: OnProgress, tables: TableCache) -> PointErrors:
+    problem, _ = build_problem(ref.recipe, ignore_progress, tables)
     return point_errors(
-        problem.data.values, picture_of(about), on_progress, problem.shared, about.result.plan.metric
+        problem.data.values, picture_of(ref), on_progress, problem.shared, ref.result.plan.metric
     )

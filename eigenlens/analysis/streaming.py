@@ -27,9 +27,9 @@ from eigenlens.data.preprocessing.steps import steps_in
 from eigenlens.data.readers.batches import Batch, read_batches
 from eigenlens.data.readers.cells import as_selector
 from eigenlens.data.readers.numerals import Mask
-from eigenlens.reducers.methods.linear import LinearMap
 from eigenlens.reducers.methods.principal import placing, variance_summary
 from eigenlens.reducers.numerics.axes import axes_of_moments
+from eigenlens.reducers.numerics.linear import LinearMap
 from eigenlens.reducers.numerics.moments import Moments
 
 MOST_NOTES = 20

@@ -2,11 +2,16 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, fields, is_dataclass, replace
-from typing import Any
+from typing import Any, Generic, Protocol, runtime_checkable
+
+from typing_extensions import TypeVar
 
 from eigenlens.core.recipe import Reading, Recipe
 from eigenlens.core.result import OnProgress, Result
 from eigenlens.data.cache import TableCache
+
+Argument = TypeVar("Argument")
+Answer = TypeVar("Answer", covariant=True, default=Any)
 
 
 @dataclass(frozen=True)
@@ -15,37 +20,53 @@ class ResultRef:
 
     recipe: Recipe
     result: Result = field(compare=False)
-    detail: Hashable = None
+    components: tuple[int, ...]
+    """The indices of those on the axes."""
 
 
-@dataclass(frozen=True)
-class Task:
+@runtime_checkable
+class _OnRecipe(Protocol):
+    recipe: Recipe | None
+
+
+@runtime_checkable
+class _OnReading(Protocol):
+    reading: Reading | None
+
+
+@dataclass(unsafe_hash=True)
+class Task(Generic[Answer]):
     """A pure function and its hashable argument. Equal tasks are computed once."""
 
-    function: Callable[[Any, OnProgress, TableCache], Any]
+    function: Callable[[Any, OnProgress, TableCache], Answer]
     argument: Any
+
+    def __init__(
+        self, function: Callable[[Argument, OnProgress, TableCache], Answer], argument: Argument
+    ) -> None:
+        self.function, self.argument = function, argument
+
+    @property
+    def recipe(self) -> Recipe | None:
+        found = self.argument.recipe if isinstance(self.argument, _OnRecipe) else self.argument
+        return found if isinstance(found, Recipe) else None
 
     @property
     def reading(self) -> Reading | None:
         """The table that it works on, where its argument tells."""
-        recipe = getattr(self.argument, "recipe", self.argument)
-        reading = getattr(recipe, "reading", recipe)
-        return reading if isinstance(reading, Reading) else None
-
-    @property
-    def method(self) -> str | None:
-        return getattr(getattr(self.argument, "recipe", self.argument), "method", None)
+        found = self.recipe or self.argument
+        return (
+            found.reading if isinstance(found, _OnReading) else found if isinstance(found, Reading) else None
+        )
 
     @property
     def kind(self) -> Hashable:
         """Tasks of one kind tend to take about as long."""
-        reading = self.reading
-        return self.function, self.method, reading and reading.source
+        recipe, reading = self.recipe, self.reading
+        return self.function, recipe and recipe.method, reading and reading.source
 
-    def lightened(self) -> "Task":
+    def lightened(self) -> "Task[Answer]":
         """An equal task without what only travels along, which a cache's key must not keep alive."""
-        argument: Any = self.argument
-        luggage = (
-            [each.name for each in fields(argument) if not each.compare] if is_dataclass(argument) else []
-        )
-        return Task(self.function, replace(self.argument, **dict.fromkeys(luggage))) if luggage else self
+        parts = fields(self.argument) if is_dataclass(self.argument) else ()
+        carried = {each.name: None for each in parts if not each.compare}
+        return Task(self.function, replace(self.argument, **carried)) if carried else self

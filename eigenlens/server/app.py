@@ -2,12 +2,11 @@
 
 import gzip
 import mimetypes
-import threading
+from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 
 import plotly
-from cachetools import LRUCache
 from dash import Dash
 from flask import Flask, Response, request, send_file
 
@@ -19,7 +18,6 @@ YEAR_SECONDS = 365 * 24 * 3600
 PLOTLY_SCRIPT = f"vendor/plotly-{plotly.__version__}.min.js"
 STATIC = ("/assets/", "/vendor/", "/_dash-component-suites/")
 SMALL_BYTES = 1000
-GZIP_LEVEL = 4  # a tenth larger than the smallest, in a fifth of the time
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
 
 
@@ -49,7 +47,7 @@ def create_app(workspace: Workspace) -> Dash:
     _serve_static_files(app.server)
     # On one machine, compressing a reply takes longer than sending it whole.
     if workspace.access.shared:
-        app.server.after_request(_compress_data)
+        app.server.after_request(_compress)
     return app
 
 
@@ -57,8 +55,6 @@ def _serve_static_files(server: Flask) -> None:
     # Windows keeps these in its registry, where any program may change them, and browsers refuse a wrong one.
     for ending, media_type in MEDIA_TYPES.items():
         mimetypes.add_type(media_type, ending)
-    packed: LRUCache[object, bytes] = LRUCache(32 * 2**20, len)
-    packing = threading.Lock()
 
     @server.get(f"/{PLOTLY_SCRIPT}")
     def plotly_script() -> Response:
@@ -67,28 +63,29 @@ def _serve_static_files(server: Flask) -> None:
         )
 
     @server.after_request
-    def compress_once(response: Response) -> Response:
+    def let_browsers_keep(response: Response) -> Response:
         if response.status_code != 200 or not request.path.startswith(STATIC):
             return response
         # Dash puts each asset's time of change into its address, as `m`. A font never changes.
         if "m" in request.args or request.path.endswith(".woff2"):
             response.headers["Cache-Control"] = f"public, max-age={YEAR_SECONDS}"
         response.headers.setdefault("Cache-Control", "no-cache")
-        if request.accept_encodings["gzip"] and not request.path.endswith(".woff2"):
-            key, response.direct_passthrough = (request.path, response.get_etag()), False
-            with packing:
-                body = packed[key] = packed.get(key) or gzip.compress(response.get_data(), GZIP_LEVEL)
-            response.close()
-            _set_packed(response, body)
         return response
 
 
-def _compress_data(response: Response) -> Response:
-    if response.is_json and (response.content_length or 0) > SMALL_BYTES and request.accept_encodings["gzip"]:
-        _set_packed(response, gzip.compress(response.get_data(), 1))
+def _compress(response: Response) -> Response:
+    static = request.path.startswith(STATIC) and response.status_code == 200
+    large_data = response.is_json and (response.content_length or 0) > SMALL_BYTES
+    if (static or large_data) and request.accept_encodings["gzip"]:
+        response.direct_passthrough = False
+        response.set_data(
+            _compress_once(response.get_data()) if static else gzip.compress(response.get_data(), 1)
+        )
+        response.headers.update({"Content-Encoding": "gzip", "Vary": "Accept-Encoding"})
     return response
 
 
-def _set_packed(response: Response, body: bytes) -> None:
-    response.set_data(body)
-    response.headers.update({"Content-Encoding": "gzip", "Vary": "Accept-Encoding"})
+@lru_cache(128)
+def _compress_once(body: bytes) -> bytes:
+    """Dash's `compress` would pack Plotly's 5 MB again for each browser of a class."""
+    return gzip.compress(body, 4)

@@ -21,7 +21,7 @@ from eigenlens.server.uploads.incoming import IncomingUpload
 from eigenlens.server.workspace import Workspace
 
 THREADS = 96
-"""Each visitor who waits for a result holds one."""
+"""Each user who waits for a result holds one."""
 CONNECTIONS = 500
 """A browser opens up to six. Windows can watch no more than 512."""
 IDLE_SECONDS = 20
@@ -41,7 +41,7 @@ class _Body:
         if self._incoming:
             self._incoming.append(chunk)
 
-    def getfile(self) -> Any:
+    def getfile(self) -> IncomingUpload | io.BytesIO:
         return self._incoming or io.BytesIO()
 
     def close(self) -> None:

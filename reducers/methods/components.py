@@ -1,15 +1,15 @@
-"""How many components a method gives, and which way they point."""
+"""How many components a method gives."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from eigenlens.core.messages import message
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import Message, message, plural
+from eigenlens.core.method import Problem
 from eigenlens.core.parameters import Number
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Floats, Prepared
+from eigenlens.core.table import Prepared
 
 
 def components_parameter(limit: Callable[[Prepared, Settings], float], **changes: Any) -> Number:
@@ -28,9 +28,16 @@ def components_parameter(limit: Callable[[Prepared, Settings], float], **changes
     return replace(usual, **changes)
 
 
-def signs(columns: Floats) -> Floats:
-    """The one sign rule: multiplied by these, each column's entry of largest magnitude is positive."""
-    magnitudes = np.abs(columns)
-    # The first of near-equal entries decides, so that rounding cannot mirror a symmetric picture.
-    deciding = (magnitudes >= magnitudes.max(axis=0) * (1 - 1e-6)).argmax(axis=0)
-    return np.where(columns[deciding, np.arange(columns.shape[1])] < 0, -1.0, 1.0)
+def available_components(problem: Problem, existing: int) -> tuple[int, tuple[Message, ...]]:
+    """For data that hold fewer components than their size allows: a default yields, a request is refused."""
+    asked = problem.settings["components"]
+    if asked <= existing:
+        return asked, ()
+    shortage = plural(
+        "These data hold only {count} component, since some features or rows follow from the others.",
+        "These data hold only {count} components, since some features or rows follow from the others.",
+        existing,
+    )
+    if "components" in problem.given:
+        raise InputError(shortage, "components")
+    return existing, (shortage,)

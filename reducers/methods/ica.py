@@ -11,9 +11,9 @@ from eigenlens.core.parameters import Choice
 from eigenlens.core.result import Diagnostic, OnProgress, Progress, Reduction, Statistic
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats
-from eigenlens.reducers.methods.components import components_parameter, signs
-from eigenlens.reducers.methods.linear import LinearMap, Remix, available_components, nearest_rotation
+from eigenlens.reducers.methods.components import available_components, components_parameter
 from eigenlens.reducers.methods.principal import placing, shared_axes
+from eigenlens.reducers.numerics.linear import LinearMap, Remix, nearest_rotation, signs
 
 MOST_STEPS = 400
 FULL_STEPS = 60

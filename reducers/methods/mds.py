@@ -12,11 +12,12 @@ from eigenlens.core.parameters import Choice, Number
 from eigenlens.core.result import Diagnostic, Progress, Reduction, Spectrum, Statistic
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats
-from eigenlens.reducers.methods.components import components_parameter, signs
+from eigenlens.reducers.methods.components import components_parameter
 from eigenlens.reducers.methods.nonlinear import METRIC, most_components, refuse_more_rows, too_few_components
 from eigenlens.reducers.numerics.blas import serial_blas
 from eigenlens.reducers.numerics.classical_scaling import classical_scaling
 from eigenlens.reducers.numerics.lengths import cosine_points, refuse_extreme_sizes
+from eigenlens.reducers.numerics.linear import signs
 from eigenlens.reducers.numerics.ties import TIE, ZERO
 
 MOST_ROWS = {"metric": 5000, "nonmetric": 3000, "classical": 10_000}

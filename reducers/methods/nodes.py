@@ -4,17 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.memory import require_memory
 from eigenlens.core.messages import Message, message
 from eigenlens.core.method import Problem
 from eigenlens.core.result import Metric, metric_of
-from eigenlens.core.table import Floats
+from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.numerics.copies import Copies, copies_in
 from eigenlens.reducers.numerics.neighbors import EXACT_ROWS, Neighbors, nearest
 from eigenlens.reducers.numerics.ties import Neighborhoods, with_ties
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+MOST_EDGES_DRAWN = 50_000
 DEEP_SEARCH, DEEP_SEARCH_LINKS = 150, 3_000_000
 
 
@@ -61,6 +68,12 @@ class Nodes:
             return self.search(max(count, depth), self.problem.seed).first(count)
 
         return with_ties(search, k, self.values, self.metric, most=most)
+
+    def drawn_edges(self, graph: csr_array) -> Integers | None:
+        if graph.nnz > 2 * MOST_EDGES_DRAWN:
+            return None
+        pairs = np.column_stack(graph.tocoo().coords)
+        return np.asarray(self.copies.rows[pairs[pairs[:, 0] <= pairs[:, 1]]], np.int32)
 
     def notes(self) -> Iterator[Message]:
         yield from self.copies.notes

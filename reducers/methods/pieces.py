@@ -5,19 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from eigenlens.core.messages import Message, message, plural
 from eigenlens.core.method import SPARE_COMPONENTS
 from eigenlens.core.result import Reduction, Spectrum, Statistic
 from eigenlens.core.table import Floats, Integers
-from eigenlens.reducers.methods.components import signs
 from eigenlens.reducers.methods.joining import how_to_join
 from eigenlens.reducers.methods.nodes import Nodes
 from eigenlens.reducers.methods.nonlinear import too_few_components
-from eigenlens.reducers.numerics.graph import drawn_edges, pieces_of
+from eigenlens.reducers.numerics.graph import pieces_of
+from eigenlens.reducers.numerics.linear import signs
 
 Embed = Callable[[Integers, int], tuple[Floats, Floats]]
 """From the nodes of a piece and a number of axes, to its eigenvalues and up to that many axes."""
@@ -25,7 +25,7 @@ Embed = Callable[[Integers, int], tuple[Floats, Floats]]
 
 def embed_pieces(
     nodes: Nodes,
-    graph: Any,
+    graph: csr_array,
     embed: Embed,
     *,
     summary: Message,
@@ -64,7 +64,7 @@ def embed_pieces(
             ),
         },
         notes=tuple(notes),
-        edges=drawn_edges(nodes, graph),
+        edges=nodes.drawn_edges(graph),
     )
 
 

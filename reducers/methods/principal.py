@@ -9,9 +9,9 @@ from eigenlens.core.messages import Message, message, plural
 from eigenlens.core.method import SPARE_COMPONENTS, Problem
 from eigenlens.core.result import Reduction, Spectrum, Statistic
 from eigenlens.core.table import Floats
-from eigenlens.reducers.methods.components import components_parameter, signs
-from eigenlens.reducers.methods.linear import LinearMap, Remix
+from eigenlens.reducers.methods.components import components_parameter
 from eigenlens.reducers.numerics.axes import Axes, axes_of_table
+from eigenlens.reducers.numerics.linear import LinearMap, Remix, signs
 from eigenlens.reducers.numerics.moments import shifted_blocks
 
 COMPONENTS = components_parameter(

@@ -14,7 +14,7 @@ from eigenlens.core.parameters import Number
 from eigenlens.core.result import Diagnostic, OnProgress, Progress, Reduction, Statistic
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats
-from eigenlens.reducers.methods.components import components_parameter, signs
+from eigenlens.reducers.methods.components import components_parameter
 from eigenlens.reducers.methods.nodes import Nodes
 from eigenlens.reducers.methods.nonlinear import (
     METRIC,
@@ -22,6 +22,7 @@ from eigenlens.reducers.methods.nonlinear import (
     neighbors_parameter,
     refuse_more_rows,
 )
+from eigenlens.reducers.numerics.linear import signs
 from eigenlens.reducers.numerics.neighbors import exact_neighbors
 from eigenlens.reducers.numerics.ties import TIE, Neighborhoods
 
@@ -70,7 +71,7 @@ def run(problem: Problem) -> Reduction:
         diagnostic=Diagnostic(title=label, help=explained, values=kept, steps=np.arange(1, len(kept) + 1)),
         statistics={"neighbors_kept": Statistic(label, float(kept[-1]), explained, share=True)},
         notes=tuple(notes),
-        edges=graphs.drawn_edges(nodes, graph),
+        edges=nodes.drawn_edges(graph),
     )
 
 

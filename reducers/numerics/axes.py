@@ -12,8 +12,8 @@ from eigenlens.core.messages import message
 from eigenlens.core.method import SPARE_COMPONENTS
 from eigenlens.core.result import OnProgress, Progress, ignore_progress
 from eigenlens.core.table import Floats
-from eigenlens.reducers.methods.components import signs
 from eigenlens.reducers.numerics.lengths import UNSQUARABLE, squared_lengths
+from eigenlens.reducers.numerics.linear import signs
 from eigenlens.reducers.numerics.moments import Moments, column_means, mean_and_scatter, shifted_blocks
 
 # Cross-products hold an eigenvalue to about 1e-16 of the largest; an SVD does so for its square root.

@@ -21,7 +21,7 @@ def add_up_here(values: Floats, size: int, report: OnProgress = ignore_progress)
 
 
 adder: ContextVar[Callable[[Floats, int, OnProgress], Moments]] = ContextVar("adder", default=add_up_here)
-"""A cluster's worker sets this to share the batches with its fellows."""
+"""A cluster's worker sets this to share the batches with the others."""
 
 
 def add_up(values: Floats, size: int, report: OnProgress) -> Moments:

@@ -5,8 +5,8 @@ import numpy as np
 from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Floats, Integers
-from eigenlens.reducers.methods.components import signs
 from eigenlens.reducers.numerics.eigenpairs import descending_eigenpairs, leading_eigenpairs
+from eigenlens.reducers.numerics.linear import signs
 
 WHOLE_SPECTRUM_ROWS = 400
 

@@ -22,7 +22,7 @@ def leading_eigenpairs(
     """The largest eigenvalues (up to twice `count`) and `count` eigenvectors, or None if they do not settle.
 
     `multiply` takes and returns one vector per row, exact to `noise`. This is block Lanczos: a block reads
-    the matrix once for eight products and cannot miss a repeated eigenvalue. `eigsh` takes a third longer.
+    the matrix once for eight products and finds repeated eigenvalues, which `eigsh` can miss.
     """
     most = min(size // 2, 600 + 8 * count) // BLOCK * BLOCK
     basis, projected = np.empty((most, size)), np.zeros((most, most))

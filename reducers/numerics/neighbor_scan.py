@@ -14,6 +14,10 @@ FIRST_PROBES = 3
 """Each query's nearest cells go first. They set a limit that few later rows pass."""
 NOBODY = np.iinfo(np.int64).max
 
+Packed = tuple[Floats, Integers, Integers, bool]
+Visits = tuple[Floats, Integers, Integers, Integers]
+Found = tuple[Integers, Integers, Floats]
+
 
 class Cells:
     """Rows grouped by cell, in blocks of features × `LANES` that are padded with NaN."""
@@ -61,7 +65,7 @@ class Cells:
 
 
 @kernel
-def _scan(cells: Any, visits: Any, k: int, found: Any, scratch: Floats) -> None:
+def _scan(cells: Packed, visits: Visits, k: int, found: Found, scratch: Floats) -> None:
     """Query `askers[v]` visits cell `asked[v]`. It collects the rows within its limit, and whenever it has
     2k of them keeps the nearest k and lowers the limit."""
     asked, begin, end = visits[3], 0, 0
@@ -78,7 +82,7 @@ def _scan(cells: Any, visits: Any, k: int, found: Any, scratch: Floats) -> None:
 
 @subroutine
 def _visit_together(
-    cells: Any, visits: Any, begin: int, end: int, k: int, found: Any, scratch: Floats
+    cells: Packed, visits: Visits, begin: int, end: int, k: int, found: Found, scratch: Floats
 ) -> None:
     blocks, rows, starts, manhattan = cells
     queries, skipped, askers, asked = visits
@@ -114,7 +118,9 @@ def _visit_together(
 
 
 @subroutine
-def _measure(queries: Floats, group: Any, blocks: Floats, block: int, manhattan: bool) -> Any:
+def _measure(
+    queries: Floats, group: tuple[int, int, int], blocks: Floats, block: int, manhattan: bool
+) -> Any:
     """From differences, which unlike ‖a‖² + ‖b‖² − 2a·b lose nothing to cancellation."""
     features = queries.shape[1]
     first = second = third = filled(queries.dtype.type(0))

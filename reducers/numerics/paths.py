@@ -1,9 +1,10 @@
 """The lengths of the shortest paths between all the nodes of a connected graph."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from eigenlens.core.messages import message
@@ -15,8 +16,9 @@ from eigenlens.reducers.numerics.threads import ThreadPool
 SOURCES_AT_ONCE = 64
 
 
-def shortest_paths(graph: Any, report: OnProgress) -> Floats:
-    """By Bellman and Ford's method from many sources at once: four times as quick as SciPy's Dijkstra."""
+def shortest_paths(graph: csr_array, report: OnProgress) -> Floats:
+    """By Bellman and Ford's method from many sources at once: with SciPy's Dijkstra, Isomap takes 2.5
+    times as long."""
     size = graph.shape[0]
     edges = (graph.indptr.astype(np.int64), graph.indices.astype(np.int64), graph.data)
     paths, waiting, tasks = np.empty((size, size)), np.ones(size, bool), []
@@ -40,7 +42,12 @@ def shortest_paths(graph: Any, report: OnProgress) -> Floats:
 
 @kernel
 def _shorten(
-    starts: Integers, others: Integers, weights: Floats, order: Integers, lengths: Floats, stale: Any
+    starts: Integers,
+    others: Integers,
+    weights: Floats,
+    order: Integers,
+    lengths: Floats,
+    stale: NDArray[np.bool_],
 ) -> None:
     """Sweeps to and fro until nothing changes. A node is stale once a neighbour's paths have shortened."""
     size, sources = lengths.shape

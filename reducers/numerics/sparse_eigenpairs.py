@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -27,7 +26,7 @@ STAGE = message("Finding the eigenvectors")
 
 
 def smallest_eigenpairs(
-    matrix: Any, null: Floats, count: int, report: OnProgress, below_two: bool = False
+    matrix: sparse.csr_array, null: Floats, count: int, report: OnProgress, below_two: bool = False
 ) -> tuple[Floats, Floats]:
     """Rising. With eigenvalues `below_two`, as a normalised Laplacian has, it may need no factoring."""
     size, null = len(null), null / np.linalg.norm(null)
@@ -57,13 +56,13 @@ def smallest_eigenpairs(
     return values[: min(2 * count, size - 1)].clip(0), vectors[:, :count]
 
 
-def _cuts(matrix: Any) -> Integers:
+def _cuts(matrix: sparse.csr_array) -> Integers:
     """How many nodes lie at each number of steps from the first."""
     steps = dijkstra(abs(matrix), indices=0, unweighted=True)
     return np.bincount(steps[np.isfinite(steps)].astype(int))
 
 
-def _inverse(matrix: Any, dense: bool) -> Callable[[Floats], Floats]:
+def _inverse(matrix: sparse.csr_array, dense: bool) -> Callable[[Floats], Floats]:
     """Multiplies by the inverse of the matrix, shifted just enough to have one."""
     size, advice = matrix.shape[0], message("Use fewer neighbours.")
     shifted = (matrix + SHIFT * sparse.eye_array(size)).tocsc()

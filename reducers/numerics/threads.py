@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 from numba import config
 
@@ -57,7 +56,7 @@ class ThreadPool:
             task()
 
 
-def in_spans(function: Callable[..., object], count: int, size: int, *arguments: Any) -> list[Task]:
+def in_spans(function: Callable[..., object], count: int, size: int, *arguments: object) -> list[Task]:
     """Tasks that call `function(start, stop, *arguments)` for spans of `size` that cover `count` rows."""
     return [partial(function, part.start, part.stop, *arguments) for part in spans(count, size)]
 

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eigenlens.core.messages import Message, message
 from eigenlens.core.result import Metric
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.numerics.lengths import centre_and_unit
 from eigenlens.reducers.numerics.neighbors import EXACT_ROWS, SPARE, Neighbors, pair_distances
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 TIE = 1e-8
 """Distances are equal if they differ by less than this share."""
@@ -27,11 +31,11 @@ MOST_LINKS = 3_000_000
 class Neighborhoods:
     listed: Neighbors
     """Enough of each row's nearest to hold its neighbours."""
-    inside: Any
+    inside: NDArray[np.bool_]
     """Which of the listed are neighbours."""
     notes: tuple[Message, ...]
 
-    def matrix(self, entries: Floats | float = 1.0, columns: int | None = None) -> Any:
+    def matrix(self, entries: Floats | float = 1.0, columns: int | None = None) -> csr_array:
         """Sparse, from each row to its neighbours. `entries` has one for each of the listed."""
         from scipy import sparse
 
@@ -73,7 +77,9 @@ def with_ties(
     return Neighborhoods(found.first(used), inside[:, :used], (*found.notes, *([cut] if unfinished else [])))
 
 
-def _as_near_as_kth(found: Neighbors, k: int, values: Floats, metric: Metric, rows: Integers) -> Any:
+def _as_near_as_kth(
+    found: Neighbors, k: int, values: Floats, metric: Metric, rows: Integers
+) -> NDArray[np.bool_]:
     inside = np.zeros(found.indices.shape, bool)
     inside[:, :k] = True
     if found.indices.shape[1] == k:

@@ -18,7 +18,7 @@ from eigenlens.reducers.estimators.tsne.forces import Attraction, ExactRepulsion
 from eigenlens.reducers.estimators.tsne.initialisation import starting_points
 from eigenlens.reducers.estimators.tsne.mesh import MeshRepulsion, kernel_spectrum
 from eigenlens.reducers.estimators.tsne.optimiser import Optimiser, Schedule
-from eigenlens.reducers.methods.components import signs
+from eigenlens.reducers.numerics.linear import signs
 from eigenlens.reducers.numerics.neighbors import nearest
 from eigenlens.reducers.numerics.threads import ThreadPool
 from eigenlens.reducers.numerics.ties import with_ties

@@ -38,7 +38,11 @@ def scheduler(tmp_path_factory):
         process = subprocess.Popen(
             [sys.executable, "-m", "dask", *words, "--host", "127.0.0.1", "--no-dashboard"],
             cwd=folder,
-            env={**os.environ, "PYTHONPATH": TESTS, "DASK_TEMPORARY_DIRECTORY": str(folder)},
+            env={
+                **os.environ,
+                "PYTHONPATH": os.pathsep.join([TESTS, *sys.path]),
+                "DASK_TEMPORARY_DIRECTORY": str(folder),
+            },
             stderr=stack.enter_context((folder / "log").open("w")),
         )
         stack.callback(kill_family, process)
@@ -65,14 +69,14 @@ def kill_family(process):
 
 @pytest.fixture(scope="module")
 def local(tmp_path_factory):
-    workers = LocalWorkers(tmp_path_factory.mktemp("shelf"), 2, compile_methods=False)
+    workers = LocalWorkers(tmp_path_factory.mktemp("cache"), 2, compile_methods=False)
     with closing(Runner(workers)) as runner:
         yield runner
 
 
 @pytest.fixture(scope="module")
 def dask(scheduler, tmp_path_factory):
-    workers = cluster.Cluster(scheduler.scheduler.address, tmp_path_factory.mktemp("shelf"))
+    workers = cluster.Cluster(scheduler.scheduler.address, tmp_path_factory.mktemp("cache"))
     with closing(Runner(workers)) as runner:
         yield runner
 
@@ -254,7 +258,7 @@ def test_a_worker_that_cannot_start_fails_the_job_and_is_logged(tmp_path, monkey
     def no_more_processes(*arguments):
         raise BlockingIOError
 
-    monkeypatch.setattr("eigenlens.server.jobs.local.ProcessPool", no_more_processes)
+    monkeypatch.setattr("eigenlens.server.jobs.local.get_context", no_more_processes)
     monkeypatch.setattr(logging.getLogger("eigenlens"), "propagate", True)
     with closing(Runner(LocalWorkers(tmp_path, 1))) as runner:
         job = runner.finish(Chore(tmp_path, "a").task(chores.quick), 30)

@@ -50,14 +50,14 @@ class Threads:
 
 
 class Room:
-    """A tab is named by its visitor's letter and a number."""
+    """A tab is named by its user's letter and a number."""
 
     def __init__(self):
-        self.workers, self.visitor = Threads(), ""
-        self.runner = Runner(self.workers, lambda: self.visitor)
+        self.workers, self.user = Threads(), ""
+        self.runner = Runner(self.workers, lambda: self.user)
 
     def ask(self, tab, function, *names, ticket=0, later=False):
-        self.visitor, tasks = tab[0], [Task(function, name) for name in names]
+        self.user, tasks = tab[0], [Task(function, name) for name in names]
         return self.runner.want(tab, ticket, tasks, later=tasks if later else ())
 
     def settles_on(self, *names):
@@ -76,7 +76,7 @@ def room(monkeypatch):
         yield room
 
 
-def test_a_lone_visitor_gets_all_workers_but_one_and_loses_no_work(room):
+def test_a_lone_user_gets_all_workers_but_one_and_loses_no_work(room):
     room.ask("a1", long, *"pqrst")
     room.settles_on(*"pqr")
     [job] = room.ask("a2", short, "x")
@@ -88,8 +88,8 @@ def test_a_lone_visitor_gets_all_workers_but_one_and_loses_no_work(room):
 
 def test_long_jobs_leave_room_for_short_ones_and_know_their_place(room):
     jobs = []
-    for visitor in "abcde":
-        jobs += room.ask(f"{visitor}1", long, visitor)
+    for user in "abcde":
+        jobs += room.ask(f"{user}1", long, user)
         eventually(lambda job=jobs[-1]: job.long)
     room.settles_on(*"ab")
     eventually(lambda: not any(job.started for job in jobs[2:]))
@@ -101,7 +101,7 @@ def test_long_jobs_leave_room_for_short_ones_and_know_their_place(room):
     assert jobs[0].result == "done" and len(jobs[2].curve) == 1
 
 
-def test_one_visitor_with_many_tabs_makes_way_for_another(room):
+def test_one_user_with_many_tabs_makes_way_for_another(room):
     for tab in "1234":
         room.ask(f"a{tab}", long, tab)
     room.settles_on(*"123")
@@ -148,8 +148,8 @@ def test_a_tab_that_falls_silent_loses_its_work(room, monkeypatch):
     [
         ("MOST_WAITING_EACH", "a1", "up to 1 computations"),
         ("MOST_WAITING", "b1", "queue is full"),
-        ("MOST_VIEWERS_EACH", "a2", "Too many tabs"),
-        ("MOST_VIEWERS", "b1", "Too many tabs"),
+        ("MOST_TABS_EACH", "a2", "Too many tabs"),
+        ("MOST_TABS", "b1", "Too many tabs"),
     ],
 )
 def test_past_a_limit_new_work_is_refused_and_old_work_goes_on(room, monkeypatch, limit, tab, words):
@@ -168,10 +168,10 @@ def test_the_cache_keeps_only_the_newest_and_no_result_that_travelled_along(monk
     recipe, result = build_recipe(as_source("iris"), {}), Result()
     workers = Threads()
     with closing(Runner(workers)) as runner:
-        for detail in range(5):
-            assert runner.finish(Task(short, ResultRef(recipe, result, detail)), 10).result
+        for at in range(5):
+            assert runner.finish(Task(short, ResultRef(recipe, result, (at,))), 10).result
         alive, result = weakref.ref(result), None
         workers.began.clear()
         eventually(lambda: alive() is None, 5)
-        kept = [bool(runner.find(Task(short, ResultRef(recipe, None, detail)))) for detail in range(5)]
+        kept = [bool(runner.find(Task(short, ResultRef(recipe, None, (at,))))) for at in range(5)]
     assert kept == [False, False, True, True, True]

@@ -42,8 +42,8 @@ def test_on_loopback_it_asks_for_nothing_but_other_sites_cannot_drive_it(alone):
     assert tab.get("", headers=foreign).status_code == 200
 
 
-def test_static_files_are_compressed_and_kept(alone):
-    tab = Tab(alone.url)
+def test_static_files_are_compressed_and_kept(classroom):
+    tab = Tab(classroom.url, classroom.code)
     scripts = re.findall(r'<script src="/?([^"]+)"', tab.arrival.text)
     for address in [each for each in scripts if "theme.js" not in each]:
         packed, plain = tab.get(address), tab.get(address, headers={"Accept-Encoding": "identity"})

@@ -2,7 +2,7 @@
 
 import traceback
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress
@@ -50,7 +50,7 @@ class Backend(Protocol):
     def ready(self) -> int:
         """The same, less the workers that are still starting."""
 
-    def run(self, job: Job, on_progress: OnProgress) -> Any:
+    def run(self, job: Job, on_progress: OnProgress) -> object:
         """The job's result, InputError or Fault, or None once it has stopped for `job.cancelled`."""
 
     def forget(self, digest: str) -> None:

@@ -51,7 +51,7 @@ class Cluster:
         self._client = self._connect()
         threading.Thread(target=self._keep_count, daemon=True, name="eigenlens-cluster").start()
 
-    def run(self, job: Job, on_progress: OnProgress) -> Any:
+    def run(self, job: Job, on_progress: OnProgress) -> object:
         pickled, client = pack(job.task), self._client
         try:
             for _ in range(TRIES):
@@ -80,7 +80,7 @@ class Cluster:
         with suppress(Exception):
             self._client.close(timeout=SECONDS_TO_CONNECT)
 
-    def _run_once(self, client: Any, job: Job, pickled: PickledTask, on_progress: OnProgress) -> Any:
+    def _run_once(self, client: Client, job: Job, pickled: PickledTask, on_progress: OnProgress) -> object:
         name = f"eigenlens-{secrets.token_hex(12)}"
         contents = {source.digest: self._send(client, source) for source in pickled.sources}
         line, wanted = Queue(name, client), Event(name, client)
@@ -127,7 +127,7 @@ class Cluster:
                 line.close()
                 future.release()
 
-    def _send(self, client: Any, source: Source) -> Future[Any]:
+    def _send(self, client: Client, source: Source) -> Future[Any]:
         """Once: the workers pass it on among themselves."""
         with self._sending:
             sent = self._sent.get(source.digest)
@@ -146,7 +146,7 @@ class Cluster:
                 sent = self._sent[source.digest] = (scattered, len(contents))
             return sent[0]
 
-    def _fetch_tables(self, client: Any, pickled: PickledTask, place: str | None) -> None:
+    def _fetch_tables(self, client: Client, pickled: PickledTask, place: str | None) -> None:
         """The server colours and names the points, so it needs its own copy of what the worker has read."""
         for reading in pickled.readings:
             if place and self.tables.peek(reading) is None:
@@ -157,7 +157,7 @@ class Cluster:
                         if found.get(place):
                             self.tables.keep(reading, pickle.loads(found[place]))
 
-    def _connect(self) -> Any:
+    def _connect(self) -> Client:
         try:
             client = Client(self._address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -187,7 +187,7 @@ class Cluster:
         return InputError(UNREACHABLE.given(address=self._address))
 
 
-def _end(client: Any, future: Future[Any], place: str | None) -> None:
+def _end(client: Client, future: Future[Any], place: str | None) -> None:
     """A thread cannot be killed, so its worker is restarted. Dask moves that worker's other jobs."""
     future.cancel()
     if place:

@@ -9,10 +9,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from distributed import Event, KilledWorker, Queue, get_client, get_worker
+from distributed import Event, Future, KilledWorker, Queue, Worker, get_client, get_worker
 
 from eigenlens.core.memory import worker_limit
 from eigenlens.core.recipe import Source
@@ -26,7 +25,7 @@ from eigenlens.server.jobs.pickled_task import unpack
 from eigenlens.server.jobs.worker import attempt, keep_quiet
 
 SECONDS_BETWEEN_PULSES = 0.2
-SECONDS_FOR_A_FELLOW = 10
+SECONDS_FOR_A_PEER = 10
 
 _tables = TableCache()
 
@@ -71,17 +70,17 @@ def table(reading: bytes) -> bytes | None:
     return None if found is None else pickle.dumps(found, pickle.HIGHEST_PROTOCOL)
 
 
-def forget(digest: str, dask_worker: Any) -> None:
+def forget(digest: str, dask_worker: Worker) -> None:
     _tables.forget(digest)
     _file(dask_worker, digest).unlink(missing_ok=True)
 
 
-def _file(worker: Any, digest: str) -> Path:
+def _file(worker: Worker, digest: str) -> Path:
     return Path(worker.local_directory, f"{digest}.source")
 
 
 @contextmanager
-def _keeping_in_touch(line: Any, wanted: Any) -> Iterator[threading.Event]:
+def _keeping_in_touch(line: Queue, wanted: Event) -> Iterator[threading.Event]:
     called_off, over = threading.Event(), threading.Event()
 
     def keep_in_touch() -> None:
@@ -108,23 +107,23 @@ def _add_up_together(values: Floats, size: int, report: OnProgress) -> Moments:
     client, here, batches = get_client(), get_worker().address, -(-len(values) // size)
     busy = client.processing()
     free = [name for name, threads in client.nthreads().items() if len(busy.get(name, ())) < threads]
-    fellows = [name for name in free if name != here][: batches - 1]
-    starts = size * (np.arange(1, len(fellows) + 1) * batches // (len(fellows) + 1))
+    peers = [name for name in free if name != here][: batches - 1]
+    starts = size * (np.arange(1, len(peers) + 1) * batches // (len(peers) + 1))
     own, *shares = np.split(values, starts)
     futures = []
-    for fellow, share in zip(fellows, shares, strict=True):
-        sent = client.scatter([share], workers=[fellow], hash=False)[0]
-        futures.append(client.submit(add_up_here, sent, size, workers=[fellow], allow_other_workers=True))
+    for peer, share in zip(peers, shares, strict=True):
+        sent = client.scatter([share], workers=[peer], hash=False)[0]
+        futures.append(client.submit(add_up_here, sent, size, workers=[peer], allow_other_workers=True))
     parts = [add_up_here(own, size, lambda progress: report(replace(progress, total=len(values))))]
     for future, share in zip(futures, shares, strict=True):
         parts.append(_collect(future, share, size, report))
     return reduce(Moments.merge, parts)
 
 
-def _collect(future: Any, share: Floats, size: int, report: OnProgress) -> Moments:
-    """A fellow that is lost, or that has been given other work meanwhile, is not waited for."""
+def _collect(future: Future[Moments], share: Floats, size: int, report: OnProgress) -> Moments:
+    """A peer that is lost, or that has been given other work meanwhile, is not waited for."""
     with suppress(CancelledError, KilledWorker):
-        for _ in range(round(SECONDS_FOR_A_FELLOW / SECONDS_BETWEEN_PULSES)):
+        for _ in range(round(SECONDS_FOR_A_PEER / SECONDS_BETWEEN_PULSES)):
             report(Progress(ADDING_UP))
             with suppress(TimeoutError):
                 moments: Moments = future.result(timeout=SECONDS_BETWEEN_PULSES)

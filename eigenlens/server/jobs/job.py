@@ -1,9 +1,9 @@
 """A piece of the server's work, and what is known of it so far."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Generic
 
-from eigenlens.analysis.tasks import Task
+from eigenlens.analysis.tasks import Answer, Task
 from eigenlens.core.errors import InputError
 from eigenlens.core.result import Plan, Progress
 
@@ -13,8 +13,8 @@ class TransientError(InputError):
 
 
 @dataclass(eq=False)
-class Job:
-    task: Task
+class Job(Generic[Answer]):
+    task: Task[Answer]
     user_id: str = ""
     """The browser that asked first, whose share of the workers it counts against."""
     tab_id: str = ""
@@ -38,7 +38,8 @@ class Job:
     frames: list[Progress] = field(default_factory=list)
     curve: list[tuple[int, float]] = field(default_factory=list)
     """The diagnostic's value by step."""
-    result: Any = None
+    result: Answer | Any = None
+    """None until it has succeeded. With `Any` for that, a caller who knows as much need not check."""
     error: InputError | None = None
     size: int = 0
     """The bytes that its frames and its result hold."""

@@ -5,15 +5,12 @@ import os
 import pickle
 import threading
 import time
-from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import psutil
 from joblib import cpu_count
 from joblib.externals.loky.backend import get_context
-from pebble import ProcessPool
 
 from eigenlens.core.recipe import Reading
 from eigenlens.core.result import OnProgress, Progress
@@ -48,7 +45,7 @@ class LocalWorkers:
     def ready(self) -> int:
         return max(1, self.size - len(self._starting))
 
-    def run(self, job: Job, on_progress: OnProgress) -> Any:
+    def run(self, job: Job, on_progress: OnProgress) -> object:
         pickled = pack(job.task)
         for source in pickled.sources:
             self.tables.deposit(source)
@@ -69,27 +66,24 @@ class LocalWorkers:
             each.forget(digest)
 
     def close(self) -> None:
-        closing = [threading.Thread(target=each.close) for each in self._workers]
-        for thread in closing:
-            thread.start()
-        for thread in closing:
-            thread.join()
+        for each in self._workers:
+            each.close()
 
     def _cores_for(self, job: Job) -> int | None:
         """A job's share of them. A seeded method amplifies rounding, so it always gets the usual number."""
-        busy, method = self.ready - len(self._idle), methods().get(job.task.method or "")
+        busy, method = self.ready - len(self._idle), job.task.recipe and methods().get(job.task.recipe.method)
         return None if busy < 2 or (method and method.seeded) else max(1, self._cores // busy)
 
     def _take(self, job: Job) -> "_Worker | None":
         """The worker that holds the job's large table, or else the warmest that holds nobody's.
 
-        A visitor's next large table takes the place of their last, so that one person fills one worker.
+        A user's next large table takes the place of their last, so that one person fills one worker.
         """
         reading = job.task.reading if job.large else None
 
         def claim(each: _Worker) -> tuple[bool, bool, bool]:
-            same_visitor = bool(reading and each.holds and each.user_id == job.user_id)
-            return each.holds == reading, same_visitor, not each.holds
+            same_user = bool(reading and each.holds and each.user_id == job.user_id)
+            return each.holds == reading, same_user, not each.holds
 
         with self._freed:
             if not self._freed.wait_for(lambda: self._idle, POLL_SECONDS):
@@ -124,11 +118,10 @@ class LocalWorkers:
 
 
 class _Worker:
-    """A pool of one, so that a crash or a kill costs no other job."""
+    """One process, so that a crash or a kill costs no other job."""
 
     def __init__(self, disk_cache: Path, polite: bool) -> None:
         self._disk_cache, self._polite = disk_cache, polite
-        self._pool: ProcessPool | None = None
         self._process: psutil.Process | None = None
         self.holds: Reading | None = None
         """The large table that it prepared last, for `user_id`."""
@@ -150,33 +143,32 @@ class _Worker:
             if self._closed:
                 return
             try:
-                self.fault, warm = None, self._launch(compile_methods)
+                self.fault = None
+                self._launch(compile_methods)
             except Exception as error:
                 self.fault = backend.Fault(backend.account_of(error))
                 return
-        with suppress(Exception):  # what fails here fails again in a job, which reports it
-            warm.result()
+        with suppress(EOFError, OSError):
+            self._line.recv_bytes()
 
-    def _launch(self, compile_methods: bool) -> "Future[None]":
-        self._line, theirs = multiprocessing.Pipe()
-        # Once our copy of its end is closed, the worker's death shows as the end of the line.
-        with theirs:
+    def _launch(self, compile_methods: bool) -> None:
+        (orders, self._orders), (self._line, line) = multiprocessing.Pipe(False), multiprocessing.Pipe()
+        # Once our copies of its ends are closed, the worker's death shows as the end of the line.
+        with orders, line:
             # Unlike `spawn`, loky does not run the caller's script again, so it needs no main guard.
-            self._pool = ProcessPool(1, 0, worker.start, (self._disk_cache, theirs), get_context("loky"))
-            named = self._pool.schedule(os.getpid)
-            warm: Future[None] = self._pool.schedule(worker.warm_up, (compile_methods,))
-            self._process = psutil.Process(named.result())
+            arguments = (self._disk_cache, compile_methods, orders, line)
+            self._child = get_context("loky").Process(target=worker.serve, args=arguments, daemon=True)
+            self._child.start()
+        self._process = psutil.Process(self._child.pid)
         if self._polite:
             self._process.nice(LOW_PRIORITY)
-        return warm
 
-    def run(self, job: Job, pickled: bytes, cores: int | None, on_progress: OnProgress) -> Any:
-        assert self._pool and self._process
+    def run(self, job: Job, pickled: bytes, cores: int | None, on_progress: OnProgress) -> object:
+        assert self._process
         process, watchdog, deadline = self._process, backend.Watchdog(), None
-        line = self._line
-        failure: TransientError | backend.Fault = TransientError(backend.STOPPED)
-        future = self._pool.schedule(worker.perform, (pickled, cores))
+        line, failure = self._line, backend.STOPPED
         with suppress(EOFError, OSError, psutil.Error):
+            self._order((pickled, cores))
             while deadline is None or time.monotonic() < deadline:
                 if job.cancelled and deadline is None:
                     deadline = time.monotonic() + backend.SECONDS_TO_OBEY
@@ -191,34 +183,30 @@ class _Worker:
                     watchdog.heard()
                     on_progress(heard)
                 elif watchdog.hangs(POLL_SECONDS, sum(process.cpu_times()[:2])):
-                    failure = TransientError(backend.HUNG)
-                    break
-                elif future.done():
-                    if self.alive and (error := future.exception()):
-                        failure = backend.Fault(backend.account_of(error))
+                    failure = backend.HUNG
                     break
         with self._lock:
-            self._stop(wait=False)
-        return None if job.cancelled else failure
+            self._stop()
+        return None if job.cancelled else TransientError(failure)
 
     def forget(self, digest: str) -> None:
         """It does so after its present job, which may be reading that very file."""
-        if pool := self._pool:
-            with suppress(RuntimeError):  # the pool has stopped, and its process holds nothing
-                pool.schedule(worker.forget, (digest,))
+        with suppress(OSError):  # the process has ended, and holds nothing
+            self._order(digest)
 
     def close(self) -> None:
         self._closed = True
         with self._lock:
             self._stop()
 
-    def _stop(self, wait: bool = True) -> None:
+    def _order(self, order: tuple[bytes, int | None] | str) -> None:
+        with self._lock:
+            if self._process:
+                self._orders.send(order)
+
+    def _stop(self) -> None:
         process, self._process, self.holds = self._process, None, None
-        if self._pool:
-            self._pool.stop()
         if process:
             with suppress(psutil.Error):
                 process.kill()
-        if self._pool and wait:
-            self._pool.join()
-            self._pool = None
+            self._child.join()

@@ -7,11 +7,10 @@ from collections.abc import Callable, Collection, Hashable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from secrets import token_hex
-from typing import Any
 
 from cachetools import LRUCache
 
-from eigenlens.analysis.tasks import Task
+from eigenlens.analysis.tasks import Answer, Task
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.core.result import Progress
@@ -32,7 +31,7 @@ logger = logging.getLogger(__name__)
 
 
 class Superseded(Exception):
-    """The viewer has since asked for something else."""
+    """The tab has since asked for something else."""
 
 
 @dataclass
@@ -44,9 +43,9 @@ class _Tab:
 
 
 class Runner:
-    def __init__(self, backend: Backend, who_asks: Callable[[], str] = str) -> None:
-        """A viewer is a tab. `who_asks` names the visitor behind the current call, who may have several."""
-        self.backend, self._who_asks = backend, who_asks
+    def __init__(self, backend: Backend, current_user: Callable[[], str] = str) -> None:
+        """`current_user` names the user behind the current call, who may have several tabs."""
+        self.backend, self._current_user = backend, current_user
         self._changed = threading.Condition()
         self._wanted: dict[Task, Job] = {}
         self._waiting: list[Job] = []
@@ -63,7 +62,7 @@ class Runner:
     def want(
         self, tab_id: str, ticket: int, tasks: Iterable[Task], only: bool = True, later: Collection[Task] = ()
     ) -> list[Job]:
-        """The tasks' jobs. With `only`, the viewer's other jobs are cancelled, unless others want them.
+        """The tasks' jobs. With `only`, the tab's other jobs are cancelled, unless others want them.
 
         Those among them that are `later` yield to pictures. An InputError says that the server is too busy.
         """
@@ -87,7 +86,7 @@ class Runner:
             if new or dropped:
                 self._dispatch()
             if dropped:
-                self._changed.notify_all()  # the viewer's older request need wait no longer
+                self._changed.notify_all()  # the tab's older request need wait no longer
             return jobs
 
     def wait(self, until: Callable[[], bool], seconds: float) -> bool:
@@ -95,7 +94,7 @@ class Runner:
         with self._changed:
             return self._changed.wait_for(lambda: until() or self._closed.is_set(), seconds) and until()
 
-    def finish(self, task: Task, seconds: float, later: bool = False) -> Job:
+    def finish(self, task: Task[Answer], seconds: float, later: bool = False) -> Job[Answer]:
         """The task's job, for a request that no tab follows up. It is cancelled if it takes longer."""
         tab_id = token_hex(8)
         try:
@@ -105,7 +104,7 @@ class Runner:
         finally:
             self.leave(tab_id)
 
-    def find(self, task: Task) -> Job | None:
+    def find(self, task: Task[Answer]) -> Job[Answer] | None:
         """The task's job, if it is under way or cached. Starts nothing."""
         with self._changed:
             return self._wanted.get(task) or self._cache.get(task)
@@ -120,13 +119,13 @@ class Runner:
             return len({tab_id for job in (*self._waiting, *self._running) for tab_id in job.tabs})
 
     def stay(self, tab_id: str) -> bool:
-        """Keeps the viewer's jobs a while longer. False if it is too late for that."""
+        """Keeps the tab's jobs a while longer. False if it is too late for that."""
         if state := self._tabs.get(tab_id):
             state.seen = time.monotonic()
         return state is not None
 
     def leave(self, tab_id: str, ticket: int | None = None) -> None:
-        """With the viewer's last `ticket`, a request of theirs that is still on its way starts nothing."""
+        """With the tab's last `ticket`, a request of theirs that is still on its way starts nothing."""
         with self._changed:
             if ticket is not None:
                 with suppress(Superseded, InputError):
@@ -152,7 +151,7 @@ class Runner:
         self.backend.close()
 
     def _admit(self, tab_id: str) -> _Tab:
-        user_id = self._who_asks()
+        user_id = self._current_user()
         own = sum(state.user_id == user_id and bool(state.jobs) for state in self._tabs.values())
         if len(self._tabs) >= MOST_TABS or own >= MOST_TABS_EACH:
             raise TransientError(
@@ -239,7 +238,7 @@ class Runner:
             self._dispatch()
             self._changed.notify_all()
 
-    def _conclude(self, job: Job, outcome: Any) -> None:
+    def _conclude(self, job: Job, outcome: object) -> None:
         if isinstance(outcome, InputError):
             job.error = outcome
         elif outcome is not None:

@@ -18,7 +18,7 @@ SECONDS_ON_TRIAL = 1.5
 class SchedulingPolicy:
     workers: int
     crowded: bool
-    """There is more than one visitor. A lone one loses no work to trials."""
+    """There is more than one user. A lone one loses no work to trials."""
 
     @property
     def all_but_one(self) -> int:
@@ -62,7 +62,7 @@ class SchedulingPolicy:
 
 
 def in_order(waiting: Iterable[Job], running: Iterable[Job]) -> list[Job]:
-    """Pictures first, and quick ones first among those; then visitors take turns, a job each."""
+    """Pictures first, and quick ones first among those; then users take turns, a job each."""
     held = Counter((job.user_id, job.later) for job in running)
     claims = {}
     for job in waiting:

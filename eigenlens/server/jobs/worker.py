@@ -1,13 +1,14 @@
 """What runs inside a worker, on this machine or on a cluster."""
 
 import pickle
+import signal
 import time
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
 
 from eigenlens.analysis.tasks import Task
 from eigenlens.core.errors import InputError
@@ -28,9 +29,6 @@ SLOW_IMPORTS = (
 )
 FOLLOW_UP_IMPORTS = ("scipy.spatial.distance", "eigenlens.analysis.scoring")
 SECONDS_BETWEEN_COUNTS = 0.05
-
-_tables: TableCache
-_line: "Connection[Any, Any]"
 
 
 class Cancelled(BaseException):
@@ -70,10 +68,23 @@ def attempt(
         return _pickled(Fault(account_of(error)))
 
 
-def start(disk_cache: Path, line: "Connection[Any, Any]") -> None:
-    global _tables, _line
-    _tables, _line = TableCache(disk_cache), line
+def serve(disk_cache: Path, compile_methods: bool, orders: Connection, line: Connection) -> None:
+    """A local worker's life. An order is a pickled task with its cores, or the digest of a file to forget.
+
+    A task's progress goes down the line, then its outcome. One word comes back: sent early, it cancels.
+    """
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which ends its workers.
     keep_quiet()
+    tables = TableCache(disk_cache)
+    with suppress(Exception):  # what fails here fails again in a job, which reports it
+        _warm_up(compile_methods)
+    with suppress(EOFError, ConnectionError):  # the server has gone
+        line.send_bytes(b"warm")
+        while True:
+            if isinstance(order := orders.recv(), str):
+                tables.forget(order)
+            else:
+                _perform(order[0], order[1], tables, line)
 
 
 def keep_quiet() -> None:
@@ -81,7 +92,7 @@ def keep_quiet() -> None:
     warnings.simplefilter("ignore")
 
 
-def warm_up(compile_methods: bool) -> None:
+def _warm_up(compile_methods: bool) -> None:
     for module in SLOW_IMPORTS:
         import_module(module)
     blas_libraries()
@@ -90,22 +101,15 @@ def warm_up(compile_methods: bool) -> None:
             method.warm_up()
 
 
-def perform(pickled: bytes, cores: int | None) -> None:
-    """Sends the progress down the line, then the outcome. One word comes back: sent early, it cancels.
-
-    BLAS keeps to `cores`, since its threads wait long for each other on a machine that is busy.
-    """
+def _perform(pickled: bytes, cores: int | None, tables: TableCache, line: Connection) -> None:
+    # BLAS's threads wait long for each other on a machine that is busy.
     with blas_libraries().limit(limits=cores):
-        outcome = attempt(lambda: unpack(pickled, _tables.restore), _tables, _line.send_bytes, _line.poll)
-    _line.send_bytes(outcome)
-    _line.recv_bytes()
+        outcome = attempt(lambda: unpack(pickled, tables.restore), tables, line.send_bytes, line.poll)
+    line.send_bytes(outcome)
+    line.recv_bytes()
     # While the browser draws the first picture, and never before it.
     for module in FOLLOW_UP_IMPORTS:
         import_module(module)
-
-
-def forget(digest: str) -> None:
-    _tables.forget(digest)
 
 
 def _pickled(news: object) -> bytes:

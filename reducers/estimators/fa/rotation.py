@@ -3,7 +3,7 @@
 import numpy as np
 
 from eigenlens.core.table import Floats
-from eigenlens.reducers.methods.linear import nearest_rotation
+from eigenlens.reducers.numerics.linear import nearest_rotation
 
 # R's stopping rules, so that the loadings agree with its own to the digits that it prints.
 MOST_STEPS = 1000

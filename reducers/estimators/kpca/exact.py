@@ -10,11 +10,11 @@ from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Floats
 from eigenlens.reducers.estimators.kpca.kernel_axes import Fit, KernelMap, LinearKernelMap
 from eigenlens.reducers.estimators.kpca.kernels import Kernel, sample
-from eigenlens.reducers.methods.linear import LinearMap
 from eigenlens.reducers.numerics.axes import axes_of_table
 from eigenlens.reducers.numerics.blas import serial_blas
 from eigenlens.reducers.numerics.eigenpairs import descending_eigenpairs, leading_eigenpairs
 from eigenlens.reducers.numerics.lengths import directions
+from eigenlens.reducers.numerics.linear import LinearMap
 
 WHOLE_SPECTRUM_ROWS = 400
 DENSE_ROWS = 4000

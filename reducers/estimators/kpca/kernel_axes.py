@@ -9,8 +9,8 @@ import numpy as np
 from eigenlens.core.messages import Message
 from eigenlens.core.table import Floats
 from eigenlens.reducers.estimators.kpca.kernels import Kernel
-from eigenlens.reducers.methods.linear import LinearMap
 from eigenlens.reducers.numerics.lengths import directions
+from eigenlens.reducers.numerics.linear import LinearMap
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,9 +9,8 @@ import numpy as np
 from eigenlens.core.memory import require_memory
 from eigenlens.core.messages import message
 from eigenlens.core.table import Floats, Integers
-from eigenlens.reducers.methods.components import signs
-from eigenlens.reducers.methods.linear import LinearMap
 from eigenlens.reducers.numerics.lengths import squared_lengths
+from eigenlens.reducers.numerics.linear import LinearMap, signs
 from eigenlens.reducers.numerics.moments import beyond_rounding, column_means
 
 ZERO_VARIANCE = 1e-8

@@ -1,9 +1,9 @@
 """From each row's neighbours to P, the joint probabilities that the picture should match."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eigenlens.core.messages import message
 from eigenlens.core.table import Floats, Integers
@@ -20,6 +20,8 @@ OUTSIDE = 1e100
 NEGLIGIBLE = 1e-12
 """A smaller probability counts as zero: products of such numbers underflow, which is slow."""
 
+Edges = tuple[Integers, Floats, Integers, Integers, Floats]
+
 
 @dataclass(frozen=True, eq=False)
 class Affinities:
@@ -32,7 +34,9 @@ class Affinities:
     """−Σ p log p."""
 
 
-def conditional_probabilities(distances: Floats, perplexity: float, inside: Any = None) -> Floats:
+def conditional_probabilities(
+    distances: Floats, perplexity: float, inside: NDArray[np.bool_] | None = None
+) -> Floats:
     """p(j|i) ∝ exp(−βᵢ d²), with βᵢ chosen to give the row this perplexity.
 
     Rows are sorted. Only those `inside` are neighbours, if it is given.
@@ -129,7 +133,7 @@ def _times_chosen(indices: Integers, counts: Integers) -> Integers:
 
 
 @kernel
-def _transpose(start: int, stop: int, edges: tuple[Any, ...]) -> None:
+def _transpose(start: int, stop: int, edges: Edges) -> None:
     """Lists each row among those that chose its neighbours. A negative probability marks no neighbour."""
     indices, conditional, ends, columns, weights = edges
     for row in range(start, stop):
@@ -142,9 +146,7 @@ def _transpose(start: int, stop: int, edges: tuple[Any, ...]) -> None:
 
 
 @kernel
-def _merge(
-    start: int, stop: int, edges: tuple[Any, ...], room: Integers, slots: Integers, starts: Integers
-) -> None:
+def _merge(start: int, stop: int, edges: Edges, room: Integers, slots: Integers, starts: Integers) -> None:
     """Adds the two directions of each edge and closes up the rows. `slots` is where a column last went."""
     indices, conditional, ends, columns, weights = edges
     count, k = indices.shape

@@ -8,23 +8,23 @@ Points are float32, rows × 2 or 3. Each force hands out tasks, and holds its an
 
 import math
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from eigenlens.core.table import Floats
+from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.estimators.tsne.affinities import Affinities
 from eigenlens.reducers.numerics.compiling import kernel, subroutine
-from eigenlens.reducers.numerics.simd import LANES, filled, load, padded, store, total
+from eigenlens.reducers.numerics.simd import LANES, padded
 from eigenlens.reducers.numerics.threads import Task, in_spans
 
 EDGES_PER_TASK = 400_000
 PAIRS_PER_TASK = 1_000_000
 MOST_TASKS = 32
 FAR_AWAY = 1e9
-STAIRS = np.array([0, 1], np.float32).repeat(LANES)
 ONE, LOG_OF_TWO = np.float32(1), np.float32(np.log(2))
 ROOT_OF_HALF_BITS, MANTISSA_BITS = np.float32(np.sqrt(0.5)).view(np.int32), np.int32(23)
+
+Attracting = tuple[Integers, Integers, Floats, Floats, Floats, Floats]
 
 
 class Attraction:
@@ -69,11 +69,12 @@ class ExactRepulsion:
         return self._tasks
 
     def result(self) -> tuple[Floats, float]:
-        return self._forces, _add_parts(self._sums, self._normalisers, self._forces)
+        self._forces[:] = self._sums.sum(axis=0)[:, : len(self._points)].T
+        return self._forces, float(self._normalisers.sum())
 
 
 @kernel
-def _attract(start: int, stop: int, arrays: tuple[Any, ...], measure: bool) -> None:
+def _attract(start: int, stop: int, arrays: Attracting, measure: bool) -> None:
     # Constants here give each case a loop of its own, with no branches inside.
     if arrays[3].shape[1] == 3:
         _attract_rows(start, stop, arrays, True, measure)
@@ -84,7 +85,7 @@ def _attract(start: int, stop: int, arrays: tuple[Any, ...], measure: bool) -> N
 
 
 @subroutine
-def _attract_rows(start: int, stop: int, arrays: tuple[Any, ...], deep: bool, measure: bool) -> None:
+def _attract_rows(start: int, stop: int, arrays: Attracting, deep: bool, measure: bool) -> None:
     """Numba vectorises the inner loop as long as its numbers are all float32 and its indices unsigned."""
     starts, columns, weights, points, forces, costs = arrays
     flat, width, zero = points.ravel(), np.uintp(3 if deep else 2), np.float32(0)
@@ -110,7 +111,7 @@ def _attract_rows(start: int, stop: int, arrays: tuple[Any, ...], deep: bool, me
 
 
 @subroutine
-def _log(value: np.float32) -> Any:
+def _log(value: np.float32) -> np.floating:
     """Unlike `np.log`, this vectorises. The value is m × 2ᵉ with m near 1, where the series of
     log m = 2 artanh((m − 1) / (m + 1)) is short."""
     bits = np.float32(value).view(np.int32)
@@ -119,7 +120,7 @@ def _log(value: np.float32) -> Any:
     ratio = (mantissa - ONE) / (mantissa + ONE)
     square = ratio * ratio
     series = np.float32(2) + square * (np.float32(2 / 3) + square * np.float32(2 / 5))
-    return np.float32(np.int32(exponent)) * LOG_OF_TWO + ratio * series
+    return np.float32(np.float32(np.int32(exponent)) * LOG_OF_TWO + ratio * series)
 
 
 @kernel
@@ -134,50 +135,32 @@ def _repel(part: int, count: int, axes: Floats, masses: Floats, sums: Floats, no
 
 
 @subroutine
-def _repel_rows(rows: Any, axes: Floats, masses: Floats, sums: Floats, deep: bool, weighted: bool) -> float:
+def _repel_rows(
+    rows: tuple[int, int, int], axes: Floats, masses: Floats, sums: Floats, deep: bool, weighted: bool
+) -> float:
     start, stop, step = rows
-    width, zero, normaliser = axes.shape[1], filled(np.float32(0)), 0.0
-    for position in range(0, sums.size, LANES):
-        store(sums, position, zero)
+    zero, normaliser = np.float32(0), 0.0
+    xs, ys, zs, sums_x, sums_y, sums_z = axes[0], axes[1], axes[-1], sums[0], sums[1], sums[-1]
+    sums.fill(0)
     for i in range(start, stop, step):
-        x, y, z = axes[0, i], axes[1, i], axes[-1, i]
+        x, y, z, mass = xs[i], ys[i], zs[i], masses[i] if weighted else ONE
         along_x = along_y = along_z = closeness = zero
-        mass = masses[i] if weighted else ONE
-        # 1 for the points after i. The others in its vector have met it already.
-        later = load(STAIRS, LANES - 1 - i % LANES)
-        for j in range(i - i % LANES, width, LANES):
-            dx, dy = x - load(axes, j), y - load(axes, width + j)
-            dz = z - load(axes, 2 * width + j) if deep else zero
-            w = later / (1 + dx * dx + dy * dy + dz * dz)
-            later = zero + 1
-            push = back = w * w
-            if weighted:
-                others = load(masses, j)
-                w, push, back = w * others, push * others, push * mass
-            closeness += w
+        # Whole vectors are quickest. The points up to i have met it already.
+        for j in range(np.uintp(i - i % LANES), np.uintp(len(xs))):
+            dx, dy, dz = x - xs[j], y - ys[j], z - zs[j] if deep else zero
+            w = (ONE if np.int32(j) > np.int32(i) else zero) / (ONE + dx * dx + dy * dy + dz * dz)
+            other = masses[j] if weighted else ONE
+            push, back = w * w * other, w * w * mass
+            closeness += w * other
             along_x += push * dx
             along_y += push * dy
             along_z += push * dz
-            store(sums, j, load(sums, j) - back * dx)
-            store(sums, width + j, load(sums, width + j) - back * dy)
+            sums_x[j] -= back * dx
+            sums_y[j] -= back * dy
             if deep:
-                store(sums, 2 * width + j, load(sums, 2 * width + j) - back * dz)
-        sums[0, i] += total(along_x)
-        sums[1, i] += total(along_y)
-        if deep:
-            sums[2, i] += total(along_z)
-        normaliser += 2.0 * mass * total(closeness)
+                sums_z[j] -= back * dz
+        sums_x[i] += along_x
+        sums_y[i] += along_y
+        sums_z[i] += along_z
+        normaliser += 2.0 * float(mass * closeness)
     return normaliser
-
-
-@kernel
-def _add_parts(sums: Floats, normalisers: Floats, forces: Floats) -> float:
-    normaliser = normalisers[0]
-    for part in range(1, len(sums)):
-        normaliser += normalisers[part]
-        for position in range(0, sums[0].size, LANES):
-            store(sums, position, load(sums, position) + load(sums, part * sums[0].size + position))
-    for axis in range(forces.shape[1]):
-        for i in range(len(forces)):
-            forces[i, axis] = sums[0, axis, i]
-    return float(normaliser)

@@ -5,8 +5,8 @@ import numpy as np
 from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress, ignore_progress
 from eigenlens.core.table import Floats
-from eigenlens.reducers.methods.components import signs
 from eigenlens.reducers.numerics.eigenpairs import descending_eigenpairs
+from eigenlens.reducers.numerics.linear import signs
 
 SPREAD = 1e-4
 JITTER = 0.01

@@ -6,14 +6,12 @@ splines read φ and its slope back.
 """
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from scipy import fft
 
 from eigenlens.core.table import Floats
 from eigenlens.reducers.numerics.compiling import kernel, subroutine
-from eigenlens.reducers.numerics.simd import LANES, load, load_patch, store_patch, total
 from eigenlens.reducers.numerics.threads import Task
 
 WIDEST_CELL = 0.5
@@ -22,12 +20,8 @@ FEWEST_CELLS = 24
 MARGIN = 6
 """Cells to spare, for the splines' reach."""
 
-SPLINE = np.array([[-1, 3, -3, 1], [3, -6, 3, 0], [-3, 0, 3, 0], [1, 4, 1, 0]], np.float32) / 6
-"""The weights of four nodes in a line (columns), as multiples of t³, t², t and 1 (rows)."""
-SLOPE = SPLINE[:3] * np.array([[3], [2], [1]], np.float32)
-# The same for each of the 4 × 4 nodes around a point, which fill one vector.
-ACROSS, ACROSS_SLOPE = SPLINE.repeat(4, axis=1), SLOPE.repeat(4, axis=1)
-ALONG, ALONG_SLOPE = np.tile(SPLINE, 4), np.tile(SLOPE, 4)
+# Any double in the loops would halve their speed.
+ONE, HALF, SIXTH, TWO_THIRDS = np.array([1, 1 / 2, 1 / 6, 2 / 3], np.float32)
 
 KernelSpectrum = Callable[[int, int, float], tuple[Floats, float]]
 
@@ -93,30 +87,36 @@ def _bounds(points: Floats) -> tuple[float, float, float, float]:
 
 
 @subroutine
-def _locate(coordinate: float, origin: float, scale: float) -> tuple[int, Any]:
+def _locate(coordinate: float, origin: float, scale: float) -> tuple[int, np.float32]:
     """The first of the four nodes around a point, and how far the point is through its cell."""
     position = (coordinate - np.float32(origin)) * np.float32(scale)
     node = np.int32(position)
-    return int(node), position - np.float32(node)
+    return int(node), np.float32(position - np.float32(node))
 
 
 @subroutine
-def _polynomial(coefficients: Floats, t: float) -> Any:
-    value = load(coefficients, 0)
-    for power in range(1, len(coefficients)):
-        value = value * t + load(coefficients, power * LANES)
-    return value
+def _spline(t: np.float32) -> tuple[np.float32, ...]:
+    """The weights of four nodes in a line, for a point that is t of the way from the second to the third."""
+    s = ONE - t
+    return SIXTH * s**3, TWO_THIRDS - t * t + HALF * t**3, TWO_THIRDS - s * s + HALF * s**3, SIXTH * t**3
+
+
+@subroutine
+def _slopes(t: np.float32) -> tuple[np.float32, ...]:
+    s = ONE - t
+    return -HALF * s * s, (HALF * t - s - ONE) * t, (ONE + t - HALF * s) * s, HALF * t * t
 
 
 @kernel
 def _spread(
     points: Floats, masses: Floats, left: float, bottom: float, scale: float, density: Floats
 ) -> None:
-    width = density.shape[1]
     for i in range(len(points)):
         (row, s), (column, t) = _locate(points[i, 0], left, scale), _locate(points[i, 1], bottom, scale)
-        corner, weights = row * width + column, _polynomial(ACROSS, s) * _polynomial(ALONG, t) * masses[i]
-        store_patch(density, corner, width, load_patch(density, corner, width) + weights)
+        across, along = _spline(s), _spline(t)
+        for a in range(4):
+            for b in range(4):
+                density[np.uintp(row + a), np.uintp(column + b)] += masses[i] * across[a] * along[b]
 
 
 @kernel
@@ -130,14 +130,19 @@ def _gather(
     forces: Floats,
 ) -> tuple[float, float, float]:
     """Fills in −½∇φ, and gives Σmφ, Σm and Σm²."""
-    width, summed, mass, own = potential.shape[1], 0.0, 0.0, 0.0
+    summed = mass = own = 0.0
     for i in range(len(points)):
         (row, s), (column, t) = _locate(points[i, 0], left, scale), _locate(points[i, 1], bottom, scale)
-        patch = load_patch(potential, row * width + column, width)
-        across, weighted = _polynomial(ACROSS, s), patch * _polynomial(ALONG, t)
-        forces[i, 0] = np.float32(-scale / 2) * total(weighted * _polynomial(ACROSS_SLOPE, s))
-        forces[i, 1] = np.float32(-scale / 2) * total(patch * across * _polynomial(ALONG_SLOPE, t))
-        summed += masses[i] * total(weighted * across)
+        across, along, across_slopes, along_slopes = _spline(s), _spline(t), _slopes(s), _slopes(t)
+        x = y = height = np.float32(0)
+        for a in range(4):
+            for b in range(4):
+                node = potential[np.uintp(row + a), np.uintp(column + b)]
+                x += across_slopes[a] * along[b] * node
+                y += across[a] * along_slopes[b] * node
+                height += across[a] * along[b] * node
+        forces[i, 0], forces[i, 1] = -scale / 2 * x, -scale / 2 * y
+        summed += masses[i] * height
         mass += masses[i]
         own += masses[i] * masses[i]
     return summed, mass, own

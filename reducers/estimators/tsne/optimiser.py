@@ -2,7 +2,6 @@
 
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -86,7 +85,12 @@ class Optimiser:
 
 @kernel
 def _move(
-    points: Floats, velocity: Floats, gains: Floats, forces: tuple[Any, ...], rate: float, momentum: float
+    points: Floats,
+    velocity: Floats,
+    gains: Floats,
+    forces: tuple[Floats, float, Floats, float],
+    rate: float,
+    momentum: float,
 ) -> None:
     """One step. A coordinate's gain grows while it keeps going downhill, and shrinks when it overshoots."""
     single = np.float32  # Any double in the loop would halve its speed.

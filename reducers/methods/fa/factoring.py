@@ -17,9 +17,9 @@ from eigenlens.reducers.estimators.fa.extraction import (
     principal_axes,
 )
 from eigenlens.reducers.estimators.fa.rotation import rotate
-from eigenlens.reducers.methods.components import signs
+from eigenlens.reducers.methods.components import available_components
 from eigenlens.reducers.methods.fa.goodness_of_fit import cronbach_alphas, degrees_of_freedom, fit_statistics
-from eigenlens.reducers.methods.linear import LinearMap, Remix, available_components
+from eigenlens.reducers.numerics.linear import LinearMap, Remix, signs
 
 EMPTY_FACTOR = 1e-6
 

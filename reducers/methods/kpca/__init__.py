@@ -12,10 +12,11 @@ from eigenlens.core.table import Floats, Prepared
 from eigenlens.reducers.estimators.kpca.inverse import rebuild
 from eigenlens.reducers.estimators.kpca.kernel_axes import Fit
 from eigenlens.reducers.estimators.kpca.kernels import Kernel, suitable_gamma
-from eigenlens.reducers.methods.components import components_parameter, signs
+from eigenlens.reducers.methods.components import components_parameter
 from eigenlens.reducers.methods.kpca import health
 from eigenlens.reducers.methods.kpca.solver import ALWAYS_EXACT_ROWS, fit_kernel
 from eigenlens.reducers.numerics.lengths import refuse_extreme_sizes
+from eigenlens.reducers.numerics.linear import signs
 
 MOST_COMPONENTS_OF_LARGE_TABLES = 250
 

@@ -13,9 +13,10 @@ from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Prepared
 from eigenlens.reducers.estimators.lda.model import Discriminants, Spread, discriminants, spread_of
 from eigenlens.reducers.estimators.lda.validation import fold_count, in_folds, leave_one_out
+from eigenlens.reducers.methods.components import available_components
 from eigenlens.reducers.methods.lda.groups import Groups, groups_of
-from eigenlens.reducers.methods.linear import LinearMap, available_components
 from eigenlens.reducers.numerics.axes import check_squares
+from eigenlens.reducers.numerics.linear import LinearMap
 
 OVERSTATED = 0.15
 

@@ -1,12 +1,9 @@
-"""The maps between rows and components that every linear method has."""
+"""Linear maps between rows and components, and which way components point."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from eigenlens.core.errors import InputError
-from eigenlens.core.messages import Message, plural
-from eigenlens.core.method import Problem
 from eigenlens.core.table import Floats
 from eigenlens.reducers.numerics.blas import serial_blas
 from eigenlens.reducers.numerics.moments import shifted_blocks
@@ -40,21 +37,14 @@ class Remix:
         return rebuilt
 
 
-def available_components(problem: Problem, existing: int) -> tuple[int, tuple[Message, ...]]:
-    """For data that hold fewer components than their size allows: a default yields, a request is refused."""
-    asked = problem.settings["components"]
-    if asked <= existing:
-        return asked, ()
-    shortage = plural(
-        "These data hold only {count} component, since some features or rows follow from the others.",
-        "These data hold only {count} components, since some features or rows follow from the others.",
-        existing,
-    )
-    if "components" in problem.given:
-        raise InputError(shortage, "components")
-    return existing, (shortage,)
-
-
 def nearest_rotation(matrix: Floats) -> Floats:
     left, _, right = np.linalg.svd(matrix)
     return np.asarray(left @ right)
+
+
+def signs(columns: Floats) -> Floats:
+    """The one sign rule: multiplied by these, each column's entry of largest magnitude is positive."""
+    magnitudes = np.abs(columns)
+    # The first of near-equal entries decides, so that rounding cannot mirror a symmetric picture.
+    deciding = (magnitudes >= magnitudes.max(axis=0) * (1 - 1e-6)).argmax(axis=0)
+    return np.where(columns[deciding, np.arange(columns.shape[1])] < 0, -1.0, 1.0)
