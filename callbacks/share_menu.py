@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from dash import Dash, html
-from flask import Flask, Response, abort, request
+from dash import ALL, Dash, Input, Output, html
+from flask import abort, request
 
-from eigenlens.callbacks.context import RequestContext
-from eigenlens.callbacks.http import json_response, request_context
+from eigenlens.callbacks.context import PageRequest, RequestContext
+from eigenlens.callbacks.http import request_context
 from eigenlens.callbacks.learn.lesson_steps import ASIDE, shows_table
+from eigenlens.callbacks.navigation import in_browser
 from eigenlens.core.errors import InputError
 from eigenlens.layouts.components import share_menu
 from eigenlens.layouts.components.controls import Children
@@ -34,26 +35,43 @@ def how_long(context: RequestContext) -> html.P | None:
     return share_menu.keeping(days) if days else None
 
 
+class Deed(PageRequest):
+    deed: share_menu.Deed
+    uploads: str
+
+
 def register(app: Dash, workspace: Workspace) -> None:
-    server: Flask = app.server
+    """Deeds have a callback of their own, since Dash drops the reply to any but the newest call."""
 
-    @server.post("/api/sharing/<any(look, share, unshare, delete, restore, erase):deed>")
-    def menu(deed: str) -> Response:
-        """Does the deed to the `uploads` that its button names, whatever the link has come to hold.
-
-        Answers with the menu as it then stands, and with the changes of the link that follow, if any.
-        """
-        asked = request.get_json()
+    @app.callback(Output("share-menu", "children"), Input("share-look", "data"), prevent_initial_call=True)
+    def fill_menu(asked: PageRequest | None) -> Children:
+        if asked is None:
+            return None
         with request_context(workspace, asked) as context:
-            named = [_own_upload(workspace, each) for each in str(asked.get("uploads", "")).split()]
+            return _contents(context, [])
+
+    @app.callback(
+        Output("share-menu", "children", allow_duplicate=True),
+        Output("share-done", "data"),
+        Input("share-deed", "data"),
+        prevent_initial_call=True,
+    )
+    def do_deed(asked: Deed) -> tuple[Children, dict[str, object]]:
+        """To the uploads that its button names, whatever the link has come to hold."""
+        with request_context(workspace, asked) as context:
+            deed, named = asked["deed"], [_own_upload(workspace, each) for each in asked["uploads"].split()]
             for upload in named:
                 try:
                     _do(deed, upload, context)
                 except OSError as error:
                     raise storage_error(error, upload.name) from error
-            changes = _after(context, named) if deed in ("delete", "restore") else None
+            changes = _after(context) if deed in ("delete", "restore") else None
             erased = [each for each in named if deed == "erase" and each.deleted is not None]
-            return json_response({"menu": _contents(context, erased), "changes": changes})
+            return _contents(context, erased), {**asked, "changes": changes}
+
+    pressed = Input({"deed": ALL, "uploads": ALL}, "n_clicks")
+    app.clientside_callback(in_browser("askDeed"), pressed, prevent_initial_call=True)
+    app.clientside_callback(in_browser("afterDeed"), Input("share-done", "data"), prevent_initial_call=True)
 
 
 def _own_upload(workspace: Workspace, upload_id: str) -> Upload:
@@ -64,7 +82,7 @@ def _own_upload(workspace: Workspace, upload_id: str) -> Upload:
     return upload if workspace.owns(upload) else abort(403)
 
 
-def _do(deed: str, upload: Upload, context: RequestContext) -> None:
+def _do(deed: share_menu.Deed, upload: Upload, context: RequestContext) -> None:
     workspace = context.workspace
     match deed:
         case "share":
@@ -82,9 +100,9 @@ def _do(deed: str, upload: Upload, context: RequestContext) -> None:
             workspace.erase(upload)
 
 
-def _after(context: RequestContext, named: list[Upload]) -> Changes:
+def _after(context: RequestContext) -> Changes:
     """The page leaves a table that has gone, and reopens one whose annotations have."""
-    gone = {each.id for each in named if not context.workspace.may_see(each.id)}
+    gone = {each.id for each in context.workspace.own_uploads() if each.deleted is not None}
     if context.dataset in gone:
         return {OPEN: context.workspace.opening}
     return {OPEN: context.dataset} if context.state.display["annotations"] in gone else {}

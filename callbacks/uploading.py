@@ -1,5 +1,8 @@
 """Takes uploads, and draws the gallery's thumbnails."""
 
+import threading
+
+from cachetools import LRUCache
 from dash import Dash
 from flask import Flask, Response, abort, jsonify, request
 
@@ -18,13 +21,15 @@ from eigenlens.server.workspace import Workspace
 UPLOADS_ROUTE = "/api/uploads"
 """The HTTP server hands this route its body as an `IncomingUpload`."""
 SECONDS_FOR_THUMBNAIL = 30
+THUMBNAIL_BYTES = 4 * 2**20
+"""Of those kept in memory. Links can name made-up tables without end."""
 BLANK = '<svg xmlns="http://www.w3.org/2000/svg"/>'
 
 
 def register(app: Dash, workspace: Workspace) -> None:
     server: Flask = app.server
     uploads = workspace.uploads
-    for_everyone: dict[str, str] = {}
+    for_everyone, lock = LRUCache[str, str](THUMBNAIL_BYTES, len), threading.Lock()
 
     @server.post(UPLOADS_ROUTE)
     def upload() -> Response:
@@ -50,12 +55,14 @@ def register(app: Dash, workspace: Workspace) -> None:
         except InputError:
             abort(404)
         own = workspace.upload(name) if is_upload_id(name) else None
-        picture = uploads.thumbnail(own) if own else for_everyone.get(name)
+        with lock:
+            picture = uploads.thumbnail(own) if own else for_everyone.get(name)
         if picture is None and (picture := _draw(workspace, source)):
             if own:
                 uploads.keep_thumbnail(own, picture)
             else:
-                for_everyone[name] = picture
+                with lock:
+                    for_everyone[name] = picture
         caching = {"Cache-Control": "private, max-age=600"} if picture else {}
         return Response(picture or BLANK, mimetype="image/svg+xml", headers=caching)
 

@@ -1,29 +1,26 @@
-// The Data view's table and its list of features. Both draw only what is in sight.
+// What the Data view's two grids draw and call: the heads of the table's columns, and the lines of its list of features.
 {
-  const { createElement: h, createContext, useContext, useEffect, useMemo, useRef, useState } = React;
-  const LINE = 26;
-  const SPARE_LINES = 15;
-  const Heads = createContext();
+  const { createElement: h, useSyncExternalStore } = React;
 
   // A choice overtakes the one before it, so each carries all those that the server has not shown yet.
-  const unshown = new Map();
+  let unshown = [];
+  let anchor = null; // the line that was ticked last
   const redraws = new Set();
-  const redraw = () => redraws.forEach((each) => each({}));
-  const forgetEdits = () => unshown.size && (unshown.clear(), redraw());
+  const subscribe = (redraw) => (redraws.add(redraw), () => redraws.delete(redraw));
+  const keep = (edits) => ((unshown = edits), redraws.forEach((redraw) => redraw()));
 
-  async function editRoles(names, edit) {
-    for (const name of names) unshown.set(name, edit);
-    redraw();
-    await eigenlens.session.command("roles", [...unshown]);
-    if (document.documentElement.dataset.status === "error") forgetEdits();
+  function editRoles(one, other, edit) {
+    keep([...unshown, { one, other, edit }]);
+    eigenlens.session.command("roles", unshown.map(({ one, other, edit }) => [one.name, other.name, edit]));
   }
 
-  function useEdits() {
-    const [, mine] = useState();
-    useEffect(() => (redraws.add(mine), () => redraws.delete(mine)), []);
-  }
+  const useUnshown = (place) =>
+    useSyncExternalStore(subscribe, () => unshown.findLast(({ one, other }) => (one.place - place) * (other.place - place) <= 0)?.edit);
 
-  addEventListener("shown", ({ detail }) => detail.status !== "running" && forgetEdits());
+  // However the choice ends: drawn, refused or unanswered.
+  new MutationObserver(() => document.documentElement.dataset.status !== "running" && keep([])).observe(document.documentElement, {
+    attributeFilter: ["data-status"],
+  });
 
   function Histogram({ bars, spread }) {
     const tallest = Math.max(...bars);
@@ -31,18 +28,14 @@
     return h("div", { className: "bars", role: "img", title: spread }, bars.map(bar));
   }
 
-  function Head({ place, eGridHeader }) {
-    const head = useContext(Heads)[place];
-    useEdits();
-    useEffect(() => eGridHeader.setAttribute("aria-sort", head.sorted));
-    const onClick = () => eigenlens.url.change({ "data.sort": head.nextSort });
-    const sort = { type: "button", className: `sort ${head.sorted}`, title: head.sortLabel, "aria-label": head.sortLabel, onClick };
-    const title = h("button", sort, h("span", null, head.title));
+  function ColumnHead(head) {
+    const waiting = useUnshown(head.place);
+    const sort = { type: "button", className: "sort", title: head.sortLabel, "aria-label": head.sortLabel, onClick: () => head.progressSort() };
+    const title = h("button", sort, h("span", null, head.displayName));
     if (!head.role) return h("div", { className: "column-head" }, title);
 
-    const waiting = unshown.get(head.name);
     const value = head.roles.some(([role]) => role === waiting) ? waiting : head.role;
-    const onChange = ({ target }) => editRoles([head.name], target.value);
+    const onChange = ({ target }) => editRoles(head, head, target.value);
     return h(
       "div",
       { className: "column-head", "data-role": head.used ? head.role : "annotation" },
@@ -54,118 +47,58 @@
     );
   }
 
-  function spell(value, { kind, decimals }) {
-    if (value === null || value === undefined) return "";
-    if (kind !== "number") return value;
-    return decimals === null ? String(Number(value.toPrecision(7))) : value.toFixed(decimals);
+  function FeatureLine({ data, node: { rowIndex: place }, api, ticks, tags, words }) {
+    const waiting = useUnshown(place);
+    if (!data) return null;
+    const disabled = ticks[place] === "-";
+    const checked = waiting && !disabled ? ["feature", "keep"].includes(waiting) : ticks[place] === "1";
+    // The line takes the click itself: Firefox's labels ignore one made with Shift.
+    function onClick({ shiftKey }) {
+      if (disabled) return;
+      const line = { name: data.name, place, api };
+      editRoles(shiftKey && anchor?.api === api ? anchor : line, line, checked ? "off" : "feature");
+      anchor = line;
+    }
+    const box = h("input", { type: "checkbox", checked, disabled, "aria-label": data.title, readOnly: true, tabIndex: -1 });
+    return h("div", { className: "feature-line", title: data.title, onClick }, box, h("span", null, data.title), h("small", null, words[tags[place]]));
   }
 
-  // Tab goes through the heads' own controls and then leaves, instead of through every cell.
-  const leftToBrowser = ({ event }) => event.key === "Tab" || event.target.matches("button, select");
+  window.dashAgGridComponentFunctions = { ...window.dashAgGridComponentFunctions, ColumnHead, FeatureLine };
+  window.dashAgGridFunctions = {
+    ...window.dashAgGridFunctions,
+    spell: (value, decimals) => (value == null ? "" : decimals === null ? String(Number(value.toPrecision(7))) : value.toFixed(decimals)),
+    refreshCells: (grid) => grid.refreshCells({ force: true }),
+    // Tab goes through the heads' own controls.
+    leftToBrowser: ({ key, target }) => key === "Tab" || target.matches("button, select"),
+    tickOnSpace(event) {
+      if (event.key !== " " || !event.target.matches(".ag-cell")) return false;
+      event.preventDefault();
+      event.target.querySelector(".feature-line")?.dispatchEvent(new MouseEvent("click", { bubbles: true, shiftKey: event.shiftKey }));
+      return true;
+    },
+    writeSort({ api, source }) {
+      if (source !== "uiColumnSorted") return;
+      const sorted = api.getColumnState().find(({ sort }) => sort);
+      eigenlens.url.change({ "data.sort": sorted ? (sorted.sort === "asc" ? "up" : "down") + sorted.colId : null });
+    },
+  };
 
+  // Tab leaves a grid's rows at once. The arrows move among them.
   function leaveRows(event) {
-    if (event.key !== "Tab" || !event.target.closest(".ag-row")) return;
+    const grid = event.key === "Tab" && event.target.closest(".ag-row")?.closest("#data-table, .checklist");
+    if (!grid) return;
     event.preventDefault();
     event.stopPropagation();
-    const lastHead = [...event.currentTarget.querySelectorAll(".column-head :is(button, select)")].at(-1);
-    (event.shiftKey ? lastHead : document.getElementById("data-report")).focus();
+    const [before, after] = grid.id ? [".column-head :is(button, select)", "#data-report"] : ["#data-search :is(input, button)", ".checklist + * button"];
+    [...document.querySelectorAll(event.shiftKey ? before : after)].at(-1).focus();
   }
+  document.addEventListener("keydown", leaveRows, true);
 
-  function columnOf(head, place, { heads, named, rows }) {
-    // Chinese characters are twice as wide as small letters, and capitals and digits a quarter wider.
-    const letters = head.title.replace(/[\u2e80-\uffef]/g, "..").length + head.title.replace(/[^A-Z\d]/g, "").length / 4;
-    const minWidth = Math.min(210, Math.max(head.kind === "number" ? 118 : 146, 28 + Math.ceil(7 * letters)));
-    const rowNames = { pinned: "left", width: named ? 124 : Math.max(68, 28 + 8 * String(rows).length) };
-    return {
-      colId: String(place),
-      headerName: head.title,
-      headerComponent: "Head",
-      headerComponentParams: { place },
-      valueGetter: ({ data }) => data?.[place],
-      valueFormatter: ({ value }) => spell(value, head),
-      cellClass: ({ value }) => [head.kind, value === null ? "gap" : "", place ? "" : "row-name"],
-      suppressKeyboardEvent: leftToBrowser,
-      suppressHeaderKeyboardEvent: leftToBrowser,
-      sortable: false,
-      suppressMovable: true,
-      // Lines that were not split at all are row names, and get the whole width.
-      ...(heads.length === 1 ? { flex: 1 } : place ? { flex: 1, initialWidth: minWidth, minWidth, maxWidth: 260 } : rowNames),
-    };
-  }
-
-  window.dashAgGridComponentFunctions = { ...window.dashAgGridComponentFunctions, Head };
-
-  eigenlens.DataTable = ({ heads, rows, link, named, label, words }) => {
-    // Sorting keeps the grid, and with it the place that the user has scrolled to.
-    const unsorted = new URLSearchParams(link);
-    unsorted.delete("data.sort");
-    const key = String(unsorted);
-    const current = useRef({}).current;
-    current.link = link;
-
-    const fixed = useMemo(() => {
-      async function load({ startRow, endRow, successCallback, failCallback, api }) {
-        current.api = api;
-        const answer = await eigenlens.session.post("api/rows", { search: current.link, start: startRow, stop: endRow });
-        if (answer?.rows) return successCallback(answer.rows, rows);
-        failCallback();
-        eigenlens.session.say("error", answer?.problem ?? eigenlens.session.phrase("failed"));
-      }
-      current.api = null;
-      return {
-        rowModelType: "infinite",
-        columnDefs: heads.map((head, place) => columnOf(head, place, { heads, named, rows })),
-        setProps: ({ getRowsRequest }) => getRowsRequest && load(getRowsRequest),
-        dashGridOptions: {
-          rowHeight: LINE,
-          headerHeight: 128,
-          infiniteInitialRowCount: rows,
-          maxBlocksInCache: 10,
-          blockLoadDebounceMillis: rows > 1000 ? 40 : 0,
-          enableCellTextSelection: true,
-          ensureDomOrder: true,
-          animateRows: false,
-          localeText: words,
-        },
-        className: "data-grid",
-        style: { height: "100%" },
-      };
-    }, [key]);
-
-    useEffect(() => {
-      current.api?.ensureIndexVisible(0);
-      current.api?.purgeInfiniteCache();
-    }, [link]);
-    const grid = h(dash_ag_grid.AgGrid, { key, ...fixed });
-    return h("div", { role: "region", "aria-label": label, onKeyDownCapture: leaveRows }, h(Heads.Provider, { value: heads }, grid));
-  };
-
-  eigenlens.FeatureList = ({ names, titles, ticks, tags, words, label }) => {
-    const [top, setTop] = useState(0);
-    const [anchor, list] = [useRef(), useRef()];
-    useEdits();
-    useEffect(() => void (list.current.scrollTop = 0), [names[0], names.length]);
-
-    function toggle(place, checked, shiftKey) {
-      if (ticks[place] === "-") return;
-      const from = shiftKey ? names.indexOf(anchor.current) : -1;
-      const [first, last] = from < 0 ? [place, place] : [Math.min(from, place), Math.max(from, place)];
-      anchor.current = names[place];
-      editRoles(names.slice(first, last + 1).filter((_, at) => ticks[first + at] !== "-"), checked ? "feature" : "off");
-    }
-
-    const start = Math.max(0, Math.floor(top / LINE) - SPARE_LINES);
-    const lines = names.slice(start, start + Math.ceil(innerHeight / LINE) + 2 * SPARE_LINES).map((name, at) => {
-      const place = start + at;
-      const title = titles?.[place] ?? name;
-      const checked = unshown.has(name) ? ["feature", "keep"].includes(unshown.get(name)) : ticks[place] === "1";
-      const box = { type: "checkbox", checked, disabled: ticks[place] === "-", "aria-label": title, readOnly: true };
-      // The line takes the click itself: Firefox's labels ignore one made with Shift.
-      const onClick = ({ shiftKey }) => toggle(place, !checked, shiftKey);
-      const line = { key: name, title, onClick, style: { top: place * LINE, height: LINE } };
-      return h("div", line, h("input", box), h("span", null, title), h("small", null, words[tags[place]]));
-    });
-    const onScroll = ({ target }) => setTop(target.scrollTop);
-    return h("div", { ref: list, className: "checklist", role: "group", "aria-label": label, onScroll }, h("div", { style: { height: names.length * LINE } }, lines));
-  };
+  // A grid would wait for its rows for ever, so the next reply brings a new one.
+  addEventListener("failure", ({ detail: { output, problem } }) => {
+    if (!output.includes("getRowsResponse")) return;
+    for (const pane of ["data-table", "data-picker"]) dash_clientside.set_props(pane, { children: null });
+    if (problem) eigenlens.session.say("error", problem);
+    else eigenlens.session.refresh();
+  });
 }

@@ -7,10 +7,6 @@
   const inStep = () => Boolean(document.querySelector("#app[data-view=learn][data-learn=step]"));
   const presenting = () => inStep() && document.getElementById("app").dataset.present === "true";
 
-  // The markup comes from the lessons' own formulas, never from a user.
-  eigenlens.Maths = ({ markup }) =>
-    React.createElement("div", { className: "maths", dangerouslySetInnerHTML: { __html: markup } });
-
   addEventListener("keydown", (event) => {
     const { key, target } = event;
     if (!inStep() || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;

@@ -48,10 +48,11 @@
     input.multiple = button.dataset.key === "dataset"; // a table may bring its annotations
     input.click();
   };
-  input.addEventListener("cancel", () => (pressed = null));
+  const forget = () => ([pressed, input.multiple] = [null, true]);
+  input.addEventListener("cancel", forget);
   input.addEventListener("change", () => {
     if (input.files.length) upload([...input.files], pressed ?? chooser());
-    pressed = null;
+    forget();
     input.value = ""; // or choosing the same file again would fire nothing
   });
 

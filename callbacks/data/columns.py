@@ -3,7 +3,6 @@
 import fnmatch
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from eigenlens.analysis.recipes import build_reading
 from eigenlens.callbacks.context import Command, RequestContext
@@ -18,6 +17,9 @@ from eigenlens.data.options import PREPARATION
 from eigenlens.data.preprocessing.chosen_roles import roles_of
 from eigenlens.layouts.data.data_table import kinds_of
 from eigenlens.server.url_state import AXES, Changes, UrlState
+
+RoleSettings = dict[str, Sequence[str]]
+"""The names in each of `LISTS`, and the label's."""
 
 LISTS = {each.name: each for each in PREPARATION if isinstance(each, Names)}
 OUT_OF_DATE = message("These are no longer the table’s columns. Reload the page, and choose again.")
@@ -43,6 +45,10 @@ def find_columns(names: Sequence[str], query: str, table: Table | None = None) -
     return [names[place] for place in sorted(found)]
 
 
+def found_in(state: UrlState, table: Table) -> list[str]:
+    return find_columns(list(table.roles), state.scoped("data").get("find", ""), table)
+
+
 def _places_found(names: Sequence[str], query: str) -> set[int]:
     """The names that contain `query`. Failing those, it lists names, patterns (MT-*) and ranges (A1:O5)."""
     folded, query = [name.casefold() for name in names], query.strip().casefold()
@@ -63,9 +69,9 @@ def _places_found(names: Sequence[str], query: str) -> set[int]:
     return found
 
 
-def role_settings(state: UrlState, table: Table) -> tuple[dict[str, Any], list[str]]:
+def role_settings(state: UrlState, table: Table) -> tuple[RoleSettings, list[str]]:
     """The link's choice of roles, and apart from it the names that this table does not have."""
-    settings: dict[str, Any] = {}
+    settings: RoleSettings = {}
     stale: list[str] = []
 
     def known(names: Sequence[str]) -> tuple[str, ...]:
@@ -83,21 +89,19 @@ def role_settings(state: UrlState, table: Table) -> tuple[dict[str, Any], list[s
     return settings, stale
 
 
-def format_settings(settings: Mapping[str, Any]) -> dict[str, str | None]:
+def format_settings(settings: RoleSettings) -> dict[str, str | None]:
     lists = {key: each.format(settings[key]) if key in settings else None for key, each in LISTS.items()}
-    return lists | {"label": settings.get("label")}
+    return lists | {"label": str(settings["label"]) if "label" in settings else None}
 
 
-def shortest_settings(
-    table: Table, roles: Mapping[str, Role], insisted: Sequence[str] = ()
-) -> dict[str, Any]:
+def shortest_settings(table: Table, roles: Mapping[str, Role], insisted: Sequence[str] = ()) -> RoleSettings:
     """Either the features in full or the changes to the guess. `insisted` features stay however empty."""
     guessed, insisted = table.roles, [name for name in insisted if roles[name] == "feature"]
     features = [name for name, role in roles.items() if role == "feature"]
     added = [name for name in features if guessed[name] != "feature"]
     dropped = [name for name, role in roles.items() if role == "annotation" and guessed[name] == "feature"]
     changes = {"include": list(dict.fromkeys([*added, *insisted])), "exclude": dropped}
-    forms: list[dict[str, Any]] = [
+    forms: list[RoleSettings] = [
         {key: names for key, names in changes.items() if names},
         {"features": features} | ({"include": insisted} if insisted else {}),
     ]
@@ -107,19 +111,25 @@ def shortest_settings(
     return settings
 
 
-def set_roles(context: RequestContext, detail: Sequence[tuple[str, str]]) -> Changes:
-    """`detail` pairs names with roles. “off” ends a feature; “keep” insists on a mostly empty one."""
-    table = _table_on_show(context)
-    if not all(name in table.roles and edit in EDITS for name, edit in detail):
-        raise InputError(OUT_OF_DATE)
-    return _changes(context.state, table, dict(detail))
+def set_roles(context: RequestContext, detail: Sequence[tuple[str, str, str]]) -> Changes:
+    """Each edit has the ends of a range of the columns found, and their role.
+
+    “off” ends a feature; “keep” insists on a mostly empty one.
+    """
+    table, edits = _table_on_show(context), dict[str, str]()
+    found, kinds = found_in(context.state, table), kinds_of(table)
+    for one, other, edit in detail:
+        if edit not in EDITS or one not in found or other not in found:
+            raise InputError(OUT_OF_DATE)
+        first, last = sorted(map(found.index, (one, other)))
+        edits |= {name: edit for name in found[first : last + 1] if first == last or kinds[name] != "date"}
+    return _changes(context.state, table, edits)
 
 
 def pick_features(context: RequestContext, detail: str) -> Changes:
     """Does one thing to all the columns that the search finds."""
     table = _table_on_show(context)
-    found = find_columns(list(table.roles), context.state.scoped("data").get("find", ""), table)
-    kinds = kinds_of(table)
+    found, kinds = found_in(context.state, table), kinds_of(table)
     usable = [
         name for name in found if kinds[name] == "number" or (kinds[name] == "text" and detail != "numbers")
     ]

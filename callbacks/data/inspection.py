@@ -1,14 +1,13 @@
 """The Data view."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from eigenlens.analysis.compute import read_table
 from eigenlens.analysis.overview import Glimpse, glimpse, plan_preparation, summarise
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import RequestContext, Update
-from eigenlens.callbacks.data.columns import format_settings, reading_of, role_settings
-from eigenlens.callbacks.data.row_blocks import columns_of, link_of_rows, sorting_tasks
+from eigenlens.callbacks.data.columns import RoleSettings, format_settings, reading_of, role_settings
+from eigenlens.callbacks.data.row_blocks import PAGE, columns_of, link_of_rows, sorting_tasks
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message, text
 from eigenlens.core.recipe import Reading
@@ -104,12 +103,12 @@ def _show_table(context: RequestContext, update: Update, reading: Reading, *, jo
     elif summaries.error:
         cells = None
     else:
-        link = link_of_rows(state, reading)
+        link = link_of_rows(state, reading, PAGE.name)
         cells = data_table.grid(table, columns, roles, update.plan, summaries.result, link)
     size = sidebar.size_line(table, update.plan) if update.plan else None
     update.panes |= {
         "data-search": data_table.search(state, columns, roles),
-        "data-picker": data_table.picker(table, columns, roles, update.plan),
+        "data-picker": data_table.picker(table, columns, roles, update.plan, link_of_rows(state, reading)),
         "data-table": cells,
         "data-report": [data_table.pager(columns), data.report(size, table, notes)],
         "data-steps": data.steps(state, update.plan, roles, failure.setting if failure else None),
@@ -123,7 +122,7 @@ def _show_table(context: RequestContext, update: Update, reading: Reading, *, jo
 
 
 def _drop_stale_names(
-    context: RequestContext, update: Update, chosen: Mapping[str, Any], stale: Sequence[str]
+    context: RequestContext, update: Update, chosen: RoleSettings, stale: Sequence[str]
 ) -> Message:
     """Reading a table another way may rename its columns."""
     update.redirect = context.state.href(**context.workspace.shortened(format_settings(chosen)))
@@ -132,7 +131,7 @@ def _drop_stale_names(
     )
 
 
-def _preparation(state: UrlState, table: Table, chosen: Mapping[str, Any]) -> Settings:
+def _preparation(state: UrlState, table: Table, chosen: RoleSettings) -> Settings:
     """As `build_problem` spells it, so that a projection finds the prepared data waiting."""
     steps = {
         each.name: each.parse(state.options[each.name]) for each in data.STEPS if each.name in state.options

@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Literal, TypedDict
 from urllib.parse import urlencode
 
 import numpy as np
-from dash import Dash
-from flask import Flask, Response, request
+from dash import MATCH, Dash, Input, Output, State
+from dash.exceptions import PreventUpdate
 
 from eigenlens.analysis.compute import read_table
 from eigenlens.analysis.overview import order_rows
 from eigenlens.analysis.tasks import Task
-from eigenlens.callbacks.data.columns import find_columns, reading_of
-from eigenlens.callbacks.http import json_response, request_context
+from eigenlens.callbacks.data.columns import found_in, reading_of
+from eigenlens.callbacks.http import request_context
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.core.parameters import Number
@@ -35,27 +35,49 @@ PAGE = Number(
 )
 
 
-def register(app: Dash, workspace: Workspace) -> None:
-    server: Flask = app.server
+class SortKey(TypedDict):
+    colId: str
+    sort: Literal["asc", "desc"]
 
-    @server.post("/api/rows")
-    def rows() -> Response:
-        """A stretch of the rows that the link's page of columns has, each after its name or number."""
-        asked = request.get_json()
-        with request_context(workspace, asked) as context:
+
+class RowsRequest(TypedDict):
+    startRow: int
+    endRow: int
+    sortModel: list[SortKey]
+
+
+def register(app: Dash, workspace: Workspace) -> None:
+    grid = {"grid": MATCH, "link": MATCH}
+
+    @app.callback(
+        Output(grid, "getRowsResponse"),
+        Input(grid, "getRowsRequest"),
+        State(grid, "id"),
+        prevent_initial_call=True,
+    )
+    def send_rows(asked: RowsRequest | None, id: dict[str, str]) -> dict[str, object]:
+        if asked is None:
+            raise PreventUpdate
+        start = max(0, asked["startRow"])
+        block = slice(start, min(asked["endRow"], start + MOST_ROWS_SENT))
+        with request_context(workspace, {"search": id["link"]}) as context:
             reading = reading_of(context)
             workspace.result(Task(read_table, reading))
             table = workspace.table(reading)
-            columns, start = columns_of(context.state, table), max(0, int(asked["start"]))
-            positions = np.arange(start, min(int(asked["stop"]), start + MOST_ROWS_SENT, len(table.frame)))
-            for task in sorting_tasks(reading, columns):
-                positions = workspace.result(task)[positions]
-            return json_response({"rows": _cells(table, positions, columns.shown)})
+            columns = columns_of(context.state, table)
+            if id["grid"] == "columns":
+                lines = [{"name": name, "title": table.title(name)} for name in columns.found[block]]
+                return {"rowData": lines, "rowCount": len(columns.found)}
+            positions = np.array(range(len(table.frame))[block], np.intp)
+            for key in asked["sortModel"]:
+                order = (reading, key["colId"].removeprefix(":"), key["sort"] == "asc")
+                positions = workspace.result(Task(order_rows, order))[block]
+            return {"rowData": _cells(table, positions, columns.shown), "rowCount": len(table.frame)}
 
 
 def columns_of(state: UrlState, table: Table) -> Columns:
     own = state.scoped("data")
-    found = find_columns(list(table.roles), own.get("find", ""), table)
+    found = found_in(state, table)
     direction, _, name = own.get("sort", "").partition(":")
     if "sort" in own and (direction not in ("up", "down") or (name and name not in table.roles)):
         raise InputError(
@@ -75,15 +97,20 @@ def sorting_tasks(reading: Reading, columns: Columns) -> list[Task]:
     return [Task(order_rows, (reading, *columns.sort))] if columns.sort else []
 
 
-def link_of_rows(state: UrlState, reading: Reading) -> str:
-    """The part of the link that decides the cells, so that the grid keeps them while the rest changes."""
-    keys = {"dataset", *reading.options, *(["annotations"] if reading.annotations else [])}
-    return urlencode(
-        {key: value for key, value in state.link.items() if key in keys or key.startswith("data.")}
-    )
+def link_of_rows(state: UrlState, reading: Reading, *own: str) -> str:
+    """The part of the link that decides a grid's rows, so that it keeps them while the rest changes."""
+    keys = {
+        "dataset",
+        "lang",
+        "data.find",
+        *own,
+        *reading.options,
+        *(["annotations"] if reading.annotations else []),
+    }
+    return urlencode({key: value for key, value in state.link.items() if key in keys})
 
 
-def _cells(table: Table, positions: Integers, names: Sequence[str]) -> list[tuple[Any, ...]]:
+def _cells(table: Table, positions: Integers, names: Sequence[str]) -> list[tuple[object, ...]]:
     frame = table.frame
     columns = [frame.index[positions].map(str).tolist() if table.named_rows else (positions + 1).tolist()]
     for name in names:

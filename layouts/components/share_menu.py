@@ -4,16 +4,18 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
-from dash import html
+from dash import dcc, html
 
 from eigenlens.core.messages import Message, listing, plural, text
-from eigenlens.layouts.components.controls import Node, attributes, button
+from eigenlens.layouts.components.controls import Node, action, attributes, button
 from eigenlens.layouts.components.frames import menu, pane
 from eigenlens.server.uploads.quota import Quota
 from eigenlens.server.uploads.store import SECONDS_TO_RESTORE, Upload
 from eigenlens.server.url_state import OPEN
 
+Deed = Literal["share", "unshare", "delete", "restore", "erase"]
 LETTERS_ON_A_BUTTON = 26
 
 
@@ -31,8 +33,9 @@ def header_menu() -> Node:
         data_invited=text("Join link copied."),
         data_uncopied=text("The browser did not allow copying."),
     )
-    failure = html.P(className="failure", role="alert")
-    return menu("share", text("Share"), [pane("share-menu", **phrases), failure])
+    failure = html.P(id="share-failure", className="failure", role="alert")
+    stores = [dcc.Store(id=f"share-{each}") for each in ("look", "deed", "done")]
+    return menu("share", text("Share"), [pane("share-menu", tabIndex=-1, **phrases), failure, *stores])
 
 
 def keeping(days: float) -> html.P:
@@ -73,10 +76,11 @@ def _this_view(link: str, private: Sequence[Upload], others_can_join: bool) -> h
         "share",
         *private,
         className="pill main",
+        data_action="share",
         data_link=link,
         title=listing(each.name for each in private) if private else None,
     )
-    outcome = html.Span(className="outcome", role="status")
+    outcome = html.Span(id="share-outcome", className="outcome", role="status")
     return html.Section(
         [html.Div([copy, outcome], className="row"), html.P(about, className="help")],
         className="this-view",
@@ -106,11 +110,15 @@ def _others(invitation: Invitation | None) -> html.Section:
         html.P(invitation.code, className="code") if invitation.code else None,
     ]
     poster = html.Dialog(
-        [picture, html.Div([*facts, _deed(text("Close"), "close")])],
+        [picture, html.Div([*facts, action("closePoster", text("Close"), "pill")])],
         className="poster",
         **attributes(aria_label=text("Join link")),
     )
-    tools = [_deed(text("Show large"), "project"), _deed(text("Copy"), "invite", data_link=invitation.link)]
+    invite = attributes(data_action="invite", data_link=invitation.link)
+    tools = [
+        action("showPoster", text("Show large"), "pill"),
+        html.Button(text("Copy"), className="pill", **invite),
+    ]
     beside = html.Div([*facts, html.Div(tools, className="row")])
     return html.Section([heading, html.Div([picture, beside], className="invitation"), poster])
 
@@ -168,10 +176,9 @@ def _deleted(upload: Upload, when: float) -> html.Li:
     )
 
 
-def _deed(label: str, deed: str, *uploads: Upload, className: str = "pill", **more: object) -> html.Button:
-    ids = " ".join(each.id for each in uploads)
-    described = attributes(data_action="sharing", data_deed=deed, data_uploads=ids, **more)
-    return html.Button(label, type="button", className=className, **described)
+def _deed(label: str, deed: Deed, *uploads: Upload, className: str = "pill", **more: object) -> html.Button:
+    id = {"deed": deed, "uploads": " ".join(each.id for each in uploads)}
+    return html.Button(label, id=id, type="button", className=className, **attributes(**more))
 
 
 def _period(hours: float) -> Message:

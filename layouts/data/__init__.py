@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 from dash import html
 
@@ -77,7 +76,7 @@ def settings() -> html.Section:
     )
 
 
-def guesses(state: UrlState, used: Mapping[str, Any], sheets: Sequence[str]) -> html.Div:
+def guesses(state: UrlState, used: Mapping[str, object], sheets: Sequence[str]) -> html.Div:
     """`used` has the value of each option that applies, or None where reading failed before guessing it."""
     offered = [each for each in TABLE_READING if each.name in (*used, *state.options, "transpose")]
     choices, switches = list[Node](), list[Node]()
@@ -102,24 +101,27 @@ def guesses(state: UrlState, used: Mapping[str, Any], sheets: Sequence[str]) -> 
     )
 
 
-def _guess(option: Parameter, given: str | None, used: Any, sheets: Sequence[str]) -> Node:
+def _guess(option: Parameter, given: str | None, used: object, sheets: Sequence[str]) -> Node:
     name, value = option.name, given if used is None else option.format(used)
     # What was right for one sheet says nothing of the next.
     is_sheet = name in ("sheet", ANNOTATIONS_SHEET.name)
     kin = TABLE_READING if name == "sheet" else ANNOTATIONS_READING.values()
     others = [each.name for each in kin if is_sheet]
-    shared: dict[str, Any] = {"clears": [*OF_THE_READING, *others], "title": option.help}
+    clears, label = [*OF_THE_READING, *others], option.label
     style = "inline" if given is None else "inline given"
     if isinstance(option, Switch):
-        return html.Div(switch(name, value == "true", option.label, shown=True, **shared), className=style)
+        control = switch(name, value == "true", label, clears, shown=True, title=option.help)
+        return html.Div(control, className=style)
     if isinstance(option, Choice) or is_sheet:
         options = dict(option.options) if isinstance(option, Choice) else {sheet: sheet for sheet in sheets}
         unknown = {} if value in options else {value or "": value or text("auto")}
-        return labelled(
-            option.label, select(name, {**unknown, **options}, value or "", option.label, **shared), style
+        control = select(name, {**unknown, **options}, value or "", label, clears, title=option.help)
+    else:
+        hint = text("auto")
+        control = box(
+            name, value or "", label, clears, placeholder=hint, inputmode="numeric", title=option.help
         )
-    typed = box(name, value or "", option.label, placeholder=text("auto"), inputmode="numeric", **shared)
-    return labelled(option.label, typed, style)
+    return labelled(label, control, style)
 
 
 def annotations(state: UrlState, name: str | None, joined: Table | None, file: Glimpse) -> Children:

@@ -1,18 +1,22 @@
-"""The Data view's table and its list of features. assets/js/data.js draws only the rows in sight."""
+"""The Data view's table and its list of features. Both are grids that ask for the rows in sight."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Literal
 
 from dash import html
+from dash_ag_grid import AgGrid
 
 from eigenlens.analysis.overview import Summary
 from eigenlens.core.messages import listing, message, plural, text
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Role, Table
+from eigenlens.figures.labels import text_width
 from eigenlens.layouts.components.controls import (
     Children,
     Node,
+    attributes,
     button,
     command,
     icon_button,
@@ -24,6 +28,7 @@ from eigenlens.layouts.data import ROLE_KEYS
 from eigenlens.server.url_state import AXES, UrlState
 
 COLUMNS_ON_A_PAGE = 50
+ROW_PIXELS = 26
 HOW_TO_FIND = message(
     "Part of a name; or names, patterns such as MT-* and ranges such as A1:O5, separated by commas."
 )
@@ -43,8 +48,12 @@ class Columns:
         return max(1, -(-len(self.found) // COLUMNS_ON_A_PAGE))
 
     @property
+    def first(self) -> int:
+        return (self.page - 1) * COLUMNS_ON_A_PAGE
+
+    @property
     def shown(self) -> tuple[str, ...]:
-        return tuple(self.found[(self.page - 1) * COLUMNS_ON_A_PAGE : self.page * COLUMNS_ON_A_PAGE])
+        return tuple(self.found[self.first : self.first + COLUMNS_ON_A_PAGE])
 
 
 def kinds_of(table: Table) -> dict[str, str]:
@@ -60,6 +69,36 @@ def _unused(roles: Mapping[str, Role], plan: Plan | None) -> set[str]:
     return {name for name, role in roles.items() if role == "feature" and name not in used}
 
 
+def _infinite_grid(
+    name: Literal["cells", "columns"], link: str, rows: int, columns: Sequence[object], **options: object
+) -> AgGrid:
+    """It keeps its rows, and the place that the user has scrolled to, for as long as its `link` stays."""
+    return AgGrid(
+        id={"grid": name, "link": link},
+        rowModelType="infinite",
+        columnDefs=columns,
+        dashGridOptions={
+            "rowHeight": ROW_PIXELS,
+            "infiniteInitialRowCount": rows,
+            "maxBlocksInCache": 10,
+            "maxConcurrentDatasourceRequests": 1,  # Dash answers only the newest
+            "blockLoadDebounceMillis": 40 if rows > 1000 else 0,
+            "ensureDomOrder": True,
+            "animateRows": False,
+            "suppressMovableColumns": True,
+            "suppressMultiSort": True,
+            "localeText": grid_words(),
+            **options,
+        },
+        eventListeners={
+            "sortChanged": ["writeSort(params)"],
+            "newColumnsLoaded": ["refreshCells(params.api)"],
+        },
+        className="data-grid",
+        style={"height": "100%"},
+    )
+
+
 def grid(
     table: Table,
     columns: Columns,
@@ -67,38 +106,49 @@ def grid(
     plan: Plan | None,
     summaries: Sequence[Summary],
     link: str,
-) -> Node:
-    """The browser asks for the rows of `link` as they scroll into sight."""
-    kinds, rows, index = kinds_of(table), len(table.frame), table.frame.index
-    unused = _unused(roles, plan)
-    title = str(index.name or text("Row name")) if table.named_rows else text("Row")
-    heads: list[dict[str, Any]] = [
-        {"name": "", "title": title, "kind": "text" if table.named_rows else "number", "decimals": 0}
-    ]
-    for name, summary in zip(columns.shown, summaries, strict=True):
+) -> html.Div:
+    kinds, rows, unused = kinds_of(table), len(table.frame), _unused(roles, plan)
+    sorted_by, rising = columns.sort or (None, True)
+    direction = "asc" if rising else "desc"
+
+    def column(field: int, name: str, title: str, kind: str, **head: object) -> dict[str, object]:
+        return {
+            "colId": f":{name}",
+            "field": str(field),
+            "headerName": title,
+            "headerComponent": "ColumnHead",
+            "headerComponentParams": {"name": name, "sortLabel": text("Sort by {name}", name=title), **head},
+            "sort": direction if name == sorted_by else None,
+            "cellClass": [kind] if field else [kind, "row-name"],
+            "cellClassRules": {"gap": "params.value === null"},
+            "suppressHeaderKeyboardEvent": {"function": "leftToBrowser(params.event)"},
+        }
+
+    title = str(table.frame.index.name or text("Row name")) if table.named_rows else text("Row")
+    width = 124 if table.named_rows else max(68, 28 + 8 * len(str(rows)))
+    # Lines that were not split at all are row names, and get the whole width.
+    room = {"pinned": "left", "initialWidth": width} if columns.shown else {"flex": 1}
+    definitions = [column(0, "", title, "text" if table.named_rows else "number") | room]
+    for place, (name, summary) in enumerate(zip(columns.shown, summaries, strict=True)):
+        title, kind = table.title(name), kinds[name]
         too_empty = name in unused and summary.gaps > rows / 2
-        heads.append(
-            _head(table, name, kinds[name], summary)
-            | _role_choice(table.title(name), kinds[name], roles[name], too_empty, summary.gaps < rows)
-        )
-    for head in heads:
-        rising = columns.sort[1] if columns.sort and columns.sort[0] == head["name"] else None
-        head["sorted"] = {None: "none", True: "ascending", False: "descending"}[rising]
-        head["nextSort"] = {None: f"up:{head['name']}", True: f"down:{head['name']}", False: None}[rising]
-        head["sortLabel"] = text("Sort by {name}", name=head["title"])
-    return _own_component(
-        "DataTable",
-        id="data-cells",
-        heads=heads,
-        rows=rows,
-        link=link,
-        named=table.named_rows,
-        label=text("The table"),
-        words=grid_words(),
-    )
+        head = _head(table, name, kind, summary)
+        head |= _role_choice(title, kind, roles[name], too_empty, summary.gaps < rows)
+        narrowest = min(210, max(118 if kind == "number" else 146, 28 + round(1.15 * text_width(title))))
+        definition = column(place + 1, name, title, kind, place=columns.first + place, **head)
+        definition |= {"initialFlex": 1, "initialWidth": narrowest, "minWidth": narrowest, "maxWidth": 260}
+        if kind == "number":
+            definition["valueFormatter"] = {
+                "function": f"spell(params.value, {json.dumps(summary.decimals)})"
+            }
+        definitions.append(definition)
+    if sorted_by and sorted_by not in columns.shown:
+        definitions.append({"colId": f":{sorted_by}", "sort": direction, "hide": True})
+    cells = _infinite_grid("cells", link, rows, definitions, headerHeight=128, enableCellTextSelection=True)
+    return html.Div(cells, role="region", **attributes(aria_label=text("The table")))
 
 
-def _head(table: Table, name: str, kind: str, summary: Summary) -> dict[str, Any]:
+def _head(table: Table, name: str, kind: str, summary: Summary) -> dict[str, object]:
     share = summary.gaps / len(table.frame)
     if not summary.gaps:
         gaps = text("no gaps")
@@ -119,20 +169,16 @@ def _head(table: Table, name: str, kind: str, summary: Summary) -> dict[str, Any
             text("From {least} to {greatest}", least=ends[0], greatest=ends[1]) if ends else text("Empty")
         )
     return {
-        "name": name,
-        "title": table.title(name),
-        "kind": kind,
         "type": {"number": text("Number"), "text": text("Text"), "date": text("Date")}[kind],
         "gaps": gaps,
         "hasGaps": summary.gaps > 0,
         "bars": summary.bars,
         "ends": ends,
         "spread": spread,
-        "decimals": summary.decimals,
     }
 
 
-def _role_choice(name: str, kind: str, role: Role, too_empty: bool, has_values: bool) -> dict[str, Any]:
+def _role_choice(name: str, kind: str, role: Role, too_empty: bool, has_values: bool) -> dict[str, object]:
     options = (
         {"feature": text("Feature") if kind == "number" else text("One-hot feature")}
         if kind != "date"
@@ -152,11 +198,10 @@ def _role_choice(name: str, kind: str, role: Role, too_empty: bool, has_values: 
 def pager(columns: Columns) -> html.Div | None:
     if columns.pages == 1:
         return None
-    first = (columns.page - 1) * COLUMNS_ON_A_PAGE + 1
     place = text(
         "Columns {first:,}–{last:,} of {all:,}",
-        first=first,
-        last=first + len(columns.shown) - 1,
+        first=columns.first + 1,
+        last=columns.first + len(columns.shown),
         all=len(columns.found),
     )
     before, after = (
@@ -199,7 +244,9 @@ def search(state: UrlState, columns: Columns, roles: Mapping[str, Role]) -> list
     return [box, html.Div(actions, className="tools"), html.P(count, className="help")]
 
 
-def picker(table: Table, columns: Columns, roles: Mapping[str, Role], plan: Plan | None) -> Children:
+def picker(
+    table: Table, columns: Columns, roles: Mapping[str, Role], plan: Plan | None, link: str
+) -> Children:
     kinds, unused = kinds_of(table), _unused(roles, plan)
     tags = {
         "label": text("label"),
@@ -217,18 +264,30 @@ def picker(table: Table, columns: Columns, roles: Mapping[str, Role], plan: Plan
         return "label" if roles[name] == "label" else kinds[name]
 
     # A character for each column keeps 100,000 of them small.
-    checklist = _own_component(
-        "FeatureList",
-        id="data-features",
-        names=columns.found,
-        titles=list(map(table.title, columns.found)) if table.titles else None,
-        ticks="".join(
+    marks = {
+        "ticks": "".join(
             "1" if roles[name] == "feature" else "-" if kinds[name] == "date" else "0"
             for name in columns.found
         ),
-        tags="".join(codes[tag(name)] for name in columns.found),
-        words=list(tags.values()),
-        label=text("Features"),
+        "tags": "".join(codes[tag(name)] for name in columns.found),
+        "words": list(tags.values()),
+    }
+    line = {
+        "headerName": text("Features"),
+        "flex": 1,
+        "sortable": False,
+        "cellRenderer": "FeatureLine",
+        "cellRendererParams": marks,
+        "suppressKeyboardEvent": {"function": "tickOnSpace(params.event)"},
+    }
+    count = len(columns.found)
+    lines = _infinite_grid("columns", link, count, [line], headerHeight=0, suppressHeaderFocus=True)
+    checklist = html.Div(
+        lines if count else None,
+        className="checklist",
+        role="group",
+        style={"--lines": count},
+        **attributes(aria_label=text("Features")),
     )
     label = next((name for name, role in roles.items() if role == "label"), "")
     options = {"": text("None")} | {
@@ -250,7 +309,3 @@ def first_lines(name: str, lines: Sequence[str]) -> html.Div:
         return html.Div(html.P(text("“{name}” could not be read.", name=name)), className="unread empty")
     title = html.P(text("“{name}” could not be read. It starts like this:", name=name))
     return html.Div([title, html.Ol([html.Li(line) for line in lines])], className="unread", tabIndex=0)
-
-
-def _own_component(kind: str, **props: Any) -> Node:
-    return cast(Node, {"namespace": "eigenlens", "type": kind, "props": props})

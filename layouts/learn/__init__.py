@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from string import ascii_lowercase
-from typing import cast
 
-from dash import html
+from dash import dcc, html
 
 from eigenlens.core.messages import Message, plural, text, translated
 from eigenlens.figures.sheet import Panel
@@ -89,16 +88,13 @@ def _question(step: Step, guess: int | None, links: Sequence[str]) -> list[Node]
     ]
 
 
-def _maths(latex: str) -> Node:
-    """assets/js/learn.js draws it."""
-    return cast(Node, {"namespace": "eigenlens", "type": "Maths", "props": {"markup": _mathml(latex)}})
-
-
 @cache
-def _mathml(latex: str) -> str:
+def _maths(latex: str) -> dcc.Markdown:
+    """The formula is the lesson's own, never a user's. MathML needs no 2 MB of MathJax."""
     from latex2mathml.converter import convert
 
-    return convert(latex, display="block")
+    markup = f"<div>{convert(latex, display='block')}</div>"
+    return dcc.Markdown(markup, dangerously_allow_html=True, className="maths")
 
 
 def cards(panels: Sequence[Panel], areas: str, veiled: bool) -> html.Div:

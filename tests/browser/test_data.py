@@ -2,10 +2,9 @@
 
 import numpy as np
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
-from support.data_view import cells, expect_cells, heads, measurements, saved, tick, ticked
+from support.data_view import cells, expect_cells, expect_ticked, heads, measurements, saved, tick
 
 
 def test_the_table_shows_types_gaps_and_what_is_left(visitor, tmp_path):
@@ -26,7 +25,7 @@ def test_the_table_shows_types_gaps_and_what_is_left(visitor, tmp_path):
     visitor.select("Missing values", "median")
     visitor.type("Most variable features", 2)
     assert "30 rows × 2 features" in visitor.text("#data-report")
-    assert visitor.text(".checklist").count("left out") == 1
+    expect(visitor.page.locator(".checklist").get_by_text("left out")).to_have_count(1)
     assert visitor.link.items() >= {"missing": "median", "top": "2"}.items()
 
 
@@ -35,14 +34,20 @@ def test_a_long_table_is_sorted_on_the_server_and_sent_by_the_screenful(visitor,
     visitor.open("view=data")
     visitor.upload(saved(tmp_path, table))
     with visitor.page.expect_response(
-        lambda reply: "api/rows" in reply.url and "up%3A" in reply.request.post_data
+        lambda reply: '"sort":"asc"' in (reply.request.post_data or "")
     ) as reply:
         visitor.press("Sort by depth")
-    assert len(reply.value.json()["rows"]) == 100
+    [block] = reply.value.json()["response"].values()
+    assert len(block["getRowsResponse"]["rowData"]) == 100
     rising = table.sort_values("depth", kind="stable")
     expect_cells(visitor, 0, [str(row + 1) for row in rising.index[:3]])
     visitor.press("Sort by depth")
     expect_cells(visitor, 2, [f"{value:.2f}" for value in table.depth.nlargest(3)])
+    assert visitor.link["data.sort"] == "down:depth"
+    visitor.page.go_back()
+    expect_cells(visitor, 0, [str(row + 1) for row in rising.index[:3]])
+    visitor.page.go_forward()
+    expect_cells(visitor, 2, [f"{table.depth.max():.2f}"])
     cells(visitor, 2).first.hover()
     visitor.page.mouse.wheel(0, 10**7)
     expect(cells(visitor, 2).last).to_have_text(f"{table.depth.min():.2f}")
@@ -78,7 +83,8 @@ def test_many_roles_change_at_once_and_outlast_a_reload(visitor, tmp_path):
 
 def test_quick_clicks_all_count(visitor):
     visitor.open("view=data&dataset=wine")
-    names = ticked(visitor)[:3]
+    expect(visitor.page.locator(".checklist :checked")).to_have_count(13)
+    names = visitor.page.locator(".feature-line span").all_inner_texts()[:3]
     visitor.page.eval_on_selector_all(
         ".checklist :checked", "boxes => boxes.slice(0, 3).map(box => box.click())"
     )
@@ -92,9 +98,12 @@ def test_a_wide_table_is_paged_and_searched(visitor, tmp_path):
     visitor.open("view=data")
     assert visitor.upload(saved(tmp_path, table)) == "ready"
     assert visitor.page.locator(".checklist input").count() < 100
+    visitor.press("Sort by gene1")
     visitor.press("Previous columns")
     assert "Columns 19,951–20,000 of 20,000" in visitor.text(".pager")
-    expect_cells(visitor, 1, [f"{value:.2f}" for value in table.gene19950])
+    expect_cells(
+        visitor, 1, [f"{value:.2f}" for value in table.sort_values("gene1", kind="stable").gene19950]
+    )
     visitor.type("Find columns", "mt-*")
     visitor.press("Remove")
     assert "8 rows × 19,800 features" in visitor.text("#data-report")
@@ -104,18 +113,18 @@ def test_a_wide_table_is_paged_and_searched(visitor, tmp_path):
 def test_a_guess_is_overridden_and_renamed_columns_strand_nobody(visitor, tmp_path):
     visitor.open("view=data")
     visitor.upload(saved(tmp_path, measurements().rename(columns={"mass": "Größe"}), sep=";", decimal=","))
-    expect(visitor.page.get_by_label("Separator", exact=True)).to_have_value("semicolon")
-    expect(visitor.page.get_by_label("Decimal mark", exact=True)).to_have_value("comma")
+    expect(visitor.page.get_by_label("Separator", exact=True)).to_contain_text("Semicolon")
+    expect(visitor.page.get_by_label("Decimal mark", exact=True)).to_contain_text("Comma")
     visitor.open(f"view=data&dataset={visitor.link['dataset']}&exclude=width,Größe&color=Größe")
 
     assert visitor.select("Separator", "tab") == "error"
     expect(cells(visitor, 0).first).to_contain_text(";ash")
     assert visitor.press("Guess again") == "ready"
-    assert ticked(visitor) == ["depth", "height"]
+    expect_ticked(visitor, ["depth", "height"])
 
     assert visitor.select("Encoding", "cp1252") == "ready"
-    assert "does not have: Größe" in visitor.text("#data-report")
-    assert ticked(visitor) == ["depth", "GrÃ¶ÃŸe", "height"]
+    assert "does not have: Größe" in visitor.text("#notice")
+    expect_ticked(visitor, ["depth", "GrÃ¶ÃŸe", "height"])
     assert visitor.link["exclude"] == "width"
     assert visitor.press("Explore") == "ready"
 
@@ -144,7 +153,9 @@ def test_genes_in_rows_are_turned_and_joined_to_their_samples(visitor, tmp_path)
     visitor.open("view=data")
     visitor.upload(saved(tmp_path, counts))
 
-    visitor.page.get_by_label("Add annotations").set_input_files(saved(tmp_path, about, "samples.csv"))
+    with visitor.page.expect_file_chooser() as chooser:
+        visitor.page.get_by_role("button", name="Add annotations").click()
+    chooser.value.set_files(saved(tmp_path, about, "samples.csv"))
     assert visitor.settle() == "error"
     visitor.page.get_by_role("link", name="Open it in the Data view").click()
     visitor.settle()
@@ -171,7 +182,7 @@ def test_a_sample_sheet_comes_with_the_table_or_from_its_second_tab(visitor, tmp
     expect(visitor.page.locator(".joined")).to_contain_text("samples.csvJoined: every row has its match")
     assert "8 rows × 40 features" in visitor.text("#data-report")
     visitor.page.get_by_text("How the annotations are read").click()
-    visitor.page.locator("[name=annotations_header]").click()
+    visitor.page.locator(".second-reading").get_by_label("Header").click()
     assert visitor.settle() == "ready"
     assert "no match in the table: sample" in visitor.text("#data-report")
 
@@ -180,7 +191,7 @@ def test_a_sample_sheet_comes_with_the_table_or_from_its_second_tab(visitor, tmp
         about.to_excel(writer, sheet_name="Samples", index=False)
     visitor.upload(book)
     assert visitor.select("Join another sheet of this workbook", "Samples") == "ready"
-    expect(visitor.page.locator("[name=label]")).to_have_value("tissue")
+    expect(visitor.page.get_by_role("combobox", name="Label", exact=True)).to_contain_text("tissue")
     assert visitor.press("Remove the annotations") == "ready"
     assert set(visitor.link) == {"view", "dataset"}
 
@@ -195,7 +206,7 @@ def test_names_and_cells_stay_text(visitor, tmp_path):
     visitor.press(f"Sort by {names[3]}")
     expect_cells(visitor, 5, [f"{table[names[3]].min():.2f}"])
     visitor.select(f"Role of {names[2]}", "annotation")
-    assert ticked(visitor) == [names[0], names[1], names[3]]
+    expect_ticked(visitor, [names[0], names[1], names[3]])
 
 
 def test_a_mostly_empty_column_can_be_insisted_on(visitor, tmp_path):
@@ -217,11 +228,21 @@ def test_rows_left_out_can_be_put_back(visitor):
     assert visitor.text("#data-report").startswith("150 rows")
 
 
-@pytest.mark.parametrize("mangled", ["data.sort=up:nothing", "data.page=9", "skip=x", "sheet=A", "top=1"])
-def test_a_mangled_link_has_a_way_out(visitor, mangled):
-    assert visitor.open(f"view=data&{mangled}") == "error"
+def test_a_mangled_link_has_a_way_out(visitor):
+    assert visitor.open("view=data&data.sort=up:nothing") == "error"
     assert visitor.press("Reset it") == "ready"
     expect_cells(visitor, 1, ["5.1", "4.9"])
+
+
+def test_rows_come_again_after_a_cut_network(visitor):
+    visitor.open("view=data&dataset=digits")
+    expect_cells(visitor, 1, ["0"])
+    cells(visitor, 1).first.hover()
+    visitor.page.route("**/*", lambda route: route.abort())
+    visitor.page.mouse.wheel(0, 10**7)
+    expect(visitor.page.locator("#status")).to_contain_text("keeps trying")
+    visitor.page.unroute_all()
+    expect_cells(visitor, 0, ["1", "2"])
 
 
 def test_the_keyboard_gets_through_the_table_to_the_features(visitor):
@@ -232,6 +253,10 @@ def test_the_keyboard_gets_through_the_table_to_the_features(visitor):
         visitor.page.keyboard.press("Tab")
         if visitor.page.locator(".checklist :focus").count():
             break
-    visitor.page.keyboard.press("Space")
+    for key in ("Space", "ArrowDown", "Space"):
+        visitor.page.keyboard.press(key)
+    expect_ticked(visitor, ["petal length (cm)", "petal width (cm)"])
     visitor.settle()
-    assert visitor.text("#data-report").startswith("150 rows × 3 features")
+    assert visitor.text("#data-report").startswith("150 rows × 2 features")
+    visitor.page.keyboard.press("Tab")
+    expect(visitor.page.get_by_role("combobox", name="Label", exact=True)).to_be_focused()

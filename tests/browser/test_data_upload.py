@@ -64,6 +64,6 @@ def test_an_oversized_file_is_refused_unsent(visitor, tmp_path):
     visitor.open()
     with visitor.page.expect_request("**/api/uploads?*") as sent:
         assert visitor.upload(tmp_path / "huge.csv") == "error"
-    assert sent.value.header_value("content-length") == "0"
+    assert sent.value.sizes()["requestBodySize"] == 0
     assert "“huge.csv” is 3.00 GB, and the limit is 2 GB" in visitor.text("#status")
     assert len(visitor.points()) == 150

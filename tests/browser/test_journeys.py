@@ -33,7 +33,7 @@ def export(visitor, name, path):
 
 
 def leading_features(visitor, count):
-    cells = [visitor.page.locator(f"#tables [row-index='{row}'] [col-id=name]") for row in range(count)]
+    cells = [visitor.page.locator(f"#tables [row-index='{row}'] [aria-colindex='1']") for row in range(count)]
     expect(cells[-1]).not_to_be_empty()
     return [cell.text_content() for cell in cells]
 
@@ -58,7 +58,9 @@ def test_a_biologist_finds_the_swap_and_leaves_with_a_figure_and_a_script(newcom
     follow(biologist, "Use log counts per million")
     assert "Before scaling: Counts per million, log(1 + x)" in biologist.text("#size")
     assert_same_up_to_sign(biologist.points(), expected, 1e-3)
-    page.get_by_label("Add a sample sheet").set_input_files("samples.csv")
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Add a sample sheet").click()
+    chooser.value.set_files("samples.csv")
     biologist.settle()
 
     # The control that lies furthest towards the treated samples.
@@ -78,12 +80,7 @@ def test_a_biologist_finds_the_swap_and_leaves_with_a_figure_and_a_script(newcom
     assert drawing.find(f".//{SVG}image") is None
 
     # A click offers the sheet's other columns, though there are too many genes for a menu.
-    colour = page.get_by_role("combobox", name="Colour", exact=True)
-    colour.click()
-    expect(colour).to_have_value("")
-    colour.fill("batch")
-    colour.press("Enter")
-    biologist.settle()
+    biologist.select("Colour", "batch")
     assert biologist.text("#legend h3") == "batch"
 
     biologist.press("See all")

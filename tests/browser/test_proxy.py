@@ -71,7 +71,7 @@ def test_a_class_joins_uploads_shares_and_exports(server, newcomer, tmp_path):
     assert page.goto(server.url).status == 403
     page.get_by_label("Access code").fill(server.code)
     assert teacher.press("Join") == "ready" and len(teacher.points()) == 150
-    page.get_by_label("Open a file").set_input_files(tmp_path / "ores.csv")
+    teacher.upload(tmp_path / "ores.csv")
     page.get_by_text("2,000 rows × 40 features").first.wait_for()
     assert teacher.settle() == "ready"
 

@@ -1,11 +1,12 @@
 """Who gets in, and who sees whose files."""
 
+import json
 import re
 
 import pytest
 
 from support.serving import run_command, serving
-from support.tab import TABLE, Tab
+from support.tab import TABLE, Tab, changes_after
 
 CODE = "code=class-of-60"
 
@@ -53,15 +54,15 @@ def test_static_files_are_compressed_and_kept(classroom):
 
 
 def test_a_fault_is_owned_up_to_in_words(alone):
-    reply = Tab(alone.url).post("api/scene", "dataset=iris")  # which lacks what the page holds
+    reply = Tab(alone.url).call({"command": {"search": ""}})  # which names none
     assert reply.status_code == 500 and "fault of its own" in reply.json()["problem"]
 
 
-def test_scenes_are_compressed_only_for_other_machines(alone, classroom):
+def test_replies_are_compressed_only_for_other_machines(alone, classroom):
     tabs = Tab(alone.url), Tab(classroom.url, classroom.code)
-    replies = [tab.post("api/scene", "dataset=iris", held={}, onTrial=False) for tab in tabs]
+    replies = [tab.call({"data-request": tab.request("view=data")}) for tab in tabs]
     assert [each.headers.get("Content-Encoding") for each in replies] == [None, "gzip"]
-    assert all(each.json()["panes"] for each in replies)
+    assert all(each.json()["response"] for each in replies)
 
 
 def test_without_the_code_nothing_is_served_but_healthz(classroom):
@@ -70,9 +71,9 @@ def test_without_the_code_nothing_is_served_but_healthz(classroom):
     paths = ("", "_dash-layout", "assets/logo.svg", "api/thumbnail/iris", "api/export/script.py", "healthz/x")
     for tab in (stranger, guesser):
         assert {tab.get(path).status_code for path in paths} == {403}
-        assert (
-            "access code" in tab.ask("")["problem"] and "access code" in tab.send("1," * 400_000)["problem"]
-        )
+        tab.callbacks = student.callbacks
+        assert "access code" in tab.menu().json()["problem"]
+        assert "access code" in tab.send("1," * 400_000)["problem"]
         assert tab.get("healthz").status_code == 200
     assert "not this server’s access code" in guesser.arrival.text
     assert {student.get(path).status_code for path in paths} == {200}
@@ -92,13 +93,14 @@ def test_an_upload_is_its_sender_s_alone_until_it_is_shared(alone):
     link = f"dataset={upload}"
 
     def glimpses(tab):
-        asked = {"start": 0, "stop": 9, "panels": [{"link": link}], "under": 0, "detail": None}
-        questions = ("frames/0", "rows", "panels/point", "commands/select_focus")
         return [
             *(tab.show(f"{link}&view={view}")[1] for view in ("explore", "data", "grid", "compare")),
             tab.show(f"dataset=iris&annotations={upload}")[1],
             tab.get(f"api/export/coordinates.csv?{link}").text,
-            *(tab.post(f"api/{each}", link, **asked).text for each in questions),
+            tab.post("api/frames/0", link).text,
+            *(tab.rows(grid, link).text for grid in ("cells", "columns")),
+            tab.call({"panel-pointer": tab.request(link, panels=[{"link": link}], under=0, row=0)}).text,
+            tab.command("select_focus", link)["problem"],
         ]
 
     assert all("not shared" in each and "Zinc" not in each and "mine" not in each for each in glimpses(other))
@@ -138,7 +140,7 @@ def test_two_who_send_the_same_file_own_one_each_and_everyone_sees_what_was_offe
     first, second = Tab(alone.url), Tab(alone.url)
     one, two = first.open_file(), second.open_file()
     assert first.show(f"dataset={two}")[0] == "error"
-    assert first.menu("delete", f"dataset={one}", upload=one).json()["changes"] == {"open": "offered.csv"}
+    assert changes_after(first.menu("delete", f"dataset={one}", upload=one)) == {"open": "offered.csv"}
     assert "not on this server" in first.show(f"dataset={one}")[1]
     assert second.show(f"dataset={two}&method=svd")[0] == "ready"
     assert all("Zinc" in tab.show("dataset=offered.csv")[1] for tab in (first, second))
@@ -160,9 +162,8 @@ def test_behind_a_proxy_it_answers_to_its_public_address_and_prefix(tmp_path):
         tab = Tab(f"{server.url}/tools/lens", CODE)
         addresses = re.findall(r'(?:src|href)="(/[^"]+)"', tab.arrival.text)
         assert addresses and all(each.startswith("/tools/lens/") for each in addresses)
-        assert (
-            tab.menu(headers={"Origin": "https://lab.example"}).text.count(f'"{public}/?dataset=iris"') == 1
-        )
+        menu = json.dumps(tab.menu(headers={"Origin": "https://lab.example"}).json())
+        assert menu.count(f'"{public}/?dataset=iris"') == 1
         assert tab.menu(headers={"Origin": "https://other.example"}).status_code == 403
         stripped = Tab(server.url)
         forwarded = stripped.get(f"?{CODE}", headers={"Host": "lab.example"})

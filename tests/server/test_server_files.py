@@ -19,7 +19,7 @@ from eigenlens.server.uploads.quota import Quota
 from eigenlens.server.workspace import Workspace
 from support.chores import eventually
 from support.serving import serving
-from support.tab import TABLE, Tab
+from support.tab import TABLE, Tab, changes_after
 
 SHEET = "name,site\n" + "".join(f"n{i},{'east' if i % 2 else 'west'}\n" for i in range(30))
 PICTURE = b"\x89PNG\r\n\x1a\n" + bytes(99)
@@ -110,7 +110,7 @@ def test_a_table_whose_sheet_is_deleted_keeps_the_rest(server):
     table, sheet = tab.open_file(), tab.send(SHEET)["id"]
     work_on(tab, table, annotations=sheet, label="site", shape="site", exclude="Lead")
     link = f"dataset={table}&annotations={sheet}"
-    assert tab.menu("delete", link, sheet).json()["changes"] == {"open": table}
+    assert changes_after(tab.menu("delete", link, sheet)) == {"open": table}
     assert reopen(tab, table) == {"dataset": table, "exclude": "Lead"}
 
 
@@ -130,13 +130,13 @@ def test_a_lesson_that_does_not_show_the_upload_shares_its_own_link_alone(server
     tab = Tab(server.url)
     table = tab.open_file()
     link = f"dataset={table}&exclude=Lead&{lesson}" + f"&learn.aside={table}" * aside
-    first_section = json.dumps(tab.menu("look", link).json()["menu"][0])
+    first_section = json.dumps(tab.menu(link=link).json()["response"]["share-menu"]["children"][0])
     assert f'"./?{lesson}"' in first_section and "Copy link" in first_section and table not in first_section
 
 
 def test_a_lesson_on_the_upload_offers_to_share_it(server):
     tab = Tab(server.url)
-    assert "Share “mine.csv”" in tab.menu("look", f"dataset={tab.open_file()}&view=learn&lesson=factors").text
+    assert "Share “mine.csv”" in tab.menu(link=f"dataset={tab.open_file()}&view=learn&lesson=factors").text
 
 
 @pytest.mark.parametrize("lesson", ["view=learn", "view=learn&lesson=svd&step=1"])
@@ -215,7 +215,7 @@ def test_a_restart_keeps_each_table_s_work_and_erases_what_was_deleted(server):
     rows = "".join(f"r{i},{i % 7}.5,{i * i},{i % 3}.1\n" for i in range(200))
     table, deleted = tab.open_file(TABLE + rows), tab.open_file()
     odd = ",".join(map(str, range(1, 200, 2)))
-    named = tab.post("api/commands/name_group", f"dataset={table}&selected={odd}", detail="Odd").json()
+    named = tab.command("name_group", f"dataset={table}&selected={odd}", "Odd")
     key = named["changes"]["group.Odd"]
     assert key.startswith("@")
     work_on(tab, table, **WORK, **{"group.Odd": key})

@@ -22,12 +22,12 @@ def heads(visitor):
 
 def cells(visitor, column):
     """Those in sight. Column 0 holds the rows' names or numbers."""
-    return visitor.page.locator(f"#data-table .ag-cell[col-id='{column}']")
+    return visitor.page.locator(f"#data-table .ag-cell[aria-colindex='{column + 1}']")
 
 
 def expect_cells(visitor, column, first):
     for row, text in enumerate(first):
-        cell = visitor.page.locator(f"#data-table [row-index='{row}'] [col-id='{column}']")
+        cell = visitor.page.locator(f"#data-table [row-index='{row}'] [aria-colindex='{column + 1}']")
         expect(cell).to_have_text(text, timeout=30_000)
 
 
@@ -35,7 +35,5 @@ def tick(visitor, name, *modifiers):
     visitor.page.get_by_role("checkbox", name=name, exact=True).click(modifiers=modifiers)
 
 
-def ticked(visitor):
-    return visitor.page.eval_on_selector_all(
-        ".checklist :checked", "boxes => boxes.map(box => box.ariaLabel)"
-    )
+def expect_ticked(visitor, names):
+    expect(visitor.page.locator(".feature-line:has(:checked) span")).to_have_text(names)

@@ -35,6 +35,10 @@ def _outputs(response):
     return response.json()["response"]
 
 
+def changes_after(deed):
+    return _outputs(deed)["share-done"]["data"]["changes"]
+
+
 class Tab:
     def __init__(self, url, query=""):
         self.url, self.tab_id, self.ticket, self.session = url, secrets.token_hex(4), 0, requests.Session()
@@ -85,6 +89,18 @@ class Tab:
         asked = self.request(link, name=name, detail=detail)
         return _outputs(self.call({"command": asked}))["command-result"]["data"]
 
+    def rows(self, grid, link, start=0, stop=100, sort=()):
+        """What one of the Data view's grids asks as it scrolls."""
+        [output] = [each["output"] for each in self.callbacks if "getRowsResponse" in each["output"]]
+        id_, asked = {"grid": grid, "link": link}, {"startRow": start, "endRow": stop, "sortModel": sort}
+        body = {
+            "output": output,
+            "outputs": {"id": id_, "property": "getRowsResponse"},
+            "inputs": [{"id": id_, "property": "getRowsRequest", "value": asked}],
+            "state": [{"id": id_, "property": "id", "value": id_}],
+        }
+        return self.session.post(f"{self.url}/_dash-update-component", json=body, timeout=90)
+
     def send(self, contents=TABLE, name="mine.csv"):
         body = contents.encode() if isinstance(contents, str) else contents
         facts = {"name": name, "size": len(body)}
@@ -95,5 +111,7 @@ class Tab:
         assert self.show(f"dataset={upload}", trial=True)[0] == "ready"
         return upload
 
-    def menu(self, deed="look", link="", upload="", **more):
-        return self.post(f"api/sharing/{deed}", link, uploads=upload, **more)
+    def menu(self, deed=None, link="", upload="", headers=None, **more):
+        """Opens the Share menu, or presses the button of a deed in it."""
+        asked = self.request(link, deed=deed, uploads=upload, **more)
+        return self.call({"share-deed" if deed else "share-look": asked}, headers)
