@@ -119,7 +119,9 @@ def test_a_deed_on_a_cut_network_says_that_it_failed(owner, tmp_path, deed, done
     expect(failure).to_have_count(0)
 
 
-def test_a_table_reopens_from_its_tile_and_back_leaves_it_again(owner, tmp_path):
+def test_a_table_reopens_from_its_tile_and_back_leaves_it_again(newcomer, tmp_path):
+    owner = newcomer()
+    owner.open()
     upload(owner, tmp_path / "left.csv")
     owner.choose("SVD")
     owner.open(f"{urlsplit(owner.page.url).query}&exclude=Lead&group.Odd=1,3")
