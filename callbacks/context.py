@@ -115,11 +115,11 @@ class RequestContext:
 
     @property
     def dataset(self) -> str:
-        return str(self.state.display["dataset"] or self.workspace.opening)
+        return self.state.dataset or self.workspace.opening
 
     def sources(self) -> tuple[Source, Source | None]:
         """The table, and the one that annotates it."""
-        source, annotations = self.workspace.source, self.state.display["annotations"]
+        source, annotations = self.workspace.source, self.state.annotations
         return source(self.dataset), source(annotations) if annotations else None
 
     def recipe(self, options: Mapping[str, Any]) -> Recipe:

@@ -20,24 +20,20 @@ from eigenlens.analysis.saved import saved_view
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.compare.side_by_side import show_compare
 from eigenlens.callbacks.context import RequestContext, Update
-from eigenlens.callbacks.explore.follow_ups import ask_follow_ups
-from eigenlens.callbacks.explore.full_picture import full_picture
-from eigenlens.callbacks.explore.picture import Picture, axes_of, explore_recipe
+from eigenlens.callbacks.explore.work import explore_recipe
 from eigenlens.callbacks.grid.sweeps import show_grid
-from eigenlens.callbacks.http import json_response, language_of, request_context
+from eigenlens.callbacks.http import json_response, request_context
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import Message, message, paragraph
+from eigenlens.core.messages import Message, current_language, message, paragraph
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Result
-from eigenlens.core.settings import Settings
 from eigenlens.data.readers.archive import SUFFIX, is_saved
 from eigenlens.exports.formats import FORMATS, SELECTION
-from eigenlens.exports.requests import ExportRequest, draw_charts, write_file
+from eigenlens.exports.requests import ExportRequest, draw_projection, write_file
 from eigenlens.figures.image_size import drawing_size
 from eigenlens.figures.printing import bitmap_notes, for_print, with_panels
-from eigenlens.figures.scatter import scatter
 from eigenlens.server.jobs.job import Job
-from eigenlens.server.url_state import LANGUAGE, SHOW, VIEW, UrlState, parse_url
+from eigenlens.server.url_state import LANGUAGE, NOT_OF_THE_ANALYSIS, parse_url
 from eigenlens.server.workspace import Workspace
 
 DOWNLOADS = {
@@ -50,8 +46,6 @@ DOWNLOADS = {
     f"analysis{SUFFIX}": FORMATS[SUFFIX],
 }
 OF_MANY_PANELS = {"grid": show_grid, "compare": show_compare}
-# These keys mean something only on this server, or to this reader.
-NOT_OF_THE_ANALYSIS = ("dataset", "annotations", "lesson", "step", LANGUAGE.name)
 SECONDS_BETWEEN_LOOKS = 1
 LONGEST_STEM = 60
 
@@ -63,12 +57,9 @@ def register(app: Dash, workspace: Workspace) -> None:
     def download(name: str) -> Response:
         form, link = DOWNLOADS.get(name) or abort(404), request.query_string.decode(errors="replace")
         with _waiting(workspace, link) as context:
-            order = replace(context.order(link), format=form)
-            if not form.draws and context.state.display[SHOW.name] in ("tables", "traces"):
-                order = replace(order, axes=())  # these show the components that were asked for
-            if form.draws:
-                picture = context.picture(order)
-                order = replace(order, picture=scatter(picture.cloud), caption=picture.notes)
+            # Tables and traces show the components that were asked for.
+            plotted = form.draws or context.state.display.show not in ("tables", "traces")
+            order = replace(context.order(), format=form, plotted=plotted)
             if name.endswith(SUFFIX):
                 order = replace(order, panels=context.panels())
             written = context.result(Task(write_file, order))
@@ -88,12 +79,9 @@ def register(app: Dash, workspace: Workspace) -> None:
         with _waiting(workspace, asked["link"]) as context:
             size = drawing_size(asked["width"], asked["height"], len(titles))
             if drawn is None:
-                drawn = scatter(context.picture(context.order(asked["link"])).cloud)
+                drawn = context.result(Task(draw_projection, context.order()))
             elif titles:
                 drawn = with_panels(drawn, [each or [""] for each in titles], asked["columns"], size)
-            elif name in ("scree", "cumulative"):
-                # On the page their axes go without titles.
-                drawn = context.result(Task(draw_charts, context.order(asked["link"]))).get(name, drawn)
             notes = bitmap_notes(drawn) if kind == "svg" else ()
             size |= {"scale": 1} if kind == "svg" else {}
             about = _about(explore_recipe(context), f"{name}.{kind}", notes)
@@ -107,7 +95,7 @@ def link_of_saved_analysis(workspace: Workspace, dataset: str) -> str | None:
     options, state = saved_view(source)
     kept = {key: value for key, value in (options | state).items() if key not in NOT_OF_THE_ANALYSIS}
     short = {key: workspace.lists.shorten(value) for key, value in kept.items()}
-    if request and (language := parse_url((request.referrer or "").partition("?")[2]).display[LANGUAGE.name]):
+    if request and (language := parse_url((request.referrer or "").partition("?")[2]).language):
         short[LANGUAGE.name] = language  # that of the page on which the file was dropped
     return f"?{urlencode({'dataset': dataset, **short})}"
 
@@ -136,30 +124,14 @@ class _WaitingContext(RequestContext):
             raise job.error
         return job.result
 
-    def order(self, link: str) -> ExportRequest:
-        recipe, state = explore_recipe(self), self.state
-        others = {*state.options, *state.ignored, *NOT_OF_THE_ANALYSIS}
-        display = {key: value for key, value in state.values.items() if key not in others}
-        result = self.result(Task(compute, recipe))
-        axes = axes_of(self.projection, result.plan, result.reduction.coordinates.shape[1]).components
-        return ExportRequest(recipe, Settings(display), language_of(link), result, axes=tuple(axes))
-
-    @property
-    def projection(self) -> UrlState:
-        """The view with the projection in its main pane, whatever stands there now."""
-        display = self.state.display
-        raw_axes = dict.fromkeys(("x", "y", "z", "dims") if display[SHOW.name] == "raw" else ())
-        return replace(self.state, display=display | raw_axes | {SHOW.name: "projection"})
-
-    def picture(self, order: ExportRequest) -> Picture:
-        """Explore's picture, with all that is drawn over it."""
-        state = self.projection
-        answers, _ = ask_follow_ups(replace(self, state=state), order.recipe, order.result)
-        return full_picture(state, self.workspace.table(order.recipe.reading), order.result, answers)
+    def order(self) -> ExportRequest:
+        """Of the projection, whatever stands in its place now."""
+        recipe, display = explore_recipe(self), self.state.display.of_projection
+        return ExportRequest(recipe, display, current_language(), self.result(Task(compute, recipe)))
 
     def panels(self) -> list[tuple[Recipe, Result]]:
         """The results that the Grid or the Compare view shows."""
-        if show := OF_MANY_PANELS.get(self.state.display[VIEW.name]):
+        if show := OF_MANY_PANELS.get(self.state.view):
             show(self, Update())
         return [(job.task.argument, job.result) for job in self.finished if isinstance(job.result, Result)]
 
@@ -169,7 +141,7 @@ def _waiting(workspace: Workspace, link: str) -> Iterator[_WaitingContext]:
     with request_context(workspace, {"search": link, "tab_id": secrets.token_hex(8)}) as context:
         if context.state.problem:
             raise context.state.problem
-        if context.state.display[VIEW.name] == "learn":
+        if context.state.view == "learn":
             raise InputError(message("A lesson has no files of its own. Open the step in Explore first."))
         try:
             yield _WaitingContext(**vars(context))

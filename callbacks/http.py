@@ -32,7 +32,7 @@ def request_context(workspace: Workspace, asked: PageRequest) -> Iterator[Reques
         _window(asked.get("window")),
         bool(asked.get("dragging")),
     )
-    with use_language(_language(state)), workspace.lists.about(state.display["dataset"] or ""):
+    with use_language(_language(state)), workspace.lists.about(state.dataset):
         try:
             yield RequestContext(workspace, state, tab_id, ticket, drawn, window)
         except Superseded:
@@ -44,9 +44,8 @@ def language_of(link: str) -> str:
 
 
 def _language(state: UrlState) -> str:
-    chosen = state.display[LANGUAGE.name] or ""
     browsers = (tag for tag, quality in request.accept_languages if quality)
-    return best_language([chosen, request.cookies.get(LANGUAGE_COOKIE, ""), *browsers])
+    return best_language([state.language, request.cookies.get(LANGUAGE_COOKIE, ""), *browsers])
 
 
 def language_of_page() -> str:

@@ -10,22 +10,20 @@ from eigenlens.analysis.recipes import METHOD, applicable
 from eigenlens.analysis.scoring import as_shown, compute_quality
 from eigenlens.analysis.tasks import ResultRef, Task
 from eigenlens.callbacks.context import RequestContext, Update
-from eigenlens.callbacks.explore.picture import colouring_of, projected
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message, text
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Floats
 from eigenlens.figures.marks import Cloud
+from eigenlens.figures.points import colouring_of, projected
 from eigenlens.figures.scatter import panels as subplots
 from eigenlens.layouts import explore
 from eigenlens.layouts.components.controls import Node
 from eigenlens.layouts.components.legend import legend
 from eigenlens.layouts.components.panels import Panel
 from eigenlens.server.jobs.job import Job
-from eigenlens.server.url_state import DISPLAY, OF_THE_METHOD, UrlState
-
-DISPLAY_OF_A_PANEL = ("color", "focus", "selected", "shape", "stretch")
+from eigenlens.server.url_state import OF_THE_METHOD, UrlState
 
 
 def run_panels(
@@ -104,12 +102,8 @@ def cloud_of(
     context: RequestContext, state: UrlState, recipe: Recipe, plan: Plan, coordinates: Floats
 ) -> Cloud:
     """The first two axes, with none of Explore's overlays."""
-    display = {
-        each.name: state.display[each.name] if each.name in DISPLAY_OF_A_PANEL else each.default
-        for each in DISPLAY
-    }
     table = context.workspace.table(recipe.reading)
-    return projected(replace(state, display=display | {"dims": "2"}), table, plan, coordinates).cloud
+    return projected(state.display.of_panel, state.method, table, plan, coordinates).cloud
 
 
 def draw(context: RequestContext, update: Update, name: str, panels: Sequence[Panel]) -> None:
@@ -135,8 +129,8 @@ def show_legend(context: RequestContext, update: Update, name: str, job: Job | N
     if not (job and job.plan):
         return None
     table = context.workspace.table(job.task.argument.reading)
-    colouring = colouring_of(context.state, table, job.plan)
-    update.panes[f"{name}-legend"] = legend(colouring, context.state.display["focus"])
+    colouring = colouring_of(context.state.display, table, job.plan)
+    update.panes[f"{name}-legend"] = legend(colouring, context.state.display.focus)
     return explore.colour_choice(context.state, table, colouring)
 
 

@@ -6,6 +6,7 @@ gives way, and a choice that is impossible by itself is taken back; each with a 
 
 from urllib.parse import parse_qsl
 
+from eigenlens.analysis.display import DIMS
 from eigenlens.callbacks.context import PageRequest, RequestContext, Update
 from eigenlens.callbacks.data.inspection import refused_upload
 from eigenlens.core.errors import InputError
@@ -15,7 +16,7 @@ from eigenlens.layouts.components import refusal
 from eigenlens.layouts.data import ROLE_KEYS
 from eigenlens.server.jobs.backend import FAULT
 from eigenlens.server.jobs.job import TransientError
-from eigenlens.server.url_state import DIMS, OF_THE_METHOD, OF_THE_TABLE, VIEW, UrlState, among, query_of
+from eigenlens.server.url_state import OF_THE_METHOD, OF_THE_TABLE, VIEW, UrlState, among, query_of
 
 NEVER_GIVE_WAY = (
     "dataset",
@@ -54,7 +55,7 @@ def recover(context: RequestContext, request: PageRequest, update: Update) -> No
         )
         update.notes = [error.message, message("That setting went back to its default.")]
     # The Data view is where a table is mended, which may lead through states that do not work.
-    elif changed and not request["typed"] and VIEW.name not in changed and state.display[VIEW.name] != "data":
+    elif changed and not request["typed"] and VIEW.name not in changed and state.view != "data":
         update.redirect, update.notes = query_of(previous), [error.message]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
+from eigenlens.analysis.display import BY_GROUPS
 from eigenlens.callbacks.context import RequestContext
 from eigenlens.callbacks.data.columns import format_settings, reading_of, role_settings
 from eigenlens.callbacks.downloads import link_of_saved_analysis
@@ -14,7 +15,6 @@ from eigenlens.data.options import PREPARATION, READING
 from eigenlens.layouts.data import OF_THE_ANNOTATIONS
 from eigenlens.lessons.made_up import is_made_up
 from eigenlens.server.url_state import (
-    BY_GROUPS,
     LANGUAGE,
     OF_THE_LESSON,
     OF_THE_TABLE,
@@ -38,10 +38,10 @@ def remember(context: RequestContext) -> None:
     """Call it when the link has proved to work."""
     state, workspace = context.state, context.workspace
     # A tab that asks again about its picture must not undo what another tab has done since.
-    if context.drawn or state.display[VIEW.name] == "learn" or is_made_up(context.dataset):
+    if context.drawn or state.view == "learn" or is_made_up(context.dataset):
         return
     settings = _settings(context.dataset, state.values)
-    table, mark = state.display["dataset"] or "", hash(tuple(settings.items()))
+    table, mark = state.dataset, hash(tuple(settings.items()))
     last_table, last_mark = workspace.note_shown(context.tab_id, table, mark)
     # A link that says nothing about its table wipes nothing, unless this tab has just made it so.
     if mark != last_mark if table == last_table else settings:

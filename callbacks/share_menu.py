@@ -86,9 +86,7 @@ def _do(deed: share_menu.Deed, upload: Upload, context: RequestContext) -> None:
     workspace = context.workspace
     match deed:
         case "share":
-            use = upload.use or (
-                "annotations" if upload.id == context.state.display["annotations"] else "dataset"
-            )
+            use = upload.use or ("annotations" if upload.id == context.state.annotations else "dataset")
             workspace.uploads.change(workspace.upload(upload.id), shared=True, use=use)
         case "unshare":
             workspace.uploads.change(upload, shared=False)
@@ -105,7 +103,7 @@ def _after(context: RequestContext) -> Changes:
     gone = {each.id for each in context.workspace.own_uploads() if each.deleted is not None}
     if context.dataset in gone:
         return {OPEN: context.workspace.opening}
-    return {OPEN: context.dataset} if context.state.display["annotations"] in gone else {}
+    return {OPEN: context.dataset} if context.state.annotations in gone else {}
 
 
 def _contents(context: RequestContext, erased: list[Upload]) -> Children:

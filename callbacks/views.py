@@ -18,7 +18,7 @@ from eigenlens.figures.theme import themed, variables
 from eigenlens.layouts.components import sidebar
 from eigenlens.server.jobs.backend import FAULT
 from eigenlens.server.jobs.runner import Superseded
-from eigenlens.server.url_state import VIEW, query_of
+from eigenlens.server.url_state import query_of
 from eigenlens.server.workspace import Workspace
 
 Show = Callable[[RequestContext, Update], None]
@@ -80,7 +80,7 @@ def respond(workspace: Workspace, request: PageRequest | None, show: Show) -> Ou
 
 
 def attempt(context: RequestContext, show: Show) -> Update:
-    update = Update(attributes={"view": context.state.display[VIEW.name]})
+    update = Update(attributes={"view": context.state.view})
     try:
         if context.state.problem:
             raise context.state.problem

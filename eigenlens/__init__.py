@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 from eigenlens.core.errors import InputError
 
 if TYPE_CHECKING:
-    from eigenlens.api import Projection, load, project
-    from eigenlens.cli.ranking import compare
+    from eigenlens.api import Projection, compare, load, project
     from eigenlens.server.serve import explore
 
 __all__ = ["InputError", "Projection", "compare", "explore", "load", "project"]
@@ -17,7 +16,7 @@ _HOMES = {
     "Projection": "api",
     "project": "api",
     "load": "api",
-    "compare": "cli.ranking",
+    "compare": "api",
     "explore": "server.serve",
 }
 

@@ -1,4 +1,4 @@
-"""The Python door: `project` and `load`, and the `Projection` that they return."""
+"""The Python door: `project`, `load` and `compare`, and the `Projection` of a result."""
 
 from __future__ import annotations
 
@@ -13,10 +13,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pandas as pd
 from cachetools import LRUCache
 
+from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.comparison import Methods, ranking
 from eigenlens.analysis.compute import compute
+from eigenlens.analysis.display import Display
 from eigenlens.analysis.recipes import build_recipe
 from eigenlens.analysis.saved import saved_view
 from eigenlens.core.errors import InputError
+from eigenlens.core.files import destination
 from eigenlens.core.messages import Message, message, paragraph
 from eigenlens.core.parameters import Number
 from eigenlens.core.recipe import Recipe
@@ -24,9 +28,7 @@ from eigenlens.core.result import Result, ignore_progress
 from eigenlens.core.table import Floats
 from eigenlens.data.cache import TableCache
 from eigenlens.data.sources import as_source, file_source
-from eigenlens.exporting import draw, export
-from eigenlens.exports.analysis import Analysis
-from eigenlens.exports.formats import format_of
+from eigenlens.exports.formats import Image, format_of
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -72,13 +74,15 @@ def project(
     recipe = build_recipe(as_source(source), options, joined)
     if not cache:
         tables = TableCache()
-        return Projection(Analysis(recipe, compute(recipe, tables=tables), tables))
+        return Projection(
+            Analysis(recipe, compute(recipe, tables=tables), tables.read(recipe.reading), tables=tables)
+        )
     with _results_lock:
         result = _results.get(recipe)
     result = result or compute(recipe, tables=_tables)
     with _results_lock:
         _results[recipe] = result
-    return Projection(Analysis(recipe, result, _tables))
+    return Projection(Analysis(recipe, result, _tables.read(recipe.reading), tables=_tables))
 
 
 def load(path: str | os.PathLike[str]) -> Projection:
@@ -86,7 +90,17 @@ def load(path: str | os.PathLike[str]) -> Projection:
     source = file_source(Path(path).expanduser())
     options, view = saved_view(source)
     recipe = build_recipe(source, options)
-    return Projection(Analysis(recipe, compute(recipe, tables=_tables), _tables, view))
+    result = compute(recipe, tables=_tables)
+    return Projection(Analysis(recipe, result, _tables.read(recipe.reading), Display.parse(view), _tables))
+
+
+def compare(source: Any, methods: Methods = None, **options: Any) -> pd.DataFrame:
+    """A row for each method, with its rank by neighbours kept, its quality scores and its notes.
+
+    Each of `methods` is a name, or a dict of options such as `{"method": "tsne", "perplexity": 5}`. Left out,
+    all are tried. `options` are those of `project`, and apply to each.
+    """
+    return ranking(source, methods, options, ignore_progress)
 
 
 class Projection:
@@ -219,7 +233,8 @@ class Projection:
         """
         from eigenlens.exports.plotly_figure import offline_figure
 
-        return offline_figure(draw(self._analysis, name, display)[0], self._analysis)
+        seen = self._analysis.as_seen(display, drawn=name == "projection")
+        return offline_figure(seen, name)
 
     def save(
         self,
@@ -235,11 +250,12 @@ class Projection:
         The other arguments choose an image's figure, its size in pixels and its look, as for `figure`.
         Every format holds the axes that `x`, `y`, `z` and `dims` name.
         """
-        from eigenlens.cli.terminal import destination
-
         name, sources = os.fspath(path), self._analysis.recipe.reading.sources
         with destination(name, [str(each.path) for each in sources if each.path]) as unfinished:
-            written = export(self._analysis, format_of(name), figure, display, width, height)
+            form = format_of(name)
+            written = form.write(
+                self._analysis.as_seen(display, drawn=form.draws), Image(figure, width, height)
+            )
             unfinished.write_bytes(written.content)
         for note in written.notes:
             warnings.warn(str(note), stacklevel=2)
@@ -247,7 +263,7 @@ class Projection:
     def _repr_mimebundle_(self, **wishes: Any) -> dict[str, Any]:
         from eigenlens.exports.plotly_figure import for_notebook
 
-        return for_notebook(draw(self._analysis, "projection", {})[0], self._analysis)
+        return for_notebook(self._analysis.as_seen({}, drawn=True))
 
 
 class Structure(NamedTuple):

@@ -21,7 +21,6 @@ from eigenlens.callbacks.compare.panel_recipes import (
 )
 from eigenlens.callbacks.compare.structure_check import show_check
 from eigenlens.callbacks.context import RequestContext, Update
-from eigenlens.callbacks.explore.picture import selected_rows
 from eigenlens.callbacks.panel_runs import (
     draw,
     first_planned,
@@ -116,7 +115,9 @@ def _show(
     panels = list(titled.values())
     draw(context, update, "compare", panels)
     job = first_planned(panels)
-    selected = selected_rows(context.state, context.workspace.table(job.task.argument.reading)) if job else ()
+    selected = (
+        context.state.display.selected_rows(context.workspace.table(job.task.argument.reading)) if job else ()
+    )
     tools = [compare.selection(len(selected)), *actions, show_legend(context, update, "compare", job)]
     update.panes["compare-tools"] = compare.tools(mode, tools)
     update.panes["compare-notes"] = explore.report(None, [*notes_of(list(titled), panels), hint])

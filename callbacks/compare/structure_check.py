@@ -6,7 +6,7 @@ from eigenlens.analysis.scoring import as_shown
 from eigenlens.analysis.structure import is_supervised
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import RequestContext, Update
-from eigenlens.callbacks.explore.picture import axes_of, explore_recipe
+from eigenlens.callbacks.explore.work import analysis_of, explore_recipe
 from eigenlens.callbacks.panel_runs import cloud_of, show_legend
 from eigenlens.core.messages import Message, listing, message, plural, text
 from eigenlens.figures.marks import Cloud
@@ -35,7 +35,7 @@ def show_check(context: RequestContext, update: Update) -> None:
         return
 
     result = real.result
-    axes = axes_of(state, result.plan, result.reduction.coordinates.shape[1])
+    axes = analysis_of(context, recipe, result).axes
     runs = reruns(as_shown(recipe, result, axes.components))
     shown = [run for run in runs if (run.copy or 0) < COPIES_SHOWN]
     jobs = context.run(*(Task(run_trial, run) for run in runs))

@@ -4,6 +4,7 @@ import fnmatch
 import re
 from collections.abc import Mapping, Sequence
 
+from eigenlens.analysis.display import AXES
 from eigenlens.analysis.recipes import build_reading
 from eigenlens.callbacks.context import Command, RequestContext
 from eigenlens.callbacks.data.file_pair import open_pair
@@ -16,7 +17,7 @@ from eigenlens.data.inference.names import tidy_name
 from eigenlens.data.options import PREPARATION
 from eigenlens.data.preprocessing.chosen_roles import roles_of
 from eigenlens.layouts.data.data_table import kinds_of
-from eigenlens.server.url_state import AXES, Changes, UrlState
+from eigenlens.server.url_state import Changes, UrlState
 
 RoleSettings = dict[str, Sequence[str]]
 """The names in each of `LISTS`, and the label's."""

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from eigenlens.analysis.display import NAMES
 from eigenlens.core.result import Result, Statistic
 from eigenlens.core.table import Floats, Table
 from eigenlens.data.builtin import BUILTINS
 from eigenlens.layouts.components.controls import Children
 from eigenlens.layouts.explore import advice
-from eigenlens.server.url_state import NAMES, SHOW, UrlState
+from eigenlens.server.url_state import UrlState
 
 MANY = 500
 """Rows or columns: more than a table of samples usually has names for. Also how many are looked at."""
@@ -19,7 +20,7 @@ MOST_ROWS_TO_NAME = 100
 def next_step(state: UrlState, table: Table, result: Result, statistics: Mapping[str, Statistic]) -> Children:
     if "kmo" in statistics:
         return advice.on_factors(statistics, result.reduction.components)
-    if not table.named_rows or state.display["dataset"] in BUILTINS:
+    if not table.named_rows or state.dataset in BUILTINS:
         return None
     rows, features, settings = len(table.frame), len(result.plan.features), result.plan.settings
     transposed = table.reading.get("transpose")
@@ -29,13 +30,9 @@ def next_step(state: UrlState, table: Table, result: Result, statistics: Mapping
     as_read = settings.get("normalize") == "none" and not settings.get("log")
     if as_read and features >= MANY and _are_counts(_corner(table, result)):
         return advice.normalise()
-    if transposed and not state.display["annotations"] and result.plan.label is None:
+    if transposed and not state.annotations and result.plan.label is None:
         return advice.add_sample_sheet()
-    if (
-        rows <= MOST_ROWS_TO_NAME
-        and NAMES.name not in state.link
-        and state.display[SHOW.name] == "projection"
-    ):
+    if rows <= MOST_ROWS_TO_NAME and NAMES.name not in state.link and state.display.show == "projection":
         return advice.name_points()
     return None
 

@@ -1,35 +1,33 @@
 """What the Explore view shows: the picture, and the panes around it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.compute import compute, compute_extras
+from eigenlens.analysis.follow_ups import Answers
 from eigenlens.analysis.scoring import as_shown, compute_quality
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import RequestContext, Update
 from eigenlens.callbacks.data.columns import find_columns
 from eigenlens.callbacks.explore.advice import next_step
-from eigenlens.callbacks.explore.follow_ups import ask_follow_ups
-from eigenlens.callbacks.explore.full_picture import Answers, full_picture
 from eigenlens.callbacks.explore.inspector import show_inspector
-from eigenlens.callbacks.explore.picture import Picture, axes_of, explore_recipe, projected, selected_rows
-from eigenlens.callbacks.explore.scores import show_quality
+from eigenlens.callbacks.explore.work import analysis_of, ask_follow_ups, explore_recipe
 from eigenlens.core.messages import Message, listing, message, text
-from eigenlens.core.recipe import Recipe
-from eigenlens.core.result import Result, Statistic
+from eigenlens.core.result import Statistic
 from eigenlens.core.table import Table
 from eigenlens.figures import charts
-from eigenlens.figures.common import Figure
-from eigenlens.figures.signals import signals
+from eigenlens.figures.picture import full_picture
+from eigenlens.figures.points import Picture, projected
+from eigenlens.figures.shepard import shepard
+from eigenlens.figures.signals import traces
 from eigenlens.layouts import explore
 from eigenlens.layouts.components import legend
 from eigenlens.layouts.explore import findings, selection, tables
-from eigenlens.reducers.methods import methods
+from eigenlens.layouts.explore.scores import SHEPARD, scores
 from eigenlens.server.jobs.job import Job
-from eigenlens.server.url_state import FIND_FEATURE, SELECTED, SHOW, UrlState
-
-MOST_TRACES = 10
+from eigenlens.server.url_state import FIND_FEATURE, UrlState
 
 
 def show_picture(context: RequestContext, update: Update) -> None:
@@ -40,20 +38,20 @@ def show_picture(context: RequestContext, update: Update) -> None:
         raise job.error
     if job.plan is None:
         return
-    table = context.workspace.table(recipe.reading)
     if not job.finished:
-        if picture := _newest_frame(state, table, job):
+        if picture := _newest_frame(state, context.workspace.table(recipe.reading), job):
             update.attributes |= {"show": "projection", "legend": legend.place_of(picture.cloud)}
         return
-    _later_work(context, recipe, job.result)  # or waiting for an answer would cancel it
-    answers, awaited = ask_follow_ups(context, recipe, job.result)
-    show = update.attributes["show"] = _chosen(state, _offered(state, table, job.result))
+    analysis = analysis_of(context, recipe, job.result)
+    _later_work(context, analysis)  # or waiting for an answer would cancel it
+    answers, awaited = ask_follow_ups(context, analysis)
+    show = update.attributes["show"] = _chosen(state, _offered(analysis))
     if show == "traces":
-        update.attributes["legend"], update.figures["projection"] = "above", _traces(state, table, job.result)
+        update.attributes["legend"], update.figures["projection"] = "above", traces(analysis)
     elif show in ("projection", "raw"):
-        picture = full_picture(state, table, job.result, answers)
+        picture = full_picture(analysis, answers)
         update.attributes["legend"] = legend.place_of(picture.cloud)
-        update.figures["projection"] = picture.figure(context, recipe)
+        update.figures["projection"] = picture.figure(recipe, context.window)
     update.status = "running" if awaited else "ready"
 
 
@@ -70,15 +68,22 @@ def show_panes(context: RequestContext, update: Update) -> None:
     # Only a few notes are in sight: the method's own doubts, then the latest steps before it.
     own = job.result.reduction.notes
     notes = [*own, *(note for note in reversed(job.result.notes) if note not in own)]
-    shown, extras, scoring = _later_work(context, recipe, job.result)
+    analysis = analysis_of(context, recipe, job.result)
+    extras, scoring = _later_work(context, analysis)
     if extras:
         statistics |= extras.result or {}
         notes += [extras.error.message] if extras.error else []
-    show_quality(context.state, update, scoring, shown)
-    answers, awaited = ask_follow_ups(context, recipe, job.result)
-    table = context.workspace.table(recipe.reading)
-    show = _show_result(context.state, update, table, job.result, answers, statistics, notes)
-    _show_findings(update, table, job.result, shown, statistics)
+    _show_quality(
+        context.state, update, scoring, [analysis.axes.options[each] for each in analysis.axes.chosen]
+    )
+    answers, awaited = ask_follow_ups(context, analysis)
+    show = _show_result(context.state, update, analysis, answers, statistics, notes)
+    update.panes["details"] = findings.loadings_section(analysis)
+    update.panes["statistics"] = findings.statistics_section(statistics)
+    drawn = charts.charts_of(analysis, statistics)
+    for name in ("scree", "cumulative"):
+        update.panes[f"{name}-head"] = findings.chart_heading(drawn[name]) if name in drawn else None
+        update.figures[name] = drawn[name].figure if name in drawn else None
     if awaited:
         update.message = explore.working(awaited.progress) if awaited.progress else text("Working…")
         return
@@ -86,37 +91,39 @@ def show_panes(context: RequestContext, update: Update) -> None:
     update.status, update.message = "ready", text("Ready")
 
 
-def _later_work(
-    context: RequestContext, recipe: Recipe, result: Result
-) -> tuple[list[int], Job | None, Job | None]:
-    """The components in sight, and the jobs of the costly statistics and of the scores, once finished."""
-    method = context.state.method
-    shown = axes_of(context.state, result.plan, result.reduction.coordinates.shape[1]).components
+def _later_work(context: RequestContext, analysis: Analysis) -> tuple[Job | None, Job | None]:
+    """The jobs of the costly statistics and of the scores, once finished."""
+    method, recipe = analysis.method, analysis.recipe
     extras = (
         context.later(Task(compute_extras, recipe)) if method.extras and not method.extras_by_row else None
     )
-    return shown, extras, context.later(Task(compute_quality, as_shown(recipe, result, shown)))
+    return extras, context.later(Task(compute_quality, as_shown(recipe, analysis.result, analysis.shown)))
 
 
-def _offered(state: UrlState, table: Table, result: Result) -> list[str]:
+def _offered(analysis: Analysis) -> list[str]:
     """What the main pane can show."""
+    result, display = analysis.result, analysis.display
     offered = {
         "projection": True,
         "raw": True,
-        "traces": state.method.traces or table.sequence,
+        "traces": analysis.method.traces or analysis.table.sequence,
         "tables": tables.by_feature(result, result.reduction.statistics),
-        "rows": state.display[SHOW.name] == "rows" and state.display[SELECTED.name],
+        "rows": display.show == "rows" and display.selected,
     }
     return [name for name, available in offered.items() if available]
 
 
 def _chosen(state: UrlState, offered: list[str]) -> str:
-    return str(state.display[SHOW.name]) if state.display[SHOW.name] in offered else "projection"
+    return state.display.show if state.display.show in offered else "projection"
 
 
 def _newest_frame(state: UrlState, table: Table, job: Job) -> Picture | None:
-    frame = job.frames[-1].frame if job.frames and state.display[SHOW.name] == "projection" else None
-    return projected(state, table, job.plan, frame) if job.plan and frame is not None else None
+    frame = job.frames[-1].frame if job.frames and state.display.show == "projection" else None
+    return (
+        projected(state.display, state.method, table, job.plan, frame)
+        if job.plan and frame is not None
+        else None
+    )
 
 
 def _show_run(context: RequestContext, update: Update, job: Job) -> None:
@@ -126,7 +133,7 @@ def _show_run(context: RequestContext, update: Update, job: Job) -> None:
         return
     update.frames, newest = len(job.frames), job.frames[-1]
     _surround(state, update, update.table, picture, ["projection", "raw"], has_edges=False)
-    show_quality(state, update, None)
+    _show_quality(state, update, None)
     update.panes |= dict.fromkeys(("report", "details", "statistics", "scree-head", "cumulative-head"))
     update.figures |= {"scree": None, "cumulative": None}
     if job.curve:
@@ -138,17 +145,17 @@ def _show_run(context: RequestContext, update: Update, job: Job) -> None:
 def _show_result(
     state: UrlState,
     update: Update,
-    table: Table,
-    result: Result,
+    analysis: Analysis,
     answers: Answers,
     statistics: Mapping[str, Statistic],
     notes: list[Message],
 ) -> str:
     """Returns what the main pane shows."""
+    table, result = analysis.table, analysis.result
     reduction, by_feature = result.reduction, tables.by_feature(result, statistics)
-    show = _chosen(state, shows := _offered(state, table, result))
+    show = _chosen(state, shows := _offered(analysis))
     if show == "tables":
-        chosen = state.display["table"] if state.display["table"] in by_feature else next(iter(by_feature))
+        chosen = state.values["table"] if state.values.get("table") in by_feature else next(iter(by_feature))
         features = result.plan.features
         titles = tuple(map(table.title, features))
         found = find_columns(features, state.values.get(FIND_FEATURE, ""), table)
@@ -159,11 +166,11 @@ def _show_result(
         )
     elif show == "rows":
         update.panes["toolbar"] = explore.toolbar(shows, show, [])
-        update.panes["tables"] = selection.rows_table(table, selected_rows(state, table))
+        update.panes["tables"] = selection.rows_table(table, analysis.selection)
     elif show == "traces":
         update.panes |= {"toolbar": explore.toolbar(shows, show, []), "legend": None}
     else:
-        picture = full_picture(state, table, result, answers)
+        picture = full_picture(analysis, answers)
         _surround(state, update, table, picture, shows, has_edges=reduction.edges is not None)
         notes = [*picture.notes, *notes]
     if state.ignored:
@@ -172,7 +179,7 @@ def _show_result(
         reduction.summary, map(table.titled, notes), next_step(state, table, result, statistics)
     )
     update.panes["find"] = explore.find_box(state)
-    show_inspector(state, update, table, result, answers)
+    show_inspector(state, update, analysis, answers)
     return show
 
 
@@ -183,37 +190,13 @@ def _surround(
     tools = explore.plot_tools(state, table, cloud, picture.axes)
     update.panes["display"] = explore.display_menu(state, table, cloud, has_edges)
     update.panes["toolbar"] = explore.toolbar(shows, _chosen(state, shows), tools)
-    update.panes["legend"] = legend.full_legend(cloud, state.display["focus"])
+    update.panes["legend"] = legend.full_legend(cloud, state.display.focus)
 
 
-def _traces(state: UrlState, table: Table, result: Result) -> Figure:
-    reduction, plan = result.reduction, result.plan
-    names = state.method.axis_names(min(reduction.components, MOST_TRACES))
-    recorded = [name for name in plan.features if name in table.roles] if table.sequence else []
-    given = [(table.title(name), table.frame[name].to_numpy()[plan.rows]) for name in recorded[:MOST_TRACES]]
-    return signals(plan.rows, list(zip(names, reduction.coordinates.T, strict=False)), given)
-
-
-def _show_findings(
-    update: Update, table: Table, result: Result, shown: list[int], statistics: Mapping[str, Statistic]
-) -> None:
-    update.panes["details"] = findings.loadings_section(table, result, list(dict.fromkeys(shown)))
-    update.panes["statistics"] = findings.statistics_section(statistics)
-    spectrum, diagnostic = result.reduction.spectrum, result.reduction.diagnostic
-    update.panes |= {"scree-head": None, "cumulative-head": None}
-    update.figures |= {"scree": None, "cumulative": None}
-    if spectrum:
-        references = [each for each in statistics.values() if each.dimensions == ("spectrum",)]
-        joint = methods()[result.method].axes == "joint"
-        update.panes["scree-head"] = findings.scree_heading(spectrum, references, joint)
-        lit = range(result.reduction.components) if joint else shown
-        update.figures["scree"] = charts.scree(spectrum, lit, references)
-        if added := charts.accumulation(result.reduction, joint):
-            update.panes["cumulative-head"] = findings.cumulative_heading(added)
-            update.figures["cumulative"] = charts.cumulative(added.shares, added.thresholds)
-    elif diagnostic:
-        update.panes["scree-head"] = findings.diagnostic_heading(diagnostic.title, diagnostic.help)
-        if diagnostic.steps is None:
-            update.figures["scree"] = charts.bars(diagnostic.values, shown)
-        else:
-            update.figures["scree"] = charts.curve(diagnostic.steps.tolist(), diagnostic.values)
+def _show_quality(state: UrlState, update: Update, job: Job | None, axes: Sequence[str] = ()) -> None:
+    """The scores follow the picture, and never hold it up. Without a job, the section stands empty."""
+    with_shepard = SHEPARD.parse(state.values.get(SHEPARD.name, False))
+    found = (job.error.message if job.error else job.result) if job else None
+    update.panes["quality"] = scores(state, axes, found, with_shepard)
+    update.panes["shepard-about"] = str(SHEPARD.help) if with_shepard else None
+    update.figures["shepard"] = shepard(job.result.shepard) if with_shepard and job and job.result else None

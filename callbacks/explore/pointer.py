@@ -9,22 +9,26 @@ from dash import Dash, Input, Output
 from flask import Flask, Response, request
 
 from eigenlens.analysis.compute import compute
+from eigenlens.analysis.follow_ups import ask
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import PageRequest, RequestContext
-from eigenlens.callbacks.explore.picture import Picture, explore_recipe, place_among, points_of, projected
+from eigenlens.callbacks.explore.work import analysis_of, explore_recipe
 from eigenlens.callbacks.http import json_response, request_context
 from eigenlens.callbacks.navigation import in_browser
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import text
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Plan, Progress, Result
+from eigenlens.core.rows import place_among
 from eigenlens.core.table import Floats, Table
 from eigenlens.figures.marks import Cloud
+from eigenlens.figures.picture import full_picture
+from eigenlens.figures.points import Picture, projected
 from eigenlens.figures.scatter import flat
 from eigenlens.figures.theme import themed, variables
 from eigenlens.layouts.components.controls import Children
 from eigenlens.layouts.explore.point import hover_card
-from eigenlens.server.url_state import AXES, SHOW, parse_url
+from eigenlens.server.url_state import parse_url
 from eigenlens.server.workspace import Workspace
 
 MARKER_PIXELS, REACH_PIXELS, FINGER_PIXELS = 4, 10, 22
@@ -77,8 +81,8 @@ def describe(context: RequestContext, pointer: Mapping[str, Any]) -> Children:
         row = row_at(cloud, pointer)
     if row is None or not 0 <= row < len(table.frame):
         return None
-    axes = [state.display[key] for key in AXES] if state.display[SHOW.name] == "raw" else []
-    first = (run.plan.label, state.display["color"], *axes)
+    axes = [state.display.x, state.display.y, state.display.z] if state.display.raw else []
+    first = (run.plan.label, state.display.color, *axes)
     return hover_card(table, row, [name for name in first if name and name in table.roles])
 
 
@@ -112,7 +116,9 @@ def frame(context: RequestContext, index: int, theme: str | None) -> dict[str, A
         "count": len(run.frames),
         "step": step,
         "caption": text("Step {step:,} of {total:,}", step=step, total=total or step),
-        "figure": themed(_frame_picture(context, run, index).figure(context, run.recipe), variables(theme)),
+        "figure": themed(
+            _frame_picture(context, run, index).figure(run.recipe, context.window), variables(theme)
+        ),
     }
 
 
@@ -122,7 +128,17 @@ def cloud_on_screen(context: RequestContext, frame_index: int | None = None) -> 
         return None
     if frame_index is not None and run.frames:
         return flat(_frame_picture(context, run, frame_index).cloud)
-    return flat(points_of(context.state, run.table, run.result).cloud) if run.result else None
+    if run.result is None:
+        return None
+    analysis = analysis_of(context, run.recipe, run.result)
+    # The colours decide the strips of a single axis, so the errors count here too.
+    answers = ask(analysis, lambda tasks: _answered(context, tasks))
+    return flat(full_picture(analysis, answers).cloud)
+
+
+def _answered(context: RequestContext, tasks: Mapping[str, Task]) -> dict[str, object]:
+    job = context.workspace.runner.find(tasks["errors"]) if "errors" in tasks else None
+    return {"errors": job.result} if job else {}
 
 
 def _run_on_show(context: RequestContext) -> _Run | None:
@@ -137,7 +153,7 @@ def _run_on_show(context: RequestContext) -> _Run | None:
 def _frame_picture(context: RequestContext, run: _Run, index: int) -> Picture:
     coordinates = run.frames[min(max(index, 0), len(run.frames) - 1)].frame
     assert coordinates is not None
-    return projected(context.state, run.table, run.plan, coordinates)
+    return projected(context.state.display, context.state.method, run.table, run.plan, coordinates)
 
 
 def _pixel(cloud: Cloud | None, row: int, screen: list[list[float]]) -> list[float] | None:

@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from eigenlens.analysis.display import BY_GROUPS, FIND, GROUP, POINT, SELECTED, SHOW
 from eigenlens.analysis.polygon import inside
 from eigenlens.callbacks.context import Command, RequestContext
-from eigenlens.callbacks.explore.picture import explore_recipe, named_groups, selected_rows
 from eigenlens.callbacks.explore.pointer import cloud_on_screen, in_panel, on_screen, row_at
+from eigenlens.callbacks.explore.work import explore_recipe
 from eigenlens.core.messages import text
 from eigenlens.core.rows import format_rows
 from eigenlens.core.table import Integers, Table
 from eigenlens.data.options import OMIT
-from eigenlens.server.url_state import BY_GROUPS, FIND, GROUP, POINT, SELECTED, Changes
+from eigenlens.server.url_state import Changes
 
 LONGEST_GROUP_NAME = 40
 
@@ -33,7 +34,10 @@ def select_outline(context: RequestContext, gesture: Mapping[str, Any]) -> Chang
         return {}
     x, y, _ = on_screen(cloud, gesture["screen"])
     rows = cloud.rows[inside(x, y, np.array(gesture["outline"], float))]
-    return _select(np.r_[rows, selected_rows(context.state, _table(context))] if gesture.get("add") else rows)
+    return _select(
+        context,
+        np.r_[rows, context.state.display.selected_rows(_table(context))] if gesture.get("add") else rows,
+    )
 
 
 def select_in_panel(context: RequestContext, gesture: Mapping[str, Any]) -> Changes:
@@ -45,9 +49,9 @@ def select_focus(context: RequestContext, _: object) -> Changes:
     cloud = cloud_on_screen(context)
     if cloud is None:
         return {}
-    names, focus = [group.value for group in cloud.colouring.groups], context.state.display["focus"]
+    names, focus = [group.value for group in cloud.colouring.groups], context.state.display.focus
     return (
-        _select(cloud.rows[cloud.colouring.codes == names.index(focus)])
+        _select(context, cloud.rows[cloud.colouring.codes == names.index(focus)])
         if focus is not None and focus in names
         else {}
     )
@@ -57,7 +61,7 @@ def name_group(context: RequestContext, typed: str) -> Changes:
     """A name that is taken gets a number, so that no group is lost."""
     # The page takes a star in a key for "any ending".
     wanted = " ".join(str(typed).replace("*", "∗").split())[:LONGEST_GROUP_NAME]
-    taken = context.state.scoped(GROUP)
+    taken = dict(context.state.display.groups)
     names = (
         (wanted if number == 1 else f"{wanted} ({number})")
         if wanted
@@ -65,30 +69,36 @@ def name_group(context: RequestContext, typed: str) -> Changes:
         for number in itertools.count(1)
     )
     name = next(each for each in names if each not in taken)
-    rows = context.state.display[SELECTED.name]
-    return {f"{GROUP}.{name}": rows, SELECTED.name: None, "color": BY_GROUPS, "focus": None} if rows else {}
+    rows = context.state.display.selected
+    return {GROUP + name: rows, SELECTED.name: None, "color": BY_GROUPS, "focus": None} if rows else {}
 
 
 def select_group(context: RequestContext, name: str) -> Changes:
-    return _select(named_groups(context.state, _table(context)).get(name, np.arange(0)))
+    return _select(context, context.state.display.named_groups(_table(context)).get(name, np.arange(0)))
 
 
 def remove_group(context: RequestContext, name: str) -> Changes:
-    last = set(context.state.scoped(GROUP)) <= {name} and context.state.display["color"] == BY_GROUPS
-    return {f"{GROUP}.{name}": None, **({"color": None, "focus": None} if last else {})}
+    last = set(dict(context.state.display.groups)) <= {name} and context.state.display.color == BY_GROUPS
+    return {GROUP + name: None, **({"color": None, "focus": None} if last else {})}
 
 
 def leave_out(context: RequestContext, _: object) -> Changes:
-    return _omit(context, selected_rows(context.state, _table(context)))
+    return _omit(context, context.state.display.selected_rows(_table(context)))
 
 
 def project_alone(context: RequestContext, _: object) -> Changes:
     table = _table(context)
-    return _omit(context, np.delete(np.arange(len(table.frame)), selected_rows(context.state, table)))
+    return _omit(context, np.delete(np.arange(len(table.frame)), context.state.display.selected_rows(table)))
 
 
-def _select(rows: Integers) -> Changes:
-    return {SELECTED.name: format_rows(rows) or None, **dict.fromkeys(("focus", POINT.name, FIND.name))}
+def _select(context: RequestContext, rows: Integers) -> Changes:
+    # The list of an earlier selection, since cleared, must not come back over the plot.
+    display = context.state.display
+    stale = [SHOW.name] if display.show == "rows" and not display.selected else []
+    return {
+        SELECTED.name: format_rows(rows) or None,
+        **dict.fromkeys(("focus", POINT.name, FIND.name, *stale)),
+    }
 
 
 def _omit(context: RequestContext, rows: Integers) -> Changes:

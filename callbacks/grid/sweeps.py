@@ -62,7 +62,7 @@ def show_grid(context: RequestContext, update: Update) -> None:
 
 def _variable(state: UrlState) -> list[Parameter]:
     """The parameters that can be varied: a varied kernel brings in those of every kernel."""
-    named = {state.display[key] for key, _ in GRID_AXES} | set(state.preset.vary if state.preset else ())
+    named = {state.values.get(key) for key, _ in GRID_AXES} | set(state.preset.vary if state.preset else ())
     shown = adjustable(state)
     more = [each for each in state.method.parameters if each not in shown and named & {each.name, *each.when}]
     return [*shown, *more, SCALE]
@@ -74,7 +74,7 @@ def _sweeps(state: UrlState, offered: Sequence[Parameter]) -> list[Sweep]:
     usual = [*suggested] or [next(each.name for each in offered if _worth_varying(each))]
     sweeps: dict[str, Sweep] = {}
     for (name_key, values_key), default in itertools.zip_longest(GRID_AXES, usual):
-        name = state.display[name_key] or default
+        name = state.values.get(name_key) or default
         if name is None or name in sweeps or (name == "none" and sweeps):
             continue
         if name not in by_name:
@@ -83,7 +83,7 @@ def _sweeps(state: UrlState, offered: Sequence[Parameter]) -> list[Sweep]:
             )
             raise InputError(problem, name_key)
         parameter = by_name[name]
-        typed = tuple(dict.fromkeys(re.findall(r"[^\s,;，、]+", state.display[values_key] or "")))
+        typed = tuple(dict.fromkeys(re.findall(r"[^\s,;，、]+", state.values.get(values_key, ""))))
         sweeps[name] = Sweep(parameter, typed or _usual_values(parameter, suggested))
     return list(sweeps.values())
 

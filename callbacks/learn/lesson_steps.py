@@ -26,7 +26,7 @@ from eigenlens.layouts.learn.lesson_controls import TRY, Turn
 from eigenlens.lessons.course import LESSONS, Attempt, exhibit, outline
 from eigenlens.lessons.lesson import Exhibit, Lesson, Step, slider
 from eigenlens.lessons.made_up import made_up_name
-from eigenlens.server.url_state import LANGUAGE, OPEN, VIEW, Changes
+from eigenlens.server.url_state import LANGUAGE, OPEN, Changes
 
 LESSON = Choice(
     name="lesson",
@@ -58,7 +58,7 @@ class Place:
     @property
     def on_chosen_table(self) -> bool:
         state = self.context.state
-        return self.step.any_table and state.display["dataset"] not in (None, "", state.link.get(ASIDE))
+        return self.step.any_table and state.dataset not in ("", state.link.get(ASIDE))
 
     @property
     def table_keys(self) -> dict[str, str]:
@@ -111,7 +111,7 @@ class Place:
 def show_learn(context: RequestContext, update: Update) -> None:
     state = context.state
     update.attributes |= {"learn": "index", "present": "false"}
-    if not state.display[LESSON.name]:
+    if not state.values.get(LESSON.name):
         _show_index(context, update)
         return
     place = _place(context)
@@ -127,10 +127,10 @@ def show_learn(context: RequestContext, update: Update) -> None:
 
 def shows_table(context: RequestContext) -> bool:
     """Whether the page shows the link's own table. In Learn, only some steps do."""
-    if context.state.display[VIEW.name] != "learn":
+    if context.state.view != "learn":
         return True
     with suppress(InputError):
-        return bool(context.state.display[LESSON.name]) and _place(context).on_chosen_table
+        return bool(context.state.values.get(LESSON.name)) and _place(context).on_chosen_table
     return False
 
 
@@ -148,9 +148,11 @@ COMMANDS: dict[str, Command] = {leave_lesson.__name__: leave_lesson}
 
 
 def _place(context: RequestContext) -> Place:
-    display = context.state.display
-    lesson = LESSONS[LESSON.parse(display[LESSON.name])]
-    number = slider("step", message("Step"), range(1, len(lesson.steps) + 1), 1).parse(display["step"] or 1)
+    values = context.state.values
+    lesson = LESSONS[LESSON.parse(values.get(LESSON.name))]
+    number = slider("step", message("Step"), range(1, len(lesson.steps) + 1), 1).parse(
+        values.get("step") or 1
+    )
     return Place(context, lesson, int(number))
 
 
@@ -163,7 +165,7 @@ def _show_index(context: RequestContext, update: Update) -> None:
         "lesson-cards": learn.index(entries),
         "lesson-space-head": None,
     }
-    plain = replace(context, state=replace(context.state, display=context.state.display | {"dataset": None}))
+    plain = replace(context, state=replace(context.state, values=context.state.values | {"dataset": ""}))
     jobs = context.run(
         *(Place(plain, each, each.cover[0]).task(each.cover_controls) for each in LESSONS.values())
     )

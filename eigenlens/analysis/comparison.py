@@ -1,13 +1,16 @@
 """Ranks recipes by score, where their scores can be compared."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from eigenlens.analysis.compute import compute
-from eigenlens.analysis.quality import Quality
+from eigenlens.analysis.quality import SCORES, Quality
+from eigenlens.analysis.recipes import build_recipe
 from eigenlens.analysis.scoring import as_shown, compute_quality
 from eigenlens.analysis.structure import is_supervised
 from eigenlens.analysis.tasks import ResultRef
@@ -17,7 +20,11 @@ from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import OnProgress
 from eigenlens.data.cache import TableCache
 from eigenlens.data.options import PREPARATION
+from eigenlens.data.sources import as_source
+from eigenlens.reducers.methods import methods as every_method
 from eigenlens.reducers.numerics.neighbors import METRICS
+
+Methods = str | Iterable[str | Mapping[str, Any]] | None
 
 USUAL_SCORE = "neighbors_kept"
 DECIMALS = 3
@@ -97,3 +104,35 @@ def _caveat(about: ResultRef) -> Message | None:
     if (count := len(about.components)) != 2:
         return plural("Scored on {count} axis.", "Scored on {count} axes.", count)
     return None
+
+
+def ranking(
+    source: object, methods: Methods, options: dict[str, Any], on_progress: OnProgress
+) -> pd.DataFrame:
+    listed = methods.replace(",", " ").split() if isinstance(methods, str) else methods
+    choices = [{"method": each} if isinstance(each, str) else each for each in listed or every_method()]
+    table, annotations = as_source(source), options.pop("annotations", None)
+    joined = None if annotations is None else as_source(annotations)
+    recipes = [build_recipe(table, {**options, **choice}, joined) for choice in choices]
+    rows = [
+        {
+            "method": " ".join(
+                [recipe.method, *(f"{key}={choice[key]}" for key in choice if key != "method")]
+            ),
+            "rank": standing.rank,
+            **(standing.quality.scores if standing.quality else {}),
+            "notes": [str(note) for note in _notes(standing)],
+        }
+        for choice, recipe, standing in zip(
+            choices, recipes, compare(recipes, on_progress, TableCache()), strict=True
+        )
+    ]
+    scored = pd.DataFrame(rows, columns=["method", "rank", *SCORES, "notes"]).set_index("method")
+    return scored.astype({"rank": "Int64"}).sort_values("rank", kind="stable")
+
+
+def _notes(standing: Standing) -> list[Message]:
+    remarks = [standing.remark] if standing.remark else []
+    if standing.about and standing.quality:
+        return [*remarks, *standing.about.result.notes, *standing.quality.notes]
+    return remarks

@@ -10,6 +10,7 @@ from zipfile import ZipFile
 
 import numpy as np
 
+from eigenlens.analysis.display import GROUP
 from eigenlens.analysis.recipes import GENERAL, build_recipe
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message
@@ -20,8 +21,6 @@ from eigenlens.core.table import Floats, Table
 from eigenlens.data.preprocessing.saved_choices import saved_choices
 from eigenlens.data.readers.archive import as_said, open_saved, read_array, require, write_archive
 from eigenlens.reducers.methods import methods
-
-GROUP = "group."
 
 Refit = Callable[[], Reduction]
 """A fitted model is code, which a file must not hold, so placing or rebuilding rows fits it anew."""

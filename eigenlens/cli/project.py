@@ -5,20 +5,21 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from typing import Any
 
+from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.compute import compute
+from eigenlens.analysis.display import AXIS_KEYS, Display
 from eigenlens.analysis.recipes import build_recipe, method_parameter_names
 from eigenlens.analysis.saved import saved_view
-from eigenlens.cli.terminal import destination, progress_bar, text_destination
+from eigenlens.cli.terminal import progress_bar, text_destination
+from eigenlens.core.files import destination
 from eigenlens.core.messages import Message, message
 from eigenlens.core.recipe import Source
 from eigenlens.data.cache import TableCache
 from eigenlens.data.readers.archive import is_saved
 from eigenlens.data.sources import as_source
-from eigenlens.exporting import AXES, as_seen, export
-from eigenlens.exports.analysis import Analysis
 from eigenlens.exports.coordinates import coordinates_table, write_csv
 from eigenlens.exports.description import single_figures, spelled_figure
-from eigenlens.exports.formats import format_of
+from eigenlens.exports.formats import Image, format_of
 from eigenlens.reducers.methods import methods
 
 
@@ -33,8 +34,8 @@ def project_to_file(
     height: str | None,
     **options: Any,
 ) -> None:
-    form, display = format_of(output or ""), {"color": color, **{key: options.pop(key) for key in AXES}}
-    chooses_axes = any(display[key] is not None for key in AXES)
+    form, display = format_of(output or ""), {"color": color, **{key: options.pop(key) for key in AXIS_KEYS}}
+    chooses_axes = any(display[key] is not None for key in AXIS_KEYS)
     # Scores compare each row with the others, so they need the whole table; so do spare axes.
     if str(options["method"]).lower() == "ipca" and not scores and not chooses_axes:
         from eigenlens.cli import stream
@@ -46,20 +47,25 @@ def project_to_file(
     options, view = _over_saved(table, options) if is_saved(table) else (options, {})
     joined = as_source(annotations) if annotations else None
     recipe = build_recipe(table, options, joined)
-    if (display["dims"] == "3" or display["z"]) and methods()[recipe.method].axes != "nested":
-        # As on the page, 3D asks for a third component where there is no spare one.
+    if Display().with_options(display).needs_third_component(methods()[recipe.method]):
         recipe = build_recipe(table, options | {"components": options.get("components") or 3}, joined)
     with ExitStack() as stack:
         # A place that cannot be written to is refused before the work, not after it.
         path = stack.enter_context(destination(output, [source, annotations])) if output else None
         with progress_bar() as on_progress:
             result = compute(recipe, on_progress, tables)
-            analysis = as_seen(
-                Analysis(recipe, result, tables, view, on_progress=on_progress), display, drawn=form.draws
+            whole = Analysis(
+                recipe,
+                result,
+                tables.read(recipe.reading),
+                Display.parse(view),
+                tables,
+                on_progress=on_progress,
             )
+            analysis = whole.as_seen(display, drawn=form.draws)
             said = [*result.notes, result.reduction.summary, *(_scores(analysis) if scores else ())]
             if path:
-                written = export(analysis, form, figure, {}, width, height)
+                written = form.write(analysis, Image(figure, width, height))
                 path.write_bytes(written.content)
                 said += written.notes
         if not path:
@@ -76,7 +82,7 @@ def _over_saved(source: Source, flags: Mapping[str, Any]) -> tuple[dict[str, Any
         saved = {name: value for name, value in saved.items() if name not in method_parameter_names()}
         view = {key: value for key, value in view.items() if "." in key or key in ("color", "selected")}
     if "components" in given:
-        view = {key: value for key, value in view.items() if key not in AXES}
+        view = {key: value for key, value in view.items() if key not in AXIS_KEYS}
     return saved | given, view
 
 

@@ -10,7 +10,8 @@ import pandas as pd
 
 from eigenlens.analysis.recipes import build_recipe
 from eigenlens.analysis.streaming import Stream
-from eigenlens.cli.terminal import destination, progress_bar, text_destination
+from eigenlens.cli.terminal import progress_bar, text_destination
+from eigenlens.core.files import destination
 from eigenlens.data.builtin import BUILTINS
 from eigenlens.data.limits import MOST_BYTES
 from eigenlens.data.readers.archive import is_saved

@@ -55,3 +55,8 @@ def _spans(formatted: str) -> Integers | None:
     if len(spans) < len(found) or any(first > last for first, last in spans):
         return None
     return np.array(spans, np.int64).reshape(-1, 2)
+
+
+def place_among(rows: Integers, row: int) -> int | None:
+    place = int(np.searchsorted(rows, row))
+    return place if place < len(rows) and rows[place] == row else None

@@ -11,13 +11,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from eigenlens.analysis.analysis import Analysis
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message, text
 from eigenlens.core.table import Floats, Integers, Table
 from eigenlens.data.inference.names import unique_names
 from eigenlens.data.preprocessing.chosen_roles import roles_of
 from eigenlens.data.readers.cells import TEXT, format_numbers
-from eigenlens.exports.analysis import Analysis, Export
+from eigenlens.exports.formats import Export
 
 EXCEL_ROWS, EXCEL_COLUMNS = 1_048_576, 16_384
 CELLS_AT_ONCE = 2_000_000
@@ -50,12 +51,12 @@ def coordinates_parquet(analysis: Analysis) -> Export:
 
 
 def selection_csv(analysis: Analysis) -> Export:
-    """The selected rows with all their values. One that the projection left out has no coordinates."""
-    rows = analysis.rows_of("selected")
+    """The selected rows that the picture holds, with all their values."""
+    rows = analysis.selection
     if not len(rows):
         raise InputError(message("No rows are selected. Draw round some points first."))
-    placed = pd.DataFrame(analysis.coordinates, analysis.result.plan.rows).reindex(rows)
-    return _csv_file(_with_groups(analysis, rows, list(analysis.table.roles), placed.to_numpy()))
+    placed = analysis.coordinates[np.searchsorted(analysis.result.plan.rows, rows)]
+    return _csv_file(_with_groups(analysis, rows, list(analysis.table.roles), placed))
 
 
 def _with_groups(analysis: Analysis, rows: Integers, columns: Sequence[str], placed: Floats) -> pd.DataFrame:

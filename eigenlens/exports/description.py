@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 
+from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.recipes import SEED
 from eigenlens.core.messages import Listing, Message, listing, message, paragraph, plural, text
 from eigenlens.core.parameters import Choice, Parameter, Switch
 from eigenlens.core.result import Statistic
 from eigenlens.data.options import PREPARATION, READING
-from eigenlens.exports.analysis import Analysis
 from eigenlens.figures.common import statistic_text
 from eigenlens.reducers.numerics.neighbors import METRICS
 

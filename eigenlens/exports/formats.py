@@ -3,33 +3,48 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import dataclass
 from pathlib import PurePath
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import listing, message
+from eigenlens.core.messages import Message, current_language, listing, message
 
 if TYPE_CHECKING:
-    from eigenlens.exports.analysis import Analysis, Export
+    from eigenlens.analysis.analysis import Analysis
+
+
+@dataclass(frozen=True)
+class Export:
+    content: bytes
+    notes: tuple[Message, ...] = ()
+    """What its user should know about the file, such as a part that did not fit."""
+
+
+@dataclass(frozen=True)
+class Image:
+    """Which figure an image file holds, and its size in pixels as the user gave it."""
+
+    figure: str = "projection"
+    width: object = None
+    height: object = None
 
 
 @dataclass(frozen=True)
 class Format:
     writer: str
-    """A module of this folder and its function, from an analysis to an export."""
+    """A module of this folder and its function, from an analysis (and an image's `Image`) to an export."""
     media_type: str
     draws: bool = False
-    """It needs the analysis's picture."""
+    """It holds the picture."""
 
-    @property
-    def is_image(self) -> bool:
-        return self.media_type.startswith("image/")
-
-    def write(self, analysis: Analysis) -> Export:
-        write: Callable[[Analysis], Export] = resolve_name(f"eigenlens.exports.{self.writer}")
-        return write(analysis)
+    def write(self, analysis: Analysis, image: Image | None = None) -> Export:
+        write: Callable[..., Export] = resolve_name(f"eigenlens.exports.{self.writer}")
+        analysis = copy(analysis)
+        analysis.language = current_language()
+        return write(analysis, image or Image()) if self.media_type.startswith("image/") else write(analysis)
 
 
 FORMATS: Mapping[str, Format] = {
@@ -41,7 +56,7 @@ FORMATS: Mapping[str, Format] = {
     ".svg": Format("pictures:svg", "image/svg+xml", draws=True),
     ".html": Format("report:report", "text/html", draws=True),
     ".py": Format("script:script_file", "text/x-python"),
-    ".eigenlens": Format("analysis:saved_analysis", "application/octet-stream"),
+    ".eigenlens": Format("saved_file:saved_analysis", "application/octet-stream"),
 }
 SELECTION = Format("coordinates:selection_csv", "text/csv")
 

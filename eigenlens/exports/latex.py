@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
+from eigenlens.analysis.analysis import Analysis
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message
-from eigenlens.exports.analysis import Analysis, Export
+from eigenlens.exports.formats import Export
 from eigenlens.exports.latex_text import PLACEHOLDERS, escaped
 from eigenlens.exports.paper import Cell, Row, paper_table
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from eigenlens.analysis.analysis import Analysis
 from eigenlens.core.messages import paragraph, text
 from eigenlens.core.parameters import Choice
-from eigenlens.exports.analysis import Analysis
 from eigenlens.figures.common import by_strongest_component
 
 SALIENT = 0.3

@@ -5,44 +5,31 @@ from typing import Literal
 
 import numpy as np
 
+from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.follow_ups import answers_for_picture
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import Message, listing, message, text
-from eigenlens.exports.analysis import Analysis, Export
-from eigenlens.figures import charts
+from eigenlens.core.messages import Message, listing, message
+from eigenlens.core.notes import is_about
+from eigenlens.exports.formats import Export, Image
+from eigenlens.figures.charts import charts_of
 from eigenlens.figures.colours import cell_text
-from eigenlens.figures.common import Figure, axis, plain
-from eigenlens.figures.density import DENSITY_NOTE
+from eigenlens.figures.common import Figure, plain
 from eigenlens.figures.image_size import drawing_size
+from eigenlens.figures.picture import full_picture
 from eigenlens.figures.printing import bitmap_notes, for_print
+from eigenlens.figures.scatter import scatter
 
 
-def chart_figures(analysis: Analysis) -> dict[str, Figure]:
-    """The scree chart or what stands in for it, and the cumulative chart, with titles on their axes."""
-    reduction, component = analysis.result.reduction, text("Component")
-    kept, found = analysis.shown, {}
-    if spectrum := reduction.spectrum:
-        lines = [each for each in analysis.statistics.values() if each.dimensions == ("spectrum",)]
-        joint = analysis.method.axes == "joint"
-        lit = range(reduction.components) if joint else kept
-        found["scree"] = _titled(charts.scree(spectrum, lit, lines), component, spectrum.title)
-        for line, trace in zip(lines, found["scree"]["data"][1:], strict=True):
-            trace |= {"name": plain(line.label), "showlegend": True}
-            found["scree"]["layout"] |= {"showlegend": True, "legend": {"x": 1, "xanchor": "right"}}
-        if added := charts.accumulation(reduction, joint):
-            found["cumulative"] = _titled(
-                charts.cumulative(added.shares, added.thresholds), component, added.title
-            )
-    elif (diagnostic := reduction.diagnostic) and diagnostic.steps is None:
-        found["scree"] = _titled(charts.bars(diagnostic.values, kept), component, diagnostic.title)
-    elif diagnostic and diagnostic.steps is not None:
-        found["scree"] = _titled(
-            charts.curve(diagnostic.steps.tolist(), diagnostic.values), "", diagnostic.title
-        )
-    return found
-
-
-def chart_named(analysis: Analysis, name: str) -> Figure:
-    offered = chart_figures(analysis)
+def drawing(analysis: Analysis, name: str = "projection") -> tuple[Figure, list[Message]]:
+    """A figure, and the notes on how it is drawn."""
+    if name == "projection":
+        picture = full_picture(analysis, answers_for_picture(analysis))
+        # A file has no server to ask for the points behind a density.
+        still = message("The rows are drawn as a density, being too many for single points.")
+        return scatter(picture.cloud), [
+            still if is_about(note, "density") else note for note in picture.notes
+        ]
+    offered = charts_of(analysis, analysis.statistics)
     if name not in offered:
         problem = message(
             "{method} has no figure “{name}”. It has {names}.",
@@ -51,13 +38,7 @@ def chart_named(analysis: Analysis, name: str) -> Figure:
             names=listing(["projection", *offered]),
         )
         raise InputError(problem)
-    return offered[name]
-
-
-def caption_of(analysis: Analysis) -> list[Message]:
-    """The page's notes on its picture. A file has no server to ask for the points behind a density."""
-    still = message("The rows are drawn as a density, being too many for single points.")
-    return [still if note.template == DENSITY_NOTE.template else note for note in analysis.caption]
+    return offered[name].figure, []
 
 
 def with_hover(figure: Figure, analysis: Analysis) -> Figure:
@@ -76,19 +57,18 @@ def with_hover(figure: Figure, analysis: Analysis) -> Figure:
     return {**figure, "data": data}
 
 
-def png(analysis: Analysis) -> Export:
-    return _image(analysis, "png")
+def png(analysis: Analysis, image: Image) -> Export:
+    return _image(analysis, image, "png")
 
 
-def svg(analysis: Analysis) -> Export:
-    return _image(analysis, "svg")
+def svg(analysis: Analysis, image: Image) -> Export:
+    return _image(analysis, image, "svg")
 
 
-def _image(analysis: Analysis, kind: Literal["png", "svg"]) -> Export:
+def _image(analysis: Analysis, image: Image, kind: Literal["png", "svg"]) -> Export:
     """Plotly draws in a browser, which kaleido drives."""
-    figure = analysis.picture
-    assert figure is not None
-    size = drawing_size(*analysis.image_size) | ({"scale": 1} if kind == "svg" else {})
+    figure, notes = drawing(analysis, image.figure)
+    size = drawing_size(image.width, image.height) | ({"scale": 1} if kind == "svg" else {})
     try:
         import kaleido
         from kaleido.errors import BrowserClosedError, BrowserFailedError, ChromeNotFoundError, KaleidoError
@@ -110,10 +90,4 @@ def _image(analysis: Analysis, kind: Literal["png", "svg"]) -> Export:
         raise InputError(problem) from error
     except (KaleidoError, TimeoutError) as error:
         raise InputError(message("The browser could not draw the figure. Try another size.")) from error
-    return Export(drawn, (*caption_of(analysis), *(bitmap_notes(figure) if kind == "svg" else ())))
-
-
-def _titled(figure: Figure, across: object, up: object) -> Figure:
-    for name, title in (("xaxis", across), ("yaxis", up)):
-        figure["layout"][name]["title"] = axis(title)["title"]
-    return figure
+    return Export(drawn, (*notes, *(bitmap_notes(figure) if kind == "svg" else ())))

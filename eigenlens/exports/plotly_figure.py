@@ -6,9 +6,8 @@ from typing import Any
 import plotly.graph_objects as go
 import plotly.io as pio
 
-from eigenlens.exports.analysis import Analysis
-from eigenlens.exports.pictures import with_hover
-from eigenlens.figures.common import Figure
+from eigenlens.analysis.analysis import Analysis
+from eigenlens.exports.pictures import drawing, with_hover
 from eigenlens.figures.printing import CONFIG, for_print
 
 NOTEBOOK_HEIGHT = 520
@@ -37,14 +36,16 @@ def _without_cloud(named: dict[str, Any]) -> dict[str, Any]:
     return named | {"config": CONFIG | (named.get("config") or {})}
 
 
-def offline_figure(figure: Figure, analysis: Analysis) -> OfflineFigure:
-    printed = for_print(with_hover(figure, analysis), vector=False)
+def offline_figure(analysis: Analysis, name: str) -> OfflineFigure:
+    printed = for_print(with_hover(drawing(analysis, name)[0], analysis), vector=False)
     return OfflineFigure(printed["data"], printed["layout"] | {"template": "none"}, skip_invalid=True)
 
 
-def for_notebook(figure: Figure, analysis: Analysis) -> dict[str, Any]:
+def for_notebook(analysis: Analysis) -> dict[str, Any]:
     """A front end that knows Plotly's type takes that; any other gets HTML with the library inside."""
-    printed = for_print(with_hover(figure, analysis), str(analysis.result.reduction.summary), vector=False)
+    printed = for_print(
+        with_hover(drawing(analysis)[0], analysis), str(analysis.result.reduction.summary), vector=False
+    )
     printed["layout"]["height"] = NOTEBOOK_HEIGHT
     return {
         PLOTLY_TYPE: printed | {"config": CONFIG},

@@ -7,9 +7,9 @@ import jinja2
 import numpy as np
 from plotly.offline import get_plotlyjs
 
+from eigenlens.analysis.analysis import Analysis
 from eigenlens.core.messages import paragraph, text
 from eigenlens.core.result import Statistic
-from eigenlens.exports.analysis import Analysis, Export
 from eigenlens.exports.description import (
     all_notes,
     methods_paragraph,
@@ -19,17 +19,19 @@ from eigenlens.exports.description import (
     spelled_figure,
     title_of,
 )
+from eigenlens.exports.formats import Export
 from eigenlens.exports.paper import PaperTable, paper_table
-from eigenlens.exports.pictures import caption_of, chart_figures, with_hover
+from eigenlens.exports.pictures import drawing, with_hover
+from eigenlens.figures.charts import charts_of
 from eigenlens.figures.printing import CONFIG, for_print, light_theme
 
 MOST_FEATURES, MOST_COMPONENTS = 100, 10
 
 
 def report(analysis: Analysis) -> Export:
-    assert analysis.picture is not None
-    picture = with_hover(analysis.picture, analysis)
-    figures = {"projection": picture, **chart_figures(analysis)}
+    picture, caption = drawing(analysis)
+    charts = {name: chart.figure for name, chart in charts_of(analysis, analysis.statistics).items()}
+    figures = {"projection": with_hover(picture, analysis), **charts}
     quality = analysis.quality
     page = jinja2.Template((files("eigenlens.assets") / "report.html").read_text("utf-8"), autoescape=True)
     words = page.render(
@@ -38,7 +40,7 @@ def report(analysis: Analysis) -> Export:
         title=title_of(analysis),
         summary=analysis.result.reduction.summary,
         figures={name: for_print(figure, vector=False) for name, figure in figures.items()},
-        caption=paragraph(caption_of(analysis)),
+        caption=paragraph(caption),
         config=CONFIG,
         plotly=get_plotlyjs(),
         methods=methods_paragraph(analysis),

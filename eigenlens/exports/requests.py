@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from eigenlens.core.messages import Message, use_language
+from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.display import Display
+from eigenlens.core.messages import use_language
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import OnProgress, Result
-from eigenlens.core.settings import Settings
 from eigenlens.data.cache import TableCache
-from eigenlens.exports.analysis import Analysis, Export
-from eigenlens.exports.formats import Format
+from eigenlens.exports.formats import Export, Format
+from eigenlens.exports.pictures import drawing
 from eigenlens.figures.common import Figure
 
 
@@ -18,26 +19,23 @@ class ExportRequest:
     """An analysis on its way to a worker. What is not compared follows from the rest."""
 
     recipe: Recipe
-    view: Settings
+    display: Display
     language: str
     result: Result = field(compare=False)
     format: Format | None = None
-    axes: tuple[int, ...] = ()
-    picture: Figure | None = field(default=None, compare=False)
-    caption: Sequence[Message] = field(default=(), compare=False)
+    plotted: bool = True
     panels: Sequence[tuple[Recipe, Result]] = field(default=(), compare=False)
 
     def analysis(self, on_progress: OnProgress, tables: TableCache) -> Analysis:
+        table = tables.read(self.recipe.reading)
         return Analysis(
             self.recipe,
             self.result,
+            table,
+            self.display,
             tables,
-            self.view,
-            axes=self.axes,
-            picture=self.picture,
-            caption=self.caption,
-            panels=self.panels,
-            language=self.language,
+            self.plotted,
+            self.panels,
             on_progress=on_progress,
         )
 
@@ -48,8 +46,6 @@ def write_file(order: ExportRequest, on_progress: OnProgress, tables: TableCache
         return order.format.write(order.analysis(on_progress, tables))
 
 
-def draw_charts(order: ExportRequest, on_progress: OnProgress, tables: TableCache) -> dict[str, Figure]:
-    from eigenlens.exports.pictures import chart_figures
-
+def draw_projection(order: ExportRequest, on_progress: OnProgress, tables: TableCache) -> Figure:
     with use_language(order.language):
-        return chart_figures(order.analysis(on_progress, tables))
+        return drawing(order.analysis(on_progress, tables))[0]

@@ -12,13 +12,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.compute import compute
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import SOURCE_LANGUAGE, message, text
 from eigenlens.core.rows import format_rows
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats
-from eigenlens.exports.analysis import Analysis, Export
+from eigenlens.exports.formats import Export
 from eigenlens.exports.script_table import can_carry, carried, is_at_hand, original, plainly_read
 from eigenlens.exports.source_code import WIDTH, call, comment, format
 

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from eigenlens.analysis.analysis import Analysis
 from eigenlens.core.messages import text
 from eigenlens.core.recipe import Reading, Source
 from eigenlens.core.table import Table
 from eigenlens.data.options import SEPARATORS
 from eigenlens.data.readers.archive import TABLE, is_saved, stores_index
 from eigenlens.data.readers.file_types import open_source
-from eigenlens.exports.analysis import Analysis
 from eigenlens.exports.source_code import call, comment, format
 
 MOST_CELLS_CARRIED = 100_000

@@ -14,11 +14,12 @@ import pandas as pd
 import xlsxwriter
 from xlsxwriter.utility import xl_rowcol_to_cell
 
+from eigenlens.analysis.analysis import Analysis
 from eigenlens.core.messages import Message, listing, message, text
 from eigenlens.core.result import Progress
-from eigenlens.exports.analysis import Analysis, Export
 from eigenlens.exports.coordinates import EXCEL_COLUMNS, annotated_table, past_excel
 from eigenlens.exports.description import all_notes, methods_paragraph, settings_of, single_figures
+from eigenlens.exports.formats import Export
 from eigenlens.exports.paper import PaperTable, paper_table
 
 WIDEST_COLUMN, LONGEST_SHEET_NAME, LONGEST_CELL = 90, 31, 32_767

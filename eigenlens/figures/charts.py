@@ -1,11 +1,12 @@
 """The small charts beside the projection: scree, cumulative variance, or what stands in for them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from eigenlens.analysis.analysis import Analysis
 from eigenlens.core.messages import Message, message, text
 from eigenlens.core.result import Reduction, Spectrum, Statistic
 from eigenlens.core.table import Floats
@@ -13,6 +14,39 @@ from eigenlens.figures.common import Figure, Trace, axis, layout, plain
 
 MOST_BARS = 20
 THRESHOLDS = (0.9, 0.95)
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    figure: Figure
+    title: Message
+    """What its values are."""
+    help: Message | None = None
+    spectrum: Spectrum | None = None
+    references: Sequence[Statistic] = ()
+    """The lines drawn over a spectrum."""
+    added: "Accumulation | None" = None
+
+    def __post_init__(self) -> None:
+        # The page has a heading over the chart instead.
+        self.figure["layout"]["meta"]["titles"]["yaxis"] = str(self.title)
+
+
+def charts_of(analysis: Analysis, statistics: Mapping[str, Statistic]) -> dict[str, Chart]:
+    """The scree chart or what stands in for it, and the cumulative chart."""
+    reduction, joint, found = analysis.result.reduction, analysis.method.axes == "joint", {}
+    if spectrum := reduction.spectrum:
+        lines = [each for each in statistics.values() if each.dimensions == ("spectrum",)]
+        figure = scree(spectrum, range(reduction.components) if joint else analysis.shown, lines)
+        whose = message("Of the correlations, before any fit. One bar is lit for each factor.")
+        found["scree"] = Chart(figure, spectrum.title, whose if joint else None, spectrum, lines)
+        if added := accumulation(reduction, joint):
+            found["cumulative"] = Chart(cumulative(added.shares, added.thresholds), added.title, added=added)
+    elif diagnostic := reduction.diagnostic:
+        steps, values = diagnostic.steps, diagnostic.values
+        figure = bars(values, analysis.shown) if steps is None else curve(steps.tolist(), values)
+        found["scree"] = Chart(figure, diagnostic.title, diagnostic.help)
+    return found
 
 
 def scree(spectrum: Spectrum, shown: Collection[int], references: Sequence[Statistic] = ()) -> Figure:
@@ -24,6 +58,7 @@ def scree(spectrum: Spectrum, shown: Collection[int], references: Sequence[Stati
     for reference in references:
         values = reference.value[:MOST_BARS]
         line = _line(range(1, len(values) + 1), values, f"{plain(reference.label)}: %{{y:.4g}}")
+        line |= {"name": plain(reference.label), "showlegend": True}
         figure["data"].append(line | {"line": {"color": "var(--warning)", "width": 1.5, "dash": "dash"}})
     return figure
 
@@ -37,7 +72,7 @@ def bars(values: Floats, shown: Collection[int]) -> Figure:
         "marker": {"color": ["var(--accent)" if at in shown else "var(--bar)" for at in range(len(values))]},
         "hovertemplate": "%{x}: %{y:.4g}<extra></extra>",
     }
-    return _chart([trace], _component_axis(len(values)), {})
+    return _chart([trace], text("Component"), _component_axis(len(values)), {})
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +107,7 @@ def cumulative(shares: Floats, thresholds: Sequence[float] = THRESHOLDS) -> Figu
         if count
     ]
     percentages = {"range": [0, 1.06], "tickvals": [0, 0.5, min(thresholds, default=1)], "tickformat": ".0%"}
-    return _chart([trace, *marks], _component_axis(len(totals)), percentages)
+    return _chart([trace, *marks], text("Component"), _component_axis(len(totals)), percentages)
 
 
 def reaching(shares: Floats, thresholds: Sequence[float]) -> dict[float, int | None]:
@@ -84,7 +119,10 @@ def reaching(shares: Floats, thresholds: Sequence[float]) -> dict[float, int | N
 def curve(steps: Sequence[int], values: Floats, last_step: int | None = None) -> Figure:
     hover = text("Step {step}", step="%{x}") + ": %{y:.4g}"
     return _chart(
-        [_line(steps, values, hover)], {"range": [0, last_step or steps[-1]]}, {"rangemode": "tozero"}
+        [_line(steps, values, hover)],
+        text("Step"),
+        {"range": [0, last_step or steps[-1]]},
+        {"rangemode": "tozero"},
     )
 
 
@@ -103,7 +141,7 @@ def _component_axis(count: int) -> dict[str, Any]:
     return {"range": [0.4, count + 0.6], **({"dtick": 1} if count <= 13 else {"nticks": 7})}
 
 
-def _chart(traces: list[Trace], across: dict[str, Any], up: dict[str, Any]) -> Figure:
+def _chart(traces: list[Trace], counted: str, across: dict[str, Any], up: dict[str, Any]) -> Figure:
     return {
         "data": traces,
         "layout": layout(
@@ -113,5 +151,7 @@ def _chart(traces: list[Trace], across: dict[str, Any], up: dict[str, Any]) -> F
             bargap=0.22,
             hovermode="x",
             dragmode=False,
+            legend={"x": 1, "xanchor": "right"},
+            meta={"titles": {"xaxis": counted}},
         ),
     }

@@ -5,10 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens.core.messages import message
 from eigenlens.core.table import Floats, Integers
-
-DENSITY_NOTE = message("All {count:,} rows are drawn as a density. Zoom in for single points.")
 
 
 @dataclass(frozen=True)

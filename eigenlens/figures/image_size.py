@@ -25,7 +25,10 @@ WIDTH, HEIGHT = _side("width", message("Width"), 2400), _side("height", message(
 
 def drawing_size(width: object, height: object, panels: int = 1) -> dict[str, float]:
     """A large image is a sharper one: it is laid out at a size fit for reading, and then scaled."""
-    sides = WIDTH.parse(width), HEIGHT.parse(height)
+    sides = [
+        side.default if given is None else side.parse(given)
+        for side, given in ((WIDTH, width), (HEIGHT, height))
+    ]
     scale = max(1.0, math.sqrt(sides[0] * sides[1] / (800 * 600 * (2.25 if panels > 4 else 1))))
     # A browser cuts off the fraction of a pixel, so rounding must never fall short.
     return {"width": (sides[0] + 0.01) / scale, "height": (sides[1] + 0.01) / scale, "scale": scale}

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from eigenlens.core.messages import Message, message
-from eigenlens.figures.common import Figure, Trace, plain
+from eigenlens.figures.common import Figure, Trace, axis, plain
+from eigenlens.figures.marks import axis_id
 from eigenlens.figures.printed_legend import Section
 from eigenlens.figures.theme import themed, variables
 
@@ -22,12 +23,15 @@ def for_print(figure: Figure, title: str = "", *, vector: bool = True) -> Figure
         {**trace, "type": "scatter"} if vector and trace.get("type") == "scattergl" else trace
         for trace in figure["data"]
     ]
-    key = (layout.get("meta") or {}).get("key") or []
+    meta = layout.get("meta") or {}
+    key = meta.get("key") or []
+    for name, words in meta.get("titles", {}).items():
+        layout[name] = {**layout[name], "title": axis(words)["title"]}
     data += [trace for number, each in enumerate(key) for trace in _key_traces(number, each, layout)]
     layout |= {
         "font": {"family": FONT, "size": 12, "color": "var(--ink)"},
         "margin": {"l": 16, "r": 16, "t": 48 if title else 16, "b": 16},
-        "showlegend": bool(key or layout.get("showlegend")),
+        "showlegend": any(trace.get("showlegend") for trace in data),
         "legend": {"itemclick": False, "itemdoubleclick": False, "maxheight": 1, **layout.get("legend", {})},
     }
     if any("ramp" in section for section in key):
@@ -60,8 +64,8 @@ def with_panels(
         bottom = 1 - (row + 1) / rows + gap[1]
         top = max(1 - row / rows - head, bottom + gap[1])
         for letter, domain in (("x", [left, right]), ("y", [bottom, top])):
-            axis = f"{letter}axis{at + 1 if at else ''}"
-            layout[axis] = {**layout.get(axis, {}), "domain": domain}
+            key = axis_id(f"{letter}axis", at + 1)
+            layout[key] = {**layout.get(key, {}), "domain": domain}
         paper = {"xref": "paper", "yref": "paper"}
         line = {"color": "var(--hairline)", "width": 1}
         frames.append(

@@ -4,12 +4,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from eigenlens.analysis.analysis import Analysis
 from eigenlens.core.messages import text
 from eigenlens.core.table import Floats, Integers
 from eigenlens.figures.colours import css, group_palette
 from eigenlens.figures.common import MARGIN, Figure, axis, layout, packed, plain
 
 MOST_SAMPLES = 8000
+MOST_TRACES = 10
+
+
+def traces(analysis: Analysis) -> Figure:
+    table, reduction, plan = analysis.table, analysis.result.reduction, analysis.result.plan
+    names = analysis.display.component_names(analysis.method, min(reduction.components, MOST_TRACES))
+    recorded = [name for name in plan.features if name in table.roles] if table.sequence else []
+    given = [(table.title(name), table.frame[name].to_numpy()[plan.rows]) for name in recorded[:MOST_TRACES]]
+    return signals(plan.rows, list(zip(names, reduction.coordinates.T, strict=False)), given)
 
 
 def signals(

@@ -4,21 +4,19 @@ import difflib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
+from eigenlens.analysis.display import AXES, DISPLAY, Display
 from eigenlens.analysis.recipes import GENERAL, METHOD, method_parameter_names
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, languages, message
 from eigenlens.core.method import Method, Preset
-from eigenlens.core.parameters import Choice, Name, Number, Parameter, Switch
-from eigenlens.core.rows import Rows
+from eigenlens.core.parameters import Choice, Name, Number, Parameter
 from eigenlens.data.options import PREPARATION, READING
 from eigenlens.reducers.methods import methods
 
 Changes = Mapping[str, str | None]
 """New values for keys of the link. None drops a key."""
-AXES = ("x", "y", "z")
 GRID_AXES = (("vary1", "values1"), ("vary2", "values2"), ("vary3", "values3"))
 
 
@@ -40,67 +38,7 @@ VIEW = Choice(
         "learn": message("Learn"),
     },
 )
-SHOW = Choice(
-    name="show",
-    label=message("Show"),
-    help=message("What the main pane shows."),
-    default="projection",
-    options={
-        "projection": message("Projection"),
-        "raw": message("Raw data"),
-        "traces": message("Traces"),
-        "tables": message("Tables"),
-        "rows": message("Selected rows"),
-    },
-)
-DIMS = Choice(
-    name="dims",
-    label=message("Dimensions"),
-    help=message("Flat, or in space."),
-    options={"2": message("2D"), "3": message("3D")},
-)
-EDGES = Switch(name="edges", label=message("Edges"), help=message("Draw the neighbour graph."))
-STRETCH = Switch(
-    name="stretch", label=message("Stretch the axes"), help=message("Fill the pane. Distances then mislead.")
-)
-ARROWS = Choice(
-    name="arrows",
-    label=message("Arrows"),
-    help=message("Which way each feature grows."),
-    default="none",
-    options={"none": message("None"), "biplot": message("Biplot"), "circle": message("Correlation circle")},
-)
-ELLIPSES = Switch(
-    name="ellipses", label=message("95% ellipses"), help=message("Where 95% of a normal group would lie.")
-)
-NAMES = Switch(name="names", label=message("Point names"), help=message("As many as fit. Zoom in for more."))
-CENTRES = Switch(
-    name="centres", label=message("Group names"), help=message("At each group’s centre."), default=None
-)
-SHAPE = Name(name="shape", label=message("Shape"), help=message("A second grouping, of up to eight groups."))
-SELECTED = Rows(name="selected", label=message("Selection"), help=message("The selected rows."))
-POINT = Number(
-    name="point",
-    label=message("Row"),
-    help=message("The row that is open."),
-    minimum=1,
-    integer=True,
-    slider=(1, 1),
-)
-REBUILD = Number(
-    name="k",
-    label=message("Rebuilt from"),
-    help=message("How many components rebuild the open row."),
-    minimum=1,
-    integer=True,
-    slider=(1, 64),
-)
-FIND = Name(name="find", label=message("Find a row"), help=message("By its name, or else its number."))
 FIND_FEATURE = "table.find"
-GROUP = "group"
-"""The scope of the keys that hold the named groups."""
-BY_GROUPS = "@groups"
-"""The link's `color` that stands for them."""
 HIDE = Number(
     name="hide",
     label=message("Hide below"),
@@ -124,22 +62,13 @@ LANGUAGE = Choice(
 OPEN = "open"
 """Names a table to reopen as it was left. The server answers with the link that this stands for."""
 GRID_KEYS = (PRESET.name, *(key for pair in GRID_AXES for key in pair))
-_NAMES = (
-    "dataset",
-    "annotations",
-    "color",
-    "focus",
-    "table",
-    "lesson",
-    "step",
-    *AXES,
-    *GRID_KEYS[1:],
-)
-DISPLAY: tuple[Parameter, ...] = (
-    *(VIEW, SHOW, DIMS, EDGES, STRETCH, HIDE, PRESET, LANGUAGE),
-    *(ARROWS, ELLIPSES, NAMES, CENTRES, SHAPE, SELECTED, POINT, REBUILD, FIND),
+_NAMES = ("dataset", "annotations", "table", "lesson", "step", *GRID_KEYS[1:])
+OF_THE_PAGE: tuple[Parameter, ...] = (
+    *(VIEW, HIDE, PRESET, LANGUAGE),
     *(Name(name=name, label=Message(name), help=Message(name)) for name in _NAMES),
 )
+# These mean something only on this server, or to this reader.
+NOT_OF_THE_ANALYSIS = ("dataset", "annotations", "lesson", "step", LANGUAGE.name)
 
 # What stops making sense when the dataset or the method changes, and so leaves the link.
 OF_THE_TABLE = (
@@ -176,9 +105,8 @@ class UrlState:
     link: dict[str, str]
     """As the address spells it, with long lists by their short keys."""
     values: dict[str, str] = field(default_factory=dict)
-    """The same with those lists in full."""
-    display: dict[str, Any] = field(default_factory=dict)
-    """The checked settings that never change a result."""
+    """The same with those lists in full, and without a value that is at fault."""
+    display: Display = field(default_factory=Display)
     options: dict[str, str] = field(default_factory=dict)
     """The recipe's options as the link spells them, a preset's included."""
     ignored: list[str] = field(default_factory=list)
@@ -192,12 +120,28 @@ class UrlState:
     """The link's first fault. Its key is left at the default, so that the controls can still be drawn."""
 
     @property
+    def view(self) -> str:
+        return self.values.get(VIEW.name, "explore")
+
+    @property
+    def dataset(self) -> str:
+        return self.values.get("dataset", "")
+
+    @property
+    def annotations(self) -> str:
+        return self.values.get("annotations", "")
+
+    @property
+    def language(self) -> str:
+        return self.values.get(LANGUAGE.name, "")
+
+    @property
     def method(self) -> Method:
         return methods()[self.options.get(METHOD.name, METHOD.default)]
 
     @property
     def preset(self) -> Preset | None:
-        method, preset = presets().get(self.display[PRESET.name], (None, None))
+        method, preset = presets().get(self.values.get(PRESET.name, ""), (None, None))
         return preset if method is self.method else None
 
     def scoped(self, scope: str) -> dict[str, str]:
@@ -219,32 +163,32 @@ def parse_url(query: str, expand: Callable[[str, str], str] = lambda key, value:
             state.values[key] = expand(key, value)
         except InputError as error:
             state.problem = state.problem or error
-    state.display = {parameter.name: _checked(state, parameter) for parameter in DISPLAY}
+    checked = {each.name: each for each in (*OF_THE_PAGE, *DISPLAY, METHOD)}
     recipe_keys = {parameter.name for parameter in GENERAL} | method_parameter_names()
-    for key, value in state.values.items():
-        if key in recipe_keys:
-            state.options[key] = value
-        elif key not in state.display and "." not in key:
-            _stray_key(state, key, [*recipe_keys, *state.display])
-    if METHOD.name in state.options:
-        state.options[METHOD.name] = _checked(state, METHOD)
-    if state.display[PRESET.name]:
-        state.options.setdefault(METHOD.name, presets()[state.display[PRESET.name]][0].name)
+    for key in list(state.values):
+        if key in checked:
+            _check(state, checked[key])
+        elif key not in recipe_keys and "." not in key:
+            _stray_key(state, key, [*recipe_keys, *checked])
+    state.options = {key: value for key, value in state.values.items() if key in recipe_keys}
+    others = {*recipe_keys, *state.ignored, *NOT_OF_THE_ANALYSIS}
+    state.display = Display.parse({key: value for key, value in state.values.items() if key not in others})
+    if preset := state.values.get(PRESET.name):
+        state.options.setdefault(METHOD.name, presets()[preset][0].name)
     if state.preset:
         state.options = {name: str(value) for name, value in state.preset.fixed.items()} | state.options
     return state
 
 
-def _checked(state: UrlState, parameter: Parameter) -> Any:
+def _check(state: UrlState, parameter: Parameter) -> None:
     try:
-        return (
-            parameter.parse(state.values[parameter.name])
-            if parameter.name in state.values
-            else parameter.default
-        )
+        value = parameter.parse(state.values[parameter.name])
     except InputError as error:
         state.problem = state.problem or error
-        return parameter.default
+        del state.values[parameter.name]
+    else:
+        if isinstance(parameter, Choice):
+            state.values[parameter.name] = value
 
 
 def _stray_key(state: UrlState, key: str, known: list[str]) -> None:

@@ -22,7 +22,7 @@ def way_out(state: UrlState, key: str | None, clears: Sequence[str]) -> html.But
         return button(label, key, None, clears=clears, className="pill")
     if OMIT.name in state.link:
         return bring_back()
-    if state.display[VIEW.name] == "data":
+    if state.view == "data":
         return None
     return button(text("Open it in the Data view"), VIEW.name, "data", className="pill")
 

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from dash import html
 
+from eigenlens.analysis.display import AXES, DIMS, SHOW
 from eigenlens.analysis.recipes import METHOD, SEED, applicable
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, plural, text
@@ -24,7 +25,7 @@ from eigenlens.layouts.components.controls import Node, Option, button, radios, 
 from eigenlens.layouts.components.frames import menu
 from eigenlens.layouts.components.parameter_controls import parameter_control
 from eigenlens.reducers.methods import methods
-from eigenlens.server.url_state import AXES, DIMS, OF_THE_METHOD, OPEN, SHOW, VIEW, UrlState
+from eigenlens.server.url_state import OF_THE_METHOD, OPEN, VIEW, UrlState
 
 ALWAYS_IN_SIGHT = ("iris", "digits", "swiss_roll", "wine")
 MOST_GUESTS = 3
@@ -42,7 +43,7 @@ class Tile:
 
 def views(state: UrlState) -> list[Node]:
     return [
-        button(str(title), VIEW.name, name, aria_current="page" if name == state.display[VIEW.name] else None)
+        button(str(title), VIEW.name, name, aria_current="page" if name == state.view else None)
         for name, title in VIEW.options.items()
     ]
 
@@ -107,7 +108,7 @@ def _steps_before_scaling(plan: Plan | None) -> html.P | None:
 
 
 def _toy_controls(state: UrlState) -> list[Node]:
-    builtin = BUILTINS.get(state.display["dataset"])
+    builtin = BUILTINS.get(state.dataset)
     usual = builtin.options if builtin else {}
     return [
         parameter_control(
@@ -120,7 +121,7 @@ def _toy_controls(state: UrlState) -> list[Node]:
 
 def method_choices(state: UrlState) -> Node:
     key, clears = state.prefix + METHOD.name, [state.prefix + each for each in OF_THE_METHOD]
-    if state.display[SHOW.name] == "raw":
+    if state.display.raw:
         # The raw columns look alike under every method, so the click would seem to do nothing.
         clears += [SHOW.name, DIMS.name]
     choices = [

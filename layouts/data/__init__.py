@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from dash import html
 
+from eigenlens.analysis.display import AXES
 from eigenlens.analysis.overview import Glimpse
 from eigenlens.core.messages import Message, plural, text
 from eigenlens.core.notes import is_about
@@ -32,7 +33,7 @@ from eigenlens.layouts.components.controls import (
 )
 from eigenlens.layouts.components.frames import labelled, pane
 from eigenlens.layouts.components.parameter_controls import parameter_control
-from eigenlens.server.url_state import AXES, OF_THE_TABLE, VIEW, UrlState
+from eigenlens.server.url_state import OF_THE_TABLE, VIEW, UrlState
 
 ROLE_KEYS = ("features", "include", "exclude", "label")
 STEPS = tuple(each for each in PREPARATION if each.name not in ROLE_KEYS)
@@ -129,7 +130,7 @@ def annotations(state: UrlState, name: str | None, joined: Table | None, file: G
 
     `file` is the second file, or the table's own while there is none.
     """
-    if not state.display["annotations"] and ANNOTATIONS_SHEET.name not in state.options:
+    if not state.annotations and ANNOTATIONS_SHEET.name not in state.options:
         face: list[Node] = [html.B(text("Add annotations")), text("joined by row name")]
         chooser = upload_button(face, "annotations", OF_THE_ANNOTATIONS)
         own = joined.reading.get("sheet") if joined else None

@@ -8,6 +8,7 @@ from typing import Literal
 from dash import html
 from dash_ag_grid import AgGrid
 
+from eigenlens.analysis.display import AXES
 from eigenlens.analysis.overview import Summary
 from eigenlens.core.messages import listing, message, plural, text
 from eigenlens.core.result import Plan
@@ -25,7 +26,7 @@ from eigenlens.layouts.components.controls import (
 )
 from eigenlens.layouts.components.frames import grid_words, labelled
 from eigenlens.layouts.data import ROLE_KEYS
-from eigenlens.server.url_state import AXES, UrlState
+from eigenlens.server.url_state import UrlState
 
 COLUMNS_ON_A_PAGE = 50
 ROW_PIXELS = 26

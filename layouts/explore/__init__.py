@@ -1,52 +1,37 @@
 """What surrounds the plot: its toolbar, player and report."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 
 from dash import dcc, html
 
-from eigenlens.core.messages import Message, message, text
-from eigenlens.core.parameters import Choice
-from eigenlens.core.result import Progress
-from eigenlens.core.table import Table
-from eigenlens.figures.colours import Colouring
-from eigenlens.figures.marks import SYMBOLS, Cloud
-from eigenlens.layouts.components.controls import Children, Node, action, attributes, box, segmented, select
-from eigenlens.layouts.components.frames import labelled, menu, pane, plot
-from eigenlens.layouts.components.parameter_controls import parameter_control
-from eigenlens.layouts.explore.scores import BY_ERROR, ERROR_TITLE
-from eigenlens.server.url_state import (
+from eigenlens.analysis.display import (
     ARROWS,
     AXES,
+    BY_ERROR,
     BY_GROUPS,
     CENTRES,
     DIMS,
     EDGES,
     ELLIPSES,
     FIND,
-    GROUP,
     NAMES,
     POINT,
     SHAPE,
     SHOW,
     STRETCH,
-    VIEW,
-    UrlState,
+    Axes,
 )
-
-
-@dataclass(frozen=True)
-class AxisChoice:
-    """What may go on the axes, by its key in the link, and what does."""
-
-    options: Mapping[str, str]
-    chosen: Sequence[str]
-    can_be_3d: bool
-
-    @property
-    def components(self) -> list[int]:
-        """The indices of the components on a projection's axes."""
-        return [int(number) - 1 for number in self.chosen]
+from eigenlens.core.messages import Message, message, text
+from eigenlens.core.parameters import Choice
+from eigenlens.core.result import Progress
+from eigenlens.core.table import Table
+from eigenlens.figures.colours import Colouring
+from eigenlens.figures.marks import SYMBOLS, Cloud
+from eigenlens.figures.points import ERROR_TITLE
+from eigenlens.layouts.components.controls import Children, Node, action, attributes, box, segmented, select
+from eigenlens.layouts.components.frames import labelled, menu, pane, plot
+from eigenlens.layouts.components.parameter_controls import parameter_control
+from eigenlens.server.url_state import UrlState
 
 
 def section() -> html.Section:
@@ -100,7 +85,7 @@ def toolbar(shows: Sequence[str], show: str, tools: Sequence[Node]) -> list[Node
     return [segmented(SHOW, show, shows, changes_axes), html.Div(list(tools), className="tools")]
 
 
-def plot_tools(state: UrlState, table: Table, cloud: Cloud, axes: AxisChoice) -> list[Node]:
+def plot_tools(state: UrlState, table: Table, cloud: Cloud, axes: Axes) -> list[Node]:
     tools = [colour_choice(state, table, cloud.colouring, by_error=True)]
     if len(axes.options) > 1:
         pairs = zip(AXES, axes.chosen, strict=False)
@@ -121,7 +106,7 @@ def plot_tools(state: UrlState, table: Table, cloud: Cloud, axes: AxisChoice) ->
 def display_menu(state: UrlState, table: Table, cloud: Cloud, has_edges: bool) -> Node:
     """Only what this picture can show."""
     planar, colouring = len(cloud.axes) > 1, cloud.colouring
-    shape = state.display[SHAPE.name] or ""
+    shape = state.display.shape or ""
     groupings = [
         name
         for name, role in table.roles.items()
@@ -129,7 +114,7 @@ def display_menu(state: UrlState, table: Table, cloud: Cloud, has_edges: bool) -
     ]
     options = {"": message("None"), **{name: message("{name}", name=table.title(name)) for name in groupings}}
     offered = [
-        (ARROWS, planar and state.display[SHOW.name] != "raw"),
+        (ARROWS, planar and not state.display.raw),
         (Choice(name=SHAPE.name, label=SHAPE.label, help=SHAPE.help, options=options), groupings),
         (ELLIPSES, planar),
         (CENTRES, planar and colouring.groups and not colouring.ends),
@@ -137,7 +122,7 @@ def display_menu(state: UrlState, table: Table, cloud: Cloud, has_edges: bool) -
         (EDGES, has_edges),
         (STRETCH, planar),
     ]
-    used = state.display | {CENTRES.name: cloud.extras.centres, SHAPE.name: shape}
+    used = vars(state.display) | {CENTRES.name: cloud.extras.centres, SHAPE.name: shape}
     controls = [parameter_control(each, None, used[each.name]) for each, can in offered if can]
     return menu("display", text("Display"), controls)
 
@@ -151,20 +136,21 @@ def _few_groups(table: Table, name: str) -> bool:
 
 def colour_choice(state: UrlState, table: Table, colouring: Colouring, *, by_error: bool = False) -> Node:
     """The columns that describe the rows come first, then the choices that are no column, then features."""
-    more: dict[str, Node] = {BY_GROUPS: text("Named groups")} if state.scoped(GROUP) else {}
+    more: dict[str, Node] = {BY_GROUPS: text("Named groups")} if state.display.groups else {}
     more |= {BY_ERROR: str(ERROR_TITLE)} if by_error else {}
-    colour = state.display["color"] if state.display["color"] in more else colouring.column
+    colour = state.display.color or ""
+    colour = colour if colour in more else colouring.column
     described = [name for name, role in table.roles.items() if role != "feature"]
     options = {"": text("None"), **{name: table.title(name) for name in described}, **more}
     options |= {name: table.title(name) for name in (*table.roles, colour) if name not in options}
     return labelled(
         text("Colour"),
-        select("color", options, colour, text("Colour"), ["focus"], place=state.display[VIEW.name]),
+        select("color", options, colour, text("Colour"), ["focus"], place=state.view),
     )
 
 
 def find_box(state: UrlState) -> Node:
-    words, label = state.display[FIND.name] or "", str(FIND.label)
+    words, label = state.display.find or "", str(FIND.label)
     return box(FIND.name, words, label, [POINT.name], placeholder=label, className="finder", title=FIND.help)
 
 

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 from dash import html
 
+from eigenlens.analysis.display import AXES, NAMES
 from eigenlens.core.messages import plural, text, translated
 from eigenlens.core.result import Statistic
 from eigenlens.figures.common import statistic_text
 from eigenlens.layouts.components.controls import Children, Node, button, upload_button
 from eigenlens.layouts.data import OF_THE_ANNOTATIONS, OF_THE_READING, ROLE_KEYS
-from eigenlens.server.url_state import AXES, NAMES
 
 
 def on_factors(statistics: Mapping[str, Statistic], fitted: int) -> Children:

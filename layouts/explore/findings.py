@@ -5,17 +5,17 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from dash import html
 
+from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.display import SHOW
 from eigenlens.core.messages import Message, text, translated
-from eigenlens.core.result import Result, Spectrum, Statistic
+from eigenlens.core.result import Result, Statistic
 from eigenlens.core.table import Floats, Table
-from eigenlens.figures.charts import MOST_BARS, Accumulation, reaching
+from eigenlens.figures.charts import MOST_BARS, Accumulation, Chart, reaching
 from eigenlens.figures.common import by_strongest_component, statistic_text
 from eigenlens.figures.thumbnails import as_pixels, signed_image
 from eigenlens.layouts.components.controls import Node, attributes, button
 from eigenlens.layouts.components.frames import heading, pane, plot
 from eigenlens.layouts.explore import scores
-from eigenlens.reducers.methods import methods
-from eigenlens.server.url_state import SHOW
 
 MOST_LOADINGS = 6
 MOST_IMAGES = 10
@@ -41,17 +41,25 @@ def section() -> html.Aside:
     )
 
 
-def scree_heading(spectrum: Spectrum, references: Sequence[Statistic], joint: bool) -> list[Node]:
-    count, about = len(spectrum.values), str(spectrum.title)
-    if count > MOST_BARS:
+def chart_heading(chart: Chart) -> list[Node]:
+    if chart.added:
+        return _cumulative_heading(chart.added)
+    if not chart.spectrum:
+        return diagnostic_heading(chart.title, chart.help)
+    about = str(chart.title)
+    if len(chart.spectrum.values) > MOST_BARS:
         about = text("{values}, first {shown}", values=about, shown=MOST_BARS)
-    keys = [html.P(str(each.label), className="line-key", title=translated(each.help)) for each in references]
-    whose = text("Of the correlations, before any fit. One bar is lit for each factor.")
-    helps = [html.P(whose, className="help")] if joint else []
-    return [heading(text("Scree"), html.Span(about)), *helps, *keys]
+    return [
+        heading(text("Scree"), html.Span(about)),
+        html.P(str(chart.help), className="help") if chart.help else None,
+        *(
+            html.P(str(each.label), className="line-key", title=translated(each.help))
+            for each in chart.references
+        ),
+    ]
 
 
-def cumulative_heading(added: Accumulation) -> list[Node]:
+def _cumulative_heading(added: Accumulation) -> list[Node]:
     marks = [
         text("{share:.0%}: {count:,}", share=share, count=count)
         if count
@@ -67,15 +75,16 @@ def diagnostic_heading(title: Message, about: Message | None) -> list[Node]:
     return [heading(str(title)), html.P(translated(about), className="help")]
 
 
-def loadings_section(table: Table, result: Result, shown: Sequence[int]) -> html.Section | None:
-    if (loadings := result.reduction.loadings) is None:
+def loadings_section(analysis: Analysis) -> html.Section | None:
+    if (loadings := analysis.result.reduction.loadings) is None:
         return None
     more = button(text("See all"), SHOW.name, "tables", className="link")
-    body = (
-        _as_images(table, result, loadings, shown)
-        if table.image_shape
-        else _strongest(table, result, loadings, shown)
+    names = analysis.display.component_names(analysis.method, loadings.shape[1])
+    shown, draw = (
+        list(dict.fromkeys(analysis.axes.components)),
+        _as_images if analysis.table.image_shape else _strongest,
     )
+    body = draw(analysis.table, analysis.result, loadings, names, shown)
     return html.Section([heading(text("Loadings"), more), body])
 
 
@@ -100,8 +109,9 @@ def _heat(value: float, largest: float) -> dict[str, str]:
     }
 
 
-def _as_images(table: Table, result: Result, loadings: Floats, shown: Sequence[int]) -> html.Div:
-    names = methods()[result.method].axis_names(loadings.shape[1])
+def _as_images(
+    table: Table, result: Result, loadings: Floats, names: Sequence[str], shown: Sequence[int]
+) -> html.Div:
     tiles = [
         html.Figure(
             [
@@ -119,8 +129,10 @@ def _as_images(table: Table, result: Result, loadings: Floats, shown: Sequence[i
     return html.Div(tiles, className="components")
 
 
-def _strongest(table: Table, result: Result, loadings: Floats, shown: Sequence[int]) -> Node:
-    names, columns = methods()[result.method].axis_names(loadings.shape[1]), loadings[:, shown]
+def _strongest(
+    table: Table, result: Result, loadings: Floats, names: Sequence[str], shown: Sequence[int]
+) -> Node:
+    columns = loadings[:, shown]
     # The axes take turns, so that each shows its own strongest features.
     by_turns = np.argsort(-np.abs(columns), axis=0, kind="stable")[:MOST_LOADINGS].ravel().tolist()
     chosen, largest = list(dict.fromkeys(by_turns))[:MOST_LOADINGS], float(np.abs(columns).max())

@@ -5,16 +5,17 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from dash import html
 
+from eigenlens.analysis.display import FIND, POINT, REBUILD
 from eigenlens.analysis.queries import Neighbours, Rebuilt
 from eigenlens.core.messages import Message, plural, text
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Floats, Integers, Table
 from eigenlens.figures.colours import cell_text
 from eigenlens.figures.common import figure_number
+from eigenlens.figures.points import row_name
 from eigenlens.figures.thumbnails import as_pixels, ink_image
 from eigenlens.layouts.components.controls import Node, button, icon_button, slider
 from eigenlens.reducers.numerics.neighbors import METRICS
-from eigenlens.server.url_state import FIND, POINT, REBUILD
 
 MOST_VALUES_ON_CARD = 14
 MOST_VALUES = 200
@@ -22,14 +23,6 @@ VALUES_IN_SIGHT = 5
 MOST_MATCHES = 12
 MOST_IN_PROFILE = 400
 MOST_SPACED_BARS = 40
-
-
-def row_name(table: Table, row: int) -> str:
-    return (
-        table.title(str(table.frame.index[row]))
-        if table.named_rows
-        else text("Row {number:,}", number=row + 1)
-    )
 
 
 def hover_card(table: Table, row: int, first: Iterable[str]) -> list[Node]:

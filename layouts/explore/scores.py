@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from dash import html
 
+from eigenlens.analysis.display import BY_ERROR
 from eigenlens.analysis.quality import SCORES, Quality
 from eigenlens.core.messages import Message, listing, message, text, translated
 from eigenlens.core.parameters import Switch
@@ -12,9 +13,6 @@ from eigenlens.layouts.components.controls import Node, attributes, button
 from eigenlens.layouts.components.frames import heading, pane, plot
 from eigenlens.server.url_state import VIEW, UrlState
 
-BY_ERROR = "@error"
-"""The link's `color` that stands for each point's own error."""
-ERROR_TITLE = message("Each point’s error")
 SHEPARD = Switch(
     name="quality.shepard",
     label=message("Shepard diagram"),
@@ -51,7 +49,7 @@ def scores(
             html.Dd(format_score(name, quality.scores[name]) if quality else "–" if found else "…"),
         )
     ]
-    by_error = state.display["color"] == BY_ERROR
+    by_error = state.display.color == BY_ERROR
     actions = [
         _toggle(text("Shepard diagram"), SHEPARD.name, "true", with_shepard),
         _toggle(text("Colour by error"), "color", BY_ERROR, by_error),

@@ -6,19 +6,21 @@ from typing import Any
 from dash import html
 from dash_ag_grid import AgGrid
 
+from eigenlens.analysis.display import BY_GROUPS, SELECTED, SHOW
 from eigenlens.analysis.queries import Contrast
 from eigenlens.core.messages import plural, text
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Integers, Table
 from eigenlens.data.limits import FEWEST_ROWS
 from eigenlens.figures.colours import cell_text, colour_by, css
+from eigenlens.figures.points import row_name
 from eigenlens.figures.thumbnails import as_pixels, signed_image
 from eigenlens.layouts.components.controls import Node, button, command, text_field
 from eigenlens.layouts.components.frames import grid_words, heading
 from eigenlens.layouts.components.legend import entry_face
 from eigenlens.layouts.components.refusal import bring_back
-from eigenlens.layouts.explore.point import panel, row_links, row_name, silhouette, waiting
-from eigenlens.server.url_state import BY_GROUPS, SELECTED, SHOW, UrlState
+from eigenlens.layouts.explore.point import panel, row_links, silhouette, waiting
+from eigenlens.server.url_state import UrlState
 
 MOST_IN_MAKE_UP = 4
 ROWS_IN_SIGHT = 5
@@ -33,7 +35,7 @@ def selected(state: UrlState, table: Table, plan: Plan, rows: Integers, contrast
     ]
     if len(rows):
         everything = button(text("See all"), SHOW.name, "rows", className="link")
-        described = dict.fromkeys((state.display["color"], plan.label))
+        described = dict.fromkeys((state.display.color, plan.label))
         parts = [
             _actions(state, len(rows), len(plan.rows)),
             *(_make_up(table, name, rows) for name in described if name and name in table.roles),
@@ -63,7 +65,7 @@ def groups(state: UrlState, named: Mapping[str, Integers]) -> html.Section | Non
             command(None, "remove_group", name, "icon close", title=drop, aria_label=drop),
         ]
     colour = button(text("Colour by these"), "color", BY_GROUPS, clears=["focus"], className="link")
-    head = heading(text("Named groups"), None if state.display["color"] == BY_GROUPS else colour)
+    head = heading(text("Named groups"), None if state.display.color == BY_GROUPS else colour)
     return html.Section([head, html.Div(lines, className="named")])
 
 

@@ -35,7 +35,7 @@ def by_feature(result: Result, statistics: Mapping[str, Statistic]) -> dict[str,
 
 
 def table_tools(state: UrlState, offered: Mapping[str, Statistic], chosen: str, features: int) -> list[Node]:
-    cut = HIDE.format(state.display[HIDE.name])
+    cut = HIDE.format(HIDE.parse(state.values.get(HIDE.name, 0)))
     cuts = {
         "0": text("Nothing"),
         **{each: each for each in sorted({"0.1", "0.2", "0.3", "0.4", "0.5", cut} - {"0"})},
@@ -61,7 +61,7 @@ def tables(
     found: Collection[str],
 ) -> list[Node]:
     """The features go by their `titles`. Only those `found` are listed, the one with the very name first."""
-    names = methods()[result.method].axis_names(min(result.reduction.components, MOST_COLUMNS))
+    names = state.display.component_names(state.method, min(result.reduction.components, MOST_COLUMNS))
     beside = [each for each in statistics.values() if each.dimensions == ("feature",)]
     about: list[Node] = [translated(chosen.help if found else text("No feature has such a name."))]
     if result.reduction.components > len(names):
@@ -77,7 +77,7 @@ def tables(
     order = [at for at in _telling_order(result) if result.plan.features[at] in found]
     if query := state.values.get(FIND_FEATURE, "").casefold():
         order.sort(key=lambda at: titles[at].casefold() != query)
-    grid = _heat_table(titles, names, chosen, beside, state.display[HIDE.name], order)
+    grid = _heat_table(titles, names, chosen, beside, HIDE.parse(state.values.get(HIDE.name, 0)), order)
     # The user's sorting lasts only while the table has the same rows and columns.
     grid.id = f"loadings-{hash((result.method, result.plan.features, len(names))):x}"
     return [

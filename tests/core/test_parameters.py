@@ -1,12 +1,13 @@
 import pytest
 from hypothesis import given, settings, strategies
 
+from eigenlens.analysis.display import DISPLAY
 from eigenlens.analysis.recipes import GENERAL
 from eigenlens.core.messages import message
 from eigenlens.core.parameters import Names, Number
 from eigenlens.layouts.components.parameter_controls import slider_stops
 from eigenlens.reducers.methods import methods
-from eigenlens.server.url_state import DISPLAY
+from eigenlens.server.url_state import OF_THE_PAGE
 
 DECLARED = [parameter for method in methods().values() for parameter in method.parameters]
 
@@ -29,5 +30,5 @@ def test_every_stop_of_a_slider_and_every_value_of_a_grid_is_allowed(parameter):
 
 
 def test_no_two_kinds_of_setting_share_a_key():
-    keys = [*{each.name for each in DECLARED}, *(each.name for each in (*GENERAL, *DISPLAY))]
+    keys = [*{each.name for each in DECLARED}, *(each.name for each in (*GENERAL, *DISPLAY, *OF_THE_PAGE))]
     assert len(keys) == len(set(keys))

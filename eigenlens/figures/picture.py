@@ -1,70 +1,54 @@
-"""The whole picture that a link asks for: its points, what is drawn over them, and the notes on both."""
+"""The whole picture that a display asks for: its points, what is drawn over them, and the notes on both."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from eigenlens.analysis.quality import PointErrors
-from eigenlens.analysis.queries import Contrast, Neighbours, Rebuilt
-from eigenlens.callbacks.explore.picture import Picture, colouring_of, place_among, points_of
-from eigenlens.callbacks.explore.scores import ERROR_EXPLAINED
+from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.follow_ups import Answers
 from eigenlens.core.messages import Message, listing, message, plural
-from eigenlens.core.result import Reduction, Result
-from eigenlens.core.table import Floats, Integers, Table
-from eigenlens.figures.density import DENSITY_NOTE
+from eigenlens.core.notes import noted
+from eigenlens.core.rows import place_among
 from eigenlens.figures.marks import MOST_MARKERS, Arrows, Cloud, Extras
 from eigenlens.figures.overlays import has_ellipse
-from eigenlens.layouts.explore.point import row_name
-from eigenlens.server.url_state import ARROWS, CENTRES, DIMS, ELLIPSES, NAMES, SHOW, UrlState
+from eigenlens.figures.points import Picture, colouring_of, points_of, row_name
 
+ERROR_EXPLAINED = message(
+    "A point’s error is 0 when it keeps its nearest neighbours, and about 0.5 when it lies as if at random."
+)
 MOST_ARROWS = 15
 MOST_GROUPS_KNOWN_BY_COLOUR = 12
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Answers:
-    """The answers to a link's follow-up questions. None is unasked or still to come."""
-
-    point: int | None = None
-    """The open row's position in the table."""
-    matches: Integers | None = None
-    neighbours: Neighbours | None = None
-    rebuilt: Rebuilt | Message | None = None
-    contrast: Contrast | None = None
-    correlations: Floats | None = None
-    errors: PointErrors | None = None
-
-
-def full_picture(state: UrlState, table: Table, result: Result, answers: Answers) -> Picture:
-    plan, picture = result.plan, points_of(state, table, result)
+def full_picture(analysis: Analysis, answers: Answers) -> Picture:
+    display, table, plan, picture = (
+        analysis.display,
+        analysis.table,
+        analysis.result.plan,
+        points_of(analysis),
+    )
     cloud, notes = picture.cloud, []
     if answers.errors:
         errors = answers.errors.values[np.searchsorted(plan.rows, cloud.rows)]
-        cloud = replace(cloud, colouring=colouring_of(state, table, replace(plan, rows=cloud.rows), errors))
+        cloud = replace(cloud, colouring=colouring_of(display, table, replace(plan, rows=cloud.rows), errors))
         notes += [ERROR_EXPLAINED, *answers.errors.notes]
     extras = _neighbourhood(cloud, answers)
-    if state.display[NAMES.name]:
+    if display.names:
         extras = replace(
             extras, names=partial(row_name, table) if table.named_rows else lambda row: str(row + 1)
         )
     if len(cloud.axes) > 1:
-        centres = state.display[CENTRES.name]
+        centres = display.centres
         many = len(cloud.colouring.present) > MOST_GROUPS_KNOWN_BY_COLOUR
         extras = replace(
             extras,
-            ellipses=state.display[ELLIPSES.name],
+            ellipses=display.ellipses,
             centres=many if centres is None else centres,
-            arrows=None if picture.raw else _arrows(state, table, result, picture, answers, notes),
+            arrows=None if display.raw else _arrows(analysis, answers, notes),
         )
     cloud = replace(cloud, extras=extras)
-    return replace(picture, cloud=cloud, notes=(*notes, *_notes_on_drawing(state, result, cloud)))
-
-
-def wants_correlations(state: UrlState, reduction: Reduction) -> bool:
-    """They also stand in for the loadings of a method that has none."""
-    kind = state.display[ARROWS.name]
-    return bool(kind == "circle" or (kind == "biplot" and reduction.loadings is None))
+    return replace(picture, cloud=cloud, notes=(*notes, *_notes_on_drawing(analysis, cloud)))
 
 
 def _neighbourhood(cloud: Cloud, answers: Answers) -> Extras:
@@ -76,12 +60,11 @@ def _neighbourhood(cloud: Cloud, answers: Answers) -> Extras:
     )
 
 
-def _arrows(
-    state: UrlState, table: Table, result: Result, picture: Picture, answers: Answers, notes: list[Message]
-) -> Arrows | None:
-    kind, loadings, features = state.display[ARROWS.name], result.reduction.loadings, result.plan.features
+def _arrows(analysis: Analysis, answers: Answers, notes: list[Message]) -> Arrows | None:
+    kind, table, result = analysis.display.arrows, analysis.table, analysis.result
+    loadings, features = result.reduction.loadings, result.plan.features
     if kind == "biplot" and loadings is not None:
-        tips = loadings[:, picture.axes.components]
+        tips = loadings[:, analysis.axes.components]
         notes.append(message("The arrows are the loadings, all stretched by one factor."))
     elif answers.correlations is not None:
         tips = answers.correlations
@@ -102,9 +85,9 @@ def _arrows(
     return Arrows([table.title(features[at]) for at in longest], tips[longest], circle=kind == "circle")
 
 
-def _notes_on_drawing(state: UrlState, result: Result, cloud: Cloud) -> list[Message]:
-    notes = []
-    if state.display[DIMS.name] == "3" and len(cloud.axes) < 3:
+def _notes_on_drawing(analysis: Analysis, cloud: Cloud) -> list[Message]:
+    display, result, notes = analysis.display, analysis.result, []
+    if display.dims == "3" and len(cloud.axes) < 3:
         notes.append(message("There is no third axis here, so the plot stays flat."))
     if undrawn := len(result.plan.rows) - len(cloud.rows):
         notes.append(
@@ -114,7 +97,7 @@ def _notes_on_drawing(state: UrlState, result: Result, cloud: Cloud) -> list[Mes
                 undrawn,
             )
         )
-    if state.display[SHOW.name] == "raw" and len(cloud.axes) > 1 and len(cloud.rows) <= MOST_MARKERS:
+    if display.raw and len(cloud.axes) > 1 and len(cloud.rows) <= MOST_MARKERS:
         # Ratings and counts do this, and the picture would pass for that of a few rows.
         spots = len(set(zip(*(values.tolist() for values in cloud.axes), strict=True)))
         if spots < len(cloud.rows) / 2:
@@ -127,7 +110,8 @@ def _notes_on_drawing(state: UrlState, result: Result, cloud: Cloud) -> list[Mes
                 )
             )
     if len(cloud.rows) > MOST_MARKERS and len(cloud.axes) < 3:
-        notes.append(DENSITY_NOTE.given(count=len(cloud.rows)))
+        dense = message("All {count:,} rows are drawn as a density. Zoom in for single points.")
+        notes.append(noted(dense.given(count=len(cloud.rows)), "density"))
         if cloud.edges is not None:
             notes.append(message("Edges are drawn for up to {limit:,} rows.", limit=MOST_MARKERS))
     few = [each for each in cloud.colouring.present if each.can_focus and not has_ellipse(cloud, each.count)]

@@ -1,6 +1,9 @@
-"""A result together with all that is known about it, which is what every export starts from."""
+"""A result with its table and its display, from which every figure and every export is made."""
+
+from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,49 +12,50 @@ import numpy as np
 import pandas as pd
 
 from eigenlens.analysis.compute import build_problem
+from eigenlens.analysis.display import AXIS_KEYS, Axes, Display
 from eigenlens.analysis.quality import Quality
-from eigenlens.analysis.saved import GROUP, save
 from eigenlens.analysis.scoring import as_shown, compute_quality
-from eigenlens.core.messages import SOURCE_LANGUAGE, Message, use_language
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import SOURCE_LANGUAGE, message, use_language
 from eigenlens.core.method import Method, Problem
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Dimension, OnProgress, Result, Statistic, ignore_progress
-from eigenlens.core.rows import Rows, format_rows
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Table
 from eigenlens.data.cache import TableCache
 from eigenlens.data.options import OMIT
-from eigenlens.figures.common import Figure
-from eigenlens.figures.image_size import HEIGHT, WIDTH
 from eigenlens.reducers.methods import methods
-
-
-@dataclass(frozen=True)
-class Export:
-    content: bytes
-    notes: tuple[Message, ...] = ()
-    """What its user should know about the file, such as a part that did not fit."""
 
 
 @dataclass(eq=False)
 class Analysis:
     recipe: Recipe
     result: Result
-    tables: TableCache
-    view: Mapping[str, str] = field(default_factory=dict)
-    """The keys of a link that are no part of the recipe: the look, the selection and the named groups."""
-    axes: Sequence[int] = ()
-    """The indices of the components on the plot's axes; none where there is no plot."""
-    picture: Figure | None = None
-    """The projection as the page would show it, for the formats that draw it."""
-    caption: Sequence[Message] = ()
-    """Notes on how the picture is drawn."""
+    table: Table
+    display: Display = field(default_factory=Display)
+    tables: TableCache = field(default_factory=TableCache)
+    plotted: bool = False
+    """Its files and scores follow the plot's axes. Otherwise they follow the recipe's components."""
     panels: Sequence[tuple[Recipe, Result]] = ()
     """The other results in the same view."""
     language: str = SOURCE_LANGUAGE
     """That of the file being written. Python's own results keep English names, since code refers to them."""
     on_progress: OnProgress = ignore_progress
-    image_size: tuple[object, object] = (WIDTH.default, HEIGHT.default)
+
+    def as_seen(self, options: Mapping[str, object], *, drawn: bool = False) -> Analysis:
+        """With these display options, and with the axes that they name or that a drawing would show."""
+        seen = copy(self)  # with all that it has already worked out
+        seen.display = self.display.with_options(options)
+        seen.plotted = self.plotted or drawn or any(key in seen.display.link for key in AXIS_KEYS)
+        vars(seen).pop("quality", None)  # it may be of other axes
+        if seen.plotted and len(seen.axes.chosen) < 3 and options.get("z") is not None:
+            raise InputError(message("There is no third axis here. Ask for 3 components."), "z")
+        return seen
+
+    @property
+    def axes(self) -> Axes:
+        count = self.result.reduction.coordinates.shape[1]
+        return self.display.component_axes(self.method, self.result.plan, count)
 
     @property
     def method(self) -> Method:
@@ -60,7 +64,7 @@ class Analysis:
     @property
     def components(self) -> int:
         """How many a file holds: those that were asked for, and on to the last one in sight."""
-        return max(self.result.reduction.components, max(self.axes, default=0) + 1)
+        return max(self.result.reduction.components, max(self.shown) + 1)
 
     @property
     def coordinates(self) -> Floats:
@@ -69,11 +73,7 @@ class Analysis:
     @property
     def shown(self) -> Sequence[int]:
         """The components that the scores are of."""
-        return sorted(set(self.axes)) or range(self.components)
-
-    @cached_property
-    def table(self) -> Table:
-        return self.tables.read(self.recipe.reading)
+        return sorted(set(self.axes.components)) if self.plotted else range(self.result.reduction.components)
 
     @cached_property
     def problem(self) -> Problem:
@@ -92,7 +92,8 @@ class Analysis:
 
     @property
     def omitted(self) -> Integers:
-        return OMIT.positions(self.recipe.preparation.get(OMIT.name, ""), len(self.table.frame))
+        rows = self.recipe.preparation.get(OMIT.name, "")
+        return OMIT.positions(rows, len(self.table.frame) if rows else 0)
 
     @cached_property
     def settings(self) -> Settings:
@@ -106,14 +107,20 @@ class Analysis:
         rest["continuous_label"] = self.problem.data.label_values is not None
         return Settings({**plan.settings, **found, **rest})
 
-    @cached_property
+    @property
     def groups(self) -> dict[str, Integers]:
         """The rows of each named group, as positions in the table."""
-        return {key.removeprefix(GROUP): self.rows_of(key) for key in self.view if key.startswith(GROUP)}
+        return self.display.named_groups(self.table)
 
-    def rows_of(self, key: str) -> Integers:
-        rows = Rows(name=key, label=Message("{key}", (("key", key),)), help=Message(""))
-        return rows.positions(self.view.get(key, ""), len(self.table.frame))
+    def in_picture(self, rows: Integers) -> Integers:
+        """Without those that are left out."""
+        return rows[np.isin(rows, self.result.plan.rows)]
+
+    @property
+    def selection(self) -> Integers:
+        """The selected rows that the picture holds."""
+        rows = self.display.selected_rows(self.table)
+        return self.in_picture(rows) if len(rows) else rows
 
     def labelled(self, value: Any, dimensions: Sequence[Dimension]) -> Any:
         """The caller's own copy of a figure of the result, cut to its `components`."""
@@ -129,11 +136,4 @@ class Analysis:
         if dimension == "feature":
             return pd.Index(self.result.plan.features)
         with use_language(self.language):
-            return pd.Index(self.method.axis_names(self.components))
-
-
-def saved_analysis(analysis: Analysis) -> Export:
-    results = dict([(analysis.recipe, analysis.result), *analysis.panels])
-    groups = {name: format_rows(rows) for name, rows in analysis.groups.items()}
-    display = {key: value for key, value in analysis.view.items() if not key.startswith(GROUP)}
-    return Export(save(analysis.table, results, display, groups))
+            return pd.Index(self.display.component_names(self.method, self.components))

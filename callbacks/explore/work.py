@@ -1,0 +1,44 @@
+"""The work behind Explore's picture, as the runner does it."""
+
+from collections.abc import Mapping
+
+from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.follow_ups import FOR_THE_PICTURE, Answers, ask
+from eigenlens.analysis.tasks import Task
+from eigenlens.callbacks.context import RequestContext
+from eigenlens.core.recipe import Recipe
+from eigenlens.core.result import Result
+from eigenlens.server.jobs.job import Job
+
+
+def explore_recipe(context: RequestContext) -> Recipe:
+    state = context.state
+    third = state.display.needs_third_component(state.method)
+    return context.recipe({"components": 3, **state.options} if third else state.options)
+
+
+def analysis_of(context: RequestContext, recipe: Recipe, result: Result) -> Analysis:
+    return Analysis(
+        recipe, result, context.workspace.table(recipe.reading), context.state.display, plotted=True
+    )
+
+
+def ask_follow_ups(context: RequestContext, analysis: Analysis) -> tuple[Answers, Job | None]:
+    """The answers after a short wait, and a job that the picture still waits for, if there is one."""
+    open_jobs = dict[str, Job]()
+
+    def run(tasks: Mapping[str, Task]) -> dict[str, object]:
+        answers = {}
+        for name, job in zip(tasks, context.run(*tasks.values()) if tasks else (), strict=True):
+            if not job.finished:
+                open_jobs[name] = job
+            # A row that cannot be rebuilt says so in its place, and the rest goes on.
+            elif job.error and name != "rebuilt":
+                raise job.error
+            else:
+                answers[name] = job.error.message if job.error else job.result
+        return answers
+
+    answers = ask(analysis, run)
+    context.more_to_come |= bool(open_jobs)
+    return answers, next((open_jobs[name] for name in FOR_THE_PICTURE if name in open_jobs), None)

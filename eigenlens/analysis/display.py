@@ -1,0 +1,206 @@
+"""How a result is shown. A link, a saved analysis, Python and the command line all spell it alike."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import Message, listing, message
+from eigenlens.core.method import Method
+from eigenlens.core.parameters import Choice, Name, Number, Parameter, Switch
+from eigenlens.core.result import Plan
+from eigenlens.core.rows import Rows
+from eigenlens.core.settings import Settings
+from eigenlens.core.table import Integers, Table
+
+AXES = ("x", "y", "z")
+AXIS_KEYS = (*AXES, "dims")
+GROUP = "group."
+"""What the keys of the named groups start with."""
+BY_GROUPS, BY_ERROR = "@groups", "@error"
+"""The values of `color` that stand for the named groups, and for each point's own error."""
+
+SHOW = Choice(
+    name="show",
+    label=message("Show"),
+    help=message("What the main pane shows."),
+    default="projection",
+    options={
+        "projection": message("Projection"),
+        "raw": message("Raw data"),
+        "traces": message("Traces"),
+        "tables": message("Tables"),
+        "rows": message("Selected rows"),
+    },
+)
+DIMS = Choice(
+    name="dims",
+    label=message("Dimensions"),
+    help=message("Flat, or in space."),
+    options={"2": message("2D"), "3": message("3D")},
+)
+EDGES = Switch(name="edges", label=message("Edges"), help=message("Draw the neighbour graph."))
+STRETCH = Switch(
+    name="stretch", label=message("Stretch the axes"), help=message("Fill the pane. Distances then mislead.")
+)
+ARROWS = Choice(
+    name="arrows",
+    label=message("Arrows"),
+    help=message("Which way each feature grows."),
+    default="none",
+    options={"none": message("None"), "biplot": message("Biplot"), "circle": message("Correlation circle")},
+)
+ELLIPSES = Switch(
+    name="ellipses", label=message("95% ellipses"), help=message("Where 95% of a normal group would lie.")
+)
+NAMES = Switch(name="names", label=message("Point names"), help=message("As many as fit. Zoom in for more."))
+CENTRES = Switch(
+    name="centres", label=message("Group names"), help=message("At each group’s centre."), default=None
+)
+SHAPE = Name(name="shape", label=message("Shape"), help=message("A second grouping, of up to eight groups."))
+SELECTED = Rows(name="selected", label=message("Selection"), help=message("The selected rows."))
+POINT = Number(
+    name="point",
+    label=message("Row"),
+    help=message("The row that is open."),
+    minimum=1,
+    integer=True,
+    slider=(1, 1),
+)
+REBUILD = Number(
+    name="k",
+    label=message("Rebuilt from"),
+    help=message("How many components rebuild the open row."),
+    minimum=1,
+    integer=True,
+    slider=(1, 64),
+)
+FIND = Name(name="find", label=message("Find a row"), help=message("By its name, or else its number."))
+DISPLAY: tuple[Parameter, ...] = (
+    *(SHOW, DIMS, EDGES, STRETCH, ARROWS, ELLIPSES, NAMES, CENTRES, SHAPE, SELECTED, POINT, REBUILD, FIND),
+    *(Name(name=name, label=Message(name), help=Message(name)) for name in ("color", "focus", *AXES)),
+)
+OPTIONS = ("color", "shape", *AXIS_KEYS, "arrows", "ellipses", "names", "centres", "edges", "stretch")
+"""What Python's figures and files take."""
+
+
+@dataclass(frozen=True)
+class Axes:
+    """What may go on the axes, by its key in the link, and what does."""
+
+    options: Mapping[str, str]
+    chosen: Sequence[str]
+    can_be_3d: bool
+
+    @property
+    def components(self) -> list[int]:
+        """The indices of the components on a projection's axes."""
+        return [int(number) - 1 for number in self.chosen]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Display:
+    """Everything that changes a picture and never a result. The fields are named as in `DISPLAY`."""
+
+    show: str = "projection"
+    x: str | None = None
+    y: str | None = None
+    z: str | None = None
+    dims: str | None = None
+    stretch: bool = False
+    color: str | None = None
+    """None stands for the label, and "" for no colours."""
+    focus: str | None = None
+    shape: str | None = None
+    arrows: str = "none"
+    ellipses: bool = False
+    names: bool = False
+    centres: bool | None = None
+    edges: bool = False
+    selected: str = ""
+    groups: tuple[tuple[str, str], ...] = ()
+    """Each named group and its rows."""
+    point: int | None = None
+    k: int | None = None
+    find: str | None = None
+    link: Settings = field(default_factory=Settings)
+    """The keys that it was read from, the page's own among them. A saved analysis keeps these."""
+
+    @staticmethod
+    def parse(link: Mapping[str, str]) -> Display:
+        given = {each.name: each.parse(link[each.name]) for each in DISPLAY if each.name in link}
+        groups = tuple((key.removeprefix(GROUP), rows) for key, rows in link.items() if key.startswith(GROUP))
+        return Display(**given, groups=groups, link=Settings(link))
+
+    def with_options(self, options: Mapping[str, object]) -> Display:
+        """Of the projection, with Python's or the command line's choices laid over it."""
+        if unknown := [name for name in options if name not in OPTIONS]:
+            problem = message(
+                "A figure has no option “{name}”. It takes {names}.",
+                name=unknown[0],
+                names=listing(OPTIONS, most=20),
+            )
+            raise InputError(problem)
+        given = {name: str(value) for name, value in options.items() if value is not None}
+        stale = ("show", *AXIS_KEYS) if self.raw else ()
+        kept = {key: value for key, value in self.link.items() if key not in stale}
+        changed = Display.parse(kept | ({"dims": "3"} if "z" in given else {}) | given)
+        return replace(changed, groups=self.groups)
+
+    @property
+    def raw(self) -> bool:
+        """The axes are the table's own columns."""
+        return self.show == "raw"
+
+    @property
+    def of_projection(self) -> Display:
+        flat = replace(self, x=None, y=None, z=None, dims=None) if self.raw else self
+        return replace(flat, show="projection")
+
+    @property
+    def of_panel(self) -> Display:
+        """The first two axes, with no overlays."""
+        marks = Display(color=self.color, focus=self.focus, shape=self.shape, stretch=self.stretch)
+        return replace(marks, dims="2", selected=self.selected, groups=self.groups)
+
+    def needs_third_component(self, method: Method) -> bool:
+        """Only a nested method has spare components to turn to."""
+        return self.dims == "3" and not self.raw and method.axes != "nested"
+
+    def selected_rows(self, table: Table) -> Integers:
+        return SELECTED.positions(self.selected, len(table.frame) if self.selected else 0)
+
+    def named_groups(self, table: Table) -> dict[str, Integers]:
+        return {
+            name: replace(SELECTED, name=GROUP + name).positions(rows, len(table.frame))
+            for name, rows in self.groups
+        }
+
+    def component_names(self, method: Method, count: int) -> list[str]:
+        return method.axis_names(count)
+
+    def component_axes(self, method: Method, plan: Plan, count: int) -> Axes:
+        """Which of `count` components the projection shows."""
+        names = {str(number): name for number, name in enumerate(self.component_names(method, count), 1)}
+        can_be_3d = count >= 3 or (method.axes != "nested" and plan.limits.get("components", 3) >= 3)
+        dims = int(self.dims or (count if method.axes == "map" else 2))
+        return (Display() if self.raw else self).axes_among(names, dims, can_be_3d)
+
+    def axes_among(self, options: Mapping[str, str], dims: int, can_be_3d: bool) -> Axes:
+        named = [self.x, self.y, self.z][: min(dims, len(options))]
+        for key, name in zip(AXES, named, strict=False):
+            if name is not None and name not in options:
+                problem = message(
+                    "The {axis} axis cannot show “{name}”. It can show {names}.",
+                    axis=key,
+                    name=name,
+                    names=listing(options),
+                )
+                raise InputError(problem, key)
+        # An axis that is left open keeps its usual place, or takes the first that is free.
+        chosen: list[str] = []
+        for usual, name in zip(options, named, strict=False):
+            free = (option for option in (usual, *options) if option not in (*named, *chosen))
+            chosen.append(next(free) if name is None else name)
+        return Axes(options, chosen, can_be_3d)

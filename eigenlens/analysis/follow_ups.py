@@ -1,0 +1,101 @@
+"""The questions that a display asks about a result: a row's neighbours, a selection's contrast and so on."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from eigenlens.analysis import queries
+from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.display import BY_ERROR, POINT
+from eigenlens.analysis.quality import PointErrors
+from eigenlens.analysis.queries import Contrast, Neighbours, Rebuilt, query_task
+from eigenlens.analysis.scoring import as_shown, compute_point_errors
+from eigenlens.analysis.tasks import Task
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import Message, message
+from eigenlens.core.rows import place_among
+from eigenlens.core.table import Floats, Integers
+
+# The picture is not final without these. The other answers only fill the findings.
+FOR_THE_PICTURE = ("matches", "neighbours", "errors", "correlations")
+
+Run = Callable[[Mapping[str, Task]], Mapping[str, Any]]
+"""From tasks to the answers that it has, both by their names in `Answers`."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Answers:
+    """None is unasked or still to come."""
+
+    point: int | None = None
+    """The open row's position in the table."""
+    matches: Integers | None = None
+    neighbours: Neighbours | None = None
+    rebuilt: Rebuilt | Message | None = None
+    contrast: Contrast | None = None
+    correlations: Floats | None = None
+    errors: PointErrors | None = None
+
+
+def ask(analysis: Analysis, run: Run) -> Answers:
+    words = analysis.display.find
+    found = run({"matches": Task(queries.find_rows, (analysis.recipe.reading, words))}) if words else {}
+    point = _open_row(analysis, found.get("matches", np.arange(0)))
+    return Answers(point=point, **found, **run(_questions(analysis, point)))
+
+
+def answers_for_picture(analysis: Analysis) -> Answers:
+    """Worked out in this process."""
+
+    def run(tasks: Mapping[str, Task]) -> dict[str, object]:
+        return {
+            name: task.function(task.argument, analysis.on_progress, analysis.tables)
+            for name, task in tasks.items()
+            if name in FOR_THE_PICTURE
+        }
+
+    return ask(analysis, run)
+
+
+def rebuild_counts(analysis: Analysis) -> tuple[int, int]:
+    """How many components rebuild the open row, and how many could."""
+    kept = analysis.result.reduction.components
+    most = int(analysis.result.plan.limits["components"]) if analysis.method.axes == "nested" else kept
+    return analysis.display.k or kept, most
+
+
+def _open_row(analysis: Analysis, matches: Integers) -> int | None:
+    """The display's own, or the one row that a search plainly means."""
+    display, rows = analysis.display, analysis.table.frame.index
+    if display.point:
+        if display.point > len(rows):
+            problem = message(
+                "There is no row {row:,}: the table has {count:,}.", row=display.point, count=len(rows)
+            )
+            raise InputError(problem, POINT.name)
+        return display.point - 1
+    meant = matches[:2].tolist()
+    if len(meant) > 1:
+        meant = [row for row in meant if str(rows[row]).lower() == (display.find or "").strip().lower()]
+    return int(meant[0]) if len(meant) == 1 else None
+
+
+def _questions(analysis: Analysis, point: int | None) -> dict[str, Task]:
+    recipe, result, display = analysis.recipe, analysis.result, analysis.display
+    plan, reduction, shown, tasks = result.plan, result.reduction, analysis.axes.components, {}
+    if display.color == BY_ERROR:
+        tasks["errors"] = Task(compute_point_errors, as_shown(recipe, result, shown))
+    # Correlations also stand in for the loadings of a method that has none.
+    if display.arrows == "circle" or (display.arrows == "biplot" and reduction.loadings is None):
+        axes = [reduction.coordinates[:, at] for at in shown]
+        tasks["correlations"] = query_task(queries.find_correlations, recipe, result, (recipe, *shown), axes)
+    if point is not None and place_among(plan.rows, point) is not None:
+        tasks["neighbours"] = queries.neighbours_of(recipe, result, point)
+        if reduction.reconstruct:
+            tasks["rebuilt"] = queries.rebuilding(recipe, result, point, min(rebuild_counts(analysis)))
+    if 0 < len(selection := analysis.selection) < len(plan.rows):
+        chosen = np.isin(plan.rows, selection)
+        tasks["contrast"] = query_task(queries.find_contrast, recipe, result, display.selected, chosen)
+    return tasks
