@@ -31,7 +31,7 @@ def assert_holds(table, axes):
     np.testing.assert_allclose(table[names].abs(), abs(SCORES[:, : len(names)]), atol=1e-9)
 
 
-@pytest.mark.parametrize("look, axes", DISPLAY_OPTIONS)
+@pytest.mark.parametrize("display, axes", DISPLAY_OPTIONS)
 def test_from_python(display, axes, tmp_path):
     p = eigenlens.project("wine", omit="1-20")
     before = p.quality()
@@ -54,7 +54,7 @@ def test_from_python(display, axes, tmp_path):
     assert p.quality() == before and p.coordinates.shape[1] == 2
 
 
-@pytest.mark.parametrize("look, axes", DISPLAY_OPTIONS)
+@pytest.mark.parametrize("display, axes", DISPLAY_OPTIONS)
 def test_from_the_command_line(display, axes, capfd):
     flags = [f"--{name}={value}" for name, value in display.items()]
     assert main(["project", "wine", "--omit", "1-20", *flags]) == 0

@@ -25,7 +25,7 @@ def test_a_figure_has_its_own_legend_and_real_colours(awkward):
 
 
 @pytest.mark.parametrize(
-    "method, look, drawn",
+    "method, display, drawn",
     [
         ("pca", {"dims": 3, "color": "ash", "arrows": "biplot", "shape": "cultivar"}, "proline"),
         ("kpca", {"arrows": "circle", "names": True, "centres": True}, "flavanoids"),
