@@ -5,24 +5,25 @@ import json
 import re
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import urlencode
 
-from dash import Dash
+from dash import ALL, Dash, Input, Output, State
 from flask import Flask, Response, abort, request, send_file
 from werkzeug.exceptions import RequestTimeout
 
 from eigenlens.analysis.compute import compute
 from eigenlens.analysis.saved import saved_view
 from eigenlens.analysis.tasks import Task
-from eigenlens.callbacks.compare.side_by_side import show_compare
-from eigenlens.callbacks.context import RequestContext, Update
+from eigenlens.callbacks.compare.side_by_side import compared_states
+from eigenlens.callbacks.context import RequestContext
 from eigenlens.callbacks.explore.work import explore_recipe
-from eigenlens.callbacks.grid.sweeps import show_grid
+from eigenlens.callbacks.grid.sweeps import grid_states
 from eigenlens.callbacks.http import json_response, request_context
+from eigenlens.callbacks.navigation import in_browser
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, current_language, message, paragraph
 from eigenlens.core.recipe import Recipe
@@ -45,13 +46,27 @@ DOWNLOADS = {
     "script.py": FORMATS[".py"],
     f"analysis{SUFFIX}": FORMATS[SUFFIX],
 }
-OF_MANY_PANELS = {"grid": show_grid, "compare": show_compare}
+OF_MANY_PANELS = {"grid": grid_states, "compare": compared_states}
 SECONDS_BETWEEN_LOOKS = 1
 LONGEST_STEM = 60
 
 
 def register(app: Dash, workspace: Workspace) -> None:
     server: Flask = app.server
+
+    app.clientside_callback(
+        in_browser("offerFigures"),
+        [Output("export-figure", "options"), Output("export-figure", "value")],
+        Input("export", "n_clicks"),
+        [State("export-figures", "data"), State("export-figure", "value"), State("app", "data-view")],
+        prevent_initial_call=True,
+    )
+    app.clientside_callback(
+        in_browser("downloadImage"),
+        Input({"image": ALL}, "n_clicks"),
+        [State(f"export-{name}", "value") for name in ("figure", "width", "height")],
+        prevent_initial_call=True,
+    )
 
     @server.get("/api/export/<name>")
     def download(name: str) -> Response:
@@ -75,13 +90,12 @@ def register(app: Dash, workspace: Workspace) -> None:
         A page that shows tables in the projection's place sends no figure, and gets the projection.
         """
         asked = request.get_json()
-        drawn, name, kind, titles = asked["figure"], asked["id"], asked["kind"], asked["titles"]
+        drawn, name, kind = asked["figure"], asked["id"], asked["kind"]
         with _waiting(workspace, asked["link"]) as context:
-            size = drawing_size(asked["width"], asked["height"], len(titles))
-            if drawn is None:
-                drawn = context.result(Task(draw_projection, context.order()))
-            elif titles:
-                drawn = with_panels(drawn, [each or [""] for each in titles], asked["columns"], size)
+            drawn = drawn or context.result(Task(draw_projection, context.order()))
+            panels = len(drawn["layout"].get("meta", {}).get("panels", ()))
+            size = drawing_size(asked["width"], asked["height"], panels)
+            drawn = with_panels(drawn, size) if panels else drawn
             notes = bitmap_notes(drawn) if kind == "svg" else ()
             size |= {"scale": 1} if kind == "svg" else {}
             about = _about(explore_recipe(context), f"{name}.{kind}", notes)
@@ -100,23 +114,16 @@ def link_of_saved_analysis(workspace: Workspace, dataset: str) -> str | None:
     return f"?{urlencode({'dataset': dataset, **short})}"
 
 
-@dataclass
 class _WaitingContext(RequestContext):
     """It waits for its work, for as long as the browser does."""
-
-    finished: list[Job] = field(default_factory=list)
 
     def run(self, *tasks: Task) -> list[Job]:
         runner, has_left = self.workspace.runner, request.environ.get("waitress.client_disconnected", bool)
         while not has_left():
             jobs = runner.want(self.tab_id, self.ticket, tasks, only=False)
             if runner.wait(lambda: all(job.finished for job in jobs), SECONDS_BETWEEN_LOOKS):  # noqa: B023
-                self.finished += jobs
                 return jobs
         raise RequestTimeout
-
-    def later(self, task: Task) -> None:
-        """No file holds what the page adds after its picture."""
 
     def result(self, task: Task) -> Any:
         [job] = self.run(task)
@@ -131,9 +138,11 @@ class _WaitingContext(RequestContext):
 
     def panels(self) -> list[tuple[Recipe, Result]]:
         """The results that the Grid or the Compare view shows."""
-        if show := OF_MANY_PANELS.get(self.state.view):
-            show(self, Update())
-        return [(job.task.argument, job.result) for job in self.finished if isinstance(job.result, Result)]
+        tasks = []
+        for state in OF_MANY_PANELS.get(self.state.view, lambda _: [])(self.state):
+            with suppress(InputError):  # A panel that is refused has no result.
+                tasks += [] if state.problem else [Task(compute, self.recipe(state.options))]
+        return [(job.task.argument, job.result) for job in self.run(*tasks) if job.result] if tasks else []
 
 
 @contextmanager

@@ -21,7 +21,7 @@ from eigenlens.figures.scatter import panels as subplots
 from eigenlens.layouts import explore
 from eigenlens.layouts.components.controls import Node
 from eigenlens.layouts.components.legend import legend
-from eigenlens.layouts.components.panels import Panel
+from eigenlens.layouts.components.panels import Panel, usual_columns
 from eigenlens.server.jobs.job import Job
 from eigenlens.server.url_state import OF_THE_METHOD, UrlState
 
@@ -106,8 +106,15 @@ def cloud_of(
     return projected(state.display.of_panel, state.method, table, plan, coordinates).cloud
 
 
-def draw(context: RequestContext, update: Update, name: str, panels: Sequence[Panel]) -> None:
-    """Fills the figure `name`, and says how far it has come."""
+def draw(
+    context: RequestContext,
+    update: Update,
+    name: str,
+    panels: Sequence[Panel],
+    titles: Sequence[tuple[str, str]],
+    columns: int | None = None,
+) -> None:
+    """Fills the figure `name`, and says how far it has come. Each panel has a title and a line of detail."""
     done = sum(panel.finished for panel in panels)
     update.status = "ready" if done == len(panels) else "running"
     update.message = text("{done} of {total} panels drawn", done=done, total=len(panels))
@@ -117,7 +124,11 @@ def draw(context: RequestContext, update: Update, name: str, panels: Sequence[Pa
         else None
         for panel in panels
     ]
-    update.figures[name] = subplots(clouds)
+    headings = [
+        (title, " · ".join(filter(None, [str(panel.error or detail), panel.kept])))
+        for (title, detail), panel in zip(titles, panels, strict=True)
+    ]
+    update.figures[name] = subplots(clouds, headings, columns or usual_columns(len(panels)))
 
 
 def first_planned(panels: Iterable[Panel]) -> Job | None:

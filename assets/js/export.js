@@ -2,8 +2,7 @@
 {
   const menu = () => document.querySelector(".menu.export");
   const news = () => document.getElementById("export-news");
-  const inSight = (graph) => graph.offsetWidth && eigenlens.plots.figure(graph.id).data.length;
-  const valueOf = (id) => dash_component_api.getLayout(id).props.value;
+  const inSight = (id) => document.getElementById(id).offsetWidth && eigenlens.plots.figure(id).data.length;
   class Refusal extends Error {}
 
   function tell(words, failed = false) {
@@ -50,29 +49,13 @@
     download(link, () => fetchFile(link.href));
   });
 
-  // The titles of a grid's cards, and how many stand side by side.
-  function cardsOf(id) {
-    const cards = [...document.getElementById(id).closest(".plot").parentElement.querySelectorAll(".panel:has(.area)")];
-    const words = (parts) => [...parts].flatMap((part) => (part.firstElementChild ? words(part.childNodes) : part.textContent.trim() || []));
-    const texts = (card) => {
-      const title = card.querySelector(".head b");
-      const rest = card.querySelectorAll(".head > :not(.first), .first .score, .refused > span");
-      return [words([title]).join("  "), ...words(rest)];
-    };
-    const columns = new Set(cards.map((card) => Math.round(card.getBoundingClientRect().left))).size;
-    return { titles: cards.map(texts), columns };
-  }
-
-  async function drawImage(kind) {
-    const id = valueOf("export-figure");
-    const sides = ["width", "height"].map((side) => [side, document.getElementById(`export-${side}`).value]);
-    const shown = inSight(document.getElementById(id)) ? { figure: eigenlens.plots.asShown(id), ...cardsOf(id) } : { figure: null, titles: [] };
-    const asked = { link: location.search, id, kind, ...shown, ...Object.fromEntries(sides) };
+  async function drawImage(asked) {
     const response = await ask("api/export/figure", {
       method: "POST",
       headers: { "Content-Type": "application/json" },
       body: JSON.stringify(asked),
     });
+    const { kind } = asked;
     const { figure, size, ...about } = await response.json();
     const image = await Plotly.toImage(figure, { format: kind, imageDataOnly: true, ...size });
     if (!image || image.startsWith("data:")) throw new Refusal(news().dataset.undrawn);
@@ -80,19 +63,17 @@
     return { ...about, blob: new Blob([content], { type: kind === "svg" ? "image/svg+xml" : "image/png" }) };
   }
 
-  eigenlens.actions.image = (button) => download(button, () => drawImage(button.dataset.kind));
-
-  function offerFigures() {
-    if (!menu()?.open) return;
+  eigenlens.callbacks.downloadImage = (_, id, width, height) => {
+    const button = dash_clientside.callback_context.triggered_id;
     // Where tables take the projection's place, the server draws it.
-    const exploring = document.getElementById("app").dataset.view === "explore";
-    const graphs = [...document.querySelectorAll(".dash-graph")].filter((graph) => inSight(graph) || (exploring && graph.id === "projection"));
-    const options = graphs.map((graph) => ({ value: graph.id, label: news().dataset[graph.id] ?? graph.closest(".plot").ariaLabel }));
-    const chosen = options.find(({ value }) => value === valueOf("export-figure")) ?? options[0];
-    dash_clientside.set_props("export-figure", { options, value: chosen?.value });
-    menu().querySelector(".of-figure").hidden = !graphs.length;
-  }
+    const figure = inSight(id) ? eigenlens.plots.asShown(id) : null;
+    const asked = { link: location.search, id, kind: button.image, figure, width: width ?? "", height: height ?? "" };
+    download(document.getElementById(dash_component_api.stringifyId(button)), () => drawImage(asked));
+  };
 
-  addEventListener("shown", offerFigures);
-  document.addEventListener("toggle", ({ target }) => target === menu() && (target.open ? offerFigures() : tell("")), true);
+  eigenlens.callbacks.offerFigures = (_, byView, chosen, view) => {
+    tell("");
+    const offered = Object.entries(byView[view] ?? {}).filter(([id], at) => !at || inSight(id));
+    return [offered.map(([value, label]) => ({ value, label })), (offered.find(([id]) => id === chosen) ?? offered[0])?.[0] ?? null];
+  };
 }

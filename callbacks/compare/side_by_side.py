@@ -51,6 +51,18 @@ def show_compare(context: RequestContext, update: Update) -> None:
         (_every_method if mode == "all" else _side_by_side)(context, update, by)
 
 
+def compared_states(state: UrlState) -> list[UrlState]:
+    """The panels that the picture waits for."""
+    mode = MODE.parse(state.values.get(MODE.name, MODE.default))
+    if mode == "all":
+        return [each for each in _of_every_method(state) if each.method.name not in SLOW_TO_START]
+    return [] if mode == "check" else list(panel_views(state).values())
+
+
+def _of_every_method(state: UrlState) -> list[UrlState]:
+    return [with_options(state, of_the_table(state) | {METHOD.name: name}) for name in methods()]
+
+
 def _side_by_side(context: RequestContext, update: Update, by: str) -> None:
     state, states = context.state, panel_views(context.state)
     active = edited(state, list(states))
@@ -82,7 +94,7 @@ def _side_by_side(context: RequestContext, update: Update, by: str) -> None:
 def _every_method(context: RequestContext, update: Update, by: str) -> None:
     """All are scored and listed, and the best are drawn."""
     state = context.state
-    states = [with_options(state, of_the_table(state) | {METHOD.name: name}) for name in methods()]
+    states = _of_every_method(state)
     everyone = sorted(run_panels(context, states, by, scores_first=True, postponed=SLOW_TO_START), key=_place)
     update.take_plan(context.workspace, first_planned(everyone))
     awaited = [panel for panel in everyone if panel.state.method.name not in SLOW_TO_START]
@@ -113,7 +125,8 @@ def _show(
     hint: str,
 ) -> None:
     panels = list(titled.values())
-    draw(context, update, "compare", panels)
+    titles = [(str(panel.state.method.title), settings_of(context.state, panel)) for panel in panels]
+    draw(context, update, "compare", panels, titles)
     job = first_planned(panels)
     selected = (
         context.state.display.selected_rows(context.workspace.table(job.task.argument.reading)) if job else ()

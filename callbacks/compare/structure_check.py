@@ -13,8 +13,7 @@ from eigenlens.figures.marks import Cloud
 from eigenlens.figures.scatter import panels
 from eigenlens.layouts import compare, explore
 from eigenlens.layouts.compare import structure_check
-from eigenlens.layouts.components.controls import Node
-from eigenlens.layouts.components.panels import arranged
+from eigenlens.layouts.components.panels import arranged, usual_columns
 from eigenlens.server.jobs.job import Job
 
 COPIES_SHOWN = 3
@@ -66,8 +65,14 @@ def show_check(context: RequestContext, update: Update) -> None:
     names = str(listing(axes.options[number] for number in axes.chosen[:2]))
     if len(axes.components) > 2:
         notes.append(message("The check judges all three axes; the panels show the first two."))
-    update.figures["compare"] = panels([_cloud(context, run, job, drawn) for run, job in pairs])
-    update.panes["compare-panels"] = arranged([_card(run, job, names) for run, job in pairs])
+    clouds, titles = [_cloud(context, *pair, drawn) for pair in pairs], [_title(run, names) for run in shown]
+    update.figures["compare"] = panels(clouds, titles, usual_columns(len(clouds)))
+    update.panes["compare-panels"] = arranged(
+        [
+            structure_check.card(*title, job, "real" if run.copy is None else "copy")
+            for title, (run, job) in zip(titles, pairs, strict=True)
+        ]
+    )
     back = compare.link(text("Back to Explore"), state.href(**dict.fromkeys(("view", compare.MODE.name))))
     update.panes["compare-tools"] = compare.tools(
         "check", [back, show_legend(context, update, "compare", real)]
@@ -82,11 +87,9 @@ def _cloud(context: RequestContext, run: Rerun, job: Job, drawn: list[int]) -> C
     return cloud_of(context, context.state, run.about.recipe, job.result.plan, picture)
 
 
-def _card(run: Rerun, job: Job, axes: str) -> Node:
+def _title(run: Rerun, axes: str) -> tuple[str, str]:
     if run.copy is not None:
         by_label = is_supervised(run.about.result.reduction)
         how = text("The label shuffled") if by_label else text("Each column shuffled")
-        return structure_check.card(text("Copy {number}", number=run.copy + 1), how, job, "copy")
-    if run.seed is not None:
-        return structure_check.card(text("Your data"), text("With seed {seed}", seed=run.seed), job, "real")
-    return structure_check.card(text("Your data"), axes, job, "real")
+        return text("Copy {number}", number=run.copy + 1), how
+    return text("Your data"), axes if run.seed is None else text("With seed {seed}", seed=run.seed)

@@ -37,15 +37,13 @@ def show_grid(context: RequestContext, update: Update) -> None:
     sweeps = _sweeps(state, offered)
     update.varied = [sweep.parameter.name for sweep in sweeps]
     update.panes["grid-tools"] = grid.tools(state, sweeps, offered, None)
-    panels = run_panels(
-        context, [with_options(state, state.options | each) for each in _combinations(sweeps)]
-    )
+    panels = run_panels(context, grid_states(state))
     planned = first_planned(panels)
     update.take_plan(context.workspace, planned)
     if panels[0].error and all(panel.error for panel in panels):
         raise panels[0].error
-    draw(context, update, "grid", panels)
     titles, best = [_title(sweeps, panel.state.options) for panel in panels], _best(panels)
+    draw(context, update, "grid", panels, [(title, "") for title in titles], _columns(sweeps))
     cards = [
         grid.card(title, in_explore(state, panel.state), panel, panel in best)
         for title, panel in zip(titles, panels, strict=True)
@@ -58,6 +56,11 @@ def show_grid(context: RequestContext, update: Update) -> None:
     if SCALE.name in update.varied:
         hints.append(text("Each scaling has its own true neighbours, so no panel is marked as the best."))
     update.panes["grid-notes"] = explore.report(None, [*notes_of(titles, panels), *hints])
+
+
+def grid_states(state: UrlState) -> list[UrlState]:
+    combinations = _combinations(_sweeps(state, _variable(state)))
+    return [with_options(state, state.options | each) for each in combinations]
 
 
 def _variable(state: UrlState) -> list[Parameter]:

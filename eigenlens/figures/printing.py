@@ -1,6 +1,6 @@
 """A figure of the page, made to stand alone: on white, with its own legend and titles."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from eigenlens.core.messages import Message, message
@@ -50,15 +50,15 @@ def for_print(figure: Figure, title: str = "", *, vector: bool = True) -> Figure
     return themed({"data": shown, "layout": layout}, light_theme())
 
 
-def with_panels(
-    figure: Figure, titles: Sequence[Sequence[str]], columns: int, size: Mapping[str, float]
-) -> Figure:
+def with_panels(figure: Figure, size: Mapping[str, float]) -> Figure:
     """Lays out the subplots, each framed and under its title and a line of detail, as the page's cards do."""
-    layout, rows = dict(figure["layout"]), -(-len(titles) // columns)
+    layout = dict(figure["layout"])
+    titles, columns = layout["meta"]["panels"], layout["meta"]["columns"]
+    rows = -(-len(titles) // columns)
     gap, head = (10 / size["width"], 10 / size["height"]), PANEL_TITLE_PIXELS / size["height"]
     letters = max(8, int(0.82 * size["width"] / columns / PIXELS_PER_LETTER))
     annotations, frames = list(layout.get("annotations", [])), list(layout.get("shapes", []))
-    for at, (name, *detail) in enumerate(titles):
+    for at, (name, detail) in enumerate(titles):
         row, column = divmod(at, columns)
         left, right = column / columns, (column + 1) / columns - gap[0]
         bottom = 1 - (row + 1) / rows + gap[1]
@@ -71,7 +71,7 @@ def with_panels(
         frames.append(
             {"type": "rect", "x0": left, "x1": right, "y0": bottom, "y1": top, "line": line, **paper}
         )
-        words = f"<b>{plain(name, letters)}</b><br>{plain(' · '.join(detail), letters) or ' '}"
+        words = f"<b>{plain(name, letters)}</b><br>{plain(detail, letters) or ' '}"
         place = {"x": left, "y": top, "xanchor": "left", "yanchor": "bottom", "align": "left"}
         annotations.append({"text": words, "showarrow": False, "font": {"size": 11}, **place, **paper})
     return {**figure, "layout": layout | {"annotations": annotations, "shapes": frames}}

@@ -97,13 +97,20 @@ def _box(cloud: Cloud, pane: Window | None) -> Floats:
     return np.asarray(spans * room * min(1.9 / np.linalg.norm(spans), 1.6 / spans.max()))
 
 
-def panels(clouds: Sequence[Cloud | None]) -> Figure:
-    """One figure for all panels, since a page has few WebGL contexts. The page lays the subplots out."""
+def panels(clouds: Sequence[Cloud | None], titles: Sequence[tuple[str, str]], columns: int) -> Figure:
+    """One figure for all panels, since a page has few WebGL contexts.
+
+    The page lays the subplots out. An export does so in `columns`, each under a title and a line of detail.
+    """
     figure: Figure = {
         "data": [],
         "layout": layout(images=[], margin=dict.fromkeys("lrtb", 0), hovermode=False),
     }
-    figure["layout"]["meta"] = {"key": next((key_of(cloud) for cloud in clouds if cloud), [])}
+    figure["layout"]["meta"] = {
+        "key": next((key_of(cloud) for cloud in clouds if cloud), []),
+        "panels": titles,
+        "columns": columns,
+    }
     for panel, cloud in enumerate(clouds, 1):
         x, y = axis_id("x", panel), axis_id("y", panel)
         across, up = {"visible": False, "anchor": y}, {"visible": False, "anchor": x}

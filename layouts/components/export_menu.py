@@ -25,14 +25,20 @@ def header_menu() -> Node:
         data_working=text("Preparing the file…"),
         data_failed=text("The file could not be made. Check that Eigenlens is still running, and try again."),
         data_undrawn=text("The browser could not draw an image this large. Try a smaller size."),
-        data_scree=text("Scree chart"),
-        data_cumulative=text("Cumulative chart"),
-        data_projection=text("Projection"),
-        data_grid=text("Grid"),
-        data_compare=text("Comparison"),
     )
+    figures = {
+        "explore": {
+            "projection": text("Projection"),
+            "scree": text("Scree chart"),
+            "cumulative": text("Cumulative chart"),
+            "shepard": text("Shepard diagram"),
+        },
+        "grid": {"grid": text("Grid")},
+        "compare": {"compare": text("Comparison")},
+    }
     contents = [
         _figure_form(),
+        dcc.Store(id="export-figures", data=figures),
         html.Section(
             [
                 html.H2(text("Results")),
@@ -46,7 +52,9 @@ def header_menu() -> Node:
         ),
         pane("export-news", role="status", **phrases),
     ]
-    return menu("export", text("Export"), contents)
+    whole = menu("export", text("Export"), contents)
+    whole.children[0].id = "export"
+    return whole
 
 
 def _figure_form() -> html.Section:
@@ -64,7 +72,7 @@ def _figure_form() -> html.Section:
         for side in (WIDTH, HEIGHT)
     ]
     buttons = [
-        html.Button(label, type="button", className="pill", **attributes(data_action="image", data_kind=kind))
+        html.Button(label, id={"image": kind}, type="button", className="pill")
         for kind, label in (("png", text("PNG image")), ("svg", text("SVG drawing")))
     ]
     return html.Section(

@@ -31,6 +31,16 @@ class Panel:
         return bool(self.error or (self.job and self.job.finished))
 
     @property
+    def kept(self) -> str:
+        """Its share of neighbours kept, once that is known."""
+        quality = self.standing.quality
+        return (
+            text("{share} kept", share=format_score(USUAL_SCORE, quality.scores[USUAL_SCORE]))
+            if quality
+            else ""
+        )
+
+    @property
     def notes(self) -> tuple[Message, ...]:
         """The method's own."""
         return self.standing.about.result.reduction.notes if self.standing.about else ()
@@ -48,9 +58,13 @@ def footer(name: str) -> html.Div:
     )
 
 
+def usual_columns(count: int) -> int:
+    return count if count <= 3 else 2 if count == 4 else 3 if count <= 9 else 4
+
+
 def arranged(cards: Sequence[Node], columns: int | None = None) -> html.Div:
     count = len(cards)
-    columns = columns or (count if count <= 3 else 2 if count == 4 else 3 if count <= 9 else 4)
+    columns = columns or usual_columns(count)
     return html.Div(
         list(cards), className="panels", style={"--columns": columns, "--rows": -(-count // columns)}
     )
@@ -75,9 +89,8 @@ def note_mark(panel: Panel) -> html.Span | None:
 
 
 def score_mark(panel: Panel, best: bool) -> html.Span | None:
-    if (quality := panel.standing.quality) is None:
+    if not (score := panel.kept):
         return None
-    score = text("{share} kept", share=format_score(USUAL_SCORE, quality.scores[USUAL_SCORE]))
     return html.Span(
         text("Best: {score}", score=score) if best else score,
         className="score best" if best else "score",

@@ -30,7 +30,7 @@ def download(visitor, button, figure=None):
     """The file's name and its content."""
     menu = open_menu(visitor)
     if figure:
-        menu.get_by_label("Figure to export").select_option(label=figure)
+        visitor.select("Figure to export", figure)
     with visitor.page.expect_download() as coming:
         menu.get_by_role("button", name=button).click()
     visitor.page.keyboard.press("Escape")
