@@ -67,7 +67,7 @@
     const button = dash_clientside.callback_context.triggered_id;
     // Where tables take the projection's place, the server draws it.
     const figure = inSight(id) ? eigenlens.plots.asShown(id) : null;
-    const asked = { link: location.search, id, kind: button.image, figure, width: width ?? "", height: height ?? "" };
+    const asked = { link: location.search, id, kind: button.image, figure, width, height };
     download(document.getElementById(dash_component_api.stringifyId(button)), () => drawImage(asked));
   };
 

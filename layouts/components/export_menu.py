@@ -62,9 +62,7 @@ def _figure_form() -> html.Section:
         html.Label(
             [
                 html.Span(str(side.label)),
-                dcc.Input(
-                    side.default, "number", min=side.minimum, max=side.maximum, id=f"export-{side.name}"
-                ),
+                dcc.Input(str(side.default), "text", inputMode="numeric", id=f"export-{side.name}"),
             ],
             className="inline",
             title=str(side.help),
