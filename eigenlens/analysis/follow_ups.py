@@ -84,7 +84,7 @@ def _open_row(analysis: Analysis, matches: Integers) -> int | None:
 
 def _questions(analysis: Analysis, point: int | None) -> dict[str, Task]:
     recipe, result, display = analysis.recipe, analysis.result, analysis.display
-    plan, reduction, shown, tasks = result.plan, result.reduction, analysis.axes.components, {}
+    plan, reduction, shown, tasks = result.plan, result.reduction, analysis.axes.components, dict[str, Task]()
     if display.color == BY_ERROR:
         tasks["errors"] = Task(compute_point_errors, as_shown(recipe, result, shown))
     # Correlations also stand in for the loadings of a method that has none.

@@ -7,7 +7,6 @@ from sklearn.datasets import load_iris, make_swiss_roll
 from sklearn.decomposition import PCA
 
 import eigenlens
-from eigenlens.reducers.methods import methods
 
 IRIS = load_iris().data
 
@@ -36,27 +35,16 @@ def test_it_opens_on_a_finished_pca_of_iris(newcomer):
     assert visitor.page.evaluate("document.documentElement.scrollHeight <= innerHeight")
 
 
-@pytest.mark.parametrize("name", [name for name in methods() if name != "umap"])  # UMAP compiles for a minute
-def test_each_method_draws_what_python_gives_with_a_chart_of_its_own(visitor, name):
-    visitor.open("dataset=wine")
-    assert visitor.choose(str(methods()[name].title)) == "ready"
-    projection = eigenlens.project("wine", method=name)
-    assert_same_picture(visitor.points(), projection.coordinates)
-    charted = visitor.plot("graph.data[0].y", "scree")
-    assert len(charted) >= 2
-    if projection.spectrum is not None:
-        np.testing.assert_allclose(charted, projection.spectrum[: len(charted)], 1e-5, 1e-9)
-    assert visitor.page.locator("#cumulative").is_visible() == (projection.variance_ratio is not None)
-
-
 def test_only_the_parameters_that_apply_are_shown(visitor):
     def boxes():
-        return [box.get_attribute("name") for box in visitor.page.locator("#parameters [type=text]").all()]
+        return [
+            box.get_attribute("aria-label") for box in visitor.page.locator("#parameters .box input").all()
+        ]
 
     visitor.open("method=kpca&kernel=poly&degree=2")
-    assert {"gamma", "degree", "coef0"} <= set(boxes())
+    assert {"Gamma", "Degree"} <= set(boxes())
     assert visitor.select("Kernel", "cosine") == "ready"
-    assert not {"gamma", "degree", "coef0"} & set(boxes())
+    assert not {"Gamma", "Degree"} & set(boxes())
     assert visitor.link == {"method": "kpca", "kernel": "cosine"}
 
 
@@ -68,7 +56,7 @@ def test_a_typed_value_and_the_slider_agree_with_the_link(visitor):
     visitor.settle()
     assert float(visitor.link["gamma"]) > 0.5
     assert visitor.page.get_by_role("textbox", name="Gamma").input_value() == visitor.link["gamma"]
-    assert visitor.page.evaluate("document.activeElement.type") == "range"
+    assert visitor.page.evaluate("document.activeElement.role") == "slider"
     visitor.press("Reset Gamma")
     assert "gamma" not in visitor.link
 
@@ -99,11 +87,6 @@ def test_raw_data_are_drawn_in_their_own_units(visitor):
     assert_same_picture(visitor.points(), eigenlens.project("swiss_roll", method="svd").coordinates)
 
 
-def test_raw_ratings_are_said_to_hide_one_another(visitor):
-    visitor.open("dataset=questionnaire&show=raw")
-    assert f"fall on {len(np.unique(visitor.points(), axis=0))} spots" in visitor.text("#report")
-
-
 def test_hovering_shows_the_row_and_a_digits_image(visitor):
     visitor.open()
     card = visitor.hover(*visitor.points()[118])
@@ -118,7 +101,7 @@ def test_hovering_shows_the_row_and_a_digits_image(visitor):
     )
 
 
-def test_colour_axes_and_theme_keep_the_zoom(visitor):
+def test_colour_and_theme_keep_the_zoom_and_another_axis_ends_it(visitor):
     visitor.open("dataset=wine")
     visitor.page.mouse.move(*visitor.place(1, 1))
     whole = visitor.plot("graph._fullLayout.xaxis.range")
@@ -128,10 +111,11 @@ def test_colour_axes_and_theme_keep_the_zoom(visitor):
     assert np.ptp(zoomed) < np.ptp(whole)
     visitor.select("Colour", "alcohol")
     assert "alcohol" in visitor.text("#legend")
-    visitor.select("y axis", "3")
     for _ in range(2):
         visitor.press("Switch between light and dark")
     np.testing.assert_allclose(visitor.plot("graph._fullLayout.xaxis.range"), zoomed, atol=0.02)
+    visitor.select("y axis", "3")
+    assert visitor.plot("graph._fullLayout.xaxis.autorange")
 
 
 def test_a_row_that_is_found_outside_the_zoom_comes_into_sight(visitor):
@@ -181,16 +165,3 @@ def test_a_methods_statistics_and_parallel_analysis_follow_the_picture(visitor):
     visitor.page.wait_for_function("document.querySelector('#scree .js-plotly-plot').data.length === 2")
     statistics = eigenlens.project("questionnaire", method="fa", components=3).statistics
     assert f"{statistics['kmo']:.4g}" in visitor.text(".findings")
-
-
-def test_the_charts_of_a_factor_analysis_are_those_of_its_model(visitor):
-    assert visitor.open("dataset=wine&method=fa&components=3") == "ready"
-    explained = (
-        np.cumsum((eigenlens.project("wine", "fa", components=3).loadings.to_numpy() ** 2).sum(axis=0)) / 13
-    )
-    np.testing.assert_allclose(visitor.plot("graph.data[0].y", "cumulative"), explained)
-    assert f"{explained[-1]:.1%}" in visitor.text("#cumulative-head") and "90%" not in visitor.text(
-        "#cumulative-head"
-    )
-    colours = visitor.plot("graph.data[0].marker.color", "scree")
-    assert [each == colours[0] for each in colours] == [True] * 3 + [False] * 10

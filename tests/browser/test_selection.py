@@ -1,5 +1,6 @@
 import base64
 import io
+import json
 
 import numpy as np
 import pandas as pd
@@ -42,10 +43,9 @@ def nearest_ten(values, row):
 
 
 def listed_rows(visitor, section):
-    return [
-        int(each.get_attribute("value")) - 1
-        for each in visitor.page.locator(f".{section} [name=point]").all()
-    ]
+    ids = [each.get_attribute("id") for each in visitor.page.locator(f".{section} button[id]").all()]
+    changes = [json.loads(json.loads(each)["button"]) for each in ids]
+    return [int(each["point"]) - 1 for each in changes if each.get("point")]
 
 
 def test_a_click_opens_the_row_and_rings_its_true_neighbours(visitor):
@@ -275,11 +275,3 @@ def test_every_row_under_a_density_image_can_be_reached(visitor, tmp_path):
     np.testing.assert_allclose(visitor.points(), points[within], atol=1e-5)
     visitor.press("Reset zoom")
     assert len(visitor.points()) == 0
-
-
-@pytest.mark.parametrize(
-    "query", ["point=151", "selected=9-2", "shape=petal width (cm)", "group.a=999", "k=0"]
-)
-def test_a_mangled_key_is_refused_with_a_way_out(visitor, query):
-    assert visitor.open(query) == "error"
-    assert visitor.press("Reset it") == "ready"

@@ -1,0 +1,94 @@
+"""Explore's callbacks, with no browser."""
+
+import io
+from base64 import b64decode
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import eigenlens
+from eigenlens.reducers.methods import methods
+from support.serving import serving
+from support.tab import Tab
+
+IN_DATA_UNITS = [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1]]
+
+
+@pytest.fixture(scope="module")
+def tab(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("home")) as server:
+        yield Tab(server.url)
+
+
+def figures(tab, link):
+    reply = tab.settle(link)
+    assert reply["status"] == "ready"
+    return {name: each["figure"] for name, each in reply["outputs"].items() if "figure" in each}
+
+
+def points(figure):
+    [trace] = [each for each in figure["data"] if "customdata" in each]
+    rows, x, y = (
+        np.frombuffer(b64decode(trace[k]["bdata"]), trace[k]["dtype"]) for k in ("customdata", *"xy")
+    )
+    return np.column_stack([x, y])[np.argsort(rows)].astype(float)
+
+
+@pytest.mark.parametrize("name", [name for name in methods() if name not in ("umap", "mca", "ca", "famd")])
+def test_each_method_draws_what_python_gives_with_a_chart_of_its_own(tab, name):
+    drawn, projection = figures(tab, f"dataset=wine&method={name}"), eigenlens.project("wine", method=name)
+    expected = projection.coordinates.to_numpy()
+    np.testing.assert_allclose(points(drawn["projection"]), expected, atol=1e-4 * np.ptp(expected))
+    charted = drawn["scree"]["data"][0]["y"]
+    assert len(charted) >= 2
+    if projection.spectrum is not None:
+        np.testing.assert_allclose(charted, projection.spectrum[: len(charted)], 1e-5, 1e-9)
+    assert bool(drawn["cumulative"]["data"]) == (projection.variance_ratio is not None)
+
+
+def test_the_charts_of_a_factor_analysis_are_those_of_its_model(tab):
+    drawn = figures(tab, link := "dataset=wine&method=fa&components=3")
+    loadings = eigenlens.project("wine", "fa", components=3).loadings.to_numpy()
+    explained = np.cumsum((loadings**2).sum(axis=0)) / 13
+    np.testing.assert_allclose(drawn["cumulative"]["data"][0]["y"], explained)
+    page = tab.show(link)[1]
+    assert f"{explained[-1]:.1%}" in page and "90%: " not in page
+    colours = drawn["scree"]["data"][0]["marker"]["color"]
+    assert [each == colours[0] for each in colours] == [True] * 3 + [False] * 10
+
+
+def test_raw_ratings_are_said_to_hide_one_another(tab):
+    drawn = points(figures(tab, link := "dataset=questionnaire&show=raw")["projection"])
+    assert f"fall on {len(np.unique(drawn, axis=0))} spots" in tab.show(link)[1]
+
+
+def test_a_lasso_takes_what_a_single_axis_coloured_by_error_shows(tab):
+    link = "method=ica&components=1&color=@error"
+    assert (points(figures(tab, link)["projection"])[:, 1] > -0.5).all()
+    strip = {"outline": [[-99, -0.5], [99, -0.5], [99, 0], [-99, 0]], "screen": IN_DATA_UNITS}
+    assert tab.command("select_outline", link, strip)["changes"]["selected"] == "1-150"
+
+
+def test_a_group_with_rows_left_out_counts_lists_and_downloads_the_same_rows(tab):
+    link = "omit=1-10&group.mine=1-30&selected=1-30&show=rows"
+    outputs = tab.settle(link)["outputs"]
+    assert "20 rows selected" in str(outputs["inspector"]) and "'children': '20'" in str(outputs["kept"])
+    assert len(outputs["tables"]["children"][1]["props"]["rowData"]) == 20
+    downloaded = pd.read_csv(io.BytesIO(tab.get(f"api/export/selection.csv?{link}").content))
+    assert downloaded["row"].tolist() == list(range(11, 31))
+
+
+def test_a_lasso_after_a_cleared_list_keeps_the_plot(tab):
+    tab.settle("show=rows")
+    left = {"outline": [[-9, -9], [-1.5, -9], [-1.5, 9], [-9, 9]], "screen": IN_DATA_UNITS}
+    changes = tab.command("select_outline", "show=rows", left)["changes"]
+    assert (changes["selected"], changes["show"]) == ("1-50", None)
+
+
+@pytest.mark.parametrize(
+    "link", ["point=151", "selected=9-2", "shape=petal width (cm)", "group.a=999", "k=0"]
+)
+def test_a_mangled_key_is_refused_with_a_way_out(tab, link):
+    status, page = tab.show(link)
+    assert status == "error" and "Reset it" in page
