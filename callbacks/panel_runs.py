@@ -23,7 +23,7 @@ from eigenlens.layouts.components.controls import Node
 from eigenlens.layouts.components.legend import legend
 from eigenlens.layouts.components.panels import Panel, usual_columns
 from eigenlens.server.jobs.job import Job
-from eigenlens.server.url_state import OF_THE_METHOD, UrlState
+from eigenlens.server.url_state import GRID_KEYS, OF_THE_METHOD, UrlState
 
 
 def run_panels(
@@ -88,7 +88,8 @@ def with_options(state: UrlState, options: Mapping[str, str], prefix: str = "") 
 
 def in_explore(state: UrlState, own: UrlState, **more: str | None) -> str:
     """The link that opens the panel `own` of this view."""
-    dropped = dict.fromkeys((*OF_THE_METHOD, "view", "show", "dims"))
+    kept = GRID_KEYS if state.view == "grid" else ()
+    dropped = dict.fromkeys(key for key in (*OF_THE_METHOD, "view", "show", "dims") if key not in kept)
     # What the panel shares with the view stays as the link spells it, which for a long list is a short key.
     changed = {
         name: value

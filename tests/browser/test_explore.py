@@ -1,7 +1,6 @@
 from functools import partial
 
 import numpy as np
-import pytest
 from playwright.sync_api import expect
 from sklearn.datasets import load_iris, make_swiss_roll
 from sklearn.decomposition import PCA
