@@ -19,6 +19,7 @@ from eigenlens.callbacks.panel_runs import (
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message, text
 from eigenlens.core.parameters import Choice, Number, Parameter
+from eigenlens.core.settings import Settings
 from eigenlens.data.options import SCALE
 from eigenlens.layouts import explore, grid
 from eigenlens.layouts.components.panels import Panel, arranged
@@ -41,14 +42,14 @@ def show_grid(context: RequestContext, update: Update) -> None:
     planned = first_planned(panels)
     update.take_plan(context.workspace, planned)
     if panels[0].error and all(panel.error for panel in panels):
-        raise panels[0].error
+        raise _in_values(panels[0].error, sweeps)
     titles, best = [_title(sweeps, panel.state.options) for panel in panels], _best(panels)
-    draw(context, update, "grid", panels, [(title, "") for title in titles], _columns(sweeps))
+    draw(context, update, "grid", panels, [(title, "") for title in titles], _columns(sweeps, len(panels)))
     cards = [
         grid.card(title, in_explore(state, panel.state), panel, panel in best)
         for title, panel in zip(titles, panels, strict=True)
     ]
-    update.panes["grid-panels"] = arranged(cards, _columns(sweeps))
+    update.panes["grid-panels"] = arranged(cards, _columns(sweeps, len(panels)))
     update.panes["grid-tools"] = grid.tools(
         state, sweeps, offered, show_legend(context, update, "grid", planned)
     )
@@ -59,22 +60,23 @@ def show_grid(context: RequestContext, update: Update) -> None:
 
 
 def grid_states(state: UrlState) -> list[UrlState]:
-    combinations = _combinations(_sweeps(state, _variable(state)))
-    return [with_options(state, state.options | each) for each in combinations]
+    return _panel_states(state, _sweeps(state, _variable(state)))
 
 
 def _variable(state: UrlState) -> list[Parameter]:
     """The parameters that can be varied: a varied kernel brings in those of every kernel."""
     named = {state.values.get(key) for key, _ in GRID_AXES} | set(state.preset.vary if state.preset else ())
     shown = adjustable(state)
-    more = [each for each in state.method.parameters if each not in shown and named & {each.name, *each.when}]
+    more = [each for each in state.method.parameters if each not in shown and named & {*each.when}]
     return [*shown, *more, SCALE]
 
 
 def _sweeps(state: UrlState, offered: Sequence[Parameter]) -> list[Sweep]:
     by_name = {parameter.name: parameter for parameter in offered}
     suggested = state.preset.vary if state.preset else {}
-    usual = [*suggested] or [next(each.name for each in offered if _worth_varying(each))]
+    usual = [name for name in suggested if name in by_name] or [
+        next(each.name for each in offered if _worth_varying(each))
+    ]
     sweeps: dict[str, Sweep] = {}
     for (name_key, values_key), default in itertools.zip_longest(GRID_AXES, usual):
         name = state.values.get(name_key) or default
@@ -103,25 +105,39 @@ def _usual_values(parameter: Parameter, suggested: Mapping[str, Sequence[object]
     return grid.every_value(parameter)
 
 
-def _combinations(sweeps: Sequence[Sweep]) -> list[dict[str, str]]:
-    if (count := math.prod(len(sweep.values) for sweep in sweeps)) > MOST_PANELS:
+def _panel_states(state: UrlState, sweeps: Sequence[Sweep]) -> list[UrlState]:
+    """One for each combination of the values. Those that come to the same recipe share a panel."""
+    try:
+        values = [
+            {each.parameter.format(each.parameter.parse(value)): None for value in each.values}
+            for each in sweeps
+        ]
+    except InputError as error:
+        raise _in_values(error, sweeps) from None
+    if (count := math.prod(map(len, values))) > MOST_PANELS:
         problem = message(
             "That makes {count:,} panels, and the limit is {limit}. List fewer values.",
             count=count,
             limit=MOST_PANELS,
         )
-        raise InputError(problem)
-    values = [
-        [each.parameter.format(each.parameter.parse(value)) for value in each.values] for each in sweeps
-    ]
+        listed = [sweep for sweep in sweeps if sweep.key in state.link]
+        raise InputError(problem, max(listed, key=lambda sweep: len(sweep.values)).key if listed else None)
     names = [sweep.parameter.name for sweep in sweeps]
-    return [dict(zip(names, combination, strict=True)) for combination in itertools.product(*values)]
+    options = (state.options | dict(zip(names, each, strict=True)) for each in itertools.product(*values))
+    states = (with_options(state, each) for each in options)
+    return list({Settings(own.options): own for own in states}.values())
 
 
-def _columns(sweeps: Sequence[Sweep]) -> int | None:
+def _in_values(error: InputError, sweeps: Sequence[Sweep]) -> InputError:
+    """A varied parameter's fault lies in the key that lists its values."""
+    keys = {sweep.parameter.name: sweep.key for sweep in sweeps}
+    return InputError(error.message, keys[error.setting]) if error.setting in keys else error
+
+
+def _columns(sweeps: Sequence[Sweep], count: int) -> int | None:
     """The first parameter's values each get a row; a single parameter's are laid out to fill the pane."""
-    count = math.prod(len(sweep.values) for sweep in sweeps)
-    if len(sweeps) > 1 and 1 < len(sweeps[0].values) < count <= 6 * len(sweeps[0].values):
+    whole = count == math.prod(len(sweep.values) for sweep in sweeps)
+    if whole and len(sweeps) > 1 and 1 < len(sweeps[0].values) < count <= 6 * len(sweeps[0].values):
         return count // len(sweeps[0].values)
     return None
 

@@ -21,6 +21,8 @@ class Sweep:
 
     parameter: Parameter
     values: tuple[str, ...]
+    key: str
+    """The link's key for the values."""
 
 
 def section() -> html.Section:
