@@ -89,7 +89,7 @@ def _sweeps(state: UrlState, offered: Sequence[Parameter]) -> list[Sweep]:
             raise InputError(problem, name_key)
         parameter = by_name[name]
         typed = tuple(dict.fromkeys(re.findall(r"[^\s,;，、]+", state.values.get(values_key, ""))))
-        sweeps[name] = Sweep(parameter, typed or _usual_values(parameter, suggested))
+        sweeps[name] = Sweep(parameter, typed or _usual_values(parameter, suggested), values_key)
     return list(sweeps.values())
 
 

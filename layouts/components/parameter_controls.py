@@ -66,7 +66,7 @@ def number_inputs(
     **aria: Any,
 ) -> list[html.Div]:
     """A slider, and a box for any other value."""
-    at = len(stops) // 2 if value is None else int(np.abs(np.array(stops) - value).argmin())
+    at = len(stops) // 2 if value is None else int(np.abs(np.array(stops, float) - float(value)).argmin())
     label = text("{label} slider", label=parameter.label)
     return [
         slider(key, list(map(parameter.format, stops)), at, label, clears, sets, **aria),
