@@ -18,11 +18,6 @@ from support.studies import SWAPPED, gene_counts, provinces, questionnaire
 SVG = "{http://www.w3.org/2000/svg}"
 
 
-def follow(visitor, name):
-    visitor.page.get_by_role("link", name=name).first.click()
-    assert visitor.settle() == "ready"
-
-
 def export(visitor, name, path):
     visitor.page.locator(".export > summary").click()
     with visitor.page.expect_download() as coming:
@@ -55,7 +50,7 @@ def test_a_biologist_finds_the_swap_and_leaves_with_a_figure_and_a_script(newcom
     biologist.open()
     biologist.upload("counts.csv")
     biologist.press("Transpose")
-    follow(biologist, "Use log counts per million")
+    biologist.press("Use log counts per million")
     assert "Before scaling: Counts per million, log(1 + x)" in biologist.text("#size")
     assert_same_up_to_sign(biologist.points(), expected, 1e-3)
     with page.expect_file_chooser() as chooser:
