@@ -64,9 +64,9 @@ def gallery(tiles: Mapping[str, Tile], chosen: str) -> html.Div:
     ]
     title = plural("{count} more", "{count} more", len(others))
     group = radios(OPEN, choices, chosen, text("Dataset"), "in-sight")
-    # dcc.RadioItems leaves blank a label made of components once its option changes, so other tiles get new radios.
-    group.id = {"tiles": " ".join(in_sight)}
-    return html.Div([group, menu("more-datasets", str(title), others)], className="gallery")
+    # dcc.RadioItems draws no label of components for an option that has changed, so other tiles get a new id.
+    id = {"tiles": " ".join(in_sight)}
+    return html.Div([group, menu("more-datasets", str(title), others)], id=id, className="gallery")
 
 
 def _tile(name: str, tile: Tile) -> list[Node]:

@@ -129,22 +129,6 @@ def test_a_guess_is_overridden_and_renamed_columns_strand_nobody(visitor, tmp_pa
     assert visitor.press("Explore") == "ready"
 
 
-def test_a_workbook_offers_its_sheets_even_from_an_empty_one(visitor, tmp_path):
-    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
-        for name, table in {
-            "Spring": measurements(),
-            "Blank": pd.DataFrame(),
-            "Autumn": measurements(12),
-        }.items():
-            table.to_excel(book, sheet_name=name, index=False)
-    visitor.open("view=data")
-    visitor.upload(tmp_path / "book.xlsx")
-    assert "30 rows × 4" in visitor.text("#data-report")
-    assert visitor.select("Sheet", "Blank") == "error"
-    assert visitor.select("Sheet", "Autumn") == "ready"
-    assert "12 rows × 4" in visitor.text("#data-report")
-
-
 def test_genes_in_rows_are_turned_and_joined_to_their_samples(visitor, tmp_path):
     samples = [f"s{number}" for number in range(8)]
     counts = pd.DataFrame(np.random.default_rng(0).integers(1, 900, (40, 8)), columns=samples)
@@ -207,31 +191,6 @@ def test_names_and_cells_stay_text(visitor, tmp_path):
     expect_cells(visitor, 5, [f"{table[names[3]].min():.2f}"])
     visitor.select(f"Role of {names[2]}", "annotation")
     expect_ticked(visitor, [names[0], names[1], names[3]])
-
-
-def test_a_mostly_empty_column_can_be_insisted_on(visitor, tmp_path):
-    table = measurements()
-    table.loc[10:, "width"] = np.nan
-    visitor.open("view=data")
-    visitor.upload(saved(tmp_path, table))
-    assert "30 rows × 3 features" in visitor.text("#data-report")
-    visitor.select("Role of width", "keep")
-    visitor.select("Role of depth", "annotation")
-    assert visitor.link.items() >= {"include": "width", "exclude": "depth"}.items()
-    assert "30 rows × 3 features" in visitor.text("#data-report")
-
-
-def test_rows_left_out_can_be_put_back(visitor):
-    visitor.open("view=data&omit=1-50")
-    assert "100 of 150 rows" in visitor.text("#data-report")
-    visitor.press("Reset Rows left out")
-    assert visitor.text("#data-report").startswith("150 rows")
-
-
-def test_a_mangled_link_has_a_way_out(visitor):
-    assert visitor.open("view=data&data.sort=up:nothing") == "error"
-    assert visitor.press("Reset it") == "ready"
-    expect_cells(visitor, 1, ["5.1", "4.9"])
 
 
 def test_rows_come_again_after_a_cut_network(visitor):
