@@ -13,7 +13,8 @@ SETTLED = "#status:is([data-status=ready], [data-status=error])"
 class Visitor:
     def __init__(self, browser, url, **profile):
         self.url, self.faults = url, []
-        self.page = browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **profile}).new_page()
+        usual = {"viewport": {"width": 1366, "height": 768}, "reduced_motion": "reduce"}
+        self.page = browser.new_context(**usual | profile).new_page()
         self.page.set_default_timeout(60_000)
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         # Dash catches what its components and callbacks throw, and only logs it.
