@@ -114,10 +114,14 @@ def test_the_projection_and_the_loadings_download_while_tables_are_showing(visit
 )
 def test_panels_keep_their_titles_and_their_results(visitor, link, panels, titles, tmp_path):
     visitor.open(link)
+    visitor.page.wait_for_function(
+        "id => eigenlens.plots.meta(id).panels.every(([, detail]) => detail.includes('kept'))",
+        arg=visitor.link["view"],
+    )
     texts, points, bitmap = drawing(download(visitor, "SVG drawing")[1])
     assert points == 150 * panels and not bitmap and "setosa" in texts
     assert all(any(title in each for each in texts) for title in titles)
-    assert " ".join(texts).count("% kept") == visitor.page.locator(".panel .score:visible").count()
+    assert " ".join(texts).count("% kept") == panels
     assert open_menu(visitor).locator(".file:visible").count() == 1
     parts = zipfile.ZipFile(io.BytesIO(download(visitor, "Save the analysis")[1])).namelist()
     assert sum(name.endswith("/coordinates.npy") for name in parts) >= panels
