@@ -44,7 +44,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         # The last two stay: the Data view may yet rescue one, and the other may be about to be shown.
         for refused in [each for each in uploads.stored() if not each.use and workspace.owns(each)][:-2]:
             workspace.erase(refused)
-        new = uploads.add(incoming, user_id())
+        new = uploads.add(incoming, user_id(), pasted="pasted" in request.args)
         with workspace.lists.about(new.id):
             return jsonify(id=new.id, link=link_of_saved_analysis(workspace, new.id))
 

@@ -4,6 +4,7 @@
   const chooser = () => document.querySelector("[data-action=upload][data-key=dataset]");
   let pressed = null; // the button that opened the file chooser
   let sending = null;
+  class Pasted extends File {}
 
   function send(file, then) {
     const request = (sending = new XMLHttpRequest());
@@ -11,7 +12,7 @@
       const facts = { name: file.name, percent: Math.floor(100 * share) };
       eigenlens.session.say("running", eigenlens.session.phrase("uploading").replace(/{(\w+)}/g, (_, key) => facts[key]));
     };
-    request.open("POST", `api/uploads?${new URLSearchParams({ name: file.name, size: file.size })}`);
+    request.open("POST", `api/uploads?${new URLSearchParams({ name: file.name, size: file.size, ...(file instanceof Pasted && { pasted: true }) })}`);
     request.responseType = "json";
     request.upload.onprogress = ({ loaded, total }) => tell(loaded / (total || 1));
     request.onerror = () => eigenlens.session.say("error", eigenlens.session.phrase("unsent"));
@@ -75,7 +76,7 @@
     if (target.matches?.("input[type=text], textarea")) return;
     // A spreadsheet also puts a picture of the cells on the clipboard, so text goes first.
     const cells = clipboardData.getData("text/plain");
-    if (cells.trim().includes("\n")) upload([new File([cells], eigenlens.session.phrase("pasted"))], chooser());
+    if (cells.trim().includes("\n")) upload([new Pasted([cells], eigenlens.session.phrase("pasted"))], chooser());
     else if (clipboardData.files.length) upload([...clipboardData.files], chooser());
   });
 }

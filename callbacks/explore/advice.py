@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from eigenlens.analysis.display import NAMES
+from eigenlens.analysis.suitability import Suitability
 from eigenlens.core.result import Result, Statistic
 from eigenlens.core.table import Floats, Table
 from eigenlens.data.builtin import BUILTINS
@@ -18,8 +19,8 @@ MOST_ROWS_TO_NAME = 100
 
 
 def next_step(state: UrlState, table: Table, result: Result, statistics: Mapping[str, Statistic]) -> Children:
-    if "kmo" in statistics:
-        return advice.on_factors(statistics, result.reduction.components)
+    if suitability := Suitability.of(statistics):
+        return advice.on_factors(suitability, result.reduction.components)
     if not table.named_rows or state.dataset in BUILTINS:
         return None
     rows, features, settings = len(table.frame), len(result.plan.features), result.plan.settings

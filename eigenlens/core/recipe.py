@@ -18,6 +18,8 @@ class Source:
     """A hash of the content. It serves only the cache."""
     path: Path | None = field(default=None, compare=False)
     data: object = field(default=None, compare=False, repr=False)
+    pasted: bool = False
+    """It came from the clipboard, so its user has no such file."""
 
 
 @dataclass(frozen=True)

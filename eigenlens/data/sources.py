@@ -31,6 +31,8 @@ _snapshots = WeakValueDictionary[str, Matrix]()
 
 def as_source(given: object) -> Source:
     """`given` is a built-in's name, a path, a DataFrame or a 2-D array."""
+    if isinstance(given, Source):
+        return given
     if isinstance(given, str) and given in BUILTINS:
         return Source("builtin", given)
     if isinstance(given, str | os.PathLike):

@@ -3,7 +3,6 @@
 import warnings
 import zipfile
 from collections.abc import Mapping
-from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -37,10 +36,8 @@ def is_at_hand(reading: Reading) -> bool:
 
 
 def _is_pasted(source: Source) -> bool:
-    """Cells from the clipboard are stored under a name without an ending. A lesson makes its own table."""
-    if source.kind == "file":
-        return not PurePath(source.name).suffix and not is_saved(source)
-    return isinstance(source.data, Table)
+    """A lesson makes its own table, which is nowhere else either."""
+    return source.pasted or isinstance(source.data, Table)
 
 
 def original(reading: Reading) -> tuple[list[str], list[str]]:

@@ -1,12 +1,14 @@
 """Runs exported scripts in the current folder, on one table that comes in many ways."""
 
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import eigenlens
+from eigenlens.data.sources import file_source
 
 _RANDOM = np.random.default_rng(1)
 NUMBERS = (_RANDOM.gamma(2, size=(30, 4)) @ _RANDOM.uniform(1, 900, (4, 4))).round(2)
@@ -33,10 +35,10 @@ def assert_repeats(projection, by="sklearn", display=None, **variables):
 
 
 def pasted(cells):
-    """As the page keeps it: under a name without an ending, where no script finds it."""
+    """As the page keeps it, where no script finds it."""
     Path("uploads").mkdir(exist_ok=True)
     (path := Path("uploads", "Pasted table")).write_bytes(cells)
-    return path
+    return replace(file_source(path), pasted=True)
 
 
 def source_of(kind):

@@ -54,6 +54,7 @@ class Upload:
     shared: bool = False
     use: str = "dataset"
     """The link's key under which it was first shown; empty until then, as for a file that was refused."""
+    pasted: bool = False
     deleted: float | None = None
     """When. It is stored as the time of change of `deleted.json`, which needs no free space."""
 
@@ -73,12 +74,14 @@ class Uploads:
     def receive(self, name: str, announced_size: int) -> IncomingUpload:
         return IncomingUpload(name, announced_size, self._folder, self.quota)
 
-    def add(self, incoming: IncomingUpload, owner: str) -> Upload:
+    def add(self, incoming: IncomingUpload, owner: str, *, pasted: bool = False) -> Upload:
         """Stores it whole or not at all."""
         name, size, now, days = incoming.name, incoming.size, time.time(), self.quota.days
         self.quota.check_file(name, size)
         upload_id, expires = f"upload-{secrets.token_hex(12)}", days and now + days * DAY_SECONDS
-        upload = Upload(upload_id, name, incoming.digest.hexdigest(), owner, size, now, expires, use="")
+        upload = Upload(
+            upload_id, name, incoming.digest.hexdigest(), owner, size, now, expires, use="", pasted=pasted
+        )
         try:
             new = incoming.finish()
             _write_about(upload, new / ABOUT)
@@ -104,7 +107,9 @@ class Uploads:
         return [each for each in self._all().values() if not each.expired]
 
     def source(self, upload: Upload) -> Source:
-        return Source("file", upload.name, upload.sha256, self._folder / upload.id / "data")
+        return Source(
+            "file", upload.name, upload.sha256, self._folder / upload.id / "data", pasted=upload.pasted
+        )
 
     def thumbnail(self, upload: Upload) -> str | None:
         with suppress(OSError):
@@ -191,6 +196,8 @@ class Uploads:
             about = json.loads((folder / (ABOUT if deleted is None else DELETED)).read_text(encoding="utf-8"))
             facts = {each.name: about[each.name] for each in fields(Upload) if each.name in about}
             facts.update(id=upload_id, deleted=deleted)
+            # The first release marked pasted cells only by a name without an ending.
+            facts.setdefault("pasted", not Path(facts.get("name", "")).suffix)
             upload = Upload(**facts)
             return upload if (folder / "data").stat().st_size >= upload.size else None
         return None
