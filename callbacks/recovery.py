@@ -54,9 +54,13 @@ def recover(context: RequestContext, request: PageRequest, update: Update) -> No
             {name: value for name, value in state.link.items() if not among(name, dropped)}
         )
         update.notes = [error.message, message("That setting went back to its default.")]
-    # The Data view is where a table is mended, which may lead through states that do not work.
-    elif changed and not request["typed"] and VIEW.name not in changed and state.view != "data":
+    elif changed and not request["typed"] and VIEW.name not in changed and not _mending(state, changed):
         update.redirect, update.notes = query_of(previous), [error.message]
+
+
+def _mending(state: UrlState, changed: set[str]) -> bool:
+    """Reading a table rightly, or choosing its features, may lead through states that do not work."""
+    return state.view == "data" and any(among(key, NEVER_GIVE_WAY) for key in changed)
 
 
 def key_at_fault(error: InputError, state: UrlState, *, planned: bool) -> str | None:

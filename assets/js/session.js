@@ -167,7 +167,7 @@
   };
 
   // A server that has restarted, or has forgotten this tab, no longer holds what hovering asks about.
-  const atRest = () => answered?.status === "ready" && !answered.again && !document.hidden;
+  const atRest = (session.atRest = () => answered?.status === "ready" && !answered.again && !document.hidden);
   eigenlens.callbacks.heartbeat = () => (atRest() ? { tab_id, at: Date.now() } : dash_clientside.no_update);
   eigenlens.callbacks.recover = () => void (atRest() && askAgain());
   document.addEventListener("visibilitychange", () => atRest() && setProps("clock", { n_intervals: 0 }));

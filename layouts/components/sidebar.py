@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from dash import html
+from dash import get_relative_path, html
 
 from eigenlens.analysis.display import AXES, DIMS, SHOW
 from eigenlens.analysis.recipes import METHOD, SEED, applicable
@@ -55,10 +55,13 @@ def gallery(tiles: Mapping[str, Tile], chosen: str) -> html.Div:
         guests = [*guests[: MOST_GUESTS - 1], chosen]
     in_sight = dict.fromkeys([*ALWAYS_IN_SIGHT, *(guests or ["circles"])])
     choices = [
-        Option(value=name, label=_tile(name, tiles[name]), title=str(tiles[name].help)) for name in in_sight
+        Option(value=name, label=str(tiles[name].title), title=str(tiles[name].help)) for name in in_sight
     ]
     others = [
-        button(_tile(name, tile), OPEN, name, className="face", title=tile.help)
+        html.Div(
+            button(str(tile.title), OPEN, name, className="face", title=tile.help),
+            style={"--thumbnail": _thumbnail(name)},
+        )
         for name, tile in tiles.items()
         if name not in in_sight
     ]
@@ -69,9 +72,8 @@ def gallery(tiles: Mapping[str, Tile], chosen: str) -> html.Div:
     return html.Div([group, menu("more-datasets", str(title), others)], id=id, className="gallery")
 
 
-def _tile(name: str, tile: Tile) -> list[Node]:
-    picture = html.Span(className="thumbnail", style={"backgroundImage": f"url(api/thumbnail/{quote(name)})"})
-    return [picture, html.Span(str(tile.title), className="caption")]
+def _thumbnail(name: str) -> str:
+    return f'url("{get_relative_path("/api/thumbnail/")}{quote(name)}")'
 
 
 def size_line(table: Table, plan: Plan) -> str:

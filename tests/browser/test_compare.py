@@ -175,7 +175,7 @@ def test_the_structure_check_tests_the_model_on_screen(visitor):
 def test_the_structure_check_tells_data_from_noise(visitor, tmp_path):
     visitor.open("dataset=wine&method=tsne")
     real = visitor.points()
-    assert follow(visitor, "Is this structure real?") == "ready"
+    assert visitor.press("Is this structure real?") == "ready"
     assert visitor.text(".verdict h3") == "More than chance"
     assert "does not prove" in visitor.text(".verdict")
     assert names(visitor) == ["Your data"] * 3 + ["Copy 1", "Copy 2", "Copy 3"]

@@ -44,7 +44,7 @@ def test_a_panel_holds_what_its_formula_says_and_opens_in_explore(visitor):
     np.testing.assert_allclose(np.abs(second), np.abs(expected), atol=1e-4)
     visitor.page.locator("#grid-panels .panel").nth(1).click()
     assert visitor.settle() == "ready"
-    assert visitor.link == {"method": "kpca", "kernel": "rbf", "gamma": "1"}
+    assert visitor.link == {"preset": "kpca-rbf", "method": "kpca", "kernel": "rbf", "gamma": "1"}
     np.testing.assert_allclose(visitor.points(), second, atol=1e-6)
 
 

@@ -172,3 +172,52 @@ def test_views_that_do_not_run_the_links_method_still_open(server, method):
     tab = Tab(server.url)
     for view in ("view=data", "view=learn&lesson=pca-steps"):
         assert tab.show(f"{view}&method={method}")[0] == "ready"
+
+
+def test_a_typed_value_is_kept_by_a_link_and_dropped_by_back(visitor):
+    visitor.open("view=compare&compare.edit=b")
+    box = visitor.page.get_by_role("textbox", name="Perplexity", exact=True)
+    box.fill("7")
+    visitor.page.get_by_role("link", name="Add a panel").click()
+    visitor.page.wait_for_url("**c.method**")
+    assert visitor.settle() == "ready" and visitor.link["b.perplexity"] == "7"
+
+    visitor.open("method=tsne")
+    visitor.select("Colour", "petal width (cm)")
+    box.fill("12")
+    visitor.page.go_back()
+    assert visitor.settle() == "ready" and box.input_value() == "30"
+    box.blur()
+    assert visitor.settle() == "ready" and visitor.link == {"method": "tsne"}
+
+
+def test_what_gives_way_is_said_until_the_next_choice(visitor):
+    visitor.open("dataset=swiss_roll&dims=3")
+    assert visitor.choose("Factor analysis") == "ready"
+    assert visitor.link == {"dataset": "swiss_roll", "method": "fa"} and "Factors 3" in visitor.text(
+        "#notice"
+    )
+    visitor.page.go_back()
+    assert visitor.settle() == "ready" and visitor.link == {"dataset": "swiss_roll", "dims": "3"}
+    assert visitor.text("#notice") == ""
+
+
+def test_a_drag_draws_on_its_way_and_writes_the_history_once(visitor):
+    """Safari throws after 100 writes in ten seconds."""
+    visitor.open("method=kpca")
+    page, first = visitor.page, visitor.points()
+    page.evaluate(
+        """() => { window.writes = 0; for (const name of ["pushState", "replaceState"])
+           history[name] = (...all) => (writes += 1, History.prototype[name].apply(history, all)); }"""
+    )
+    thumb = page.get_by_role("slider", name="Gamma slider").bounding_box()
+    left, top = thumb["x"] + 7, thumb["y"] + 7
+    page.mouse.move(left, top)
+    page.mouse.down()
+    page.mouse.move(left + 30, top, steps=15)
+    typed = page.get_by_role("textbox", name="Gamma", exact=True).input_value()
+    page.get_by_text(f"−{typed}‖").wait_for()
+    assert page.evaluate("writes") == 0 and abs(visitor.points() - first).max() > 0.05
+    page.mouse.up()
+    assert visitor.settle() == "ready" and visitor.link == {"method": "kpca", "gamma": typed}
+    assert page.evaluate("writes") == 1

@@ -34,7 +34,7 @@ def way_out(reply):
         ("dataset=swiss_roll&dims=3", {"method": "fa"}, "dims", "Factors 3 is too large"),
         ("dataset=wine&method=ica&dims=3&x=3", {"dims": "2"}, "x", "x axis"),
         ("dataset=digits&components=10", {"dataset": "iris"}, "components", "up to 4"),
-        ("dataset=wine&method=lda", {"dataset": "questionnaire"}, "method", "label"),
+        ("dataset=wine&method=lda", {"dataset": "lesson:svd:1"}, "method", "label"),
         (
             "view=compare&b.method=pca&b.components=9&a.method=ica&a.components=9&dataset=wine",
             {"dataset": "iris"},
