@@ -1,6 +1,7 @@
 // The callback by which every control writes the URL, and what dcc's sliders and boxes leave to the page.
 {
   const LONGEST_WAIT_MS = 250;
+  const edited = new Set(); // the ids of boxes
   let liveKey = null; // the search box that wrote last, whose next words take the same place in the history
 
   function valueOf(id, value) {
@@ -24,6 +25,8 @@
   };
 
   function set(id, value) {
+    // A box that is left just as a reply changes it would enter its old words.
+    if (id.control === "box" && !edited.delete(dash_component_api.stringifyId(id))) return;
     const changes = { ...JSON.parse(id.also), ...JSON.parse(id.options)[value], [id.key]: value };
     if (id.control === "slider") showInBox(sliderOf(id), value);
     if (drag && id.control === "slider") preview(changes);
@@ -80,7 +83,10 @@
   }
 
   listen("beforeinput", ({ target }) => target.closest(".box") && (draft ??= { box: target, before: target.value, words: target.value }));
-  listen("input", ({ target }) => target === draft?.box && (draft.words = target.value));
+  listen("input", ({ target }) => {
+    if (target.closest(".box")) edited.add(target.id);
+    if (target === draft?.box) draft.words = target.value;
+  });
   for (const name of ["focusout", "keydown"]) {
     listen(name, ({ key }) => {
       if (!draft || (key && key !== "Enter")) return;

@@ -67,9 +67,9 @@ def gallery(tiles: Mapping[str, Tile], chosen: str) -> html.Div:
     ]
     title = plural("{count} more", "{count} more", len(others))
     group = radios(OPEN, choices, chosen, text("Dataset"), "in-sight")
-    # dcc.RadioItems draws no label of components for an option that has changed, so other tiles get a new id.
-    id = {"tiles": " ".join(in_sight)}
-    return html.Div([group, menu("more-datasets", str(title), others)], id=id, className="gallery")
+    # The style sheet hands each radio button its picture, since a label made of components is drawn late.
+    pictures = {f"--thumbnail-{place}": _thumbnail(name) for place, name in enumerate(in_sight, 1)}
+    return html.Div([group, menu("more-datasets", str(title), others)], className="gallery", style=pictures)
 
 
 def _thumbnail(name: str) -> str:

@@ -44,7 +44,7 @@ def test_nothing_serious_is_found(visitor, screen):
     assert visitor.open(link) == ("error" if screen == "refusal" else "ready")
     if menu:
         visitor.page.locator(f"{menu} > summary").click()
-        visitor.page.locator(f"{menu} .popover :is(button, input)").first.wait_for()
+        visitor.page.locator(f"{menu} .popover :is(button, input):visible").first.wait_for()
     found = faults(visitor.page)
     visitor.page.keyboard.press("Escape")
     assert not found, "\n".join(found)

@@ -52,7 +52,7 @@ def take_a_step(visitor, dice):
         control.press(dice.choice(["Home", "End", "ArrowLeft", "ArrowRight", "PageUp"]))
     elif control.get_attribute("role") == "combobox":
         control.click()
-        options = page.get_by_role("option")
+        options = page.locator(".dash-dropdown-option:visible")
         options.first.wait_for()
         options.nth(dice.randrange(min(8, options.count()))).click()
     else:
