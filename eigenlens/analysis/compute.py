@@ -5,12 +5,14 @@ from functools import lru_cache, partial
 
 from eigenlens.analysis.saved import saved_result, saved_settings
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import message
+from eigenlens.core.kinds import SQUARE, Kind
+from eigenlens.core.messages import listing, message
 from eigenlens.core.method import Method, Problem
 from eigenlens.core.parameters import Number
 from eigenlens.core.recipe import Reading, Recipe
 from eigenlens.core.result import OnProgress, Plan, Progress, Reduction, Result, Statistic, ignore_progress
 from eigenlens.core.settings import Settings
+from eigenlens.core.table import Table
 from eigenlens.data.cache import TableCache
 from eigenlens.data.readers.archive import is_saved
 from eigenlens.reducers.methods import methods
@@ -56,7 +58,8 @@ def build_problem(recipe: Recipe, on_progress: OnProgress, tables: TableCache) -
     on_progress(Progress(message("Preparing the data")))
     # A stored result keeps the defaults, and the limits, of the release that made it.
     saved = saved_settings(recipe, table) or {}
-    preparation = Settings({"scale": saved.get("scale") or method.scale or table.scale, **recipe.preparation})
+    _refuse_unsuited(recipe, table.kind)
+    preparation = preparation_of(recipe, table, saved)
     data, shared = tables.prepare(recipe.reading, preparation)
     settings = method.filled_in({**saved, **recipe.parameters}, data)
     numbers = [each for each in method.parameters if isinstance(each, Number) and each.name in settings]
@@ -66,6 +69,25 @@ def build_problem(recipe: Recipe, on_progress: OnProgress, tables: TableCache) -
     if not saved:
         _check_limits(method, plan)
     return Problem(data, settings, recipe.seed, on_progress, frozenset(recipe.parameters), shared), plan
+
+
+def preparation_of(recipe: Recipe, table: Table, saved: Mapping[str, object]) -> Settings:
+    """The recipe's options, with the defaults that depend on its method."""
+    of_shares = recipe.parameters.get("metric") in ("braycurtis", "jaccard")
+    scale = "none" if of_shares or table.kind in SQUARE else methods()[recipe.method].scale or table.scale
+    return Settings({"scale": saved.get("scale") or scale, **recipe.preparation})
+
+
+def _refuse_unsuited(recipe: Recipe, kind: Kind) -> None:
+    method = methods()[recipe.method]
+    if reason := method.refusal(kind):
+        suited = listing(each.title for each in methods().values() if not each.refusal(kind))
+        raise InputError(message("{reason} Try {methods}.", reason=reason, methods=suited), "method")
+    if kind == "distances" and "metric" in recipe.parameters:
+        raise InputError(message("The table holds the distances, so there is none to choose."), "metric")
+    if recipe.preparation.get("missing") == "pairwise" and not method.pairwise:
+        problem = message("{method} needs whole rows. Fill the gaps from a model.", method=method.title)
+        raise InputError(problem, "missing")
 
 
 @lru_cache(maxsize=1)

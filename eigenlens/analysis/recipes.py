@@ -5,10 +5,12 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 
 from eigenlens.core.errors import InputError
+from eigenlens.core.kinds import KINDS
 from eigenlens.core.messages import listing, message
 from eigenlens.core.method import Method
 from eigenlens.core.parameters import Choice, Number, Parameter
 from eigenlens.core.recipe import Reading, Recipe, Source
+from eigenlens.data.cache import TableCache
 from eigenlens.data.options import ANNOTATIONS_READING, ANNOTATIONS_SHEET, PREPARATION, READING, parse_options
 from eigenlens.reducers.methods import methods
 
@@ -46,7 +48,7 @@ def build_recipe(source: Source, options: Mapping[str, object], annotations: Sou
     applying = applicable(method, given)
     for parameter in method.parameters:
         if parameter.name in given and parameter not in applying:
-            raise _does_not_apply(parameter)
+            raise parameter.does_not_apply()
     return Recipe(
         reading=build_reading(source, given, annotations),
         preparation=parse_options(PREPARATION, given),
@@ -54,6 +56,16 @@ def build_recipe(source: Source, options: Mapping[str, object], annotations: Sou
         parameters=parse_options(applying, given),
         seed=int(SEED.parse(given.get("seed", SEED.default))),
     )
+
+
+def recipe_for(
+    source: Source, options: Mapping[str, object], annotations: Source | None, tables: TableCache
+) -> Recipe:
+    """As `build_recipe`, but where no method is named the table is read, and its kind names one."""
+    given = {name: value for name, value in options.items() if value is not None}
+    if METHOD.name not in given:
+        given = {**KINDS[tables.read(build_reading(source, given, annotations)).kind].start, **given}
+    return build_recipe(source, given, annotations)
 
 
 def build_reading(
@@ -98,9 +110,3 @@ def _refuse_unknown(given: Iterable[str], method: Method) -> None:
                 names=listing(own),
             )
         raise InputError(problem)
-
-
-def _does_not_apply(parameter: Parameter) -> InputError:
-    needs = (f"{name} = {' / '.join(map(str, values))}" for name, values in parameter.when.items())
-    problem = message("{label} applies only with {needs}.", label=parameter.label, needs=listing(needs))
-    return InputError(problem, parameter.name)

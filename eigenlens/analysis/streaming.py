@@ -52,7 +52,7 @@ class Stream:
         self.label: str | None = None
         self.notes: list[Message] = []
         moments = self._survey()
-        self._scale = Scale(recipe.preparation.get("scale", "standard"), self._features)
+        self._scale = Scale(Settings({"scale": "standard", **recipe.preparation}), self._features)
         extremes = np.array([moments.minima, moments.maxima])
         self.notes += self._scale.fit_totals(moments.mean, moments.deviations, extremes)
         asked = recipe.parameters.get("components")
@@ -155,7 +155,7 @@ class Stream:
             values = np.where(np.isnan(values), self._constants, values)
         for step in steps_in(options) if len(rows) else ():
             if step not in (Fill, Scale):
-                values = step(options[step.parameter.name], self._features).transform(values)
+                values = step(options, self._features).transform(values)
         return rows, values, sorting
 
 
@@ -180,9 +180,7 @@ def _refuse_heavy_losses(losses: Losses, label: str | None) -> None:
 
 
 def _refuse_what_cannot_stream(options: Settings) -> None:
-    whole = [
-        each.parameter for each in steps_in(options) if not each(options[each.parameter.name], ()).streams
-    ]
+    whole = [each.parameter for each in steps_in(options) if not each(options, ()).streams]
     for option in (OMIT, *whole):
         if value := options.get(option.name):
             what = message("{label} (--{name} {value})", label=option.label, name=option.name, value=value)

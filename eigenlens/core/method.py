@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from eigenlens.core.messages import Message
+from eigenlens.core.kinds import SQUARE, Kind
+from eigenlens.core.messages import Message, message
 from eigenlens.core.parameters import Parameter
 from eigenlens.core.result import OnProgress, Reduction, Statistic, ignore_progress
 from eigenlens.core.settings import Settings
@@ -72,6 +73,10 @@ class Method:
     presets: tuple[Preset, ...] = ()
     scale: str | None = None
     """The scaling when the recipe names none, where the method overrules the table's own."""
+    also_takes: frozenset[Kind] = frozenset()
+    """Distances or correlations. Every method takes the kinds whose columns are features."""
+    pairwise: bool = False
+    """It can correlate each pair of features over the rows that have both."""
     seeded: bool = False
     """The seed changes the picture, so the page offers it."""
     traces: bool = False
@@ -89,6 +94,17 @@ class Method:
                 value = options[each.name] if each.name in options else each.default_for(data, settings)
                 settings = Settings({**settings, each.name: value})
         return settings
+
+    def refusal(self, kind: Kind) -> Message | None:
+        """Why it cannot take this kind of table, if it cannot."""
+        if kind not in SQUARE or kind in self.also_takes:
+            return None
+        if kind == "distances":
+            return message(
+                "{method} needs the rows’ own values, and this table has only their distances.",
+                method=self.title,
+            )
+        return message("{method} needs the rows, and this table has only correlations.", method=self.title)
 
     def axis_names(self, count: int) -> list[str]:
         return [str(self.axis.given(number=number)) for number in range(1, count + 1)]

@@ -41,6 +41,11 @@ class Parameter(ABC):
     def applies(self, settings: Mapping[str, object]) -> bool:
         return all(settings.get(name) in values for name, values in self.when.items())
 
+    def does_not_apply(self) -> InputError:
+        needs = (f"{name} = {' / '.join(map(str, values))}" for name, values in self.when.items())
+        problem = message("{label} applies only with {needs}.", label=self.label, needs=listing(needs))
+        return InputError(problem, self.name)
+
     def default_for(self, data: Prepared, settings: Settings) -> Any:
         return self.default(data, settings) if callable(self.default) else self.default
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, cast
 
+from eigenlens.core.kinds import Kind
 from eigenlens.core.messages import Message
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Prepared, Steps
@@ -88,6 +89,7 @@ class Plan:
     features: tuple[str, ...]
     columns: tuple[str, ...]
     """The table's column behind each feature."""
+    kind: Kind
     label: str | None
     preparation: Settings
     """The options that `TableCache.prepare` needs to give these data again."""
@@ -104,6 +106,7 @@ class Plan:
             rows=data.rows,
             features=data.features,
             columns=data.columns,
+            kind=data.kind,
             label=data.label,
             preparation=preparation,
             settings=Settings({**data.settings, **settings}),

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from eigenlens.core.kinds import Kind
 from eigenlens.core.messages import Listing, Message
 from eigenlens.core.settings import Settings
 
@@ -28,6 +29,9 @@ class Table:
     """The index holds row names. Otherwise it is the source's own, or counts from 0."""
     roles: Mapping[str, Role]
     """The guessed role of every column, before the recipe's changes."""
+    kind: Kind = "measurements"
+    wavelengths: Mapping[str, float] = field(default_factory=dict)
+    """Of spectra: where each column lies along the curve, if its name says so."""
     reading: Settings = field(default_factory=Settings)
     """The reading options that applied to this source, guessed or given."""
     sheets: tuple[str, ...] = ()
@@ -40,6 +44,11 @@ class Table:
     """The rows follow one another, as the samples of a signal do."""
     titles: Mapping[tuple[str, str | None], Message] = field(default_factory=dict)
     """The translatable names of a table of our own, by column and group. Users' names have none."""
+
+    @property
+    def numbers(self) -> list[str]:
+        """The columns that hold numbers."""
+        return [name for name, each in zip(self.roles, self.frame.dtypes, strict=True) if each.kind == "f"]
 
     def title(self, column: str, group: str | None = None) -> str:
         """The name of a column, or of one of its groups, as the reader is shown it."""
@@ -67,6 +76,10 @@ class Steps(Protocol):
     def categories(self) -> Mapping[str, tuple[str, ...]]:
         """Of those columns that hold text."""
 
+    @property
+    def orders(self) -> Mapping[str, tuple[str, ...]]:
+        """Of those that hold ordered answers."""
+
     def apply(self, rows: object) -> Floats:
         """New rows, prepared as the table's were."""
 
@@ -74,7 +87,7 @@ class Steps(Protocol):
         """The prepared `rows`, or an approximation of them, back in their original units."""
 
     def code(self) -> list[str] | None:
-        """Lines of pandas from `table`, `features` and `categorical` to `X`, if every step has some."""
+        """Lines of pandas from `table`, `features`, `categorical` and `ordered` to `X`, if every step has some."""
 
     def sentences(self) -> list[Message]:
         """What was done, for a paper's methods section."""
@@ -89,6 +102,9 @@ class Prepared:
     features: tuple[str, ...]
     columns: tuple[str, ...] = ()
     """The table's column behind each feature, where there is a table."""
+    kind: Kind = "measurements"
+    gaps: NDArray[np.bool_] | None = None
+    """Which of the values a model filled in, if any."""
     label: str | None = None
     groups: Integers | None = None
     """Each row's index into `group_names`, or -1 for a gap. None unless the label is a grouping."""

@@ -15,12 +15,14 @@ from eigenlens.core.table import Table
 from eigenlens.data.annotations import join_annotations, read_matching
 from eigenlens.data.builtin import BUILTINS
 from eigenlens.data.inference.join_keys import Keys
+from eigenlens.data.inference.kinds import with_kind
 from eigenlens.data.inference.layout import Grid
 from eigenlens.data.inference.roles import guess_roles
 from eigenlens.data.inference.shaping import GridShaper, Shaped
 from eigenlens.data.limits import check_shape
-from eigenlens.data.options import ANNOTATIONS_READING, TABLE_READING
-from eigenlens.data.readers.archive import saved_table
+from eigenlens.data.options import ANNOTATIONS_READING, KIND, TABLE_READING
+from eigenlens.data.preprocessing.saved_choices import SavedTable
+from eigenlens.data.readers.archive import is_saved, saved_table
 from eigenlens.data.readers.cells import Cells
 from eigenlens.data.readers.delimited import open_delimited
 from eigenlens.data.readers.file_types import open_source, read_npy, read_parquet
@@ -29,6 +31,19 @@ from eigenlens.data.readers.workbooks import open_workbook
 
 
 def load_table(reading: Reading) -> Table:
+    table, kind = _load(reading), reading.options.get(KIND.name)
+    if kind is None and _is_ready_made(reading.source):
+        return table
+    if isinstance(table, SavedTable):
+        table = table if kind == table.kind else replace(table, choices=())
+    return with_kind(replace(table, reading=Settings(table.reading, kind=kind)) if kind else table, kind)
+
+
+def _is_ready_made(source: Source) -> bool:
+    return isinstance(source.data, Table) or source.kind == "builtin" or is_saved(source)
+
+
+def _load(reading: Reading) -> Table:
     source, own = reading.source, {each.name for each in TABLE_READING}
     options = Settings({name: value for name, value in reading.options.items() if name in own})
     transposed = bool(options.get("transpose"))
@@ -59,6 +74,8 @@ def load_table(reading: Reading) -> Table:
         sheets=shaped.sheets,
         notes=tuple(notes),
         scale=builtin.scale if builtin else "standard",
+        kind=builtin.kind if builtin and not transposed else "measurements",
+        wavelengths=builtin.wavelengths if builtin and not transposed else {},
         titles=builtin.titles if builtin else {},
     )
 

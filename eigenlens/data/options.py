@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from eigenlens.core.kinds import KINDS
 from eigenlens.core.messages import message
 from eigenlens.core.parameters import Choice, Name, Names, Number, Parameter, Switch
 from eigenlens.core.rows import Rows
@@ -144,7 +145,24 @@ ANNOTATIONS_READING: Mapping[str, Parameter] = {
 }
 """The second table's own options, by the names of the first one's."""
 ANNOTATIONS_SHEET = ANNOTATIONS_READING["sheet"]
-READING = (*TABLE_READING, *ANNOTATIONS_READING.values())
+KIND = Choice(
+    name="kind",
+    label=message("Kind of table"),
+    help=message("It decides the preparation, the distance and the first method."),
+    options={name: each.title for name, each in KINDS.items()},
+)
+READING = (*TABLE_READING, KIND, *ANNOTATIONS_READING.values())
+OBSERVATIONS = Number(
+    name="observations",
+    label=message("Observations"),
+    help=message("How many rows a matrix of correlations came from. The tests of fit need it."),
+    minimum=3,
+    maximum=1e12,
+    integer=True,
+    slider=(20, 5000),
+    log=True,
+)
+STEP_PARAMETERS = tuple(each for step in STEPS for each in (step.parameter, *step.details))
 PREPARATION: tuple[Parameter, ...] = (
     Names(name="features", label=message("Features"), help=message("Use exactly these columns.")),
     Names(
@@ -160,7 +178,8 @@ PREPARATION: tuple[Parameter, ...] = (
         help=message("The column that names each row’s group. Empty for none."),
     ),
     OMIT,
-    *(step.parameter for step in STEPS),
+    OBSERVATIONS,
+    *STEP_PARAMETERS,
 )
 
 

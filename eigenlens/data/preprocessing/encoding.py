@@ -1,7 +1,7 @@
 """From a table's columns to features."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,15 @@ class Encoding:
 
     columns: tuple[str, ...]
     categories: Mapping[str, tuple[str, ...]]
+    orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Ordered answers, which are one feature each, scored 1, 2, …"""
+
+    def keeping(self, columns: Iterable[str]) -> "Encoding":
+        kept = dict.fromkeys(columns)
+        texts = (
+            {name: each[name] for name in each if name in kept} for each in (self.categories, self.orders)
+        )
+        return Encoding(tuple(kept), *texts)
 
     def sources(self) -> list[str]:
         """The column behind each feature."""
@@ -42,6 +51,10 @@ class Encoding:
     def apply(self, frame: pd.DataFrame) -> Floats:
         """A view of the frame's numbers, where they lie side by side."""
         numeric = [name for name in self.columns if name not in self.categories]
+        if self.orders:
+            frame = frame.assign(
+                **{name: _places(frame[name], each) + 1 for name, each in self.orders.items()}
+            )
         numbers = np.asarray(frame[numeric].to_numpy(np.float64))
         if not self.categories:
             return numbers
@@ -50,26 +63,21 @@ class Encoding:
         values = np.empty((len(frame), len(sources)), order="F")
         values[:, [name not in self.categories for name in sources]] = numbers
         for name, categories in self.categories.items():
-            column = frame[name]
-            written = format_numbers(column.to_numpy()) if column.dtype.kind == "f" else column
-            codes = pd.Index(categories).get_indexer(pd.Index(written, dtype="str"))
-            gaps = column.isna().to_numpy()
-            if (unknown := (codes < 0) & ~gaps).any():
-                problem = message(
-                    "“{name}” has categories that the table did not have: {categories}.",
-                    name=name,
-                    categories=listing(column[unknown].unique()),
-                )
-                raise InputError(problem)
+            places = _places(frame[name], categories)[:, None]
             values[:, ends[name] - len(categories) : ends[name]] = np.where(
-                gaps[:, None], np.nan, codes[:, None] == np.arange(len(categories))
+                np.isnan(places), np.nan, places == np.arange(len(categories))
             )
         return values
 
     def code(self) -> list[str]:
+        scoring = [
+            "for name, answers in ordered.items():",
+            "    table[name] = table[name].astype(object).map({each: at for at, each in enumerate(answers, 1)})",
+        ] * bool(self.orders)
         if not self.categories:
-            return ["X = table[features].astype(float)"]
+            return [*scoring, "X = table[features].astype(float)"]
         return [
+            *scoring,
             "X = table[features]",
             "for name in categorical:",
             "    ones = pd.get_dummies(X[name], prefix=name, dtype=float)",
@@ -78,15 +86,41 @@ class Encoding:
             "X = X.astype(float)",
         ]
 
-    def sentence(self) -> Message | None:
-        encoded = message("Categorical variables ({names}) were one-hot encoded.")
-        return encoded.given(names=listing(self.categories)) if self.categories else None
+    def sentences(self) -> Iterator[Message]:
+        if self.orders:
+            yield message(
+                "Ordered answers ({names}) were scored 1, 2, and so on.", names=listing(self.orders)
+            )
+        if self.categories:
+            names = listing(self.categories)
+            yield message("Categorical variables ({names}) were one-hot encoded.", names=names)
+
+
+def _places(column: pd.Series, categories: tuple[str, ...]) -> Floats:
+    """Each cell's place among the categories, and NaN for a gap."""
+    written = format_numbers(column.to_numpy()) if column.dtype.kind == "f" else column
+    codes = pd.Index(categories).get_indexer(pd.Index(written, dtype="str"))
+    gaps = column.isna().to_numpy()
+    if (unknown := (codes < 0) & ~gaps).any():
+        problem = message(
+            "“{name}” has categories that the table did not have: {categories}.",
+            name=column.name,
+            categories=listing(column[unknown].unique()),
+        )
+        raise InputError(problem)
+    return np.where(gaps, np.nan, codes)
+
+
+def orders_in(table: Table, columns: Iterable[str]) -> dict[str, tuple[str, ...]]:
+    types = dict(zip(table.roles, table.frame.dtypes, strict=True))
+    texts = ((name, each) for name in columns if isinstance(each := types[name], pd.CategoricalDtype))
+    return {name: tuple(each.categories) for name, each in texts if each.ordered}
 
 
 def encoding_of(table: Table, columns: list[str]) -> Encoding:
     kinds = dict(zip(table.roles, (dtype.kind for dtype in table.frame.dtypes), strict=True))
-    categories = {}
-    for name in (name for name in columns if kinds[name] != "f"):
+    categories, orders = {}, orders_in(table, columns)
+    for name in (name for name in columns if kinds[name] != "f" and name not in orders):
         if kinds[name] == "M":
             raise InputError(
                 message("“{name}” holds dates, which cannot be a feature.", name=name), "include"
@@ -110,4 +144,4 @@ def encoding_of(table: Table, columns: list[str]) -> Encoding:
             width=width,
         )
         require_memory(_COPIES_IN_PREPARING * 8 * len(table.frame) * width, advice)
-    return Encoding(tuple(columns), categories)
+    return Encoding(tuple(columns), categories, orders)

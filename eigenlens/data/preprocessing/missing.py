@@ -14,9 +14,12 @@ from eigenlens.data.inference.names import table_rows
 from eigenlens.data.limits import FEWEST_FEATURES, FEWEST_ROWS
 from eigenlens.data.preprocessing.chosen_roles import named_columns
 from eigenlens.data.preprocessing.encoding import Encoding
+from eigenlens.data.preprocessing.fill import MODELLED
 from eigenlens.data.readers.numerals import Mask
 
 SHARE_THAT_MUST_REMAIN = 0.8
+FEWEST_ANSWERS = 1 / 3
+"""As a share of the typical row's."""
 MISSING_CODES = (-9999, -999, -99, -9, 99, 999, 9999)
 _CELLS_SEARCHED = 200_000
 _MOST_GROUPS = 100
@@ -67,8 +70,7 @@ class Coverage:
             len(dropped),
         )
         notes.append(note.given(names=listing(dropped)))
-        categories = {name: each for name, each in encoding.categories.items() if name not in dropped}
-        return Encoding(tuple(name for name in encoding.columns if name not in dropped), categories)
+        return encoding.keeping(name for name in encoding.columns if name not in dropped)
 
 
 class Losses:
@@ -113,12 +115,12 @@ def rows_to_keep(
     missing: str | None,
     notes: list[Message],
 ) -> tuple[Floats, Integers, str]:
-    """Their values, their positions, and the value of `missing` that applied. Gaps alone are no row."""
+    """Their values, their positions, and the value of `missing` that applied."""
     losses = Losses(constants)
     complete, present = losses.sort(values)
     if missing is None:
         losses.add(complete, present, None if label is None else table.frame[label])
-        missing = "median" if losses.too_many or losses.groups_at_stake else "drop"
+        missing = "model" if losses.too_many or losses.groups_at_stake else "drop"
         if losses.groups_at_stake and not losses.too_many:
             note = message(
                 "Gaps are filled, since leaving out their rows would take most of these groups of “{label}”: "
@@ -127,12 +129,16 @@ def rows_to_keep(
                 groups=listing(losses.groups_at_stake),
             )
             notes.append(note)
-    kept = present if missing == "median" else complete
+    kept = complete if missing == "drop" else present
+    if missing in MODELLED:
+        # A row that is nearly all guesses would be drawn at the centre, and many of them as a clump.
+        answers = values.shape[1] - np.isnan(values).sum(axis=1)
+        kept = present & (FEWEST_ANSWERS * np.median(answers[present]) <= answers)
     rows = np.flatnonzero(kept)
     if len(rows) < FEWEST_ROWS:
         problem = message(
             "Missing values leave {left} of {all:,} rows, and a projection needs at least 3. "
-            "Fill them with medians, or exclude the columns with most gaps.",
+            "Fill them, or exclude the columns with most gaps.",
             left=len(rows),
             all=len(values),
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,10 @@ class Pipeline:
     def categories(self) -> Mapping[str, tuple[str, ...]]:
         return self.encoding.categories
 
+    @property
+    def orders(self) -> Mapping[str, tuple[str, ...]]:
+        return self.encoding.orders
+
     def sources(self) -> list[str]:
         """The column behind each feature that comes out."""
         names = self.encoding.sources()
@@ -46,7 +51,7 @@ class Pipeline:
             if isinstance(step, Fill) and (gaps := np.isnan(values)).any():
                 index = frame.index if has_row_names(frame) else None
                 problem = message(
-                    "The new rows {rows} have missing values in {names}. Fill them in, or choose medians.",
+                    "The new rows {rows} have missing values in {names}. Fill them in, or choose to fill gaps.",
                     rows=row_listing(index, np.flatnonzero(gaps.any(axis=1))),
                     names=step.named(np.asarray(gaps.any(axis=0))),
                 )
@@ -54,7 +59,7 @@ class Pipeline:
         return values
 
     def undo(self, values: Floats, rows: Integers | slice = slice(None)) -> Floats:
-        for step in reversed(self.steps):
+        for step in takewhile(lambda each: each.invertible, reversed(self.steps)):
             values = step.inverse(values, rows)
         return values
 
@@ -63,7 +68,7 @@ class Pipeline:
         return None if None in parts else [line for lines in parts for line in lines or ()]
 
     def sentences(self) -> list[Message]:
-        return list(filter(None, [self.encoding.sentence(), *(step.sentence() for step in self.steps)]))
+        return [*self.encoding.sentences(), *filter(None, (step.sentence() for step in self.steps))]
 
     def _needed(self) -> list[str]:
         """Features that were not kept still count where a step looks along the row."""
@@ -97,12 +102,14 @@ class Pipeline:
         frame = frame.set_axis(names, axis=1)[needed]
         typed = FrameShaper(AS_IT_IS).shape(frame).frame
         written = set(typed.columns[[dtype.kind != "f" for dtype in typed.dtypes]])
-        if words := [name for name in needed if name in written and name not in self.encoding.categories]:
+        texts = {*self.encoding.categories, *self.encoding.orders}
+        if words := [name for name in needed if name in written and name not in texts]:
             raise InputError(message("The new rows need numbers in {names}.", names=listing(words)))
-        for name in self.encoding.categories.keys() & set(needed):
+        for name in texts & set(needed):
             if frame[name].dtype.kind in "Ob":  # A lone “NA” or “007” is a category here, not a number.
                 typed[name] = frame[name].astype("str").str.strip()
-        unused = {name: self.encoding.categories.get(name, (0.0,))[0] for name in set(columns) - set(needed)}
+        known = {**self.encoding.categories, **self.encoding.orders}
+        unused = {name: known.get(name, (0.0,))[0] for name in set(columns) - set(needed)}
         return pd.concat([typed, pd.DataFrame(unused, index=typed.index)], axis=1) if unused else typed
 
 

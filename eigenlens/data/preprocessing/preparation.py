@@ -7,20 +7,22 @@ from dataclasses import replace
 import numpy as np
 
 from eigenlens.core.errors import InputError
+from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Prepared, Role, Table
 from eigenlens.data.inference.names import table_rows
 from eigenlens.data.limits import FEWEST_FEATURES, FEWEST_ROWS
-from eigenlens.data.options import OMIT
+from eigenlens.data.options import OBSERVATIONS, OMIT, STEP_PARAMETERS
 from eigenlens.data.preprocessing.chosen_roles import named_columns, roles_of
-from eigenlens.data.preprocessing.encoding import Encoding, encoding_of
-from eigenlens.data.preprocessing.fill import has_gaps
+from eigenlens.data.preprocessing.encoding import Encoding, encoding_of, orders_in
+from eigenlens.data.preprocessing.fill import MODELLED, has_gaps
 from eigenlens.data.preprocessing.missing import Coverage, rows_to_keep, suspect_codes
 from eigenlens.data.preprocessing.pipeline import Pipeline
 from eigenlens.data.preprocessing.saved_choices import Choices, saved_choices
+from eigenlens.data.preprocessing.square import items_of, too_few_left
 from eigenlens.data.preprocessing.step import Fitting
-from eigenlens.data.preprocessing.steps import STEPS, steps_in
+from eigenlens.data.preprocessing.steps import steps_in
 from eigenlens.data.preprocessing.target import labelled
 from eigenlens.data.readers.cells import are_whole, as_selector
 
@@ -28,33 +30,50 @@ from eigenlens.data.readers.cells import are_whole, as_selector
 def prepare(table: Table, options: Settings) -> Prepared:
     if saved := next((each for each in saved_choices(table) if each.asked == options), None):
         return _replay(table, saved)
+    _refuse_idle(table, options)
+    if table.kind in SQUARE:
+        columns, rows = items_of(table, options)
+        encoding, settings = Encoding(tuple(columns), {}), Settings(options, missing="drop")
+        notes = [_left_out(table, np.delete(np.arange(len(table.frame)), rows))] * (
+            len(rows) < len(table.frame)
+        )
+        values = encoding.apply(table.frame.iloc[rows])
+        return _fitted(table, settings, encoding, values, rows, _label(roles_of(table, options)), notes)
     if not options.get(OMIT.name):
         return _prepare(table, options)
     count = len(table.frame)
     omitted = OMIT.positions(options[OMIT.name], count)
     rest = np.delete(np.arange(count), omitted)
     if len(rest) < FEWEST_ROWS:
-        problem = message(
-            "That leaves {left} of {all:,} rows, and a projection needs at least 3.",
-            left=len(rest),
-            all=count,
-        )
-        raise InputError(problem, OMIT.name)
+        raise too_few_left(len(rest), count)
     # Notes on the rest must name its rows as the whole table does.
     frame = table.frame.iloc[rest] if table.named_rows else table.frame.iloc[rest].set_axis(rest + 1)
     prepared = _prepare(replace(table, frame=frame, named_rows=True), options)
-    note = message(
-        "Left out {count:,} of {all:,} rows, as asked: {rows}.",
-        count=len(omitted),
-        all=count,
-        rows=table_rows(table, omitted),
-    )
-    return replace(prepared, rows=rest[prepared.rows], notes=(note, *prepared.notes))
+    return replace(prepared, rows=rest[prepared.rows], notes=(_left_out(table, omitted), *prepared.notes))
+
+
+def _left_out(table: Table, rows: Integers) -> Message:
+    note = message("Left out {count:,} of {all:,} rows, as asked: {rows}.")
+    return note.given(count=len(rows), all=len(table.frame), rows=table_rows(table, rows))
+
+
+def _label(roles: Mapping[str, Role]) -> str | None:
+    return next((name for name, role in roles.items() if role == "label"), None)
+
+
+def _refuse_idle(table: Table, options: Settings) -> None:
+    if OBSERVATIONS.name in options and table.kind != "correlations":
+        raise InputError(
+            message("Only a matrix of correlations takes a number of observations."), "observations"
+        )
+    for parameter in STEP_PARAMETERS:
+        if parameter.name in options and not parameter.applies(options):
+            raise parameter.does_not_apply()
 
 
 def _prepare(table: Table, options: Settings) -> Prepared:
     roles = roles_of(table, options)
-    label = next((name for name, role in roles.items() if role == "label"), None)
+    label = _label(roles)
     if len(table.frame) < FEWEST_ROWS:
         problem = plural(
             "The table has only {count} row, and a projection needs at least 3.",
@@ -79,15 +98,17 @@ def _prepare(table: Table, options: Settings) -> Prepared:
 
 def _replay(table: Table, saved: Choices) -> Prepared:
     """Nothing is guessed, and no default is consulted."""
-    encoding, frame = Encoding(saved.columns, saved.categories), table.frame
+    encoding, frame = Encoding(saved.columns, saved.categories, orders_in(table, saved.columns)), table.frame
     values = encoding.apply(frame if len(saved.rows) == len(frame) else frame.iloc[saved.rows])
-    prepared = _fitted(table, saved.settings, encoding, values, saved.rows, saved.label, [], saved.features)
+    prepared = _fitted(
+        table, Settings(saved.settings), encoding, values, saved.rows, saved.label, [], saved.features
+    )
     return replace(prepared, notes=saved.notes)
 
 
 def _fitted(
     table: Table,
-    settings: Mapping[str, object],
+    settings: Settings,
     encoding: Encoding,
     values: Floats,
     rows: Integers,
@@ -98,17 +119,23 @@ def _fitted(
     pixels = table.image_shape is not None
     fitting = Fitting(notes, lambda which: table_rows(table, rows[which]), saved_features, pixels)
     features, steps = encoding.features(), []
+    gaps = np.isnan(values) if settings["missing"] in MODELLED and has_gaps(values) else None
     for each in steps_in(settings):
-        steps.append(step := each(settings[each.parameter.name], features))
+        steps.append(step := each(settings, features))
         values = step.fit_transform(values, fitting)
         features = step.passed_on(features)
-    pipeline, parameters = Pipeline(encoding, tuple(steps)), [each.parameter for each in STEPS]
+        gaps = gaps if gaps is None or step.kept is None else gaps[:, step.kept]
+    pipeline = Pipeline(encoding, tuple(steps))
+    parameters = [each for each in STEP_PARAMETERS if each.applies(settings)]
+    parameters += [OBSERVATIONS] * (table.kind == "correlations")
     data = Prepared(
         values=values if values.flags.forc else np.asfortranarray(values),
         rows=rows,
         features=tuple(features),
         columns=tuple(pipeline.sources()),
         settings=Settings({each.name: settings.get(each.name, each.default) for each in parameters}),
+        kind=table.kind,
+        gaps=gaps,
         steps=pipeline,
         notes=tuple(notes),
     )
@@ -132,6 +159,8 @@ def role_notes(
     decided = {*named_columns(table, options, "exclude"), options.get("label")}
     numbers, texts = list[str](), list[str]()
     for (name, role), dtype in zip(roles.items(), table.frame.dtypes, strict=True):
+        if table.wavelengths and dtype.kind == "f":
+            continue
         if role == "annotation" and name not in decided:
             (numbers if dtype.kind == "f" else texts).append(name)
         elif (

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from eigenlens.core.messages import Listing, Message, listing
 from eigenlens.core.parameters import Parameter
+from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers
 
 Setting = TypeVar("Setting")
@@ -29,13 +30,21 @@ class Step(Generic[Setting]):
     """It runs whenever its setting is not its parameter's default."""
 
     parameter: ClassVar[Parameter]
+    details: ClassVar[tuple[Parameter, ...]] = ()
+    """Further parameters, which apply only while it runs."""
     along_rows = False
     """What it makes of one feature depends on the row's others."""
     kept: Integers | None = None
     """The features that it passes on, unless that is all."""
 
-    def __init__(self, setting: Setting, features: Sequence[str]) -> None:
-        self.setting, self.features = setting, features
+    def __init__(self, settings: Settings, features: Sequence[str]) -> None:
+        self.setting: Setting = settings[self.parameter.name]
+        self.settings, self.features = settings, features
+
+    @property
+    def invertible(self) -> bool:
+        """Where it is not, rebuilt rows stay as this step left them."""
+        return True
 
     @property
     def streams(self) -> bool:
@@ -49,7 +58,7 @@ class Step(Generic[Setting]):
         raise NotImplementedError
 
     def inverse(self, values: Floats, rows: Integers | slice) -> Floats:
-        """`rows` says which of the fitted rows these are. A step that cannot be undone leaves them."""
+        """`rows` says which of the fitted rows these are."""
         return values
 
     def code(self) -> list[str] | None:

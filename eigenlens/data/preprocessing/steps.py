@@ -11,6 +11,7 @@ from eigenlens.core.parameters import Choice, Number, Switch
 from eigenlens.core.table import Floats, Integers
 from eigenlens.data.preprocessing.fill import Fill
 from eigenlens.data.preprocessing.scale import Scale
+from eigenlens.data.preprocessing.spectra import SavitzkyGolay, StandardNormalVariate
 from eigenlens.data.preprocessing.step import Fitting, Step
 
 
@@ -123,7 +124,15 @@ class MostVariable(Step[int]):
         return None if self.kept is None else kept.given(all=len(self.features), count=len(self.kept))
 
 
-STEPS: tuple[type[Step[Any]], ...] = (Fill, Normalize, Log, MostVariable, Scale)
+STEPS: tuple[type[Step[Any]], ...] = (
+    Fill,
+    Normalize,
+    Log,
+    StandardNormalVariate,
+    SavitzkyGolay,
+    MostVariable,
+    Scale,
+)
 
 
 def steps_in(settings: Mapping[str, object]) -> list[type[Step[Any]]]:

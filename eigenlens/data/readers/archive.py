@@ -11,19 +11,20 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from importlib.metadata import version
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens.core.errors import InputError
+from eigenlens.core.kinds import Kind
 from eigenlens.core.messages import Message, message
 from eigenlens.core.recipe import Source
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Role, Table
 from eigenlens.data.inference.names import unique_names
 from eigenlens.data.limits import check_size
-from eigenlens.data.options import PREPARATION, SCALE, parse_options
+from eigenlens.data.options import KIND, PREPARATION, SCALE, parse_options
 from eigenlens.data.preprocessing.saved_choices import Choices, SavedTable, first_encoding
 from eigenlens.data.sources import open_file
 
@@ -134,6 +135,8 @@ def _table_parts(table: Table) -> dict[str, bytes]:
         "categories": {
             name: list(kind.categories) for name, kind in frame.dtypes.items() if kind == "category"
         },
+        "kind": table.kind,
+        "wavelengths": dict(table.wavelengths),
         "scale": table.scale,
         "image_shape": table.image_shape,
         "sequence": table.sequence,
@@ -176,6 +179,8 @@ def saved_table(source: Source) -> Table | None:
             named_rows=bool(about["named_rows"]),
             roles=roles,
             notes=tuple(map(as_said, about["notes"])),
+            kind=cast(Kind, KIND.parse(about.get("kind", "measurements"))),
+            wavelengths={name: float(each) for name, each in about.get("wavelengths", {}).items()},
             scale=about["scale"],
             image_shape=image_shape,
             sequence=bool(about["sequence"]),

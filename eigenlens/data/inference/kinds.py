@@ -1,0 +1,93 @@
+"""Recognising what kind of table it is, from its numbers wherever they can tell."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from eigenlens.core.kinds import KINDS, SQUARE, Kind
+from eigenlens.core.messages import listing, message
+from eigenlens.core.table import Floats, Role, Table
+from eigenlens.data.inference.matrices import as_square
+
+FEWEST_DIMENSIONS = 32
+FEWEST_WAVELENGTHS = 30
+_ROWS_SAMPLED = 200
+# R puts an X before a name that starts with a digit, and a matrix's name before each of its columns.
+_WAVELENGTH = re.compile(
+    r"(?:X|[^\W\d]+\.(?=.*[a-z]))?(\d+(?:[.,]\d+)?)(?:[ ._]?\(?(nm|[µμu]m|cm[-.⁻^]*[1¹]|1/cm|ppm|k?eV|[kM]?Hz)\)?)?"
+)
+
+
+def with_kind(table: Table, asked: Kind | None) -> Table:
+    """The table as the kind that was `asked` for, or that its format gave it, or that it is seen to be."""
+    kind = asked or (None if table.kind == "measurements" else table.kind)
+    if (kind is None or kind in SQUARE) and (square := as_square(table, kind)):
+        table, kind = square, square.kind
+    elif kind is None and _are_directions(table):
+        kind = "vectors"
+    elif kind in (None, "spectra") and (wavelengths := _wavelengths(table, certain=kind is not None)):
+        table, kind = _as_spectra(table, wavelengths), "spectra"
+    if kind is None:
+        return table
+    notes = table.notes
+    if not asked:
+        said = message("Read as: {kind}. {meaning}", kind=KINDS[kind].title, meaning=KINDS[kind].help)
+        notes += (said,)
+    return replace(table, kind=kind, scale=KINDS[kind].scale, notes=notes)
+
+
+def _sample(table: Table, columns: list[str]) -> Floats:
+    return np.asarray(table.frame.iloc[:: len(table.frame) // _ROWS_SAMPLED + 1][columns].to_numpy(float))
+
+
+def _are_directions(table: Table) -> bool:
+    """Rows of 0/1 marks for one category also have a length of 1."""
+    features = [name for name in table.numbers if table.roles[name] == "feature"]
+    if len(features) < FEWEST_DIMENSIONS or not len(table.frame):
+        return False
+    values = _sample(table, features)
+    lengths = np.hypot.reduce(values, axis=1)
+    return bool((np.abs(lengths - 1) < 0.005).all() and np.count_nonzero(values) > len(values))
+
+
+def _wavelengths(table: Table, certain: bool) -> dict[str, float]:
+    """The columns that are named by numbers in order, unless those are a count or years."""
+    named = {name: found for name in table.numbers if (found := _WAVELENGTH.fullmatch(name))}
+    places = np.array([float(found[1].replace(",", ".")) for found in named.values()])
+    steps = np.diff(places)
+    if len(named) < (2 if certain else FEWEST_WAVELENGTHS) or not ((steps > 0).all() or (steps < 0).all()):
+        return {}
+    if not certain and not all(found[2] for found in named.values()):
+        whole, step = not (places % 1).any(), np.median(np.abs(steps))
+        counted = whole and step == 1 and places.min() <= 2
+        years = whole and step in (1, 5, 10) and places.min() >= 1500 and places.max() <= 2100
+        # Numbered items, dates and identifiers of genes come in order too, but make no curve.
+        even = step != 1 and np.abs(steps).max() < 2 * step
+        if (
+            counted
+            or years
+            or places.max() > 100_000
+            or not (even or _is_smooth(_sample(table, list(named))))
+        ):
+            return {}
+    return dict(zip(named, places.tolist(), strict=True))
+
+
+def _is_smooth(values: Floats) -> bool:
+    """Neighbouring columns are far more alike than distant ones."""
+    values, far = np.nan_to_num(values), values.shape[1] // 2
+    return bool(2 * np.abs(np.diff(values)).mean() < np.abs(values[:, far:] - values[:, :-far]).mean())
+
+
+def _as_spectra(table: Table, wavelengths: dict[str, float]) -> Table:
+    """Other numbers, such as what the spectra are to predict, are not features. The first may be the label."""
+    others = [name for name, role in table.roles.items() if role == "feature" and name not in wavelengths]
+    roles: dict[str, Role] = {**table.roles, **dict.fromkeys(others, "annotation")}
+    roles |= dict.fromkeys(wavelengths, "feature")
+    if others and "label" not in roles.values():
+        roles[others[0]] = "label"
+    beside = message("Beside the spectra, and so not features: {names}.", names=listing(others))
+    return replace(
+        table, roles=roles, wavelengths=wavelengths, notes=(*table.notes, *[beside] * bool(others))
+    )
