@@ -22,7 +22,7 @@ from eigenlens.data.cache import TableCache
 from eigenlens.data.options import PREPARATION
 from eigenlens.data.sources import as_source
 from eigenlens.reducers.methods import methods as every_method
-from eigenlens.reducers.numerics.neighbors import METRICS
+from eigenlens.reducers.numerics.metrics import METRICS
 
 Methods = str | Iterable[str | Mapping[str, Any]] | None
 

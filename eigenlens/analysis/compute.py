@@ -1,8 +1,10 @@
 """The one way from a recipe to a result, for the page, Python and the command line alike."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache, partial
 
+from eigenlens.analysis.cautions import cautions
 from eigenlens.analysis.saved import saved_result, saved_settings
 from eigenlens.core.errors import InputError
 from eigenlens.core.kinds import SQUARE, Kind
@@ -16,6 +18,7 @@ from eigenlens.core.table import Table
 from eigenlens.data.cache import TableCache
 from eigenlens.data.readers.archive import is_saved
 from eigenlens.reducers.methods import methods
+from eigenlens.reducers.numerics.metrics import OF_ABUNDANCES
 
 
 def compute(
@@ -34,7 +37,11 @@ def compute_afresh(recipe: Recipe, on_progress: OnProgress, tables: TableCache) 
     """Runs the method, even where a saved analysis holds this recipe's result."""
     problem, plan = build_problem(recipe, on_progress, tables)
     reduction = methods()[recipe.method].run(problem)
-    notes = (*tables.read(recipe.reading).notes, *problem.data.notes, *reduction.notes)
+    table = tables.read(recipe.reading)
+    if table.kind in SQUARE:
+        reduction = replace(reduction, transform=None, reconstruct=None)
+    notes = (*table.notes, *problem.data.notes, *reduction.notes)
+    notes += tuple(cautions(recipe, table, problem.data, reduction))
     return Result(method=recipe.method, plan=plan, reduction=reduction, steps=problem.data.steps, notes=notes)
 
 
@@ -73,8 +80,8 @@ def build_problem(recipe: Recipe, on_progress: OnProgress, tables: TableCache) -
 
 def preparation_of(recipe: Recipe, table: Table, saved: Mapping[str, object]) -> Settings:
     """The recipe's options, with the defaults that depend on its method."""
-    of_shares = recipe.parameters.get("metric") in ("braycurtis", "jaccard")
-    scale = "none" if of_shares or table.kind in SQUARE else methods()[recipe.method].scale or table.scale
+    amounts = recipe.parameters.get("metric") in OF_ABUNDANCES
+    scale = "none" if amounts or table.kind in SQUARE else methods()[recipe.method].scale or table.scale
     return Settings({"scale": saved.get("scale") or scale, **recipe.preparation})
 
 

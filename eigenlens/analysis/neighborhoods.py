@@ -40,7 +40,7 @@ class Nearest:
         from scipy import sparse
 
         asked, of_row = np.unique(copies.of_row[rows], return_inverse=True)
-        points = Space(copies.merge(space.values), space.metric) if copies.repeats else space
+        points = Space(copies.points(space.values, space.metric), space.metric) if copies.repeats else space
 
         def search(count: int) -> Neighbors:
             if shared is None:

@@ -6,12 +6,18 @@ from eigenlens.core.memory import spans
 from eigenlens.core.result import Metric, OnProgress, Progress
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.numerics.lengths import FARTHEST, centre_and_unit, squared_lengths
+from eigenlens.reducers.numerics.metrics import (
+    ANGULAR,
+    OF_ABUNDANCES,
+    PAIR_BY_PAIR,
+    block_of_distances,
+    metric_points,
+)
 from eigenlens.reducers.numerics.neighbors import (
     BLOCK,
     SEARCHING,
     Neighbors,
     exact_neighbors,
-    metric_points,
     pair_distances,
 )
 
@@ -30,9 +36,10 @@ class Space:
     def __init__(self, values: Floats, metric: Metric = "euclidean") -> None:
         self.values, self.metric = values, metric
         self._centre, self.unit = centre_and_unit(
-            metric_points(values[:: len(values) // 1000 + 1], metric) if metric == "cosine" else values
+            metric_points(values[:: len(values) // 1000 + 1], metric) if metric in ANGULAR else values
         )
-        self._by_products = metric != "manhattan" and values.shape[1] > FEW_FEATURES
+        self.unit = 1.0 if metric in OF_ABUNDANCES else self.unit
+        self._by_products = metric not in ("manhattan", *PAIR_BY_PAIR) and values.shape[1] > FEW_FEATURES
         # Less than this is rounding, so all such distances are equal.
         self._least = 1e-7 * values.shape[1] ** 0.5 if self._by_products else 1e-12
 
@@ -43,12 +50,14 @@ class Space:
     def in_metric(self, distances: Floats) -> Floats:
         """In the metric's own units."""
         true = distances.astype(float) * self.unit
-        return np.asarray(true**2 / 2 if self.metric == "cosine" else true)
+        return np.asarray(true**2 / 2 if self.metric in ANGULAR else true)
 
     def across(self, rows: Integers, others: Integers) -> Floats:
         """The distance from each of `rows` to each of `others`."""
         from scipy.spatial.distance import cdist
 
+        if self.metric in PAIR_BY_PAIR:
+            return self._single(block_of_distances(self.values, rows, others, self.metric))
         points, targets = self.points(rows), self.points(others)
         norms = squared_lengths(targets)
         distances = np.empty((len(rows), len(others)), np.float32)
@@ -73,13 +82,16 @@ class Space:
             everyone = np.arange(len(self.values))
             return self.across(everyone, everyone)[firsts, seconds]
         distances = pair_distances(self.values, firsts, seconds, self.metric)
-        distances = (np.sqrt(2 * distances) if self.metric == "cosine" else distances) / self.unit
-        return np.asarray(np.sqrt(np.square(distances.clip(self._least, FARTHEST)).astype(np.float32)))
+        return self._single(np.sqrt(2 * distances) if self.metric in ANGULAR else distances)
+
+    def _single(self, distances: Floats) -> Floats:
+        squares = np.square((distances / self.unit).clip(self._least, FARTHEST))
+        return np.asarray(np.sqrt(squares.astype(np.float32, order="C")))
 
     def neighbors(self, rows: Integers, k: int, report: OnProgress) -> Neighbors:
         """The `k` nearest of these rows, searched among all rows, with distances in the metric's units."""
         count, manhattan = len(self.values), self.metric == "manhattan"
-        if count <= MOST_ROWS_UNCOMPILED:
+        if count <= MOST_ROWS_UNCOMPILED or self.metric in PAIR_BY_PAIR:
             return exact_neighbors(self.values, rows, k, metric=self.metric, report=report)
         from eigenlens.reducers.numerics.neighbor_scan import Cells
 

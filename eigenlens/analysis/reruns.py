@@ -67,6 +67,10 @@ class _Given(TableCache):
 def reruns(about: ResultRef) -> list[Rerun]:
     """The real one, then the other seeds, then the copies."""
     recipe, rows = about.recipe, len(about.result.plan.rows)
+    if about.result.plan.kind == "correlations":
+        raise InputError(
+            message("The structure check shuffles the rows, and this table has only correlations.")
+        )
     steps = range(1, OTHER_SEEDS + 1) if methods()[recipe.method].seeded else ()
     return [
         Rerun(about),
@@ -110,6 +114,7 @@ def conclude(runs: Sequence[Rerun], outcomes: Sequence[Trial | InputError]) -> V
     kept = [trial.neighbors.agreement(real.neighbors) for run, trial in done if run.seed is not None]
     supervised = is_supervised(runs[0].about.result.reduction)
     verdict = judge(real.evidence, copies, supervised, float(np.mean(kept)) if kept else None)
+    verdict = replace(verdict, of_distances=real.plan.kind == "distances")
     return verdict if supervised else replace(verdict, notes=tuple(_notes(real, verdict)))
 
 

@@ -11,12 +11,14 @@ from zipfile import ZipFile
 import numpy as np
 
 from eigenlens.analysis.display import GROUP
-from eigenlens.analysis.recipes import GENERAL, build_recipe
+from eigenlens.analysis.recipes import GENERAL, build_recipe, method_parameter_names
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message
 from eigenlens.core.method import Problem
+from eigenlens.core.notes import Note, Remedy, warning, warnings_in
 from eigenlens.core.recipe import Recipe, Source
 from eigenlens.core.result import Diagnostic, Plan, Reduction, Result, Spectrum, Statistic
+from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Table
 from eigenlens.data.preprocessing.saved_choices import saved_choices
 from eigenlens.data.readers.archive import as_said, open_saved, read_array, require, write_archive
@@ -79,10 +81,32 @@ def _result_entry(recipe: Recipe, result: Result) -> dict[str, Any]:
         },
         "summary": reduction.summary,
         "notes": list(map(str, result.notes)),
+        "warnings": [_warning_entry(note) for note in warnings_in(result.notes)],
         "method_notes": list(map(str, reduction.notes)),
         "places_new_rows": reduction.transform is not None,
         "rebuilds_table": reduction.reconstruct is not None,
     }
+
+
+def _warning_entry(note: Note) -> dict[str, object]:
+    remedy = note.remedy and {"label": str(note.remedy.label), "options": dict(note.remedy.options)}
+    return {"words": str(note), "remedy": remedy}
+
+
+def _notes(stored: Mapping[str, Any]) -> tuple[Message, ...]:
+    """The stored sentences, with their remedies. The first files have none."""
+    remedies = {each["words"]: each["remedy"] for each in stored.get("warnings", ())}
+
+    def restored(words: str) -> Message:
+        if not (remedy := remedies.get(words)):
+            return warning(as_said(words)) if words in remedies else as_said(words)
+        options = {
+            name: tuple(each) if isinstance(each, list) else each for name, each in remedy["options"].items()
+        }
+        require(options.keys() <= {each.name for each in GENERAL} | method_parameter_names())
+        return warning(as_said(words), Remedy(as_said(remedy["label"]), Settings(options)))
+
+    return tuple(map(restored, stored["notes"]))
 
 
 def _as_json(value: Any, path: str, arrays: dict[str, bytes]) -> Any:
@@ -124,7 +148,7 @@ def saved_result(recipe: Recipe, problem: Problem, plan: Plan, refit: Refit) -> 
                     plan=plan,
                     reduction=_reduction(archive, stored, plan, refit),
                     steps=problem.data.steps,
-                    notes=tuple(map(as_said, stored["notes"])),
+                    notes=_notes(stored),
                 )
     return None
 

@@ -41,6 +41,7 @@ class Verdict:
     supervised: bool
     seed_agreement: float | None
     """The share of each point's neighbours in the picture that other seeds keep; None without seeds."""
+    of_distances: bool = False
     notes: tuple[Message, ...] = ()
 
     @property
@@ -70,6 +71,11 @@ class Verdict:
                 "Held-out rows are put in the right group {real:.1%} of the time. In {count} copies with the "
                 "label shuffled, it is {low:.1%} to {high:.1%}."
             )
+        elif self.of_distances:
+            figures = message(
+                "Neighbours in your picture are {real:z.1%} closer in the data than rows typically are. In "
+                "{count} copies with the distances shuffled, it is {low:z.1%} to {high:z.1%}."
+            )
         else:
             figures = message(
                 "Neighbours in your picture are {real:z.1%} closer in the data than rows typically are. In "
@@ -89,6 +95,15 @@ class Verdict:
             return message(
                 "This method can pull even random groups apart, so do not rely on the gaps. That does not "
                 "prove the groups alike: a small difference needs more rows to show."
+            )
+        if self.of_distances and self.found:
+            return message(
+                "The distances fit together, and the picture shows it. That does not prove that any cluster is "
+                "real: the distances within a single cloud of points pass too."
+            )
+        if self.of_distances:
+            return message(
+                "Do not rely on the shapes in this picture. Another method may find some structure."
             )
         if self.found:
             return message(
@@ -123,6 +138,8 @@ def shuffled(table: Table, plan: Plan, together: bool, random: np.random.Generat
     import pandas as pd
 
     frame, rows = table.frame, plan.rows
+    if plan.kind == "distances":
+        return _with_pairs_shuffled(table, plan, random)
     moving = [name for name in frame.columns if name != plan.label or plan.label in plan.features]
     common = random.permutation(rows)
     # The numbers go as one block, which is many times quicker for a wide table.
@@ -136,6 +153,15 @@ def shuffled(table: Table, plan: Plan, together: bool, random: np.random.Generat
         rest[name] = rest[name].array.take(order)
     copy = pd.concat([pd.DataFrame(values, frame.index, numbers.columns, copy=False), rest], axis=1)
     return replace(table, frame=copy[frame.columns])
+
+
+def _with_pairs_shuffled(table: Table, plan: Plan, random: np.random.Generator) -> Table:
+    from scipy.spatial.distance import squareform
+
+    frame, places = table.frame.copy(), table.frame.columns.get_indexer(list(plan.columns))
+    distances = squareform(frame.iloc[plan.rows, places].to_numpy(), checks=False)
+    frame.iloc[plan.rows, places] = squareform(random.permutation(distances))
+    return replace(table, frame=frame)
 
 
 def picture_neighbors(values: Floats, copies: Copies, picture: Floats, report: OnProgress) -> Nearest:

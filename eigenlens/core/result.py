@@ -12,7 +12,9 @@ from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Prepared, Steps
 
 Dimension = Literal["row", "feature", "component", "spectrum"]
-Metric = Literal["euclidean", "cosine", "manhattan"]
+Metric = Literal[
+    "euclidean", "cosine", "manhattan", "correlation", "braycurtis", "jaccard", "precomputed", "chord"
+]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -116,7 +118,7 @@ class Plan:
     @property
     def metric(self) -> Metric:
         """The distance that the method uses, and so the one for its scores and its rows’ neighbours."""
-        return metric_of(self.settings)
+        return "chord" if self.kind == "correlations" else metric_of(self.settings)
 
 
 def metric_of(settings: Settings) -> Metric:
@@ -131,7 +133,7 @@ class Result:
     reduction: Reduction
     steps: Steps
     notes: tuple[Message, ...]
-    """The notes of reading, preparation and the method, in that order."""
+    """The notes of reading, preparation and the method, in that order, and last any caution."""
 
 
 @dataclass(frozen=True, eq=False)

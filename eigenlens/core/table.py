@@ -87,7 +87,7 @@ class Steps(Protocol):
         """The prepared `rows`, or an approximation of them, back in their original units."""
 
     def code(self) -> list[str] | None:
-        """Lines of pandas from `table`, `features`, `categorical` and `ordered` to `X`, if every step has some."""
+        """Lines of pandas from `table`, `features`, `categorical` and `ordered` to `X`, if there are any."""
 
     def sentences(self) -> list[Message]:
         """What was done, for a paper's methods section."""

@@ -10,7 +10,7 @@ from eigenlens.core.parameters import Choice, Parameter, Switch
 from eigenlens.core.result import Statistic
 from eigenlens.data.options import PREPARATION, READING
 from eigenlens.figures.common import statistic_text
-from eigenlens.reducers.numerics.neighbors import METRICS
+from eigenlens.reducers.numerics.metrics import METRICS
 
 
 def title_of(analysis: Analysis) -> str:

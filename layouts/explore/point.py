@@ -15,7 +15,7 @@ from eigenlens.figures.common import figure_number
 from eigenlens.figures.points import row_name
 from eigenlens.figures.thumbnails import as_pixels, ink_image
 from eigenlens.layouts.components.controls import Node, button, icon_button, slider
-from eigenlens.reducers.numerics.neighbors import METRICS
+from eigenlens.reducers.numerics.metrics import METRICS
 
 MOST_VALUES_ON_CARD = 14
 MOST_VALUES = 200

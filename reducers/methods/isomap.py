@@ -11,6 +11,7 @@ from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.methods.components import components_parameter
 from eigenlens.reducers.methods.nodes import Nodes
 from eigenlens.reducers.methods.nonlinear import (
+    DISTANCES,
     METRIC,
     most_components,
     neighbors_parameter,
@@ -18,6 +19,7 @@ from eigenlens.reducers.methods.nonlinear import (
 )
 from eigenlens.reducers.numerics.classical_scaling import classical_scaling
 from eigenlens.reducers.numerics.lengths import refuse_extreme_sizes
+from eigenlens.reducers.numerics.metrics import METRICS
 
 MOST_ROWS = 10_000
 MOST_ROWS_UNCOMPILED = 1000
@@ -70,7 +72,7 @@ def sentence(settings: Settings) -> Message:
         "The observations were embedded by Isomap (Tenenbaum, de Silva and Langford, 2000), with "
         "{neighbors} neighbours and {distance} distances.",
         neighbors=settings["neighbors"],
-        distance=METRIC.options[settings["metric"]],
+        distance=METRICS[settings["metric"]],
     )
 
 
@@ -83,6 +85,7 @@ METHOD = Method(
     axes="nested",
     parameters=(neighbors_parameter(10), METRIC, components_parameter(most_components)),
     run=run,
+    also_takes=DISTANCES,
     code=code,
     sentence=sentence,
     formula=lambda settings: f"‖yᵢ − yⱼ‖ ≈ path(i, j), k = {settings['neighbors']}",

@@ -9,18 +9,33 @@ from eigenlens.core.memory import require_memory
 from eigenlens.core.messages import Message, message
 from eigenlens.core.method import SPARE_COMPONENTS, Method, Problem
 from eigenlens.core.parameters import Choice, Number
-from eigenlens.core.result import Diagnostic, Progress, Reduction, Spectrum, Statistic
+from eigenlens.core.result import Diagnostic, Metric, Progress, Reduction, Spectrum, Statistic
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats
 from eigenlens.reducers.methods.components import components_parameter
-from eigenlens.reducers.methods.nonlinear import METRIC, most_components, refuse_more_rows, too_few_components
+from eigenlens.reducers.methods.nonlinear import (
+    DISTANCES,
+    METRIC,
+    check_metric,
+    most_components,
+    refuse_more_rows,
+    too_few_components,
+)
 from eigenlens.reducers.numerics.blas import serial_blas
 from eigenlens.reducers.numerics.classical_scaling import classical_scaling
-from eigenlens.reducers.numerics.lengths import cosine_points, refuse_extreme_sizes
+from eigenlens.reducers.numerics.lengths import refuse_extreme_sizes
 from eigenlens.reducers.numerics.linear import signs
+from eigenlens.reducers.numerics.metrics import (
+    ANGULAR,
+    METRICS,
+    OF_ABUNDANCES,
+    distances_across,
+    metric_points,
+)
 from eigenlens.reducers.numerics.ties import TIE, ZERO
 
 MOST_ROWS = {"metric": 5000, "nonmetric": 3000, "classical": 10_000}
+MOST_ROWS_WITH_SHARES = 3000
 SETTLED = 1e-5
 """The run ends when a step lowers the stress by less than this share."""
 STRESS = message("Stress")
@@ -35,35 +50,57 @@ def run(problem: Problem) -> Reduction:
     refuse_more_rows(problem, MOST_ROWS[variant], METHOD.title, instead)
     require_memory(32 * len(problem.data.values) ** 2, instead)
     refuse_extreme_sizes(problem.data.values)
+    check_metric(problem)
     from scipy.spatial.distance import pdist, squareform
 
     problem.report(Progress(message("Measuring the distances")))
     distances = _distances(problem.data.values, problem.settings["metric"])
-    eigenvalues, start = classical_scaling(
-        squareform(distances), max(asked, SPARE_COMPONENTS), problem.report
-    )
+    products = squareform(distances)
+    eigenvalues, start = classical_scaling(products, max(asked, SPARE_COMPONENTS), problem.report)
     if start.shape[1] < asked and "components" in problem.given:
         raise too_few_components(start.shape[1], asked)
     start = start[:, :asked]
     if variant != "classical":
+        del products
         with serial_blas():
             return _minimise_stress(problem, distances, start)
-    stress = _stress(pdist(start), distances)
+    stress, total = _stress(pdist(start), distances), _positive_total(problem, products)
+    shares = None if total is None else eigenvalues / total
+    no_shares = message("The axes’ shares are given for up to {most:,} rows.", most=MOST_ROWS_WITH_SHARES)
     return Reduction(
         coordinates=start,
         summary=DISTANCES_KEPT.given(stress=stress),
-        spectrum=Spectrum(title=message("Eigenvalue"), values=eigenvalues),
+        axis_shares=None if shares is None else shares[: start.shape[1]],
+        spectrum=Spectrum(title=message("Eigenvalue"), values=eigenvalues, shares=shares),
+        notes=(no_shares,) if shares is None else (),
         statistics={"stress": Statistic(STRESS, stress, STRESS_HELP)},
     )
 
 
-def _distances(values: Floats, metric: str) -> Floats:
-    from scipy.spatial.distance import pdist
+def _positive_total(problem: Problem, products: Floats) -> float | None:
+    """The sum of the positive eigenvalues. Only Euclidean distances are sure to give no others."""
+    if problem.settings["metric"] == "euclidean":
+        return float(np.trace(products))
+    if len(products) > MOST_ROWS_WITH_SHARES:
+        return None
+    problem.report(Progress(message("Finding the eigenvectors")))
+    return float(np.linalg.eigvalsh(products).clip(0).sum())
 
-    if metric != "cosine":
+
+def _distances(values: Floats, metric: Metric) -> Floats:
+    from scipy.spatial.distance import pdist, squareform
+
+    if metric == "precomputed":
+        return np.asarray(squareform(values, checks=False))
+    if metric in OF_ABUNDANCES:
+        if not (distances := squareform(distances_across(values, values, metric), checks=False)).any():
+            problem = message("All rows are alike by this distance. Try Euclidean.")
+            raise InputError(problem, "metric")
+        return np.asarray(distances)
+    if metric not in ANGULAR:
         return np.asarray(pdist(values, "cityblock" if metric == "manhattan" else metric))
     # Unlike 1 − cos, this form keeps its digits at small angles, and allows a row of zeros.
-    distances = pdist(cosine_points(values), "sqeuclidean") / 2
+    distances = pdist(metric_points(values, metric), "sqeuclidean") / 2
     if distances.max() < 1e-28:
         problem = message("All rows point the same way, so their cosine distances are 0. Try Euclidean.")
         raise InputError(problem, "metric")
@@ -150,7 +187,7 @@ def sentence(settings: Settings) -> Message:
         "The observations were embedded in {components}D by {kind} of {distance} distances, "
         "with a stress-1 of {stress:.3f}.",
         kind=variants[settings["variant"]],
-        distance=METRIC.options[settings["metric"]],
+        distance=METRICS[settings["metric"]],
         **settings,
     )
 
@@ -191,6 +228,7 @@ METHOD = Method(
         components_parameter(most_components, slider=(1, 3), grid=(2, 3)),
     ),
     run=run,
+    also_takes=DISTANCES,
     cost=STRESS,
     code=code,
     sentence=sentence,

@@ -14,6 +14,7 @@ from eigenlens.core.messages import Message, message
 from eigenlens.core.method import Problem
 from eigenlens.core.result import Metric, metric_of
 from eigenlens.core.table import Floats, Integers
+from eigenlens.reducers.methods.nonlinear import check_metric
 from eigenlens.reducers.numerics.copies import Copies, copies_in
 from eigenlens.reducers.numerics.neighbors import EXACT_ROWS, Neighbors, nearest
 from eigenlens.reducers.numerics.ties import Neighborhoods, with_ties
@@ -35,10 +36,11 @@ class Nodes:
 
     @classmethod
     def of(cls, problem: Problem) -> Nodes:
+        check_metric(problem)
         copies = copies_in(problem.data)
         if len(copies) < 3:
             raise InputError(message("A neighbour graph needs at least 3 different rows. Try PCA."))
-        return cls(problem, copies, copies.merge(problem.data.values))
+        return cls(problem, copies, copies.points(problem.data.values, metric_of(problem.settings)))
 
     def __len__(self) -> int:
         return len(self.copies)

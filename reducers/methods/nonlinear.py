@@ -4,23 +4,43 @@ from dataclasses import replace
 from typing import Any
 
 from eigenlens.core.errors import InputError
+from eigenlens.core.kinds import Kind
 from eigenlens.core.messages import Message, message, plural
 from eigenlens.core.method import Problem
 from eigenlens.core.parameters import Choice, Number
+from eigenlens.core.result import metric_of
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Prepared
 from eigenlens.reducers.numerics.copies import copies_in
-from eigenlens.reducers.numerics.neighbors import METRICS
+from eigenlens.reducers.numerics.metrics import LOOKED_UP, METRICS, OF_ABUNDANCES
 
 MOST_COMPONENTS = 100
+MOST_ROWS_PAIRED = 20_000
+DISTANCES: frozenset[Kind] = frozenset({"distances"})
+_OWN_METRIC = {"distances": "precomputed", "vectors": "cosine"}
 
 METRIC = Choice(
     name="metric",
     label=message("Distance"),
     help=message("How the distance between two rows is measured."),
-    default="euclidean",
-    options=METRICS,
+    default=lambda data, settings: _OWN_METRIC.get(data.kind, "euclidean"),
+    options={name: title for name, title in METRICS.items() if name not in LOOKED_UP},
 )
+
+
+def check_metric(problem: Problem) -> None:
+    """Bray–Curtis and Jaccard compare amounts, and every pair of rows."""
+    if (metric := metric_of(problem.settings)) not in OF_ABUNDANCES:
+        return
+    if problem.data.values.min() < 0:
+        refusal = message(
+            "The {metric} distance needs amounts, such as counts, but the prepared table has negative values. "
+            "Leave it unscaled, or choose another distance.",
+            metric=METRICS[metric],
+        )
+        raise InputError(refusal, "metric" if problem.data.settings.get("scale") == "none" else "scale")
+    name = message("The {metric} distance", metric=METRICS[metric])
+    refuse_more_rows(problem, MOST_ROWS_PAIRED, name, message("Try the cosine or the Manhattan distance."))
 
 
 def other_rows(data: Prepared, settings: Settings) -> int:

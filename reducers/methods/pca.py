@@ -22,6 +22,13 @@ coordinates = model.fit_transform(X)
 
 
 def sentence(settings: Settings) -> Message:
+    if "observations" in settings:
+        return message("Principal component analysis was applied to the matrix of correlations.")
+    if settings.get("missing") == "pairwise":
+        return message(
+            "Principal component analysis was applied to the correlations or covariances of pairwise complete "
+            "observations, and the scores were computed from the imputed data."
+        )
     if settings["whiten"]:
         return message(
             "Principal component analysis was applied, and the scores were scaled to unit variance."
@@ -41,6 +48,8 @@ METHOD = Method(
         Switch(name="whiten", label=message("Whiten"), help=message("Give every component a variance of 1.")),
     ),
     run=run,
+    also_takes=frozenset({"correlations"}),
+    pairwise=True,
     code=code,
     sentence=sentence,
     formula=lambda settings: "Cv = λv,  y = (x − μ)·v" + (" / √λ" if settings.get("whiten") else ""),

@@ -5,17 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from eigenlens.core.memory import require_memory
 from eigenlens.core.messages import Message, message, plural
 from eigenlens.core.method import SPARE_COMPONENTS, Problem
 from eigenlens.core.result import Reduction, Spectrum, Statistic
 from eigenlens.core.table import Floats
 from eigenlens.reducers.methods.components import components_parameter
-from eigenlens.reducers.numerics.axes import Axes, axes_of_table
+from eigenlens.reducers.numerics.axes import Axes, axes_of_scatter, axes_of_table
 from eigenlens.reducers.numerics.linear import LinearMap, Remix, signs
-from eigenlens.reducers.numerics.moments import shifted_blocks
+from eigenlens.reducers.numerics.moments import mean_and_scatter, shifted_blocks
+from eigenlens.reducers.numerics.pairwise import pairwise_correlations
 
 COMPONENTS = components_parameter(
-    lambda data, settings: min(len(data.values) - 1, len(data.features)),
+    lambda data, settings: min(len(data.rows) - (data.kind != "correlations"), len(data.features)),
     or_share=True,
     help=message("How many to keep, or a share such as 0.95."),
 )
@@ -39,9 +41,28 @@ def shared_axes(problem: Problem, components: float, centre: bool = True) -> Axe
     """The table's axes, found once for all the runs on the same data."""
     key = ("principal axes", components, centre)
     if key not in problem.shared:
-        problem.shared[key] = axes_of_table(problem.data.values, components, problem.report, centre)
+        problem.shared[key] = _axes(problem, components, centre)
     axes: Axes = problem.shared[key]
     return axes
+
+
+def _axes(problem: Problem, components: float, centre: bool) -> Axes:
+    data = problem.data
+    if data.kind == "correlations":
+        return axes_of_scatter(2, np.zeros(len(data.features)), data.values, components)
+    if data.gaps is None or data.settings["missing"] != "pairwise":
+        return axes_of_table(data.values, components, problem.report, centre)
+    require_memory(64 * len(data.features) ** 2, message("Fill the gaps from a model."))
+    mean, scatter = mean_and_scatter(data.values, problem.report, True)
+    seen = np.where(data.gaps, np.nan, data.values)
+    lengths = np.sqrt(scatter.diagonal())
+    correlations = pairwise_correlations(seen)
+    # A pair that was never seen together keeps what the model gave it.
+    correlations = np.where(np.isnan(correlations), _ratio(scatter, np.outer(lengths, lengths)), correlations)
+    if data.settings["scale"] != "standard":
+        counts = (~data.gaps).sum(axis=0)
+        lengths = np.nanstd(seen, axis=0) * np.sqrt(_ratio(counts * (len(seen) - 1.0), counts - 1.0))
+    return axes_of_scatter(len(seen), mean, correlations * np.outer(lengths, lengths), components)
 
 
 def choose(axes: Axes, problem: Problem) -> tuple[int, Floats, tuple[Message, ...]]:
@@ -81,8 +102,19 @@ def variance_summary(axes: Axes, kept: int) -> Message:
 def principal_components(axes: Axes, problem: Problem) -> Reduction:
     kept, vectors, notes = choose(axes, problem)
     place = placing(axes, vectors, problem.settings.get("whiten", False))
+    if problem.data.kind == "correlations":
+        # The features are the points, each at its correlations with the components.
+        coordinates = place.weights * np.sqrt(axes.variances[: vectors.shape[1]])
+    else:
+        coordinates = place(problem.data.values)
+    if (excess := axes.shares.sum() - 1) > 1e-4:
+        impossible = message(
+            "No complete table could have these correlations: some eigenvalues are negative, and are shown as "
+            "0. The shares of the others add up to {total:.1%}."
+        )
+        notes += (impossible.given(total=1 + excess),)
     return Reduction(
-        coordinates=place(problem.data.values),
+        coordinates=coordinates,
         kept=kept,
         summary=variance_summary(axes, kept),
         axis_shares=axes.shares[: vectors.shape[1]],
@@ -96,6 +128,8 @@ def principal_components(axes: Axes, problem: Problem) -> Reduction:
 
 
 def row_statistics(problem: Problem) -> Mapping[str, Statistic]:
+    if problem.data.kind == "correlations":
+        return {}
     values, axes = problem.data.values, shared_axes(problem, problem.settings["components"])
     squares = placing(axes, choose(axes, problem)[1])(values) ** 2
     distances = np.concatenate([(block**2).sum(axis=1) for _, block in shifted_blocks(values, axes.mean)])

@@ -6,14 +6,21 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message, plural, text
 from eigenlens.core.method import Method, Preset, Problem
 from eigenlens.core.parameters import Choice, Number
-from eigenlens.core.result import Reduction
+from eigenlens.core.result import Reduction, metric_of
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Prepared
 from eigenlens.reducers.methods.components import components_parameter
 from eigenlens.reducers.methods.nodes import Nodes
-from eigenlens.reducers.methods.nonlinear import half_the_points, most_components, neighbors_parameter
+from eigenlens.reducers.methods.nonlinear import (
+    DISTANCES,
+    METRIC,
+    half_the_points,
+    most_components,
+    neighbors_parameter,
+)
 from eigenlens.reducers.numerics.copies import copies_in
 from eigenlens.reducers.numerics.lengths import refuse_extreme_sizes
+from eigenlens.reducers.numerics.metrics import METRICS
 from eigenlens.reducers.numerics.neighbors import exact_neighbors
 
 USUAL_LINKS = 300_000
@@ -95,9 +102,11 @@ def _default_neighbors(data: Prepared, settings: Settings) -> int:
 def _default_heat(data: Prepared, settings: Settings) -> float:
     """The mean squared distance to the farthest neighbour, judged on a few rows."""
     refuse_extreme_sizes(data.values)
-    points = copies_in(data).merge(data.values)
+    metric = metric_of(settings)
+    points = copies_in(data).points(data.values, metric)
     trials = np.random.default_rng(0).choice(len(points), min(len(points), 64), replace=False)
-    farthest = exact_neighbors(points, trials, min(settings["neighbors"], len(points) - 1)).distances[:, -1]
+    count = min(settings["neighbors"], len(points) - 1)
+    farthest = exact_neighbors(points, trials, count, metric=metric).distances[:, -1]
     typical = np.mean(farthest**2)
     return float(f"{typical:.2g}")
 
@@ -114,7 +123,7 @@ def code(settings: Settings) -> str:
     return f"""
 from sklearn.manifold import spectral_embedding
 from sklearn.neighbors import kneighbors_graph
-graph = kneighbors_graph(X, {settings["neighbors"]}, mode="distance")
+graph = kneighbors_graph(X, {settings["neighbors"]}, mode="distance", metric="{settings["metric"]}")
 graph.data[:] = {weights}
 graph = graph.{"minimum" if settings["graph"] == "mutual" else "maximum"}(graph.T)
 coordinates = spectral_embedding(graph, n_components={settings["components"]}, random_state=0)
@@ -126,7 +135,9 @@ def sentence(settings: Settings) -> Message:
     heat = message("the heat kernel exp(−d²/{t:g})", t=settings.get("t"))
     return message(
         "The observations were embedded by Laplacian eigenmaps (Belkin and Niyogi, 2003). Two of them were "
-        "joined if {rule} {neighbors} nearest neighbours, and edges were weighted by {weight}.",
+        "joined if {rule} {neighbors} nearest neighbours ({distance} distance), and edges were weighted by "
+        "{weight}.",
+        distance=METRICS[settings["metric"]],
         rule=mutual if settings["graph"] == "mutual" else either,
         neighbors=settings["neighbors"],
         weight=heat if settings["weights"] == "heat" else 1,
@@ -149,6 +160,7 @@ METHOD = Method(
             options={"either": message("Either"), "mutual": message("Mutual")},
         ),
         neighbors_parameter(10, default=_default_neighbors),
+        METRIC,
         Choice(
             name="weights",
             label=message("Weights"),
@@ -171,6 +183,7 @@ METHOD = Method(
         components_parameter(most_components),
     ),
     run=run,
+    also_takes=DISTANCES,
     code=code,
     sentence=sentence,
     formula=formula,

@@ -17,12 +17,14 @@ from eigenlens.core.table import Floats
 from eigenlens.reducers.methods.components import components_parameter
 from eigenlens.reducers.methods.nodes import Nodes
 from eigenlens.reducers.methods.nonlinear import (
+    DISTANCES,
     METRIC,
     most_components,
     neighbors_parameter,
     refuse_more_rows,
 )
 from eigenlens.reducers.numerics.linear import signs
+from eigenlens.reducers.numerics.metrics import METRICS
 from eigenlens.reducers.numerics.neighbors import exact_neighbors
 from eigenlens.reducers.numerics.ties import TIE, Neighborhoods
 
@@ -155,7 +157,7 @@ def sentence(settings: Settings) -> Message:
         "The observations were embedded in {components}D by UMAP (McInnes, Healy and Melville, 2018), with "
         "{distance} distances, {neighbors} neighbours, a minimum distance of {min_dist:g}, {iterations:,} "
         "epochs and the seed {seed}.",
-        distance=METRIC.options[settings["metric"]],
+        distance=METRICS[settings["metric"]],
         **settings,
     )
 
@@ -195,6 +197,7 @@ METHOD = Method(
         components_parameter(most_components, slider=(1, 3), grid=(2, 3)),
     ),
     run=run,
+    also_takes=DISTANCES,
     sentence=sentence,
     formula=lambda settings: f"k = {settings['neighbors']}, min. distance {settings['min_dist']:g}",
     seeded=True,

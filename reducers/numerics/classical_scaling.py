@@ -14,7 +14,7 @@ WHOLE_SPECTRUM_ROWS = 400
 def classical_scaling(
     distances: Floats, count: int, report: OnProgress, counts: Integers | None = None
 ) -> tuple[Floats, Floats]:
-    """The positive eigenvalues of −½ J D² J and up to `count` axes. Overwrites `distances`.
+    """The positive eigenvalues of −½ J D² J and up to `count` axes. `distances` becomes that matrix.
 
     With `counts`, the result is that of a table in which each row occurs so many times.
     """

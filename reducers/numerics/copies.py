@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from eigenlens.core.memory import spans
 from eigenlens.core.messages import Message, plural
+from eigenlens.core.result import Metric
 from eigenlens.core.table import Floats, Integers, Prepared
+from eigenlens.reducers.numerics.metrics import LOOKED_UP
 
 Rows = TypeVar("Rows", bound=NDArray[Any])
 FEW_COLUMNS = 4
@@ -60,6 +62,10 @@ class Copies:
 
     def merge(self, by_row: Rows) -> Rows:
         return by_row[self.rows] if self.repeats else by_row  # type: ignore[return-value]
+
+    def points(self, values: Floats, metric: Metric) -> Floats:
+        """The values of the different rows. A square matrix loses the others' columns too."""
+        return self.merge(self.merge(values).T).T if metric in LOOKED_UP else self.merge(values)
 
     def shared(self, of_rows: dict[Any, Any]) -> dict[Any, Any]:
         """Where work on the points is kept, given where that on the rows is."""

@@ -13,13 +13,17 @@ from eigenlens.core.memory import spans
 from eigenlens.core.messages import Message, message
 from eigenlens.core.result import Metric, OnProgress, Progress, ignore_progress
 from eigenlens.core.table import Floats, Integers
-from eigenlens.reducers.numerics.lengths import centre_and_unit, cosine_points, squared_lengths
+from eigenlens.reducers.numerics.lengths import centre_and_unit, squared_lengths
+from eigenlens.reducers.numerics.metrics import (
+    ANGULAR,
+    LOOKED_UP,
+    METRICS,
+    PAIR_BY_PAIR,
+    block_of_distances,
+    metric_points,
+    paired_distances,
+)
 
-METRICS: dict[str, Message] = {
-    "euclidean": message("Euclidean"),
-    "cosine": message("Cosine"),
-    "manhattan": message("Manhattan"),
-}
 SEARCHING = message("Finding neighbours")
 EXACT_ROWS = 3000
 SPARE = 5
@@ -57,7 +61,7 @@ def nearest(
     """Each row's `k` nearest others. The arrays are read-only, since `shared` keeps them for later calls."""
     _check(values, k, metric)
     shared, count = {} if shared is None else shared, len(values)
-    exact = count <= EXACT_ROWS
+    exact = count <= EXACT_ROWS or metric in PAIR_BY_PAIR
     # The first few of an approximate search are not what a search for fewer finds. So that the answer
     # never depends on what is kept, a large table is searched for one of a few set numbers of neighbours.
     searched = k if exact else min(count - 1, _rounded_up(k))
@@ -88,7 +92,7 @@ def exact_neighbors(
     """The true neighbours of these `rows` among all rows, in float64."""
     _check(values, k, metric)
     points, rows = metric_points(values, metric), np.asarray(rows)
-    among = (_Manhattan if metric == "manhattan" else _Euclidean)(points)
+    among = _Measured(points, metric) if metric in ("manhattan", *PAIR_BY_PAIR) else _Euclidean(points)
     indices, distances = np.empty((len(rows), k), np.int32), np.empty((len(rows), k))
     for part in spans(len(rows), max(32, BLOCK // len(values))):
         report(Progress(SEARCHING, part.start, len(rows)))
@@ -100,6 +104,9 @@ def pair_distances(values: Floats, firsts: Integers, seconds: Integers, metric: 
     """Between the two rows of each pair, in float64."""
     distances = np.empty(len(firsts))
     for part in spans(len(firsts), BLOCK // values.shape[1] + 1):
+        if metric in PAIR_BY_PAIR:
+            distances[part] = paired_distances(values, firsts[part], seconds[part], metric)
+            continue
         gaps = np.abs(
             metric_points(values[firsts[part]], metric) - metric_points(values[seconds[part]], metric)
         )
@@ -108,7 +115,7 @@ def pair_distances(values: Floats, firsts: Integers, seconds: Integers, metric: 
         else:
             unit = 2.0 ** np.frexp(gaps.max())[1]  # so that no square overflows
             distances[part] = unit * np.sqrt(squared_lengths(gaps / unit))
-    return distances**2 / 2 if metric == "cosine" else distances
+    return distances**2 / 2 if metric in ANGULAR else distances
 
 
 class _Euclidean:
@@ -142,16 +149,18 @@ class _Euclidean:
         return indices, np.sqrt(squares) * self.unit
 
 
-class _Manhattan:
-    def __init__(self, points: Floats) -> None:
-        self.points = np.ascontiguousarray(points)
+class _Measured:
+    def __init__(self, points: Floats, metric: Metric) -> None:
+        self.points, self.metric = points if metric in LOOKED_UP else np.ascontiguousarray(points), metric
 
     def nearest(self, rows: Integers, k: int) -> tuple[Integers, Floats]:
         from scipy.spatial.distance import cdist
 
-        return _first(
-            *_shortlist(cdist(self.points[rows], self.points, "cityblock"), rows, k, lambda kth: kth), k
-        )
+        if self.metric == "manhattan":
+            every = cdist(self.points[rows], self.points, "cityblock")
+        else:
+            every = np.ascontiguousarray(block_of_distances(self.points, rows, slice(None), self.metric))
+        return _first(*_shortlist(every, rows, k, lambda kth: kth), k)
 
 
 def _shortlist(
@@ -177,14 +186,9 @@ def _first(indices: Integers, distances: Floats, k: int) -> tuple[Integers, Floa
     return pairs.imag.astype(np.int32), pairs.real
 
 
-def metric_points(values: Floats, metric: Metric) -> Floats:
-    values = np.asarray(values, np.float64)
-    return cosine_points(values) if metric == "cosine" else values
-
-
 def _in_metric(found: Neighbors, metric: Metric) -> Neighbors:
     """1 − cos is half the squared distance between directions."""
-    return replace(found, distances=found.distances**2 / 2) if metric == "cosine" else found
+    return replace(found, distances=found.distances**2 / 2) if metric in ANGULAR else found
 
 
 def _rounded_up(k: int) -> int:

@@ -13,6 +13,7 @@ from eigenlens.core.messages import Message, message
 from eigenlens.core.result import Metric
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.numerics.lengths import centre_and_unit
+from eigenlens.reducers.numerics.metrics import ANGULAR, PAIR_BY_PAIR
 from eigenlens.reducers.numerics.neighbors import EXACT_ROWS, SPARE, Neighbors, pair_distances
 
 if TYPE_CHECKING:
@@ -47,7 +48,9 @@ class Neighborhoods:
 
 def slack(distances: Floats, values: Floats, metric: Metric = "euclidean") -> Floats:
     """How far another distance between rows of `values` may lie from each of these, and be equal to it."""
-    return TIE * distances + (ZERO**2 if metric == "cosine" else ZERO * centre_and_unit(values)[1])
+    if metric in PAIR_BY_PAIR:
+        return TIE * distances
+    return TIE * distances + (ZERO**2 if metric in ANGULAR else ZERO * centre_and_unit(values)[1])
 
 
 def with_ties(

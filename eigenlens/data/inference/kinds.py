@@ -15,7 +15,8 @@ FEWEST_WAVELENGTHS = 30
 _ROWS_SAMPLED = 200
 # R puts an X before a name that starts with a digit, and a matrix's name before each of its columns.
 _WAVELENGTH = re.compile(
-    r"(?:X|[^\W\d]+\.(?=.*[a-z]))?(\d+(?:[.,]\d+)?)(?:[ ._]?\(?(nm|[µμu]m|cm[-.⁻^]*[1¹]|1/cm|ppm|k?eV|[kM]?Hz)\)?)?"
+    r"(?:X|[^\W\d]+\.(?=.*[a-z]))?(\d+(?:[.,]\d+)?)"
+    r"(?:[ ._]?\(?(nm|[µμu]m|cm[-.⁻^]*[1¹]|1/cm|ppm|k?eV|[kM]?Hz)\)?)?"
 )
 
 
@@ -81,7 +82,7 @@ def _is_smooth(values: Floats) -> bool:
 
 
 def _as_spectra(table: Table, wavelengths: dict[str, float]) -> Table:
-    """Other numbers, such as what the spectra are to predict, are not features. The first may be the label."""
+    """Other numbers, such as what the spectra are to predict, are no features. One may be the label."""
     others = [name for name, role in table.roles.items() if role == "feature" and name not in wavelengths]
     roles: dict[str, Role] = {**table.roles, **dict.fromkeys(others, "annotation")}
     roles |= dict.fromkeys(wavelengths, "feature")

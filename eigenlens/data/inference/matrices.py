@@ -80,7 +80,7 @@ def _mirrored(cells: Floats) -> Floats | None:
 
 
 def _without_diagonal(table: Table, columns: list[str]) -> tuple[list[str], Floats] | None:
-    """R prints the distances of n items in n − 1 rows, from the second item, and columns, to the last but one."""
+    """R prints distances without the first item's row and the last item's column."""
     rows = list(map(str, table.frame.index))
     if not table.named_rows or rows[:-1] != columns[1:]:
         return None

@@ -72,7 +72,8 @@ class Encoding:
     def code(self) -> list[str]:
         scoring = [
             "for name, answers in ordered.items():",
-            "    table[name] = table[name].astype(object).map({each: at for at, each in enumerate(answers, 1)})",
+            "    scores = {answer: score for score, answer in enumerate(answers, 1)}",
+            "    table[name] = table[name].astype(object).map(scores)",
         ] * bool(self.orders)
         if not self.categories:
             return [*scoring, "X = table[features].astype(float)"]

@@ -25,7 +25,7 @@ class LowRank:
     weights: Floats
     """Features × components, of the standardised values."""
     noise: float
-    """The variance that the components leave in each feature. The more, the nearer a guess stays to the mean."""
+    """What the components leave of each feature's variance. It pulls the guesses towards the mean."""
     lows: Floats
     highs: Floats
     fitted_rows: int

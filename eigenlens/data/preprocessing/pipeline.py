@@ -51,7 +51,8 @@ class Pipeline:
             if isinstance(step, Fill) and (gaps := np.isnan(values)).any():
                 index = frame.index if has_row_names(frame) else None
                 problem = message(
-                    "The new rows {rows} have missing values in {names}. Fill them in, or choose to fill gaps.",
+                    "The new rows {rows} have missing values in {names}. "
+                    "Fill them in, or choose to fill gaps.",
                     rows=row_listing(index, np.flatnonzero(gaps.any(axis=1))),
                     names=step.named(np.asarray(gaps.any(axis=0))),
                 )

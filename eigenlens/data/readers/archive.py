@@ -210,6 +210,7 @@ def _choices(archive: zipfile.ZipFile, stored: Mapping[str, Any], table: Table) 
     require(table.roles.keys() >= {*columns, stored["label"]} - {None} and "missing" in used)
     require(set(features) <= set(Encoding(columns, categories).features()))
     of_others = {*map(str, table.notes), *stored["method_notes"]}
+    of_others |= {each["words"] for each in stored.get("warnings", ())}
     return Choices(
         recipe=stored["recipe"],
         settings=stored["settings"] | used,

@@ -8,8 +8,9 @@ from eigenlens.core.result import Reduction
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Prepared
 from eigenlens.reducers.methods.components import components_parameter
-from eigenlens.reducers.methods.nonlinear import METRIC
+from eigenlens.reducers.methods.nonlinear import DISTANCES, METRIC
 from eigenlens.reducers.numerics.copies import copies_in
+from eigenlens.reducers.numerics.metrics import METRICS
 
 MOST_ROWS_IN_3D = 50_000
 PERPLEXITIES = (2, 5, 30, 50, 100)
@@ -49,7 +50,7 @@ def sentence(settings: Settings) -> Message:
         "{distance} distances, a perplexity of {perplexity:g}, {iterations:,} iterations, a learning rate of "
         "{learning_rate:g} (in scikit-learn’s units), an early exaggeration of {exaggeration:g}, {start} and "
         "the seed {seed}.",
-        distance=METRIC.options[settings["metric"]],
+        distance=METRICS[settings["metric"]],
         start=message("a PCA start") if settings["init"] == "pca" else message("a random start"),
         **settings,
     )
@@ -120,6 +121,7 @@ METHOD = Method(
         METRIC,
     ),
     run=_run,
+    also_takes=DISTANCES,
     sentence=sentence,
     formula=lambda settings: f"min KL(P‖Q), q ∝ 1/(1 + d²), 2ᴴ = {settings['perplexity']:g}",
     presets=(

@@ -1,0 +1,165 @@
+"""Warnings about what cannot be certain, each with the options that would mend it. An ordinary table has none."""
+
+import re
+
+import numpy as np
+
+from eigenlens.core.kinds import SQUARE
+from eigenlens.core.messages import listing, message
+from eigenlens.core.notes import Note, Remedy, warning
+from eigenlens.core.recipe import Recipe
+from eigenlens.core.result import Reduction
+from eigenlens.core.rows import format_rows
+from eigenlens.core.settings import Settings
+from eigenlens.core.table import Floats, Prepared, Table
+from eigenlens.data.options import OMIT
+
+MANY_ROWS = 500
+FEWEST_COUNTED = 20
+"""Features. Among fewer, a first axis of overall size is a finding."""
+MOST_ANSWERS = 20
+"""A column with more different texts is no question with set answers."""
+_CELLS_SAMPLED = 100_000
+_NUMBERED = re.compile(r"(\D+)(\d{1,12})")
+
+
+def cautions(recipe: Recipe, table: Table, data: Prepared, reduction: Reduction) -> list[Note]:
+    """At most one: the later ones are often symptoms of the earlier."""
+    if table.kind in SQUARE or recipe.reading.source.kind == "builtin" or not data.columns:
+        return []
+    found = (
+        _features_in_rows(recipe, table, data)
+        or _unused_text(recipe, table, data)
+        or _axis_of_totals(table, data, reduction)
+        or _unlike_column(recipe, data, reduction)
+        or _lone_row(recipe, table, data, reduction)
+    )
+    return [found] if found else []
+
+
+def _as_read(table: Table, data: Prepared, most_columns: int | None = None) -> tuple[slice, Floats]:
+    """Some of the prepared rows, and their numbers in the table."""
+    used = set(data.columns)
+    columns = [name for name in table.numbers if name in used][:most_columns]
+    count = max(30, _CELLS_SAMPLED // max(1, len(columns)))
+    some = slice(None, None, len(data.rows) // count + 1)
+    return some, np.nan_to_num(table.frame.iloc[data.rows[some]][columns].to_numpy(float))
+
+
+def _features_in_rows(recipe: Recipe, table: Table, data: Prepared) -> Note | None:
+    """The columns are alike and the rows are not, and the shape or the names are those of samples."""
+    rows, features = len(table.frame), len(data.features)
+    if table.kind != "measurements" or not table.named_rows or table.reading.get("transpose") or features < 4:
+        return None
+    tall = rows >= MANY_ROWS and rows > 5 * features and not any(map(str.isdecimal, data.features[:10]))
+    if recipe.reading.annotations or not (tall or _are_sample_numbers(data.features)):
+        return None
+    sizes = np.arcsinh(_as_read(table, data, 200)[1])
+    if not sizes.size:
+        return None
+    by_row, by_column = sizes.mean(axis=1).var(), sizes.mean(axis=0).var()
+    # Answers on one short scale also agree within a row.
+    if (
+        by_row <= (0.7 if tall else 0.3) * sizes.var()
+        or by_row < 5 * by_column
+        or len(np.unique(sizes)) < 120
+    ):
+        return None
+    doubt = message("The rows look like features, such as genes, and the columns like samples.")
+    return warning(doubt, Remedy(message("Make the columns the points"), Settings(transpose=True)))
+
+
+def _are_sample_numbers(names: tuple[str, ...]) -> bool:
+    """Many names of one stem. Features are numbered from 1 without a break; samples keep their own numbers."""
+    found = [each for name in names[:200] if (each := _NUMBERED.fullmatch(name))]
+    if len(found) < max(20, 0.9 * len(names[:200])) or len({each[1] for each in found}) > 1:
+        return False
+    steps = np.diff([int(each[2]) for each in found])
+    return bool(np.mean(steps != 1) > 0.1 and len(set(steps)) > 2)
+
+
+def _unused_text(recipe: Recipe, table: Table, data: Prepared) -> Note | None:
+    chosen = {"features", "include", "exclude"} & recipe.preparation.keys()
+    if chosen or recipe.reading.annotations or table.kind != "measurements":
+        return None
+    used = {*data.columns, data.label}
+    texts = [
+        name
+        for name, each in table.frame.dtypes.items()
+        if each == "category" and name not in used and 2 <= len(each.categories) <= MOST_ANSWERS
+        if 2 * len(each.categories) <= len(table.frame)
+    ]
+    if len(texts) <= len(set(data.columns)):
+        return None
+    doubt = message(
+        "Most of the table is not in this picture: {count:,} columns hold categories ({names}).",
+        count=len(texts),
+        names=listing(texts, most=3),
+    )
+    return warning(doubt, Remedy(message("Include them"), Settings(include=tuple(texts))))
+
+
+def _axis_of_totals(table: Table, data: Prepared, reduction: Reduction) -> Note | None:
+    normalised = data.settings.get("normalize", "none") != "none"
+    if table.kind != "measurements" or normalised or reduction.loadings is None:
+        return None
+    if len(data.features) < FEWEST_COUNTED or len(data.rows) < 6:
+        return None
+    some, counts = _as_read(table, data)
+    if not counts.size or counts.min() < 0 or (counts % 1).any():
+        return None
+    # Pixels, ratings and genotypes are whole too, but have no long tail.
+    if counts.max() < 10 * np.median(counts[counts > 0] if counts.any() else 1) or not np.ptp(
+        counts.sum(axis=1)
+    ):
+        return None
+    totals, first = counts.sum(axis=1), reduction.coordinates[some, 0]
+    if not np.ptp(first) or (likeness := abs(np.corrcoef(totals, first)[0, 1])) < 0.9:
+        return None
+    doubt = message("These look like counts, and the first axis is mostly each row’s total (r = {r:.2f}).")
+    remedy = Remedy(message("Normalise and take logs"), Settings(normalize="cpm", log=True))
+    return warning(doubt.given(r=likeness), remedy)
+
+
+def _unlike_column(recipe: Recipe, data: Prepared, reduction: Reduction) -> Note | None:
+    loadings, shares = reduction.loadings, reduction.axis_shares
+    if loadings is None or shares is None or data.settings["scale"] != "none" or len(loadings) < 3:
+        return None
+    weights = loadings[:, 0] ** 2
+    if shares[0] < 0.5 or weights.max() <= 0.98 * weights.sum():
+        return None
+    name = data.columns[weights.argmax()]
+    doubt = message(
+        "“{name}” varies so much more than the other features that it is the first axis by itself."
+    )
+    if data.kind == "measurements":
+        return warning(doubt.given(name=name), Remedy(message("Standardise"), Settings(scale="standard")))
+    excluded = Settings(exclude=(*recipe.preparation.get("exclude", ()), name))
+    return warning(doubt.given(name=name), Remedy(message("Leave it out"), excluded))
+
+
+def _lone_row(recipe: Recipe, table: Table, data: Prepared, reduction: Reduction) -> Note | None:
+    from eigenlens.data.inference.names import table_rows
+
+    count = len(data.rows)
+    if reduction.axis_shares is None or count < 7:
+        return None
+    for axis in range(min(2, reduction.components)):
+        scores = reduction.coordinates[:, axis]
+        squares = np.square(scores - scores.mean())
+        # One row can have at most 1 − 1/n of the variance. Among few rows, chance gives one a large part.
+        most = squares.sum() * (1 - 1 / count)
+        if (
+            squares.max() <= max(0.6, 1 - 0.8 * np.log10(count / 5)) * most
+            or reduction.axis_shares[axis] < 0.05
+        ):
+            continue
+        row = data.rows[[squares.argmax()]]
+        doubt = message(
+            "One row, {name}, makes axis {number} almost by itself.",
+            name=table_rows(table, row),
+            number=axis + 1,
+        )
+        omitted = np.r_[OMIT.positions(recipe.preparation.get(OMIT.name, ""), len(table.frame)), row]
+        return warning(doubt, Remedy(message("Leave it out"), Settings(omit=format_rows(omitted))))
+    return None
