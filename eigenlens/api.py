@@ -17,11 +17,12 @@ from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.comparison import Methods, ranking
 from eigenlens.analysis.compute import compute
 from eigenlens.analysis.display import Display
-from eigenlens.analysis.recipes import build_recipe
+from eigenlens.analysis.recipes import build_recipe, recipe_for
 from eigenlens.analysis.saved import saved_view
 from eigenlens.core.errors import InputError
 from eigenlens.core.files import destination
 from eigenlens.core.messages import Message, message, paragraph
+from eigenlens.core.notes import said
 from eigenlens.core.parameters import Number
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Result, ignore_progress
@@ -40,7 +41,7 @@ _results_lock = threading.Lock()
 
 def project(
     source: Any,
-    method: str = "pca",
+    method: str | None = None,
     components: float | None = None,
     scale: str | None = None,
     features: Iterable[Any] | None = None,
@@ -51,10 +52,12 @@ def project(
     cache: bool = True,
     *,
     annotations: Any = None,
+    kind: str | None = None,
     **parameters: Any,
 ) -> Projection:
     """Project a table: a built-in's name, a path, a DataFrame or a 2-D array.
 
+    The `kind` of table is recognised unless given, and names the `method` unless that is.
     `parameters` are those of the method and the further options of reading and preparing, all listed by
     `eigenlens project --help`. `annotations` is a second table, joined by row name. `cache=False` reuses
     nothing from an earlier call. Raises `InputError` for anything the caller can mend.
@@ -68,12 +71,13 @@ def project(
         "label": label,
         "transpose": transpose,
         "seed": seed,
+        "kind": kind,
         **parameters,
     }
     joined = None if annotations is None else as_source(annotations)
-    recipe = build_recipe(as_source(source), options, joined)
+    tables = _tables if cache else TableCache()
+    recipe = recipe_for(as_source(source), options, joined, tables)
     if not cache:
-        tables = TableCache()
         return Projection(
             Analysis(recipe, compute(recipe, tables=tables), tables.read(recipe.reading), tables=tables)
         )
@@ -123,6 +127,14 @@ class Projection:
         return self._analysis.labelled(self._reduction.coordinates, ("row", "component"))
 
     @property
+    def kind(self) -> str:
+        return self._result.plan.kind
+
+    @property
+    def method(self) -> str:
+        return self._result.method
+
+    @property
     def features(self) -> list[str]:
         return list(self._result.plan.features)
 
@@ -155,8 +167,8 @@ class Projection:
 
     @property
     def notes(self) -> list[str]:
-        """Sentences on everything dropped, filled, guessed or approximated."""
-        return [str(note) for note in (*self._result.notes, *self._later_notes)]
+        """Sentences on everything dropped, filled, guessed or approximated. Warnings come first."""
+        return said((*self._result.notes, *self._later_notes))
 
     @property
     def groups(self) -> dict[str, pd.Index]:

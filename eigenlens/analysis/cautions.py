@@ -1,4 +1,4 @@
-"""Warnings about what cannot be certain, each with the options that would mend it. An ordinary table has none."""
+"""Warnings about what cannot be certain, each with its remedy. An ordinary table gets none."""
 
 import re
 
@@ -70,7 +70,7 @@ def _features_in_rows(recipe: Recipe, table: Table, data: Prepared) -> Note | No
 
 
 def _are_sample_numbers(names: tuple[str, ...]) -> bool:
-    """Many names of one stem. Features are numbered from 1 without a break; samples keep their own numbers."""
+    """Many names of one stem. Features are numbered without a break; samples keep their own numbers."""
     found = [each for name in names[:200] if (each := _NUMBERED.fullmatch(name))]
     if len(found) < max(20, 0.9 * len(names[:200])) or len({each[1] for each in found}) > 1:
         return False

@@ -17,7 +17,7 @@ from eigenlens.reducers.methods import methods
 METHOD = Choice(
     name="method",
     label=message("Method"),
-    help=message("How to project the table."),
+    help=message("How to project the table. Left out, the one that suits its kind."),
     default="pca",
     options={name: method.title for name, method in methods().items()},
 )

@@ -98,8 +98,8 @@ class Verdict:
             )
         if self.of_distances and self.found:
             return message(
-                "The distances fit together, and the picture shows it. That does not prove that any cluster is "
-                "real: the distances within a single cloud of points pass too."
+                "The distances fit together, and the picture shows it. That does not prove that any cluster "
+                "is real: the distances within a single cloud of points pass too."
             )
         if self.of_distances:
             return message(

@@ -6,12 +6,14 @@ import os
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib import import_module
 
 from eigenlens.analysis.recipes import METHOD, SEED
 from eigenlens.cli.serve_flags import add_serve_flags
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import text
+from eigenlens.core.notes import with_remedies
 from eigenlens.core.parameters import Choice, Names, Number, Parameter, Switch
 from eigenlens.core.rows import Rows
 from eigenlens.data.builtin import BUILTINS
@@ -41,7 +43,7 @@ def main(words: Sequence[str] | None = None) -> int:
         module, function = COMMANDS[options.pop("command")]
         getattr(import_module(f"eigenlens.{module}"), function)(**options)
     except InputError as error:
-        print(f"eigenlens: {error}", file=sys.stderr)
+        print(f"eigenlens: {with_remedies(error.message, error.remedies, as_flags=True)}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -66,7 +68,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _add_project(parser: argparse.ArgumentParser) -> None:
-    _add_flag(parser, METHOD, _describe(METHOD))
+    _add_flag(parser, METHOD, _describe(replace(METHOD, default=None)))
     _add_output_flags(parser.add_argument_group(text("the output")))
     _add_table_flags(parser)
     _add_method_flags(parser.add_argument_group(text("the methods’ parameters")))

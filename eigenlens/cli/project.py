@@ -8,11 +8,12 @@ from typing import Any
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.compute import compute
 from eigenlens.analysis.display import AXIS_KEYS, Display
-from eigenlens.analysis.recipes import build_recipe, method_parameter_names
+from eigenlens.analysis.recipes import method_parameter_names, recipe_for
 from eigenlens.analysis.saved import saved_view
 from eigenlens.cli.terminal import progress_bar, text_destination
 from eigenlens.core.files import destination
 from eigenlens.core.messages import Message, message
+from eigenlens.core.notes import said
 from eigenlens.core.recipe import Source
 from eigenlens.data.cache import TableCache
 from eigenlens.data.readers.archive import is_saved
@@ -46,9 +47,9 @@ def project_to_file(
     table, tables = as_source(source), TableCache()
     options, view = _over_saved(table, options) if is_saved(table) else (options, {})
     joined = as_source(annotations) if annotations else None
-    recipe = build_recipe(table, options, joined)
+    recipe = recipe_for(table, options, joined, tables)
     if Display().with_options(display).needs_third_component(methods()[recipe.method]):
-        recipe = build_recipe(table, options | {"components": options.get("components") or 3}, joined)
+        recipe = recipe_for(table, options | {"components": options.get("components") or 3}, joined, tables)
     with ExitStack() as stack:
         # A place that cannot be written to is refused before the work, not after it.
         path = stack.enter_context(destination(output, [source, annotations])) if output else None
@@ -63,14 +64,14 @@ def project_to_file(
                 on_progress=on_progress,
             )
             analysis = whole.as_seen(display, drawn=form.draws)
-            said = [*result.notes, result.reduction.summary, *(_scores(analysis) if scores else ())]
+            notes = [*result.notes, result.reduction.summary, *(_scores(analysis) if scores else ())]
             if path:
                 written = form.write(analysis, Image(figure, width, height))
                 path.write_bytes(written.content)
-                said += written.notes
+                notes += written.notes
         if not path:
             write_csv(coordinates_table(analysis), stack.enter_context(text_destination(None, [])))
-    for sentence in said:
+    for sentence in said(notes, as_flags=True):
         print(sentence, file=sys.stderr)
 
 

@@ -5,6 +5,7 @@ from importlib.metadata import version
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.recipes import SEED
+from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import Listing, Message, listing, message, paragraph, plural, text
 from eigenlens.core.parameters import Choice, Parameter, Switch
 from eigenlens.core.result import Statistic
@@ -81,6 +82,15 @@ def methods_paragraph(analysis: Analysis) -> str:
 
 def _preparation(analysis: Analysis) -> Iterator[Message]:
     plan, frame = analysis.result.plan, analysis.table.frame
+    if plan.kind in SQUARE:
+        of_distances = message("The data were the distances between {count:,} items.")
+        of_correlations = message("The data were the correlations between {count:,} features.")
+        yield (of_distances if plan.kind == "distances" else of_correlations).given(count=len(plan.rows))
+        if count := len(frame) - len(plan.rows):
+            yield message(
+                "Of the matrix’s {all:,} rows, {count:,} had been set aside.", all=len(frame), count=count
+            )
+        return
     yield message(
         "The analysis covered {rows:,} observations of {features:,} features.",
         rows=len(plan.rows),

@@ -15,6 +15,7 @@ import pandas as pd
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.compute import compute
 from eigenlens.core.errors import InputError
+from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import SOURCE_LANGUAGE, message, text
 from eigenlens.core.rows import format_rows
 from eigenlens.core.settings import Settings
@@ -59,6 +60,7 @@ def _with_scikit_learn(analysis: Analysis) -> tuple[Sections, bool] | None:
     reading, table = read or (carried(frame), frame)
     names: dict[str, Any] = {"features": list(steps.columns)}
     names |= {"categorical": list(steps.categories)} if steps.categories else {}
+    names |= {"ordered": dict(steps.orders)} if steps.orders else {}
     names |= {"label_column": label} if supervised else {}
     preparing = [*_preparation(analysis), *["label = table[label_column]"] * supervised]
     fitting = [*comment(method.title), *filter(None, code.split("\n"))]
@@ -80,12 +82,15 @@ def _with_eigenlens(analysis: Analysis) -> tuple[Sections, bool]:
     options = {"method": recipe.method, **recipe.preparation, **_parameters(analysis)}
     options |= {"seed": recipe.seed} if recipe.seed else {}
     frame = analysis.table.frame[[*columns, *([plan.label] if plan.label else [])]]
+    dropped = ["features", "exclude"]
+    if plan.kind in SQUARE:
+        frame, dropped = frame.iloc[plan.rows], [*dropped, "omit"]
     if carries := not is_at_hand(recipe.reading) and can_carry(recipe.reading, frame):
         reading, given = [*comment(text("Read the table.")), *carried(frame)], ["table"]
         # Every guess about the table is spelled out, so that none is made anew.
-        options = {name: value for name, value in options.items() if name not in ("features", "exclude")}
+        options = {name: value for name, value in options.items() if name not in dropped}
         options |= {"include": columns, "label": plan.label or "", "scale": plan.settings["scale"]}
-        options |= {"totals": False}
+        options |= {"totals": False, "kind": plan.kind}
     else:
         reading, given = original(recipe.reading)
         options |= recipe.reading.options
@@ -158,7 +163,11 @@ def _preparation(analysis: Analysis) -> Iterator[str]:
     plan, steps = analysis.result.plan, analysis.result.steps
     complete = analysis.table.frame[list(steps.columns)].notna().all(axis=1).to_numpy()
     filled = not complete[plan.rows].all()
-    left_out = np.setdiff1d(np.arange(len(complete)), plan.rows) if filled else analysis.omitted
+    left_out = (
+        np.setdiff1d(np.arange(len(complete)), plan.rows)
+        if filled or plan.kind in SQUARE
+        else analysis.omitted
+    )
     if len(left_out):
         spans = [[int(end) for end in span.split("-")] for span in format_rows(left_out).split(",")]
         places = ", ".join(f"{span[0] - 1}:{span[-1]}" for span in spans)

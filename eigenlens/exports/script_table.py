@@ -69,6 +69,7 @@ def carried(frame: pd.DataFrame) -> list[str]:
     for name in frame.columns.drop(numbers.columns):
         groups = frame[name].astype("category")
         listed = f"pd.Categorical.from_codes({_literal(groups.cat.codes)}, {_literal(groups.cat.categories)})"
+        listed += ".as_ordered()" * bool(groups.cat.ordered)
         lines.append(f"table.insert({frame.columns.get_loc(name)}, {format(name)}, {listed})")
     counted = frame.index.equals(pd.RangeIndex(len(frame)))
     return lines if counted else [*lines, f"table.index = {_literal(frame.index)}"]

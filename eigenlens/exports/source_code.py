@@ -20,6 +20,8 @@ def format(value: Any) -> str:
         return "np.nan" if math.isnan(value) else "np.inf" if value > 0 else "-np.inf"
     if isinstance(value, list | tuple):
         return _enclosed("[", [format(each) for each in value], "]")
+    if isinstance(value, Mapping):
+        return _enclosed("{", [f"{format(key)}: {format(each)}" for key, each in value.items()], "}")
     if value is None or isinstance(value, int | float):
         return repr(value)
     raise TypeError(f"{type(value).__name__} has no literal")

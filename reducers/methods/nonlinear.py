@@ -34,8 +34,8 @@ def check_metric(problem: Problem) -> None:
         return
     if problem.data.values.min() < 0:
         refusal = message(
-            "The {metric} distance needs amounts, such as counts, but the prepared table has negative values. "
-            "Leave it unscaled, or choose another distance.",
+            "The {metric} distance needs amounts, such as counts, but the prepared table has negative "
+            "values. Leave it unscaled, or choose another distance.",
             metric=METRICS[metric],
         )
         raise InputError(refusal, "metric" if problem.data.settings.get("scale") == "none" else "scale")

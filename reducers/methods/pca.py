@@ -26,8 +26,8 @@ def sentence(settings: Settings) -> Message:
         return message("Principal component analysis was applied to the matrix of correlations.")
     if settings.get("missing") == "pairwise":
         return message(
-            "Principal component analysis was applied to the correlations or covariances of pairwise complete "
-            "observations, and the scores were computed from the imputed data."
+            "Principal component analysis was applied to the correlations or covariances of pairwise "
+            "complete observations, and the scores were computed from the imputed data."
         )
     if settings["whiten"]:
         return message(

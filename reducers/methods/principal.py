@@ -109,8 +109,8 @@ def principal_components(axes: Axes, problem: Problem) -> Reduction:
         coordinates = place(problem.data.values)
     if (excess := axes.shares.sum() - 1) > 1e-4:
         impossible = message(
-            "No complete table could have these correlations: some eigenvalues are negative, and are shown as "
-            "0. The shares of the others add up to {total:.1%}."
+            "No complete table could have these correlations: some eigenvalues are negative, and are shown "
+            "as 0. The shares of the others add up to {total:.1%}."
         )
         notes += (impossible.given(total=1 + excess),)
     return Reduction(

@@ -11,10 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from eigenlens.core.kinds import Kind
 from eigenlens.core.messages import SOURCE_LANGUAGE, Message, message, use_language
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Role, Table
-from eigenlens.data.builtin import toys
+from eigenlens.data.builtin import kinds, toys
 
 Words = Message | str
 
@@ -177,6 +178,42 @@ def _questionnaire() -> Table:
     return own_table(answers, [item for group in items.values() for item in group], label)
 
 
+def _spectra() -> Table:
+    values, protein = kinds.spectra()
+    wavelengths = {f"{each} nm": float(each) for each in kinds.WAVELENGTHS}
+    label = Label(message("protein (%)"), protein)
+    return own_table(values, list(wavelengths), label, kind="spectra", scale="none", wavelengths=wavelengths)
+
+
+def _vectors() -> Table:
+    values, topics = kinds.vectors()
+    label = Label(
+        message("topic"), topics, [message("sport"), message("food"), message("travel"), message("music")]
+    )
+    return own_table(values, [f"v{number}" for number in range(1, 65)], label, kind="vectors", scale="none")
+
+
+def _matrix(kind: Kind, values: Floats, items: Sequence[Words], label: Label) -> Table:
+    table = own_table(values, items, label, kind=kind, scale="none", named_rows=True)
+    return replace(table, frame=table.frame.set_axis(table.frame.columns[:-1]))
+
+
+def _distances() -> Table:
+    times, regions = kinds.travel_times()
+    towns = [f"{'WEN'[region]}{at % 10 + 1}" for at, region in enumerate(regions)]
+    names = [message("west"), message("east"), message("north")]
+    return _matrix("distances", times, towns, Label(message("region"), regions, names))
+
+
+def _correlations() -> Table:
+    survey = _questionnaire()
+    *items, trait = survey.frame.columns
+    traits = [survey.titles[trait, each] for each in survey.frame[trait].cat.categories]
+    label = Label(message("trait"), np.repeat(np.arange(3), 4), traits)
+    values = survey.frame[items].corr().round(2).to_numpy()
+    return _matrix("correlations", values, [survey.titles[each, None] for each in items], label)
+
+
 def _drawn(draw: Callable[[int, float], toys.Points], size: int, noise: float) -> Table:
     points = draw(size, noise)
     count = points.values.shape[1]
@@ -203,6 +240,16 @@ BUILTINS: Mapping[str, Builtin] = {
     "signals": Builtin(message("Signals"), message("Three sounds, mixed in three microphones."), _signals),
     "questionnaire": Builtin(
         message("Survey"), message("600 generated answers to 12 items on three traits."), _questionnaire
+    ),
+    "spectra": Builtin(message("Spectra"), message("80 generated infrared spectra of flour."), _spectra),
+    "vectors": Builtin(
+        message("Vectors"), message("Generated embeddings of 360 texts on four topics."), _vectors
+    ),
+    "distances": Builtin(
+        message("Distances"), message("Travel times between 30 imaginary towns."), _distances
+    ),
+    "correlations": Builtin(
+        message("Correlations"), message("Those of the survey’s 12 items."), _correlations
     ),
     "circles": _toy(message("Circles"), message("One circle inside another."), toys.circles, 400, 0.05),
     "moons": _toy(message("Moons"), message("Two half circles, hooked together."), toys.moons, 400, 0.05),
