@@ -15,7 +15,7 @@ from eigenlens.core.table import Floats, Prepared, Table
 from eigenlens.data.options import OMIT
 
 MANY_ROWS = 500
-FEWEST_COUNTED = 20
+FEWEST_COUNTED = 30
 """Features. Among fewer, a first axis of overall size is a finding."""
 MOST_ANSWERS = 20
 """A column with more different texts is no question with set answers."""
@@ -24,17 +24,16 @@ _NUMBERED = re.compile(r"(\D+)(\d{1,12})")
 
 
 def cautions(recipe: Recipe, table: Table, data: Prepared, reduction: Reduction) -> list[Note]:
-    """At most one: the later ones are often symptoms of the earlier."""
     if table.kind in SQUARE or recipe.reading.source.kind == "builtin" or not data.columns:
         return []
+    if turned := _features_in_rows(recipe, table, data):
+        return [turned]  # The others would only be its symptoms.
     found = (
-        _features_in_rows(recipe, table, data)
-        or _unused_text(recipe, table, data)
-        or _axis_of_totals(table, data, reduction)
-        or _unlike_column(recipe, data, reduction)
-        or _lone_row(recipe, table, data, reduction)
+        _unused_text(recipe, table, data),
+        _axis_of_totals(table, data, reduction) or _unlike_column(recipe, data, reduction),
+        _lone_row(recipe, table, data, reduction),
     )
-    return [found] if found else []
+    return list(filter(None, found))
 
 
 def _as_read(table: Table, data: Prepared, most_columns: int | None = None) -> tuple[slice, Floats]:
@@ -49,7 +48,9 @@ def _as_read(table: Table, data: Prepared, most_columns: int | None = None) -> t
 def _features_in_rows(recipe: Recipe, table: Table, data: Prepared) -> Note | None:
     """The columns are alike and the rows are not, and the shape or the names are those of samples."""
     rows, features = len(table.frame), len(data.features)
-    if table.kind != "measurements" or not table.named_rows or table.reading.get("transpose") or features < 4:
+    if table.kind != "measurements" or table.reading.get("transpose") or features < 4:
+        return None
+    if not table.named_rows or all(str(name).isdecimal() for name in table.frame.index[:10]):
         return None
     tall = rows >= MANY_ROWS and rows > 5 * features and not any(map(str.isdecimal, data.features[:10]))
     if recipe.reading.annotations or not (tall or _are_sample_numbers(data.features)):
@@ -60,7 +61,7 @@ def _features_in_rows(recipe: Recipe, table: Table, data: Prepared) -> Note | No
     by_row, by_column = sizes.mean(axis=1).var(), sizes.mean(axis=0).var()
     # Answers on one short scale also agree within a row.
     if (
-        by_row <= (0.7 if tall else 0.3) * sizes.var()
+        by_row <= (0.6 if tall else 0.3) * sizes.var()
         or by_row < 5 * by_column
         or len(np.unique(sizes)) < 120
     ):
@@ -142,7 +143,7 @@ def _lone_row(recipe: Recipe, table: Table, data: Prepared, reduction: Reduction
     from eigenlens.data.inference.names import table_rows
 
     count = len(data.rows)
-    if reduction.axis_shares is None or count < 7:
+    if reduction.axis_shares is None or count < 7 or len(data.features) < 3:
         return None
     for axis in range(min(2, reduction.components)):
         scores = reduction.coordinates[:, axis]

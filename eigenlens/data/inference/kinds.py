@@ -62,7 +62,7 @@ def _wavelengths(table: Table, certain: bool) -> dict[str, float]:
     if not certain and not all(found[2] for found in named.values()):
         whole, step = not (places % 1).any(), np.median(np.abs(steps))
         counted = whole and step == 1 and places.min() <= 2
-        years = whole and step in (1, 5, 10) and places.min() >= 1500 and places.max() <= 2100
+        years = whole and places.min() >= (1000 if step == 1 else 1700) and places.max() <= 2100
         # Numbered items, dates and identifiers of genes come in order too, but make no curve.
         even = step != 1 and np.abs(steps).max() < 2 * step
         if (

@@ -1,0 +1,52 @@
+"""Each warning is given where it should be, and its remedy silences it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import eigenlens
+from eigenlens.cli import main
+from eigenlens.core.notes import warnings_in
+from eigenlens.data.builtin import BUILTINS
+
+RANDOM = np.random.default_rng(0)
+PLAIN = pd.DataFrame(RANDOM.normal(size=(60, 4)), columns=list("abcd"))
+GENES = pd.DataFrame(RANDOM.poisson(RANDOM.lognormal(3, 1.5, (600, 1)), (600, 6)), columns=list("uvwxyz"))
+GENES = GENES.rename(index="gene{}".format)
+DEPTHS = RANDOM.poisson(np.outer(np.linspace(1, 9, 40), RANDOM.lognormal(1, 1.5, 80)))
+
+
+def remedies(projection):
+    return [dict(note.remedy.options) for note in warnings_in(projection._result.notes)]
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "remedy"),
+    [
+        (GENES, {}, {"transpose": True}),
+        (DEPTHS, {}, {"normalize": "cpm", "log": True}),
+        (PLAIN.assign(d=PLAIN.d * 500), {"scale": "none"}, {"scale": "standard"}),
+        (pd.concat([PLAIN, PLAIN[:1] + 40], ignore_index=True), {"omit": "2"}, {"omit": "2,61"}),
+        (
+            PLAIN.assign(**{name: RANDOM.choice(["red", "blue"], 60) for name in "pqrstu"}),
+            {"label": "u"},
+            {"include": tuple("pqrst")},
+        ),
+    ],
+)
+def test_a_remedy_silences_its_warning(table, options, remedy):
+    assert remedies(eigenlens.project(table, **options)) == [remedy]
+    assert remedies(eigenlens.project(table, **options | remedy)) == []
+
+
+@pytest.mark.parametrize("name", BUILTINS)
+def test_ordinary_tables_get_none(name):
+    assert remedies(eigenlens.project(BUILTINS[name].load().frame)) == []
+
+
+def test_python_the_command_line_and_a_saved_analysis_name_the_option(tmp_path, capsys):
+    GENES.to_csv(path := tmp_path / "genes.csv")
+    assert "transpose=True" in eigenlens.project(path).notes[0]
+    main(["project", str(path), "-o", str(tmp_path / "saved.eigenlens")])
+    assert "--transpose" in capsys.readouterr().err.splitlines()[0]
+    assert remedies(eigenlens.load(tmp_path / "saved.eigenlens")) == [{"transpose": True}]
