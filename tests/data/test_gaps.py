@@ -37,7 +37,8 @@ def assert_is_pca_of(coordinates, frame):
 def test_a_group_that_lacks_a_column_is_filled_and_named(table, sites):
     table = table.assign(site=np.repeat(sites, 40), c=table.c.mask(table.index >= 210))
     projection, numbers = eigenlens.project(table), table[list("abcde")]
-    assert_is_pca_of(projection.coordinates, numbers.fillna(numbers.median()))
+    assert projection.coordinates.equals(eigenlens.project(table, missing="model").coordinates)
+    assert_is_pca_of(eigenlens.project(table, missing="median").coordinates, numbers.fillna(numbers.median()))
     assert f"groups of “site”: {sites[-1]}." in " ".join(projection.notes)
     assert len(eigenlens.project(table, missing="drop").coordinates) == 210
     assert len(eigenlens.project(table.assign(c=table.a.mask(table.index >= 220))).coordinates) == 220

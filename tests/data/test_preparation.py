@@ -75,7 +75,8 @@ def test_missing_values_follow_the_rule(prepared, plants):
     assert "rare" in prepared(plants, include=("rare",)).features
 
     plants.loc["p7", "height"] = np.nan
-    data = prepared(plants)
+    assert prepared(plants).settings["missing"] == "model"
+    data = prepared(plants, missing="median")
     np.testing.assert_array_equal(data.values, plants[NUMERIC].fillna(plants[NUMERIC].median()))
     np.testing.assert_array_equal(data.steps.apply(plants), data.values)
     assert "rows with missing values: 2, 5, 8." in notes(prepared(plants.to_csv(index=False), missing="drop"))

@@ -28,9 +28,10 @@ def test_a_chosen_distance_equals_its_matrix(method, metric):
 
 
 def test_scores_use_the_distances():
-    distances, picture = matrix(AMOUNTS, "braycurtis"), AMOUNTS[:, [10, 30]] + RANDOM.normal(size=(60, 2))
+    amounts = AMOUNTS + 0.01  # Rows that share nothing tie at 1, and scikit-learn breaks ties by order.
+    distances, picture = matrix(amounts, "braycurtis"), amounts[:, [10, 30]] + RANDOM.normal(size=(60, 2))
     expected = trustworthiness(distances, picture, n_neighbors=10, metric="precomputed")
-    for values, metric in ((distances, "precomputed"), (AMOUNTS, "braycurtis")):
+    for values, metric in ((distances, "precomputed"), (amounts, "braycurtis")):
         assert score(values, picture, metric=metric).scores["trustworthiness"] == pytest.approx(expected)
 
 
@@ -51,4 +52,6 @@ def test_classical_shares_are_of_the_positive_eigenvalues():
 
 def test_the_structure_check_shuffles_the_distances():
     assert eigenlens.project(matrix(AMOUNTS, "braycurtis")).check_structure().found
-    assert not eigenlens.project(squareform(np.random.default_rng(1).uniform(size=435))).check_structure().found
+    assert (
+        not eigenlens.project(squareform(np.random.default_rng(1).uniform(size=435))).check_structure().found
+    )

@@ -103,7 +103,7 @@ def _is(kind: Kind, matrix: Floats, certain: bool) -> bool:
 def _holding(rest: Table, matrix: Floats, names: list[str]) -> Table:
     """The matrix's columns are the only features, in the order of its rows."""
     np.fill_diagonal(matrix, rest.kind == "correlations")
-    matrix = matrix.clip(-1, 1) if rest.kind == "correlations" else matrix.clip(0)
+    matrix = matrix.clip(-1, 1) if rest.kind == "correlations" else matrix * (matrix > 1e-14 * matrix.max())
     names = unique_names([*rest.frame.columns, *names])[0][rest.frame.shape[1] :]
     cells = pd.DataFrame(matrix, columns=names, copy=False)
     frame = pd.concat([cells, rest.frame.reset_index(drop=True)], axis=1)

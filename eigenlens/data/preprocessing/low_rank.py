@@ -9,10 +9,10 @@ import numpy as np
 from eigenlens.core.memory import spans
 from eigenlens.core.table import Floats
 
-MOST_COMPONENTS = 15
-MOST_CELLS_FITTED = 2_000_000
+MOST_COMPONENTS = 10
+MOST_CELLS_FITTED = 500_000
 FEWEST_ROWS_FITTED = 2000
-MOST_ROUNDS = 50
+MOST_ROUNDS = 30
 SETTLED = 1e-3
 """In standard deviations: the fit ends when the filled values move less than this."""
 LEAST_NOISE = 1e-6
@@ -56,7 +56,6 @@ class LowRank:
 
 
 def _fit(values: Floats, varying: int) -> tuple[Floats, Floats, float]:
-    """It keeps the components that stand above the largest that pure noise gives, and at least one."""
     gaps, (rows, features) = np.isnan(values), values.shape
     whole, rank = np.where(gaps, 0, values), 0
     seen = 1 - gaps.mean()
@@ -71,9 +70,7 @@ def _fit(values: Floats, varying: int) -> tuple[Floats, Floats, float]:
         variances, turn = np.linalg.eigh(scores.T @ scores / rows)
         variances, axes = variances[::-1], axes @ turn[:, ::-1]
         total = float(np.einsum("ij,ij", centred, centred)) / rows
-        if not rank:
-            edge = total / varying * (1 + np.sqrt(varying / rows)) ** 2
-            rank = int(np.clip((variances > edge).sum(), 1, MOST_COMPONENTS))
+        rank = rank or _rank(variances, total, rows, varying)
         # Filled cells have no noise, so what is left comes from the seen ones alone.
         noise = max(LEAST_NOISE, (total - variances[:rank].sum()) / max(1, varying - rank) / seen)
         weights = axes[:, :rank] * np.sqrt((variances[:rank] - noise).clip(0))
@@ -83,6 +80,14 @@ def _fit(values: Floats, varying: int) -> tuple[Floats, Floats, float]:
         if moved <= SETTLED * len(guesses):
             break
     return centre, weights, noise
+
+
+def _rank(variances: Floats, total: float, rows: int, features: int) -> int:
+    """The components that stand above what the rest would give as pure noise (Marchenko and Pastur)."""
+    leading = variances[: min(MOST_COMPONENTS, features // 2, rows // 2)]
+    left = features - np.arange(len(leading))
+    edges = (total - leading.cumsum() + leading) / left * (1 + np.sqrt(left / rows)) ** 2
+    return max(1, int(np.cumprod(leading > edges).sum()))
 
 
 def _expected(values: Floats, weights: Floats, noise: float) -> Floats:
