@@ -12,6 +12,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from eigenlens.core.errors import InputError
 from eigenlens.core.parameters import Choice, Number
 from eigenlens.reducers.methods import methods
+from eigenlens.reducers.numerics.metrics import OF_ABUNDANCES
 from support.manifolds import answers, rounded
 from support.reductions import notes, posed, reduce
 
@@ -198,7 +199,8 @@ def test_it_gives_as_many_components_as_are_asked_for(name, components):
 def test_every_choice_works(name, parameter):
     for option in parameter.options:
         options = {**conditions(parameter), parameter.name: option}
-        assert_sound(reduce(name, PLAIN, GROUPS, **options), PLAIN)
+        values = PLAIN.clip(0) if option in OF_ABUNDANCES else PLAIN
+        assert_sound(reduce(name, values, GROUPS, **options), values)
         if formula := methods()[name].formula:
             assert formula(posed(name, PLAIN, GROUPS, **options)[0].settings)
 
