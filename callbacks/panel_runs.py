@@ -1,6 +1,6 @@
 """What Grid and Compare share: several recipes, run, scored and drawn as one figure."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -32,9 +32,8 @@ def run_panels(
     by: str = USUAL_SCORE,
     *,
     scores_first: bool = False,
-    postponed: Collection[str] = (),
 ) -> list[Panel]:
-    """Scores follow the picture, unless it depends on them. So do the `postponed` methods."""
+    """Scores follow the picture, unless it depends on them."""
     tasks: dict[int, Task] = {}
     errors: dict[int, InputError] = {}
     for at, state in enumerate(states):
@@ -44,12 +43,10 @@ def run_panels(
             tasks[at] = Task(compute, context.recipe(state.options))
         except InputError as error:
             errors[at] = error
-    now = {at: task for at, task in tasks.items() if task.argument.method not in postponed}
-    done = (context.workspace.runner.find(task) for task in now.values() if scores_first)
+    done = (context.workspace.runner.find(task) for task in tasks.values() if scores_first)
     scoring = [Task(compute_quality, about) for job in done if (about := _about(job))]
-    started = context.run(*now.values(), *scoring) if now else []
-    jobs = dict(zip(now, started, strict=False))
-    jobs |= {at: job for at, task in tasks.items() if at not in now and (job := context.later(task))}
+    started = context.run(*tasks.values(), *scoring) if tasks else []
+    jobs = dict(zip(tasks, started, strict=False))
     standings = ranked([_standing(context, jobs.get(at)) for at in range(len(states))], by)
     return [
         Panel(state, jobs.get(at), jobs[at].error if at in jobs else errors.get(at), standing)

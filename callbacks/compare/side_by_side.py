@@ -33,7 +33,7 @@ from eigenlens.callbacks.panel_runs import (
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import text
 from eigenlens.layouts import compare, explore
-from eigenlens.layouts.compare import EDITED_KEY, MODE, RANK_BY, SLOW_TO_START
+from eigenlens.layouts.compare import EDITED_KEY, MODE, RANK_BY
 from eigenlens.layouts.components.controls import Node
 from eigenlens.layouts.components.panels import Panel, arranged
 from eigenlens.reducers.methods import methods
@@ -55,7 +55,7 @@ def compared_states(state: UrlState) -> list[UrlState]:
     """The panels that the picture waits for."""
     mode = MODE.parse(state.values.get(MODE.name, MODE.default))
     if mode == "all":
-        return [each for each in _of_every_method(state) if each.method.name not in SLOW_TO_START]
+        return _of_every_method(state)
     return [] if mode == "check" else list(panel_views(state).values())
 
 
@@ -95,18 +95,17 @@ def _every_method(context: RequestContext, update: Update, by: str) -> None:
     """All are scored and listed, and the best are drawn."""
     state = context.state
     states = _of_every_method(state)
-    everyone = sorted(run_panels(context, states, by, scores_first=True, postponed=SLOW_TO_START), key=_place)
+    everyone = sorted(run_panels(context, states, by, scores_first=True), key=_place)
     update.take_plan(context.workspace, first_planned(everyone))
-    awaited = [panel for panel in everyone if panel.state.method.name not in SLOW_TO_START]
-    _refuse_if_all_fail(awaited)
+    _refuse_if_all_fail(everyone)
     shown = _distinct([panel for panel in everyone if not panel.error])[: len(LETTERS)]
     chosen = spelled_out(state, dict(zip(LETTERS, (panel.state for panel in shown), strict=False)))
     keep = compare.link(text("Edit these panels"), state.href(**chosen | {MODE.name: None, EDITED_KEY: None}))
     hint = text("Each method ran with its defaults. The best are drawn, less any that repeats another.")
     titled = {str(panel.state.method.title): panel for panel in shown}
     _show(context, update, "all", titled, [keep] if len(shown) >= FEWEST_PANELS else [], hint)
-    done = sum(bool(panel.error or panel.standing.quality or panel.standing.remark) for panel in awaited)
-    update.status = "ready" if done == len(awaited) else "running"
+    done = sum(bool(panel.error or panel.standing.quality or panel.standing.remark) for panel in everyone)
+    update.status = "ready" if done == len(everyone) else "running"
     update.message = text("{done} of {total} methods scored", done=done, total=len(everyone))
     links = {panel: in_explore(state, panel.state, **{MODE.name: None}) for panel in everyone}
     update.panes["compare-panels"] = arranged(

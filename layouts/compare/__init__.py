@@ -32,8 +32,6 @@ RANK_BY = Choice(
     options={name: label for name, (label, _) in SCORES.items()},
 )
 LETTERS_KEY, EDITED_KEY = "compare.panels", "compare.edit"
-SLOW_TO_START = ("umap",)
-"""When every method is tried, these wait for the rest, and the page is ready without them."""
 
 
 def section() -> html.Section:
@@ -132,9 +130,7 @@ def _row(name: Node, panel: Panel, highest: Mapping[str, str]) -> html.Tr:
         ]
         heading = html.Th([name, html.Small(str(remark)) if remark else None], scope="row")
     else:
-        slow = panel.state.method.name in SLOW_TO_START
-        running = text("Computing… It can take a minute to start.") if slow else text("Computing…")
-        waiting = text("Scoring…") if panel.finished else running
+        waiting = text("Scoring…") if panel.finished else text("Computing…")
         cells = [
             html.Td(
                 html.Span(str(remark or waiting), title=translated(remark)),

@@ -1,9 +1,6 @@
-"""UMAP (McInnes, Healy and Melville, 2018), by umap-learn, on our own neighbours."""
+"""UMAP (McInnes, Healy and Melville, 2018)."""
 
-import io
-import warnings
-from importlib import import_module
-from typing import Any
+from functools import partial
 
 import numpy as np
 
@@ -11,48 +8,58 @@ from eigenlens.core.memory import require_memory
 from eigenlens.core.messages import Message, message
 from eigenlens.core.method import Method, Problem
 from eigenlens.core.parameters import Number
-from eigenlens.core.result import Diagnostic, OnProgress, Progress, Reduction, Statistic
+from eigenlens.core.result import Diagnostic, Progress, Reduction, Statistic, ignore_progress
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats
 from eigenlens.reducers.methods.components import components_parameter
+from eigenlens.reducers.methods.frames import recorded_steps
 from eigenlens.reducers.methods.nodes import Nodes
-from eigenlens.reducers.methods.nonlinear import (
-    DISTANCES,
-    METRIC,
-    most_components,
-    neighbors_parameter,
-    refuse_more_rows,
-)
-from eigenlens.reducers.numerics.linear import signs
+from eigenlens.reducers.methods.nonlinear import DISTANCES, METRIC, most_components, neighbors_parameter
+from eigenlens.reducers.numerics.initialisation import starting_points
 from eigenlens.reducers.numerics.metrics import METRICS
-from eigenlens.reducers.numerics.neighbors import exact_neighbors
-from eigenlens.reducers.numerics.ties import TIE, Neighborhoods
+from eigenlens.reducers.numerics.ties import TIE, Neighborhoods, with_ties
 
-MOST_ROWS = 300_000
 ROWS_SCORED = 2000
-FAR = 30
-"""In typical edges: a listed row this much farther gets no weight."""
+BYTES_PER_NEIGHBOR, BYTES_PER_COORDINATE = 120, 50
 HEAVIEST = 5
-"""In typical points. Edges are visited by weight, so a heavier point would leave the others no turns."""
+"""In typical points. A heavier one would pull its neighbours away from all their others."""
 
 
 def run(problem: Problem) -> Reduction:
-    instead = message("Try t-SNE or kernel PCA.")
-    refuse_more_rows(problem, MOST_ROWS, METHOD.title, instead)
-    rows, features = problem.data.values.shape
-    require_memory(rows * (20 * features + 200 * problem.settings["neighbors"]), instead)
-    from eigenlens.reducers.numerics import graph as graphs
+    from eigenlens.reducers.estimators.umap.fuzzy_graph import fuzzy_graph
+    from eigenlens.reducers.estimators.umap.layout import Layout
+    from eigenlens.reducers.numerics.compiling import announcing_compilation
+    from eigenlens.reducers.numerics.graph import pieces_of, weighted
+    from eigenlens.reducers.numerics.threads import ThreadPool
 
-    nodes = Nodes.of(problem)
+    nodes, values, settings, report = Nodes.of(problem), problem.data.values, problem.settings, problem.report
+    copies, components, epochs = nodes.copies, settings["components"], settings["iterations"]
+    require_memory(
+        len(nodes) * (nodes.k * BYTES_PER_NEIGHBOR + components * BYTES_PER_COORDINATE) + values.nbytes,
+        message("Try fewer neighbours, fewer rows, or PCA."),
+    )
     # umap-learn counts a row among its own neighbours, and so does this parameter, to match it.
     k = nodes.k - 1
-    found = nodes.nearest(k)
-    graph = graphs.undirected(found.matrix())
-    pieces = len(graphs.pieces_of(graph))
-    picture = _lay_out(nodes, found, k, connected=pieces == 1)
-    kept = _neighbors_kept(found, k, picture)
-    notes = [*nodes.notes(), *found.notes]
-    if pieces > 1:
+    # Not seeded by the user's seed, so that a grid of seeds shares one search.
+    near = with_ties(partial(nodes.search, seed=0), k, nodes.values, nodes.metric)
+    report(Progress(message("Weighing neighbours")))
+    graph = weighted(
+        fuzzy_graph(near, nodes.k), np.minimum(copies.masses, HEAVIEST * np.median(copies.masses))
+    )
+    start = starting_points(values, components, "pca", problem.seed, report)[copies.rows]
+    layout, recorded = (
+        Layout(graph, start, near.listed.order),
+        recorded_steps(epochs, len(values), components),
+    )
+    with announcing_compilation(report), ThreadPool(report) as pool:
+        for epoch in layout.run(epochs, settings["min_dist"], problem.seed, pool):
+            if report is not ignore_progress:
+                frame = layout.picture()[copies.of_row] if epoch in recorded else None
+                report(Progress(message("Laying out the graph"), epoch, epochs, frame))
+    picture = layout.picture().astype(float)
+    kept = _neighbors_kept(near, k, picture)
+    notes = [*nodes.notes(), *near.notes]
+    if (pieces := len(pieces_of(graph))) > 1:
         apart = message(
             "The neighbour graph falls into {count:,} pieces, and distances between pieces mean nothing.",
             count=pieces,
@@ -64,7 +71,7 @@ def run(problem: Problem) -> Reduction:
         rows=ROWS_SCORED,
     )
     return Reduction(
-        coordinates=(picture * signs(picture))[nodes.copies.of_row],
+        coordinates=picture[copies.of_row],
         summary=message(
             "{share:.0%} of each row’s neighbours stay its neighbours; the sizes of clusters and the gaps "
             "between them mean little.",
@@ -77,79 +84,28 @@ def run(problem: Problem) -> Reduction:
     )
 
 
-def _lay_out(nodes: Nodes, found: Neighborhoods, k: int, connected: bool) -> Floats:
-    problem, values, copies = nodes.problem, nodes.values, nodes.copies
-    problem.report(Progress(message("Starting UMAP, which compiles for up to a minute on first use")))
-    settings, (rows, features) = problem.settings, values.shape
-    components, epochs = settings["components"], settings["iterations"]
-    # umap-learn works in float32 with absolute tolerances, so it gets data and distances of unit size.
-    centred = values - values.mean(axis=0)
-    lengths = found.listed.distances / (found.listed.distances[:, :k].mean() or 1)
-    distances = np.column_stack([np.zeros(rows), np.where(found.inside, lengths, lengths + FAR)])
-    indices = np.column_stack([np.arange(rows), found.listed.indices])
-    indices, distances = indices.astype(np.int32), distances.astype(np.float32)
-    start = "pca" if components <= min(rows - 1, features) else "random"
-    with warnings.catch_warnings(action="ignore"):
-        import numba
-
-        from eigenlens.reducers.numerics.graph import weighted
-
-        umap = import_module("umap.umap_")
-
-        class Weighted(umap.UMAP):  # type: ignore[misc, name-defined]
-            def _fit_embed_data(self, *arguments: Any, **options: Any) -> Any:
-                """A hook for subclasses. umap-learn's own graph lacks tied neighbours and weights."""
-                if copies.repeats or indices.shape[1] > k + 1:
-                    graph = umap.fuzzy_simplicial_set(values, k + 1, None, None, {}, indices, distances)[0]
-                    graph = weighted(graph, np.minimum(copies.masses, HEAVIEST * np.median(copies.masses)))
-                    self.graph_ = graph / graph.max()
-                return super()._fit_embed_data(*arguments, **options)
-
-        model = Weighted(
-            n_neighbors=k + 1,
-            n_components=components,
-            min_dist=settings["min_dist"],
-            n_epochs=epochs,
-            init="spectral" if connected and rows > 10 * components else start,
-            precomputed_knn=(indices[:, : k + 1].copy(), distances[:, : k + 1].copy()),
-            force_approximation_algorithm=True,
-            random_state=problem.seed,
-            tqdm_kwds={"disable": False, "file": _Epochs(problem.report, epochs), "bar_format": "{n}"},
-        )
-        threads = numba.get_num_threads()
-        try:
-            picture = model.fit_transform(centred / centred.std()).astype(float)
-        finally:
-            # A seeded run takes Numba down to one thread, and a cancelled one would leave it there.
-            numba.set_num_threads(threads)
-    return np.asarray(picture - picture.mean(axis=0))
-
-
-class _Epochs(io.TextIOBase):
-    """umap-learn has no callback, but the text of its progress bar can serve as one."""
-
-    def __init__(self, report: OnProgress, total: int) -> None:
-        self._report, self._total, self._listening = report, total, True
-
-    def write(self, text: str) -> int:
-        if self._listening and text.strip().isdigit() and int(text) > 0:
-            # Stays off if the report cancels, since the bar writes once more as it closes.
-            self._listening = False
-            self._report(Progress(message("Laying out the graph"), int(text), self._total))
-            self._listening = True
-        return len(text)
-
-
-def _neighbors_kept(found: Neighborhoods, k: int, picture: Floats) -> Floats:
+def _neighbors_kept(near: Neighborhoods, k: int, picture: Floats) -> Floats:
     """For each k, the share of the k nearest in the picture that are as near in the data as its k-th."""
+    from scipy.spatial import KDTree
+
     rows = np.random.default_rng(0).permutation(len(picture))[:ROWS_SCORED]
-    kept_from = []
-    for row, seen in zip(rows, exact_neighbors(picture, rows, k).indices, strict=True):
-        true, distances = found.listed.indices[row], found.listed.distances[row]
-        _, in_data, in_picture = np.intersect1d(true, seen, assume_unique=True, return_indices=True)
-        kept_from.append(np.maximum(distances.searchsorted(distances[in_data] * (1 - TIE)), in_picture))
-    counts = np.bincount(np.concatenate(kept_from), minlength=k)[:k].cumsum()
+    seen = KDTree(picture, balanced_tree=False).query(picture[rows], k + 1)[1][:, 1:]
+    true, distances, owners = (
+        near.listed.indices[rows],
+        near.listed.distances[rows],
+        len(picture) * rows[:, None],
+    )
+    farther = distances * (1 - TIE) > np.roll(distances, 1, axis=1)
+    ranks = np.maximum.accumulate(farther * np.arange(true.shape[1]), axis=1)
+    _, in_data, in_picture = np.intersect1d(owners + true, owners + seen, True, return_indices=True)
+    counts = np.bincount(np.maximum(ranks.flat[in_data], in_picture % k), minlength=k)[:k].cumsum()
     return np.asarray(counts / (len(rows) * np.arange(1, k + 1)))
+
+
+def _warm_up() -> None:
+    from eigenlens.reducers.estimators.umap.layout import warm_up
+
+    warm_up()
 
 
 def sentence(settings: Settings) -> Message:
@@ -201,4 +157,5 @@ METHOD = Method(
     sentence=sentence,
     formula=lambda settings: f"k = {settings['neighbors']}, min. distance {settings['min_dist']:g}",
     seeded=True,
+    warm_up=_warm_up,
 )

@@ -132,12 +132,12 @@ OF_EIGENLENS = {
     "ica": {},
     "fa": {"components": 1},
     "tsne": {"iterations": 100},
+    "umap": {"iterations": 50},
     "mds": {"iterations": 20},
 }
 
 
-# UMAP compiles for a minute, so it faces this among its own tests.
-@pytest.mark.parametrize("method", [name for name in methods() if name != "umap"])
+@pytest.mark.parametrize("method", methods())
 def test_every_method_on_every_kind_of_source(method):
     by = "eigenlens" if method in OF_EIGENLENS else "sklearn"
     assert_every_source_repeats(method, by, **OF_EIGENLENS.get(method, {}))

@@ -174,7 +174,7 @@ def test_neither_the_order_of_rows_nor_rounding_breaks_a_tie(name, case):
     np.testing.assert_allclose(found, expected, atol=1e-4 * expected.max())
 
 
-@pytest.mark.parametrize("name", [name for name in methods() if name != "umap"])
+@pytest.mark.parametrize("name", methods())
 @pytest.mark.parametrize("unit", [1e-200, 1e50, 1e200])
 def test_extreme_units_give_the_picture_or_ask_for_scaling(name, unit):
     try:

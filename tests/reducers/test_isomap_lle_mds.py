@@ -87,9 +87,7 @@ def test_rows_in_one_direction_have_no_cosine_picture(method):
         raw(np.outer(2.0 ** np.arange(12), [1, 2]), method, metric="cosine")
 
 
-@pytest.mark.parametrize(
-    "method, rows", [("isomap", 10_001), ("lle", 10_001), ("mds", 5001), ("umap", 300_001)]
-)
+@pytest.mark.parametrize("method, rows", [("isomap", 10_001), ("lle", 10_001), ("mds", 5001)])
 def test_too_many_rows_are_refused_with_a_method_that_can(method, rows):
     with pytest.raises(eigenlens.InputError, match=rf"{rows:,} rows.*Try .*(PCA|t-SNE)"):
         raw(cloud(rows, 2), method)

@@ -15,9 +15,9 @@ from eigenlens.core.errors import InputError
 from eigenlens.reducers.estimators.tsne import repulsion
 from eigenlens.reducers.estimators.tsne.affinities import conditional_probabilities, joint_probabilities
 from eigenlens.reducers.estimators.tsne.forces import Attraction, ExactRepulsion
-from eigenlens.reducers.estimators.tsne.initialisation import starting_points
 from eigenlens.reducers.estimators.tsne.mesh import MeshRepulsion, kernel_spectrum
 from eigenlens.reducers.estimators.tsne.optimiser import Optimiser, Schedule
+from eigenlens.reducers.numerics.initialisation import starting_points
 from eigenlens.reducers.numerics.linear import signs
 from eigenlens.reducers.numerics.neighbors import nearest
 from eigenlens.reducers.numerics.threads import ThreadPool

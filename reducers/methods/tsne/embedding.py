@@ -10,13 +10,14 @@ from eigenlens.core.messages import message
 from eigenlens.core.method import Problem
 from eigenlens.core.result import Diagnostic, Progress, Reduction, Statistic, ignore_progress
 from eigenlens.reducers.estimators.tsne.affinities import joint_probabilities
-from eigenlens.reducers.estimators.tsne.initialisation import starting_points
 from eigenlens.reducers.estimators.tsne.mesh import MeshRepulsion, kernel_spectrum
 from eigenlens.reducers.estimators.tsne.optimiser import Optimiser, Schedule
 from eigenlens.reducers.estimators.tsne.repulsion import heavy_first
+from eigenlens.reducers.methods.frames import recorded_steps
 from eigenlens.reducers.methods.nodes import Nodes
 from eigenlens.reducers.methods.tsne import usual_perplexity
 from eigenlens.reducers.numerics.compiling import announcing_compilation
+from eigenlens.reducers.numerics.initialisation import starting_points
 from eigenlens.reducers.numerics.neighbor_cells import search
 from eigenlens.reducers.numerics.threads import ThreadPool
 from eigenlens.reducers.numerics.ties import with_ties
@@ -26,9 +27,6 @@ SETTLING = message("Settling the points")
 KL_DIVERGENCE = message("KL divergence")
 NEIGHBORS_PER_PERPLEXITY = 3
 BYTES_PER_NEIGHBOR = 40
-MOST_FRAMES = 100
-FRAMES_OF_A_MILLION_ROWS = 12
-FRAME_BYTES = 100e6
 
 
 def embed(problem: Problem) -> Reduction:
@@ -91,14 +89,6 @@ def embed(problem: Problem) -> Reduction:
         },
         notes=notes,
     )
-
-
-def recorded_steps(iterations: int, rows: int) -> frozenset[int]:
-    """The steps that get a frame and a KL divergence: the first, the last, and more early than late."""
-    frames = int(
-        max(2, min(MOST_FRAMES, FRAMES_OF_A_MILLION_ROWS * math.sqrt(1e6 / rows), FRAME_BYTES / (8 * rows)))
-    )
-    return frozenset(np.ceil(iterations * np.linspace(0, 1, frames) ** 1.5).astype(int).tolist())
 
 
 def warm_up() -> None:

@@ -1,4 +1,4 @@
-"""Where the points begin."""
+"""Where the points of t-SNE and UMAP begin."""
 
 import numpy as np
 
@@ -28,9 +28,11 @@ def starting_points(
 
 def _principal_scores(values: Floats, components: int, report: OnProgress) -> Floats:
     """By subspace iteration: close enough for a start, and quick for a table of any shape."""
-    centred = values - values.mean(axis=0)
+    # Without constant columns, which would change the random axes below, and so the picture.
+    centred = np.ascontiguousarray(values.compress((values != values[0]).any(axis=0), axis=1))
+    centred -= centred.mean(axis=0)
     centred /= max(centred.max(), -centred.min())
-    axes = np.random.default_rng(0).standard_normal((values.shape[1], DIRECTIONS))
+    axes = np.random.default_rng(0).standard_normal((centred.shape[1], DIRECTIONS))
     for done in range(ROUNDS):
         report(Progress(message("Finding the start"), done, ROUNDS))
         axes = np.linalg.svd(centred.T @ (centred @ axes), full_matrices=False)[0]
