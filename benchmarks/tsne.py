@@ -9,6 +9,7 @@ from functools import cache
 
 import numpy as np
 from harness import Row, fashion, timed
+from scipy.spatial.distance import pdist
 from sklearn.datasets import load_digits, make_blobs
 from sklearn.neighbors import NearestNeighbors
 
@@ -39,8 +40,8 @@ TABLES: dict[str, Callable[[], np.ndarray]] = {
 }
 
 
-def embed(values: np.ndarray) -> np.ndarray:
-    return eigenlens.project(values, method="tsne", scale="none", cache=False).coordinates.to_numpy()
+def embed(method: str, values: np.ndarray) -> np.ndarray:
+    return eigenlens.project(values, method, scale="none", cache=False).coordinates.to_numpy()
 
 
 def kept(values: np.ndarray, picture: np.ndarray) -> float:
@@ -53,12 +54,16 @@ def kept(values: np.ndarray, picture: np.ndarray) -> float:
     return float((before[:, :, None] == after[:, None, :]).any(axis=2).mean())
 
 
+def distance_correlation(values: np.ndarray, picture: np.ndarray) -> float:
+    rows = np.random.default_rng(0).permutation(len(values))[:1000]
+    return float(np.corrcoef(pdist(values[rows]), pdist(picture[rows]))[0, 1])
+
+
 @cache
-def ours(table: str) -> tuple[float, float]:
-    methods()["tsne"].warm_up()
+def ours(method: str, table: str) -> tuple[float, np.ndarray]:
+    methods()[method].warm_up()
     values = TABLES[table]()
-    seconds, picture = timed(lambda: embed(values), repeats(values))
-    return seconds, kept(values, picture)
+    return timed(lambda: embed(method, values), repeats(values))
 
 
 def repeats(values: np.ndarray) -> int:
@@ -66,6 +71,7 @@ def repeats(values: np.ndarray) -> int:
 
 
 def beside(
+    method: str,
     table: str,
     peer: str,
     fit: Callable[[np.ndarray], np.ndarray],
@@ -73,13 +79,15 @@ def beside(
     target: float | None,
     allowed: float,
 ) -> Row:
-    (seconds, our_share), values = ours(table), TABLES[table]()
+    (seconds, our_picture), values = ours(method, table), TABLES[table]()
     their_seconds, picture = timed(lambda: fit(values), runs)
-    their_share = kept(values, np.asarray(picture))
+    our_share, their_share = kept(values, our_picture), kept(values, np.asarray(picture))
     quality = f"keeps {our_share:.3f} of neighbours, against {their_share:.3f}"
     if our_share < their_share - allowed:
         quality += f": MORE THAN {allowed} SHORT"
-    return Row(f"t-SNE, {table}", seconds, peer, their_seconds, target, quality)
+    layouts = (distance_correlation(values, np.asarray(each)) for each in (our_picture, picture))
+    quality += "; distances correlate {:.2f}, against {:.2f}".format(*layouts)
+    return Row(f"{methods()[method].title}, {table}", seconds, peer, their_seconds, target, quality)
 
 
 def against_manifolds(tables: tuple[str, ...] = tuple(TABLES)) -> Iterator[Row]:
@@ -88,7 +96,7 @@ def against_manifolds(tables: tuple[str, ...] = tuple(TABLES)) -> Iterator[Row]:
     for table in tables:
         runs = repeats(TABLES[table]())
         yield beside(
-            table, "manifolds-rs", TSNE(approx="fft_3k").fit_transform, runs, target=3, allowed=0.005
+            "tsne", table, "manifolds-rs", TSNE(approx="fft_3k").fit_transform, runs, target=3, allowed=0.005
         )
 
 
@@ -97,16 +105,16 @@ def against_opentsne(tables: tuple[str, ...] = tuple(TABLES)) -> Iterator[Row]:
 
     for table in tables:
         yield beside(
-            table, "openTSNE", TSNE(n_jobs=-1, random_state=0).fit, runs=1, target=None, allowed=0.01
+            "tsne", table, "openTSNE", TSNE(n_jobs=-1, random_state=0).fit, runs=1, target=None, allowed=0.01
         )
 
 
-def blobs_alone(rows: int) -> tuple[float, float, float]:
+def blobs_alone(method: str, rows: int) -> tuple[float, float, float]:
     """Seconds, the process's peak gigabytes, and the share of rows beside one of their own blob."""
-    methods()["tsne"].warm_up()
+    methods()[method].warm_up()
     # Round in all 50 dimensions, which is the hardest shape for a neighbour search.
     values, blobs = make_blobs(rows, 50, centers=30, random_state=0)
-    seconds, picture = timed(lambda: embed(values), repeats=1)
+    seconds, picture = timed(lambda: embed(method, values), repeats=1)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     nearest = NearestNeighbors(n_neighbors=2).fit(picture).kneighbors(picture[:QUERIES])[1][:, 1]
     return seconds, peak / 1e9, float((blobs[nearest] == blobs[:QUERIES]).mean())
@@ -114,7 +122,7 @@ def blobs_alone(rows: int) -> tuple[float, float, float]:
 
 def million_rows() -> Iterator[Row]:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as fresh:
-        (tenth, _, _), (seconds, peak, apart) = fresh.map(blobs_alone, (100_000, 1_000_000))
+        (tenth, _, _), (seconds, peak, apart) = fresh.map(blobs_alone, ["tsne"] * 2, (100_000, 1_000_000))
     quality = f"{seconds / tenth:.1f}× the time of 100,000; {apart:.1%} lie beside their own cluster"
     yield Row("t-SNE, 1,000,000 × 50", seconds, "15 × our 100,000 rows", 15 * tenth, 1, quality)
     yield Row("t-SNE, 1,000,000 × 50, peak memory", peak, "the limit", 6, 1, unit="GB")

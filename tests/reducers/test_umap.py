@@ -30,7 +30,7 @@ def run(points, listen, **options):
 
 def test_digits_are_drawn_as_well_as_by_umap_learn():
     # umap-learn 0.6.1, UMAP(random_state=0).fit_transform(points), scored in the same way.
-    their_share, their_correlation = SHARE, CORR
+    their_share, their_correlation = 0.666, 0.440
     points = load_digits().data[:600] + cloud(600, 64) / 100
     found = raw(points, "umap")
     kept = share_kept(points, found.coordinates, 14)
