@@ -24,7 +24,7 @@ from eigenlens.lessons.lesson import (
     slider,
     step,
 )
-from eigenlens.reducers.methods.ica import negentropy_of
+from eigenlens.reducers.estimators.ica import negentropy_of
 
 SAMPLES, SAMPLES_DRAWN = 1000, 400
 RECORDINGS = 12

@@ -9,7 +9,8 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import partial
 
 from numba import config
@@ -20,13 +21,24 @@ from eigenlens.core.result import OnProgress, Progress, ignore_progress
 
 Task = Callable[[], object]
 
+_limit: ContextVar[int | None] = ContextVar("limit", default=None)
+
+
+@contextmanager
+def limiting_threads(count: int | None) -> Iterator[None]:
+    token = _limit.set(count)
+    try:
+        yield
+    finally:
+        _limit.reset(token)
+
 
 class ThreadPool:
     """The calling thread and a helper for each further core. Only the caller's thread reports."""
 
     def __init__(self, report: OnProgress = ignore_progress, size: int | None = None) -> None:
         self.report = report
-        self._helpers = (size or config.NUMBA_NUM_THREADS) - 1  # type: ignore[attr-defined]
+        self._helpers = (size or _limit.get() or config.NUMBA_NUM_THREADS) - 1  # type: ignore[attr-defined]
         self._pool = ThreadPoolExecutor(max(1, self._helpers), thread_name_prefix="eigenlens")
 
     def __enter__(self) -> ThreadPool:

@@ -61,5 +61,5 @@ def test_gaussian_sources_are_named_unless_there_is_only_one():
 
 
 def test_it_says_when_it_did_not_converge(monkeypatch):
-    monkeypatch.setattr(ica, "MOST_STEPS", 2)
+    monkeypatch.setattr(ica.run, "__defaults__", (2, ica.TOLERANCE))
     assert "did not converge in 2 steps" in notes(reduce("ica", MIXED, components=3))

@@ -1,5 +1,8 @@
 """The way back: a ridge regression from the coordinates to the table (Bakır, Weston and Schölkopf, 2004)."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from eigenlens.core.table import Floats
@@ -13,7 +16,9 @@ REDUNDANT = 1e-11
 """A centre is left out when the others give all but this share of its kernel values."""
 
 
-def rebuild(values: Floats, coordinates: Floats, kernel: Kernel, alpha: float) -> Floats:
+def inverse_map(
+    values: Floats, coordinates: Floats, kernel: Kernel, alpha: float
+) -> Callable[[Floats], Floats]:
     """The regression's kernel is a linear term plus a Gaussian one, both on the scale of the coordinates.
 
     The forward kernel would be a poor choice: its gamma suits the table's scale, not that of the coordinates.
@@ -22,7 +27,9 @@ def rebuild(values: Floats, coordinates: Floats, kernel: Kernel, alpha: float) -
     spread = float(squared_lengths(coordinates).mean())
     points, count = coordinates / np.sqrt(spread), coordinates.shape[1]
     if kernel.name == "linear":
-        return np.asarray(mean + points @ _ridge(points.T @ points, points.T @ (values - mean), alpha))
+        return partial(
+            _rebuild, spread, _ridge(points.T @ points, points.T @ (values - mean), alpha), mean, None
+        )
     gaussian = Kernel("rbf", max(1.0, kernel.gamma * spread if kernel.name == "rbf" else 0))
     centres, basis = _distinct_centres(points, gaussian)
     width = count + len(centres)
@@ -32,8 +39,15 @@ def rebuild(values: Floats, coordinates: Floats, kernel: Kernel, alpha: float) -
         gram += predictors.T @ predictors
         moments += predictors.T @ (values[part] - mean)
     weights = _ridge(gram, moments, alpha)
-    bends = KernelMap(gaussian, centres, basis @ weights[count:], offset=-mean)
-    return np.asarray(points @ weights[:count] + bends(points))
+    bends = KernelMap(gaussian, centres, basis @ weights[count:], offset=np.zeros_like(mean))
+    return partial(_rebuild, spread, weights[:count], mean, bends)
+
+
+def _rebuild(
+    spread: float, slopes: Floats, mean: Floats, bends: KernelMap | None, coordinates: Floats
+) -> Floats:
+    points = coordinates / np.sqrt(spread)
+    return np.asarray(mean + points @ slopes + (bends(points) if bends else 0))
 
 
 def _distinct_centres(points: Floats, gaussian: Kernel) -> tuple[Floats, Floats]:

@@ -9,7 +9,7 @@ from eigenlens.core.parameters import Choice, Number
 from eigenlens.core.result import OnProgress, Reduction, Spectrum, Statistic, ignore_progress
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Prepared
-from eigenlens.reducers.estimators.kpca.inverse import rebuild
+from eigenlens.reducers.estimators.kpca.inverse import inverse_map
 from eigenlens.reducers.estimators.kpca.kernel_axes import Fit
 from eigenlens.reducers.estimators.kpca.kernels import Kernel, suitable_gamma
 from eigenlens.reducers.methods.components import components_parameter
@@ -64,7 +64,7 @@ def _reconstruct(
 ) -> Floats:
     if count > coordinates.shape[1]:
         coordinates = _fit(values, kernel, count, seed, ignore_progress, insist=True).coordinates
-    return rebuild(values, coordinates[:, :count], kernel, alpha)
+    return inverse_map(values, coordinates[:, :count], kernel, alpha)(coordinates[:, :count])
 
 
 def _summary(kept: int, eigenvalues: Floats, shares: Floats | None) -> Message:
