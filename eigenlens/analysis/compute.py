@@ -65,7 +65,7 @@ def build_problem(recipe: Recipe, on_progress: OnProgress, tables: TableCache) -
     on_progress(Progress(message("Preparing the data")))
     # A stored result keeps the defaults, and the limits, of the release that made it.
     saved = saved_settings(recipe, table) or {}
-    _refuse_unsuited(recipe, table.kind)
+    refuse_unsuited(recipe, table.kind)
     preparation = preparation_of(recipe, table, saved)
     data, shared = tables.prepare(recipe.reading, preparation)
     settings = method.filled_in({**saved, **recipe.parameters}, data)
@@ -85,7 +85,7 @@ def preparation_of(recipe: Recipe, table: Table, saved: Mapping[str, object]) ->
     return Settings({"scale": saved.get("scale") or scale, **recipe.preparation})
 
 
-def _refuse_unsuited(recipe: Recipe, kind: Kind) -> None:
+def refuse_unsuited(recipe: Recipe, kind: Kind) -> None:
     method = methods()[recipe.method]
     if reason := method.refusal(kind):
         suited = listing(each.title for each in methods().values() if not each.refusal(kind))

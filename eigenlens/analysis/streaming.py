@@ -4,17 +4,19 @@ Where the first batch misleads about the gaps, as when a column starts late, the
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
 
+from eigenlens.analysis.compute import preparation_of, refuse_unsuited
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers
+from eigenlens.data.inference.kinds import with_kind
 from eigenlens.data.limits import FEWEST_ROWS
 from eigenlens.data.options import OMIT
 from eigenlens.data.preprocessing.chosen_roles import roles_of
@@ -52,7 +54,7 @@ class Stream:
         self.label: str | None = None
         self.notes: list[Message] = []
         moments = self._survey()
-        self._scale = Scale(Settings({"scale": "standard", **recipe.preparation}), self._features)
+        self._scale = Scale(self._options, self._features)
         extremes = np.array([moments.minima, moments.maxima])
         self.notes += self._scale.fit_totals(moments.mean, moments.deviations, extremes)
         asked = recipe.parameters.get("components")
@@ -129,7 +131,11 @@ class Stream:
         return moments.merge(Moments.of(values)) if moments else Moments.of(values)
 
     def _choose_columns(self, first: Batch) -> Encoding:
-        table, options = first.table, self._recipe.preparation
+        table = with_kind(replace(first.table, notes=()), self._recipe.reading.options.get("kind"))
+        refuse_unsuited(self._recipe, table.kind)
+        self.notes += table.notes
+        self._options: Settings = preparation_of(self._recipe, table, {})
+        options = self._options
         roles = roles_of(table, options)
         if "label" not in options and "label" not in roles.values():
             # In a file sorted by group, the first batch may hold just one.

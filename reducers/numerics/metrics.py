@@ -14,7 +14,7 @@ METRICS: dict[str, Message] = {
     "correlation": message("Correlation"),
     "braycurtis": message("Bray–Curtis"),
     "jaccard": message("Jaccard"),
-    "precomputed": message("Precomputed"),
+    "precomputed": message("precomputed"),
     "chord": message("√(2 − 2r)"),
 }
 ANGULAR = ("cosine", "correlation")

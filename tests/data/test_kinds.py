@@ -162,3 +162,24 @@ def test_each_kind_is_saved_and_scripted_as_it_is(tmp_path, name, options):
 def test_the_command_line_takes_the_method_from_the_kind(capsys):
     assert main(["project", "distances"]) == 0
     assert "MDS 1" in capsys.readouterr().out
+
+
+def test_streamed_spectra_are_prepared_as_spectra(tmp_path):
+    curves(range(900, 980, 2)).assign(octane=np.linspace(85, 90, 20)).to_csv(
+        path := tmp_path / "in.csv", index=False
+    )
+    main(
+        [
+            "project",
+            str(path),
+            "--method",
+            "ipca",
+            "--snv",
+            "--derivative",
+            "first",
+            "-o",
+            str(tmp_path / "out.csv"),
+        ]
+    )
+    expected = eigenlens.project(path, snv=True, derivative="first").coordinates
+    assert_same_axes(pd.read_csv(tmp_path / "out.csv")[["PC1", "PC2"]], expected)
