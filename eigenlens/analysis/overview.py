@@ -90,8 +90,8 @@ def order_rows(asked: tuple[Reading, str, bool], on_progress: OnProgress, tables
 def glimpse(reading: Reading, on_progress: OnProgress, tables: TableCache) -> Glimpse:
     from python_calamine import CalamineError
 
-    from eigenlens.data.readers.delimited import unpacked
     from eigenlens.data.readers.file_types import open_source
+    from eigenlens.data.readers.packed import unpacked
     from eigenlens.data.readers.workbooks import checked_workbook
 
     if reading.source.kind != "file":

@@ -28,6 +28,8 @@ def can_stream(source: str, output: str | None) -> bool:
     if source in BUILTINS or Path(output or "").suffix.lower() not in STREAMED_SUFFIXES:
         return False
     path = Path(source).expanduser()
+    if path.is_dir():
+        return False
     with open_source(table := unhashed_source(path)) as (_, kind):
         if is_saved(table):
             return False

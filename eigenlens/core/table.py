@@ -32,6 +32,14 @@ class Table:
     kind: Kind = "measurements"
     wavelengths: Mapping[str, float] = field(default_factory=dict)
     """Of spectra: where each column lies along the curve, if its name says so."""
+    texts: frozenset[str] = frozenset()
+    """Columns of free text, which name no groups."""
+    ignored: tuple[str, ...] = ()
+    """Columns of the source that the table does not hold, as the user asked."""
+    missing_codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    """By column, the numbers that stood for no answer. They are gaps in new rows too."""
+    embeddings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Coordinates that came with the file, each with the columns that hold it."""
     reading: Settings = field(default_factory=Settings)
     """The reading options that applied to this source, guessed or given."""
     sheets: tuple[str, ...] = ()

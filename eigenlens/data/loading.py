@@ -1,33 +1,31 @@
 """From a source and its reading options to a table."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from functools import partial
 
 import pyarrow as pa
 
 from eigenlens.core.errors import InputError
+from eigenlens.core.kinds import KINDS, SQUARE
 from eigenlens.core.messages import message
-from eigenlens.core.notes import noted
 from eigenlens.core.recipe import Reading, Source
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Table
-from eigenlens.data.annotations import join_annotations, read_matching
+from eigenlens.data.annotations import joined
 from eigenlens.data.builtin import BUILTINS
 from eigenlens.data.inference.join_keys import Keys
 from eigenlens.data.inference.kinds import with_kind
-from eigenlens.data.inference.layout import Grid
+from eigenlens.data.inference.long_tables import pivoted
+from eigenlens.data.inference.names import tidy_name, types_given
+from eigenlens.data.inference.recoding import Recoder
 from eigenlens.data.inference.roles import guess_roles
-from eigenlens.data.inference.shaping import GridShaper, Shaped
-from eigenlens.data.limits import check_shape
-from eigenlens.data.options import ANNOTATIONS_READING, KIND, TABLE_READING
+from eigenlens.data.inference.shaping import Shaped
+from eigenlens.data.options import ANNOTATIONS_READING, COLUMN_READING, KIND, TABLE_READING
 from eigenlens.data.preprocessing.saved_choices import SavedTable
 from eigenlens.data.readers.archive import is_saved, saved_table
-from eigenlens.data.readers.cells import Cells
-from eigenlens.data.readers.delimited import open_delimited
-from eigenlens.data.readers.file_types import open_source, read_npy, read_parquet
+from eigenlens.data.readers.formats import read_source
 from eigenlens.data.readers.frames import AS_IT_IS, shape_frame
-from eigenlens.data.readers.workbooks import open_workbook
 
 
 def load_table(reading: Reading) -> Table:
@@ -44,39 +42,105 @@ def _is_ready_made(source: Source) -> bool:
 
 
 def _load(reading: Reading) -> Table:
-    source, own = reading.source, {each.name for each in TABLE_READING}
+    source, own = reading.source, {each.name for each in (*TABLE_READING, *COLUMN_READING)}
     options = Settings({name: value for name, value in reading.options.items() if name in own})
-    transposed = bool(options.get("transpose"))
-    builtin = _ready_made(source, options)
-    if builtin and not transposed and not reading.annotations:
-        refuse_unused(options, builtin.reading, source.name)
-        return replace(builtin, reading=Settings(builtin.reading, transpose=False))
+    ready = _ready_made(source, options)
+    reshaped = bool(options.get("transpose") or "pivot" in options)
+    if ready and not reshaped and not reading.annotations and not {"types", "missing_codes"} & options.keys():
+        refuse_unused(options, ready.reading, source.name)
+        return replace(ready, reading=Settings(ready.reading, transpose=False))
 
-    shaped = _read(source, options)
+    shaped = _shape_table(ready, options) if ready else read_source(source, options)
     refuse_unused(options, shaped.used, source.name)
-    frame, joined, notes, used = shaped.frame, list[str](), shaped.notes, dict(shaped.used)
+    recoder = Recoder(options, guess=not shaped.bare)
+    if "pivot" in options:
+        frame = Recoder(Settings(), guess=False).recode(
+            recoder.without_ignored(shaped.frame), shaped.labels, []
+        )
+        frame, named, about = pivoted(frame, tidy_name(options["pivot"]), shaped.notes)
+        shaped = replace(shaped, frame=frame, named_rows=named, annotations=about, labels={})
     if reading.annotations:
         read = partial(_read_annotations, reading, str(shaped.used.get("sheet")))
-        extra = read_matching(shaped, read, reading.annotations.name)
-        used |= {
+        ignored = [name for name, each in recoder.types.items() if each == "ignore"]
+        shaped, extra = joined(shaped, read, reading.annotations.name, ignored)
+        theirs = {
             each.name: extra.used[name] for name, each in ANNOTATIONS_READING.items() if name in extra.used
         }
-        frame, joined, more = join_annotations(shaped, extra, reading.annotations.name)
-        notes = [*notes, *(noted(note, "annotations") for note in more)]
-    # No option applies to a bare array, and no guess either.
-    is_array = builtin is not None or not shaped.used
+        shaped = replace(shaped, used=shaped.used | theirs)
+    table = as_table(shaped, recoder, options)
     pa.default_memory_pool().release_unused()
+    if ready is None:
+        return table
+    table = replace(table, scale=ready.scale, titles=ready.titles)
+    return table if reshaped else _like(table, ready, recoder.types, keep_label=not reading.annotations)
+
+
+def as_table(shaped: Shaped, recoder: Recoder, options: Settings) -> Table:
+    frame, transposed = (
+        recoder.recode(shaped.frame, shaped.labels, shaped.notes),
+        bool(options.get("transpose")),
+    )
+    numbers = {
+        name for name, dtype in zip(frame.columns.tolist(), frame.dtypes, strict=True) if dtype.kind == "f"
+    }
+    given = {each.name: options[each.name] for each in COLUMN_READING if each.name in options}
+    about = dict.fromkeys(shaped.annotations)
     return Table(
         frame=frame,
         named_rows=shaped.named_rows,
-        roles=guess_roles(frame, joined, bare=is_array, transposed=transposed),
-        reading=Settings(used, transpose=transposed),
+        roles=guess_roles(frame, about, bare=shaped.bare, transposed=transposed, types=recoder.types),
+        kind=shaped.kind,
+        scale=KINDS[shaped.kind].scale,
+        texts=frozenset(name for name, each in recoder.types.items() if each == "text"),
+        ignored=tuple(recoder.ignored),
+        missing_codes=recoder.codes,
+        embeddings={name: each for name, each in shaped.embeddings.items() if numbers.issuperset(each)},
+        reading=Settings(shaped.used | given, transpose=transposed),
         sheets=shaped.sheets,
-        notes=tuple(notes),
-        scale=builtin.scale if builtin else "standard",
-        kind=builtin.kind if builtin and not transposed else "measurements",
-        wavelengths=builtin.wavelengths if builtin and not transposed else {},
-        titles=builtin.titles if builtin else {},
+        notes=tuple(shaped.notes),
+    )
+
+
+def _shape_table(table: Table, options: Settings) -> Shaped:
+    """A built-in or saved table, to be joined, retyped or turned."""
+    features = [name for name, role in table.roles.items() if role == "feature"]
+    if options.get("transpose"):
+        turned = shape_frame(table.frame[features], Settings(options, **AS_IT_IS))
+        return replace(turned, used=dict(table.reading), bare=True)
+    frame, types = table.frame, types_given(options)
+    if hidden := frame.index.name in types and frame.index.name not in frame:
+        frame = frame.reset_index().astype({frame.index.name: "category"})
+    about = [
+        name
+        for name in frame
+        if table.roles.get(name) != "feature" and types.get(name) in (None, "category", "text")
+    ]
+    # Stored notes may quote what is now to be ignored.
+    notes = [] if "ignore" in types.values() else list(table.notes)
+    named = table.named_rows and not hidden
+    return Shaped(
+        frame, named, dict(table.reading), notes, bare=True, annotations=about, embeddings=table.embeddings
+    )
+
+
+def _like(table: Table, ready: Table, typed: Container[str], *, keep_label: bool) -> Table:
+    """What is known of a ready-made table still holds, but for the columns that changed."""
+    roles = dict(table.roles)
+    label = next((name for name, role in ready.roles.items() if role == "label"), None)
+    if keep_label and label in roles and label not in typed:
+        roles = {name: "annotation" if role == "label" else role for name, role in roles.items()} | {
+            str(label): "label"
+        }
+    same = all((role == "feature") == (roles.get(name) == "feature") for name, role in ready.roles.items())
+    return replace(
+        table,
+        roles=roles,
+        kind=ready.kind if same or ready.kind not in SQUARE else "measurements",
+        wavelengths={name: each for name, each in ready.wavelengths.items() if roles.get(name) == "feature"},
+        texts=table.texts | {name for name in ready.texts if name not in typed},
+        missing_codes={**ready.missing_codes, **table.missing_codes},
+        image_shape=ready.image_shape if same else None,
+        sequence=ready.sequence,
     )
 
 
@@ -93,7 +157,9 @@ def _ready_made(source: Source, options: Settings) -> Table | None:
     return BUILTINS[source.name].load(options) if source.kind == "builtin" else saved_table(source)
 
 
-def _read_annotations(reading: Reading, main_sheet: str | None, keys: Keys | None) -> Shaped:
+def _read_annotations(
+    reading: Reading, main_sheet: str | None, keys: Keys | None, instead: Mapping[str, object]
+) -> Shaped:
     source, given = reading.annotations, reading.options
     assert source is not None
     options = Settings(
@@ -101,36 +167,12 @@ def _read_annotations(reading: Reading, main_sheet: str | None, keys: Keys | Non
     )
     taken = main_sheet if source.digest == reading.source.digest else None
     try:
-        shaped = _read(source, Settings(options, totals=False), keys, taken)
+        chosen = Settings({**instead, **options}, totals=False, types=given.get("types", ()))
+        ready = _ready_made(source, chosen)
+        shaped = _shape_table(ready, chosen) if ready else read_source(source, chosen, keys, taken)
         refuse_unused(options, shaped.used, source.name)
     except InputError as error:
         option = ANNOTATIONS_READING.get(error.setting or "")
         problem = message("In the annotations: {problem}", problem=error.message)
         raise InputError(problem, option.name if option else "annotations") from error
     return shaped
-
-
-def _read(source: Source, options: Settings, keys: Keys | None = None, taken: str | None = None) -> Shaped:
-    if table := _ready_made(source, options):
-        features = [name for name, role in table.roles.items() if role == "feature"]
-        frame = table.frame[features] if options.get("transpose") else table.frame
-        shaped = shape_frame(frame, Settings(options, **AS_IT_IS))
-        return replace(shaped, used=dict(table.reading))
-    if source.kind == "memory":
-        return shape_frame(source.data, options)
-    with open_source(source) as (file, kind):
-        if kind == "npy":
-            return shape_frame(read_npy(source), options)
-        if kind == "parquet":
-            return shape_frame(read_parquet(file, source.name), options)
-        if kind == "workbook":
-            return _read_grid(open_workbook(file, source.name, options, keys, taken), options, keys)
-        with open_delimited(file, source.name, options, limited=True, keys=keys) as grid:
-            return _read_grid(grid, options, keys)
-
-
-def _read_grid(grid: Grid, options: Settings, keys: Keys | None) -> Shaped:
-    check_shape(grid.most_rows, grid.layout.width)
-    return GridShaper(grid, options, keys).shape(
-        Cells.stacked(grid.blocks, grid.most_rows, grid.layout.width)
-    )

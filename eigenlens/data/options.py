@@ -8,6 +8,7 @@ from eigenlens.core.messages import message
 from eigenlens.core.parameters import Choice, Name, Names, Number, Parameter, Switch
 from eigenlens.core.rows import Rows
 from eigenlens.core.settings import Settings
+from eigenlens.data.column_types import ColumnTypes, Numbers
 from eigenlens.data.preprocessing.scale import SCALE as SCALE
 from eigenlens.data.preprocessing.steps import STEPS
 
@@ -91,7 +92,11 @@ NOISE = Number(
 )
 
 TABLE_READING: tuple[Parameter, ...] = (
-    Name(name="sheet", label=message("Sheet"), help=message("The sheet of the workbook to read.")),
+    Name(
+        name="sheet",
+        label=message("Sheet"),
+        help=message("The sheet, object or layer to read, where the file has several."),
+    ),
     ENCODING,
     SEPARATOR,
     DECIMAL,
@@ -151,7 +156,27 @@ KIND = Choice(
     help=message("It decides the preparation, the distance and the first method."),
     options={name: each.title for name, each in KINDS.items()},
 )
-READING = (*TABLE_READING, KIND, *ANNOTATIONS_READING.values())
+TYPES = ColumnTypes(
+    name="types",
+    label=message("Column types"),
+    help=message(
+        "Number, category, text, ignore, or answers in order, as in q1,q2:low<mid<high;email:ignore."
+    ),
+    default=(),
+)
+MISSING_CODES = Numbers(
+    name="missing_codes",
+    label=message("Codes for no answer"),
+    help=message("Numbers that count as missing, such as 9,99. Empty for none."),
+)
+PIVOT = Name(
+    name="pivot",
+    label=message("Pivot"),
+    help=message("In a long table, the column whose values become the columns."),
+)
+COLUMN_READING = (PIVOT, TYPES, MISSING_CODES)
+"""These apply to every source."""
+READING = (*TABLE_READING, *COLUMN_READING, KIND, *ANNOTATIONS_READING.values())
 OBSERVATIONS = Number(
     name="observations",
     label=message("Observations"),

@@ -4,7 +4,13 @@ import hashlib
 import math
 import os
 import pickle
-from collections.abc import Mapping
+import re
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TypeAlias
 from weakref import WeakValueDictionary
@@ -24,20 +30,73 @@ if TYPE_CHECKING:
     import pandas as pd
     from scipy.sparse import sparray
 
+_PART_OF_10X = re.compile(r"(.*?)(?:(matrix)\.mtx|(barcodes)\.tsv|(?:features|genes)\.tsv)(?:\.gz)?")
 Matrix: TypeAlias = "pd.DataFrame | NDArray[np.generic]"
 _snapshots = WeakValueDictionary[str, Matrix]()
 """By digest, so that all the projections of one table share one."""
 
 
 def as_source(given: object) -> Source:
-    """`given` is a built-in's name, a path, a DataFrame or a 2-D array."""
+    """`given` is a built-in's name, a path (also of a 10x folder), a DataFrame or a 2-D array."""
     if isinstance(given, Source):
         return given
     if isinstance(given, str) and given in BUILTINS:
         return Source("builtin", given)
     if isinstance(given, str | os.PathLike):
-        return file_source(Path(given).expanduser())
+        path = Path(given).expanduser()
+        return _bundled(files, path.name) if (files := _10x_at(path)) else file_source(path)
     return _memory_source(given)
+
+
+def parts_of_10x(names: Iterable[str]) -> list[str]:
+    """Among these paths the matrix, barcodes and features of one 10x run; or nothing."""
+    runs: dict[str, dict[str, str]] = {}
+    for name in sorted(names):
+        if (found := _PART_OF_10X.fullmatch(name)) and not name.startswith("__MACOSX"):
+            runs.setdefault(found[1], {})[found[2] or found[3] or "features"] = name
+    whole = [run for run in runs.values() if len(run) == 3]
+    return [whole[0][part] for part in ("matrix", "barcodes", "features")] if len(whole) == 1 else []
+
+
+def is_10x(names: Iterable[str]) -> bool:
+    return bool(parts_of_10x(names))
+
+
+def bundle(files: Mapping[str, Path], target: Path) -> None:
+    """Several files as one zip archive, which is stored, hashed and sent as any file is."""
+    check_size(sum(path.stat().st_size for path in files.values()), next(iter(files)))
+    with zipfile.ZipFile(target, "w") as archive:
+        for name, path in sorted(files.items()):
+            # Without a date, the same files give the same archive.
+            with (
+                open_file(path, name) as file,
+                archive.open(zipfile.ZipInfo(name), "w", force_zip64=True) as part,
+            ):
+                shutil.copyfileobj(file, part)
+
+
+def _10x_at(path: Path) -> dict[str, Path]:
+    """The three files, given their folder or their matrix."""
+    found = _PART_OF_10X.fullmatch(path.name)
+    try:
+        folder, prefix = (path.parent, found[1]) if found and path.is_file() and found[2] else (path, "")
+        names = [each.name for each in folder.iterdir() if each.name.startswith(prefix) and each.is_file()]
+    except (OSError, ValueError):
+        return {}
+    return {name: folder / name for name in parts_of_10x(names)}
+
+
+def _bundled(files: Mapping[str, Path], name: str) -> Source:
+    with tempfile.TemporaryDirectory(dir=_bundles().name) as scratch:
+        bundle(files, path := Path(scratch, "bundle"))
+        source = file_source(path, name)
+        return replace(source, path=path.replace(Path(_bundles().name, source.digest)))
+
+
+@cache
+def _bundles() -> "tempfile.TemporaryDirectory[str]":
+    """It is removed when Python ends."""
+    return tempfile.TemporaryDirectory(prefix="eigenlens-")
 
 
 def file_source(path: Path, name: str | None = None) -> Source:
@@ -90,6 +149,12 @@ def as_matrix(given: object) -> Matrix:
             return pd.DataFrame(given)
     except ValueError as error:
         raise InputError(message("The rows or columns of the table differ in length.")) from error
+    if array.ndim > 2:
+        problem = message(
+            "This array has {count} dimensions, with the shape {shape}, and a table has 2. "
+            "Flatten each observation into one row, as reshape(len(array), -1) does."
+        )
+        raise InputError(problem.given(count=array.ndim, shape=str(array.shape)))
     if array.ndim != 2:
         problem = message(
             "A table needs rows and columns, but this {kind} has the shape {shape}. "
@@ -101,8 +166,7 @@ def as_matrix(given: object) -> Matrix:
     return array
 
 
-def _dense(sparse: "sparray") -> Matrix:
-    rows, columns = sparse.shape[0], math.prod(sparse.shape[1:])
+def check_dense(rows: int, columns: int) -> None:
     advice = message(
         "A sparse matrix is projected with all its zeros written out, and this one has {rows:,} rows × "
         "{columns:,} columns. Keep fewer rows or columns.",
@@ -112,6 +176,10 @@ def _dense(sparse: "sparray") -> Matrix:
     if rows * columns > MOST_CELLS:
         raise InputError(message("{advice} The limit is {limit:,} cells.", advice=advice, limit=MOST_CELLS))
     require_memory(8 * rows * columns, advice)
+
+
+def _dense(sparse: "sparray") -> Matrix:
+    check_dense(sparse.shape[0], math.prod(sparse.shape[1:]))
     dense = sparse.toarray()
     dense.flags.writeable = False  # Nobody else has it, so it needs no snapshot.
     return dense

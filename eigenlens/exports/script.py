@@ -90,7 +90,12 @@ def _with_eigenlens(analysis: Analysis) -> tuple[Sections, bool]:
         # Every guess about the table is spelled out, so that none is made anew.
         options = {name: value for name, value in options.items() if name not in dropped}
         options |= {"include": columns, "label": plan.label or "", "scale": plan.settings["scale"]}
-        options |= {"totals": False, "kind": plan.kind}
+        options |= {"totals": False, "kind": plan.kind, "missing_codes": ()}
+        types = {
+            **dict.fromkeys(analysis.result.steps.categories, "category"),
+            **analysis.result.steps.orders,
+        }
+        options |= {"types": types} if types else {}
     else:
         reading, given = original(recipe.reading)
         options |= recipe.reading.options

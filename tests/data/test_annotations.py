@@ -102,7 +102,7 @@ def test_a_stray_cell_in_a_workbook_brings_no_empty_rows_or_columns(stray, count
     book.active[stray] = "x"
     book.save(path)
     with path.open("rb") as file:
-        grid = workbooks.open_workbook(file, path.name, Settings())
+        grid = workbooks.open_workbook(file, path.name, Settings())[0]
     assert grid.most_rows * grid.layout.width < 200_000
     np.testing.assert_array_equal(read(path).frame[SAMPLES], counts)
 

@@ -117,12 +117,6 @@ def test_a_group_that_is_merged_down_its_rows(read, plants, tmp_path):
     assert list(table.frame["soil"]) == sorted(plants["soil"]) and table.roles["soil"] == "label"
 
 
-def test_codes_for_gaps_are_pointed_out_and_ordinary_values_are_not(sizes):
-    ratings = sizes.assign(q1=[1, 2, 3, 4, 5, -99] * 2, score=[61, 99, 80, 72] * 3)
-    [note] = eigenlens.project(ratings).notes
-    assert "q1 = -99" in note and "score" not in note
-
-
 def test_rows_in_one_cell_are_named_as_the_cause(save, sizes):
     with pytest.raises(InputError, match="Each row stands in a single cell"):
         eigenlens.project(save("".join(f'"{line}"\n' for line in sizes.to_csv().split())))

@@ -48,7 +48,6 @@ class Grid:
     """The rows under the header."""
     most_rows: int
     """Empty lines count here, and are not among the blocks."""
-    sheets: tuple[str, ...] = ()
 
 
 def filled_length(row: Sequence[str]) -> int:
@@ -67,6 +66,9 @@ def guess_layout(
         raise InputError(message("There is no table here: nothing is left to read. Check the file."))
     check_shape(0, max(map(len, rows)))
     head = _Head([rows[place] for place in places], np.diff(places, prepend=0) > 1, decimal)
+    if names := head.respaced_header():
+        at = places[head.first_data - 1]
+        return guess_layout([*rows[:at], names, *rows[at + 1 :]], lines, decimal, options, keys)
     top = 0 if "skip" in options else head.find_top()
     if "skip" not in options and options.get("units", not options.get("transpose")):
         top -= head.needs_row_above(top)
@@ -74,9 +76,12 @@ def guess_layout(
     if keyed < top + guess_header:
         guess_header = keyed > 0 and head.may_be_header(keyed - 1)
         top = keyed - guess_header
+    # Qualtrics puts each question and its code under the short names.
+    if coded := "skip" not in options and len(places) > 2 and head.rows[2][0].startswith('{"ImportId"'):
+        top, guess_header = 0, True
     has_header = options.get("header", guess_header)
     guess_units = has_header and not options.get("transpose") and top + 1 < keyed and head.is_units(top + 1)
-    has_units = has_header and top + 1 < len(places) and options.get("units", guess_units)
+    has_units = has_header and top + 1 < len(places) and options.get("units", guess_units or coded)
     if not {"header", "skip"} & options.keys():
         head.check_header_fits(top, has_header, [lines[place] for place in places])
 
@@ -94,6 +99,8 @@ def guess_layout(
         notes.append(message("Took the first row for the header: {cells}.", cells=_cells(head.rows[top])))
     header = head.names(top, has_units) if has_header else None
     last = max(top + 1, min(head.last_of_units(top + 1), keyed - 1)) if has_units else top
+    if has_units and coded:
+        header, last = head.names(top, False), 2
     if has_units and header != head.names(top, False):
         notes.append(message("Joined the header’s two rows into names: {cells}.", cells=_cells(header or ())))
     elif has_units and not head.is_rule(top + 1):
@@ -145,6 +152,14 @@ class _Head:
         early = data_above <= min(5, self.is_data.sum() / 3)
         starts = np.flatnonzero(after_blank & early & (self.words == self.numeric.sum()) & ~self.comment)
         return int(starts[-1]) if len(starts) else 0
+
+    def respaced_header(self) -> list[str]:
+        """The names above the data, if there are too few because spaces part some of them."""
+        row = self.first_data - 1
+        if row != self.start or not 1 < len(self.rows[row]) < self.width or self._is_short(row):
+            return []
+        names = " ".join(self.rows[row]).split()
+        return names if len(names) == self.width and not self.comment[row] else []
 
     def find_top(self) -> int:
         """The header, or the first row of data. Titles and names of column groups leave columns blank."""
@@ -232,10 +247,16 @@ class _Head:
         if self.is_rule(row):
             return True
         values, below = self._against_below(row)
-        if self.words[row] > 2 * len(values):
+        if self.words[row] > 2 * len(values) and not self._recurs(row):
             return self.last_of_units(row) < min(row + MOST_ROWS_OF_UNITS, len(self.rows) - 1)
         numbers_a_group = self._has_blank_corner(row) and not self.filled[row - 1, self.numeric].all()
         return len(values) > 1 and (are_years(values, below) or (numbers_a_group and are_whole(values)))
+
+    def _recurs(self, row: int) -> bool:
+        """Most of its words return further down their columns, as answers do and units do not."""
+        below = [each for each in self.rows[row + 1 :] if each != self.rows[row]]
+        words = [(at, self.rows[row][at]) for at in np.flatnonzero(self.is_word[row]).tolist()]
+        return 2 * sum(any(word in each[at : at + 1] for each in below) for at, word in words) > len(words)
 
     def last_of_units(self, row: int) -> int:
         """Surveys and loggers put several rows of words under the header."""

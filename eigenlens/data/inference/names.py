@@ -8,7 +8,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from eigenlens.core.messages import MOST_NAMES_LISTED, Listing, Message, listing, message
+from eigenlens.core.settings import Settings
 from eigenlens.core.table import Integers, Table
+from eigenlens.data.column_types import ColumnType
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,6 +44,10 @@ def unique_names(names: Iterable[object]) -> tuple[list[str], list[Message]]:
         unique.append(free)
     note = message("Numbered the repeated column names: {names}.", names=listing(renamed))
     return unique, [note]
+
+
+def types_given(options: Settings) -> dict[str, ColumnType]:
+    return {tidy_name(name): each for name, each in options.get("types", ())}
 
 
 def words_of(name: str) -> list[str]:

@@ -1,13 +1,14 @@
 """Guessing which columns are features, and which one is the label."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
 from eigenlens.core.table import Floats, Role
-from eigenlens.data.inference.column_types import DATE
+from eigenlens.data.column_types import ColumnType
+from eigenlens.data.inference.cell_types import DATE
 from eigenlens.data.inference.names import words_of
 from eigenlens.data.inference.totals import TOTAL
 from eigenlens.data.readers.cells import are_whole
@@ -33,8 +34,17 @@ _LABEL = re.compile(
     r"|.*(类别|分类|分组|组别|标签|品种|類別)"
 )
 _GROUPING = re.compile(
-    r"(.* )?(type|sex|gender|batch|treatment|condition|status|site|region|cohort|rep|replicate|plate|fold)"
+    r"(.* )?(type|sex|gender|batch|treatment|condition|status|site|region|cohort|rep|replicate|plate)"
     r"( (id|no|code))?|year|quarter|month|.*(类型|性别|批次|年份|季度|月份|地区|班级|重复)"
+)
+_ALSO_MEASURED = re.compile(r"(start|end) (date|time)|status|progress|finished|seed|总分|来源")
+_PARADATA = re.compile(
+    rf"{_ALSO_MEASURED.pattern}|duration in seconds|recorded date|response (id|type)|ip address|ipaddr"
+    r"|location (latitude|longitude|accuracy)|distribution channel|user language|external (data )?reference"
+    r"|recipient (first name|last name|email)|(respondent|collector) id|q recaptcha score"
+    r"|.* (first click|last click|page submit|click count)"
+    r"|last ?page|submitdate|startlanguage|interviewtime|completion time"
+    r"|提交答卷时间|所用时间|来源详情|来自 ip"
 )
 _DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp|datum)|date .*|.*日期")
 _MAYBE_DATE_NAME = re.compile(
@@ -52,23 +62,43 @@ def _spoken(name: str) -> str:
 
 
 def guess_roles(
-    frame: pd.DataFrame, joined: Collection[str] = (), *, bare: bool = False, transposed: bool = False
+    frame: pd.DataFrame,
+    joined: Collection[str] = (),
+    *,
+    bare: bool = False,
+    transposed: bool = False,
+    types: Mapping[str, ColumnType] | None = None,
 ) -> dict[str, Role]:
     """`joined` columns are never features. In a `bare` array every other numeric column is one."""
-    kinds = dict(zip(frame.columns.tolist(), (dtype.kind for dtype in frame.dtypes), strict=True))
-    own = [name for name in kinds if name not in joined]
+    dtypes, types = dict(zip(frame.columns.tolist(), frame.dtypes, strict=True)), types or {}
+    kinds, aside = {name: dtype.kind for name, dtype in dtypes.items()}, set(() if bare else _paradata(frame))
+    aside |= {name for name, each in types.items() if each == "text"}
+    own = [name for name in kinds if name not in aside and name not in joined]
     numeric = [name for name in own if kinds[name] == "f"]
     groupings, others = ([], []) if bare else _numeric_non_features(frame, own, numeric, transposed)
-    left_out = {*groupings, *others}
+    left_out = {name for name in (*groupings, *others) if name not in types}
     features = [name for name in numeric if name not in left_out]
-    groupings += [name for name in joined if kinds[name] == "f" and _is_few_valued(_values(frame, name))]
-    texts = [name for name, kind in kinds.items() if kind == "O"][:200]
-    label = _most_telling(frame, [name for name in texts if _is_grouping(frame[name])] or groupings, features)
+    groupings = [name for name in groupings if name in left_out]
+    groupings += [name for name in joined if kinds.get(name) == "f" and _is_few_valued(_values(frame, name))]
+    answers = [name for name in own if kinds[name] == "O" and dtypes[name].ordered]
+    texts = [
+        name for name, kind in kinds.items() if kind == "O" and name not in aside and name not in answers
+    ]
+    texts = [name for name in texts[:200] if _is_grouping(frame[name])]
+    # One that the user made a category is meant for colour.
+    label = _most_telling(frame, [name for name in texts if name in types] or texts or groupings, features)
+    features += answers
     roles: dict[str, Role] = dict.fromkeys(kinds, "annotation")
     roles.update(dict.fromkeys(features, "feature"))
     if label is not None:
         roles[label] = "label"
     return roles
+
+
+def _paradata(frame: pd.DataFrame) -> list[str]:
+    """What a survey platform records about each response. One such name alone may be a measurement."""
+    found = [name for name in frame.columns[:500].tolist() if _PARADATA.fullmatch(_spoken(name))]
+    return found if sum(not _ALSO_MEASURED.fullmatch(_spoken(name)) for name in found) >= 2 else []
 
 
 def _values(frame: pd.DataFrame, name: str) -> Floats:
@@ -82,7 +112,10 @@ def _numeric_non_features(
     groupings, others = [], []
     for name in numeric:
         spoken = _spoken(name)
-        named_group = _LABEL.fullmatch(spoken) or _GROUPING.fullmatch(spoken)
+        named_group = bool(_LABEL.fullmatch(spoken) or _GROUPING.fullmatch(spoken))
+        # Folds of a cross-validation are equally large, which a fold of skin or a fold change is not.
+        if spoken == "fold":
+            named_group = np.ptp(frame[name].value_counts(dropna=False).to_numpy()) <= 1
         if named_group and _is_few_valued(_values(frame, name), _MOST_GROUPS):
             groupings.append(name)
         elif _may_be_symbol(spoken, len(numeric), transposed) and not _counts_rows(_values(frame, name)):
@@ -163,7 +196,7 @@ def _is_grouping(column: pd.Series) -> bool:
     names = column.cat.categories
     if not 2 <= len(names) <= _MOST_GROUPS or DATE.fullmatch(names[0]):
         return False
-    return bool(2 <= column.nunique() <= 0.75 * column.count())
+    return bool(2 <= column.nunique() <= 0.75 * column.count() and column.count() >= len(column) / 5)
 
 
 def _most_telling(frame: pd.DataFrame, groupings: list[str], features: list[str]) -> str | None:

@@ -1,8 +1,8 @@
 """From a grid of cells to a typed frame: its row names and its orientation."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -10,12 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from eigenlens.core.errors import InputError
+from eigenlens.core.kinds import Kind as TableKind
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.settings import Settings
-from eigenlens.data.inference.column_types import DATE, Kind, Typer, guess_kinds, tidy_texts
+from eigenlens.data.inference.cell_types import DATE, Kind, Typer, guess_kinds, tidy_texts
+from eigenlens.data.inference.headers import heads_row_names
 from eigenlens.data.inference.join_keys import Keys
 from eigenlens.data.inference.layout import Grid
-from eigenlens.data.inference.names import tidy_name, unique_names
+from eigenlens.data.inference.names import tidy_name, types_given, unique_names
 from eigenlens.data.inference.roles import is_identifier_name
 from eigenlens.data.inference.totals import Totals
 from eigenlens.data.limits import check_shape
@@ -32,6 +34,10 @@ _NAMES_FEATURES = re.compile(
 _CHROMOSOME = {"chr", "chrom", "chromosome"}
 
 
+Labels = Mapping[str, Mapping[float, str]]
+"""What a statistics program calls the values of its columns."""
+
+
 @dataclass(frozen=True)
 class Shaped:
     frame: pd.DataFrame
@@ -39,25 +45,41 @@ class Shaped:
     used: dict[str, object]
     notes: list[Message]
     sheets: tuple[str, ...] = ()
+    bare: bool = False
+    """It is a matrix, so nothing is guessed: every number outside the annotations is a feature."""
+    annotations: Sequence[str] = ()
+    """Columns that describe the rows, and are never guessed to be features."""
+    kind: TableKind = "measurements"
+    labels: Labels = field(default_factory=dict)
+    embeddings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def from_sheet(self, sheet: str, sheets: Sequence[str], options: Settings) -> "Shaped":
+        """As one of several tables in its file."""
+        note = message("Read the sheet “{sheet}”, one of {sheets}.", sheet=sheet, sheets=listing(sheets))
+        notes = [note] * (len(sheets) > 1 and "sheet" not in options) + self.notes
+        return replace(self, used={"sheet": sheet, **self.used}, notes=notes, sheets=tuple(sheets))
+
+    def beside(self, about: pd.DataFrame) -> "Shaped":
+        """With typed annotations, whose rows are in the table's order."""
+        names, renamed = unique_names([*self.frame.columns, *about.columns])
+        added = names[self.frame.shape[1] :]
+        parts = self.frame.reset_index(drop=True), about.reset_index(drop=True).set_axis(added, axis=1)
+        frame = pd.concat(parts, axis=1).set_axis(self.frame.index)
+        return replace(self, frame=frame, annotations=[*self.annotations, *added], notes=self.notes + renamed)
 
 
 class GridShaper:
     """Is given a grid's rows in order, all at once or in batches. It guesses from the first that it sees."""
 
     def __init__(self, grid: Grid, options: Settings, keys: Keys | None = None) -> None:
-        self._grid, self._header, self._options, self._decimal = (
-            grid,
-            grid.layout.header,
-            options,
-            grid.decimal,
-        )
-        self._totals, self._start = Totals(options.get("totals"), keys), 0
+        self._layout, self._header, self._decimal = grid.layout, grid.layout.header, grid.decimal
+        self._options, self._totals, self._start = options, Totals(options.get("totals"), keys), 0
 
     def shape(self, cells: Cells, is_last: bool = True) -> Shaped:
-        layout = self._grid.layout
+        layout = self._layout
         notes, layout.notes[:] = layout.notes.copy(), []
         shaped = self._shape(cells, is_last, notes)
-        return replace(shaped, used=layout.used | shaped.used, sheets=self._grid.sheets)
+        return replace(shaped, used=layout.used | shaped.used)
 
     def _shape(self, cells: Cells, is_last: bool, notes: list[Message]) -> Shaped:
         cells = self._totals.trim(self._without_headers(cells, notes), is_last, notes)
@@ -65,14 +87,16 @@ class GridShaper:
             if not len(cells):
                 raise InputError(NO_ROWS)
             self._guess_columns(cells)
-        column, body = int(self._in_use.argmax()), cells[:, self._body]
+        column, body = self._naming, cells[:, self._body]
         if self._options.get("transpose"):
             return self._transposed(body, cells.column_text(column).fill_null("").to_pylist(), notes)
         if not self._start:
             names, renamed = unique_names(self._names)
             notes += renamed
-            self._index_name = names[0] if self._names[0] else None
-            self._typer = Typer(body, names[self._named :], self._decimal, notes)
+            place = int(self._in_use[:column].sum())
+            self._index_name = names.pop(place) if self._named else None
+            self._index_name = self._index_name if self._names[place] else None
+            self._typer = Typer(body, names, self._decimal, self._options, notes)
         numbered = pd.RangeIndex(self._start, self._start + len(cells))
         index = _index(cells, column).rename(self._index_name) if self._named else numbered
         self._start += len(cells)
@@ -106,9 +130,29 @@ class GridShaper:
         guess = _names_rows(column, name, self._decimal) or (
             bool(self._options.get("transpose")) and _names_features(column, name)
         )
-        self._named: bool = self._options.get("row_names", guess)
-        self._body = self._in_use.copy()
+        if (
+            not guess
+            and self._header
+            and not self._options.get("transpose")
+            and self._second_names_rows(cells, first)
+        ):
+            first, guess = first + 1, True
+        # A column that the user gives a type is a column.
+        typed = (tidy_name(names[first]) or f"V{first + 1}") in types_given(self._options)
+        self._named: bool = self._options.get("row_names", guess) and (
+            not typed or bool(self._options.get("transpose"))
+        )
+        self._naming, self._body = first, self._in_use.copy()
         self._body[first] = not self._named
+
+    def _second_names_rows(self, cells: Cells, first: int) -> bool:
+        """It is called like an identifier, and the first repeats itself, as a date or a group does."""
+        name = "".join((self._header or [])[first + 1 : first + 2])
+        if not name or not heads_row_names(name):
+            return False
+        head = cells[:_ROWS_INSPECTED, first : first + 2]
+        counted = len(head.column_text(0).unique()) == len(head) and are_whole(head.numbers[:, 0])
+        return not counted and _names_rows(head[:, 1:], name, self._decimal)
 
     def _transposed(self, cells: Cells, first_column: list[str], notes: list[Message]) -> Shaped:
         named, names = self._named, self._names
@@ -156,7 +200,7 @@ def transpose(
     turned = turned[:end]
     names, renamed = unique_names(features)
     notes += renamed
-    frame = Typer(turned, names, decimal, notes).frame(turned, index[:end], named, notes)
+    frame = Typer(turned, names, decimal, options, notes).frame(turned, index[:end], named, notes)
     return Shaped(frame, named, {"totals": totals.found}, notes)
 
 

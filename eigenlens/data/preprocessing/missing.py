@@ -20,8 +20,6 @@ from eigenlens.data.readers.numerals import Mask
 SHARE_THAT_MUST_REMAIN = 0.8
 FEWEST_ANSWERS = 1 / 3
 """As a share of the typical row's."""
-MISSING_CODES = (-9999, -999, -99, -9, 99, 999, 9999)
-_CELLS_SEARCHED = 200_000
 _MOST_GROUPS = 100
 
 
@@ -153,20 +151,3 @@ def rows_to_keep(
         notes.append(note)
         values = values[rows]
     return values, rows, missing
-
-
-def suspect_codes(values: Floats, features: list[str]) -> list[Message]:
-    """Statistics programs write a gap as −99 or 999. That may be a true value too, so it gets only a note."""
-    sample = values[:: values.size // _CELLS_SEARCHED + 1]
-    lows, highs, found = np.fmin.reduce(sample), np.fmax.reduce(sample), []
-    for place in np.flatnonzero(np.isin(lows, MISSING_CODES[:4]) | np.isin(highs, MISSING_CODES[4:])):
-        coded = np.isin(column := sample[~np.isnan(sample[:, place]), place], MISSING_CODES)
-        rest, code = column[~coded], max(column[coded], key=abs)
-        if len(rest) > max(5, len(column) / 2) and abs(code - rest.mean()) > 4 * np.ptp(rest) > 0:
-            found.append(f"{features[place]} = {code:g}")
-    note = message(
-        "These look like codes for missing values, but count as numbers: {cells}. "
-        "If they are codes, empty those cells in the file.",
-        cells=listing(found),
-    )
-    return [note] if found else []

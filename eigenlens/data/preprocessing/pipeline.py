@@ -1,7 +1,7 @@
 """A fitted preparation, which repeats itself on new rows and undoes itself."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any
 
@@ -10,12 +10,15 @@ import pandas as pd
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message, plural
+from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers
 from eigenlens.data.inference.names import row_listing, unique_names
+from eigenlens.data.inference.wordings import is_no_answer
 from eigenlens.data.preprocessing.encoding import Encoding
 from eigenlens.data.preprocessing.fill import Fill
 from eigenlens.data.preprocessing.step import Step
 from eigenlens.data.readers.frames import AS_IT_IS, FrameShaper, has_row_names
+from eigenlens.data.readers.vectors import split_vectors
 from eigenlens.data.sources import as_matrix
 
 
@@ -23,6 +26,7 @@ from eigenlens.data.sources import as_matrix
 class Pipeline:
     encoding: Encoding
     steps: tuple[Step[Any], ...]
+    missing_codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -81,6 +85,8 @@ class Pipeline:
         frame = pd.DataFrame(as_matrix(_as_rows(rows)), copy=False)
         if not len(frame):
             raise InputError(message("There are no new rows to place."))
+        others, vectors = split_vectors(frame, Settings())
+        frame = frame if vectors is None else pd.concat([vectors, others], axis=1)
         names = unique_names(frame.columns)[0]
         if isinstance(frame.columns, pd.RangeIndex) and not set(columns) <= set(names):
             names = needed if len(names) == len(needed) else columns
@@ -109,9 +115,17 @@ class Pipeline:
         for name in texts & set(needed):
             if frame[name].dtype.kind in "Ob":  # A lone “NA” or “007” is a category here, not a number.
                 typed[name] = frame[name].astype("str").str.strip()
+        for name in self.missing_codes.keys() & set(needed):
+            typed[name] = typed[name].mask(typed[name].isin(self.missing_codes[name]))
+        for name in self.orders.keys() & set(needed):
+            typed[name] = typed[name].mask(typed[name].isin(_no_answers(typed[name], self.orders[name])))
         known = {**self.encoding.categories, **self.encoding.orders}
         unused = {name: known.get(name, (0.0,))[0] for name in set(columns) - set(needed)}
         return pd.concat([typed, pd.DataFrame(unused, index=typed.index)], axis=1) if unused else typed
+
+
+def _no_answers(column: pd.Series, answers: tuple[str, ...]) -> list[str]:
+    return [each for each in column.unique() if each not in answers and is_no_answer(str(each))]
 
 
 def _as_rows(rows: object) -> object:

@@ -11,13 +11,14 @@ from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Prepared, Role, Table
+from eigenlens.data.inference.long_tables import long_table_error, pivot_column
 from eigenlens.data.inference.names import table_rows
 from eigenlens.data.limits import FEWEST_FEATURES, FEWEST_ROWS
 from eigenlens.data.options import OBSERVATIONS, OMIT, STEP_PARAMETERS
 from eigenlens.data.preprocessing.chosen_roles import named_columns, roles_of
 from eigenlens.data.preprocessing.encoding import Encoding, encoding_of, orders_in
 from eigenlens.data.preprocessing.fill import MODELLED, has_gaps
-from eigenlens.data.preprocessing.missing import Coverage, rows_to_keep, suspect_codes
+from eigenlens.data.preprocessing.missing import Coverage, rows_to_keep
 from eigenlens.data.preprocessing.pipeline import Pipeline
 from eigenlens.data.preprocessing.saved_choices import Choices, saved_choices
 from eigenlens.data.preprocessing.square import items_of, too_few_left
@@ -91,7 +92,6 @@ def _prepare(table: Table, options: Settings) -> Prepared:
         coverage.add(values)
         encoding, values = coverage.usable_encoding(notes), values[:, as_selector(coverage.usable)]
         values, rows, missing = rows_to_keep(table, values, coverage.constants, label, missing, notes)
-    notes += suspect_codes(values, encoding.features())
     notes[:0] = role_notes(table, options, roles, encoding)
     return _fitted(table, Settings(options, missing=missing or "drop"), encoding, values, rows, label, notes)
 
@@ -125,7 +125,7 @@ def _fitted(
         values = step.fit_transform(values, fitting)
         features = step.passed_on(features)
         gaps = gaps if gaps is None or step.kept is None else gaps[:, step.kept]
-    pipeline = Pipeline(encoding, tuple(steps))
+    pipeline = Pipeline(encoding, tuple(steps), table.missing_codes)
     parameters = [each for each in STEP_PARAMETERS if each.applies(settings)]
     parameters += [OBSERVATIONS] * (table.kind == "correlations")
     data = Prepared(
@@ -185,6 +185,8 @@ def role_notes(
 def check_enough(features: list[str], table: Table, roles: Mapping[str, Role]) -> None:
     if len(features) >= FEWEST_FEATURES:
         return
+    if pivot := pivot_column(table.frame, roles):
+        raise long_table_error(pivot)
     only = next(iter(roles), str(table.frame.index.name or ""))
     if len(roles) + table.named_rows <= 1 and re.search("[,;，|]", only):
         problem = message(

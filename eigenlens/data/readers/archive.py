@@ -135,6 +135,10 @@ def _table_parts(table: Table) -> dict[str, bytes]:
         "categories": {
             name: list(kind.categories) for name, kind in frame.dtypes.items() if kind == "category"
         },
+        "ordered": [name for name, kind in frame.dtypes.items() if kind == "category" and kind.ordered],
+        "texts": sorted(table.texts),
+        "missing_codes": dict(table.missing_codes),
+        "embeddings": dict(table.embeddings),
         "kind": table.kind,
         "wavelengths": dict(table.wavelengths),
         "scale": table.scale,
@@ -159,7 +163,7 @@ def saved_table(source: Source) -> Table | None:
         return None
     import pandas as pd
 
-    from eigenlens.data.readers.file_types import read_parquet
+    from eigenlens.data.readers.arrow_files import read_parquet
 
     with open_saved(source) as (archive, contents):
         about, frame = _read_json(archive, COLUMNS), read_parquet(read_part(archive, TABLE), source.name)
@@ -167,7 +171,9 @@ def saved_table(source: Source) -> Table | None:
             frame = frame.set_index(about["index"]).rename_axis(about["index_name"])
         roles = {name: about["roles"][name] for name in frame.columns}
         for name, categories in about["categories"].items():
-            frame[name] = pd.Categorical(frame[name], pd.Index(categories, dtype="str"))
+            frame[name] = pd.Categorical(
+                frame[name], pd.Index(categories, dtype="str"), name in about.get("ordered", ())
+            )
         require(set(roles.values()) <= set(get_args(Role)) and about["scale"] in SCALE.options)
         require(all(kind.kind == "M" or kind in ("category", np.float64) for kind in set(frame.dtypes)))
         image_shape = None
@@ -181,10 +187,16 @@ def saved_table(source: Source) -> Table | None:
             notes=tuple(map(as_said, about["notes"])),
             kind=cast(Kind, KIND.parse(about.get("kind", "measurements"))),
             wavelengths={name: float(each) for name, each in about.get("wavelengths", {}).items()},
+            texts=frozenset(about.get("texts", ())),
+            missing_codes={
+                name: tuple(map(float, each)) for name, each in about.get("missing_codes", {}).items()
+            },
+            embeddings={name: tuple(each) for name, each in about.get("embeddings", {}).items()},
             scale=about["scale"],
             image_shape=image_shape,
             sequence=bool(about["sequence"]),
         )
+        require({*table.numbers} >= {name for each in table.embeddings.values() for name in each})
         choices = []
         for stored in contents["results"]:
             # An option that this release lacks spoils only its own panel.

@@ -14,13 +14,14 @@ from eigenlens.core.messages import message
 from eigenlens.core.recipe import Reading
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Table
-from eigenlens.data.inference.roles import guess_roles
+from eigenlens.data.inference.recoding import Recoder
 from eigenlens.data.inference.shaping import NO_ROWS, GridShaper, Shaped
 from eigenlens.data.inference.totals import MOST_FOOTNOTES, MOST_TOTALS
-from eigenlens.data.loading import refuse_unused
+from eigenlens.data.loading import as_table, refuse_unused
+from eigenlens.data.readers.arrow_files import as_frame, open_parquet
 from eigenlens.data.readers.cells import Cells
 from eigenlens.data.readers.delimited import open_delimited
-from eigenlens.data.readers.file_types import as_frame, open_parquet, open_source
+from eigenlens.data.readers.file_types import open_source
 from eigenlens.data.readers.frames import FrameShaper
 
 PARQUET_BATCH_CELLS = 1_000_000
@@ -44,6 +45,8 @@ def read_batches(reading: Reading) -> Iterator[Batch]:
             "A file with features in rows cannot be streamed. Save it with a row for each sample."
         )
         raise InputError(problem, "transpose")
+    if "pivot" in options:
+        raise InputError(message("A streamed file cannot be pivoted."), "pivot")
     if reading.annotations:
         raise InputError(message("Annotations cannot be joined to a streamed file."), "annotations")
     cannot_stream = message(
@@ -58,9 +61,14 @@ def read_batches(reading: Reading) -> Iterator[Batch]:
         for part, share in (_text_parts if kind == "text" else _parquet_parts)(file, source.name, options):
             if first is None:
                 refuse_unused(options, part.used, source.name)
-                first = Table(frame=pd.DataFrame(), named_rows=part.named_rows, roles=guess_roles(part.frame))
-            used = Settings(part.used, transpose=False)
-            yield Batch(replace(first, frame=part.frame, reading=used, notes=tuple(part.notes)), start, share)
+                recoder = Recoder(options, guess=not part.bare)
+                table = first = as_table(part, recoder, options)
+                first = replace(first, frame=pd.DataFrame())
+            else:
+                table = replace(
+                    first, frame=recoder.recode(part.frame, part.labels, part.notes), notes=tuple(part.notes)
+                )
+            yield Batch(replace(table, reading=Settings({**first.reading, **part.used})), start, share)
             start += len(part.frame)
 
 

@@ -1,14 +1,13 @@
 """Reading CSV and its relatives, a block at a time."""
 
-import gzip
 import io
-import zlib
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
 from statistics import median_high
-from typing import IO, cast
+from typing import IO
 
 import chardet
 
@@ -24,21 +23,18 @@ from eigenlens.data.readers.cells import Cells
 from eigenlens.data.readers.dialects import guess_dialect, leaves_quote_open
 from eigenlens.data.readers.file_types import reporting_damage
 from eigenlens.data.readers.numerals import guess_decimal
+from eigenlens.data.readers.packed import UNPACKING_ERRORS, unpacked
 
-GZIP = b"\x1f\x8b"
 HEAD_CHARACTERS = 100_000
 MOST_COMMENTS = 10_000
 BLOCK_CHARACTERS = 4 * 2**20
 _CHUNK_BYTES = 2**20
 _CHUNKS_SEARCHED_IN_A_STREAM = 64
 _MARKUP = ("{", "[{", "[[", "[\n", "<?xml", "<!doctype", "<html", "<table")
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
-
-
-def unpacked(file: IO[bytes]) -> IO[bytes]:
-    packed = file.read(len(GZIP)) == GZIP
-    file.seek(0)
-    return cast(IO[bytes], gzip.GzipFile(fileobj=file)) if packed else file
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("gb18030", "cp1252", "cp932", "cp949", "cp1251"),
+)
 
 
 @contextmanager
@@ -47,7 +43,7 @@ def open_delimited(
 ) -> Iterator[Grid]:
     """The grid's blocks can be read until the context ends. Only a `limited` file has a largest size."""
     try:
-        with reporting_damage(name, "gzip", (EOFError, zlib.error, gzip.BadGzipFile)):
+        with reporting_damage(name, "gzip/bzip2/xz", UNPACKING_ERRORS):
             sample, most_lines = _survey(stream := unpacked(file), name, limited)
             encoding = options.get("encoding") or _guess_encoding(sample, name)
             codec = "utf-8-sig" if encoding == "utf-8" else encoding
@@ -82,12 +78,25 @@ def _guess_encoding(sample: bytes, name: str) -> str:
     if found["encoding"] is None:
         kind = message("a picture") if str(found["mime_type"]).startswith("image") else message("not a table")
         problem = message(
-            "“{name}” is {kind}. Eigenlens reads CSV and other text, Excel, ods, Parquet and .npy files.",
+            "“{name}” is {kind}. Eigenlens reads CSV and other text, Excel, ods, Parquet, JSON Lines, "
+            "NumPy, SPSS, Stata, SAS, R, h5ad, 10x and Matrix Market files.",
             name=name,
             kind=kind,
         )
         raise InputError(problem)
     return "utf-8" if found["encoding"] == "ascii" else ENCODING.parse(found["encoding"])
+
+
+def _is_prose(rows: list[list[str]]) -> bool:
+    """Lines of many words and hardly a number, which no separator divides evenly."""
+    rows = [row for row in rows[:200] if row]
+    words = " ".join(cell for row in rows for cell in row[:COLUMNS_INSPECTED]).split()
+    even = max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0) > 0.7 * len(rows)
+    return (
+        not even
+        and len(words) >= 5 * len(rows)
+        and sum(word[-1].isdigit() for word in words) < len(words) / 20
+    )
 
 
 @dataclass
@@ -132,6 +141,9 @@ class _Reader:
         self.dialect = guess_dialect(lines, options.get("separator"))
         rows, starts = self.dialect.split(lines, skipped)
         separator = self.dialect.separator
+        if "separator" not in options and separator in ("space", "comma") and _is_prose(rows):
+            problem = message("“{name}” reads as prose, not as a table. If it is one, choose its separator.")
+            raise InputError(problem.given(name=self.name), "separator")
         self.decimal = options.get("decimal", "")
         if not self.decimal:
             cells = (cell for row in rows for cell in row[:COLUMNS_INSPECTED])

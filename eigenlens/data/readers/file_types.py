@@ -1,41 +1,83 @@
-"""Telling a file's format from its content, and opening the binary ones."""
+"""Telling a file's format from its content."""
 
-import json
-import math
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import IO, Literal
 
-import numpy as np
-import pandas as pd
-import pyarrow as pa
-
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import message
+from eigenlens.core.messages import listing, message
 from eigenlens.core.recipe import Source
-from eigenlens.data.limits import check_shape, check_size
-from eigenlens.data.sources import Matrix, as_matrix, open_file
+from eigenlens.core.settings import Settings
+from eigenlens.data.readers.packed import UNPACKING_ERRORS, unpacked
+from eigenlens.data.sources import is_10x, open_file
 
-Format = Literal["text", "workbook", "parquet", "npy"]
-_SIGNATURES: dict[bytes, Format] = {
-    b"PK\x03\x04": "workbook",
-    b"\xd0\xcf\x11\xe0": "workbook",
-    b"PAR1\x15": "parquet",
-    b"\x93NUMPY": "npy",
+Format = Literal[
+    "text", "workbook", "parquet", "jsonl", "npy", "npz", "mtx", "10x", "hdf5", "r",
+    "sav", "dta", "sas7bdat", "xport", "pickle",
+]  # fmt: skip
+_SIGNATURES: dict[Format, bytes] = {
+    "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "parquet": rb"PAR1\x15",
+    "npy": rb"\x93NUMPY",
+    "hdf5": rb"\x89HDF\r\n",
+    "sav": rb"\$FL[23]",
+    "dta": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01",
+    "sas7bdat": rb"\0{12}\xc2\xea\x81\x60",
+    "xport": rb"HEADER RECORD\*{7}LIB",
 }
+_PACKED_SIGNATURES: dict[Format, bytes] = {
+    "r": rb"RD[XA][23]\r?\n|X\n\0\0\0[\x02\x03]|A\r?\n[23]\r?\n\d{6}\r?\n",
+    "mtx": rb"%%MatrixMarket",
+    "10x": rb"(?s:.{257})ustar",
+    "jsonl": rb'(\xef\xbb\xbf)?\{ ?"[^\n]*(\}\s*\n\{|$(?<![\n}]))',
+    "pickle": rb"\x80[\x02-\x05]",
+}
+_START_BYTES = 2**16
 
 
 @contextmanager
 def open_source(source: Source) -> Iterator[tuple[IO[bytes], Format]]:
     assert source.path is not None
     with open_file(source.path, source.name) as file:
-        start = file.read(8)
+        format = _format_of(file)
         file.seek(0)
-        yield file, next((kind for sign, kind in _SIGNATURES.items() if start.startswith(sign)), "text")
+        yield file, format
+
+
+def _format_of(file: IO[bytes]) -> Format:
+    start = file.read(_START_BYTES)
+    if start.startswith(b"PK\x03\x04"):
+        if re.match(rb"(?s).{30}[^\0/]{1,200}?\.npy[\x01\x93]", start):
+            return "npz"
+        with suppress(zipfile.BadZipFile, *UNPACKING_ERRORS, ValueError, NotImplementedError):
+            names = zipfile.ZipFile(file).namelist()
+            return (
+                "10x"
+                if is_10x(names)
+                else "npz"
+                if names and all(each.endswith(".npy") for each in names)
+                else "workbook"
+            )
+    if format := _matching(_SIGNATURES, start):
+        return format
+    with suppress(*UNPACKING_ERRORS):
+        stream, start = unpacked(file), b""
+        while len(start) < _START_BYTES and (more := stream.read(max(16, len(start)))):
+            start += more
+    return _matching(_PACKED_SIGNATURES, start) or "text"
+
+
+def _matching(signatures: dict[Format, bytes], start: bytes) -> Format | None:
+    return next((format for format, pattern in signatures.items() if re.match(pattern, start)), None)
 
 
 @contextmanager
-def reporting_damage(name: str, format: str, errors: tuple[type[Exception], ...]) -> Iterator[None]:
+def reporting_damage(
+    name: str, format: str, errors: tuple[type[Exception], ...] = (Exception,)
+) -> Iterator[None]:
+    """A parser fails on a damaged file in more ways than it documents, so by default any error counts."""
     try:
         yield
     except InputError:
@@ -45,42 +87,12 @@ def reporting_damage(name: str, format: str, errors: tuple[type[Exception], ...]
         raise InputError(problem.given(name=name, format=format)) from error
 
 
-@contextmanager
-def open_parquet(file: IO[bytes], name: str) -> Iterator["pa.parquet.ParquetFile"]:
-    from pyarrow import parquet
-
-    with reporting_damage(name, "Parquet", (pa.ArrowException, OSError)):
-        yield parquet.ParquetFile(file, pre_buffer=False, buffer_size=2**20)
-
-
-def read_parquet(file: IO[bytes], name: str) -> pd.DataFrame:
-    with open_parquet(file, name) as opened:
-        facts = opened.metadata
-        check_shape(facts.num_rows, facts.num_columns)
-        stored = sum(facts.row_group(group).total_byte_size for group in range(facts.num_row_groups))
-        check_size(max(stored, 8 * facts.num_rows * facts.num_columns), name, unpacked=True)
-        return as_frame(opened.read())
-
-
-def as_frame(table: pa.Table) -> pd.DataFrame:
-    """It uses up `table`. pandas cannot parse many of the names that it writes for Arrow's types."""
-    if about := table.schema.pandas_metadata:
-        for column in about["columns"]:
-            if str(column["numpy_type"]).endswith("[pyarrow]"):
-                column["numpy_type"] = "object"
-        table = table.replace_schema_metadata({"pandas": json.dumps(about)})
-    return table.to_pandas(date_as_object=False, self_destruct=True)
-
-
-def read_npy(source: Source) -> Matrix:
-    assert source.path is not None
-    try:
-        mapped = np.load(source.path, mmap_mode="r", allow_pickle=False)
-    except (ValueError, EOFError) as error:
-        problem = message(
-            "“{name}” is damaged or holds Python objects, which are never loaded. Save an array of numbers.",
-            name=source.name,
-        )
-        raise InputError(problem) from error
-    check_size(8 * math.prod(mapped.shape), source.name, unpacked=True)
-    return as_matrix(np.array(mapped))
+def chosen_sheet(sheets: Sequence[str], options: Settings, name: str) -> str:
+    """Of the tables in one file, the one that was asked for, or else the first."""
+    if not sheets:
+        problem = message("“{name}” holds no data frame or matrix of numbers. Save the table by itself.")
+        raise InputError(problem.given(name=name))
+    if (sheet := options.get("sheet", sheets[0])) not in sheets:
+        problem = message("There is no sheet “{sheet}”. Choose one of {sheets}.")
+        raise InputError(problem.given(sheet=sheet, sheets=listing(sheets)), "sheet")
+    return str(sheet)

@@ -1,5 +1,7 @@
 """Typing a DataFrame or an array by the rules that a file's cells follow. Floats are not copied."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -8,14 +10,15 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers
-from eigenlens.data.inference.column_types import Others, Typer, assemble
-from eigenlens.data.inference.names import unique_names
-from eigenlens.data.inference.shaping import Shaped, transpose
+from eigenlens.data.inference.cell_types import Others, Typer, assemble
+from eigenlens.data.inference.names import tidy_name, types_given, unique_names
+from eigenlens.data.inference.shaping import Labels, Shaped, transpose
 from eigenlens.data.inference.totals import COLUMNS_COMPARED, ROWS_COMPARED, Totals
 from eigenlens.data.limits import check_shape
 from eigenlens.data.readers.cells import Cells
 from eigenlens.data.readers.dtypes import as_text, with_plain_types
 from eigenlens.data.readers.numerals import guess_decimal
+from eigenlens.data.readers.vectors import split_vectors, with_vectors
 from eigenlens.data.sources import Matrix
 
 AS_IT_IS = Settings(totals=False, row_names=False)
@@ -30,14 +33,30 @@ def shape_frame(data: Matrix, options: Settings) -> Shaped:
     if isinstance(data, pd.DataFrame):
         return FrameShaper(options).shape(frame)
     shaped = FrameShaper(Settings(options, **AS_IT_IS)).shape(frame)
-    shaped.used.clear()
-    return shaped
+    return replace(shaped, used={}, bare=True)
+
+
+def shape_matrix(matrix: pd.DataFrame, about: pd.DataFrame, options: Settings) -> Shaped:
+    """A matrix with names, and what is known `about` its rows."""
+    shaped = replace(shape_frame(matrix, Settings(options, **AS_IT_IS)), used={}, bare=True)
+    if options.get("transpose") or not about.size:
+        return shaped
+    described = FrameShaper(Settings(options, **AS_IT_IS), vectors=False).shape(about.reset_index(drop=True))
+    return replace(shaped, notes=shaped.notes + described.notes).beside(described.frame)
+
+
+def shape_dataset(frame: pd.DataFrame, options: Settings) -> Shaped:
+    """That of a statistics program, which keeps the rows' names in its first column if at all."""
+    first = frame.iloc[:, 0] if frame.size and not has_row_names(frame) else None
+    named = first is not None and first.dtype.kind == "O" and first.dtype != "category" and first.is_unique
+    return shape_frame(frame, Settings({"row_names": True, **options}) if named else options)
 
 
 class FrameShaper:
     """Is given a frame's rows in order, all at once or in batches. It guesses from the first that it sees."""
 
-    def __init__(self, options: Settings) -> None:
+    def __init__(self, options: Settings, *, vectors: bool = True) -> None:
+        self._vectors = vectors and not options.get("transpose")
         self._options, self._totals, self._start = options, Totals(options.get("totals")), 0
 
     def shape(self, frame: pd.DataFrame, is_last: bool = True) -> Shaped:
@@ -45,15 +64,25 @@ class FrameShaper:
         options, first, notes = self._options, frame.iloc[:, 0], list[Message]()
         guess = options.get("transpose") and not has_row_names(frame) and first.dtype.kind == "O"
         guess = bool(guess and len(as_text(first).drop_null().unique()) > len(first) / 2)
-        if row_names := options.get("row_names", guess):
+        # A column that the user gives a type is a column.
+        types = {} if options.get("transpose") else types_given(options)
+        if row_names := options.get("row_names", guess) and tidy_name(first.name) not in types:
             frame = with_plain_types(frame.iloc[:, 1:].set_axis(pd.Index(first)))
+        elif (
+            frame.index.name is not None
+            and tidy_name(frame.index.name) in types
+            and frame.index.name not in frame
+        ):
+            frame = frame.reset_index()
         named = row_names or has_row_names(frame)
         if options.get("totals") is not False:
             count = self._totals.count(_compared(frame), is_last, notes, frame.index if named else None)
             frame = frame.iloc[: len(frame) - count]
         used = {"row_names": row_names, "totals": self._totals.found}
         if not options.get("transpose"):
-            return Shaped(self._typed(frame, named, notes), named, used, notes)
+            frame, vectors = split_vectors(frame, options) if self._vectors else (frame, None)
+            typed = self._typed(frame, named, notes)
+            return with_vectors(Shaped(typed, named, used, notes, labels=_orders(frame, typed)), vectors)
         samples = None if isinstance(frame.columns, pd.RangeIndex) else frame.columns
         decimal = _guess_decimal(frame)
         turned = transpose(_as_cells(frame, decimal), list(frame.index), samples, options, decimal)
@@ -84,7 +113,7 @@ class FrameShaper:
         cells = _as_cells(frame.iloc[:, written], self._decimal)
         if not self._start:
             notes += renamed
-            self._typer = Typer(cells, names[written].tolist(), self._decimal, notes)
+            self._typer = Typer(cells, names[written].tolist(), self._decimal, self._options, notes)
         rows = frame.index if named else pd.RangeIndex(self._start + 1, self._start + len(frame) + 1)
         self._start += len(frame)
         parsed, texts = self._typer.columns(cells, rows, notes)
@@ -94,6 +123,12 @@ class FrameShaper:
             order = np.argsort(np.concatenate([numeric, np.delete(written, list(texts))]))
             numbers = np.hstack([numbers, parsed])[:, order]
         return assemble(numbers, others, unique, frame.index, notes)
+
+
+def _orders(frame: pd.DataFrame, typed: pd.DataFrame) -> Labels:
+    """Categories that their author has put in order."""
+    ordered = typed.columns[[getattr(dtype, "ordered", False) for dtype in frame.dtypes]]
+    return {name: dict(enumerate(typed[name].cat.categories, 1)) for name in ordered}
 
 
 def has_row_names(frame: pd.DataFrame) -> bool:

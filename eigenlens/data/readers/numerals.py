@@ -26,6 +26,8 @@ _SIGN = rf"(?:\p{{Sc}}|{_CURRENCY_IN_LETTERS}|元|%|‰)"
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
 UNIT = re.compile(r"(?<=\d) ?((?![²³])(?:[^\W\d_]|[°℃])(?:[^\W\d_]|[°/.]){0,7})$")
 """What follows the number in “12 kg”."""
+BELOW, LIMIT = r"^[<＜≤]", r"^[<>＜＞≤≥]=? ?"
+"""What stands before a limit of detection. A value below one counts as half of it."""
 _READS_BOTH_WAYS = re.compile(r"\D*[1-9]\d{0,2}([.,])\d{3}\D*")
 
 
@@ -49,6 +51,10 @@ def parse_numbers(texts: pa.Array, decimal: str) -> tuple[Floats, Mask]:
     plain = matches(texts, rf"^[-+]?(?:{digits}|(?i:inf|infinity))$")
     numbers[plain] = _cast(texts.filter(plain), mark)
     others = np.flatnonzero(~plain)
+    if len(limits := others[matches(texts.take(others), LIMIT + rf"{digits}$")]):
+        bounds = _cast(pc.replace_substring_regex(texts.take(limits), LIMIT, ""), mark)
+        numbers[limits] = np.where(matches(texts.take(limits), BELOW), bounds / 2, bounds)
+        others = np.setdiff1d(others, limits)
     # An accountant's zero is a dash beside the currency.
     numbers[others[matches(texts.take(others), r"^(?:\p{Sc}\pZ*-|-\pZ*\p{Sc})$")]] = 0
     # Superscripts and fractions (\p{No}) would turn into ordinary digits when normalised.

@@ -21,7 +21,7 @@ from python_calamine import (
 )
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import listing, message
+from eigenlens.core.messages import message
 from eigenlens.core.settings import Settings
 from eigenlens.data.inference.join_keys import COLUMNS_TRIED, Keys
 from eigenlens.data.inference.layout import COLUMNS_INSPECTED, Grid, guess_layout
@@ -29,6 +29,7 @@ from eigenlens.data.limits import check_shape, check_size
 from eigenlens.data.options import DECIMAL_MARKS, MOST_SKIPPED
 from eigenlens.data.readers.cells import Cells
 from eigenlens.data.readers.extent import check_extent
+from eigenlens.data.readers.file_types import chosen_sheet
 from eigenlens.data.readers.numerals import guess_decimal
 
 HEAD_ROWS = 300
@@ -48,25 +49,18 @@ def checked_workbook(file: IO[bytes], name: str) -> CalamineWorkbook:
 
 def open_workbook(
     file: IO[bytes], name: str, options: Settings, keys: Keys | None = None, taken: str | None = None
-) -> Grid:
-    """Annotations are on the sheet that holds most of the `keys`, unless the table has `taken` that."""
+) -> tuple[Grid, str, tuple[str, ...]]:
+    """A sheet, its name and those of all.
+
+    Annotations are on the sheet that holds most of the `keys`, unless the table has `taken` that.
+    """
     try:
         book = checked_workbook(file, name)
         listed = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         sheets = tuple(sheet.name for sheet in listed)
         visible = [sheet.name for sheet in listed if sheet.visible == SheetVisibleEnum.Visible]
-        if "sheet" in options and options["sheet"] not in sheets:
-            problem = message(
-                "There is no sheet “{sheet}”. Choose one of {sheets}.",
-                sheet=options["sheet"],
-                sheets=listing(sheets),
-            )
-            raise InputError(problem, "sheet")
-        offered = (
-            [options["sheet"]]
-            if "sheet" in options
-            else [each for each in visible if each != taken] or visible
-        )
+        offered = [each for each in visible if each != taken] or visible
+        offered = [chosen_sheet(sheets, options, name)] if "sheet" in options else offered
         read = ((each, _rows(book, each, file)) for each in offered)
         sheet, rows = max(read, key=partial(_keyed, keys), default=("", [])) if keys else _first_table(read)
     except PasswordError as error:
@@ -86,17 +80,13 @@ def open_workbook(
     typed = (cell for row in head for cell in row[:COLUMNS_INSPECTED] if isinstance(cell, str))
     decimal, notes = (options["decimal"], []) if "decimal" in options else guess_decimal(typed, "point")
     layout = guess_layout(_formatted(head, decimal), range(skip, skip + HEAD_ROWS), decimal, options, keys)
-    if len(sheets) > 1 and "sheet" not in options:
-        notes.append(
-            message("Read the sheet “{sheet}”, one of {sheets}.", sheet=sheet, sheets=listing(sheets))
-        )
     step = BLOCK_CELLS // layout.width
     blocks = (
         Cells.of_rows(_formatted(rows[start : start + step], decimal), layout.width, decimal)
         for start in range(skip + layout.body, len(rows) + 1, step)
     )
-    layout = replace(layout, used={"sheet": sheet, **layout.used}, notes=notes + layout.notes)
-    return Grid(layout, decimal, blocks, len(rows) - skip - layout.body, sheets)
+    layout = replace(layout, notes=notes + layout.notes)
+    return Grid(layout, decimal, blocks, len(rows) - skip - layout.body), sheet, sheets
 
 
 def _first_table(sheets: Iterable[tuple[str, Rows]]) -> tuple[str, Rows]:

@@ -13,11 +13,14 @@ import pyarrow.compute as pc
 from pandas.api.internals import create_dataframe_from_blocks
 
 from eigenlens.core.messages import Message, listing, message, plural
-from eigenlens.core.table import Floats
-from eigenlens.data.inference.names import row_listing, tidy_name
+from eigenlens.core.settings import Settings
+from eigenlens.core.table import Floats, Integers
+from eigenlens.data.inference.names import row_listing, tidy_name, types_given
+from eigenlens.data.inference.scales import FEWEST_COLUMNS
+from eigenlens.data.inference.wordings import MOST_ANSWERS, ranks_of
 from eigenlens.data.options import DECIMAL_MARKS
 from eigenlens.data.readers.cells import Cells, as_selector
-from eigenlens.data.readers.numerals import UNIT, Mask, as_mask, matches, parse_numbers
+from eigenlens.data.readers.numerals import BELOW, LIMIT, UNIT, Mask, as_mask, matches, parse_numbers
 
 DATE = re.compile(
     r"(\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d\d(\d\d)?"
@@ -28,6 +31,11 @@ _DAYS = (
     *("%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%Y年%m月%d日"),
 )
 _DATE_FORMATS = ("ISO8601", *(day + time for day in _DAYS for time in ("", " %H:%M", " %H:%M:%S")))
+_BOUNDED = re.compile(
+    r"(?:([<≤]=?|under|below|less than|up to|小于|低于|不足)"
+    r"|[>≥]=?|over|above|more than|大于|高于|超过) ?(\W?\d.*)"
+)
+_AT_MOST = ("or less", "or younger", "and under", "or under", "以下")
 _GAPS_IN_TEXT = ("NaN", "nan", "#N/A")
 _MOST_COLUMNS_NOTED = 3
 
@@ -49,7 +57,8 @@ class Kind:
 def guess_kinds(cells: Cells, decimal: str) -> dict[int, Kind]:
     words, numbers = cells.word_counts, cells.number_counts
     few_strays = (4 * words <= numbers) | ((words == 1) & (numbers > 1))
-    kinds, units, amounts = {}, {}, {}
+    kinds = dict.fromkeys([*_bands(cells), *_partly_worded(cells)], Kind("text"))
+    few_strays[list(kinds)], units, amounts = True, {}, {}
     for column in np.flatnonzero(~few_strays).tolist():
         distinct = cells.text_of(pd.unique(cells.codes[:, column].clip(min=0))).unique()
         # One or two words that stand for many values, such as “below limit”, leave a column numeric.
@@ -71,6 +80,36 @@ def guess_kinds(cells: Cells, decimal: str) -> dict[int, Kind]:
             if np.isnan(values).mean() <= 0.1:
                 kinds[column] = Kind("quantity", units[column], mark)
     return kinds
+
+
+def _holding(cells: Cells, pattern: str) -> Integers:
+    """How many cells of each column have a text that matches."""
+    if not (fitting := matches(cells.texts, pattern)).any():
+        return np.zeros(cells.width, int)
+    return np.array([np.count_nonzero(fitting[np.abs(codes)]) for codes in cells.codes.T])
+
+
+def _bands(cells: Cells) -> list[int]:
+    """“<18” beside “18–30” or “>18” names a group, and is no limit of detection."""
+    limits = _holding(cells, LIMIT + r"[\d.,]+$")
+    others = (cells.word_counts > 0) | (limits > _holding(cells, BELOW))
+    return list(np.flatnonzero((limits > 0) & (limits >= cells.number_counts) & others).tolist())
+
+
+def _partly_worded(cells: Cells) -> list[int]:
+    """Answers with words at the ends of the scale only, in as many columns as it takes to share one."""
+    mixed = np.flatnonzero((cells.word_counts > 0) & (cells.number_counts > 0))
+    first = cells.numbers[:200, mixed]
+    short = mixed[
+        (np.isnan(first) | ((np.abs(first) < MOST_ANSWERS) & (first == np.round(first)))).all(axis=0)
+    ]
+    found = [at for at in short.tolist() if _is_partly_worded(cells.column_text(at).unique().drop_null())]
+    return found if len(found) >= FEWEST_COLUMNS else []
+
+
+def _is_partly_worded(answers: pa.Array) -> bool:
+    ranks = ranks_of(answers.to_pylist()) if len(answers) <= 2 * MOST_ANSWERS else None
+    return any(map(str.isalpha, "".join(ranks or ())))
 
 
 def _dates(texts: pa.Array, form: str) -> pd.DatetimeIndex:
@@ -110,16 +149,33 @@ def as_categories(texts: pa.Array) -> pd.Categorical:
     return pd.Categorical.from_codes(np.array(codes), pd.Index(order, dtype="str"), validate=False)
 
 
-def _natural_order(name: str) -> list[str]:
-    """“day 2” comes before “day 10”."""
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())]
+def is_sorted(names: list[str]) -> bool:
+    """As a program leaves them that knows nothing of their meaning."""
+    return names in (sorted(names), sorted(names, key=str.casefold), sorted(names, key=_natural_order))
+
+
+def _natural_order(name: str) -> list[str | float]:
+    """“day 2” comes before “day 10”, and “under 18” before “18–30”."""
+    name = name.casefold()
+    if bounded := _BOUNDED.fullmatch(name):
+        name = bounded[2]
+    parts = re.split(r"(\d+(?:\.\d+)?)", re.sub(r"(?<=\d),(?=\d{3}\b)", "", name))
+    side = -1 if (bounded and bounded[1]) or name.endswith(_AT_MOST) else 1 if bounded else 0
+    ordered: list[str | float] = [float(part) if place % 2 else part for place, part in enumerate(parts)]
+    return [*ordered[:2], side, *ordered[2:]] if len(parts) > 1 else ordered
 
 
 class Typer:
     """Guesses what the columns of some cells hold, and types any rows of the same columns likewise."""
 
-    def __init__(self, cells: Cells, names: Sequence[str], decimal: str, notes: list[Message]) -> None:
-        self._names, self._kinds = names, guess_kinds(cells, decimal)
+    def __init__(
+        self, cells: Cells, names: Sequence[str], decimal: str, options: Settings, notes: list[Message]
+    ) -> None:
+        self._names, self._kinds, types = names, guess_kinds(cells, decimal), types_given(options)
+        # A column that the user calls anything but numbers keeps its words, and no note quotes them.
+        for column, name in enumerate(names if types else ()):
+            if types.get(name, "number") != "number" and cells.codes[:, column].any():
+                self._kinds[column] = Kind("text")
         units = {
             names[column]: kind.detail for column, kind in self._kinds.items() if kind.name == "quantity"
         }
@@ -151,6 +207,13 @@ class Typer:
                 strays[:, column] &= np.isnan(values)
         notes += self._stray_notes(cells, strays, rows)
         numeric[list(others)] = False
+        if (limits := _holding(cells, LIMIT + r"[\d.,]") * numeric).any():
+            note = plural(
+                "{count:,} value of {names} is a detection limit: “<x” counts as half of x, and “>x” as x.",
+                "{count:,} values of {names} are detection limits: “<x” counts as half of x, and “>x” as x.",
+                int(limits.sum()),
+            )
+            notes.append(note.given(names=listing(self._names[at] for at in np.flatnonzero(limits).tolist())))
         return cells.numbers[:, as_selector(numeric)], others
 
     def _stray_notes(self, cells: Cells, strays: Mask, rows: pd.Index) -> Iterable[Message]:

@@ -1,0 +1,240 @@
+"""What a frame's values stand for: codes, labels, ordered answers, and the types that a user gives."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import Message, listing, message, plural
+from eigenlens.core.notes import Remedy, warning
+from eigenlens.core.settings import Settings
+from eigenlens.core.table import Floats
+from eigenlens.data.column_types import ColumnType
+from eigenlens.data.inference.cell_types import as_categories, is_sorted
+from eigenlens.data.inference.missing_codes import Codes, find_codes
+from eigenlens.data.inference.names import types_given
+from eigenlens.data.inference.roles import is_identifier_name
+from eigenlens.data.inference.scales import shared_scales
+from eigenlens.data.inference.shaping import Labels
+from eigenlens.data.inference.wordings import MOST_ANSWERS, Ranks, are_numbered, is_no_answer, ranks_of
+from eigenlens.data.readers.cells import TEXT, format_numbers
+from eigenlens.data.readers.numerals import guess_decimal, means_missing, parse_numbers
+
+Columns = dict[str, pd.Categorical | Floats]
+
+_TRUTH = {"false": 0.0, "true": 1.0}
+
+
+class Recoder:
+    """Is given a table's rows in order, all at once or in batches. It guesses from the first that it sees."""
+
+    def __init__(self, options: Settings, *, guess: bool) -> None:
+        self.types = types_given(options)
+        self.codes: dict[str, tuple[float, ...]] = {}
+        self.ignored: list[str] = []
+        self._options, self._guess, self._started = options, guess, False
+        self._plan, self._orders = dict(self.types), dict[str, tuple[str, ...]]()
+
+    def recode(self, frame: pd.DataFrame, labels: Labels, notes: list[Message]) -> pd.DataFrame:
+        is_first, self._started, self._labels = not self._started, True, labels
+        if is_first:
+            self._check_names(frame)
+        frame = self.without_ignored(frame)
+        if is_first:
+            self._find_codes(frame, notes)
+        frame = self._without_codes(frame, notes)
+        frame = _with(frame, self._labelled(frame))
+        if is_first and self._guess:
+            self._guess_types(frame, notes)
+        changed: Columns = {name: _in_order(frame[name].array, each) for name, each in self._orders.items()}
+        changed |= {
+            name: _as_type(frame[name], each) for name, each in self._plan.items() if each != "ignore"
+        }
+        notes += self._losses(frame, changed)
+        return _with(frame, changed)
+
+    def without_ignored(self, frame: pd.DataFrame) -> pd.DataFrame:
+        ignored = [name for name, each in self.types.items() if each == "ignore" and name in frame]
+        self.ignored += [name for name in ignored if name not in self.ignored]
+        return frame.drop(columns=ignored) if ignored else frame
+
+    def _check_names(self, frame: pd.DataFrame) -> None:
+        for name in self.types:
+            if name == frame.index.name and name not in frame:
+                problem = message("“{name}” holds the row names. Turn off “Row names” to use it.", name=name)
+                raise InputError(problem, "types")
+            if name not in frame and name not in self.ignored:
+                problem = message("There is no column “{name}”. The table has {names}.")
+                raise InputError(problem.given(name=name, names=listing(frame.columns)), "types")
+
+    def _find_codes(self, frame: pd.DataFrame, notes: list[Message]) -> None:
+        given = self._options.get("missing_codes")
+        if given == () or (given is None and not self._guess):
+            return
+        numbers = frame.select_dtypes("float")
+
+        def named(codes: Codes) -> dict[str, tuple[float, ...]]:
+            found = {numbers.columns[place]: each for place, each in sorted(codes.items())}
+            return {name: each for name, each in found.items() if not is_identifier_name(name)}
+
+        if given:
+            self.codes = named(dict.fromkeys(range(numbers.shape[1]), given))
+            return
+        found = find_codes(numbers.to_numpy())
+        self.codes = named(found.certain)
+        for name in filter(numbers.__contains__, self._labels):
+            labels = self._labels[name]
+            # A value that the file has named means what the name says.
+            guessed = [code for code in self.codes.pop(name, ()) if code not in labels]
+            named_all = numbers[name].dropna().isin(labels).all()
+            if codes := (
+                *guessed,
+                *(code for code in labels if not named_all and is_no_answer(labels[code])),
+            ):
+                self.codes[name] = codes
+        if doubtful := named(found.doubtful):
+            note = message(
+                "These look like codes for missing values, but count as numbers: {cells}.",
+                cells=listing(f"{name} = {each[0]:g}" for name, each in doubtful.items()),
+            )
+            every = tuple(
+                sorted({code for each in (*doubtful.values(), *self.codes.values()) for code in each})
+            )
+            notes.append(
+                warning(note, Remedy(message("Count them as missing"), Settings(missing_codes=every)))
+            )
+
+    def _without_codes(self, frame: pd.DataFrame, notes: list[Message]) -> pd.DataFrame:
+        changed, count, seen = Columns(), 0, set[float]()
+        for name, codes in self.codes.items():
+            if (coded := np.isin(values := frame[name].to_numpy(), codes)).any():
+                changed[name], count = np.where(coded, np.nan, values), count + int(coded.sum())
+                seen.update(pd.unique(values[coded]))
+        if changed:
+            note = plural(
+                "{count:,} cell holds a code for no answer ({codes}) and counts as missing, in {names}.",
+                "{count:,} cells hold a code for no answer ({codes}) and count as missing, in {names}.",
+                count,
+            )
+            notes.append(
+                note.given(codes=listing(f"{code:g}" for code in sorted(seen)), names=listing(changed))
+            )
+        return _with(frame, changed)
+
+    def _labelled(self, frame: pd.DataFrame) -> Columns:
+        """A column with a value that has no label, as when only the ends have one, stays numeric."""
+        changed = Columns()
+        for name, labels in self._labels.items():
+            if name not in frame or frame[name].dtype.kind != "f" or self.types.get(name) == "number":
+                continue
+            places, values = pd.factorize(frame[name], sort=True)
+            if len(values) and (name in self.types or all(value in labels for value in values)):
+                codes, names = pd.factorize(pd.Index([labels.get(each) or f"{each:.15g}" for each in values]))
+                changed[name] = pd.Categorical.from_codes(np.append(codes, -1)[places], names)
+        return changed
+
+    def _guess_types(self, frame: pd.DataFrame, notes: list[Message]) -> None:
+        dtypes = dict(zip(frame.columns.tolist(), frame.dtypes, strict=True))
+        few = {
+            name: dtype.categories.tolist()
+            for name, dtype in dtypes.items()
+            if dtype.kind == "O" and name not in self.types and 0 < len(dtype.categories) <= 2 * MOST_ANSWERS
+        }
+        # True and False name two groups, unless they are all there is to project.
+        if few and sum(dtype.kind == "f" for dtype in dtypes.values()) < 2:
+            truths = [name for name, each in few.items() if _is_truth(each)]
+            self._plan |= dict.fromkeys(truths, "number")
+        ranks = {name: found for name, each in few.items() if (found := self._ranks(name, each))}
+        numbered = {name: each for name, each in ranks.items() if name in self._labels or are_numbered(each)}
+        worded = {name: each for name, each in ranks.items() if name not in numbered}
+        scales = shared_scales(numbered, numbered=True) | shared_scales(worded, numbered=False)
+        self._plan |= scales
+        # The categories of a DataFrame or an R factor are in the order that their author chose.
+        lone = [
+            name for name in ranks if name not in scales and name not in self._labels and is_sorted(few[name])
+        ]
+        self._orders = {name: tuple(sorted(ranks[name], key=ranks[name].__getitem__)) for name in lone}
+        for answers in dict.fromkeys(scales.values()):
+            names = listing((name for name in few if scales.get(name) == answers), most=4)
+            note = message("Scored these answers 1, 2, … in {names}: {answers}.")
+            notes.append(note.given(names=names, answers=" < ".join(answers)))
+
+    def _ranks(self, name: str, answers: list[str]) -> Ranks | None:
+        if name not in self._labels:
+            return ranks_of(answers)
+        ranks: Ranks = {label: code for code, label in self._labels[name].items() if not is_no_answer(label)}
+        return ranks if 2 <= len(ranks) <= MOST_ANSWERS else None
+
+    def _losses(self, frame: pd.DataFrame, changed: Columns) -> list[Message]:
+        lost = {name: frame[name][pd.isna(values)].dropna().astype("str") for name, values in changed.items()}
+        lost = {
+            name: each[~means_missing(pa.array(each.tolist(), TEXT))]
+            for name, each in lost.items()
+            if len(each)
+        }
+        if not (names := [name for name, each in lost.items() if len(each)]):
+            return []
+        words = pd.concat(lost.values())
+        note = plural(
+            "{count:,} cell of {names} is not on its scale and counts as missing: {words}.",
+            "{count:,} cells of {names} are not on their scale and count as missing, such as {words}.",
+            len(words),
+        )
+        return [
+            note.given(names=listing(names), words=listing(f"“{each[:40]}”" for each in words.unique()[:3]))
+        ]
+
+
+def _is_truth(answers: list[str]) -> bool:
+    return {each.casefold() for each in answers if not is_no_answer(each)} <= _TRUTH.keys()
+
+
+def _in_order(groups: pd.Categorical, order: tuple[str, ...]) -> pd.Categorical:
+    rank = {answer: place for place, answer in enumerate(order)}
+    return groups.reorder_categories(sorted(groups.categories, key=lambda each: rank.get(each, len(rank))))
+
+
+def _as_type(column: pd.Series, wanted: ColumnType) -> pd.Categorical | Floats:
+    if wanted == "number":
+        return _as_numbers(column)
+    if column.dtype.kind == "f":
+        places, values = pd.factorize(column, sort=True)
+        groups = pd.Categorical.from_codes(places, pd.Index(format_numbers(values.to_numpy()), dtype="str"))
+    else:
+        groups = (
+            column.array
+            if column.dtype.kind == "O"
+            else as_categories(pa.array(column.astype("str").array, TEXT))
+        )
+    if isinstance(wanted, str):
+        return groups.as_unordered()
+    rank = {answer.casefold(): place for place, answer in enumerate(wanted)}
+    scores = [
+        wanted.index(each) if each in wanted else rank.get(each.casefold(), -1) for each in groups.categories
+    ]
+    codes = np.array([*scores, -1])[groups.codes]
+    return pd.Categorical.from_codes(codes, pd.Index(wanted, dtype="str"), ordered=True)
+
+
+def _as_numbers(column: pd.Series) -> Floats:
+    """Text becomes the numbers that it spells, or else its answers' scores. Dates count days from 1970."""
+    if column.dtype.kind != "O":
+        days = (column - pd.Timestamp(0)) / pd.Timedelta(days=1) if column.dtype.kind == "M" else column
+        return np.asarray(days)
+    words = column.cat.categories.tolist()
+    numbers = parse_numbers(pa.array(words, TEXT), guess_decimal(words[:2000], "point")[0])[0]
+    if _is_truth(words):
+        numbers = np.array([_TRUTH.get(word.casefold(), np.nan) for word in words])
+    elif column.cat.ordered:
+        numbers = np.arange(1.0, len(words) + 1)
+    elif np.isnan(numbers).any() and (ranks := ranks_of(words)):
+        numbers = pd.Series(ranks).rank().reindex(words).to_numpy()
+    return np.append(np.where(np.isinf(numbers), np.nan, numbers), np.nan).take(np.asarray(column.cat.codes))
+
+
+def _with(frame: pd.DataFrame, changed: Columns) -> pd.DataFrame:
+    """All at once, since setting columns one by one splits a wide frame into as many blocks."""
+    if not changed:
+        return frame
+    kept = frame.drop(columns=list(changed)).reset_index(drop=True)
+    return pd.concat([kept, pd.DataFrame(changed)], axis=1)[frame.columns].set_axis(frame.index)
