@@ -86,6 +86,12 @@ def test_answers_that_a_column_lacks_or_that_are_none(read):
     np.testing.assert_array_equal(scores(read(csv(numbered))), SCORES.replace(5, 0))
 
 
+def test_slips_of_typing_cost_a_column_no_more_than_their_cells(read):
+    frame, expected = worded(AGREE), SCORES.copy()
+    frame.loc[0], frame.loc[1, "q2"], expected.loc[1, "q2"] = frame.loc[0].str.upper() + ".", "Agre", 0
+    np.testing.assert_array_equal(scores(read(csv(frame))), expected)
+
+
 def test_what_shares_no_scale_stays_a_category_in_its_order(read):
     orders = {
         "risk": ["low", "medium", "high"],
@@ -119,6 +125,7 @@ def test_a_built_in_table_keeps_its_other_roles():
     assert (len(projection.features), projection.label) == (3, "species")
 
 
+@pytest.mark.filterwarnings("ignore:The script holds")
 @pytest.mark.parametrize("place", [0, 2])
 def test_an_ignored_column_leaves_no_trace(place, tmp_path):
     frame = worded(AGREE).assign(age=["lost", *range(20, 219)])

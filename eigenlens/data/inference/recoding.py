@@ -16,7 +16,14 @@ from eigenlens.data.inference.names import types_given
 from eigenlens.data.inference.roles import is_identifier_name
 from eigenlens.data.inference.scales import shared_scales
 from eigenlens.data.inference.shaping import Labels
-from eigenlens.data.inference.wordings import MOST_ANSWERS, Ranks, are_numbered, is_no_answer, ranks_of
+from eigenlens.data.inference.wordings import (
+    MOST_ANSWERS,
+    Ranks,
+    are_numbered,
+    folded,
+    is_no_answer,
+    ranks_of,
+)
 from eigenlens.data.readers.cells import TEXT, format_numbers
 from eigenlens.data.readers.numerals import guess_decimal, means_missing, parse_numbers
 
@@ -148,13 +155,19 @@ class Recoder:
         numbered = {name: each for name, each in ranks.items() if name in self._labels or are_numbered(each)}
         worded = {name: each for name, each in ranks.items() if name not in numbered}
         scales = shared_scales(numbered, numbered=True) | shared_scales(worded, numbered=False)
+        known = list(dict.fromkeys(scales.values()))
+        for name in (name for name in few if name not in scales and name not in self._labels):
+            # A few stray words do not cost a column its scale.
+            counts = frame[name].value_counts().rename(folded) if known else {}
+            for answers in (each for each in known if _are_mostly(counts, each)):
+                scales.setdefault(name, answers)
         self._plan |= scales
         # The categories of a DataFrame or an R factor are in the order that their author chose.
         lone = [
             name for name in ranks if name not in scales and name not in self._labels and is_sorted(few[name])
         ]
         self._orders = {name: tuple(sorted(ranks[name], key=ranks[name].__getitem__)) for name in lone}
-        for answers in dict.fromkeys(scales.values()):
+        for answers in known:
             names = listing((name for name in few if scales.get(name) == answers), most=4)
             note = message("Scored these answers 1, 2, … in {names}: {answers}.")
             notes.append(note.given(names=names, answers=" < ".join(answers)))
@@ -185,6 +198,11 @@ class Recoder:
         ]
 
 
+def _are_mostly(counts: pd.Series, answers: tuple[str, ...]) -> bool:
+    on_scale = counts[counts.index.isin(map(folded, answers))]
+    return bool(len(on_scale) > 1 and on_scale.sum() >= 0.9 * counts.sum())
+
+
 def _is_truth(answers: list[str]) -> bool:
     return {each.casefold() for each in answers if not is_no_answer(each)} <= _TRUTH.keys()
 
@@ -208,9 +226,9 @@ def _as_type(column: pd.Series, wanted: ColumnType) -> pd.Categorical | Floats:
         )
     if isinstance(wanted, str):
         return groups.as_unordered()
-    rank = {answer.casefold(): place for place, answer in enumerate(wanted)}
+    rank = {folded(answer): place for place, answer in enumerate(wanted)}
     scores = [
-        wanted.index(each) if each in wanted else rank.get(each.casefold(), -1) for each in groups.categories
+        wanted.index(each) if each in wanted else rank.get(folded(each), -1) for each in groups.categories
     ]
     codes = np.array([*scores, -1])[groups.codes]
     return pd.Categorical.from_codes(codes, pd.Index(wanted, dtype="str"), ordered=True)

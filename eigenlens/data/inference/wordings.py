@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from functools import cache
+from unicodedata import normalize
 
 MOST_ANSWERS = 14
 
@@ -80,7 +81,7 @@ _AMOUNT = (
 
 def ranks_of(answers: Iterable[str]) -> Ranks | None:
     """By their leading numbers, as in “4 - Agree”, or else by their wording. None if they have no order."""
-    given = [answer for answer in answers if not is_no_answer(answer)]
+    given = list({folded(answer): answer for answer in answers if not is_no_answer(answer)}.values())
     if not 2 <= len(given) <= MOST_ANSWERS:
         return None
     found = {answer: _NUMBERED.fullmatch(answer) for answer in given}
@@ -88,6 +89,11 @@ def ranks_of(answers: Iterable[str]) -> Ranks | None:
     words = [answer for answer in given if answer not in numbers]
     ranks = numbers if not words else _between_words(numbers, words) if numbers else _by_wording(words)
     return ranks if ranks and len(set(ranks.values())) == len(ranks) else None
+
+
+def folded(answer: str) -> str:
+    """Without what differs when people type the same answer."""
+    return " ".join(normalize("NFKC", answer).casefold().split()).rstrip(".。")
 
 
 def are_numbered(answers: Iterable[str]) -> bool:
@@ -108,7 +114,7 @@ def _by_wording(answers: list[str]) -> Ranks | None:
 
 
 def _rung(answer: str, ladder: tuple[str, ...]) -> float:
-    found = _compiled(ladder).fullmatch(" ".join(answer.casefold().strip(".。").split()))
+    found = _compiled(ladder).fullmatch(folded(answer))
     return int(str(found.lastgroup)[1:]) if found else -1
 
 
