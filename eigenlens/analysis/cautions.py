@@ -38,11 +38,14 @@ def cautions(recipe: Recipe, table: Table, data: Prepared, reduction: Reduction)
 
 def _as_read(table: Table, data: Prepared, most_columns: int | None = None) -> tuple[slice, Floats]:
     """Some of the prepared rows, and their numbers in the table."""
-    used = set(data.columns)
-    columns = [name for name in table.numbers if name in used][:most_columns]
+    columns = list(dict.fromkeys(data.columns[:most_columns]))
     count = max(30, _CELLS_SAMPLED // max(1, len(columns)))
     some = slice(None, None, len(data.rows) // count + 1)
-    return some, np.nan_to_num(table.frame.iloc[data.rows[some]][columns].to_numpy(float))
+    return some, np.nan_to_num(
+        table.frame.iloc[data.rows[some], table.frame.columns.get_indexer(columns)]
+        .select_dtypes("float")
+        .to_numpy(float)
+    )
 
 
 def _features_in_rows(recipe: Recipe, table: Table, data: Prepared) -> Note | None:
@@ -86,8 +89,8 @@ def _unused_text(recipe: Recipe, table: Table, data: Prepared) -> Note | None:
     used = {*data.columns, data.label}
     texts = [
         name
-        for name, each in table.frame.dtypes.items()
-        if each == "category" and name not in used and 2 <= len(each.categories) <= MOST_ANSWERS
+        for name, each in table.frame.select_dtypes("category").dtypes.items()
+        if name not in used and 2 <= len(each.categories) <= MOST_ANSWERS
         if 2 * len(each.categories) <= len(table.frame)
     ]
     if len(texts) <= len(set(data.columns)):
@@ -106,9 +109,10 @@ def _axis_of_totals(table: Table, data: Prepared, reduction: Reduction) -> Note 
         return None
     if len(data.features) < FEWEST_COUNTED or len(data.rows) < 6:
         return None
-    some, counts = _as_read(table, data)
-    if not counts.size or counts.min() < 0 or (counts % 1).any():
-        return None
+    for most_columns in (FEWEST_COUNTED, None):  # A few columns rule most tables out.
+        some, counts = _as_read(table, data, most_columns)
+        if not counts.size or counts.min() < 0 or (counts % 1).any():
+            return None
     # Pixels, ratings and genotypes are whole too, but have no long tail.
     if counts.max() < 10 * np.median(counts[counts > 0] if counts.any() else 1) or not np.ptp(
         counts.sum(axis=1)
@@ -146,8 +150,9 @@ def _lone_row(recipe: Recipe, table: Table, data: Prepared, reduction: Reduction
     if reduction.axis_shares is None or count < 7 or len(data.features) < 3:
         return None
     for axis in range(min(2, reduction.components)):
-        scores = reduction.coordinates[:, axis]
-        squares = np.square(scores - scores.mean())
+        squares = reduction.coordinates[:, axis].copy()
+        squares -= squares.mean()
+        squares *= squares
         # One row can have at most 1 − 1/n of the variance. Among few rows, chance gives one a large part.
         most = squares.sum() * (1 - 1 / count)
         if (

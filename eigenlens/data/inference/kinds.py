@@ -47,6 +47,8 @@ def _are_directions(table: Table) -> bool:
     features = [name for name in table.numbers if table.roles[name] == "feature"]
     if len(features) < FEWEST_DIMENSIONS or not len(table.frame):
         return False
+    if not np.hypot.reduce(table.frame.iloc[:1][features[:FEWEST_DIMENSIONS]].to_numpy()[0]) < 1.005:
+        return False
     values = _sample(table, features)
     lengths = np.hypot.reduce(values, axis=1)
     return bool((np.abs(lengths - 1) < 0.005).all() and np.count_nonzero(values) > len(values))

@@ -36,6 +36,8 @@ class Encoding:
 
     def sources(self) -> list[str]:
         """The column behind each feature."""
+        if not self.categories:
+            return list(self.columns)
         return [name for name in self.columns for _ in self.categories.get(name, (name,))]
 
     def features(self) -> list[str]:
@@ -113,9 +115,8 @@ def _places(column: pd.Series, categories: tuple[str, ...]) -> Floats:
 
 
 def orders_in(table: Table, columns: Iterable[str]) -> dict[str, tuple[str, ...]]:
-    types = dict(zip(table.roles, table.frame.dtypes, strict=True))
-    texts = ((name, each) for name in columns if isinstance(each := types[name], pd.CategoricalDtype))
-    return {name: tuple(each.categories) for name, each in texts if each.ordered}
+    texts = table.frame.select_dtypes("category").dtypes.to_dict()
+    return {name: tuple(texts[name].categories) for name in columns if name in texts and texts[name].ordered}
 
 
 def encoding_of(table: Table, columns: list[str]) -> Encoding:
