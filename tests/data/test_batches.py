@@ -45,3 +45,13 @@ def test_what_cannot_stream_is_refused_by_name(save, plants):
         next(read_batches(Reading(unhashed_source(save(plants.to_csv())), Settings(transpose=True))))
     with pytest.raises(InputError, match="Only CSV and Parquet"):
         next(read_batches(Reading(unhashed_source(save(b"PK\x03\x04")))))
+
+
+def test_a_late_code_and_worded_answers_are_streamed_as_they_are_read(read, save, small_blocks):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.choice(["Never", "Sometimes", "Always"], (600, 3)), columns=["a", "b", "c"])
+    frame["level"] = np.where(np.arange(600) == 500, -9999, random.normal(5, 1, 600).round(2))
+    path = save(frame.to_csv(index=False))
+    streamed = pd.concat(batch.table.frame for batch in read_batches(Reading(unhashed_source(path))))
+    pd.testing.assert_frame_equal(streamed, read(path).frame)
+    assert streamed["level"].isna().sum() == 1 and streamed["a"].cat.ordered

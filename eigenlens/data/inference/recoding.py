@@ -33,7 +33,7 @@ _TRUTH = {"false": 0.0, "true": 1.0}
 
 
 class Recoder:
-    """Is given a table's rows in order, all at once or in batches. It guesses from the first that it sees."""
+    """Is given a table's rows in order, all at once or in batches. It guesses types from the first."""
 
     def __init__(self, options: Settings, *, guess: bool) -> None:
         self.types = types_given(options)
@@ -47,8 +47,7 @@ class Recoder:
         if is_first:
             self._check_names(frame)
         frame = self.without_ignored(frame)
-        if is_first:
-            self._find_codes(frame, notes)
+        self._find_codes(frame, notes)
         frame = self._without_codes(frame, notes)
         frame = _with(frame, self._labelled(frame))
         if is_first and self._guess:
@@ -88,7 +87,9 @@ class Recoder:
             self.codes = named(dict.fromkeys(range(numbers.shape[1]), given))
             return
         found = find_codes(numbers.to_numpy())
-        self.codes = named(found.certain)
+        # A code may first appear in a late batch.
+        for name, codes in named(found.certain).items():
+            self.codes[name] = tuple(sorted({*self.codes.get(name, ()), *codes}))
         for name in filter(numbers.__contains__, self._labels):
             labels = self._labels[name]
             # A value that the file has named means what the name says.

@@ -25,12 +25,17 @@ def read_parquet(file: IO[bytes], name: str) -> pd.DataFrame:
     with open_parquet(file, name) as opened:
         facts = opened.metadata
         check_shape(facts.num_rows, facts.num_columns)
-        groups = [facts.row_group(group) for group in range(facts.num_row_groups)]
-        lists = [at for at in range(facts.num_columns) if facts.schema.column(at).max_repetition_level]
-        cells = facts.num_rows * facts.num_columns
-        cells += sum(group.column(at).num_values for group in groups for at in lists)
-        check_size(max(sum(group.total_byte_size for group in groups), 8 * cells), name, unpacked=True)
+        stored = sum(facts.row_group(group).total_byte_size for group in range(facts.num_row_groups))
+        check_size(max(stored, 8 * count_cells(facts)), name, unpacked=True)
         return as_frame(opened.read())
+
+
+def count_cells(facts: "pa.parquet.FileMetaData") -> int:
+    """Each item of a list is one."""
+    lists = [at for at in range(facts.num_columns) if facts.schema.column(at).max_repetition_level]
+    groups = map(facts.row_group, range(facts.num_row_groups))
+    items = sum(group.column(at).num_values for group in groups for at in lists)
+    return int(facts.num_rows * (facts.num_columns - len(lists)) + items)
 
 
 def read_json_lines(file: IO[bytes], name: str) -> pd.DataFrame:

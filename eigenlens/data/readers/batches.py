@@ -18,11 +18,12 @@ from eigenlens.data.inference.recoding import Recoder
 from eigenlens.data.inference.shaping import NO_ROWS, GridShaper, Shaped
 from eigenlens.data.inference.totals import MOST_FOOTNOTES, MOST_TOTALS
 from eigenlens.data.loading import as_table, refuse_unused
-from eigenlens.data.readers.arrow_files import as_frame, open_parquet
+from eigenlens.data.readers.arrow_files import as_frame, count_cells, open_parquet
 from eigenlens.data.readers.cells import Cells
 from eigenlens.data.readers.delimited import open_delimited
 from eigenlens.data.readers.file_types import open_source
 from eigenlens.data.readers.frames import FrameShaper
+from eigenlens.data.readers.vectors import with_spelled_vectors
 
 PARQUET_BATCH_CELLS = 1_000_000
 
@@ -77,7 +78,8 @@ def _text_parts(file: IO[bytes], name: str, options: Settings) -> Iterator[tuple
     with open_delimited(file, name, options, limited=False) as grid:
         shaper = GridShaper(grid, options)
         for cells, is_last in _marking_last(map(Cells.without_empty_rows, grid.blocks)):
-            yield shaper.shape(cells, is_last), 1.0 if is_last else file.tell() / size
+            part = with_spelled_vectors(shaper.shape(cells, is_last), options)
+            yield part, 1.0 if is_last else file.tell() / size
 
 
 def _marking_last(blocks: Iterator[Cells]) -> Iterator[tuple[Cells, bool]]:
@@ -101,7 +103,9 @@ def _parquet_parts(file: IO[bytes], name: str, options: Settings) -> Iterator[tu
         total, shaper, start = opened.metadata.num_rows, FrameShaper(options), 0
         if not total:
             raise InputError(NO_ROWS)
-        for batch in opened.iter_batches(max(100, PARQUET_BATCH_CELLS // opened.metadata.num_columns)):
+        for batch in opened.iter_batches(
+            max(100, PARQUET_BATCH_CELLS * total // count_cells(opened.metadata))
+        ):
             frame, end = as_frame(pa.table(batch)), start + len(batch)
             if isinstance(frame.index, pd.RangeIndex):
                 frame.index = pd.RangeIndex(start, end)

@@ -1,6 +1,5 @@
 """Which reader a source goes to. Those of other programs' files are imported only when one is opened."""
 
-from dataclasses import replace
 from typing import IO
 
 from eigenlens.core.errors import InputError
@@ -16,7 +15,7 @@ from eigenlens.data.readers.cells import Cells
 from eigenlens.data.readers.delimited import open_delimited
 from eigenlens.data.readers.file_types import Format, open_source
 from eigenlens.data.readers.frames import shape_dataset, shape_frame
-from eigenlens.data.readers.vectors import split_vectors, with_vectors
+from eigenlens.data.readers.vectors import with_spelled_vectors
 from eigenlens.data.readers.workbooks import open_workbook
 
 
@@ -42,9 +41,7 @@ def read_source(
 def _shape_grid(grid: Grid, options: Settings, keys: Keys | None) -> Shaped:
     check_shape(grid.most_rows, grid.layout.width)
     cells = Cells.stacked(grid.blocks, grid.most_rows, grid.layout.width)
-    shaped = GridShaper(grid, options, keys).shape(cells)
-    frame, vectors = split_vectors(shaped.frame, options)
-    return with_vectors(replace(shaped, frame=frame), vectors)
+    return with_spelled_vectors(GridShaper(grid, options, keys).shape(cells), options)
 
 
 def _read_typed(source: Source, file: IO[bytes], format: Format, options: Settings) -> Shaped:

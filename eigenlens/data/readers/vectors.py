@@ -39,6 +39,11 @@ def with_vectors(shaped: Shaped, vectors: pd.DataFrame | None) -> Shaped:
     return replace(shaped, frame=vectors, kind="vectors", bare=True).beside(shaped.frame)
 
 
+def with_spelled_vectors(shaped: Shaped, options: Settings) -> Shaped:
+    frame, vectors = split_vectors(shaped.frame, options)
+    return with_vectors(replace(shaped, frame=frame), vectors)
+
+
 def _vectors_in(column: pd.Series) -> Floats | None:
     """A row for each cell. The lists may be spelled, as “[0.1, 0.2]” is in a text file."""
     first = next(iter(column.iloc[:100].dropna()), None)
