@@ -13,7 +13,18 @@ from pathlib import Path
 
 from harness import Row
 
-TOPICS = ("tsne", "umap_peers", "linear", "manifold", "quality", "reading", "upload", "page", "commands")
+TOPICS = (
+    "tsne",
+    "umap_peers",
+    "linear",
+    "surveys",
+    "manifold",
+    "quality",
+    "reading",
+    "upload",
+    "page",
+    "commands",
+)
 
 
 def ratio(row: Row) -> float:

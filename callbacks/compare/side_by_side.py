@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from dash import html
 
+from eigenlens.analysis.comparison import all_methods
 from eigenlens.analysis.recipes import METHOD
 from eigenlens.callbacks.compare.panel_recipes import (
     FEWEST_PANELS,
@@ -36,7 +37,6 @@ from eigenlens.layouts import compare, explore
 from eigenlens.layouts.compare import EDITED_KEY, MODE, RANK_BY
 from eigenlens.layouts.components.controls import Node
 from eigenlens.layouts.components.panels import Panel, arranged
-from eigenlens.reducers.methods import methods
 from eigenlens.server.url_state import UrlState
 
 
@@ -60,7 +60,9 @@ def compared_states(state: UrlState) -> list[UrlState]:
 
 
 def _of_every_method(state: UrlState) -> list[UrlState]:
-    return [with_options(state, of_the_table(state) | {METHOD.name: name}) for name in methods()]
+    return [
+        with_options(state, of_the_table(state) | {METHOD.name: name}) for name in all_methods("measurements")
+    ]
 
 
 def _side_by_side(context: RequestContext, update: Update, by: str) -> None:

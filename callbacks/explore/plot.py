@@ -102,12 +102,12 @@ def _later_work(context: RequestContext, analysis: Analysis) -> tuple[Job | None
 
 def _offered(analysis: Analysis) -> list[str]:
     """What the main pane can show."""
-    result, display = analysis.result, analysis.display
+    display = analysis.display
     offered = {
         "projection": True,
         "raw": True,
         "traces": analysis.method.traces or analysis.table.sequence,
-        "tables": tables.by_feature(result, result.reduction.statistics),
+        "tables": tables.offered(analysis),
         "rows": display.show == "rows" and display.selected,
     }
     return [name for name, available in offered.items() if available]
@@ -152,18 +152,15 @@ def _show_result(
 ) -> str:
     """Returns what the main pane shows."""
     table, result = analysis.table, analysis.result
-    reduction, by_feature = result.reduction, tables.by_feature(result, statistics)
+    reduction, offered = result.reduction, tables.offered(analysis)
     show = _chosen(state, shows := _offered(analysis))
     if show == "tables":
-        chosen = state.values["table"] if state.values.get("table") in by_feature else next(iter(by_feature))
+        chosen = state.values["table"] if state.values.get("table") in offered else next(iter(offered))
         features = result.plan.features
-        titles = tuple(map(table.title, features))
         found = find_columns(features, state.values.get(FIND_FEATURE, ""), table)
-        tools = tables.table_tools(state, by_feature, chosen, len(features))
+        tools = tables.table_tools(state, offered, chosen, len(features))
         update.panes["toolbar"] = explore.toolbar(shows, show, tools)
-        update.panes["tables"] = tables.tables(
-            result, titles, statistics, by_feature[chosen], state, set(found)
-        )
+        update.panes["tables"] = tables.tables(analysis, offered[chosen], state, set(found))
     elif show == "rows":
         update.panes["toolbar"] = explore.toolbar(shows, show, [])
         update.panes["tables"] = selection.rows_table(table, analysis.selection)

@@ -135,5 +135,7 @@ class Analysis:
             return self.table.frame.index[self.result.plan.rows]
         if dimension == "feature":
             return pd.Index(self.result.plan.features)
+        if dimension == "column":
+            return pd.Index(self.result.plan.columns).unique()
         with use_language(self.language):
             return pd.Index(self.display.component_names(self.method, self.components))

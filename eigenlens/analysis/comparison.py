@@ -10,16 +10,18 @@ import pandas as pd
 
 from eigenlens.analysis.compute import compute
 from eigenlens.analysis.quality import SCORES, Quality
-from eigenlens.analysis.recipes import build_recipe
+from eigenlens.analysis.recipes import build_reading, build_recipe
 from eigenlens.analysis.scoring import as_shown, compute_quality
 from eigenlens.analysis.structure import is_supervised
 from eigenlens.analysis.tasks import ResultRef
 from eigenlens.core.errors import InputError
+from eigenlens.core.kinds import KINDS, Kind
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import OnProgress
 from eigenlens.data.cache import TableCache
 from eigenlens.data.options import PREPARATION
+from eigenlens.data.preprocessing.coded_columns import CODING
 from eigenlens.data.sources import as_source
 from eigenlens.reducers.methods import methods as every_method
 from eigenlens.reducers.numerics.metrics import METRICS
@@ -86,7 +88,11 @@ def _difference(about: ResultRef, other: ResultRef) -> Message | None:
     if plan.features != others.features:
         return message("Not ranked: it uses other features.")
     # The choice of rows and columns is settled above, however it was spelled.
-    shaping = [each for each in PREPARATION if each.name not in ("features", "include", "exclude", "label")]
+    shaping = [
+        each
+        for each in (*PREPARATION, CODING)
+        if each.name not in ("features", "include", "exclude", "label")
+    ]
     if changed := [
         each for each in shaping if plan.settings.get(each.name) != others.settings.get(each.name)
     ]:
@@ -106,13 +112,25 @@ def _caveat(about: ResultRef) -> Message | None:
     return None
 
 
+def all_methods(kind: Kind) -> list[str]:
+    """Those that are compared unless some are named. A coding has its own distance, and so few rivals."""
+    usual = KINDS[kind].start["method"]
+    return [name for name, method in every_method().items() if not method.suits or name == usual]
+
+
 def ranking(
     source: object, methods: Methods, options: dict[str, Any], on_progress: OnProgress
 ) -> pd.DataFrame:
     listed = methods.replace(",", " ").split() if isinstance(methods, str) else methods
-    choices = [{"method": each} if isinstance(each, str) else each for each in listed or every_method()]
     table, annotations = as_source(source), options.pop("annotations", None)
     joined = None if annotations is None else as_source(annotations)
+    tables = TableCache()
+    listed = listed or all_methods(
+        tables.read(
+            build_reading(table, {name: each for name, each in options.items() if each is not None}, joined)
+        ).kind
+    )
+    choices = [{"method": each} if isinstance(each, str) else each for each in listed]
     recipes = [build_recipe(table, {**options, **choice}, joined) for choice in choices]
     rows = [
         {
@@ -124,7 +142,7 @@ def ranking(
             "notes": [str(note) for note in _notes(standing)],
         }
         for choice, recipe, standing in zip(
-            choices, recipes, compare(recipes, on_progress, TableCache()), strict=True
+            choices, recipes, compare(recipes, on_progress, tables), strict=True
         )
     ]
     scored = pd.DataFrame(rows, columns=["method", "rank", *SCORES, "notes"]).set_index("method")

@@ -10,6 +10,7 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.kinds import SQUARE, Kind
 from eigenlens.core.messages import listing, message
 from eigenlens.core.method import Method, Problem
+from eigenlens.core.notes import warnings_in
 from eigenlens.core.parameters import Number
 from eigenlens.core.recipe import Reading, Recipe
 from eigenlens.core.result import OnProgress, Plan, Progress, Reduction, Result, Statistic, ignore_progress
@@ -41,7 +42,8 @@ def compute_afresh(recipe: Recipe, on_progress: OnProgress, tables: TableCache) 
     if table.kind in SQUARE:
         reduction = replace(reduction, transform=None, reconstruct=None)
     notes = (*table.notes, *problem.data.notes, *reduction.notes)
-    notes += tuple(cautions(recipe, table, problem.data, reduction))
+    if not warnings_in(reduction.notes):
+        notes += tuple(cautions(recipe, table, problem.data, reduction))
     return Result(method=recipe.method, plan=plan, reduction=reduction, steps=problem.data.steps, notes=notes)
 
 
@@ -80,6 +82,9 @@ def build_problem(recipe: Recipe, on_progress: OnProgress, tables: TableCache) -
 
 def preparation_of(recipe: Recipe, table: Table, saved: Mapping[str, object]) -> Settings:
     """The recipe's options, with the defaults that depend on its method."""
+    coding_for = methods()[recipe.method].coding
+    if coding := coding_for and coding_for({**recipe.preparation, **recipe.parameters}, table):
+        return Settings({"scale": "none", **recipe.preparation}, coding=coding)
     amounts = recipe.parameters.get("metric") in OF_ABUNDANCES
     scale = "none" if amounts or table.kind in SQUARE else methods()[recipe.method].scale or table.scale
     return Settings({"scale": saved.get("scale") or scale, **recipe.preparation})

@@ -64,7 +64,11 @@ def recipe_for(
     """As `build_recipe`, but where no method is named the table is read, and its kind names one."""
     given = {name: value for name, value in options.items() if value is not None}
     if METHOD.name not in given:
-        given = {**KINDS[tables.read(build_reading(source, given, annotations)).kind].start, **given}
+        table = tables.read(build_reading(source, given, annotations))
+        chosen = parse_options(PREPARATION, given).get("features")
+        # Numbers that are picked out of a survey are measurements.
+        measured = table.kind == "categories" and chosen and set(chosen) <= set(table.numbers)
+        given = {**KINDS["measurements" if measured else table.kind].start, **given}
     return build_recipe(source, given, annotations)
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 from eigenlens.core.messages import Message, message
 from eigenlens.core.settings import Settings
 
-Kind = Literal["measurements", "spectra", "vectors", "distances", "correlations"]
+Kind = Literal["measurements", "categories", "spectra", "vectors", "distances", "correlations"]
 SQUARE: frozenset[Kind] = frozenset({"distances", "correlations"})
 """Their rows and their columns stand for the same things."""
 
@@ -24,6 +24,12 @@ class Traits:
 KINDS: Mapping[Kind, Traits] = {
     "measurements": Traits(
         message("Measurements"), message("Each column measures something of each row."), "standard"
+    ),
+    "categories": Traits(
+        message("Categories"),
+        message("Each column holds the answers to a question."),
+        "standard",
+        Settings(method="mca"),
     ),
     "spectra": Traits(message("Spectra"), message("Each row is a curve. It is centred, and not scaled.")),
     "vectors": Traits(

@@ -6,12 +6,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from eigenlens.core.coded import Coding
 from eigenlens.core.kinds import SQUARE, Kind
 from eigenlens.core.messages import Message, message
 from eigenlens.core.parameters import Parameter
 from eigenlens.core.result import OnProgress, Reduction, Statistic, ignore_progress
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Prepared
+from eigenlens.core.table import Prepared, Table
 
 SPARE_COMPONENTS = 10
 """A nested method returns this many components, where they exist, even if fewer were asked for."""
@@ -77,6 +78,10 @@ class Method:
     """Distances or correlations. Every method takes the kinds whose columns are features."""
     pairwise: bool = False
     """It can correlate each pair of features over the rows that have both."""
+    coding: Callable[[Mapping[str, object], Table], Coding | None] | None = None
+    """How it needs categories or counts prepared, under the recipe's options."""
+    suits: Callable[[Table], bool] | None = None
+    """The page offers it only for these tables."""
     seeded: bool = False
     """The seed changes the picture, so the page offers it."""
     traces: bool = False

@@ -50,6 +50,10 @@ def noted(words: Message, about: Topic) -> Note:
     return Note(words.template, words.arguments, words.plural_template, about=about)
 
 
+def suggestion(words: Message, remedy: Remedy) -> Note:
+    return Note(words.template, words.arguments, words.plural_template, remedy=remedy)
+
+
 def warning(words: Message, remedy: Remedy | None = None) -> Note:
     return Note(words.template, words.arguments, words.plural_template, weight="warning", remedy=remedy)
 
@@ -71,8 +75,10 @@ def with_remedies(words: Message, remedies: Iterable[Remedy], as_flags: bool = F
 
 
 def said(notes: Iterable[Message], as_flags: bool = False) -> list[str]:
-    """The warnings first, each with the options of its remedy."""
+    """The warnings first. A note with a remedy names its options."""
     notes = list(notes)
     urgent = warnings_in(notes)
-    first = (with_remedies(note, filter(None, [note.remedy]), as_flags) for note in urgent)
-    return [*first, *(str(note) for note in notes if note not in urgent)]
+    return [
+        with_remedies(note, [note.remedy], as_flags) if isinstance(note, Note) and note.remedy else str(note)
+        for note in (*urgent, *(note for note in notes if note not in urgent))
+    ]

@@ -11,7 +11,7 @@ from eigenlens.core.messages import Message
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Prepared, Steps
 
-Dimension = Literal["row", "feature", "component", "spectrum"]
+Dimension = Literal["row", "feature", "column", "component", "spectrum"]
 Metric = Literal[
     "euclidean", "cosine", "manhattan", "correlation", "braycurtis", "jaccard", "precomputed", "chord"
 ]

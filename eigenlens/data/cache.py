@@ -65,7 +65,7 @@ class TableCache:
                 return found
         table = self.read(reading)
         with self._lock:
-            _drop_large(self._prepared, lambda entry: entry[0].values.size)
+            _drop_large(self._prepared, lambda entry: len(entry[0].rows) * len(entry[0].features))
         entry: tuple[Prepared, dict[Any, Any]] = (prepare(table, preparation), {})
         with self._lock:
             self._prepared[reading, preparation] = entry
@@ -120,7 +120,7 @@ def fetch_table(missing: Missing, on_progress: OnProgress, tables: TableCache) -
 
 def _places(entry: tuple[Prepared, object]) -> int:
     """A prepared table is a private copy, so a middling one takes the place of several small ones."""
-    return min(1 + 4 * entry[0].values.size // LARGE_CELLS, PREPARED_IN_MEMORY)
+    return min(1 + 4 * len(entry[0].rows) * len(entry[0].features) // LARGE_CELLS, PREPARED_IN_MEMORY)
 
 
 def _drop_large(cache: LRUCache[Any, Any], cells: Callable[[Any], int]) -> None:

@@ -25,6 +25,7 @@ from eigenlens.layouts.components.controls import Node, Option, button, radios, 
 from eigenlens.layouts.components.frames import menu
 from eigenlens.layouts.components.parameter_controls import parameter_control
 from eigenlens.reducers.methods import methods
+from eigenlens.reducers.methods.fa.flip import FLIP
 from eigenlens.server.url_state import OF_THE_METHOD, OPEN, VIEW, UrlState
 
 ALWAYS_IN_SIGHT = ("iris", "digits", "swiss_roll", "wine")
@@ -140,7 +141,7 @@ def adjustable(state: UrlState) -> list[Parameter]:
     applying = [parameter for parameter in method.parameters if not parameter.when]
     with suppress(InputError):
         applying = applicable(method, state.options)
-    own = [parameter for parameter in applying if parameter.name != "components"]
+    own = [parameter for parameter in applying if parameter.name not in ("components", FLIP.name)]
     count = [parameter for parameter in applying if parameter.name == "components" and method.axes != "map"]
     return [*own, *count, *([SEED] if method.seeded else [])]
 

@@ -7,8 +7,10 @@ import numpy as np
 from dash import html
 from dash_ag_grid import AgGrid
 
-from eigenlens.core.messages import message, text, translated
-from eigenlens.core.result import Result, Statistic
+from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.result_tables import GATHERED, ResultTable, result_tables
+from eigenlens.core.messages import message, paragraph, text, translated
+from eigenlens.core.result import Dimension, Result, Statistic
 from eigenlens.core.table import Floats
 from eigenlens.figures.common import by_strongest_component, statistic_text
 from eigenlens.figures.labels import text_width
@@ -23,68 +25,123 @@ MOST_ROWS_UNSORTED = 100
 FEATURES_IN_SIGHT = 15
 TABLE_PIXELS = 634
 """The room on a screen 1280 pixels wide."""
+MOST_GATHERED_ROWS = 5000
+BY_FEATURE: tuple[Dimension, ...] = ("feature", "component")
+BY_COLUMN: tuple[Dimension, ...] = ("column", "component")
+
+Column = dict[str, Any]
+"""As AG Grid defines one."""
 
 
-def by_feature(result: Result, statistics: Mapping[str, Statistic]) -> dict[str, Statistic]:
-    """The tables of features × components, the loadings first."""
-    tables = {name: each for name, each in statistics.items() if each.dimensions == ("feature", "component")}
-    if result.reduction.loadings is None:
-        return tables
+def offered(analysis: Analysis) -> dict[str, Statistic | ResultTable]:
+    """The loadings first, then the other tables of features or columns × components, then the rest."""
+    reduction = analysis.result.reduction
     about = message("How much each feature weighs on each axis. Click a heading to sort by size.")
-    return {"loadings": Statistic(message("Loadings"), result.reduction.loadings, about), **tables}
+    loadings = Statistic(message("Loadings"), reduction.loadings, about, BY_FEATURE)
+    return {
+        **({} if reduction.loadings is None else {"loadings": loadings}),
+        **{
+            name: each
+            for name, each in reduction.statistics.items()
+            if each.dimensions in (BY_FEATURE, BY_COLUMN)
+        },
+        **result_tables(analysis),
+    }
 
 
-def table_tools(state: UrlState, offered: Mapping[str, Statistic], chosen: str, features: int) -> list[Node]:
+def table_tools(
+    state: UrlState, offered: Mapping[str, Statistic | ResultTable], chosen: str, features: int
+) -> list[Node]:
     cut = HIDE.format(HIDE.parse(state.values.get(HIDE.name, 0)))
     cuts = {
         "0": text("Nothing"),
         **{each: each for each in sorted({"0.1", "0.2", "0.3", "0.4", "0.5", cut} - {"0"})},
     }
-    titles = {name: each.label for name, each in offered.items()}
+    titles, table = (
+        {name: each.label if isinstance(each, Statistic) else each.title for name, each in offered.items()},
+        offered[chosen],
+    )
     query, label = state.values.get(FIND_FEATURE, ""), text("Find a feature")
     search = search_box(FIND_FEATURE, query, label, label, className="finder", title=HOW_TO_FIND)
+    is_heat = isinstance(table, Statistic)
     return [
-        search if query or features > FEATURES_IN_SIGHT else None,
+        search if is_heat and (query or features > FEATURES_IN_SIGHT) else None,
         labelled(text("Table"), select("table", titles, chosen, text("Table"), clears=[HIDE.name]))
         if len(offered) > 1
         else None,
-        labelled(HIDE.label, select(HIDE.name, cuts, cut, HIDE.label)),
+        labelled(HIDE.label, select(HIDE.name, cuts, cut, HIDE.label)) if is_heat else None,
     ]
 
 
 def tables(
-    result: Result,
-    titles: Sequence[str],
-    statistics: Mapping[str, Statistic],
-    chosen: Statistic,
-    state: UrlState,
-    found: Collection[str],
+    analysis: Analysis, chosen: Statistic | ResultTable, state: UrlState, found: Collection[str]
 ) -> list[Node]:
-    """The features go by their `titles`. Only those `found` are listed, the one with the very name first."""
+    """Only the features `found` are listed, the one with the very name first."""
+    if isinstance(chosen, ResultTable):
+        return _gathered(chosen)
+    result, statistics = analysis.result, analysis.result.reduction.statistics
     names = state.display.component_names(state.method, min(result.reduction.components, MOST_COLUMNS))
-    beside = [each for each in statistics.values() if each.dimensions == ("feature",)]
     about: list[Node] = [translated(chosen.help if found else text("No feature has such a name."))]
     if result.reduction.components > len(names):
         about += [" ", text("Only the first {count} components are shown.", count=len(names))]
+    by_component = [
+        each
+        for name, each in statistics.items()
+        if each.dimensions == ("component",) and name not in GATHERED
+    ]
     small = [
-        _by_component([each for each in statistics.values() if each.dimensions == ("component",)], names),
+        _by_component(by_component, names),
         *(
             _between_components(each, names)
             for each in statistics.values()
             if each.dimensions == ("component",) * 2
         ),
     ]
-    order = [at for at in _telling_order(result) if result.plan.features[at] in found]
+    dimension, features = chosen.dimensions[0], result.plan.features
+    rows = analysis.names(dimension).tolist()
+    titles, order = list(map(analysis.table.title, rows)), _telling_order(result)
+    if dimension == "column":
+        found = {
+            column for column, feature in zip(result.plan.columns, features, strict=True) if feature in found
+        }
+        order = range(len(rows))
+    blank = np.isnan(chosen.value[:, 0])
+    order = [at for at in order if rows[at] in found and not blank[at]]
     if query := state.values.get(FIND_FEATURE, "").casefold():
         order.sort(key=lambda at: titles[at].casefold() != query)
+    beside = [each for each in statistics.values() if each.dimensions == (dimension,)]
+    beside = [each for each in beside if not (order and np.isnan(each.value[order]).all())]
     grid = _heat_table(titles, names, chosen, beside, HIDE.parse(state.values.get(HIDE.name, 0)), order)
     # The user's sorting lasts only while the table has the same rows and columns.
-    grid.id = f"loadings-{hash((result.method, result.plan.features, len(names))):x}"
+    grid.id = f"loadings-{hash((result.method, tuple(rows), len(names))):x}"
     return [
         html.P(about, className="help"),
         grid,
         html.Div(small, className="small-tables", tabIndex=0),
     ]
+
+
+def _gathered(table: ResultTable) -> list[Node]:
+    whole = table.frame()
+    frame, about = whole.iloc[:MOST_GATHERED_ROWS, :MOST_COLUMNS], [str(table.help)]
+    if frame.shape != whole.shape:
+        cut = message("Shown are {rows:,} rows and {columns} columns; the Excel workbook has them all.")
+        about.append(str(cut.given(rows=len(frame), columns=frame.shape[1])))
+    columns = [
+        {
+            **_number_column(str(title)),
+            **_formatter(column.to_numpy(), False),
+            "minWidth": 62,
+            "wrapHeaderText": True,
+            "autoHeaderHeight": True,
+        }
+        for title, column in frame.items()
+    ]
+    titles = list(map(str, frame.index))
+    name = _name_column(str(frame.index.name), titles, columns, narrowest=70)
+    grid = _grid(name, columns, frame.to_numpy(float), titles, spare_pixels=52)
+    grid.id = f"gathered-{hash((table.title, *frame.columns)):x}"
+    return [html.P(paragraph(about), className="help"), grid]
 
 
 def _telling_order(result: Result) -> Sequence[int]:
@@ -107,7 +164,7 @@ def _heat_table(
 ) -> AgGrid:
     values = np.column_stack([main.value[:, : len(names)], *(each.value for each in beside)])
     largest = float(np.nanmax(np.abs(values[:, : len(names)]))) or 1.0
-    columns: list[dict[str, Any]] = [
+    columns: list[Column] = [
         {
             **_number_column(name),
             "sortingOrder": ["desc", "asc", None],
@@ -120,17 +177,30 @@ def _heat_table(
     columns += [
         {
             **_number_column(str(each.label)),
+            **_formatter(each.value, each.share),
             "headerTooltip": str(each.help or each.label),
-            "valueFormatter": {"function": f"cellNumber(params.value, 1, 0, {int(each.share)})"},
         }
         for each in beside
     ]
+    heading = text("Column") if main.dimensions == BY_COLUMN else text("Feature")
+    name = _name_column(heading, features, columns)
+    return _grid(name, columns, values[order], [features[at] for at in order])
+
+
+def _formatter(values: Floats, share: bool) -> Column:
+    """Counts and ranks are held as whole numbers, with or without blanks."""
+    if not share and not np.nan_to_num(values % 1).any() and np.nanmax(values) > 1:
+        return {}
+    return {"valueFormatter": {"function": f"cellNumber(params.value, 1, 0, {int(share)})"}}
+
+
+def _grid(
+    name: Column, numbers: list[Column], values: Floats, titles: Sequence[str], spare_pixels: int = 36
+) -> AgGrid:
     # A row is a list with its name last, which 20,000 genes make worth while.
-    for place, column in enumerate(columns):
-        column["field"] = str(place)
-    room = TABLE_PIXELS - sum(column["minWidth"] for column in columns)
-    columns.insert(0, _name_column(str(len(columns)), max(features, key=len), room))
-    rows = [(*row, features[at]) for at, row in zip(order, values[order].tolist(), strict=True)]
+    columns = [{**each, "field": str(place)} for place, each in enumerate(numbers)]
+    columns.insert(0, {**name, "field": str(len(numbers)), "tooltipField": str(len(numbers))})
+    rows = [(*row, title) for row, title in zip(values.tolist(), titles, strict=True)]
     return AgGrid(
         columnDefs=columns,
         rowData=rows,
@@ -146,25 +216,25 @@ def _heat_table(
         # AG Grid leaves the cells as they are when only their columns' formatters change.
         eventListeners={"newColumnsLoaded": ["redrawRows(params.api)"]},
         className="data-grid loadings",
-        style={"height": f"{36 + 25 * len(rows)}px", "maxWidth": sum(each["maxWidth"] for each in columns)},
+        style={
+            "height": f"{spare_pixels + 25 * len(rows)}px",
+            "maxWidth": sum(each["maxWidth"] for each in columns),
+        },
     )
 
 
-def _number_column(title: str) -> dict[str, Any]:
+def _number_column(title: str) -> Column:
     narrowest = max(62, round(1.28 * text_width(title)))  # in bold, with padding
     return {"headerName": title, "type": "rightAligned", "flex": 1, "minWidth": narrowest, "maxWidth": 150}
 
 
-def _name_column(key: str, longest: str, room: int) -> dict[str, Any]:
+def _name_column(
+    heading: str, names: Sequence[str], numbers: Sequence[Column], narrowest: int = 110
+) -> Column:
     """Names take the room that the numbers leave. Where that is too little, the numbers scroll past them."""
-    wanted = min(max(110, round(1.1 * text_width(longest)) + 16), 620)
-    column: dict[str, Any] = {
-        "colId": "name",
-        "field": key,
-        "tooltipField": key,
-        "headerName": text("Feature"),
-        "maxWidth": wanted,
-    }
+    room = TABLE_PIXELS - sum(column["minWidth"] for column in numbers)
+    wanted = min(max(narrowest, round(1.1 * text_width(max(names, key=len))) + 16), 620)
+    column: Column = {"colId": "name", "headerName": heading, "maxWidth": wanted}
     if room < 100:
         return column | {"pinned": "left", "width": min(wanted, 200)}
     return column | {"flex": 6, "minWidth": min(wanted, room)}

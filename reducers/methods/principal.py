@@ -58,10 +58,10 @@ def _axes(problem: Problem, components: float, centre: bool) -> Axes:
     lengths = np.sqrt(scatter.diagonal())
     correlations = pairwise_correlations(seen)
     # A pair that was never seen together keeps what the model gave it.
-    correlations = np.where(np.isnan(correlations), _ratio(scatter, np.outer(lengths, lengths)), correlations)
+    correlations = np.where(np.isnan(correlations), ratio(scatter, np.outer(lengths, lengths)), correlations)
     if data.settings["scale"] != "standard":
         counts = (~data.gaps).sum(axis=0)
-        lengths = np.nanstd(seen, axis=0) * np.sqrt(_ratio(counts * (len(seen) - 1.0), counts - 1.0))
+        lengths = np.nanstd(seen, axis=0) * np.sqrt(ratio(counts * (len(seen) - 1.0), counts - 1.0))
     return axes_of_scatter(len(seen), mean, correlations * np.outer(lengths, lengths), components)
 
 
@@ -87,7 +87,7 @@ def choose(axes: Axes, problem: Problem) -> tuple[int, Floats, tuple[Message, ..
 def placing(axes: Axes, vectors: Floats, whiten: bool = False) -> LinearMap:
     """The map from rows to their coordinates along `vectors`, the first of the axes."""
     variances = axes.variances[: vectors.shape[1]]
-    return LinearMap(axes.mean, vectors * (_ratio(1.0, np.sqrt(variances)) if whiten else variances > 0))
+    return LinearMap(axes.mean, vectors * (ratio(1.0, np.sqrt(variances)) if whiten else variances > 0))
 
 
 def variance_summary(axes: Axes, kept: int) -> Message:
@@ -133,16 +133,21 @@ def row_statistics(problem: Problem) -> Mapping[str, Statistic]:
     values, axes = problem.data.values, shared_axes(problem, problem.settings["components"])
     squares = placing(axes, choose(axes, problem)[1])(values) ** 2
     distances = np.concatenate([(block**2).sum(axis=1) for _, block in shifted_blocks(values, axes.mean)])
+    return row_tables(squares, distances)
+
+
+def row_tables(squares: Floats, distances: Floats, weights: Floats | float = 1) -> dict[str, Statistic]:
+    """From the rows' squared coordinates, and their squared distances from the centre."""
     return {
         "row_contributions": Statistic(
             message("Row contributions (%)"),
-            100 * _ratio(squares, squares.sum(axis=0)),
+            100 * ratio(weights * squares, (weights * squares).sum(axis=0)),
             message("How much of each component’s variance comes from each row."),
             ("row", "component"),
         ),
         "row_squared_cosines": Statistic(
             message("Row squared cosines"),
-            _ratio(squares, distances[:, None]),
+            ratio(squares, distances[:, None]),
             message("How well each component shows each row, from 0 to 1."),
             ("row", "component"),
         ),
@@ -151,7 +156,7 @@ def row_statistics(problem: Problem) -> Mapping[str, Statistic]:
 
 def _feature_statistics(axes: Axes, vectors: Floats) -> dict[str, Statistic]:
     lengths = np.sqrt(axes.squares[: vectors.shape[1]])
-    correlations = _ratio(vectors * lengths, np.sqrt(axes.feature_squares)[:, None]).clip(-1, 1)
+    correlations = ratio(vectors * lengths, np.sqrt(axes.feature_squares)[:, None]).clip(-1, 1)
     return {
         "correlations": Statistic(
             message("Correlations"),
@@ -174,6 +179,6 @@ def _feature_statistics(axes: Axes, vectors: Floats) -> dict[str, Statistic]:
     }
 
 
-def _ratio(part: Floats | float, whole: Floats) -> Floats:
+def ratio(part: Floats | float, whole: Floats) -> Floats:
     """Zero where the whole is zero."""
     return np.asarray(part / np.where(whole > 0, whole, np.inf))

@@ -15,6 +15,7 @@ from eigenlens.reducers.methods.components import components_parameter
 from eigenlens.reducers.methods.frames import recorded_steps
 from eigenlens.reducers.methods.nodes import Nodes
 from eigenlens.reducers.methods.nonlinear import DISTANCES, METRIC, most_components, neighbors_parameter
+from eigenlens.reducers.methods.via import with_via
 from eigenlens.reducers.numerics.initialisation import starting_points
 from eigenlens.reducers.numerics.metrics import METRICS
 from eigenlens.reducers.numerics.ties import TIE, Neighborhoods, with_ties
@@ -118,7 +119,7 @@ def sentence(settings: Settings) -> Message:
     )
 
 
-METHOD = Method(
+ON_THE_TABLE = Method(
     name="umap",
     title=message("UMAP"),
     help=message("Lays out the neighbour graph, drawing clusters tight and apart."),
@@ -159,3 +160,4 @@ METHOD = Method(
     seeded=True,
     warm_up=_warm_up,
 )
+METHOD = with_via(ON_THE_TABLE)

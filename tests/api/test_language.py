@@ -19,7 +19,7 @@ def factors(monkeypatch):
 
 
 def test_python_speaks_chinese_but_keeps_its_names(factors):
-    assert factors.notes == ["已按要求剔除 600 行中的 3 行：1、2、3。"]
+    assert factors.notes[0] == "已按要求剔除 600 行中的 3 行：1、2、3。"
     assert list(factors.coordinates) == list(factors.loadings) == ["Factor 1", "Factor 2"]
     with pytest.raises(eigenlens.InputError, match="“困惑度”必须是"):
         eigenlens.project("iris", "tsne", perplexity="many")

@@ -137,7 +137,7 @@ OF_EIGENLENS = {
 }
 
 
-@pytest.mark.parametrize("method", methods())
+@pytest.mark.parametrize("method", [name for name, each in methods().items() if not each.suits])
 def test_every_method_on_every_kind_of_source(method):
     by = "eigenlens" if method in OF_EIGENLENS else "sklearn"
     assert_every_source_repeats(method, by, **OF_EIGENLENS.get(method, {}))

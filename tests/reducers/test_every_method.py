@@ -200,9 +200,10 @@ def test_every_choice_works(name, parameter):
     for option in parameter.options:
         options = {**conditions(parameter), parameter.name: option}
         values = PLAIN.clip(0) if option in OF_ABUNDANCES else PLAIN
+        values = (values / 2).round() if option == "polychoric" else values
         assert_sound(reduce(name, values, GROUPS, **options), values)
         if formula := methods()[name].formula:
-            assert formula(posed(name, PLAIN, GROUPS, **options)[0].settings)
+            assert formula(posed(name, values, GROUPS, **options)[0].settings)
 
 
 @pytest.mark.parametrize(("name", "parameter"), declared(object))
@@ -224,7 +225,8 @@ def test_a_result_survives_pickling_with_its_maps(name):
     copy = pickle.loads(pickle.dumps(usual(name)))
     np.testing.assert_array_equal(copy.coordinates, usual(name).coordinates)
     if copy.transform:
-        np.testing.assert_allclose(copy.transform(PLAIN[:5]), copy.coordinates[:5], atol=1e-6)
+        prepared = posed(name, PLAIN, GROUPS)[0].data.values
+        np.testing.assert_allclose(copy.transform(prepared[:5]), copy.coordinates[:5], atol=1e-6)
     if copy.reconstruct:
         errors = [np.linalg.norm(copy.reconstruct(PLAIN, k) - PLAIN) for k in (1, 2)]
         assert errors[1] < errors[0] < np.linalg.norm(PLAIN - PLAIN.mean(axis=0))

@@ -93,7 +93,7 @@ def test_heywood_cases_are_named():
     at_the_bound = np.flatnonzero(from_r("fa", "diabetes", "factanal", "varimax")["uniquenesses"] < 0.0051)
     names = ", ".join(f"x{column}" for column in at_the_bound)
     assert f"Heywood cases: {names} have" in notes(reduce("fa", tables()["diabetes"][0], components=4))
-    assert not reduce("fa", SURVEY, components=3).notes
+    assert "Heywood" not in notes(reduce("fa", SURVEY, components=3))
 
 
 def test_uncorrelated_features_are_pointed_out_and_suggest_no_factor():

@@ -1,12 +1,15 @@
 """Runs a method on a matrix exactly as it is, with none of the tidying that preparation does."""
 
 import numpy as np
+import pandas as pd
 
 from eigenlens.analysis.compute import build_problem
 from eigenlens.analysis.recipes import build_recipe
 from eigenlens.core.recipe import Source
 from eigenlens.core.result import ignore_progress
+from eigenlens.core.settings import Settings
 from eigenlens.core.table import Prepared, Table
+from eigenlens.data.preprocessing.preparation import prepare
 from eigenlens.reducers.methods import methods
 
 
@@ -28,7 +31,22 @@ class OneMatrix:
         return Table(frame=None, roles={})
 
     def prepare(self, reading, preparation):
-        return self.data, {}
+        if "coding" not in preparation:
+            return self.data, {}
+        frame = pd.DataFrame(suited(self.data.values, preparation["coding"])).add_prefix("x")
+        table = Table(frame=frame, roles=dict.fromkeys(frame, "feature"))
+        if preparation["coding"] == "famd":
+            table.frame["x1"] = pd.Categorical(frame["x1"].astype(str))
+        return prepare(table, Settings(preparation, features=tuple(frame))), {}
+
+
+def suited(values, coding):
+    """Measurements as the methods of surveys need them: cut into three answers, or counted from both ends."""
+    if coding == "ca":
+        return np.c_[values - values.min(axis=0), values.max(axis=0) - values]
+    low, span = values.min(axis=0), np.ptp(values, axis=0)
+    answers = np.digitize((values - low) / np.where(span > 0, span, 1), [0.3301, 0.6701])
+    return answers * 1.0 if coding == "mca" else np.where(np.arange(values.shape[1]) == 1, answers, values)
 
 
 def posed(method, values, groups=None, label_values=None, report=ignore_progress, **options):

@@ -16,6 +16,7 @@ from eigenlens.core.messages import SOURCE_LANGUAGE, Message, message, use_langu
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Role, Table
 from eigenlens.data.builtin import kinds, toys
+from eigenlens.data.builtin.habits import habits
 
 Words = Message | str
 
@@ -240,6 +241,9 @@ BUILTINS: Mapping[str, Builtin] = {
     "signals": Builtin(message("Signals"), message("Three sounds, mixed in three microphones."), _signals),
     "questionnaire": Builtin(
         message("Survey"), message("600 generated answers to 12 items on three traits."), _questionnaire
+    ),
+    "habits": Builtin(
+        message("Habits"), message("400 generated answers to six questions of choice."), habits
     ),
     "spectra": Builtin(message("Spectra"), message("80 generated infrared spectra of flour."), _spectra),
     "vectors": Builtin(

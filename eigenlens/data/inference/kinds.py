@@ -8,7 +8,9 @@ import numpy as np
 from eigenlens.core.kinds import KINDS, SQUARE, Kind
 from eigenlens.core.messages import listing, message
 from eigenlens.core.table import Floats, Role, Table
+from eigenlens.data.inference.long_tables import pivot_column
 from eigenlens.data.inference.matrices import as_square
+from eigenlens.data.preprocessing.coded_columns import is_survey
 
 FEWEST_DIMENSIONS = 32
 FEWEST_WAVELENGTHS = 30
@@ -29,6 +31,8 @@ def with_kind(table: Table, asked: Kind | None) -> Table:
         kind = "vectors"
     elif kind in (None, "spectra") and (wavelengths := _wavelengths(table, certain=kind is not None)):
         table, kind = _as_spectra(table, wavelengths), "spectra"
+    elif kind is None and is_survey(table) and not pivot_column(table.frame, table.roles):
+        kind = "categories"
     if kind is None:
         return table
     notes = table.notes

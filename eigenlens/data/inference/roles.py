@@ -57,6 +57,10 @@ def is_identifier_name(name: str) -> bool:
     return bool(_IDENTIFIER.fullmatch(spoken) or _COUNTER.fullmatch(spoken))
 
 
+def is_label_name(name: str) -> bool:
+    return bool(_LABEL.fullmatch(_spoken(name)))
+
+
 def _spoken(name: str) -> str:
     return " ".join(words_of(name))
 

@@ -8,11 +8,12 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message
 from eigenlens.core.table import Role, Table
 from eigenlens.data.inference.names import tidy_name
+from eigenlens.data.preprocessing.coded_columns import coded_roles
 
 
 def roles_of(table: Table, options: Mapping[str, Any]) -> dict[str, Role]:
     """`exclude` overrules `features` and `include`; a label that was asked for overrules all three."""
-    roles = dict(table.roles)
+    roles = coded_roles(table, options.get("coding"))
     if "features" in options:
         roles = {name: "annotation" if role == "feature" else role for name, role in roles.items()}
     for option in ("features", "include"):

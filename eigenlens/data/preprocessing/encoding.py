@@ -32,7 +32,7 @@ class Encoding:
         texts = (
             {name: each[name] for name in each if name in kept} for each in (self.categories, self.orders)
         )
-        return Encoding(tuple(kept), *texts)
+        return type(self)(tuple(kept), *texts)
 
     def sources(self) -> list[str]:
         """The column behind each feature."""
@@ -55,7 +55,7 @@ class Encoding:
         numeric = [name for name in self.columns if name not in self.categories]
         if self.orders:
             frame = frame.assign(
-                **{name: _places(frame[name], each) + 1 for name, each in self.orders.items()}
+                **{name: places_of(frame[name], each) + 1 for name, each in self.orders.items()}
             )
         numbers = np.asarray(frame[numeric].to_numpy(np.float64))
         if not self.categories:
@@ -65,7 +65,7 @@ class Encoding:
         values = np.empty((len(frame), len(sources)), order="F")
         values[:, [name not in self.categories for name in sources]] = numbers
         for name, categories in self.categories.items():
-            places = _places(frame[name], categories)[:, None]
+            places = places_of(frame[name], categories)[:, None]
             values[:, ends[name] - len(categories) : ends[name]] = np.where(
                 np.isnan(places), np.nan, places == np.arange(len(categories))
             )
@@ -99,19 +99,40 @@ class Encoding:
             yield message("Categorical variables ({names}) were one-hot encoded.", names=names)
 
 
-def _places(column: pd.Series, categories: tuple[str, ...]) -> Floats:
+def places_of(column: pd.Series, categories: tuple[str, ...]) -> Floats:
     """Each cell's place among the categories, and NaN for a gap."""
-    written = format_numbers(column.to_numpy()) if column.dtype.kind == "f" else column
-    codes = pd.Index(categories).get_indexer(pd.Index(written, dtype="str"))
-    gaps = column.isna().to_numpy()
-    if (unknown := (codes < 0) & ~gaps).any():
+    found, distinct = pd.factorize(column)
+    places = pd.Index(categories, dtype="str").get_indexer(_written(distinct))
+    if (places < 0).any():
         problem = message(
             "“{name}” has categories that the table did not have: {categories}.",
             name=column.name,
-            categories=listing(column[unknown].unique()),
+            categories=listing(distinct[places < 0]),
         )
         raise InputError(problem)
-    return np.where(gaps, np.nan, codes)
+    return np.asarray(np.append(places, np.nan)[found])
+
+
+def categories_of(column: pd.Series) -> tuple[str, ...]:
+    """Those that occur, in their order."""
+    if column.dtype.kind == "M":
+        raise InputError(
+            message("“{name}” holds dates, which cannot be a feature.", name=column.name), "include"
+        )
+    used = pd.Index(column.dropna().unique()).sort_values()
+    if not 0 < len(used) <= MOST_CATEGORIES:
+        problem = message(
+            "“{name}” has {count:,} different texts; a feature can have from 1 to {limit:,}.",
+            name=column.name,
+            count=len(used),
+            limit=MOST_CATEGORIES,
+        )
+        raise InputError(problem, "include")
+    return tuple(_written(used))
+
+
+def _written(values: pd.Index) -> pd.Index:
+    return pd.Index(format_numbers(values.to_numpy()) if values.dtype.kind == "f" else values, dtype="str")
 
 
 def orders_in(table: Table, columns: Iterable[str]) -> dict[str, tuple[str, ...]]:
@@ -121,22 +142,9 @@ def orders_in(table: Table, columns: Iterable[str]) -> dict[str, tuple[str, ...]
 
 def encoding_of(table: Table, columns: list[str]) -> Encoding:
     kinds = dict(zip(table.roles, (dtype.kind for dtype in table.frame.dtypes), strict=True))
-    categories, orders = {}, orders_in(table, columns)
-    for name in (name for name in columns if kinds[name] != "f" and name not in orders):
-        if kinds[name] == "M":
-            raise InputError(
-                message("“{name}” holds dates, which cannot be a feature.", name=name), "include"
-            )
-        used = table.frame[name].cat.remove_unused_categories().cat.categories
-        if not 0 < len(used) <= MOST_CATEGORIES:
-            problem = message(
-                "“{name}” has {count:,} different texts; a feature can have from 1 to {limit:,}.",
-                name=name,
-                count=len(used),
-                limit=MOST_CATEGORIES,
-            )
-            raise InputError(problem, "include")
-        categories[name] = tuple(used)
+    orders = orders_in(table, columns)
+    texts = (name for name in columns if kinds[name] != "f" and name not in orders)
+    categories = {name: categories_of(table.frame[name]) for name in texts}
     if categories:
         width = len(columns) - len(categories) + sum(map(len, categories.values()))
         check_shape(len(table.frame), width)

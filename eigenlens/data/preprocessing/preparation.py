@@ -16,7 +16,8 @@ from eigenlens.data.inference.names import table_rows
 from eigenlens.data.limits import FEWEST_FEATURES, FEWEST_ROWS
 from eigenlens.data.options import OBSERVATIONS, OMIT, STEP_PARAMETERS
 from eigenlens.data.preprocessing.chosen_roles import named_columns, roles_of
-from eigenlens.data.preprocessing.encoding import Encoding, encoding_of, orders_in
+from eigenlens.data.preprocessing.coding import coded, encoding_for, encoding_kind, without_needless
+from eigenlens.data.preprocessing.encoding import Encoding, orders_in
 from eigenlens.data.preprocessing.fill import MODELLED, has_gaps
 from eigenlens.data.preprocessing.missing import Coverage, rows_to_keep
 from eigenlens.data.preprocessing.pipeline import Pipeline
@@ -83,7 +84,8 @@ def _prepare(table: Table, options: Settings) -> Prepared:
         )
         raise InputError(problem)
     notes: list[Message] = []
-    encoding = encoding_of(table, [name for name, role in roles.items() if role == "feature"])
+    options = without_needless(options, notes)
+    encoding = encoding_for(table, [name for name, role in roles.items() if role == "feature"], options)
     check_enough(encoding.features(), table, roles)
     values, missing = encoding.apply(table.frame), options.get("missing")
     rows: Integers = np.arange(len(table.frame))
@@ -98,7 +100,8 @@ def _prepare(table: Table, options: Settings) -> Prepared:
 
 def _replay(table: Table, saved: Choices) -> Prepared:
     """Nothing is guessed, and no default is consulted."""
-    encoding, frame = Encoding(saved.columns, saved.categories, orders_in(table, saved.columns)), table.frame
+    orders = orders_in(table, (name for name in saved.columns if name not in saved.categories))
+    encoding, frame = encoding_kind(saved.settings)(saved.columns, saved.categories, orders), table.frame
     values = encoding.apply(frame if len(saved.rows) == len(frame) else frame.iloc[saved.rows])
     prepared = _fitted(
         table, Settings(saved.settings), encoding, values, saved.rows, saved.label, [], saved.features
@@ -139,6 +142,7 @@ def _fitted(
         steps=pipeline,
         notes=tuple(notes),
     )
+    data = coded(data, pipeline, table, settings)
     return data if label is None else labelled(data, table.frame[label])
 
 
@@ -147,7 +151,7 @@ def role_notes(
 ) -> list[Message]:
     """What the guesses left out, so far as the recipe has not decided otherwise."""
     notes = []
-    if encoding.categories:
+    if encoding.categories and "coding" not in options:
         notes.append(
             message(
                 "One-hot encoded {names}: a 0/1 feature for each category.",
@@ -170,7 +174,11 @@ def role_notes(
             and are_whole(table.frame[name].to_numpy())
         ):
             notes.append(message("Took “{name}” for the label, not a feature.", name=name))
-    if numbers:
+    if numbers and options.get("coding") == "mca":
+        notes.append(
+            message("Numbers take no part in MCA, but can colour it: {names}.", names=listing(numbers))
+        )
+    elif numbers:
         notes.append(
             message(
                 "Not features, being identifiers, groups, totals or annotations: {names}.",

@@ -25,6 +25,7 @@ from eigenlens.core.table import Role, Table
 from eigenlens.data.inference.names import unique_names
 from eigenlens.data.limits import check_size
 from eigenlens.data.options import KIND, PREPARATION, SCALE, parse_options
+from eigenlens.data.preprocessing.coded_columns import CODING
 from eigenlens.data.preprocessing.saved_choices import Choices, SavedTable, first_encoding
 from eigenlens.data.sources import open_file
 
@@ -210,16 +211,19 @@ def _choices(archive: zipfile.ZipFile, stored: Mapping[str, Any], table: Table) 
 
     used = {
         each.name: each.parse(stored["settings"][each.name])
-        for each in PREPARATION
+        for each in (*PREPARATION, CODING)
         if each.name in stored["settings"]
     }
-    asked = Settings(parse_options(PREPARATION, stored["recipe"]), scale=used["scale"])
+    implied = {name: used[name] for name in used.keys() & {SCALE.name, CODING.name}}
+    asked = Settings({**implied, **parse_options(PREPARATION, stored["recipe"])})
     encoded = stored.get("encoding") or first_encoding(table, asked)
     columns, features = tuple(encoded["columns"]), tuple(map(str, stored["features"]))
     categories = {name: tuple(each) for name, each in encoded["categories"].items()}
     rows = read_array(archive, stored["rows"], "i")
     require(rows[0] >= 0 and rows[-1] < len(table.frame) and (np.diff(rows) > 0).all())
-    require(table.roles.keys() >= {*columns, stored["label"]} - {None} and "missing" in used)
+    require(
+        table.roles.keys() >= {*columns, stored["label"]} - {None} and used.keys() >= {"missing", "scale"}
+    )
     require(set(features) <= set(Encoding(columns, categories).features()))
     of_others = {*map(str, table.notes), *stored["method_notes"]}
     of_others |= {each["words"] for each in stored.get("warnings", ())}

@@ -1,4 +1,4 @@
-"""Unrotated loadings, by maximum likelihood or by iterated principal axes."""
+"""Unrotated loadings, by each of the ways to extract them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -37,8 +37,6 @@ def _leading(times: Callable[[Floats], Floats], size: int, wanted: int) -> tuple
 
 def maximum_likelihood(correlations: Correlations, factors: int, report: OnProgress) -> Extraction:
     """The best loadings follow from the uniquenesses, so only those are searched for (Jöreskog, 1967)."""
-    from scipy.optimize import Bounds, OptimizeResult, minimize
-
     steps = count()
 
     def solve(uniquenesses: Floats) -> tuple[Floats, Floats]:
@@ -60,45 +58,92 @@ def maximum_likelihood(correlations: Correlations, factors: int, report: OnProgr
         value, slopes = misfit(np.log(percentages / 100))
         return value, slopes / percentages
 
-    def search(
-        function: Callable[[Floats], object], start: Floats, low: float, high: float, **options: float
-    ) -> OptimizeResult:
-        bounds = Bounds(low, high)
-        # SciPy's BLAS threads would spin between its tiny steps, on the cores that NumPy's need.
-        with serial_blas():
-            return minimize(
-                function, start.clip(low, high), jac=True, method="L-BFGS-B", bounds=bounds, options=options
-            )
-
     start = (1 - factors / (2 * correlations.size)) * _unexplained(correlations)
     floor = np.log(LEAST_UNIQUENESS)
     small = correlations.size <= MOST_DENSE_FEATURES
     if small:
         # The likelihood can have several peaks. Setting out as factanal does leads to the one it reports.
-        rough = search(
+        percentages, _ = _search(
             misfit_of_percentages, 100 * start, 100 * LEAST_UNIQUENESS, 100, maxcor=5, gtol=0, maxiter=100
         )
-        start = rough.x / 100
-    found = search(misfit, np.log(start), floor, 0, maxiter=1000, ftol=1e-13, gtol=1e-7 if small else 1e-5)
-    pull = (found.x - found.jac).clip(floor, 0) - found.x
-    uniquenesses = np.exp(found.x)
-    return Extraction(solve(uniquenesses)[1], uniquenesses, bool(np.abs(pull).max() < 1e-2))
+        start = percentages / 100
+    logs, pull = _search(
+        misfit, np.log(start), floor, 0, maxiter=1000, ftol=1e-13, gtol=1e-7 if small else 1e-5
+    )
+    return Extraction(solve(np.exp(logs))[1], np.exp(logs), pull < 1e-2)
+
+
+def minimum_residuals(correlations: Correlations, factors: int, report: OnProgress) -> Extraction:
+    """Least squares on the correlations, again by a search over the uniquenesses (Harman and Jones, 1966)."""
+    steps = count()
+
+    def misfit(uniquenesses: Floats) -> tuple[float, Floats]:
+        report(Progress(message("Fitting the factors"), next(steps)))
+        squares = _reduced_axes(correlations, uniquenesses, factors) ** 2
+        value = ((1 - uniquenesses) ** 2).sum() - (squares.sum(axis=0) ** 2).sum()
+        return value / 2, squares.sum(axis=1) + uniquenesses - 1
+
+    start = _unexplained(correlations)
+    found, pull = _search(misfit, start, LEAST_UNIQUENESS, 1, maxiter=1000, ftol=1e-15, gtol=1e-7)
+    return _completed(_reduced_axes(correlations, found, factors), pull < 1e-3)
 
 
 def principal_axes(correlations: Correlations, factors: int, report: OnProgress) -> Extraction:
     uniquenesses = _unexplained(correlations)
-
-    def reduced(block: Floats) -> Floats:
-        return correlations.times(block) - uniquenesses[:, None] * block
-
     for step in range(MOST_AXIS_STEPS):
         report(Progress(message("Fitting the factors"), step))
-        values, vectors = _leading(reduced, correlations.size, factors)
-        loadings = vectors * np.sqrt(values.clip(0))
+        loadings = _reduced_axes(correlations, uniquenesses, factors)
         before, uniquenesses = uniquenesses.sum(), 1 - (loadings**2).sum(axis=1)
         if abs(uniquenesses.sum() - before) <= SETTLED_COMMUNALITY:
-            return Extraction(loadings, uniquenesses, True)
-    return Extraction(loadings, uniquenesses, False)
+            return _completed(loadings, True)
+    return _completed(loadings, False)
+
+
+def principal_components(correlations: Correlations, factors: int, report: OnProgress) -> Extraction:
+    report(Progress(message("Finding the axes")))
+    held = correlations.held
+    values, vectors = descending_eigenpairs(held @ held.T if correlations.wide else held)
+    values, vectors = values[:factors].clip(0), vectors[:, :factors]
+    return _completed(held.T @ vectors if correlations.wide else vectors * np.sqrt(values), True)
+
+
+EXTRACTIONS = {
+    "ml": maximum_likelihood,
+    "minres": minimum_residuals,
+    "pa": principal_axes,
+    "pc": principal_components,
+}
+
+
+def _reduced_axes(correlations: Correlations, uniquenesses: Floats, factors: int) -> Floats:
+    """The loadings that come closest to R − Ψ."""
+    values, vectors = _leading(
+        lambda block: correlations.times(block) - uniquenesses[:, None] * block, correlations.size, factors
+    )
+    return np.asarray(vectors * np.sqrt(values.clip(0)))
+
+
+def _completed(loadings: Floats, converged: bool) -> Extraction:
+    return Extraction(loadings, 1 - (loadings**2).sum(axis=1), converged)
+
+
+def _search(
+    misfit: Callable[[Floats], tuple[float, Floats]], start: Floats, low: float, high: float, **options: float
+) -> tuple[Floats, float]:
+    """Where the misfit is least, and the steepest slope left there that no bound holds back."""
+    from scipy.optimize import Bounds, minimize
+
+    # SciPy's BLAS threads would spin between its tiny steps, on the cores that NumPy's need.
+    with serial_blas():
+        found = minimize(
+            misfit,
+            start.clip(low, high),
+            jac=True,
+            method="L-BFGS-B",
+            bounds=Bounds(low, high),
+            options=options,
+        )
+    return found.x, float(np.abs((found.x - found.jac).clip(low, high) - found.x).max())
 
 
 def _unexplained(correlations: Correlations) -> Floats:

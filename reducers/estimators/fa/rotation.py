@@ -20,8 +20,8 @@ def rotate(loadings: Floats, rotation: str, extraction: str) -> tuple[Floats, bo
         return oblimin(loadings)
     turn, converged = varimax(_unit_rows(loadings))
     if rotation == "promax":
-        # factanal takes its target from the loadings as they are; psych and SPSS normalise them first.
-        turn = turn @ promax((_unit_rows(loadings) if extraction == "pa" else loadings) @ turn)
+        # factanal and principal take their target from the loadings as they are; fa normalises them first.
+        turn = turn @ promax((loadings if extraction in ("ml", "pc") else _unit_rows(loadings)) @ turn)
     return turn, converged
 
 

@@ -1,12 +1,26 @@
-"""Exploratory factor analysis, as R's `factanal` and `psych::fa` do it."""
+"""Exploratory factor analysis, as R's `factanal`, `psych::fa` and `psych::principal` do it."""
 
 from eigenlens.core.messages import Message, message
 from eigenlens.core.method import Method
 from eigenlens.core.parameters import Choice
 from eigenlens.core.settings import Settings
+from eigenlens.core.table import Prepared
 from eigenlens.reducers.methods.components import components_parameter
+from eigenlens.reducers.methods.fa.correlations import correlations_of
 from eigenlens.reducers.methods.fa.factoring import run
+from eigenlens.reducers.methods.fa.flip import FLIP
 from eigenlens.reducers.methods.fa.parallel import parallel_analysis
+
+
+def most_factors(data: Prepared, settings: Settings) -> int:
+    return min(len(data.rows) - 1, len(data.features) - (settings["extraction"] != "pc"))
+
+
+def usual_factors(data: Prepared, settings: Settings) -> int:
+    """For principal components, Kaiser's rule, as in SPSS."""
+    if settings["extraction"] != "pc":
+        return min(2, most_factors(data, settings))
+    return max(1, int((correlations_of(data, settings["correlation"]).eigenvalues > 1 + 1e-9).sum()))
 
 
 def formula(settings: Settings) -> str:
@@ -14,20 +28,33 @@ def formula(settings: Settings) -> str:
 
 
 def sentence(settings: Settings) -> Message:
-    extractions = {"ml": message("maximum likelihood"), "pa": message("principal axis factoring")}
+    matrices = {
+        "pearson": message("the Pearson correlation matrix"),
+        "spearman": message("the Spearman rank correlation matrix"),
+        "polychoric": message("the polychoric correlation matrix"),
+    }
+    extractions = {
+        "ml": message("maximum likelihood"),
+        "minres": message("minimum residuals"),
+        "pa": message("principal axis factoring"),
+        "pc": message("principal-component extraction"),
+    }
     rotations = {
         "none": message("no rotation"),
         "varimax": message("varimax rotation with Kaiser normalisation"),
         "promax": message("promax rotation (power 4)"),
         "oblimin": message("direct oblimin rotation"),
     }
+    given = "observations" in settings
     fitted = message(
-        "An exploratory factor analysis of the Pearson correlation matrix was fitted by {extraction}, with "
-        "{rotation}. Factor scores were estimated by regression.",
+        "An exploratory factor analysis of {matrix} was fitted by {extraction}, with {rotation}.",
+        matrix=message("the given correlation matrix") if given else matrices[settings["correlation"]],
         extraction=extractions[settings["extraction"]],
         rotation=rotations[settings["rotation"] if settings["components"] > 1 else "none"],
     )
-    if "kmo" not in settings:
+    if not given:
+        fitted = message("{fitted} Factor scores were estimated by regression.", fitted=fitted)
+    if not {"kmo", "bartlett_p"} <= settings.keys():
         return fitted
     return message(
         "{fitted} The Kaiser–Meyer–Olkin measure was {kmo:.2f}, and Bartlett’s test of sphericity gave "
@@ -46,17 +73,34 @@ METHOD = Method(
     axis=message("Factor {number}"),
     axes="joint",
     parameters=(
-        components_parameter(
-            lambda data, settings: min(data.values.shape) - 1,
-            label=message("Factors"),
-            help=message("Parallel analysis suggests how many to fit."),
+        Choice(
+            name="correlation",
+            label=message("Correlation"),
+            help=message("Polychoric suits answers on a short scale."),
+            default="pearson",
+            options={
+                "pearson": message("Pearson"),
+                "spearman": message("Spearman"),
+                "polychoric": message("Polychoric"),
+            },
         ),
         Choice(
             name="extraction",
             label=message("Extraction"),
-            help=message("Principal axis does not assume normal data."),
+            help=message("SPSS starts with principal components, and psych with minimum residuals."),
             default="ml",
-            options={"ml": message("Maximum likelihood"), "pa": message("Principal axis")},
+            options={
+                "ml": message("Maximum likelihood"),
+                "minres": message("Minimum residuals"),
+                "pa": message("Principal axis"),
+                "pc": message("Principal components"),
+            },
+        ),
+        components_parameter(
+            most_factors,
+            default=usual_factors,
+            label=message("Factors"),
+            help=message("Parallel analysis suggests how many to fit."),
         ),
         Choice(
             name="rotation",
@@ -70,8 +114,11 @@ METHOD = Method(
                 "oblimin": message("Oblimin"),
             },
         ),
+        FLIP,
     ),
     run=run,
+    also_takes=frozenset({"correlations"}),
+    pairwise=True,
     sentence=sentence,
     formula=formula,
     extras=parallel_analysis,

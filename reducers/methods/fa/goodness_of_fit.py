@@ -8,8 +8,6 @@ from eigenlens.core.table import Floats
 from eigenlens.reducers.estimators.fa.correlations import Correlations
 from eigenlens.reducers.estimators.fa.extraction import Extraction
 
-SALIENT_LOADING = 0.3
-
 DESCRIPTIONS: dict[str, tuple[Message, Message]] = {
     "kmo": (message("KMO"), message("Sampling adequacy: above 0.8 is good, below 0.5 is too low.")),
     "bartlett_chi2": (message("Bartlett’s χ²"), message("Tests whether the features correlate at all.")),
@@ -31,10 +29,19 @@ def degrees_of_freedom(features: int, factors: int) -> int:
     return ((features - factors) ** 2 - features - factors) // 2
 
 
-def fit_statistics(correlations: Correlations, extraction: Extraction) -> dict[str, Statistic]:
-    """For correlations that have an inverse."""
-    figures = {**_suitability(correlations), **_model_fit(correlations, extraction)}
-    return {
+def fit_statistics(correlations: Correlations, model: Extraction | None) -> dict[str, Statistic]:
+    """For correlations that have an inverse. Principal components are no `model` that could be tested."""
+    figures, tables = dict[str, float](), dict[str, Statistic]()
+    plain, partial = _shared_squares(correlations)
+    if plain.sum() > 1e-20:
+        figures["kmo"] = plain.sum() / (plain + partial).sum()
+        adequacy = np.full(len(correlations.mean), np.nan)
+        adequacy[correlations.columns] = plain / np.where(plain > 1e-20, plain + partial, np.nan)
+        about = message("Each feature’s sampling adequacy: below 0.5, consider leaving it out.")
+        tables["msa"] = Statistic(message("MSA"), adequacy, about, ("feature",))
+    if correlations.rows:
+        figures |= _sphericity(correlations) | (_model_fit(correlations, model) if model else {})
+    return tables | {
         name: Statistic(
             label,
             figures[name] if name.endswith("df") else float(figures[name]),
@@ -46,29 +53,20 @@ def fit_statistics(correlations: Correlations, extraction: Extraction) -> dict[s
     }
 
 
-def cronbach_alphas(correlations: Correlations, deviations: Floats, pattern: Floats) -> Floats:
-    """Of the items that load most on each factor, with negative ones reversed. NaN for fewer than two."""
-    magnitudes = np.abs(pattern)
-    belongs = magnitudes == magnitudes.max(axis=1, keepdims=True).clip(SALIENT_LOADING)
-    keys = (np.sign(pattern) * belongs * deviations[:, None] / deviations.max())[correlations.columns]
-    items, parts = belongs.sum(axis=0), (keys**2).sum(axis=0)
-    whole = (keys * correlations.times(keys)).sum(axis=0)
-    alphas, defined = np.full(len(items), np.nan), (items > 1) & (whole > 0)
-    np.divide(items * (whole - parts), (items - 1) * whole, out=alphas, where=defined)
-    return alphas
+def _shared_squares(correlations: Correlations) -> tuple[Floats, Floats]:
+    """Each feature's sums of squared correlations with the others: the plain ones and the partial ones."""
+    inverse = correlations.inverse
+    assert inverse is not None
+    partial = inverse / np.sqrt(np.outer(inverse.diagonal(), inverse.diagonal()))
+    return _off_diagonal_squares(correlations.held), _off_diagonal_squares(partial)
 
 
-def _suitability(correlations: Correlations) -> dict[str, float]:
+def _sphericity(correlations: Correlations) -> dict[str, float]:
     from scipy.special import chdtrc
 
-    size, inverse = correlations.size, correlations.inverse
-    assert inverse is not None
-    plain = _off_diagonal_squares(correlations.held)
-    partial = _off_diagonal_squares(inverse / np.sqrt(np.outer(inverse.diagonal(), inverse.diagonal())))
     chi2 = max(0, -np.log(correlations.eigenvalues).sum() * _effective_rows(correlations, 0))
-    df = size * (size - 1) // 2
-    figures = {"bartlett_chi2": chi2, "bartlett_df": df, "bartlett_p": chdtrc(df, chi2)}
-    return {"kmo": plain / (plain + partial), **figures} if plain > 1e-20 else figures
+    df = correlations.size * (correlations.size - 1) // 2
+    return {"bartlett_chi2": chi2, "bartlett_df": df, "bartlett_p": chdtrc(df, chi2)}
 
 
 def _model_fit(correlations: Correlations, extraction: Extraction) -> dict[str, float]:
@@ -105,7 +103,7 @@ def _model_fit(correlations: Correlations, extraction: Extraction) -> dict[str, 
         "rmsea": np.sqrt(max(0, chi2 / (df * rows) - 1 / (rows - 1))),
         "rmsea_low": rmsea_bound(0.95),
         "rmsea_high": rmsea_bound(0.05),
-        "rmsr": np.sqrt(_off_diagonal_squares(correlations.held - loadings @ loadings.T) / (2 * pairs)),
+        "rmsr": np.sqrt(_off_diagonal_squares(correlations.held - loadings @ loadings.T).sum() / (2 * pairs)),
         "bic": chi2 - df * np.log(rows),
     }
     if (room := null_misfit / pairs - 1 / effective_rows) > 0:
@@ -118,6 +116,8 @@ def _effective_rows(correlations: Correlations, factors: int) -> float:
     return correlations.rows - 1 - (2 * correlations.size + 5) / 6 - 2 * factors / 3
 
 
-def _off_diagonal_squares(matrix: Floats) -> float:
-    upper = np.triu(matrix, 1)
-    return float(2 * np.vdot(upper, upper))
+def _off_diagonal_squares(matrix: Floats) -> Floats:
+    """By row."""
+    squares = matrix**2
+    np.fill_diagonal(squares, 0)
+    return np.asarray(squares.sum(axis=1))

@@ -8,14 +8,17 @@ from eigenlens.core.messages import message
 from eigenlens.core.method import Problem
 from eigenlens.core.result import Progress, Statistic
 from eigenlens.core.table import Floats
-from eigenlens.reducers.estimators.fa.correlations import shared_correlations
+from eigenlens.reducers.methods.fa.correlations import correlations_of
 
 LEVEL = 0.95
 MOST_EXACT_WORK = 1e7
 
 
 def parallel_analysis(problem: Problem) -> Mapping[str, Statistic]:
-    correlations, random = shared_correlations(problem), np.random.default_rng(problem.seed)
+    correlations = correlations_of(problem.data, problem.settings["correlation"], problem.report)
+    if not correlations.rows:
+        return {}
+    random = np.random.default_rng(problem.seed)
     freedom, size = correlations.rows - 1, correlations.size
     smaller = min(freedom, size)
     exact = smaller**2 * size <= MOST_EXACT_WORK
@@ -26,6 +29,7 @@ def parallel_analysis(problem: Problem) -> Mapping[str, Statistic]:
         problem.report(Progress(message("Drawing random tables"), draw, draws))
         spectra.append((noise_spectrum if exact else large_noise_spectrum)(freedom, size, random))
     threshold = np.quantile(spectra, LEVEL, axis=0)
+    threshold = np.pad(threshold, (0, len(correlations.eigenvalues) - smaller))
     beaten = correlations.eigenvalues > threshold
     if exact:
         how = message("The 95th percentile of the eigenvalues of {draws} random tables.", draws=draws)

@@ -9,6 +9,7 @@ from eigenlens.core.settings import Settings
 from eigenlens.core.table import Prepared
 from eigenlens.reducers.methods.components import components_parameter
 from eigenlens.reducers.methods.nonlinear import DISTANCES, METRIC
+from eigenlens.reducers.methods.via import with_via
 from eigenlens.reducers.numerics.copies import copies_in
 from eigenlens.reducers.numerics.metrics import METRICS
 
@@ -56,7 +57,7 @@ def sentence(settings: Settings) -> Message:
     )
 
 
-METHOD = Method(
+ON_THE_TABLE = Method(
     name="tsne",
     title=message("t-SNE"),
     help=message("Keeps each point beside its neighbours, which shows clusters."),
@@ -133,3 +134,4 @@ METHOD = Method(
     cost=message("KL divergence"),
     warm_up=_warm_up,
 )
+METHOD = with_via(ON_THE_TABLE)

@@ -1,0 +1,85 @@
+"""Tables that gather several of a result's figures, for the page and every export alike."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from eigenlens.analysis.analysis import Analysis
+from eigenlens.core.messages import Message, message, text
+from eigenlens.core.table import Floats
+
+GATHERED = frozenset({"unrotated_ss", "corrected_shares", "composite", "composite_rank"})
+"""The statistics that need no table besides these."""
+
+
+@dataclass(frozen=True, eq=False)
+class ResultTable:
+    title: Message
+    help: Message
+    frame: Callable[[], pd.DataFrame]
+    """Headed in the current language. Its named index says what each row is, and a blank is NaN."""
+
+
+def result_tables(analysis: Analysis) -> dict[str, ResultTable]:
+    statistics, tables = analysis.result.reduction.statistics, {}
+    if "unrotated_ss" in statistics:
+        about = message("The correlations’ eigenvalues, and the factors’ sums of squared loadings.")
+        tables["variance"] = ResultTable(
+            message("Total variance explained"), about, partial(_variance, analysis)
+        )
+    if "categories" in statistics:
+        about = message("How much of the table’s inertia each dimension holds.")
+        tables["inertia"] = ResultTable(message("Inertia by dimension"), about, partial(_inertia, analysis))
+    if (composite := statistics.get("composite")) and composite.help:
+        tables["ranking"] = ResultTable(
+            message("Composite ranking"), composite.help, partial(_ranking, analysis)
+        )
+    return tables
+
+
+def _variance(analysis: Analysis) -> pd.DataFrame:
+    reduction, rotation = analysis.result.reduction, analysis.result.plan.settings["rotation"]
+    assert reduction.spectrum and reduction.spectrum.shares is not None
+    values, statistics = reduction.spectrum.values, reduction.statistics
+    total = values[0] / reduction.spectrum.shares[0]
+    columns = _with_shares(text("Eigenvalue"), values, total, "")
+    columns |= _with_shares(text("Extracted"), statistics["unrotated_ss"].value, total, text("Extracted"))
+    if rotation != "none" and reduction.components > 1:
+        columns |= _with_shares(text("Rotated"), statistics["ss_loadings"].value, total, text("Rotated"))
+    return _numbered(columns, text("Factor"))
+
+
+def _inertia(analysis: Analysis) -> pd.DataFrame:
+    spectrum = analysis.result.reduction.spectrum
+    assert spectrum and spectrum.shares is not None
+    columns = _with_shares(text("Eigenvalue"), spectrum.values, spectrum.values[0] / spectrum.shares[0], "")
+    if corrected := analysis.result.reduction.statistics.get("corrected_shares"):
+        columns |= _percentages(corrected.value[corrected.value > 0], text("Benzécri"))
+    return _numbered(columns, text("Dimension"))
+
+
+def _ranking(analysis: Analysis) -> pd.DataFrame:
+    statistics, rows = analysis.result.reduction.statistics, analysis.result.plan.rows
+    names = analysis.names("row") if analysis.table.named_rows else pd.Index(rows + 1)
+    ranks = statistics["composite_rank"].value
+    leading = pd.DataFrame({text("Ranking"): ranks, text("Composite score"): statistics["composite"].value})
+    frame = pd.concat(
+        [leading, pd.DataFrame(analysis.coordinates, columns=analysis.names("component"))], axis=1
+    )
+    return frame.set_axis(names.to_flat_index().rename(text("Row"))).iloc[np.argsort(ranks, kind="stable")]
+
+
+def _with_shares(title: str, values: Floats, total: float, of: str) -> dict[str, Floats]:
+    return {title: values, **_percentages(values / total, of)}
+
+
+def _percentages(shares: Floats, of: str) -> dict[str, Floats]:
+    return {f"{of} %".strip(): 100 * shares, text("{of} cum. %", of=of).strip(): 100 * shares.cumsum()}
+
+
+def _numbered(columns: dict[str, Floats], name: str) -> pd.DataFrame:
+    frame = pd.DataFrame({title: pd.Series(values) for title, values in columns.items()})
+    return frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name=name))

@@ -1,0 +1,96 @@
+"""Which columns MCA and FAMD take, and which tables suit them. Importing this costs nothing."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from eigenlens.core.messages import message
+from eigenlens.core.parameters import Choice
+from eigenlens.core.table import Role, Table
+
+CODING = Choice(
+    name="coding",
+    label=message("Weighting"),
+    help=message("The method sets it."),
+    options={"mca": message("MCA"), "famd": message("FAMD"), "ca": message("CA")},
+)
+MOST_ANSWERS = 50
+"""With more different texts than these, a column is a question only if it is asked for."""
+MOST_LEVELS = 12
+"""With no more values than these, numbers may be the codes of answers."""
+ROWS_SAMPLED = 1000
+
+
+def coded_roles(table: Table, coding: object) -> dict[str, Role]:
+    """The guessed roles, as this coding sees them."""
+    roles = dict(table.roles)
+    if coding not in ("mca", "famd"):
+        return roles
+    from eigenlens.data.inference.roles import is_label_name
+
+    # In a survey, the question that was taken for the label is a question like the others.
+    asked = [
+        name
+        for name in _questions(table)
+        if roles[name] != "label" or (coding == "mca" and not is_label_name(name))
+    ]
+    if coding == "mca":
+        numbers = _numeric_features(table)
+        scales = [name for name in numbers if _levels(table, name) <= MOST_LEVELS]
+        asked += scales if len(scales) > len(asked) else []
+        roles |= dict.fromkeys(numbers, "annotation")
+    return roles | dict.fromkeys(asked, "feature")
+
+
+def is_survey(table: Table) -> bool:
+    """Unordered categories are three quarters of the columns, or there is hardly anything else."""
+    unordered = sum(not table.frame[name].cat.ordered for name in _questions(table))
+    others = sum(role == "feature" for role in table.roles.values())
+    return unordered >= 2 and (unordered >= 3 * others or others < 2)
+
+
+def lacks_numbers(table: Table, options: Mapping[str, object]) -> bool:
+    """A method that needs numbers would have to refuse it."""
+    features = sum(role == "feature" for role in table.roles.values())
+    return table.kind == "categories" and features < 2 and not options.keys() & {"features", "include"}
+
+
+def has_questions(table: Table) -> bool:
+    return len(list(_questions(table))) >= 2 or _are_whole(table, below=MOST_LEVELS)
+
+
+def is_mixed(table: Table) -> bool:
+    return "feature" in table.roles.values() and any(
+        table.roles[name] == "annotation" for name in _questions(table)
+    )
+
+
+def has_counts(table: Table) -> bool:
+    return _are_whole(table, below=np.inf)
+
+
+def _questions(table: Table) -> Iterator[str]:
+    most = min(MOST_ANSWERS, max(2, len(table.frame) // 2))
+    for name, dtype in zip(table.roles, table.frame.dtypes, strict=True):
+        if dtype.kind == "O" and 2 <= len(dtype.categories) <= most and name not in table.texts:
+            yield name
+
+
+def _numeric_features(table: Table) -> list[str]:
+    described = zip(table.roles.items(), table.frame.dtypes, strict=True)
+    return [name for (name, role), dtype in described if role == "feature" and dtype.kind == "f"]
+
+
+def _levels(table: Table, name: str) -> int:
+    return int(table.frame[name].nunique())
+
+
+def _are_whole(table: Table, below: float) -> bool:
+    """The numbers, judged by a corner of the table. Pixels are neither counts nor answers."""
+    names = _numeric_features(table)[:100]
+    values = table.frame.iloc[:ROWS_SAMPLED][names].fillna(0).to_numpy()
+    return (
+        len(names) >= 2
+        and not table.image_shape
+        and bool(((values >= 0) & (values < below) & (values % 1 == 0)).all())
+    )
