@@ -15,7 +15,9 @@ POINTS = np.random.default_rng(0).normal(size=(8, 3))
 DISTANCES = pd.DataFrame(squareform(pdist(POINTS)), NAMES, NAMES)
 ANSWERS = pd.DataFrame(np.random.default_rng(1).normal(size=(50, 8)).cumsum(axis=1), columns=NAMES)
 LOWER = np.tri(8, dtype=bool)
+LOWER_ONLY = DISTANCES.where(~LOWER.T)
 LAYOUTS = {
+    "columns in another order": lambda square: square[NAMES[::-1]],
     "whole": lambda square: square,
     "lower": lambda square: square.where(LOWER),
     "upper": lambda square: square.where(LOWER.T),
@@ -58,12 +60,19 @@ def test_correlations_place_the_features_of_their_table(opened, layout):
     np.testing.assert_allclose(found.spectrum, np.linalg.eigvalsh(ANSWERS.corr())[::-1])
 
 
-@pytest.mark.parametrize("part", [np.s_[:, :], np.s_[1:, :-1]], ids=["padded", "as R prints it"])
-def test_a_triangle_without_a_diagonal_is_refused_with_both_remedies(opened, part):
-    triangle = DISTANCES.where(~LOWER.T).iloc[part]
+@pytest.mark.parametrize("triangle", [LOWER_ONLY, LOWER_ONLY.iloc[1:, :-1], LOWER_ONLY.iloc[1:, :-1].T])
+def test_a_triangle_without_a_diagonal_is_refused_with_both_remedies(opened, triangle):
     with pytest.raises(eigenlens.InputError, match=r"kind='distances'.*kind='correlations'"):
         opened(triangle)
     assert_same_axes(opened(triangle, kind="distances").coordinates, opened(DISTANCES).coordinates)
+
+
+def test_a_nearly_symmetric_matrix_gets_a_warning_and_is_averaged_when_asked():
+    lopsided = DISTANCES + 0.05 * (LOWER * 1.0 - LOWER.T)
+    assert "kind='distances'" in eigenlens.project(lopsided).notes[0]
+    found = eigenlens.project(lopsided, kind="distances")
+    assert_same_axes(found.coordinates, eigenlens.project(DISTANCES).coordinates)
+    assert "their mean is used" in found.notes[0]
 
 
 @pytest.mark.parametrize("options", [{"omit": "2"}, {"exclude": ["b"]}])

@@ -26,7 +26,7 @@ def with_kind(table: Table, asked: Kind | None) -> Table:
     """The table as the kind that was `asked` for, or that its format gave it, or that it is seen to be."""
     kind = asked or (None if table.kind == "measurements" else table.kind)
     if (kind is None or kind in SQUARE) and (square := as_square(table, kind)):
-        table, kind = square, square.kind
+        table, kind = square, square.kind if square.kind in SQUARE else None
     elif kind is None and _are_directions(table):
         kind = "vectors"
     elif kind in (None, "spectra") and (wavelengths := _wavelengths(table, certain=kind is not None)):

@@ -8,7 +8,7 @@ import pandas as pd
 from eigenlens.core.errors import InputError
 from eigenlens.core.kinds import Kind
 from eigenlens.core.messages import message
-from eigenlens.core.notes import Remedy
+from eigenlens.core.notes import Remedy, warning
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Role, Table
 from eigenlens.data.inference.names import unique_names
@@ -17,32 +17,43 @@ from eigenlens.data.limits import FEWEST_ROWS
 ROUNDING = 1e-6
 MOST_ZEROS = 0.2
 """Off the diagonal. A matrix with more lists the edges of a graph."""
+NEARLY = 0.15
+"""How far the triangles may lie from their mean, as a share of how far its cells lie from theirs."""
 _CORNER = 50
+_REMEDIES: dict[Kind, Remedy] = {
+    "distances": Remedy(message("Read as distances"), Settings(kind="distances")),
+    "correlations": Remedy(message("Read as correlations"), Settings(kind="correlations")),
+}
 
 
 def as_square(table: Table, kind: Kind | None) -> Table | None:
-    """The table with its matrix made whole. None if it is not certain to hold one, and no `kind` says so."""
+    """The table with its matrix made whole, or with a warning if it nearly holds one. Otherwise None."""
     count, numbers = len(table.frame), table.numbers
-    # A column of numbers may come before the matrix, and any may follow it.
-    for columns in (numbers[:count], numbers[1 : count + 1]) if count >= FEWEST_ROWS else ():
-        if (
-            len(columns) < count
-            or _mirrored(table.frame.iloc[:_CORNER][columns[:_CORNER]].to_numpy()) is None
-        ):
+    for columns in _candidates(table, numbers) if FEWEST_ROWS <= count <= len(numbers) else ():
+        if _mirrored(table.frame.iloc[:_CORNER][columns[:_CORNER]].to_numpy()) is None:
             continue
-        if (matrix := _mirrored(table.frame[columns].to_numpy())) is None:
+        frame, names, cells = _padded(table, columns)
+        if (matrix := _mirrored(cells)) is None:
             continue
-        names, frame = columns, table.frame
-        if (shifted := _without_diagonal(table, columns)) is not None:
-            names, matrix = shifted
-            frame = frame.reset_index(drop=True).reindex(range(-1, count)).set_axis(names)
         if np.isnan(matrix.diagonal()).all():
             if kind is None:
                 raise _either()
             np.fill_diagonal(matrix, kind == "correlations")
-        found = next((each for each in ([kind] if kind else _LIKELY) if _is(each, matrix, bool(kind))), None)
-        if found:
-            return _holding(replace(table, frame=frame.drop(columns=columns), kind=found), matrix, names)
+        if not (
+            found := next(
+                (each for each in _REMEDIES if kind in (None, each) and _is(each, matrix, bool(kind))), None
+            )
+        ):
+            continue
+        notes = table.notes
+        if _is_lopsided(cells):
+            if kind is None:
+                doubt = message("This is nearly a symmetric matrix, but its two triangles differ.")
+                return replace(table, notes=(*notes, warning(doubt, _REMEDIES[found])))
+            notes += (message("The matrix’s two triangles differ, so their mean is used."),)
+        return _holding(
+            replace(table, frame=frame.drop(columns=columns), kind=found, notes=notes), matrix, names
+        )
     if kind == "distances":
         needs = message("with a diagonal of zeros and no negative value")
     elif kind == "correlations":
@@ -59,34 +70,50 @@ def as_square(table: Table, kind: Kind | None) -> Table | None:
     raise InputError(problem, "kind")
 
 
-_LIKELY: tuple[Kind, ...] = ("correlations", "distances")
+def _candidates(table: Table, numbers: list[str]) -> list[list[str]]:
+    """The columns that the rows name. Or else a run of them, before which one may number the rows."""
+    count, names = len(table.frame), list(map(str, table.frame.index))
+    if table.named_rows and len(set(names) & set(numbers)) == count:
+        return [names]
+    return [each for each in (numbers[:count], numbers[1 : count + 1]) if len(each) == count]
+
+
+def _padded(table: Table, columns: list[str]) -> tuple[pd.DataFrame, list[str], Floats]:
+    """A triangle printed without its diagonal lacks the first item's row and the last one's column, or
+    the other way round."""
+    frame, cells = table.frame, table.frame[columns].to_numpy()
+    rows = list(map(str, frame.index)) if table.named_rows and np.isnan(cells).any() else []
+    if rows[:-1] == columns[1:]:
+        names, before = [*columns, rows[-1]], 1
+    elif rows[1:] == columns[:-1]:
+        names, before = [rows[0], *columns], 0
+    else:
+        return frame, columns, cells
+    frame = frame.reset_index(drop=True).reindex(np.arange(len(names)) - before).set_axis(names)
+    return frame, names, np.pad(cells, ((before, 1 - before), (1 - before, before)), constant_values=np.nan)
+
+
+def _triangles(cells: Floats) -> list[Floats]:
+    """Those that are filled in. Some programs write the other one as zeros."""
+    below = np.tri(len(cells), k=-1, dtype=bool)
+    return [each for each in (cells[below], cells.T[below]) if np.nan_to_num(each).any()]
 
 
 def _mirrored(cells: Floats) -> Floats | None:
-    """The symmetric matrix that these cells spell. Some programs write the other triangle as zeros."""
-    below = np.tri(len(cells), k=-1, dtype=bool)
-    lower, upper = cells[below], cells.T[below]
-    if not np.nan_to_num(upper).any() and not np.isnan(lower).any():
-        values = lower
-    elif not np.nan_to_num(lower).any() and not np.isnan(upper).any():
-        values = upper
-    elif np.abs(lower - upper).max() <= ROUNDING * np.abs(lower).max():
-        values = lower
-    else:
+    """The symmetric matrix that these cells spell, or nearly so."""
+    if not (sides := _triangles(cells)):
         return None
-    matrix = np.diag(cells.diagonal())
+    values = sides[0] + (sides[-1] - sides[0]) / 2
+    if not np.abs(sides[0] - values).mean() <= NEARLY * np.abs(values - values.mean()).mean():
+        return None
+    matrix, below = np.diag(cells.diagonal()), np.tri(len(cells), k=-1, dtype=bool)
     matrix[below] = matrix.T[below] = values
     return matrix
 
 
-def _without_diagonal(table: Table, columns: list[str]) -> tuple[list[str], Floats] | None:
-    """R prints distances without the first item's row and the last item's column."""
-    rows = list(map(str, table.frame.index))
-    if not table.named_rows or rows[:-1] != columns[1:]:
-        return None
-    padded = np.pad(table.frame[columns].to_numpy(), ((1, 0), (0, 1)), constant_values=np.nan)
-    matrix = _mirrored(padded)
-    return None if matrix is None else ([*columns, rows[-1]], matrix)
+def _is_lopsided(cells: Floats) -> bool:
+    sides = _triangles(cells)
+    return bool(np.abs(sides[0] - sides[-1]).max() > ROUNDING * np.abs(sides[0]).max())
 
 
 def _is(kind: Kind, matrix: Floats, certain: bool) -> bool:
@@ -109,14 +136,11 @@ def _holding(rest: Table, matrix: Floats, names: list[str]) -> Table:
     frame = pd.concat([cells, rest.frame.reset_index(drop=True)], axis=1)
     roles: dict[str, Role] = dict.fromkeys(names, "feature")
     roles |= {name: "label" if rest.roles[name] == "label" else "annotation" for name in rest.frame}
-    index = rest.frame.index if rest.named_rows else pd.Index(names)
-    return replace(rest, frame=frame.set_axis(index), roles=roles, named_rows=True)
+    by_header = not rest.named_rows and rest.reading.get("header", not names[0].isdecimal())
+    frame = frame.set_axis(names if by_header else rest.frame.index)
+    return replace(rest, frame=frame, roles=roles, named_rows=rest.named_rows or bool(by_header))
 
 
 def _either() -> InputError:
     problem = message("This triangle has no diagonal, so it could hold distances or correlations. Say which.")
-    remedies = (
-        Remedy(message("Read as distances"), Settings(kind="distances")),
-        Remedy(message("Read as correlations"), Settings(kind="correlations")),
-    )
-    return InputError(problem, "kind", remedies)
+    return InputError(problem, "kind", tuple(_REMEDIES.values()))
