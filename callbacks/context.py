@@ -2,14 +2,15 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NotRequired, TypedDict
 
-from eigenlens.analysis.recipes import build_recipe
+from eigenlens.analysis.recipes import build_reading, build_recipe
 from eigenlens.analysis.tasks import Task
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message
-from eigenlens.core.recipe import Recipe, Source
+from eigenlens.core.recipe import Reading, Recipe, Source
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Table
 from eigenlens.figures.common import Figure
@@ -121,6 +122,16 @@ class RequestContext:
         """The table, and the one that annotates it."""
         source, annotations = self.workspace.source, self.state.annotations
         return source(self.dataset), source(annotations) if annotations else None
+
+    def reading(self) -> Reading:
+        source, annotations = self.sources()
+        return build_reading(source, self.state.options, annotations)
+
+    def table_in_hand(self) -> Table | None:
+        """The link's table, if it has been read. A lesson may have one of its own."""
+        with suppress(InputError):
+            return None if self.state.view == "learn" else self.workspace.peek(self.reading())
+        return None
 
     def recipe(self, options: Mapping[str, Any]) -> Recipe:
         source, annotations = self.sources()

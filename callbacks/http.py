@@ -34,7 +34,9 @@ def request_context(workspace: Workspace, asked: PageRequest) -> Iterator[Reques
     )
     with use_language(_language(state)), workspace.lists.about(state.dataset):
         try:
-            yield RequestContext(workspace, state, tab_id, ticket, drawn, window)
+            context = RequestContext(workspace, state, tab_id, ticket, drawn, window)
+            state.table = context.table_in_hand()
+            yield context
         except Superseded:
             raise PreventUpdate from None
 

@@ -52,7 +52,7 @@ def register(app: Dash, workspace: Workspace, commands: Mapping[str, Command]) -
             try:
                 changes = workspace.shortened(commands[request["name"]](context, request["detail"]))
             except InputError as error:
-                return {"ticket": context.ticket, "problem": str(error)}
+                return {"ticket": context.ticket, "problem": str(error.message)}
             return {"ticket": context.ticket, "changes": changes}
 
     app.clientside_callback(in_browser("obey"), Input("command-result", "data"), prevent_initial_call=True)

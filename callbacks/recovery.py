@@ -13,10 +13,9 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.data.options import OMIT, READING
 from eigenlens.layouts.components import refusal
-from eigenlens.layouts.data import ROLE_KEYS
 from eigenlens.server.jobs.backend import FAULT
 from eigenlens.server.jobs.job import TransientError
-from eigenlens.server.url_state import OF_THE_METHOD, OF_THE_TABLE, VIEW, UrlState, among, query_of
+from eigenlens.server.url_state import OF_THE_METHOD, OF_THE_TABLE, ROLE_KEYS, VIEW, UrlState, among, query_of
 
 NEVER_GIVE_WAY = (
     "dataset",

@@ -5,7 +5,7 @@ from flask import Flask, Response, jsonify, request
 
 from eigenlens.callbacks import downloads, navigation, share_menu, uploading
 from eigenlens.callbacks.compare import compare_view
-from eigenlens.callbacks.data import columns, data_view, row_blocks
+from eigenlens.callbacks.data import data_view, row_blocks
 from eigenlens.callbacks.explore import explore_view, pointer, selection
 from eigenlens.callbacks.grid import grid_view
 from eigenlens.callbacks.http import language_of_page
@@ -20,7 +20,7 @@ from eigenlens.server.workspace import Workspace
 def register(app: Dash, workspace: Workspace) -> None:
     server: Flask = app.server
     app.layout = _localised_page
-    navigation.register(app, workspace, columns.COMMANDS | selection.COMMANDS | lesson_steps.COMMANDS)
+    navigation.register(app, workspace, data_view.COMMANDS | selection.COMMANDS | lesson_steps.COMMANDS)
     for part in (
         explore_view,
         compare_view,
@@ -44,7 +44,7 @@ def register(app: Dash, workspace: Workspace) -> None:
     @server.errorhandler(InputError)
     def refuse(error: InputError) -> tuple[Response, int]:
         with use_language(language_of_page()):
-            return jsonify(problem=str(error)), 400
+            return jsonify(problem=str(error.message)), 400
 
     @server.errorhandler(500)
     def own_up(error: Exception) -> tuple[Response, int]:

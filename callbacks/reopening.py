@@ -7,15 +7,17 @@ from dataclasses import replace
 
 from eigenlens.analysis.display import BY_GROUPS
 from eigenlens.callbacks.context import RequestContext
-from eigenlens.callbacks.data.columns import format_settings, reading_of, role_settings
+from eigenlens.callbacks.data.columns import format_settings, role_settings
 from eigenlens.callbacks.downloads import link_of_saved_analysis
 from eigenlens.core.errors import InputError
+from eigenlens.core.recipe import Reading
 from eigenlens.data.builtin import BUILTINS
 from eigenlens.data.options import PREPARATION, READING
 from eigenlens.layouts.data import OF_THE_ANNOTATIONS
 from eigenlens.lessons.made_up import is_made_up
 from eigenlens.server.url_state import (
     LANGUAGE,
+    OF_THE_FILE,
     OF_THE_LESSON,
     OF_THE_TABLE,
     OPEN,
@@ -62,9 +64,11 @@ def asked_for(context: RequestContext) -> str | None:
 
 def reopened(context: RequestContext, name: str) -> RequestContext:
     """The visit with the link that this table was left at."""
-    workspace = context.workspace
-    link = {key: value for key, value in context.state.link.items() if not among(key, OF_THE_TABLE)}
-    link["dataset"] = name
+    workspace, left = context.workspace, context.state
+    # The method in use goes along only to a built-in table of the same kind.
+    alike = name in BUILTINS and workspace.table(Reading(workspace.source(name))).kind == left.kind
+    dropped = OF_THE_TABLE if alike else OF_THE_FILE
+    link = {key: value for key, value in left.link.items() if not among(key, dropped)} | {"dataset": name}
     # The view says what is wrong with a table that cannot be had.
     with suppress(InputError), workspace.lists.about(name):
         if (settings := workspace.remembered.get(*workspace.place_of(name))) is None:
@@ -101,7 +105,7 @@ def _without_annotations(context: RequestContext, link: Mapping[str, str]) -> di
     }
     with suppress(InputError):
         alone = _at(context, kept)
-        roles, _ = role_settings(alone.state, context.workspace.table(reading_of(alone)))
+        roles, _ = role_settings(alone.state, context.workspace.table(alone.reading()))
         changed = kept | context.workspace.shortened(format_settings(roles))
         return {key: value for key, value in changed.items() if value is not None}
     return kept

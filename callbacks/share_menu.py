@@ -1,17 +1,24 @@
 """The Share menu. It is filled when it opens, so that no picture waits for it."""
 
+import io
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import PurePath
 
 from dash import ALL, Dash, Input, Output, html
 from flask import abort, request
 
+from eigenlens.analysis.overview import table_file
+from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import PageRequest, RequestContext
 from eigenlens.callbacks.http import request_context
 from eigenlens.callbacks.learn.lesson_steps import ASIDE, shows_table
 from eigenlens.callbacks.navigation import in_browser
 from eigenlens.core.errors import InputError
+from eigenlens.core.messages import text
+from eigenlens.data.options import READING, TYPES
+from eigenlens.data.readers.archive import SUFFIX
 from eigenlens.layouts.components import share_menu
 from eigenlens.layouts.components.controls import Children
 from eigenlens.server.uploads.quota import storage_error
@@ -66,6 +73,7 @@ def register(app: Dash, workspace: Workspace) -> None:
                 except OSError as error:
                     raise storage_error(error, upload.name) from error
             changes = _after(context) if deed in ("delete", "restore") else None
+            changes = _share_copy(context) if deed == "copy" else changes
             erased = [each for each in named if deed == "erase" and each.deleted is not None]
             return _contents(context, erased), {**asked, "changes": changes}
 
@@ -98,6 +106,19 @@ def _do(deed: share_menu.Deed, upload: Upload, context: RequestContext) -> None:
             workspace.erase(upload)
 
 
+def _share_copy(context: RequestContext) -> Changes:
+    """Whoever has a file can read it another way, so only a copy without them keeps ignored columns private."""
+    workspace, reading, state = context.workspace, context.reading(), context.state
+    name = text("{name} (shared copy)", name=PurePath(reading.source.name).stem) + SUFFIX
+    copy = workspace.keep(name, io.BytesIO(workspace.result(Task(table_file, reading))))
+    workspace.uploads.change(copy, shared=True, use="dataset")
+    # A long list is as private as the upload that it was stored for.
+    lists = {key: value for key, value in state.values.items() if value != state.link[key]}
+    read = dict.fromkeys(["annotations", *(each.name for each in READING)])
+    with workspace.lists.about(copy.id):
+        return workspace.shortened(lists | read) | {"dataset": copy.id}
+
+
 def _after(context: RequestContext) -> Changes:
     """The page leaves a table that has gone, and reopens one whose annotations have."""
     gone = {each.id for each in context.workspace.own_uploads() if each.deleted is not None}
@@ -121,9 +142,14 @@ def _contents(context: RequestContext, erased: list[Upload]) -> Children:
         }
     own = [*workspace.own_uploads(), *(replace(each, deleted=0) for each in erased)]
     address = access.url_for_others(request.host) if access.shared else None
+    files, types = (
+        _own_files(workspace, link).values(),
+        TYPES.parse(context.state.options.get(TYPES.name, "")),
+    )
     return share_menu.contents(
         (address or "./") + query_of(link),
-        [each for each in _own_files(workspace, link).values() if not each.shared],
+        [each for each in files if not each.shared],
+        [name for name, each in types if each == "ignore" and files],
         sorted(own, key=lambda each: each.created),
         workspace.uploads.quota,
         share_menu.Invitation(address, access.with_code(address), access.code) if address else None,

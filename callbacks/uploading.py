@@ -8,6 +8,7 @@ from flask import Flask, Response, abort, jsonify, request
 
 from eigenlens.analysis.compute import compute
 from eigenlens.analysis.tasks import Task
+from eigenlens.callbacks.data.dropped_files import MOST_FILES
 from eigenlens.callbacks.downloads import link_of_saved_analysis
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
@@ -41,8 +42,9 @@ def register(app: Dash, workspace: Workspace) -> None:
         uploads.quota.check_file(incoming.name, size)
         if size != incoming.size:
             raise InputError(message("“{name}” did not arrive whole. Try again.", name=incoming.name))
-        # The last two stay: the Data view may yet rescue one, and the other may be about to be shown.
-        for refused in [each for each in uploads.stored() if not each.use and workspace.owns(each)][:-2]:
+        # The last few stay: they may have been dropped with this one, or the Data view may yet rescue them.
+        unused = [each for each in uploads.stored() if not each.use and workspace.owns(each)]
+        for refused in unused[: 1 - MOST_FILES]:
             workspace.erase(refused)
         new = uploads.add(incoming, user_id(), pasted="pasted" in request.args)
         with workspace.lists.about(new.id):

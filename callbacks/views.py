@@ -7,11 +7,13 @@ import xxhash
 from dash import Output, ctx, no_update
 from dash.exceptions import PreventUpdate
 
+from eigenlens.analysis.recipes import METHOD
 from eigenlens.callbacks import recovery, reopening, share_menu
 from eigenlens.callbacks.context import PageRequest, RequestContext, Update
 from eigenlens.callbacks.http import request_context, to_json
 from eigenlens.callbacks.learn.lesson_steps import shows_table
 from eigenlens.core.errors import InputError
+from eigenlens.core.kinds import KINDS
 from eigenlens.core.messages import current_language
 from eigenlens.figures.common import BLANK
 from eigenlens.figures.theme import themed, variables
@@ -80,7 +82,11 @@ def respond(workspace: Workspace, request: PageRequest | None, show: Show) -> Ou
 
 
 def attempt(context: RequestContext, show: Show) -> Update:
-    update = Update(attributes={"view": context.state.view})
+    state, start = context.state, KINDS[context.state.kind].start
+    if METHOD.name not in state.options and start[METHOD.name] != METHOD.default:
+        # Written out, the link says in full what is drawn, to every callback and export.
+        return Update(redirect=query_of({name: str(value) for name, value in start.items()} | state.link))
+    update = Update(attributes={"view": state.view})
     try:
         if context.state.problem:
             raise context.state.problem
@@ -92,6 +98,11 @@ def attempt(context: RequestContext, show: Show) -> Update:
     except Exception:
         logger.exception("A view could not be drawn")
         update.error = InputError(FAULT)
+    if state.table is None and (table := context.table_in_hand()):
+        # The view took it for measurements while it was being read.
+        state.table = table
+        if table.kind != "measurements":
+            return attempt(context, show)
     if update.error:
         update.status = "error"
         update.attributes.pop("show", None)

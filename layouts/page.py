@@ -8,7 +8,7 @@ from eigenlens.layouts.components import export_menu, share_menu
 from eigenlens.layouts.components.controls import Node, action, attributes, upload_button
 from eigenlens.layouts.components.frames import pane
 from eigenlens.layouts.explore import findings
-from eigenlens.server.url_state import OF_THE_TABLE, VIEW
+from eigenlens.server.url_state import OF_THE_FILE, VIEW
 
 OWN_NAMES = {"en": "English", "zh": "中文"}
 
@@ -69,7 +69,7 @@ def _switch_to(language: str) -> html.Button:
 
 def _sidebar() -> html.Aside:
     chooser = upload_button(
-        [html.B(text("Open a file")), text("or drop or paste a table")], "dataset", OF_THE_TABLE
+        [html.B(text("Open a file")), text("or drop or paste a table")], "dataset", OF_THE_FILE
     )
     return html.Aside(
         [

@@ -28,6 +28,8 @@
     return h("div", { className: "bars", role: "img", title: spread }, bars.map(bar));
   }
 
+  const options = (pairs) => pairs.map(([key, word]) => h("option", { key, value: key }, word));
+
   function ColumnHead(head) {
     const waiting = useUnshown(head.place);
     const sort = { type: "button", className: "sort", title: head.sortLabel, "aria-label": head.sortLabel, onClick: () => head.progressSort() };
@@ -36,14 +38,16 @@
 
     const value = head.roles.some(([role]) => role === waiting) ? waiting : head.role;
     const onChange = ({ target }) => editRoles(head, head, target.value);
+    const retype = ({ target }) => eigenlens.session.command("type", [head.name, target.value]);
+    const types = { className: "type", value: head.type, onChange: retype, "aria-label": head.typeLabel, title: head.typeLabel };
     return h(
       "div",
       { className: "column-head", "data-role": head.used ? head.role : "annotation" },
       title,
-      h("p", null, h("span", null, head.type), h("span", { className: head.hasGaps ? "gaps" : null }, head.gaps)),
+      h("p", null, h("select", types, options(head.types)), h("span", { className: head.hasGaps ? "gaps" : null }, head.gaps)),
       h(Histogram, head),
       h("p", { className: "ends" }, head.ends.map((end, key) => h("span", { key }, end))),
-      h("select", { value, onChange, "aria-label": head.roleLabel }, head.roles.map(([key, word]) => h("option", { key, value: key }, word))),
+      h("select", { value, onChange, className: "role", "aria-label": head.roleLabel }, options(head.roles)),
     );
   }
 

@@ -21,7 +21,7 @@
   eigenlens.callbacks.afterDeed = async ({ deed, search, changes }) => {
     set("failure", { children: null });
     if (!isOpen() || search !== eigenlens.url.search) look();
-    if (changes) eigenlens.url.change(changes, { replace: true });
+    if (changes) eigenlens.url.change(changes, { replace: deed !== "copy" });
     if (deed === "share") report((await copying) ? "copied" : "uncopied");
   };
 

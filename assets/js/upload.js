@@ -36,7 +36,7 @@
   function open(sent, button) {
     scrollTo(0, 0); // on a phone the plot is above the file chooser
     const [{ id, link }] = sent;
-    if (sent.length > 1) return eigenlens.session.command("pair", sent.map((each) => each.id), { trial: true });
+    if (sent.length > 1) return eigenlens.session.command("files", sent.map((each) => each.id), { trial: true });
     const { key, also } = button.dataset;
     const preview = (key === "dataset" && link) || eigenlens.url.with({ ...JSON.parse(also), [key]: id });
     return eigenlens.session.refresh({ preview, trial: true });

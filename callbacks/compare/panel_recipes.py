@@ -10,6 +10,7 @@ from eigenlens.data.options import PREPARATION, SCALE
 from eigenlens.layouts.compare import EDITED_KEY, LETTERS_KEY
 from eigenlens.layouts.components.panels import Panel
 from eigenlens.layouts.components.parameter_controls import value_in_words
+from eigenlens.reducers.methods import methods
 from eigenlens.server.url_state import OF_THE_METHOD, UrlState
 
 LETTERS = "abcdef"
@@ -27,14 +28,21 @@ def panel_views(state: UrlState) -> dict[str, UrlState]:
             letters=letters[:40],
         )
         raise InputError(problem, LETTERS_KEY)
-    spare = [name for name in USUAL_METHODS if name != state.method.name]
+    suited = [name for name, each in methods().items() if not each.refusal(state.kind)]
+    spare = [
+        name
+        for name in dict.fromkeys([*USUAL_METHODS, *suited])
+        if name in suited and name != state.method.name
+    ][: len(LETTERS) - 1]
     states = {}
     for letter in letters:
         own = state.scoped(letter)
         if letter == "a" and METHOD.name not in own:
             options = state.options | own
         else:
-            options = of_the_table(state) | {METHOD.name: spare[LETTERS.index(letter) - 1]} | own
+            options = (
+                of_the_table(state) | {METHOD.name: spare[(LETTERS.index(letter) - 1) % len(spare)]} | own
+            )
         states[letter] = with_options(state, options, f"{letter}.")
     return states
 

@@ -5,18 +5,15 @@ import re
 from collections.abc import Mapping, Sequence
 
 from eigenlens.analysis.display import AXES
-from eigenlens.analysis.recipes import build_reading
-from eigenlens.callbacks.context import Command, RequestContext
-from eigenlens.callbacks.data.file_pair import open_pair
+from eigenlens.callbacks.context import RequestContext
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.core.parameters import Names
-from eigenlens.core.recipe import Reading
 from eigenlens.core.table import Role, Table
 from eigenlens.data.inference.names import tidy_name
 from eigenlens.data.options import PREPARATION
 from eigenlens.data.preprocessing.chosen_roles import roles_of
-from eigenlens.layouts.data.data_table import kinds_of
+from eigenlens.layouts.data.column_types import types_of
 from eigenlens.server.url_state import Changes, UrlState
 
 RoleSettings = dict[str, Sequence[str]]
@@ -31,11 +28,6 @@ EDITS: Mapping[str, Role] = {
     "annotation": "annotation",
     "off": "annotation",
 }
-
-
-def reading_of(context: RequestContext) -> Reading:
-    source, annotations = context.sources()
-    return build_reading(source, context.state.options, annotations)
 
 
 def find_columns(names: Sequence[str], query: str, table: Table | None = None) -> list[str]:
@@ -117,8 +109,8 @@ def set_roles(context: RequestContext, detail: Sequence[tuple[str, str, str]]) -
 
     “off” ends a feature; “keep” insists on a mostly empty one.
     """
-    table, edits = _table_on_show(context), dict[str, str]()
-    found, kinds = found_in(context.state, table), kinds_of(table)
+    table, edits = table_on_show(context), dict[str, str]()
+    found, kinds = found_in(context.state, table), types_of(table)
     for one, other, edit in detail:
         if edit not in EDITS or one not in found or other not in found:
             raise InputError(OUT_OF_DATE)
@@ -129,10 +121,10 @@ def set_roles(context: RequestContext, detail: Sequence[tuple[str, str, str]]) -
 
 def pick_features(context: RequestContext, detail: str) -> Changes:
     """Does one thing to all the columns that the search finds."""
-    table = _table_on_show(context)
-    found, kinds = found_in(context.state, table), kinds_of(table)
+    table = table_on_show(context)
+    found, kinds = found_in(context.state, table), types_of(table)
     usable = [
-        name for name in found if kinds[name] == "number" or (kinds[name] == "text" and detail != "numbers")
+        name for name in found if kinds[name] == "number" or (kinds[name] != "date" and detail != "numbers")
     ]
     edits = dict.fromkeys({"add": [], "remove": found}.get(detail, table.roles), "off")
     return _changes(
@@ -140,8 +132,8 @@ def pick_features(context: RequestContext, detail: str) -> Changes:
     )
 
 
-def _table_on_show(context: RequestContext) -> Table:
-    if (table := context.workspace.peek(reading_of(context))) is None:
+def table_on_show(context: RequestContext) -> Table:
+    if (table := context.workspace.peek(context.reading())) is None:
         raise InputError(OUT_OF_DATE)
     return table
 
@@ -169,6 +161,3 @@ def _changes(state: UrlState, table: Table, edits: Mapping[str, str]) -> Changes
 
 def _mostly_empty(table: Table, name: str) -> bool:
     return bool(table.frame[name].count() < len(table.frame) / 2)
-
-
-COMMANDS: dict[str, Command] = {"roles": set_roles, "features": pick_features, "pair": open_pair}

@@ -2,10 +2,21 @@
 
 from dash import Dash, Input
 
-from eigenlens.callbacks.context import PageRequest
+from eigenlens.callbacks.context import Command, PageRequest
+from eigenlens.callbacks.data.column_types import move_answer, set_type
+from eigenlens.callbacks.data.columns import pick_features, set_roles
+from eigenlens.callbacks.data.dropped_files import open_together
 from eigenlens.callbacks.data.inspection import show_data
 from eigenlens.callbacks.views import Outputs, respond, view_outputs
 from eigenlens.server.workspace import Workspace
+
+COMMANDS: dict[str, Command] = {
+    "roles": set_roles,
+    "features": pick_features,
+    "type": set_type,
+    "order": move_answer,
+    "files": open_together,
+}
 
 
 def register(app: Dash, workspace: Workspace) -> None:
@@ -18,6 +29,7 @@ def register(app: Dash, workspace: Workspace) -> None:
                 "data-search",
                 "data-picker",
                 "data-annotations",
+                "data-columns",
                 "data-steps",
             ]
         ),

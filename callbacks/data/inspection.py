@@ -1,24 +1,25 @@
 """The Data view."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from eigenlens.analysis.compute import read_table
+from eigenlens.analysis.compute import preparation_of, read_table
 from eigenlens.analysis.overview import Glimpse, glimpse, plan_preparation, summarise
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import RequestContext, Update
-from eigenlens.callbacks.data.columns import RoleSettings, format_settings, reading_of, role_settings
+from eigenlens.callbacks.data.columns import RoleSettings, format_settings, role_settings
 from eigenlens.callbacks.data.row_blocks import PAGE, columns_of, link_of_rows, sorting_tasks
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message, text
-from eigenlens.core.recipe import Reading
+from eigenlens.core.recipe import Reading, Recipe
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Table
-from eigenlens.data.options import PREPARATION, READING, TABLE_READING
+from eigenlens.data.options import PIVOT, PREPARATION, READING, TABLE_READING
 from eigenlens.data.preprocessing.chosen_roles import roles_of
 from eigenlens.layouts import data, explore
 from eigenlens.layouts.components import sidebar
 from eigenlens.layouts.components.controls import Children, Node
-from eigenlens.layouts.data import data_table
+from eigenlens.layouts.data import column_types, data_table
 from eigenlens.server.url_state import UrlState
 
 
@@ -26,7 +27,7 @@ def show_data(context: RequestContext, update: Update) -> None:
     """Whatever fails, as much is drawn as is known: this is where the user mends it."""
     state = context.state
     try:
-        reading = reading_of(context)
+        reading = context.reading()
         read, seen = context.run(Task(read_table, reading), Task(glimpse, _alone(reading)))
         file = seen.result or Glimpse()
         if seen.finished:
@@ -37,20 +38,25 @@ def show_data(context: RequestContext, update: Update) -> None:
             _show_unread(context, update, reading, file, read.error)
         else:
             update.message = explore.working(read.progress)
-    except InputError:
+    except InputError as error:
         # A mangled link must not leave another table on show.
         update.panes = {
             "data-reading": data.guesses(state, {}, ()),
             **dict.fromkeys(("data-table", "data-picker", "data-report", "data-search")),
             "data-steps": data.steps(state, None, {}, None),
             "data-annotations": data.annotations(state, None, None, Glimpse()),
+            "data-columns": column_types.panel(state, context.dataset, (), error.setting),
             **update.panes,
         }
         raise
 
 
 def _alone(reading: Reading) -> Reading:
-    own = {each.name: reading.options[each.name] for each in TABLE_READING if each.name in reading.options}
+    own = {
+        each.name: reading.options[each.name]
+        for each in (*TABLE_READING, PIVOT)
+        if each.name in reading.options
+    }
     return Reading(reading.source, Settings(own))
 
 
@@ -78,11 +84,11 @@ def _show_table(context: RequestContext, update: Update, reading: Reading, *, jo
     update.panes["data-reading"] = data.guesses(state, table.reading, table.sheets)
     chosen, stale = role_settings(state, table)
     columns = columns_of(state, table)
-    second = reading_of(context).annotations
+    second = context.reading().annotations
     seen, summaries, prepared, *sorting = jobs = context.run(
         Task(glimpse, Reading(second) if second else reading),
         Task(summarise, (reading, columns.shown)),
-        Task(plan_preparation, (reading, _preparation(state, table, chosen))),
+        Task(plan_preparation, (reading, _preparation(state, reading, table, chosen))),
         *sorting_tasks(reading, columns),
     )
     if waiting := next((job for job in jobs if not job.finished), None):
@@ -110,6 +116,7 @@ def _show_table(context: RequestContext, update: Update, reading: Reading, *, jo
         "data-search": data_table.search(state, columns, roles),
         "data-picker": data_table.picker(table, columns, roles, update.plan, link_of_rows(state, reading)),
         "data-table": cells,
+        "data-columns": column_types.panel(replace(state, table=table), context.dataset, columns.shown, None),
         "data-report": [data_table.pager(columns), data.report(size, table, notes)],
         "data-steps": data.steps(state, update.plan, roles, failure.setting if failure else None),
         "data-annotations": data.annotations(
@@ -131,26 +138,30 @@ def _drop_stale_names(
     )
 
 
-def _preparation(state: UrlState, table: Table, chosen: RoleSettings) -> Settings:
+def _preparation(state: UrlState, reading: Reading, table: Table, chosen: RoleSettings) -> Settings:
     """As `build_problem` spells it, so that a projection finds the prepared data waiting."""
     steps = {
         each.name: each.parse(state.options[each.name]) for each in data.STEPS if each.name in state.options
     }
     defaults = {each.name: each.default for each in PREPARATION}
     changed = {name: value for name, value in (steps | dict(chosen)).items() if value != defaults[name]}
-    return Settings({"scale": state.method.scale or table.scale, **changed})
+    metric = Settings({name: value for name, value in state.options.items() if name == "metric"})
+    recipe = Recipe(
+        reading=reading, preparation=Settings(changed), method=state.method.name, parameters=metric
+    )
+    return preparation_of(recipe, table, {})
 
 
 def refused_upload(context: RequestContext, error: InputError) -> Children:
     """The message, and the way to the Data view where a setting there might mend the file."""
-    mendable = error.setting in {"annotations", *(each.name for each in READING)}
+    mendable = bool(error.remedies) or error.setting in {"annotations", *(each.name for each in READING)}
     problem = error.message
     try:
-        reading = reading_of(context)
+        reading = context.reading()
     except InputError:
-        return data.refused_upload(problem, None)
+        return data.refused_upload(problem, (), None)
     # The table on show is another one, so the message must say which file it means.
     if not any(f"“{each.name}”" in str(problem) for each in reading.sources):
         problem = message("In “{name}”: {note}", name=reading.source.name, note=problem)
     mendable = mendable or context.workspace.peek(reading) is not None
-    return data.refused_upload(problem, context.state if mendable else None)
+    return data.refused_upload(problem, error.remedies, context.state if mendable else None)

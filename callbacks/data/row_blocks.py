@@ -12,7 +12,7 @@ from dash.exceptions import PreventUpdate
 from eigenlens.analysis.compute import read_table
 from eigenlens.analysis.overview import order_rows
 from eigenlens.analysis.tasks import Task
-from eigenlens.callbacks.data.columns import found_in, reading_of
+from eigenlens.callbacks.data.columns import found_in
 from eigenlens.callbacks.http import request_context
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
@@ -61,7 +61,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         start = max(0, asked["startRow"])
         block = slice(start, min(asked["endRow"], start + MOST_ROWS_SENT))
         with request_context(workspace, {"search": id["link"]}) as context:
-            reading = reading_of(context)
+            reading = context.reading()
             workspace.result(Task(read_table, reading))
             table = workspace.table(reading)
             columns = columns_of(context.state, table)

@@ -52,7 +52,9 @@ def register(app: Dash, workspace: Workspace) -> None:
             shown = update.status == "ready" or not request.get("trial")
             outputs, digests = changed_outputs(update if shown else Update(), request)
             outputs["picture"] = {**request, "held": digests, "final": update.status == "ready"} | (
-                {"problem": str(update.error), "setting": update.error.setting} if update.error else {}
+                {"problem": str(update.error.message), "setting": update.error.setting}
+                if update.error
+                else {}
             )
         return {name: outputs.get(name, no_update) for name in ctx.outputs_grouping}
 

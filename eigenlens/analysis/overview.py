@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import Message, message
+from eigenlens.core.messages import Message, listing, message
 from eigenlens.core.recipe import Reading, Source
 from eigenlens.core.result import OnProgress, Plan, Progress
 from eigenlens.core.settings import Settings
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 BARS = 20
+MOST_ANSWERS = 30
 MOST_DECIMALS = 6
 GLIMPSE_BYTES = 2**18
 GLIMPSE_LINES = 40
@@ -82,9 +83,46 @@ def order_rows(asked: tuple[Reading, str, bool], on_progress: OnProgress, tables
     if not name and not table.named_rows:
         return np.arange(len(table.frame), dtype=np.int32)[:: 1 if rising else -1]
     column = (table.frame[name] if name else table.frame.index.to_series()).reset_index(drop=True)
-    if column.dtype == "category":
+    # A shorter list of categories is in its natural order already.
+    if column.dtype == "category" and len(column.cat.categories) > 1000:
         column = column.cat.reorder_categories(sorted(column.cat.categories, key=str.casefold))
     return np.asarray(column.sort_values(ascending=rising, kind="stable").index, np.int32)
+
+
+def answers_in(
+    asked: tuple[Reading, tuple[str, ...]], on_progress: OnProgress, tables: TableCache
+) -> tuple[str, ...]:
+    """All that these columns hold, in the likeliest order."""
+    import pyarrow as pa
+
+    from eigenlens.data.inference.cell_types import as_categories
+    from eigenlens.data.inference.wordings import is_no_answer, ranks_of
+    from eigenlens.data.readers.cells import TEXT, format_numbers
+
+    frame, found = tables.read(asked[0]).frame, dict[str, None]()
+    for name in asked[1]:
+        values = frame[name].dropna().drop_duplicates().sort_values().iloc[: 2 * MOST_ANSWERS]
+        found |= dict.fromkeys(
+            format_numbers(values.to_numpy()) if values.dtype.kind == "f" else map(str, values)
+        )
+    answers = [each for each in found if not is_no_answer(each)]
+    if not 2 <= len(answers) <= MOST_ANSWERS:
+        problem = message(
+            "A scale has from 2 to {limit} different answers, and those of {names} are more or fewer."
+        )
+        raise InputError(problem.given(limit=MOST_ANSWERS, names=listing(asked[1])))
+    if ranks := ranks_of(answers):
+        return tuple(sorted(answers, key=ranks.__getitem__))
+    # One column's own order stands, such as a file's labels give it.
+    return tuple(answers if len(asked[1]) == 1 else as_categories(pa.array(answers, TEXT)).categories)
+
+
+def table_file(reading: Reading, on_progress: OnProgress, tables: TableCache) -> bytes:
+    """The table as it was read, as a saved analysis with no results."""
+    from eigenlens.data.readers.archive import write_archive
+
+    contents: dict[str, object] = {"recipe": {}, "view": {}, "groups": {}, "results": []}
+    return write_archive(reading.source.name, contents, tables.read(reading), {})
 
 
 def glimpse(reading: Reading, on_progress: OnProgress, tables: TableCache) -> Glimpse:
@@ -137,7 +175,7 @@ def _summary(column: pd.Series) -> Summary:
     if present.empty:
         return Summary(gaps)
     if column.dtype == "category":
-        counts = present.value_counts()
+        counts = present.value_counts(sort=not column.cat.ordered)
         counts = counts[counts > 0]
         top = counts.iloc[:BARS]
         return Summary(gaps, tuple(top.tolist()), commonest=tuple(top.index), distinct=len(counts))

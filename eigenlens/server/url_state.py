@@ -9,10 +9,12 @@ from urllib.parse import parse_qsl, urlencode
 from eigenlens.analysis.display import AXES, DISPLAY, Display
 from eigenlens.analysis.recipes import GENERAL, METHOD, method_parameter_names
 from eigenlens.core.errors import InputError
+from eigenlens.core.kinds import Kind
 from eigenlens.core.messages import Message, languages, message
 from eigenlens.core.method import Method, Preset
 from eigenlens.core.parameters import Choice, Name, Number, Parameter
-from eigenlens.data.options import PREPARATION, READING
+from eigenlens.core.table import Table
+from eigenlens.data.options import OBSERVATIONS, OMIT, PREPARATION, READING, STEP_PARAMETERS
 from eigenlens.reducers.methods import methods
 
 Changes = Mapping[str, str | None]
@@ -88,6 +90,19 @@ OF_THE_TABLE = (
     *(each.name for each in (*READING, *PREPARATION)),
 )
 OF_THE_METHOD = (*sorted(method_parameter_names()), "seed", "table", "hide", "k", *AXES, *GRID_KEYS)
+OF_THE_KIND = (METHOD.name, *OF_THE_METHOD, *(each.name for each in (OBSERVATIONS, *STEP_PARAMETERS)))
+OF_THE_FILE = (*OF_THE_TABLE, METHOD.name, *OF_THE_METHOD)
+"""A new file opens on the first method of its kind."""
+ROLE_KEYS = ("features", "include", "exclude", "label")
+OF_THE_READING = (
+    OMIT.name,
+    *(
+        key
+        for key in OF_THE_TABLE
+        if key not in {"annotations", *(each.name for each in (*READING, *PREPARATION))}
+    ),
+)
+"""Another reading may renumber the rows and rename the columns. Roles are kept where their names are."""
 OF_THE_LESSON = ("lesson", "step", "try.*", "learn.*")
 
 
@@ -114,6 +129,8 @@ class UrlState:
     """What the controls put before a method's keys, where the view is one part of a link."""
     pinned: dict[str, str] = field(default_factory=dict)
     """What a control writes along with its own key, so that its value never passes to another method."""
+    table: Table | None = None
+    """The link's table, if it had been read when the request came."""
     dragging: bool = False
     """A slider is held at this state, which is not in the address yet."""
     problem: InputError | None = None
@@ -134,6 +151,10 @@ class UrlState:
     @property
     def language(self) -> str:
         return self.values.get(LANGUAGE.name, "")
+
+    @property
+    def kind(self) -> Kind:
+        return self.table.kind if self.table else "measurements"
 
     @property
     def method(self) -> Method:

@@ -1,10 +1,11 @@
 """What one server holds for all of its visitors, and which of it each may see."""
 
+import io
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from typing import Any
+from contextlib import closing, contextmanager, suppress
+from typing import IO, Any
 
 from cachetools import LRUCache
 
@@ -92,6 +93,14 @@ class Workspace:
         if not (upload.shared or self.owns(upload)):
             raise InputError(NOT_SHARED if self.access.shared else NOT_SHARED_HERE, "dataset")
         return upload
+
+    def keep(self, name: str, file: IO[bytes]) -> Upload:
+        """Stores a file that the server has made, as if the visitor had sent it."""
+        with closing(self.uploads.receive(name, file.seek(0, io.SEEK_END))) as incoming:
+            file.seek(0)
+            while chunk := file.read(2**20):
+                incoming.append(chunk)
+            return self.uploads.add(incoming, user_id())
 
     def may_see(self, name: str) -> bool:
         with suppress(InputError):

@@ -225,7 +225,7 @@ def icon_button(
 
 
 def command(
-    label: Children, name: str, detail: str | None = None, className: str = "pill", **more: object
+    label: Children, name: str, detail: object = None, className: str = "pill", **more: object
 ) -> html.Button:
     """A button whose changes of the URL the server works out, in the command of this name."""
     id = {"command": name, "detail": json.dumps(detail)}

@@ -8,11 +8,13 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import text
 from eigenlens.data.options import OMIT
 from eigenlens.layouts.components.controls import Node, button
+from eigenlens.layouts.components.remedies import remedy_button
 from eigenlens.server.url_state import VIEW, UrlState
 
 
 def refusal(error: InputError, way_out: html.Button | None) -> list[Node]:
-    return [html.Span(str(error)), way_out]
+    remedies = [remedy_button(each, "pill") for each in error.remedies]
+    return [html.Span(str(error.message)), *(remedies or [way_out])]
 
 
 def way_out(state: UrlState, key: str | None, clears: Sequence[str]) -> html.Button | None:

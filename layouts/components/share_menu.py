@@ -15,7 +15,7 @@ from eigenlens.server.uploads.quota import Quota
 from eigenlens.server.uploads.store import SECONDS_TO_RESTORE, Upload
 from eigenlens.server.url_state import OPEN
 
-Deed = Literal["share", "unshare", "delete", "restore", "erase"]
+Deed = Literal["share", "copy", "unshare", "delete", "restore", "erase"]
 LETTERS_ON_A_BUTTON = 26
 
 
@@ -48,13 +48,14 @@ def keeping(days: float) -> html.P:
 def contents(
     link: str,
     private: Sequence[Upload],
+    ignored: Sequence[str],
     own: Sequence[Upload],
     quota: Quota,
     invitation: Invitation | None,
 ) -> list[Node]:
     """`private` are the visitor's files that the link needs and that are not shared yet."""
     return [
-        _this_view(link, private, invitation is not None),
+        _as_a_copy(ignored, bool(private)) if ignored else _this_view(link, private, invitation is not None),
         _others(invitation),
         _own_files(own, quota) if own else None,
     ]
@@ -84,6 +85,18 @@ def _this_view(link: str, private: Sequence[Upload], others_can_join: bool) -> h
     return html.Section(
         [html.Div([copy, outcome], className="row"), html.P(about, className="help")],
         className="this-view",
+    )
+
+
+def _as_a_copy(ignored: Sequence[str], private: bool) -> html.Section:
+    label = text("Share a copy without “{name}”", name=_cut(", ".join(ignored), LETTERS_ON_A_BUTTON * 2 // 3))
+    if private:
+        about = text("Your own file stays private. The copy opens here, and you can then copy its link.")
+    else:
+        about = text("Your own file is still shared, with all its columns. Stop sharing it below.")
+    copy = _deed(label, "copy", className="pill main", title=listing(ignored))
+    return html.Section(
+        [html.Div(copy, className="row"), html.P(about, className="help")], className="this-view"
     )
 
 

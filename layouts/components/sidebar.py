@@ -10,6 +10,7 @@ from dash import get_relative_path, html
 from eigenlens.analysis.display import AXES, DIMS, SHOW
 from eigenlens.analysis.recipes import METHOD, SEED, applicable
 from eigenlens.core.errors import InputError
+from eigenlens.core.kinds import KINDS, SQUARE
 from eigenlens.core.messages import Message, listing, plural, text
 from eigenlens.core.method import Method
 from eigenlens.core.parameters import Parameter
@@ -17,16 +18,24 @@ from eigenlens.core.result import Plan
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Table
 from eigenlens.data.builtin import BUILTINS
-from eigenlens.data.options import NOISE, SCALE, SIZE
+from eigenlens.data.options import KIND, NOISE, SCALE, SIZE
 from eigenlens.data.preprocessing.fill import Fill
 from eigenlens.data.preprocessing.scale import Scale
 from eigenlens.data.preprocessing.steps import steps_in
 from eigenlens.layouts.components.controls import Node, Option, button, radios, select
-from eigenlens.layouts.components.frames import menu
+from eigenlens.layouts.components.frames import labelled, menu
 from eigenlens.layouts.components.parameter_controls import parameter_control
 from eigenlens.reducers.methods import methods
 from eigenlens.reducers.methods.fa.flip import FLIP
-from eigenlens.server.url_state import OF_THE_METHOD, OPEN, VIEW, UrlState
+from eigenlens.server.url_state import (
+    OF_THE_KIND,
+    OF_THE_METHOD,
+    OF_THE_READING,
+    OPEN,
+    ROLE_KEYS,
+    VIEW,
+    UrlState,
+)
 
 ALWAYS_IN_SIGHT = ("iris", "digits", "swiss_roll", "wine")
 MOST_GUESTS = 3
@@ -96,11 +105,19 @@ def size(state: UrlState, table: Table | None, plan: Plan | None, varied: Collec
     return [
         html.Span(button(line, VIEW.name, "data", className="link", title=about) if line else None),
         None
-        if SCALE.name in varied
+        if SCALE.name in varied or state.kind in SQUARE
         else select(state.prefix + SCALE.name, options, scale, SCALE.label, title=SCALE.help),
+        kind_choice(state, "size") if state.kind != "measurements" or KIND.name in state.options else None,
         _steps_before_scaling(plan),
         *_toy_controls(state),
     ]
+
+
+def kind_choice(state: UrlState, place: str) -> html.Div:
+    kind = state.options.get(KIND.name, state.kind)
+    clears, about = (*OF_THE_KIND, *ROLE_KEYS, *OF_THE_READING), KINDS[state.kind].help
+    control = select(KIND.name, KIND.options, kind, KIND.label, clears, place=place, title=about)
+    return labelled(KIND.label, control, "inline kind")
 
 
 def _steps_before_scaling(plan: Plan | None) -> html.P | None:
@@ -124,15 +141,22 @@ def _toy_controls(state: UrlState) -> list[Node]:
     ]
 
 
-def method_choices(state: UrlState) -> Node:
+def method_choices(state: UrlState) -> list[Node]:
     key, clears = state.prefix + METHOD.name, [state.prefix + each for each in OF_THE_METHOD]
     if state.display.raw:
         # The raw columns look alike under every method, so the click would seem to do nothing.
         clears += [SHOW.name, DIMS.name]
-    choices = [
-        Option(value=name, label=str(each.title), title=str(each.help)) for name, each in methods().items()
+    choices = []
+    for name, each in methods().items():
+        reason = each.refusal(state.kind)
+        choices.append(
+            Option(value=name, label=str(each.title), title=str(reason or each.help), disabled=bool(reason))
+        )
+    why = text("The greyed methods need the rows’ own values, which this table does not hold.")
+    return [
+        radios(key, choices, state.method.name, METHOD.label, "methods", clears),
+        html.P(why, className="help") if any(each["disabled"] for each in choices) else None,
     ]
-    return radios(key, choices, state.method.name, METHOD.label, "methods", clears)
 
 
 def adjustable(state: UrlState) -> list[Parameter]:
@@ -141,7 +165,8 @@ def adjustable(state: UrlState) -> list[Parameter]:
     applying = [parameter for parameter in method.parameters if not parameter.when]
     with suppress(InputError):
         applying = applicable(method, state.options)
-    own = [parameter for parameter in applying if parameter.name not in ("components", FLIP.name)]
+    apart = ("components", FLIP.name, *(["metric"] if state.kind == "distances" else []))
+    own = [parameter for parameter in applying if parameter.name not in apart]
     count = [parameter for parameter in applying if parameter.name == "components" and method.axes != "map"]
     return [*own, *count, *([SEED] if method.seeded else [])]
 

@@ -7,14 +7,16 @@ from dash import html
 
 from eigenlens.analysis.display import AXES
 from eigenlens.analysis.overview import Glimpse
+from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import Message, plural, text
-from eigenlens.core.notes import is_about
+from eigenlens.core.notes import Remedy, is_about
 from eigenlens.core.parameters import Choice, Parameter, Switch
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Role, Table
 from eigenlens.data.options import (
     ANNOTATIONS_READING,
     ANNOTATIONS_SHEET,
+    OBSERVATIONS,
     OMIT,
     PREPARATION,
     READING,
@@ -33,20 +35,12 @@ from eigenlens.layouts.components.controls import (
 )
 from eigenlens.layouts.components.frames import labelled, pane
 from eigenlens.layouts.components.parameter_controls import parameter_control
-from eigenlens.server.url_state import OF_THE_TABLE, VIEW, UrlState
+from eigenlens.layouts.components.remedies import changes_of
+from eigenlens.server.url_state import OF_THE_READING, ROLE_KEYS, VIEW, Changes, UrlState
 
-ROLE_KEYS = ("features", "include", "exclude", "label")
 STEPS = tuple(each for each in PREPARATION if each.name not in ROLE_KEYS)
+OF_SPECTRA = ("snv", "derivative", "window")
 NEVER_GUESSED = ("transpose", "size", "noise")
-# Another reading may renumber the rows and rename the columns. Roles are kept where their names are.
-OF_THE_READING = (
-    OMIT.name,
-    *(
-        key
-        for key in OF_THE_TABLE
-        if key not in {"annotations", *(each.name for each in (*READING, *PREPARATION))}
-    ),
-)
 OF_THE_ANNOTATIONS = (
     "color",
     "shape",
@@ -72,7 +66,12 @@ def section() -> html.Section:
 def settings() -> html.Section:
     """The left pane's part of this view."""
     return html.Section(
-        [pane("data-annotations"), html.H2(text("Preparation, in this order")), pane("data-steps")],
+        [
+            pane("data-annotations"),
+            pane("data-columns"),
+            html.H2(text("Preparation, in this order")),
+            pane("data-steps"),
+        ],
         className="of-data",
     )
 
@@ -175,7 +174,6 @@ def annotations(state: UrlState, name: str | None, joined: Table | None, file: G
 
 
 def steps(state: UrlState, plan: Plan | None, roles: Mapping[str, Role], at_fault: str | None) -> html.Div:
-    """Rows are left out by selecting them in the plot, so that step shows only once there are some."""
     features = max(list(roles.values()).count("feature"), len(plan.features) if plan else 0)
     used = {**plan.settings, "top": len(plan.features)} if plan else {}
     controls = [
@@ -183,14 +181,24 @@ def steps(state: UrlState, plan: Plan | None, roles: Mapping[str, Role], at_faul
             each,
             state.options.get(each.name),
             used.get(each.name),
-            features or None,
-            clears=AXES,
+            features if features and each is not OBSERVATIONS else None,
+            clears=[*AXES, *(other.name for other in STEPS if each.name in other.when)],
             at_fault=each.name == at_fault,
         )
         for each in STEPS
-        if each is not OMIT or each.name in state.options
+        if each.name in state.options or _is_offered(each, state)
     ]
-    return html.Div(controls, className="steps")
+    none = html.P(text("A matrix is used as it is."), className="help")
+    return html.Div(controls or none, className="steps")
+
+
+def _is_offered(step: Parameter, state: UrlState) -> bool:
+    """Rows are left out by selecting them in the plot, so that step shows only once there are some."""
+    if state.kind in SQUARE or step is OBSERVATIONS:
+        return step is OBSERVATIONS and state.kind == "correlations"
+    if step.name in OF_SPECTRA:
+        return state.kind == "spectra" and step.applies(state.options)
+    return step is not OMIT
 
 
 def report(size: str | None, table: Table, notes: Sequence[Message]) -> html.Div:
@@ -200,13 +208,14 @@ def report(size: str | None, table: Table, notes: Sequence[Message]) -> html.Div
         rows=plural("{count:,} row", "{count:,} rows", rows),
         columns=plural("{count:,} column", "{count:,} columns", columns),
     )
-    return html.Div([html.P(size or as_read, className="summary"), *explore.report(None, notes)])
+    return html.Div(explore.report(size or as_read, notes))
 
 
-def refused_upload(problem: Message, mendable: UrlState | None) -> Children:
+def refused_upload(problem: Message, remedies: Sequence[Remedy], mendable: UrlState | None) -> Children:
+    """The file is not in the address yet, so each way in is a whole link."""
     if mendable is None:
         return str(problem)
-    way_in = html.A(
-        text("Open it in the Data view"), href=mendable.href(**{VIEW.name: "data"}), className="pill"
-    )
-    return [html.Span(str(problem)), way_in]
+    ways: list[tuple[object, Changes]] = [(each.label, changes_of(each)) for each in remedies]
+    ways = ways or [(text("Open it in the Data view"), {VIEW.name: "data"})]
+    links = [html.A(str(label), href=mendable.href(**changes), className="pill") for label, changes in ways]
+    return [html.Span(str(problem)), *links]

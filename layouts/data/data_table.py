@@ -25,8 +25,8 @@ from eigenlens.layouts.components.controls import (
     select,
 )
 from eigenlens.layouts.components.frames import grid_words, labelled
-from eigenlens.layouts.data import ROLE_KEYS
-from eigenlens.server.url_state import UrlState
+from eigenlens.layouts.data.column_types import ORDERED, menu_for_all, type_names, types_of
+from eigenlens.server.url_state import ROLE_KEYS, UrlState
 
 COLUMNS_ON_A_PAGE = 50
 ROW_PIXELS = 26
@@ -55,11 +55,6 @@ class Columns:
     @property
     def shown(self) -> tuple[str, ...]:
         return tuple(self.found[self.first : self.first + COLUMNS_ON_A_PAGE])
-
-
-def kinds_of(table: Table) -> dict[str, str]:
-    kinds = ({"f": "number", "M": "date"}.get(dtype.kind, "text") for dtype in table.frame.dtypes)
-    return dict(zip(table.frame.columns.tolist(), kinds, strict=True))
 
 
 def _unused(roles: Mapping[str, Role], plan: Plan | None) -> set[str]:
@@ -108,7 +103,7 @@ def grid(
     summaries: Sequence[Summary],
     link: str,
 ) -> html.Div:
-    kinds, rows, unused = kinds_of(table), len(table.frame), _unused(roles, plan)
+    kinds, rows, unused = types_of(table), len(table.frame), _unused(roles, plan)
     sorted_by, rising = columns.sort or (None, True)
     direction = "asc" if rising else "desc"
 
@@ -135,7 +130,7 @@ def grid(
         too_empty = name in unused and summary.gaps > rows / 2
         head = _head(table, name, kind, summary)
         head |= _role_choice(title, kind, roles[name], too_empty, summary.gaps < rows)
-        narrowest = min(210, max(118 if kind == "number" else 146, 28 + round(1.15 * text_width(title))))
+        narrowest = min(210, max(128 if kind == "number" else 146, 28 + round(1.15 * text_width(title))))
         definition = column(place + 1, name, title, kind, place=columns.first + place, **head)
         definition |= {"initialFlex": 1, "initialWidth": narrowest, "minWidth": narrowest, "maxWidth": 260}
         if kind == "number":
@@ -157,20 +152,24 @@ def _head(table: Table, name: str, kind: str, summary: Summary) -> dict[str, obj
         gaps = str(plural("{count:,} gap", "{count:,} gaps", summary.gaps))
     else:
         gaps = text("{share} gaps", share=f"{share:.0%}" if 0.01 <= share <= 0.99 else f"{share:.1%}")
-    if kind == "text":
+    if kind not in ("number", "date"):
         ends = [str(plural("{count:,} value", "{count:,} different", summary.distinct))]
         counted = (
             f"{table.title(name, value)[:40]} ({count:,})"
             for value, count in zip(summary.commonest, summary.bars, strict=True)
         )
-        spread = text("Commonest: {values}", values=listing(counted))
+        spread = (
+            str(listing(counted)) if kind == ORDERED else text("Commonest: {values}", values=listing(counted))
+        )
     else:
         ends = list(summary.ends)
         spread = (
             text("From {least} to {greatest}", least=ends[0], greatest=ends[1]) if ends else text("Empty")
         )
     return {
-        "type": {"number": text("Number"), "text": text("Text"), "date": text("Date")}[kind],
+        "type": kind,
+        "types": [*([("date", text("Date"))] if kind == "date" else []), *type_names().items()],
+        "typeLabel": text("Type of {name}", name=table.title(name)),
         "gaps": gaps,
         "hasGaps": summary.gaps > 0,
         "bars": summary.bars,
@@ -181,7 +180,7 @@ def _head(table: Table, name: str, kind: str, summary: Summary) -> dict[str, obj
 
 def _role_choice(name: str, kind: str, role: Role, too_empty: bool, has_values: bool) -> dict[str, object]:
     options = (
-        {"feature": text("Feature") if kind == "number" else text("One-hot feature")}
+        {"feature": text("Feature") if kind in ("number", ORDERED) else text("One-hot feature")}
         if kind != "date"
         else {}
     )
@@ -242,26 +241,35 @@ def search(state: UrlState, columns: Columns, roles: Mapping[str, Role]) -> list
     count = text(
         "{ticked:,} of {found:,} ticked. Shift-click for a range.", ticked=ticked, found=len(columns.found)
     )
-    return [box, html.Div(actions, className="tools"), html.P(count, className="help")]
+    types = menu_for_all(len(columns.found)) if query and columns.found else None
+    return [box, html.Div(actions, className="tools"), types, html.P(count, className="help")]
 
 
 def picker(
     table: Table, columns: Columns, roles: Mapping[str, Role], plan: Plan | None, link: str
 ) -> Children:
-    kinds, unused = kinds_of(table), _unused(roles, plan)
+    kinds, unused = types_of(table), _unused(roles, plan)
     tags = {
         "label": text("label"),
         "unused": text("left out"),
         "one-hot": text("one-hot"),
         "text": text("text"),
         "date": text("date"),
+        "category": text("category"),
+        ORDERED: text("ordered"),
         "number": "",
     }
     codes = {tag: str(code) for code, tag in enumerate(tags)}
 
     def tag(name: str) -> str:
         if roles[name] == "feature":
-            return "unused" if name in unused else "one-hot" if kinds[name] == "text" else "number"
+            return (
+                "unused"
+                if name in unused
+                else "one-hot"
+                if kinds[name] in ("category", "text")
+                else kinds[name]
+            )
         return "label" if roles[name] == "label" else kinds[name]
 
     # A character for each column keeps 100,000 of them small.

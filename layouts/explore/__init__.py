@@ -22,6 +22,7 @@ from eigenlens.analysis.display import (
     Axes,
 )
 from eigenlens.core.messages import Message, message, text
+from eigenlens.core.notes import warnings_in
 from eigenlens.core.parameters import Choice
 from eigenlens.core.result import Progress
 from eigenlens.core.table import Table
@@ -31,6 +32,7 @@ from eigenlens.figures.points import ERROR_TITLE
 from eigenlens.layouts.components.controls import Children, Node, action, attributes, box, segmented, select
 from eigenlens.layouts.components.frames import labelled, menu, pane, plot
 from eigenlens.layouts.components.parameter_controls import parameter_control
+from eigenlens.layouts.components.remedies import warning_list
 from eigenlens.server.url_state import UrlState
 
 
@@ -154,9 +156,15 @@ def find_box(state: UrlState) -> Node:
     return box(FIND.name, words, label, [POINT.name], placeholder=label, className="finder", title=FIND.help)
 
 
-def report(summary: Message | None, notes: Iterable[Message | str], advice: Children = None) -> list[Node]:
-    items = [html.Li(str(note)) for note in notes]
+def report(
+    summary: Message | str | None, notes: Iterable[Message | str], advice: Children = None
+) -> list[Node]:
+    """Warnings come first, since few lines are in sight."""
+    notes = list(notes)
+    warnings = warnings_in(note for note in notes if isinstance(note, Message))
+    items = [html.Li(str(note)) for note in notes if note not in warnings]
     return [
+        warning_list(warnings),
         html.P(str(summary), className="summary") if summary else None,
         html.Div(advice, className="advice") if advice else None,
         html.Ul(items, className="notes"),

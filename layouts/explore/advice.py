@@ -6,7 +6,8 @@ from eigenlens.analysis.display import AXES, NAMES
 from eigenlens.analysis.suitability import Suitability
 from eigenlens.core.messages import plural, text
 from eigenlens.layouts.components.controls import Children, Node, button, upload_button
-from eigenlens.layouts.data import OF_THE_ANNOTATIONS, OF_THE_READING, ROLE_KEYS
+from eigenlens.layouts.data import OF_THE_ANNOTATIONS
+from eigenlens.server.url_state import OF_THE_READING, ROLE_KEYS
 
 
 def on_factors(found: Suitability, fitted: int) -> Children:

@@ -23,7 +23,7 @@ from eigenlens.layouts.components.controls import (
 from eigenlens.layouts.components.frames import labelled, menu
 from eigenlens.layouts.components.parameter_controls import number_box, number_inputs
 from eigenlens.lessons.lesson import Lesson
-from eigenlens.server.url_state import OF_THE_TABLE
+from eigenlens.server.url_state import OF_THE_FILE
 
 TRY = "try"
 """The scope of the link's keys that hold a step's controls."""
@@ -101,7 +101,7 @@ def data_menu(current: Message | str, choices: Sequence[tuple[Message | str, str
     links = [html.A(str(title), href=href) for title, href in choices]
     contents = [
         html.P(text("Rerun this step on another table."), className="help"),
-        upload_button(text("Open a file of your own…"), "dataset", OF_THE_TABLE, "link"),
+        upload_button(text("Open a file of your own…"), "dataset", OF_THE_FILE, "link"),
         html.Div(links, className="tables"),
     ]
     return menu("lesson-data", text("Data: {name}", name=current), contents)

@@ -151,7 +151,7 @@ def test_refused_files_stay_out_of_sight_and_do_not_pile_up(alone):
     refused = [tab.send("a,b\nx,y\nz,w\n", "words.csv")["id"] for _ in range(5)]
     assert tab.show(f"dataset={refused[-1]}", trial=True)[0] == "error"
     assert "words.csv" not in tab.show("")[1] + tab.menu().text
-    assert sum((alone.home / "uploads" / each).exists() for each in refused) == 3
+    assert sum((alone.home / "uploads" / each).exists() for each in refused) == 4
 
 
 def test_behind_a_proxy_it_answers_to_its_public_address_and_prefix(tmp_path):

@@ -1,0 +1,37 @@
+"""Warnings, and the button that applies a remedy."""
+
+from collections.abc import Iterable
+
+from dash import html
+
+from eigenlens.analysis.display import AXES
+from eigenlens.analysis.recipes import GENERAL
+from eigenlens.core.notes import Note, Remedy
+from eigenlens.data.options import KIND, PIVOT, TABLE_READING
+from eigenlens.layouts.components.controls import button
+from eigenlens.reducers.methods import methods
+from eigenlens.server.url_state import OF_THE_KIND, OF_THE_READING, ROLE_KEYS, Changes
+
+
+def warning_list(warnings: Iterable[Note]) -> html.Ul | None:
+    lines = [html.Li([str(each), each.remedy and remedy_button(each.remedy, "link")]) for each in warnings]
+    return html.Ul(lines, className="notes warnings") if lines else None
+
+
+def remedy_button(remedy: Remedy, className: str) -> html.Button:
+    changes = changes_of(remedy)
+    key = next(iter(remedy.options))
+    return button(str(remedy.label), key, changes[key], sets=changes, className=className)
+
+
+def changes_of(remedy: Remedy) -> Changes:
+    """Its options as a link spells them, without what they put out of date."""
+    declared = {each.name: each for method in methods().values() for each in (*method.parameters, *GENERAL)}
+    names, stale = remedy.options.keys(), [*AXES]
+    stale += OF_THE_READING if names & {each.name for each in TABLE_READING} else ()
+    stale += ROLE_KEYS if names & {"transpose", PIVOT.name} else ()
+    stale += OF_THE_KIND if KIND.name in names else ()
+    return dict.fromkeys(stale) | {
+        name: None if value is None else declared[name].format(value)
+        for name, value in remedy.options.items()
+    }
