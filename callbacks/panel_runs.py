@@ -12,6 +12,7 @@ from eigenlens.analysis.tasks import ResultRef, Task
 from eigenlens.callbacks.context import RequestContext, Update
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message, text
+from eigenlens.core.notes import warnings_in
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Floats
@@ -151,6 +152,8 @@ def notes_of(titles: Sequence[str], panels: Sequence[Panel]) -> list[Message]:
         if panel.standing.about
     ]
     shared = [note for note in (said[0][1] if said else ()) if all(note in notes for _, notes in said)]
+    # A remedy is for the whole table, whichever panel met the need.
+    shared = [*dict.fromkeys([*shared, *warnings_in(note for _, notes in said for note in notes)])]
     own = [
         message("{panel}: {note}", panel=title, note=note)
         for title, notes in said

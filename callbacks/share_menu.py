@@ -107,7 +107,7 @@ def _do(deed: share_menu.Deed, upload: Upload, context: RequestContext) -> None:
 
 
 def _share_copy(context: RequestContext) -> Changes:
-    """Whoever has a file can read it another way, so only a copy without them keeps ignored columns private."""
+    """Whoever has a file can read it another way, so ignored columns stay private only in this way."""
     workspace, reading, state = context.workspace, context.reading(), context.state
     name = text("{name} (shared copy)", name=PurePath(reading.source.name).stem) + SUFFIX
     copy = workspace.keep(name, io.BytesIO(workspace.result(Task(table_file, reading))))

@@ -64,7 +64,9 @@ def _changes(
     )
 
 
-def _roles_after(context: RequestContext, table: Table, names: Sequence[str], chosen: str) -> Changes:
+def _roles_after(
+    context: RequestContext, table: Table, names: Sequence[str], chosen: str
+) -> dict[str, str | None]:
     """The columns take the role that goes with their new type."""
     state, named = context.state, set(names)
     settings = role_settings(state, table)[0]

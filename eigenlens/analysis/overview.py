@@ -107,9 +107,7 @@ def answers_in(
         )
     answers = [each for each in found if not is_no_answer(each)]
     if not 2 <= len(answers) <= MOST_ANSWERS:
-        problem = message(
-            "A scale has from 2 to {limit} different answers, and those of {names} are more or fewer."
-        )
+        problem = message("To be put in order, {names} must hold from 2 to {limit} different answers.")
         raise InputError(problem.given(limit=MOST_ANSWERS, names=listing(asked[1])))
     if ranks := ranks_of(answers):
         return tuple(sorted(answers, key=ranks.__getitem__))

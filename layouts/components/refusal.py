@@ -13,7 +13,7 @@ from eigenlens.server.url_state import VIEW, UrlState
 
 
 def refusal(error: InputError, way_out: html.Button | None) -> list[Node]:
-    remedies = [remedy_button(each, "pill") for each in error.remedies]
+    remedies: list[Node] = [remedy_button(each, "pill") for each in error.remedies]
     return [html.Span(str(error.message)), *(remedies or [way_out])]
 
 

@@ -14,7 +14,9 @@ from eigenlens.server.url_state import OF_THE_KIND, OF_THE_READING, ROLE_KEYS, C
 
 
 def warning_list(warnings: Iterable[Note]) -> html.Ul | None:
-    lines = [html.Li([str(each), each.remedy and remedy_button(each.remedy, "link")]) for each in warnings]
+    lines = [
+        html.Li([str(each), remedy_button(each.remedy, "link") if each.remedy else None]) for each in warnings
+    ]
     return html.Ul(lines, className="notes warnings") if lines else None
 
 

@@ -19,7 +19,6 @@ from eigenlens.data.options import (
     OBSERVATIONS,
     OMIT,
     PREPARATION,
-    READING,
     TABLE_READING,
 )
 from eigenlens.layouts import explore

@@ -7,7 +7,6 @@ from eigenlens.analysis.suitability import Suitability
 from eigenlens.core.messages import plural, text
 from eigenlens.layouts.components.controls import Children, Node, button, upload_button
 from eigenlens.layouts.data import OF_THE_ANNOTATIONS
-from eigenlens.server.url_state import OF_THE_READING, ROLE_KEYS
 
 
 def on_factors(found: Suitability, fitted: int) -> Children:
@@ -18,23 +17,6 @@ def on_factors(found: Suitability, fitted: int) -> Children:
             label = plural("Fit {count} factor", "Fit {count} factors", count)
             parts.append(button(str(label), "components", str(count), clears=AXES, className="link"))
     return parts
-
-
-def transpose() -> list[Node]:
-    return [
-        html.Span(text("Each point is a row. Are your samples the columns, as in genes × samples?")),
-        button(
-            text("Transpose"), "transpose", "true", clears=[*OF_THE_READING, *ROLE_KEYS], className="link"
-        ),
-    ]
-
-
-def normalise() -> list[Node]:
-    steps = {"log": "true", "scale": "none"}
-    return [
-        html.Span(text("These look like raw counts, so the picture may mostly show each row’s total.")),
-        button(text("Use log counts per million"), "normalize", "cpm", sets=steps, className="link"),
-    ]
 
 
 def add_sample_sheet() -> list[Node]:

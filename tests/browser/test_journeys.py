@@ -49,8 +49,9 @@ def test_a_biologist_finds_the_swap_and_leaves_with_a_figure_and_a_script(newcom
     page = biologist.page
     biologist.open()
     biologist.upload("counts.csv")
-    biologist.press("Transpose")
-    biologist.press("Use log counts per million")
+    biologist.press("Make the columns the points")
+    biologist.press("Normalise and take logs")
+    biologist.select("Scaling", "none")
     assert "Before scaling: Counts per million, log(1 + x)" in biologist.text("#size")
     assert_same_up_to_sign(biologist.points(), expected, 1e-3)
     with page.expect_file_chooser() as chooser:

@@ -9,7 +9,7 @@ from eigenlens.core.result import ignore_progress
 from eigenlens.data.cache import TableCache
 from eigenlens.data.sources import as_source
 from eigenlens.server.url_state import parse_url
-from support.studies import gene_counts, questionnaire
+from support.studies import gene_counts
 
 COUNTS = gene_counts(600, 12)[0]
 RANDOM = np.random.default_rng(0)
@@ -29,26 +29,9 @@ def offered(frame, link=""):
 @pytest.mark.parametrize(
     ("frame", "link", "words"),
     [
-        (COUNTS, "", "Transpose"),
-        (np.log1p(COUNTS), "", "Transpose"),
-        (COUNTS.T, "", "raw counts"),
         (COUNTS, "transpose=true&log=true", "sample sheet"),
         (named(RANDOM.normal(size=(200, 6))), "method=fa", "do not suit"),
     ],
 )
 def test_the_next_step_is_offered(frame, link, words):
     assert words in offered(frame, link)
-
-
-@pytest.mark.parametrize(
-    "frame",
-    [
-        named(questionnaire().to_numpy()),
-        named(RANDOM.integers(0, 256, (120, 784))),
-        named(RANDOM.integers(0, 3, (120, 600))),
-        named(RANDOM.normal([5, 50, 900, 20, 1], 1, (800, 5))),
-    ],
-    ids=["ratings", "pixels", "genotypes", "measurements"],
-)
-def test_other_tables_are_left_in_peace(frame):
-    assert offered(frame) == "None"
