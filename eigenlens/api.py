@@ -6,7 +6,7 @@ import os
 import threading
 import warnings
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -21,6 +21,7 @@ from eigenlens.analysis.recipes import build_recipe, recipe_for
 from eigenlens.analysis.saved import saved_view
 from eigenlens.core.errors import InputError
 from eigenlens.core.files import destination
+from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import Message, message, paragraph
 from eigenlens.core.notes import said
 from eigenlens.core.parameters import Number
@@ -200,12 +201,15 @@ class Projection:
 
     def transform(self, rows: Any) -> pd.DataFrame:
         """New rows, prepared as the table was and placed in the same projection."""
-        if self._reduction.transform is None:
+        place = self._reduction.transform
+        if self._method.place and self._result.plan.kind not in SQUARE:
+            place = partial(self._method.place, self._problem, self._reduction.coordinates)
+        if place is None:
             problem = message(
                 "{method} cannot place new rows. Try PCA or kernel PCA.", method=self._method.title
             )
             raise InputError(problem)
-        placed = self._reduction.transform(self._result.steps.apply(rows))[:, : self._reduction.components]
+        placed = place(self._result.steps.apply(rows))[:, : self._reduction.components]
         index = rows.index if isinstance(rows, pd.DataFrame) else None
         return pd.DataFrame(placed, index=index, columns=self._analysis.names("component"))
 

@@ -71,12 +71,10 @@ def build_problem(recipe: Recipe, on_progress: OnProgress, tables: TableCache) -
     preparation = preparation_of(recipe, table, saved)
     data, shared = tables.prepare(recipe.reading, preparation)
     settings = method.filled_in({**saved, **recipe.parameters}, data)
-    numbers = [each for each in method.parameters if isinstance(each, Number) and each.name in settings]
-    limits = {each.name: each.limit(data, settings) for each in numbers if each.limit}
-    plan = Plan.of(data, preparation, settings, limits)
+    plan = Plan.of(data, preparation, settings, method.limits(data, settings))
     on_progress(Progress(message("Computing {method}", method=method.title), plan=plan))
     if not saved:
-        _check_limits(method, plan)
+        check_limits(method, plan)
     return Problem(data, settings, recipe.seed, on_progress, frozenset(recipe.parameters), shared), plan
 
 
@@ -107,7 +105,7 @@ def _refit(recipe: Recipe) -> Reduction:
     return compute_afresh(recipe, ignore_progress, TableCache()).reduction
 
 
-def _check_limits(method: Method, plan: Plan) -> None:
+def check_limits(method: Method, plan: Plan) -> None:
     for parameter in method.parameters:
         limit, value = plan.limits.get(parameter.name), plan.settings.get(parameter.name)
         if not isinstance(parameter, Number) or limit is None or value is None:

@@ -9,10 +9,10 @@ from typing import Any, Literal
 from eigenlens.core.coded import Coding
 from eigenlens.core.kinds import SQUARE, Kind
 from eigenlens.core.messages import Message, message
-from eigenlens.core.parameters import Parameter
+from eigenlens.core.parameters import Number, Parameter
 from eigenlens.core.result import OnProgress, Reduction, Statistic, ignore_progress
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Prepared, Table
+from eigenlens.core.table import Floats, Prepared, Table
 
 SPARE_COMPONENTS = 10
 """A nested method returns this many components, where they exist, even if fewer were asked for."""
@@ -67,6 +67,9 @@ class Method:
     Where there is none, or it gives another result, the script calls Eigenlens."""
     sentence: Callable[[Settings], Message] | None = None
     """What was done, for a paper's methods section. It is given the same settings as `code`."""
+    place: Callable[[Problem, Floats, Floats], Floats] | None = None
+    """From a problem, its coordinates and new prepared rows to their coordinates. It stands in for a
+    result's `transform` where that would have to carry the whole table."""
     extras: Callable[[Problem], Mapping[str, Statistic]] | None = None
     """Costly statistics, computed when asked for and never before the picture."""
     extras_by_row: bool = False
@@ -110,6 +113,11 @@ class Method:
                 method=self.title,
             )
         return message("{method} needs the rows, and this table has only correlations.", method=self.title)
+
+    def limits(self, data: Prepared, settings: Settings) -> dict[str, float]:
+        """The largest value that the data allow, by parameter."""
+        numbers = [each for each in self.parameters if isinstance(each, Number) and each.name in settings]
+        return {each.name: each.limit(data, settings) for each in numbers if each.limit}
 
     def axis_names(self, count: int) -> list[str]:
         return [str(self.axis.given(number=number)) for number in range(1, count + 1)]

@@ -100,6 +100,13 @@ def _statistics(sources: Floats, weights: Floats, steps: int) -> dict[str, Stati
     }
 
 
+def code(settings: Settings) -> str:
+    return """
+from eigenlens.estimators import FastICA
+coordinates = FastICA({components}, fun="{contrast}", random_state={seed}).fit_transform(X)
+""".format(**settings)
+
+
 def sentence(settings: Settings) -> Message:
     return message(
         "Independent components were found by symmetric FastICA (Hyvärinen, 1999) on the whitened leading "
@@ -130,6 +137,7 @@ METHOD = Method(
         ),
     ),
     run=run,
+    code=code,
     sentence=sentence,
     formula=lambda settings: f"x = As,  G(s) = {FORMULAS[settings['contrast']]}",
     seeded=True,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,9 +14,9 @@ from eigenlens.core.messages import Message, message
 from eigenlens.core.method import Problem
 from eigenlens.core.result import Metric, metric_of
 from eigenlens.core.table import Floats, Integers
-from eigenlens.reducers.methods.nonlinear import check_metric
+from eigenlens.reducers.methods.nonlinear import check_metric, half_the_points
 from eigenlens.reducers.numerics.copies import Copies, copies_in
-from eigenlens.reducers.numerics.neighbors import EXACT_ROWS, Neighbors, nearest
+from eigenlens.reducers.numerics.neighbors import EXACT_ROWS, Neighbors, exact_neighbors, nearest
 from eigenlens.reducers.numerics.ties import Neighborhoods, with_ties
 
 if TYPE_CHECKING:
@@ -83,3 +83,14 @@ class Nodes:
             yield message(
                 "Only {count:,} rows differ, so each has {k:,} neighbours.", count=len(self), k=self.k
             )
+
+
+def place_among_neighbors(problem: Problem, coordinates: Floats, rows: Floats) -> Floats:
+    from eigenlens.reducers.estimators.placing import NEIGHBORS, place
+
+    nodes = Nodes.of(problem)
+    check_metric(replace(problem, data=replace(problem.data, values=rows)))
+    both, count = np.vstack([nodes.values, rows]), len(nodes)
+    k = min(NEIGHBORS, half_the_points(problem.data))
+    near = exact_neighbors(both, np.arange(count, len(both)), k, metric=nodes.metric, among=count)
+    return place(near, nodes.copies.merge(coordinates))

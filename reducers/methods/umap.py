@@ -13,7 +13,7 @@ from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats
 from eigenlens.reducers.methods.components import components_parameter
 from eigenlens.reducers.methods.frames import recorded_steps
-from eigenlens.reducers.methods.nodes import Nodes
+from eigenlens.reducers.methods.nodes import Nodes, place_among_neighbors
 from eigenlens.reducers.methods.nonlinear import DISTANCES, METRIC, most_components, neighbors_parameter
 from eigenlens.reducers.methods.via import with_via
 from eigenlens.reducers.numerics.initialisation import starting_points
@@ -109,6 +109,17 @@ def _warm_up() -> None:
     warm_up()
 
 
+def code(settings: Settings) -> str:
+    return """
+from eigenlens.estimators import UMAP
+model = UMAP(
+    n_neighbors={neighbors}, n_components={components}, metric="{metric}",
+    min_dist={min_dist}, n_epochs={iterations}, random_state={seed},
+)
+coordinates = model.fit_transform(X)
+""".format(**settings)
+
+
 def sentence(settings: Settings) -> Message:
     return message(
         "The observations were embedded in {components}D by UMAP (McInnes, Healy and Melville, 2018), with "
@@ -154,6 +165,8 @@ ON_THE_TABLE = Method(
         components_parameter(most_components, slider=(1, 3), grid=(2, 3)),
     ),
     run=run,
+    place=place_among_neighbors,
+    code=code,
     also_takes=DISTANCES,
     sentence=sentence,
     formula=lambda settings: f"k = {settings['neighbors']}, min. distance {settings['min_dist']:g}",

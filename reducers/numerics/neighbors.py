@@ -88,15 +88,16 @@ def exact_neighbors(
     *,
     metric: Metric = "euclidean",
     report: OnProgress = ignore_progress,
+    among: int | None = None,
 ) -> Neighbors:
-    """The true neighbours of these `rows` among all rows, in float64."""
+    """The true neighbours of these `rows`, in float64: among all rows, or `among` the first so many."""
     _check(values, k, metric)
     points, rows = metric_points(values, metric), np.asarray(rows)
-    among = _Measured(points, metric) if metric in ("manhattan", *PAIR_BY_PAIR) else _Euclidean(points)
+    search = _Measured(points, metric) if metric in ("manhattan", *PAIR_BY_PAIR) else _Euclidean(points)
     indices, distances = np.empty((len(rows), k), np.int32), np.empty((len(rows), k))
     for part in spans(len(rows), max(32, BLOCK // len(values))):
         report(Progress(SEARCHING, part.start, len(rows)))
-        indices[part], distances[part] = among.nearest(rows[part], k)
+        indices[part], distances[part] = search.nearest(rows[part], k, among)
     return _in_metric(Neighbors(indices, distances), metric)
 
 
@@ -129,10 +130,10 @@ class _Euclidean:
         self.norms = squared_lengths(self.centred)
         self.rounding = 8 * (points.shape[1] + 4) * np.finfo(float).eps
 
-    def nearest(self, rows: Integers, k: int) -> tuple[Integers, Floats]:
+    def nearest(self, rows: Integers, k: int, among: int | None) -> tuple[Integers, Floats]:
         own = self.norms[rows, None]
-        every = (-2 * self.centred[rows]) @ self.centred.T
-        every += self.norms
+        every = (-2 * self.centred[rows]) @ self.centred[:among].T
+        every += self.norms[:among]
         indices, squares = _shortlist(every, rows, k, lambda kth: kth + 2 * self.rounding * (2 * own + kth))
         squares += own
         with np.errstate(invalid="ignore"):  # The shortlists are padded with infinity.
@@ -153,13 +154,13 @@ class _Measured:
     def __init__(self, points: Floats, metric: Metric) -> None:
         self.points, self.metric = points if metric in LOOKED_UP else np.ascontiguousarray(points), metric
 
-    def nearest(self, rows: Integers, k: int) -> tuple[Integers, Floats]:
+    def nearest(self, rows: Integers, k: int, among: int | None) -> tuple[Integers, Floats]:
         from scipy.spatial.distance import cdist
 
         if self.metric == "manhattan":
-            every = cdist(self.points[rows], self.points, "cityblock")
+            every = cdist(self.points[rows], self.points[:among], "cityblock")
         else:
-            every = np.ascontiguousarray(block_of_distances(self.points, rows, slice(None), self.metric))
+            every = np.ascontiguousarray(block_of_distances(self.points, rows, slice(among), self.metric))
         return _first(*_shortlist(every, rows, k, lambda kth: kth), k)
 
 
@@ -167,7 +168,8 @@ def _shortlist(
     distances: Floats, rows: Integers, k: int, reach: Callable[[Floats], Floats]
 ) -> tuple[Integers, Floats]:
     """At least the others within `reach` of each row's k-th distance, sorted and padded with infinity."""
-    distances[np.arange(len(rows)), rows] = np.inf
+    own = np.flatnonzero(rows < distances.shape[1])
+    distances[own, rows[own]] = np.inf
     # The k-th of a thinned row is an upper bound, and far quicker to find.
     thinned = distances[:, :: math.isqrt(distances.shape[1] // k) // 8 + 1]
     within = np.flatnonzero(distances <= reach(np.partition(thinned, k - 1)[:, k - 1 : k]))

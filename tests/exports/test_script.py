@@ -139,7 +139,7 @@ OF_EIGENLENS = {
 
 @pytest.mark.parametrize("method", [name for name, each in methods().items() if not each.suits])
 def test_every_method_on_every_kind_of_source(method):
-    by = "eigenlens" if method in OF_EIGENLENS else "sklearn"
+    by = "eigenlens" if method == "mds" else "estimator" if method in OF_EIGENLENS else "sklearn"
     assert_every_source_repeats(method, by, **OF_EIGENLENS.get(method, {}))
 
 
@@ -159,7 +159,7 @@ def test_a_table_of_categories_alone_is_carried():
     assert_repeats(eigenlens.project(frame, "mds", include=list("abc"), label=""), "eigenlens")
 
 
-@pytest.mark.parametrize("method, by", [("lda", "sklearn"), ("ica", "eigenlens")])
+@pytest.mark.parametrize("method, by", [("lda", "sklearn"), ("mds", "eigenlens")])
 def test_a_large_frame_is_asked_for_and_not_written_out(method, by, monkeypatch):
     monkeypatch.setattr(script_table, "MOST_CELLS_CARRIED", 10)
     assert str(NUMBERS[0, 0]) not in assert_repeats(eigenlens.project(TIDY, method), by, data=TIDY)
@@ -174,7 +174,7 @@ def test_genes_in_rows_with_annotations(key_first):
     assert_repeats(eigenlens.project("genes.tsv", "lda", include=["a (2)"], **options))
 
 
-@pytest.mark.parametrize("method, by", [("lda", "sklearn"), ("ica", "eigenlens")])
+@pytest.mark.parametrize("method, by", [("lda", "sklearn"), ("mds", "eigenlens")])
 def test_a_sample_sheet_on_the_second_tab(method, by):
     with pd.ExcelWriter("book.xlsx") as book:
         TIDY.drop(columns="kind").to_excel(book, sheet_name="values")

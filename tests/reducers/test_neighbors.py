@@ -7,7 +7,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from eigenlens.reducers.numerics import neighbor_cells
-from eigenlens.reducers.numerics.neighbors import EXACT_ROWS, METRICS, exact_neighbors, nearest
+from eigenlens.reducers.numerics.neighbors import EXACT_ROWS, exact_neighbors, nearest
 
 pytestmark = pytest.mark.filterwarnings("error")
 LARGE = EXACT_ROWS + 500
@@ -100,9 +100,9 @@ def test_every_other_row_can_be_asked_for(rows):
     assert_well_formed(nearest(normal(rows, 2), rows - 1))
 
 
-@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine", "correlation", "braycurtis"])
 def test_the_exact_neighbours_of_a_sample(metric):
-    values, rows = normal(LARGE, 6), np.array([3400, 5, 77, 5])
+    values, rows = abs(normal(LARGE, 6)), np.array([3400, 5, 77, 5])
     found, (indices, distances) = (
         exact_neighbors(values, rows, 9, metric=metric),
         truth(values, 9, metric, rows),

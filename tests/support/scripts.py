@@ -24,6 +24,7 @@ def assert_repeats(projection, by="sklearn", display=None, **variables):
     assert by is None or ("import eigenlens" in code) == ("Eigenlens computes it" in code) == (
         by == "eigenlens"
     )
+    assert by is None or ("eigenlens.estimators" in code) == (by == "estimator")
     with warnings.catch_warnings(action="ignore"):
         exec(code, variables)
     found, wanted = variables["coordinates"], pd.read_csv("exported.csv", dtype=str)

@@ -8,6 +8,7 @@ from eigenlens.core.result import Reduction
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Prepared
 from eigenlens.reducers.methods.components import components_parameter
+from eigenlens.reducers.methods.nodes import place_among_neighbors
 from eigenlens.reducers.methods.nonlinear import DISTANCES, METRIC
 from eigenlens.reducers.methods.via import with_via
 from eigenlens.reducers.numerics.copies import copies_in
@@ -43,6 +44,17 @@ def usual_perplexity(data: Prepared, _: Settings) -> float:
 
 def _usual_learning_rate(data: Prepared, _: Settings) -> float:
     return float(f"{len(copies_in(data)) / 4:.2g}")
+
+
+def code(settings: Settings) -> str:
+    return """
+from eigenlens.estimators import TSNE
+model = TSNE(
+    {components}, perplexity={perplexity}, early_exaggeration={exaggeration}, learning_rate={learning_rate},
+    max_iter={iterations}, metric="{metric}", init="{init}", random_state={seed},
+)
+coordinates = model.fit_transform(X)
+""".format(**settings)
 
 
 def sentence(settings: Settings) -> Message:
@@ -122,6 +134,8 @@ ON_THE_TABLE = Method(
         METRIC,
     ),
     run=_run,
+    place=place_among_neighbors,
+    code=code,
     also_takes=DISTANCES,
     sentence=sentence,
     formula=lambda settings: f"min KL(P‖Q), q ∝ 1/(1 + d²), 2ᴴ = {settings['perplexity']:g}",
