@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Integral, Real
-from typing import ClassVar, Self, cast
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -20,7 +20,9 @@ from eigenlens.core.method import Problem
 from eigenlens.core.notes import warnings_in
 from eigenlens.core.result import Plan, Progress, Reduction, ignore_progress
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Floats, Prepared, Steps
+from eigenlens.core.table import Floats, Prepared
+from eigenlens.data.preprocessing.encoding import Encoding
+from eigenlens.data.preprocessing.pipeline import Pipeline
 from eigenlens.reducers.estimators.ica import MOST_STEPS, TOLERANCE
 from eigenlens.reducers.estimators.kpca.inverse import inverse_map
 from eigenlens.reducers.estimators.kpca.kernels import Kernel
@@ -29,6 +31,7 @@ from eigenlens.reducers.numerics.threads import limiting_threads
 
 __all__ = ["TSNE", "UMAP", "FactorAnalysis", "FastICA", "KernelPCA"]
 
+Count = int | Literal["auto"] | None
 Seed = int | np.random.RandomState | None
 
 
@@ -36,12 +39,14 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
     """Runs a method, so that its defaults, limits and results are the dashboard's."""
 
     _method: ClassVar[str]
-    n_components: int | None
+    n_components: Count
     random_state: Seed
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """`y` is not used."""
         values = validate_data(self, X, dtype=np.float64, order="C", copy=True, ensure_min_samples=2)
+        if (values == values[0]).all():
+            raise ValueError("All the rows of X are the same, so there is nothing to project.")
         problem = self._problem(values)
         found = self._run(problem)
         self._n_features_out = found.components
@@ -76,14 +81,16 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
 
     def _data(self, values: Floats) -> Prepared:
         features = tuple(f"x{column}" for column in range(values.shape[1]))
-        return Prepared(
-            values=values, rows=np.arange(len(values)), features=features, steps=cast(Steps, None)
-        )
+        steps = Pipeline(Encoding(features, {}), ())
+        return Prepared(values=values, rows=np.arange(len(values)), features=features, steps=steps)
 
     def _problem(self, values: Floats) -> Problem:
         method, data = methods()[self._method], self._data(values)
         declared = {each.name: each for each in method.parameters}
-        options = {**self._options(), "components": self.n_components}
+        options = {
+            **self._options(),
+            "components": None if self.n_components == "auto" else self.n_components,
+        }
         given = {name: declared[name].parse(value) for name, value in options.items() if value is not None}
         settings = method.filled_in(given, data)
         limits = method.limits(data, settings)
@@ -220,7 +227,7 @@ class KernelPCA(_Estimator):
 
     def __init__(
         self,
-        n_components: int | None = 2,
+        n_components: Count = "auto",
         *,
         kernel: str = "rbf",
         gamma: float | None = None,
@@ -261,7 +268,7 @@ class FastICA(_Estimator):
 
     def __init__(
         self,
-        n_components: int | None = 2,
+        n_components: Count = "auto",
         *,
         whiten: str = "unit-variance",
         fun: str = "logcosh",
@@ -299,7 +306,7 @@ class FactorAnalysis(_Estimator):
 
     def __init__(
         self,
-        n_components: int | None = 2,
+        n_components: Count = "auto",
         *,
         rotation: str | None = "varimax",
         extraction: str = "ml",

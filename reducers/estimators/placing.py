@@ -6,6 +6,7 @@ from eigenlens.core.memory import spans
 from eigenlens.core.table import Floats
 from eigenlens.reducers.estimators.umap.fuzzy_graph import memberships
 from eigenlens.reducers.numerics.neighbors import Neighbors
+from eigenlens.reducers.numerics.ties import TIE
 
 NEIGHBORS = 15
 STEPS = 30
@@ -19,7 +20,7 @@ def place(near: Neighbors, picture: Floats) -> Floats:
     """
     (count, k), placed = near.indices.shape, picture[near.indices[:, 0]]
     for part in spans(count, BLOCK // (k * k * picture.shape[1]) + 1):
-        rows = part.start + np.flatnonzero(near.distances[part, 0] > 0)
+        rows = part.start + np.flatnonzero(near.distances[part, 0] > TIE * near.distances[part, -1])
         if len(rows):
             weights = memberships(near.distances[rows], np.ones((len(rows), k), bool), k + 1)
             placed[rows] = _settle(picture[near.indices[rows]], weights)

@@ -59,6 +59,7 @@ def with_via(method: Method) -> Method:
         method,
         parameters=(*method.parameters, VIA, VIA_COMPONENTS),
         run=partial(_run, method.run),
+        place=method.place and partial(_place, method.place),
         code=code and (lambda settings: None if _first(settings) else code(settings)),
         sentence=sentence and (lambda settings: _sentence(sentence(settings), settings)),
         coding=_coding,
@@ -101,6 +102,31 @@ class _Chain:
 def _run(run: Callable[[Problem], Reduction], problem: Problem) -> Reduction:
     if not (first := _first({**problem.data.settings, **problem.settings})):
         return run(problem)
+    found, reduced = _reduced(problem, first)
+    reduction = run(reduced)
+    note = message(
+        "The table was first reduced by {method}. {summary}", method=first.title, summary=found.summary
+    )
+    place = (
+        found.transform
+        and reduction.transform
+        and _Chain(found.transform, found.components, reduction.transform)
+    )
+    return replace(reduction, notes=(note, *warnings_in(found.notes), *reduction.notes), transform=place)
+
+
+def _place(
+    place: Callable[[Problem, Floats, Floats], Floats], problem: Problem, coordinates: Floats, rows: Floats
+) -> Floats:
+    if not (first := _first({**problem.data.settings, **problem.settings})):
+        return place(problem, coordinates, rows)
+    found, reduced = _reduced(problem, first)
+    assert found.transform
+    return place(reduced, coordinates, found.transform(rows)[:, : found.components])
+
+
+def _reduced(problem: Problem, first: Method) -> tuple[Reduction, Problem]:
+    """The first method's result, and the same problem on its coordinates."""
     _check(problem, first)
     asked = Settings(problem.settings, via=first.name)
     count = asked.get(VIA_COMPONENTS.name) or VIA_COMPONENTS.default_for(problem.data, asked)
@@ -110,12 +136,7 @@ def _run(run: Callable[[Problem], Reduction], problem: Problem) -> Reduction:
         found = first.run(replace(problem, settings=settings, given=frozenset()))
         problem.shared[key] = found, _coordinates_as_data(problem.data, first, found), {}
     found, data, shared = problem.shared[key]
-    reduction = run(replace(problem, data=data, shared=shared))
-    note = message(
-        "The table was first reduced by {method}. {summary}", method=first.title, summary=found.summary
-    )
-    place = reduction.transform and _Chain(found.transform, found.components, reduction.transform)
-    return replace(reduction, notes=(note, *warnings_in(found.notes), *reduction.notes), transform=place)
+    return found, replace(problem, data=data, shared=shared)
 
 
 def _coordinates_as_data(data: Prepared, first: Method, found: Reduction) -> Prepared:

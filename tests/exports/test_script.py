@@ -221,6 +221,16 @@ def test_methods_that_scikit_learn_repeats(method, options):
     [
         ("questionnaire", "fa", {"components": 3, "rotation": "oblimin"}),
         ("signals", "ica", {"components": 3, "seed": 4}),
+        ("wine", "umap", {"metric": "cosine", "min_dist": 0.3, "seed": 4}),
+    ],
+)
+def test_methods_that_our_estimators_give(source, method, options):
+    assert_repeats(eigenlens.project(source, method, **options), "estimator")
+
+
+@pytest.mark.parametrize(
+    "source, method, options",
+    [
         ("wine", "mds", {"variant": "nonmetric", "iterations": 20}),
         ("wine", "lda", {"shrinkage": 0.3}),
         ("iris", "isomap", {}),  # its graph falls into pieces

@@ -41,6 +41,14 @@ def test_a_fitted_row_lands_on_itself_also_in_a_saved_analysis(method, tmp_path)
         np.testing.assert_array_equal(each.transform(values[5:40]), found.coordinates[5:40])
 
 
+def test_new_rows_go_through_the_first_reduction():
+    """Only the two leading components count, so a change along the last moves no row."""
+    values = cloud(80)
+    found = raw(values, "umap", via="pca", via_components=2)
+    last = np.linalg.svd(values - values.mean(axis=0))[2][-1]
+    np.testing.assert_array_equal(found.transform(values + 3 * last), found.coordinates)
+
+
 def test_a_row_between_two_clusters_joins_one():
     values = islands(40, 40)
     found = raw(values, "umap")

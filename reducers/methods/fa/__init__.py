@@ -27,6 +27,16 @@ def formula(settings: Settings) -> str:
     return "R ≈ ΛΦΛᵀ + Ψ" if settings.get("rotation") in ("promax", "oblimin") else "R ≈ ΛΛᵀ + Ψ"
 
 
+def code(settings: Settings) -> str:
+    return """
+from eigenlens.estimators import FactorAnalysis
+model = FactorAnalysis(
+    {components}, rotation="{rotation}", extraction="{extraction}", correlation="{correlation}"
+)
+coordinates = model.fit_transform(X)
+""".format(**settings)
+
+
 def sentence(settings: Settings) -> Message:
     matrices = {
         "pearson": message("the Pearson correlation matrix"),
@@ -117,6 +127,7 @@ METHOD = Method(
         FLIP,
     ),
     run=run,
+    code=code,
     also_takes=frozenset({"correlations"}),
     pairwise=True,
     sentence=sentence,
