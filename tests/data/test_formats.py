@@ -208,11 +208,17 @@ def test_metadata_joins_by_position(read):
         ("cp932", ["身長", "体重", "テストの点数"]),
         ("cp949", ["신장", "체중", "가슴둘레"]),
         ("cp1251", ["Рост", "Масса тела", "Возраст"]),
+        ("cp932", ["年齢", "x", "y"]),
+        ("cp949", ["나이", "x", "y"]),
+        ("cp1252", ["Größe", "Länge", "Höhe"]),
+        ("cp1252", ["Août", "durée", "Région"]),
+        ("cp1252", ["año", "país", "área"]),
         ("gb18030", ["身高", "体重", "胸围"]),
     ],
 )
 def test_scripts(encoding, names, read, plants):
-    assert list(read(plants.iloc[:, :3].set_axis(names, axis=1).to_csv().encode(encoding)).frame) == names
+    frame = pd.concat([plants.iloc[:, :3]] * 5).set_axis(names, axis=1)
+    assert list(read(frame.to_csv(index=False).encode(encoding)).frame) == names
 
 
 def samples(folder, plants):

@@ -1,6 +1,7 @@
 """Reading CSV and its relatives, a block at a time."""
 
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,6 +32,7 @@ BLOCK_CHARACTERS = 4 * 2**20
 _CHUNK_BYTES = 2**20
 _CHUNKS_SEARCHED_IN_A_STREAM = 64
 _MARKUP = ("{", "[{", "[[", "[\n", "<?xml", "<!doctype", "<html", "<table")
+_NUMBERS = re.compile(rb"[\d\xa0.+%$|-]+")
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
     *("gb18030", "cp1252", "cp932", "cp949", "cp1251"),
@@ -72,6 +74,10 @@ def _survey(stream: IO[bytes], name: str, limited: bool) -> tuple[bytes, int]:
 
 
 def _guess_encoding(sample: bytes, name: str) -> str:
+    # chardet judges by the language, which rows of numbers drown out. UTF-16 is told by its zeros.
+    if b"\0" not in sample and not sample.isascii():
+        words = (word for word in dict.fromkeys(re.split(rb'[\s,;"]+', sample)) if not word.isascii())
+        sample = b",".join(word for word in words if not _NUMBERS.fullmatch(word)) or sample
     found = chardet.detect(
         sample, include_encodings=_ENCODINGS, max_bytes=len(sample) + 1, compat_names=False
     )
