@@ -1,5 +1,7 @@
 """Multiple correspondence analysis."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from eigenlens.core.messages import message
@@ -31,12 +33,13 @@ def _plane(found: Reduction, name: str) -> Floats:
     return np.asarray(found.statistics[name].value[:, :2])
 
 
-def _map(places: Floats, named: list[int]) -> list[Trace]:
-    return [
-        draw.spots(places, draw.FAINT, 8),
-        draw.spots(places[named], draw.ACCENT, 10),
-        draw.words(places[named], [ANSWERS[at] for at in named]),
-    ]
+def _names(places: Floats, named: Sequence[int]) -> Trace:
+    """Each stands beside its point, on the side away from the nearest other."""
+    across, up = (places[None] - places[:, None]).T
+    nearest = (across**2 + (4 * up) ** 2 + np.diag(np.full(len(places), np.inf))).argmin(axis=0)
+    sides = ["middle left" if places[nearest[at], 0] > places[at, 0] else "middle right" for at in named]
+    written = draw.words(places[list(named)], [ANSWERS[at] for at in named])
+    return written | {"textposition": sides, "text": [f"  {each}  " for each in written["text"]]}
 
 
 @step(
@@ -56,13 +59,13 @@ def centres(lab: Lab) -> Exhibit:
     lab.load(DATASET)
     found, at = lab.project(METHOD.name), int(lab["question"]) - 1
     people, column, etas = found.coordinates[:, :2], lab.table.frame.columns[at], _plane(found, "eta_squared")
-    answers = slice(3 * at, 3 * at + 3)
-    means = (_plane(found, "categories") * people.std(axis=0))[answers]
+    answers = [3 * at, 3 * at + 1, 3 * at + 2]
+    means = _plane(found, "categories") * people.std(axis=0)
     colouring = colour_by(lab.table, column, np.arange(len(people)))
     traces = [
         draw.dots(people, colouring) | {"opacity": 0.7},
-        draw.spots(means, size=15, symbol="diamond"),
-        draw.words(means, ANSWERS[answers]),
+        draw.spots(means[answers], size=15, symbol="diamond"),
+        _names(means, answers),
     ]
     colours = [draw.ACCENT if place == at else draw.FAINT for place in range(len(QUESTIONS))]
     bars = draw.named_bars(
@@ -96,7 +99,12 @@ def reading(lab: Lab) -> Exhibit:
     panels = [
         draw.plane(
             MAP,
-            [draw.spots([0, 0], draw.MUTED, 9, "cross"), *_map(places, named)],
+            [
+                draw.spots([0, 0], draw.MUTED, 9, "cross"),
+                draw.spots(places, draw.FAINT, 8),
+                draw.spots(places[named], draw.ACCENT, 10),
+                _names(places, named),
+            ],
             reach=1.15 * reach_of(places),
         ),
         draw.named_bars(

@@ -131,15 +131,17 @@ def _gathered(table: ResultTable) -> list[Node]:
         {
             **_number_column(str(title)),
             **_formatter(column.to_numpy(), False),
-            "minWidth": 62,
+            "minWidth": _number_column(max(str(title).split(), key=len))["minWidth"],
             "wrapHeaderText": True,
             "autoHeaderHeight": True,
         }
         for title, column in frame.items()
     ]
     titles = list(map(str, frame.index))
-    name = _name_column(str(frame.index.name), titles, columns, narrowest=70)
-    grid = _grid(name, columns, frame.to_numpy(float), titles, spare_pixels=52)
+    heading = str(frame.index.name)
+    name = _name_column(heading, titles, columns, narrowest=round(1.28 * text_width(heading)) + 6)
+    wraps = sum(_number_column(str(title))["minWidth"] for title in frame) > TABLE_PIXELS
+    grid = _grid(name, columns, frame.to_numpy(float), titles, spare_pixels=52 if wraps else 36)
     grid.id = f"gathered-{hash((table.title, *frame.columns)):x}"
     return [html.P(paragraph(about), className="help"), grid]
 

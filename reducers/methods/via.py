@@ -31,10 +31,10 @@ def _most(data: Prepared, settings: Settings) -> int:
 VIA = Choice(
     name="via",
     label=message("Reduce first"),
-    help=message("MCA brings in categories, and FAMD both numbers and categories."),
+    help=message("MCA and FAMD bring in categories."),
     default="auto",
     options={
-        "auto": message("Only if it has no numbers"),
+        "auto": message("Only if needed"),
         **{name: method.title for name, method in FIRST.items()},
     },
 )

@@ -35,7 +35,7 @@ def test_each_diamond_is_an_average_and_eta_squared_is_what_the_averages_explain
 def test_answers_of_the_same_people_lie_together():
     show = claim("mca", 2, "Bike and phone go together", "bus and newspaper", "The pets come last")
     names = show(named=18).traces(1)[-1]
-    places = pd.DataFrame(marked(names), names["text"])
+    places = pd.DataFrame(marked(names), [each.strip() for each in names["text"]])
     assert set(places.index[-3:]) == set(ANSWERS["pet"])
     for first, second in (("bike", "phone"), ("bus", "newspaper")):
         assert second in ((places - places.loc[first]) ** 2).sum(axis=1).nsmallest(4).index

@@ -97,7 +97,7 @@ METHOD = Method(
         Choice(
             name="extraction",
             label=message("Extraction"),
-            help=message("SPSS starts with principal components, and psych with minimum residuals."),
+            help=message("SPSS’s default is principal components."),
             default="ml",
             options={
                 "ml": message("Maximum likelihood"),

@@ -26,7 +26,7 @@ def run(problem: Problem) -> Reduction:
 
     model = factors.unrotated if is_model else None
     fit = fit_statistics(everything, model) if everything.rank == everything.size else {}
-    statistics = {**fit, **factor_tables(problem, factors)}
+    statistics = {**factor_tables(problem, factors), **fit}
     if not is_model or degrees_of_freedom(factors.fitted.size, count) >= 0:
         statistics |= reliabilities(problem, everything, factors)
     coordinates, place, rebuild = factors.pattern, None, None
