@@ -6,13 +6,15 @@ from cachetools import LRUCache
 from dash import Dash
 from flask import Flask, Response, abort, jsonify, request
 
-from eigenlens.analysis.compute import compute
+from eigenlens.analysis.compute import compute, read_table
+from eigenlens.analysis.recipes import build_recipe
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.data.dropped_files import MOST_FILES
 from eigenlens.callbacks.downloads import link_of_saved_analysis
 from eigenlens.core.errors import InputError
+from eigenlens.core.kinds import KINDS
 from eigenlens.core.messages import message
-from eigenlens.core.recipe import Reading, Recipe, Source
+from eigenlens.core.recipe import Reading, Source
 from eigenlens.figures.thumbnails import thumbnail
 from eigenlens.server.access import user_id
 from eigenlens.server.uploads.incoming import IncomingUpload
@@ -70,6 +72,11 @@ def register(app: Dash, workspace: Workspace) -> None:
 
 
 def _draw(workspace: Workspace, source: Source) -> str | None:
-    recipe = Recipe(reading=Reading(source))
+    if (
+        workspace.runner.finish(Task(read_table, Reading(source)), SECONDS_FOR_THUMBNAIL, later=True).result
+        is None
+    ):
+        return None
+    recipe = build_recipe(source, KINDS[workspace.table(Reading(source)).kind].start)
     job = workspace.runner.finish(Task(compute, recipe), SECONDS_FOR_THUMBNAIL, later=True)
     return thumbnail(workspace.table(recipe.reading), job.result) if job.result else None

@@ -3,18 +3,23 @@
 import fnmatch
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
+from eigenlens.analysis.compute import preparation_of
 from eigenlens.analysis.display import AXES
 from eigenlens.callbacks.context import RequestContext
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.core.parameters import Names
+from eigenlens.core.recipe import Reading, Recipe
+from eigenlens.core.settings import Settings
 from eigenlens.core.table import Role, Table
 from eigenlens.data.inference.names import tidy_name
-from eigenlens.data.options import PREPARATION
+from eigenlens.data.options import PREPARATION, parse_options
 from eigenlens.data.preprocessing.chosen_roles import roles_of
+from eigenlens.data.preprocessing.coded_columns import CODING, coded_roles
 from eigenlens.layouts.data.column_types import types_of
-from eigenlens.server.url_state import Changes, UrlState
+from eigenlens.server.url_state import ROLE_KEYS, Changes, UrlState
 
 RoleSettings = dict[str, Sequence[str]]
 """The names in each of `LISTS`, and the label's."""
@@ -82,6 +87,18 @@ def role_settings(state: UrlState, table: Table) -> tuple[RoleSettings, list[str
     return settings, stale
 
 
+def preparation(state: UrlState, reading: Reading, table: Table) -> Settings:
+    """As `build_problem` spells it, so that a projection finds the prepared data waiting."""
+    given = {name: value for name, value in state.options.items() if name not in ROLE_KEYS}
+    options = parse_options(PREPARATION, given | role_settings(state, table)[0])
+    # A fault in any other of the method's parameters is no concern of the Data view.
+    deciding = parse_options(
+        [each for each in state.method.parameters if each.name in ("metric", "via")], given
+    )
+    recipe = Recipe(reading=reading, preparation=options, method=state.method.name, parameters=deciding)
+    return preparation_of(recipe, table, {})
+
+
 def format_settings(settings: RoleSettings) -> dict[str, str | None]:
     lists = {key: each.format(settings[key]) if key in settings else None for key, each in LISTS.items()}
     return lists | {"label": str(settings["label"]) if "label" in settings else None}
@@ -133,9 +150,11 @@ def pick_features(context: RequestContext, detail: str) -> Changes:
 
 
 def table_on_show(context: RequestContext) -> Table:
-    if (table := context.workspace.peek(context.reading())) is None:
+    """With the roles that are guessed under the link's method, for MCA takes what others leave."""
+    if (table := context.state.table) is None:
         raise InputError(OUT_OF_DATE)
-    return table
+    coding = preparation(context.state, context.reading(), table).get(CODING.name)
+    return replace(table, roles=coded_roles(table, coding))
 
 
 def _changes(state: UrlState, table: Table, edits: Mapping[str, str]) -> Changes:

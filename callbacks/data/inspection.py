@@ -3,24 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from eigenlens.analysis.compute import preparation_of, read_table
+from eigenlens.analysis.compute import read_table
 from eigenlens.analysis.overview import Glimpse, glimpse, plan_preparation, summarise
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import RequestContext, Update
-from eigenlens.callbacks.data.columns import RoleSettings, format_settings, role_settings
+from eigenlens.callbacks.data.columns import RoleSettings, format_settings, preparation, role_settings
 from eigenlens.callbacks.data.row_blocks import PAGE, columns_of, link_of_rows, sorting_tasks
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message, text
-from eigenlens.core.recipe import Reading, Recipe
+from eigenlens.core.recipe import Reading
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Table
-from eigenlens.data.options import PIVOT, PREPARATION, READING, TABLE_READING
+from eigenlens.data.options import PIVOT, READING, TABLE_READING
 from eigenlens.data.preprocessing.chosen_roles import roles_of
 from eigenlens.layouts import data, explore
 from eigenlens.layouts.components import sidebar
 from eigenlens.layouts.components.controls import Children, Node
 from eigenlens.layouts.data import column_types, data_table
-from eigenlens.server.url_state import UrlState
 
 
 def show_data(context: RequestContext, update: Update) -> None:
@@ -84,11 +82,12 @@ def _show_table(context: RequestContext, update: Update, reading: Reading, *, jo
     update.panes["data-reading"] = data.guesses(state, table.reading, table.sheets)
     chosen, stale = role_settings(state, table)
     columns = columns_of(state, table)
+    asked = preparation(state, reading, table)
     second = context.reading().annotations
     seen, summaries, prepared, *sorting = jobs = context.run(
         Task(glimpse, Reading(second) if second else reading),
         Task(summarise, (reading, columns.shown)),
-        Task(plan_preparation, (reading, _preparation(state, reading, table, chosen))),
+        Task(plan_preparation, (reading, asked)),
         *sorting_tasks(reading, columns),
     )
     if waiting := next((job for job in jobs if not job.finished), None):
@@ -103,7 +102,7 @@ def _show_table(context: RequestContext, update: Update, reading: Reading, *, jo
     # A reading that leads nowhere is likely to be taken back, so it costs the user no roles.
     if stale and joined and not failure:
         update.notes = [_drop_stale_names(context, update, chosen, stale)]
-    roles = roles_of(table, chosen)
+    roles = roles_of(table, asked)
     if table.roles and not columns.found:
         cells: Node = data_table.nothing_found()
     elif summaries.error:
@@ -136,20 +135,6 @@ def _drop_stale_names(
     return message(
         "Forgot the roles of columns that this table does not have: {names}.", names=listing(stale)
     )
-
-
-def _preparation(state: UrlState, reading: Reading, table: Table, chosen: RoleSettings) -> Settings:
-    """As `build_problem` spells it, so that a projection finds the prepared data waiting."""
-    steps = {
-        each.name: each.parse(state.options[each.name]) for each in data.STEPS if each.name in state.options
-    }
-    defaults = {each.name: each.default for each in PREPARATION}
-    changed = {name: value for name, value in (steps | dict(chosen)).items() if value != defaults[name]}
-    metric = Settings({name: value for name, value in state.options.items() if name == "metric"})
-    recipe = Recipe(
-        reading=reading, preparation=Settings(changed), method=state.method.name, parameters=metric
-    )
-    return preparation_of(recipe, table, {})
 
 
 def refused_upload(context: RequestContext, error: InputError) -> Children:

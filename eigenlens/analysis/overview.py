@@ -103,7 +103,7 @@ def answers_in(
     for name in asked[1]:
         values = frame[name].dropna().drop_duplicates().sort_values().iloc[: 2 * MOST_ANSWERS]
         found |= dict.fromkeys(
-            format_numbers(values.to_numpy()) if values.dtype.kind == "f" else map(str, values)
+            format_numbers(values.to_numpy()).to_pylist() if values.dtype.kind == "f" else map(str, values)
         )
     answers = [each for each in found if not is_no_answer(each)]
     if not 2 <= len(answers) <= MOST_ANSWERS:

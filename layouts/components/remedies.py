@@ -1,4 +1,4 @@
-"""Warnings, and the button that applies a remedy."""
+"""Notes, and the button that applies a remedy."""
 
 from collections.abc import Iterable
 
@@ -6,6 +6,7 @@ from dash import html
 
 from eigenlens.analysis.display import AXES
 from eigenlens.analysis.recipes import GENERAL
+from eigenlens.core.messages import Message
 from eigenlens.core.notes import Note, Remedy
 from eigenlens.data.options import KIND, PIVOT, TABLE_READING
 from eigenlens.layouts.components.controls import button
@@ -13,11 +14,12 @@ from eigenlens.reducers.methods import methods
 from eigenlens.server.url_state import OF_THE_KIND, OF_THE_READING, ROLE_KEYS, Changes
 
 
-def warning_list(warnings: Iterable[Note]) -> html.Ul | None:
-    lines = [
-        html.Li([str(each), remedy_button(each.remedy, "link") if each.remedy else None]) for each in warnings
-    ]
-    return html.Ul(lines, className="notes warnings") if lines else None
+def note_list(notes: Iterable[Message | str], className: str = "notes") -> html.Ul:
+    def line(note: Message | str) -> html.Li:
+        remedy = note.remedy if isinstance(note, Note) else None
+        return html.Li([str(note), remedy_button(remedy, "link")] if remedy else str(note))
+
+    return html.Ul(list(map(line, notes)), className=className)
 
 
 def remedy_button(remedy: Remedy, className: str) -> html.Button:

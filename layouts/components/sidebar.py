@@ -19,6 +19,7 @@ from eigenlens.core.settings import Settings
 from eigenlens.core.table import Table
 from eigenlens.data.builtin import BUILTINS
 from eigenlens.data.options import KIND, NOISE, SCALE, SIZE
+from eigenlens.data.preprocessing.coded_columns import CODING
 from eigenlens.data.preprocessing.fill import Fill
 from eigenlens.data.preprocessing.scale import Scale
 from eigenlens.data.preprocessing.steps import steps_in
@@ -88,6 +89,10 @@ def _thumbnail(name: str) -> str:
 
 def size_line(table: Table, plan: Plan) -> str:
     used, total = len(plan.rows), len(table.frame)
+    if table.kind == "distances":
+        return text("Distances between {count:,} items", count=used)
+    if table.kind == "correlations":
+        return text("Correlations of {count:,} features", count=used)
     rows = plural("{count:,} row", "{count:,} rows", total)
     features = plural("{count:,} feature", "{count:,} features", len(plan.features))
     if used == total:
@@ -105,7 +110,7 @@ def size(state: UrlState, table: Table | None, plan: Plan | None, varied: Collec
     return [
         html.Span(button(line, VIEW.name, "data", className="link", title=about) if line else None),
         None
-        if SCALE.name in varied or state.kind in SQUARE
+        if SCALE.name in varied or state.kind in SQUARE or (plan and CODING.name in plan.settings)
         else select(state.prefix + SCALE.name, options, scale, SCALE.label, title=SCALE.help),
         kind_choice(state, "size") if state.kind != "measurements" or KIND.name in state.options else None,
         _steps_before_scaling(plan),
@@ -148,6 +153,8 @@ def method_choices(state: UrlState) -> list[Node]:
         clears += [SHOW.name, DIMS.name]
     choices = []
     for name, each in methods().items():
+        if each.suits and each is not state.method and not (state.table and each.suits(state.table)):
+            continue
         reason = each.refusal(state.kind)
         choices.append(
             Option(value=name, label=str(each.title), title=str(reason or each.help), disabled=bool(reason))

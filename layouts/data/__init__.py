@@ -19,8 +19,10 @@ from eigenlens.data.options import (
     OBSERVATIONS,
     OMIT,
     PREPARATION,
+    SCALE,
     TABLE_READING,
 )
+from eigenlens.data.preprocessing.coded_columns import CODING
 from eigenlens.layouts import explore
 from eigenlens.layouts.components.controls import (
     Children,
@@ -185,16 +187,18 @@ def steps(state: UrlState, plan: Plan | None, roles: Mapping[str, Role], at_faul
             at_fault=each.name == at_fault,
         )
         for each in STEPS
-        if each.name in state.options or _is_offered(each, state)
+        if each.name in state.options or _is_offered(each, state, used.get(CODING.name))
     ]
     none = html.P(text("A matrix is used as it is."), className="help")
     return html.Div(controls or none, className="steps")
 
 
-def _is_offered(step: Parameter, state: UrlState) -> bool:
+def _is_offered(step: Parameter, state: UrlState, coding: object) -> bool:
     """Rows are left out by selecting them in the plot, so that step shows only once there are some."""
     if state.kind in SQUARE or step is OBSERVATIONS:
         return step is OBSERVATIONS and state.kind == "correlations"
+    if coding and step.name != "missing" and (coding != "ca" or step is SCALE):
+        return False
     if step.name in OF_SPECTRA:
         return state.kind == "spectra" and step.applies(state.options)
     return step is not OMIT

@@ -1,11 +1,12 @@
 """What the columns stand for: the table's kind, codes for no answer, types, and the order of answers."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from dash import html
 
 from eigenlens.core.kinds import SQUARE
-from eigenlens.core.messages import listing, plural, text
+from eigenlens.core.messages import listing, message, plural, text
 from eigenlens.core.table import Table
 from eigenlens.data.builtin import BUILTINS
 from eigenlens.data.column_types import type_of
@@ -17,7 +18,8 @@ from eigenlens.layouts.components.sidebar import kind_choice
 from eigenlens.server.url_state import OF_THE_READING, ROLE_KEYS, UrlState
 
 ORDERED, GUESSED = "ordered", "guessed"
-MOST_SCALES, MOST_IGNORED = 6, 30
+MOST_SCALES, MOST_IGNORED, WIDEST_TO_PIVOT = 6, 30, 16
+CODES = replace(MISSING_CODES, help=message("Numbers that count as missing, such as 9,99."))
 
 
 def type_names() -> dict[str, str]:
@@ -72,7 +74,9 @@ def _pivot(state: UrlState, table: Table | None) -> html.Div | None:
     if pivot := state.options.get(PIVOT.name):
         label = text("Undo the pivot on “{name}”", name=pivot)
         return html.Div(button(label, PIVOT.name, None, clears=clears, className="link"), className="inline")
-    if table is None or not (names := [name for name, each in types_of(table).items() if each == "category"]):
+    if table is None or len(table.roles) > WIDEST_TO_PIVOT:
+        return None
+    if not (names := [name for name, each in types_of(table).items() if each == "category"]):
         return None
     options = {"": text("No")} | {name: table.title(name) for name in names}
     return labelled(PIVOT.label, select(PIVOT.name, options, "", PIVOT.label, clears, title=PIVOT.help))
@@ -84,7 +88,7 @@ def _codes(state: UrlState, table: Table | None, at_fault: str | None) -> list[N
         MISSING_CODES.name,
         {code for each in table.missing_codes.values() for code in each} if table else set(),
     )
-    control = parameter_control(MISSING_CODES, state.options.get(key), tuple(found), at_fault=at_fault == key)
+    control = parameter_control(CODES, state.options.get(key), tuple(found), at_fault=at_fault == key)
     return [control, button(text("Count them as numbers"), key, "", className="link") if found else None]
 
 

@@ -32,7 +32,7 @@ from eigenlens.figures.points import ERROR_TITLE
 from eigenlens.layouts.components.controls import Children, Node, action, attributes, box, segmented, select
 from eigenlens.layouts.components.frames import labelled, menu, pane, plot
 from eigenlens.layouts.components.parameter_controls import parameter_control
-from eigenlens.layouts.components.remedies import warning_list
+from eigenlens.layouts.components.remedies import note_list
 from eigenlens.server.url_state import UrlState
 
 
@@ -162,12 +162,11 @@ def report(
     """Warnings come first, since few lines are in sight."""
     notes = list(notes)
     warnings = warnings_in(note for note in notes if isinstance(note, Message))
-    items = [html.Li(str(note)) for note in notes if note not in warnings]
     return [
-        warning_list(warnings),
+        note_list(warnings, "notes warnings") if warnings else None,
         html.P(str(summary), className="summary") if summary else None,
         html.Div(advice, className="advice") if advice else None,
-        html.Ul(items, className="notes"),
+        note_list(note for note in notes if note not in warnings),
     ]
 
 

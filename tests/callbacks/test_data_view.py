@@ -7,9 +7,12 @@ from urllib.parse import urlencode
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.io import mmwrite
+from scipy.sparse import coo_array
+from scipy.spatial.distance import pdist, squareform
 
 from support.data_view import measurements
-from support.tab import Tab
+from support.tab import Tab, changes_after
 
 
 @pytest.fixture
@@ -66,3 +69,84 @@ def test_a_mangled_link_offers_to_reset_the_key_at_fault(tab, mangled):
     reply = tab.settle(f"view=data&{mangled}")
     way_out = json.loads(reply["message"][1]["props"]["id"]["button"])
     assert reply["status"] == "error" and way_out == {mangled.partition("=")[0]: None}
+
+
+def survey():
+    random = np.random.default_rng(0)
+    answers = {name: random.choice(["red", "green", "blue"], 30) for name in ("q1", "q2")}
+    return measurements().assign(
+        **answers, plot=random.integers(0, 20, 30), email=[f"p{i}@x.org" for i in range(30)]
+    )
+
+
+def test_a_column_takes_the_role_of_its_new_type(tab):
+    link = opened(tab, survey(), features="width,depth,plot", color="email")
+    link = after(tab, link, "type", ["plot", "category"])
+    assert link.items() >= {"types": "plot:category", "features": "width,depth"}.items()
+    link = after(tab, link, "type", ["email", "ignore"])
+    assert "color" not in link and "@x.org" not in tab.rows("cells", urlencode(link)).text
+    link = after(tab, link, "type", ["email", "guessed"])
+    assert link["types"] == "plot:category" and "@x.org" in tab.rows("cells", urlencode(link)).text
+
+
+def test_the_columns_found_share_one_scale_which_can_be_rearranged(tab):
+    link = after(tab, opened(tab, survey(), **{"data.find": "q1, q2"}), "type", [None, "ordered"])
+    assert link["types"] == "q1,q2:blue<green<red"
+    link = after(tab, link, "order", ["q2", "red"])
+    assert link["types"] == "q1,q2:blue<red<green"
+    assert after(tab, link, "order", ["q1", None])["types"] == "q1,q2:green<red<blue"
+    assert "30 rows × 7 features" in tab.show(urlencode(link))[1]
+    assert (
+        "from 2 to 30"
+        in tab.command("type", urlencode(link | {"data.find": "width, depth"}), [None, "ordered"])["problem"]
+    )
+
+
+def test_an_ignored_column_cannot_be_had_from_what_is_shared(tab, api_server):
+    link = opened(tab, survey(), types="email:ignore;plot:category", exclude="mass", separator="comma")
+    assert tab.show(urlencode(link))[0] == "ready"
+    assert "Share “" not in tab.menu(link=urlencode(link)).text
+    changed = link | changes_after(tab.menu("copy", urlencode(link)))
+    shared, other = {key: value for key, value in changed.items() if value}, Tab(api_server.url)
+    assert "30 rows × 3 features" in other.show(urlencode(shared))[1]
+    assert "not shared" in other.show(urlencode(link))[1]
+    bare = f"dataset={shared['dataset']}"
+    seen = [other.rows("cells", bare).text, other.get(f"api/export/coordinates.csv?{bare}").text]
+    assert all("elm" in each and "@x.org" not in each for each in seen)
+
+
+def test_the_method_follows_the_kind(tab):
+    values = measurements().iloc[:, :4]
+    table = tab.send(pd.DataFrame(squareform(pdist(values))).add_prefix("p").to_csv(index=False))["id"]
+    assert tab.show(f"dataset={table}")[0] == "ready"
+    reply = tab.settle(f"dataset={table}")
+    assert reply["link"] == f"?method=mds&variant=classical&dataset={table}"
+    methods = reply["outputs"]["methods"]["children"][0]["props"]["children"]["props"]["options"]
+    offered = {each["value"] for each in methods if not each["disabled"]}
+    assert offered == {"mds", "isomap", "spectral", "tsne", "umap"}
+    assert "only their distances" in methods[0]["title"]
+    assert tab.settle(f"dataset={table}&method=mds&open=iris")["link"] == "?dataset=iris"
+    assert "<circle" in tab.get(f"api/thumbnail/{table}").text
+
+
+def test_a_question_is_ticked_under_mca_and_can_be_left_out(tab):
+    link = {"view": "data", "dataset": "habits", "method": "mca"}
+    [block] = tab.rows("columns", "dataset=habits").json()["response"].values()
+    name = block["getRowsResponse"]["rowData"][1]["name"]
+    assert after(tab, link, "roles", [[name, name, "off"]]) == link | {"exclude": name}
+
+
+def test_a_10x_run_and_its_annotations_open_together(tab):
+    counts = np.random.default_rng(0).integers(1, 9, (12, 6))
+    mmwrite(matrix := io.BytesIO(), coo_array(counts))
+    files = {
+        "barcodes.tsv": "".join(f"cell{i}\n" for i in range(6)),
+        "about.csv": "cell,tissue\n" + "".join(f"cell{i},{['lung', 'liver'][i % 2]}\n" for i in range(6)),
+        "matrix.mtx": matrix.getvalue(),
+        "features.tsv": "".join(f"ENSG{i}\tgene{i}\tGene Expression\n" for i in range(12)),
+    }
+    ids = [tab.send(contents, name)["id"] for name, contents in files.items()]
+    assert "one table at a time" in tab.command("files", "", ids[:3])["problem"]
+    link = after(tab, {"view": "data", "method": "tsne"}, "files", ids)
+    page = tab.show(urlencode(link))[1]
+    assert "method" not in link and "6 rows × 12 features" in page and "every row has its match" in page
