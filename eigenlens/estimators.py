@@ -39,12 +39,14 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
     """Runs a method, so that its defaults, limits and results are the dashboard's."""
 
     _method: ClassVar[str]
+    _fewest_features = 1
     n_components: Count
     random_state: Seed
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """`y` is not used."""
-        values = validate_data(self, X, dtype=np.float64, order="C", copy=True, ensure_min_samples=2)
+        least = {"ensure_min_samples": 2, "ensure_min_features": self._fewest_features}
+        values = validate_data(self, X, dtype=np.float64, order="C", copy=True, **least)
         if (values == values[0]).all():
             raise ValueError("All the rows of X are the same, so there is nothing to project.")
         problem = self._problem(values)
@@ -302,7 +304,7 @@ class FactorAnalysis(_Estimator):
     """Factor analysis. Sets `components_`, `noise_variance_` and `mean_` in the units of the data, and
     `loadings_` (features × factors) in those of standardised data."""
 
-    _method = "fa"
+    _method, _fewest_features = "fa", 2
 
     def __init__(
         self,
