@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens.core.messages import Message
+from eigenlens.core.messages import Message, message
 from eigenlens.core.table import Floats, Integers
 from eigenlens.figures.colours import Colouring
 from eigenlens.figures.common import Trace, axis, packed, plain, png
@@ -30,12 +30,8 @@ def dots(points: Floats, colouring: Colouring, size: float | None = None) -> Tra
 
 def line(x: Any, y: Any, colour: str = ACCENT, width: float = 2, dash: str = "solid") -> Trace:
     ends = {"x": packed(np.asarray(x, float)), "y": packed(np.asarray(y, float))}
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        **ends,
-        "line": {"color": colour, "width": width, "dash": dash},
-    }
+    stroke = {"color": colour, "width": width, "dash": dash}
+    return {"type": "scatter", "mode": "lines", **ends, "line": stroke}
 
 
 def links(points: Floats, pairs: Integers, colour: str | None = None, width: float = 1) -> Trace:
@@ -47,12 +43,8 @@ def links(points: Floats, pairs: Integers, colour: str | None = None, width: flo
 
 def spots(points: Any, colour: str = INK, size: float = 11, symbol: str = "circle") -> Trace:
     x, y = np.atleast_2d(points).T[:2].tolist()
-    marker = {
-        "color": colour,
-        "size": size,
-        "symbol": symbol,
-        "line": {"width": 1.5, "color": "var(--surface)"},
-    }
+    rim = {"width": 1.5, "color": "var(--surface)"}
+    marker = {"color": colour, "size": size, "symbol": symbol, "line": rim}
     return {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker, "cliponaxis": False}
 
 
@@ -63,12 +55,8 @@ def room_for(points: Floats) -> Trace:
 
 def words(points: Any, names: Names, colour: str = INK, position: str = "top center") -> Trace:
     x, y = np.atleast_2d(points).T[:2].tolist()
-    font = {
-        "color": colour,
-        "size": 13,
-        "weight": 600,
-        "shadow": "none" if position == "middle center" else HALO,
-    }
+    shadow = "none" if position == "middle center" else HALO
+    font = {"color": colour, "size": 13, "weight": 600, "shadow": shadow}
     # Once Plotly has drawn an empty text, it leaves that place blank in the next step's figure too.
     written = {"text": [plain(name, 24) or " " for name in names], "textfont": font, "cliponaxis": False}
     return {"type": "scatter", "mode": "text", "x": x, "y": y, "textposition": position, **written}
@@ -113,16 +101,11 @@ def chart(
 def strip(title: Words, scores: Floats, colouring: Colouring, name: Words = "", **x: Any) -> Panel:
     """Points along one axis, shaken apart so that all can be seen."""
     heights = np.random.default_rng(0).uniform(size=len(scores))
-    return chart(
-        title,
-        [dots(np.column_stack([scores, heights]), colouring)],
-        name,
-        {**HIDDEN, "range": [-0.15, 1.15]},
-        **x,
-    )
+    points = dots(np.column_stack([scores, heights]), colouring)
+    return chart(title, [points], name, {**HIDDEN, "range": [-0.15, 1.15]}, **x)
 
 
-def dial(title: Words, across: Words, at: float, *curves: tuple[Words, Floats, str]) -> Panel:
+def dial(title: Words, at: float, *curves: tuple[Words, Floats, str]) -> Panel:
     """Curves with a value for each degree from 0, marked at the angle `at` and named at their peaks."""
     traces, last = [], len(curves[0][1]) - 1
     for name, values, colour in curves:
@@ -134,9 +117,8 @@ def dial(title: Words, across: Words, at: float, *curves: tuple[Words, Floats, s
             spots([at, np.interp(at, degrees, values)], colour, 13),
         ]
     top = 1.15 * max(values.max() for _, values, _ in curves)
-    return chart(
-        title, traces, across, {"range": [-0.03 * top, top]}, range=[0, last], dtick=last / 3, ticksuffix="°"
-    )
+    up = {"range": [-0.03 * top, top]}
+    return chart(title, traces, message("Angle"), up, range=[0, last], dtick=last / 3, ticksuffix="°")
 
 
 def columns(title: Words, values: Floats, strong: Any, across: Words, **up: Any) -> Panel:

@@ -131,12 +131,9 @@ def _handful(lab: Lab) -> tuple[Exhibit, Reduction, Floats]:
     weights[tuple(found.edges.T)] = 1
     joins = draw.links(points, found.edges, draw.MUTED, 2)
     nodes = [draw.spots(points, ACCENT, 26), draw.words(points, LETTERS, "var(--on-accent)", "middle center")]
-    shown = Exhibit(
-        [draw.plane(message("Seven points of the roll"), [joins, *nodes])],
-        _counts(found),
-        {"method": "spectral", "neighbors": lab["neighbors"], "components": 1, "scale": "none"},
-        table=made_up(points, "xz"),
-    )
+    panel = draw.plane(message("Seven points of the roll"), [joins, *nodes])
+    link = {"method": "spectral", "neighbors": lab["neighbors"], "components": 1, "scale": "none"}
+    shown = Exhibit([panel], _counts(found), link, table=made_up(points, "xz"))
     return shown, found, weights + weights.T
 
 
@@ -203,20 +200,13 @@ def laplacian(lab: Lab) -> Exhibit:
 def unrolling(lab: Lab) -> Exhibit:
     found = lab.project("spectral")
     up = min(lab["up"], found.coordinates.shape[1])
-    names, eigenvalues = METHOD.axis_names(up), spectrum(found)
-    return Exhibit(
-        [
-            lab.picture(
-                EIGENMAP, found.coordinates[:, [0, up - 1]], names=[names[0], names[-1]], one_scale=False
-            )
-        ],
-        {
-            "across": Measure(message("Eigenvalue across"), eigenvalues[0], ".2g"),
-            "up": Measure(message("Eigenvalue up"), eigenvalues[up - 1], ".2g"),
-        },
-        {"method": "spectral", "y": up},
-        space=_in_space(lab),
-    )
+    names, eigenvalues = [METHOD.axis.given(number=number) for number in (1, up)], spectrum(found)
+    panel = lab.picture(EIGENMAP, found.coordinates[:, [0, up - 1]], names=names, one_scale=False)
+    measures = {
+        "across": Measure(message("Eigenvalue across"), eigenvalues[0], ".2g"),
+        "up": Measure(message("Eigenvalue up"), eigenvalues[up - 1], ".2g"),
+    }
+    return Exhibit([panel], measures, {"method": "spectral", "y": up}, space=_in_space(lab))
 
 
 @step(
@@ -238,11 +228,8 @@ def breaking(lab: Lab) -> Exhibit:
     if positions is not None:
         order = abs(spearmanr(found.coordinates[:, 0], positions, nan_policy="omit")[0])
         measures["order"] = Measure(message("Rank correlation of the first axis with the colour"), order)
-    return Exhibit(
-        [_side_on(lab, _edges(lab, found)), lab.picture(EIGENMAP, found.coordinates)],
-        measures,
-        {"method": "spectral", "neighbors": lab["neighbors"]},
-    )
+    panels = [_side_on(lab, _edges(lab, found)), lab.picture(EIGENMAP, found.coordinates)]
+    return Exhibit(panels, measures, {"method": "spectral", "neighbors": lab["neighbors"]})
 
 
 @step(
@@ -259,12 +246,9 @@ def breaking(lab: Lab) -> Exhibit:
 )
 def question(lab: Lab) -> Exhibit:
     found = lab.project("spectral", neighbors=lab["neighbors"])
-    return Exhibit(
-        [lab.picture(EIGENMAP, found.coordinates, secret=True)],
-        _counts(found),
-        {"method": "spectral", "neighbors": lab["neighbors"]},
-        space=_in_space(lab),
-    )
+    panel = lab.picture(EIGENMAP, found.coordinates, secret=True)
+    link = {"method": "spectral", "neighbors": lab["neighbors"]}
+    return Exhibit([panel], _counts(found), link, space=_in_space(lab))
 
 
 LESSON = Lesson(

@@ -52,13 +52,16 @@ def _unit_columns(lab: Lab) -> Floats:
     return np.asarray(centred / np.where(np.ptp(values, axis=0), np.linalg.norm(centred, axis=0), np.inf))
 
 
+def _by_factor(title: draw.Words, pattern: Floats, rows: draw.Names, form: str = ".2f") -> Panel:
+    cells = draw.matrix(title, pattern, rows, draw.numbers(pattern.shape[1]), top=1, form=form)
+    return replace(cells, one_scale=False)
+
+
 def _loadings_panel(lab: Lab, pattern: Floats, places: list[int]) -> Panel:
     """Its items have numbers only where they are all there, as in the matrix beside it."""
     names, title = lab.titles(places), message("Loadings on each factor")
     rows = draw.numbered(names) if len(places) == len(pattern) else names
-    return replace(
-        draw.matrix(title, pattern[places], rows, draw.numbers(pattern.shape[1]), top=1), one_scale=False
-    )
+    return _by_factor(title, pattern[places], rows)
 
 
 def _left_over(units: Floats, pattern: Floats, places: Integers) -> Floats:
@@ -96,14 +99,12 @@ def correlated(lab: Lab) -> Exhibit:
     matrix, names = units[:, places].T @ units[:, places], lab.titles(places)
     rows, heads = (draw.numbered(names), draw.numbers(len(names))) if bars == places else (names, [])
     title, closest = message("With “{name}”", name=lab.titles([at])[0]), int(np.abs(others).argmax())
-    return Exhibit(
-        [
-            draw.matrix(message("Correlations"), matrix, rows, heads, top=1, form=""),
-            draw.named_bars(title, lab.titles(bars), others[bars], range=[-1, 1]),
-        ],
-        {"strongest": Measure(message("Its strongest correlation"), others[closest])},
-        {"show": "raw", "dims": "2", **dict(zip("xy", lab.names([at, closest]), strict=True))},
-    )
+    panels = [
+        draw.matrix(message("Correlations"), matrix, rows, heads, top=1, form=""),
+        draw.named_bars(title, lab.titles(bars), others[bars], range=[-1, 1]),
+    ]
+    strongest = Measure(message("Its strongest correlation"), others[closest])
+    return Exhibit(panels, {"strongest": strongest}, lab.raw_link([at, closest]))
 
 
 @step(
@@ -125,18 +126,13 @@ def extracting(lab: Lab) -> Exhibit:
     places = np.array(lab.listed(largest, most=MOST_OFFERED))
     rest = _left_over(units, pattern, places)[:, places]
     numbers = draw.numbers(len(rest)) if len(rest) <= MOST_LISTED else []
-    return Exhibit(
-        [
-            _loadings_panel(lab, pattern, lab.listed(pattern)),
-            draw.matrix(message("Correlations left over"), rest, numbers, numbers, top=0.4, form=""),
-        ],
-        {
-            "left": Measure(message("Largest correlation left over"), largest.max()),
-            "explained": _explained(found),
-        },
-        {"method": "fa", "components": lab["factors"], "show": "tables"},
-        "aaabb",
-    )
+    panels = [
+        _loadings_panel(lab, pattern, lab.listed(pattern)),
+        draw.matrix(message("Correlations left over"), rest, numbers, numbers, top=0.4, form=""),
+    ]
+    left = Measure(message("Largest correlation left over"), largest.max())
+    link = {"method": "fa", "components": lab["factors"], "show": "tables"}
+    return Exhibit(panels, {"left": left, "explained": _explained(found)}, link, "aaabb")
 
 
 @step(
@@ -159,23 +155,17 @@ def turning(lab: Lab) -> Exhibit:
     turned, places = turns[lab["angle"]], lab.listed(pattern)
     spokes = draw.links(np.vstack([[0, 0], turned[places]]), np.outer(np.arange(1, len(places) + 1), [0, 1]))
     names = [message("Factor {number}", number=number) for number in (1, 2)]
-    return Exhibit(
-        [
-            draw.plane(
-                message("Each item as a point"), [spokes, draw.spots(turned[places], ACCENT)], names, 0.95
-            ),
-            _loadings_panel(lab, turned, places),
-            draw.dial(message("Simplicity"), message("Angle"), lab["angle"], ("", simplicity, ACCENT)),
-        ],
-        {
-            "simplicity": Measure(message("Simplicity"), simplicity[lab["angle"]], ".3f"),
-            "explained": Measure(
-                message("Variance explained by the two"), (turned**2).sum() / len(turned), ".1%"
-            ),
-        },
-        {"method": "fa", "components": count, "show": "tables"},
-        "ab ab cb",
-    )
+    items, explained = draw.spots(turned[places], ACCENT), (turned**2).sum() / len(turned)
+    panels = [
+        draw.plane(message("Each item as a point"), [spokes, items], names, 0.95),
+        _loadings_panel(lab, turned, places),
+        draw.dial(message("Simplicity"), lab["angle"], ("", simplicity, ACCENT)),
+    ]
+    measures = {
+        "simplicity": Measure(message("Simplicity"), simplicity[lab["angle"]], ".3f"),
+        "explained": Measure(message("Variance explained by the two"), explained, ".1%"),
+    }
+    return Exhibit(panels, measures, {"method": "fa", "components": count, "show": "tables"}, "ab ab cb")
 
 
 @step(
@@ -196,18 +186,15 @@ def leaning(lab: Lab) -> Exhibit:
     pattern, oblique = loadings(found), found.statistics.get("factor_correlations")
     between, numbers = oblique.value if oblique else np.eye(pattern.shape[1]), draw.numbers(pattern.shape[1])
     stray = np.abs(pattern).sum(axis=1) - np.abs(pattern).max(axis=1)
-    return Exhibit(
-        [
-            _loadings_panel(lab, pattern, lab.listed(pattern)),
-            draw.matrix(message("Factor correlations Φ"), between, numbers, numbers),
-        ],
-        {
-            "stray": Measure(message("An item’s loadings on other factors"), stray.mean()),
-            "explained": _explained(found),
-        },
-        {"method": "fa", **options, "show": "tables"},
-        "aaabb",
-    )
+    panels = [
+        _loadings_panel(lab, pattern, lab.listed(pattern)),
+        draw.matrix(message("Factor correlations Φ"), between, numbers, numbers),
+    ]
+    measures = {
+        "stray": Measure(message("An item’s loadings on other factors"), stray.mean()),
+        "explained": _explained(found),
+    }
+    return Exhibit(panels, measures, {"method": "fa", **options, "show": "tables"}, "aaabb")
 
 
 @step(
@@ -226,9 +213,8 @@ def leaning(lab: Lab) -> Exhibit:
 def against_pca(lab: Lab) -> Exhibit:
     count, units = lab["factors"], _unit_columns(lab)
     factors = loadings(lab.project("fa", components=count))
-    components = (
-        lab.project("pca", scale="standard", components=count).statistics["correlations"].value[:, :count]
-    )
+    pca = lab.project("pca", scale="standard", components=count)
+    components = pca.statistics["correlations"].value[:, :count]
     places = lab.listed((components**2).sum(axis=1))
     names = lab.titles(places)
     both = (
@@ -240,16 +226,13 @@ def against_pca(lab: Lab) -> Exhibit:
         for title, each, colour in both
     ]
     worst = [_largest_left_over(units, each).max() for each in (components, factors)]
-    return Exhibit(
-        panels,
-        {
-            "pca": Measure(message("Explained by PCA"), (components**2).sum(axis=1).mean(), ".0%"),
-            "fa": Measure(message("Explained by factors"), (factors**2).sum(axis=1).mean(), ".0%"),
-            "pca_left": Measure(message("Largest correlation left by PCA"), worst[0]),
-            "fa_left": Measure(message("Largest correlation left by factors"), worst[1]),
-        },
-        {"method": "fa", "components": count, "show": "tables"},
-    )
+    measures = {
+        "pca": Measure(message("Explained by PCA"), (components**2).sum(axis=1).mean(), ".0%"),
+        "fa": Measure(message("Explained by factors"), (factors**2).sum(axis=1).mean(), ".0%"),
+        "pca_left": Measure(message("Largest correlation left by PCA"), worst[0]),
+        "fa_left": Measure(message("Largest correlation left by factors"), worst[1]),
+    }
+    return Exhibit(panels, measures, {"method": "fa", "components": count, "show": "tables"})
 
 
 @step(
@@ -269,38 +252,22 @@ def against_pca(lab: Lab) -> Exhibit:
 )
 def question(lab: Lab) -> Exhibit:
     data = lab.data(scale="none")
-    noise = (
-        np.random.default_rng(1).normal(size=len(data.rows)) * lab["spread"] * data.values.std(axis=0).mean()
-    )
-    values, names = (
-        np.column_stack([data.values, noise]),
-        [*(lab.table.titles[name, None] for name in data.features), message("pure noise")],
-    )
-    pca, fa = reduce(values, "pca", components=3), reduce(values, "fa", components=3)
-    found = (
-        (message("PCA"), pca.statistics["correlations"].value[:, :3]),
-        (message("Factor analysis"), loadings(fa)),
-    )
-    rows = draw.numbers(len(names))
-    cells = [
-        replace(
-            draw.matrix(title, each, rows, draw.numbers(3), top=1, form=".1f"), one_scale=False, secret=True
-        )
-        for title, each in found
+    noise = np.random.default_rng(1).normal(size=len(data.rows))
+    values = np.column_stack([data.values, noise * lab["spread"] * data.values.std(axis=0).mean()])
+    names = [*(lab.table.titles[name, None] for name in data.features), message("pure noise")]
+    pca = reduce(values, "pca", components=3).statistics["correlations"].value[:, :3]
+    fa, rows = loadings(reduce(values, "fa", components=3)), draw.numbers(len(names))
+    panels = [
+        draw.named_bars(message("Standard deviations"), names, values.std(axis=0, ddof=1)),
+        replace(_by_factor(message("PCA"), pca, rows, ".1f"), secret=True),
+        replace(_by_factor(message("Factor analysis"), fa, rows, ".1f"), secret=True),
     ]
-    return Exhibit(
-        [
-            draw.named_bars(message("Standard deviations"), names, values.std(axis=0, ddof=1)),
-            *cells,
-        ],
-        {
-            "pca": Measure(message("The noise, as explained by PCA"), (found[0][1][-1] ** 2).sum(), ".0%"),
-            "fa": Measure(message("The noise, as explained by factors"), (found[1][1][-1] ** 2).sum(), ".0%"),
-        },
-        {"scale": "none", "components": 3, "show": "tables"},
-        "aaabbcc",
-        table=made_up(values, names),
-    )
+    measures = {
+        "pca": Measure(message("The noise, as explained by PCA"), (pca[-1] ** 2).sum(), ".0%"),
+        "fa": Measure(message("The noise, as explained by factors"), (fa[-1] ** 2).sum(), ".0%"),
+    }
+    link = {"scale": "none", "components": 3, "show": "tables"}
+    return Exhibit(panels, measures, link, "aaabbcc", table=made_up(values, names))
 
 
 LESSON = Lesson(

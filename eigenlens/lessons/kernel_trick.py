@@ -63,25 +63,20 @@ def straight(lab: Lab) -> Exhibit:
     points, scores = values - values.mean(axis=0), found.coordinates[:, 0]
     axis = draw.ruler(loadings(found)[:, 0], 1.1 * reach_of(points), message("PC1"))
     along = draw.strip(message("The points along PC1"), scores, lab.colouring, message("PC1"))
-    return Exhibit(
-        [draw.plane(DATA, [lab.dots(points), *axis]), along],
-        {"cut": _best_cut(lab, scores)},
-        {"dataset": lab["shape"], "noise": lab["noise"]},
-        "a a b",
-    )
+    panels = [draw.plane(DATA, [lab.dots(points), *axis]), along]
+    link = {"dataset": lab["shape"], "noise": lab["noise"]}
+    return Exhibit(panels, {"cut": _best_cut(lab, scores)}, link, "a a b")
 
 
 def _with_kernel(lab: Lab, shape: str, secret: bool = False) -> Exhibit:
     lab.load(shape)
     found = lab.project("kpca", gamma=lab["gamma"])
-    return Exhibit(
-        [
-            lab.picture(DATA, lab.data().values),
-            lab.picture(KERNEL_PCA, found.coordinates, names=METHOD.axis_names(2), secret=secret),
-        ],
-        {"cut": _best_cut(lab, found.coordinates[:, 0])},
-        {"dataset": shape, "method": "kpca", "gamma": lab["gamma"]},
-    )
+    panels = [
+        lab.picture(DATA, lab.data().values),
+        lab.picture(KERNEL_PCA, found.coordinates, names=METHOD.axis_names(2), secret=secret),
+    ]
+    link = {"dataset": shape, "method": "kpca", "gamma": lab["gamma"]}
+    return Exhibit(panels, {"cut": _best_cut(lab, found.coordinates[:, 0])}, link)
 
 
 @step(
@@ -125,21 +120,13 @@ def likeness(lab: Lab) -> Exhibit:
     rows = rows if data.groups is None else rows[np.argsort(data.groups[rows], kind="stable")]
     cells = Kernel("rbf", lab["gamma"]).matrix(data.values[rows])
     remark = message("{count} of {total:,} rows", count=len(rows), total=len(data.rows))
-    return Exhibit(
-        [
-            replace(
-                draw.matrix(message("Kernel matrix K"), cells, top=1),
-                remark=remark if len(rows) < len(data.rows) else None,
-            ),
-            lab.picture(KERNEL_PCA, found.coordinates, names=METHOD.axis_names(2)),
-        ],
-        {
-            "likeness": Measure(
-                message("Mean likeness of two rows"), cells[np.triu_indices(len(rows), 1)].mean()
-            )
-        },
-        {"method": "kpca", "gamma": lab["gamma"]},
-    )
+    matrix = draw.matrix(message("Kernel matrix K"), cells, top=1)
+    panels = [
+        replace(matrix, remark=remark if len(rows) < len(data.rows) else None),
+        lab.picture(KERNEL_PCA, found.coordinates, names=METHOD.axis_names(2)),
+    ]
+    mean = Measure(message("Mean likeness of two rows"), cells[np.triu_indices(len(rows), 1)].mean())
+    return Exhibit(panels, {"likeness": mean}, {"method": "kpca", "gamma": lab["gamma"]})
 
 
 def _kept(found: Reduction) -> Message | None:

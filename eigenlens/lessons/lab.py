@@ -129,6 +129,11 @@ class Lab:
         self._note_scaling(data.settings)
         return data.values[:, self.pair_places], self.titles(self.pair_places)
 
+    def raw_link(self, pair: Iterable[int]) -> dict[str, str]:
+        """The link that plots two features as they are."""
+        across, up = self.names(pair)
+        return {"show": "raw", "dims": "2", "x": across, "y": up}
+
     def only_pair(self) -> dict[str, str]:
         """The part of a link that keeps just those features, where they are two of the table's columns."""
         columns = [name for name in dict.fromkeys(self.names(self.pair_places)) if name in self.table.roles]

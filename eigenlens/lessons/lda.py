@@ -68,15 +68,14 @@ def turning(lab: Lab) -> Exhibit:
     axis = draw.ruler(direction(lab["angle"]), 0.7 * reach)
     panels = [
         draw.plane(message("Your axis"), [draw.dots(points, colouring), *axis], reach=0.8 * reach),
-        draw.dial(SEPARATION, message("Angle"), lab["angle"], ("", separation, ACCENT)),
+        draw.dial(SEPARATION, lab["angle"], ("", separation, ACCENT)),
         draw.strip(title, scores[:, lab["angle"]], colouring, range=[-reach, reach]),
     ]
+    pca, lda = (bearing(loadings(reduce(points, method, groups))[:, 0]) for method in ("pca", "lda"))
     measures = {
         "separation": Measure(SEPARATION, separation[lab["angle"]]),
-        "pca": Measure(message("PCA’s angle"), bearing(loadings(reduce(points, "pca"))[:, 0]), ".0f°"),
-        "lda": Measure(
-            message("LDA’s angle"), bearing(loadings(reduce(points, "lda", groups))[:, 0]), ".0f°"
-        ),
+        "pca": Measure(message("PCA’s angle"), pca, ".0f°"),
+        "lda": Measure(message("LDA’s angle"), lda, ".0f°"),
     }
     return _exhibit(panels, measures, points, groups, "ab ab cc")
 
@@ -131,18 +130,15 @@ def many(lab: Lab) -> Exhibit:
             "another table, or go on to the next step."
         )
         raise InputError(problem, "dataset") from error
-    return Exhibit(
-        [
-            lab.picture(PCA, pca.coordinates, one_scale=False),
-            lab.picture(LDA, lda.coordinates, one_scale=False),
-        ],
-        {
-            "unseen": Measure(UNSEEN, lda.statistics["cv_accuracy"].value, ".1%"),
-            "chance": Measure(message("Chance level"), lda.statistics["chance_accuracy"].value, ".1%"),
-        },
-        {"method": "lda", "scale": lab["scale"]},
-        notes=[STRETCHED],
-    )
+    panels = [
+        lab.picture(PCA, pca.coordinates, one_scale=False),
+        lab.picture(LDA, lda.coordinates, one_scale=False),
+    ]
+    measures = {
+        "unseen": Measure(UNSEEN, lda.statistics["cv_accuracy"].value, ".1%"),
+        "chance": Measure(message("Chance level"), lda.statistics["chance_accuracy"].value, ".1%"),
+    }
+    return Exhibit(panels, measures, {"method": "lda", "scale": lab["scale"]}, notes=[STRETCHED])
 
 
 @step(

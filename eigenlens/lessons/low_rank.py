@@ -21,6 +21,9 @@ LARGEST_CELL = 999
 MOST_PHOTO_LAYERS = 100
 RANK, ERROR, SINGULAR_VALUES = message("Rank"), message("Error"), message("Singular values")
 LAYER = message("Layer")
+CREDIT = message(
+    "Photograph by danielbuechele on Flickr, CC BY 2.0, from scikit-learn; reduced and made grey."
+)
 
 
 def _cell(row: int, column: int, value: float) -> Number:
@@ -50,6 +53,10 @@ def _error(values: Floats, copy: Floats) -> Measure:
     return Measure(ERROR, float(np.linalg.norm(values - copy) / np.linalg.norm(values)), ".1%")
 
 
+def _link(rank: int) -> dict[str, object]:
+    return {"method": "svd", "components": rank}
+
+
 def _rank(found: Reduction) -> Measure:
     return Measure(RANK, found.statistics["rank"].value, ".0f")
 
@@ -71,18 +78,14 @@ def three_factors(lab: Lab) -> Exhibit:
     singular = spectrum(found)
     left = found.coordinates / np.where(singular > 1e-9 * singular[0], singular, np.inf)
     product = draw.matrix(message("Their product, U S Vᵀ"), left * singular @ loadings(found).T, form=".1f")
-    return Exhibit(
-        [
-            draw.matrix("U", left, top=1),
-            draw.matrix("S", np.diag(singular)),
-            draw.matrix("Vᵀ", loadings(found).T, top=1),
-            replace(product, one_scale=False),
-        ],
-        {"rank": _rank(found), "largest": Measure(message("Largest singular value"), singular[0])},
-        {"method": "svd", "components": 4},
-        "abc abc abc ddd ddd",
-        table=made_up(values),
-    )
+    panels = [
+        draw.matrix("U", left, top=1),
+        draw.matrix("S", np.diag(singular)),
+        draw.matrix("Vᵀ", loadings(found).T, top=1),
+        replace(product, one_scale=False),
+    ]
+    measures = {"rank": _rank(found), "largest": Measure(message("Largest singular value"), singular[0])}
+    return Exhibit(panels, measures, _link(4), "abc abc abc ddd ddd", table=made_up(values))
 
 
 @step(
@@ -99,17 +102,13 @@ def low_rank(lab: Lab) -> Exhibit:
     values, rank = _edited(lab), lab["rank"]
     found, top = reduce(values, "svd", components=4), float(np.abs(values).max())
     copy = _copy(found, rank)
-    return Exhibit(
-        [
-            draw.matrix(message("The copy of rank {rank}", rank=rank), copy, top=top, form=".1f"),
-            draw.matrix(message("What it misses"), values - copy, top=top, form=".1f"),
-            draw.columns(SINGULAR_VALUES, spectrum(found), range(rank), LAYER),
-        ],
-        {"error": _error(values, copy)},
-        {"method": "svd", "components": rank},
-        "ab ab ab cc cc",
-        table=made_up(values),
-    )
+    panels = [
+        draw.matrix(message("The copy of rank {rank}", rank=rank), copy, top=top, form=".1f"),
+        draw.matrix(message("What it misses"), values - copy, top=top, form=".1f"),
+        draw.columns(SINGULAR_VALUES, spectrum(found), range(rank), LAYER),
+    ]
+    measures = {"error": _error(values, copy)}
+    return Exhibit(panels, measures, _link(rank), "ab ab ab cc cc", table=made_up(values))
 
 
 @cache
@@ -133,25 +132,16 @@ def photograph(lab: Lab) -> Exhibit:
     (greys, found, table), rank = _photo(), lab["rank"]
     copy, singular = _copy(found, rank), spectrum(found)[:MOST_PHOTO_LAYERS]
     size = message("{rows} × {columns} pixels", rows=greys.shape[0], columns=greys.shape[1])
-    return Exhibit(
-        [
-            draw.photograph(message("The copy of rank {rank}", rank=rank), copy),
-            draw.photograph(message("The original"), greys, size),
-            draw.columns(SINGULAR_VALUES, singular, range(rank), LAYER, type="log", dtick=1),
-        ],
-        {
-            "stored": Measure(message("Numbers stored"), rank * (sum(greys.shape) + 1) / greys.size, ".1%"),
-            "error": _error(greys, copy),
-        },
-        {"method": "svd", "components": rank},
-        "aab aac",
-        table=table,
-        notes=[
-            message(
-                "Photograph by danielbuechele on Flickr, CC BY 2.0, from scikit-learn; reduced and made grey."
-            )
-        ],
-    )
+    panels = [
+        draw.photograph(message("The copy of rank {rank}", rank=rank), copy),
+        draw.photograph(message("The original"), greys, size),
+        draw.columns(SINGULAR_VALUES, singular, range(rank), LAYER, type="log", dtick=1),
+    ]
+    measures = {
+        "stored": Measure(message("Numbers stored"), rank * (sum(greys.shape) + 1) / greys.size, ".1%"),
+        "error": _error(greys, copy),
+    }
+    return Exhibit(panels, measures, _link(rank), "aab aac", table=table, notes=[CREDIT])
 
 
 @step(
@@ -182,16 +172,14 @@ def centring(lab: Lab) -> Exhibit:
         *draw.arrow(centre + length * principal, message("PC1"), RIVAL, centre),
         *draw.arrow(0.75 * length * first, message("SVD"), ACCENT),
     ]
-    return Exhibit(
-        [draw.plane(message("The first direction of each"), traces, names)],
-        {
-            "angle": Measure(message("Angle between them"), between(first, principal), ".1f°"),
-            "singular": Measure(message("s² / (n − 1)"), spectrum(svd)[0] ** 2 / (len(points) - 1), ".4g"),
-            "eigenvalue": Measure(message("PCA’s eigenvalue"), spectrum(pca)[0], ".4g"),
-        },
-        # Explore centres wholly, by PCA, or not at all.
-        {"method": "pca" if lab["centring"] == 100 else "svd", "scale": "none", **lab.only_pair()},
-    )
+    measures = {
+        "angle": Measure(message("Angle between them"), between(first, principal), ".1f°"),
+        "singular": Measure(message("s² / (n − 1)"), spectrum(svd)[0] ** 2 / (len(points) - 1), ".4g"),
+        "eigenvalue": Measure(message("PCA’s eigenvalue"), spectrum(pca)[0], ".4g"),
+    }
+    # Explore centres wholly, by PCA, or not at all.
+    link = {"method": "pca" if lab["centring"] == 100 else "svd", "scale": "none", **lab.only_pair()}
+    return Exhibit([draw.plane(message("The first direction of each"), traces, names)], measures, link)
 
 
 @step(
@@ -210,18 +198,10 @@ def question(lab: Lab) -> Exhibit:
     values = np.outer(counting, counting) + lab["noise"] * np.random.default_rng(0).normal(size=(6, 6))
     found = reduce(values, "svd")
     bars = draw.columns(SINGULAR_VALUES, spectrum(found).round(6), [0], LAYER)
-    return Exhibit(
-        [
-            draw.matrix(message("The table"), values, form=".1f" if lab["noise"] else ".0f"),
-            replace(bars, secret=True),
-        ],
-        {
-            "rank": _rank(found),
-            "error": replace(_error(values, _copy(found, 1)), label=message("Error of one layer")),
-        },
-        {"method": "svd"},
-        table=made_up(values),
-    )
+    cells = draw.matrix(message("The table"), values, form=".1f" if lab["noise"] else ".0f")
+    error = replace(_error(values, _copy(found, 1)), label=message("Error of one layer"))
+    measures = {"rank": _rank(found), "error": error}
+    return Exhibit([cells, replace(bars, secret=True)], measures, {"method": "svd"}, table=made_up(values))
 
 
 LESSON = Lesson(

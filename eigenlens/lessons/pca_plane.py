@@ -24,11 +24,6 @@ ON_IRIS = {"dataset": "iris", "any_table": True}
 KEPT = message("Variance kept")
 
 
-def _raw_link(lab: Lab) -> dict[str, str]:
-    across, up = lab.names(lab.pair_places)
-    return {"show": "raw", "dims": "2", "x": across, "y": up}
-
-
 @step(
     heading=message("A plot shows only two features at a time"),
     text=message(
@@ -44,14 +39,12 @@ def _raw_link(lab: Lab) -> dict[str, str]:
 def two_features(lab: Lab) -> Exhibit:
     points, names = lab.pair(scale="none")
     share = points[:, : len(set(names))].var(axis=0).sum() / lab.data(scale="none").values.var(axis=0).sum()
-    return Exhibit(
-        [lab.picture(message("The rows, by two raw features"), points, names=names, one_scale=False)],
-        {
-            "correlation": Measure(message("Correlation"), correlation(points)),
-            "share": Measure(message("Share of the variance in view"), share, ".1%"),
-        },
-        _raw_link(lab),
-    )
+    panel = lab.picture(message("The rows, by two raw features"), points, names=names, one_scale=False)
+    measures = {
+        "correlation": Measure(message("Correlation"), correlation(points)),
+        "share": Measure(message("Share of the variance in view"), share, ".1%"),
+    }
+    return Exhibit([panel], measures, lab.raw_link(lab.pair_places))
 
 
 @step(
@@ -74,24 +67,19 @@ def turning(lab: Lab) -> Exhibit:
     ends = np.vstack([shown, np.outer(shown @ axis, axis)])
     drops = draw.links(ends, np.arange(len(ends)).reshape(2, -1).T)
     curves = (KEPT, kept, ACCENT), (message("Error"), total - kept, RIVAL)
-    return Exhibit(
-        [
-            draw.plane(
-                message("Your axis"), [drops, *draw.ruler(axis, reach), lab.dots(points)], names, 1.05 * reach
-            ),
-            draw.dial(message("At every angle"), message("Angle"), lab["angle"], *curves),
-        ],
-        {
-            "kept": Measure(KEPT, kept[lab["angle"]], ".3g"),
-            "error": Measure(
-                message("Error"), ((points @ [-axis[1], axis[0]]) ** 2).sum() / (len(points) - 1), ".3g"
-            ),
-            "total": Measure(message("Total"), total, ".3g"),
-            "best": Measure(message("PCA’s angle"), bearing(loadings(reduce(points, "pca"))[:, 0]), ".0f°"),
-        },
-        _raw_link(lab),
-        "aaabb",
-    )
+    traces = [drops, *draw.ruler(axis, reach), lab.dots(points)]
+    panels = [
+        draw.plane(message("Your axis"), traces, names, 1.05 * reach),
+        draw.dial(message("At every angle"), lab["angle"], *curves),
+    ]
+    error = ((points @ [-axis[1], axis[0]]) ** 2).sum() / (len(points) - 1)
+    measures = {
+        "kept": Measure(KEPT, kept[lab["angle"]], ".3g"),
+        "error": Measure(message("Error"), error, ".3g"),
+        "total": Measure(message("Total"), total, ".3g"),
+        "best": Measure(message("PCA’s angle"), bearing(loadings(reduce(points, "pca"))[:, 0]), ".0f°"),
+    }
+    return Exhibit(panels, measures, lab.raw_link(lab.pair_places), "aaabb")
 
 
 @step(
@@ -116,15 +104,13 @@ def centring(lab: Lab) -> Exhibit:
         draw.spots([0, 0], draw.MUTED, 8),
         draw.spots(moved.mean(axis=0), INK, 18, "x"),
     ]
-    return Exhibit(
-        [draw.plane(message("The rows and their mean"), traces, names, one_scale=False)],
-        {
-            "x": Measure(message("Mean across"), moved[:, 0].mean()),
-            "y": Measure(message("Mean up"), moved[:, 1].mean()),
-            "variance": Measure(message("Variance of the two"), moved.var(axis=0, ddof=1).sum(), ".3g"),
-        },
-        _raw_link(lab),
-    )
+    panel = draw.plane(message("The rows and their mean"), traces, names, one_scale=False)
+    measures = {
+        "x": Measure(message("Mean across"), moved[:, 0].mean()),
+        "y": Measure(message("Mean up"), moved[:, 1].mean()),
+        "variance": Measure(message("Variance of the two"), moved.var(axis=0, ddof=1).sum(), ".3g"),
+    }
+    return Exhibit([panel], measures, lab.raw_link(lab.pair_places))
 
 
 @step(
@@ -148,15 +134,12 @@ def covariances(lab: Lab) -> Exhibit:
     cells = draw.matrix(message("Covariance matrix C"), covariance, rows, numbers, form=form)
     titles = [draw.fitted(name) for name in pair]
     box = draw.line(column + np.array([-1, 1, 1, -1, -1]) / 2, row + np.array([-1, -1, 1, 1, -1]) / 2, INK)
-    return Exhibit(
-        [
-            replace(cells, traces=[*cells.traces, box]),
-            lab.picture(message("The marked pair, centred"), centred, names=titles),
-        ],
-        {"covariance": Measure(message("Covariance of the pair"), covariance[row, column], ".3g")},
-        _raw_link(lab),
-        "aaabb",
-    )
+    panels = [
+        replace(cells, traces=[*cells.traces, box]),
+        lab.picture(message("The marked pair, centred"), centred, names=titles),
+    ]
+    marked = Measure(message("Covariance of the pair"), covariance[row, column], ".3g")
+    return Exhibit(panels, {"covariance": marked}, lab.raw_link(lab.pair_places), "aaabb")
 
 
 @step(
@@ -185,20 +168,15 @@ def eigenvectors(lab: Lab) -> Exhibit:
     vector = vectors[lab["angle"]]
     reach = max(reach_of(points), 1, spectrum(reduce(points, "pca"))[0])
     arrows = [*draw.arrow(covariance @ vector, "Cv", RIVAL), *draw.arrow(vector, "v", INK)]
-    return Exhibit(
-        [
-            draw.plane(
-                message("v and Cv"), [lab.dots(points) | {"opacity": 0.35}, *arrows], names, 1.05 * reach
-            ),
-            draw.dial(message("How far C turns v"), message("Angle"), lab["angle"], ("", turns, RIVAL)),
-        ],
-        {
-            "turn": Measure(message("Turned by"), turns[lab["angle"]], ".0f°"),
-            "stretch": Measure(message("Stretched by"), float(np.linalg.norm(covariance @ vector)), ".3g"),
-        },
-        _raw_link(lab),
-        "aaabb",
-    )
+    panels = [
+        draw.plane(message("v and Cv"), [lab.dots(points) | {"opacity": 0.35}, *arrows], names, 1.05 * reach),
+        draw.dial(message("How far C turns v"), lab["angle"], ("", turns, RIVAL)),
+    ]
+    measures = {
+        "turn": Measure(message("Turned by"), turns[lab["angle"]], ".0f°"),
+        "stretch": Measure(message("Stretched by"), float(np.linalg.norm(covariance @ vector)), ".3g"),
+    }
+    return Exhibit(panels, measures, lab.raw_link(lab.pair_places), "aaabb")
 
 
 STEPS = (two_features, turning, centring, covariances, eigenvectors)

@@ -22,9 +22,9 @@ from eigenlens.lessons.lesson import (
     step,
 )
 from eigenlens.lessons.pca_plane import KEPT, ON_IRIS, STEPS
-from eigenlens.reducers.methods import methods
+from eigenlens.reducers.methods.pca import METHOD
 
-COMPONENT = message("Component")
+COMPONENT, COMPONENTS_KEPT = message("Component"), message("Components kept")
 MOST_BARS, MOST_PARTS = 30, 7
 
 
@@ -43,23 +43,20 @@ MOST_BARS, MOST_PARTS = 30, 7
 def sorting(lab: Lab) -> Exhibit:
     found = lab.project("pca")
     at = min(lab["component"], found.coordinates.shape[1]) - 1
-    name, scores = methods()["pca"].axis_names(at + 1)[at], found.coordinates[:, at]
+    name, scores = METHOD.axis.given(number=at + 1), found.coordinates[:, at]
     reach, title = 1.05 * np.abs(found.coordinates).max(), message("The rows along {name}", name=name)
     places = lab.listed(loadings(found)[:, at])
     names, weights = lab.titles(places), loadings(found)[places, at]
-    return Exhibit(
-        [
-            draw.columns(message("Eigenvalues"), spectrum(found)[:MOST_BARS], [at], COMPONENT),
-            draw.named_bars(message("The eigenvector of {name}", name=name), names, weights, range=[-1, 1]),
-            draw.strip(title, scores[lab.drawn], lab.colouring, name, range=[-reach, reach]),
-        ],
-        {
-            "eigenvalue": Measure(message("Eigenvalue"), spectrum(found)[at], ".3g"),
-            "variance": Measure(message("Variance along it"), scores.var(ddof=1), ".3g"),
-        },
-        {"x": at + 1},
-        "ab ab ab cc cc",
-    )
+    panels = [
+        draw.columns(message("Eigenvalues"), spectrum(found)[:MOST_BARS], [at], COMPONENT),
+        draw.named_bars(message("The eigenvector of {name}", name=name), names, weights, range=[-1, 1]),
+        draw.strip(title, scores[lab.drawn], lab.colouring, name, range=[-reach, reach]),
+    ]
+    measures = {
+        "eigenvalue": Measure(message("Eigenvalue"), spectrum(found)[at], ".3g"),
+        "variance": Measure(message("Variance along it"), scores.var(ddof=1), ".3g"),
+    }
+    return Exhibit(panels, measures, {"x": at + 1}, "ab ab ab cc cc")
 
 
 @step(
@@ -70,7 +67,7 @@ def sorting(lab: Lab) -> Exhibit:
     ),
     seen=message("On iris, two components keep about 98%."),
     maths=r"\frac{\lambda_1 + \cdots + \lambda_k}{\lambda_1 + \cdots + \lambda_p}",
-    controls=(component("keep", message("Components kept"), 2),),
+    controls=(component("keep", COMPONENTS_KEPT, 2),),
     **ON_IRIS,
 )
 def scree(lab: Lab) -> Exhibit:
@@ -82,23 +79,16 @@ def scree(lab: Lab) -> Exhibit:
         draw.line(numbers, totals) | {"mode": "lines+markers"},
         draw.spots([count, totals[count - 1]], ACCENT, 16),
     ]
-    return Exhibit(
-        [
-            draw.columns(message("Scree chart"), parts, range(count), COMPONENT, **percentages),
-            draw.chart(
-                message("Cumulative variance"),
-                rising,
-                message("Components kept"),
-                percentages,
-                dtick=len(parts) // 14 * 4 + 1,
-            ),
-        ],
-        {
-            "kept": Measure(KEPT, totals[count - 1], ".1%"),
-            "lost": Measure(message("Variance lost"), 1 - totals[count - 1], ".1%"),
-        },
-        {"components": count},
-    )
+    every = len(parts) // 14 * 4 + 1
+    panels = [
+        draw.columns(message("Scree chart"), parts, range(count), COMPONENT, **percentages),
+        draw.chart(message("Cumulative variance"), rising, COMPONENTS_KEPT, percentages, dtick=every),
+    ]
+    measures = {
+        "kept": Measure(KEPT, totals[count - 1], ".1%"),
+        "lost": Measure(message("Variance lost"), 1 - totals[count - 1], ".1%"),
+    }
+    return Exhibit(panels, measures, {"components": count})
 
 
 @step(
@@ -118,22 +108,14 @@ def scree(lab: Lab) -> Exhibit:
 def projecting(lab: Lab) -> Exhibit:
     found = lab.project("pca")
     chosen = [min(lab[key], found.coordinates.shape[1]) - 1 for key in ("across", "up")]
-    names = [f"{methods()['pca'].axis_names(at + 1)[at]} ({shares(found)[at]:.1%})" for at in chosen]
+    names = [f"{METHOD.axis.given(number=at + 1)} ({shares(found)[at]:.1%})" for at in chosen]
     # The axes keep the first picture's size, so that a smaller cloud looks smaller.
     extents = np.abs(found.coordinates).max(axis=0)
-    reach = 1.05 * np.maximum(extents[:2], extents[chosen])
+    across, up = 1.05 * np.maximum(extents[:2], extents[chosen])
     panel = lab.picture(message("The projection"), found.coordinates[:, chosen], names=names)
-    return Exhibit(
-        [
-            replace(
-                panel,
-                x={**panel.x, "range": [-reach[0], reach[0]]},
-                y={**panel.y, "range": [-reach[1], reach[1]]},
-            )
-        ],
-        {"kept": Measure(KEPT, shares(found)[list(set(chosen))].sum(), ".1%")},
-        {"x": chosen[0] + 1, "y": chosen[1] + 1},
-    )
+    held = replace(panel, x={**panel.x, "range": [-across, across]}, y={**panel.y, "range": [-up, up]})
+    kept = Measure(KEPT, shares(found)[list(set(chosen))].sum(), ".1%")
+    return Exhibit([held], {"kept": kept}, {"x": chosen[0] + 1, "y": chosen[1] + 1})
 
 
 def _parts(lab: Lab, found: Reduction, chosen: int) -> Panel:
@@ -163,21 +145,16 @@ def standardising(lab: Lab) -> Exhibit:
     values = data.values * np.where(np.arange(len(data.features)) == at, lab["factor"], 1)
     deviations = values.std(axis=0, ddof=1)
     raw, standard = reduce(values, "pca"), reduce(values / np.where(deviations, deviations, 1), "pca")
-    return Exhibit(
-        [
-            lab.picture(message("PCA of the raw features"), raw.coordinates),
-            lab.picture(message("PCA of the standardised features"), standard.coordinates),
-            *(_parts(lab, each, at) for each in (raw, standard)),
-        ],
-        {
-            "raw": Measure(message("Its part in PC1, raw"), loadings(raw)[at, 0] ** 2, ".1%"),
-            "standard": Measure(
-                message("Its part in PC1, standardised"), loadings(standard)[at, 0] ** 2, ".1%"
-            ),
-        },
-        {"scale": "standard"},
-        "ab cd",
-    )
+    panels = [
+        lab.picture(message("PCA of the raw features"), raw.coordinates),
+        lab.picture(message("PCA of the standardised features"), standard.coordinates),
+        *(_parts(lab, each, at) for each in (raw, standard)),
+    ]
+    measures = {
+        "raw": Measure(message("Its part in PC1, raw"), loadings(raw)[at, 0] ** 2, ".1%"),
+        "standard": Measure(message("Its part in PC1, standardised"), loadings(standard)[at, 0] ** 2, ".1%"),
+    }
+    return Exhibit(panels, measures, {"scale": "standard"}, "ab cd")
 
 
 @step(
@@ -198,17 +175,10 @@ def standardising(lab: Lab) -> Exhibit:
 def question(lab: Lab) -> Exhibit:
     data, parts = lab.data(scale=lab["scale"]), shares(lab.project("pca", scale=lab["scale"]))
     bars = draw.columns(message("Scree chart"), parts, [0], COMPONENT, tickformat=".0%", range=[0, 1.05])
-    deviations = data.values.std(axis=0, ddof=1)
-    return Exhibit(
-        [
-            draw.named_bars(
-                message("Standard deviations"), list(map(lab.table.title, data.features)), deviations
-            ),
-            replace(bars, secret=True),
-        ],
-        {"first": Measure(message("Kept by the first component"), parts[0], ".1%")},
-        {"scale": lab["scale"]},
-    )
+    names = lab.titles(range(len(data.features)))
+    deviations = draw.named_bars(message("Standard deviations"), names, data.values.std(axis=0, ddof=1))
+    first = Measure(message("Kept by the first component"), parts[0], ".1%")
+    return Exhibit([deviations, replace(bars, secret=True)], {"first": first}, {"scale": lab["scale"]})
 
 
 LESSON = Lesson(

@@ -73,15 +73,12 @@ def searching(lab: Lab) -> Exhibit:
     assert curve and curve.steps is not None
     flat = _pictures(lab)[0]
     width, height = np.ptp(flat, axis=0)[[0, -1]]
-    return Exhibit(
-        [lab.picture(PCA, flat), lab.picture(TSNE, run.frames[shown], remark=_settings(lab))],
-        {
-            "step": Measure(message("Nearest recorded iteration"), shown, ",.0f"),
-            "cost": Measure(curve.title, float(np.interp(shown, curve.steps, curve.values))),
-        },
-        COMPARE,
-        "a b" if width > 2 * height else "ab",
-    )
+    panels = [lab.picture(PCA, flat), lab.picture(TSNE, run.frames[shown], remark=_settings(lab))]
+    measures = {
+        "step": Measure(message("Nearest recorded iteration"), shown, ",.0f"),
+        "cost": Measure(curve.title, float(np.interp(shown, curve.steps, curve.values))),
+    }
+    return Exhibit(panels, measures, COMPARE, "a b" if width > 2 * height else "ab")
 
 
 @step(
@@ -162,15 +159,9 @@ def question(lab: Lab) -> Exhibit:
     panels, options = [], {**CLASSIC, "init": "random"}
     for seed in (0, lab["seed"]):
         runs = (PCA, lab.project("pca", seed=seed)), (TSNE, lab.project("tsne", seed=seed, **options))
-        panels += [
-            lab.picture(
-                message("{method}, seed {seed}", method=title, seed=seed),
-                found.coordinates,
-                5,
-                secret=seed > 0,
-            )
-            for title, found in runs
-        ]
+        for method, found in runs:
+            title = message("{method}, seed {seed}", method=method, seed=seed)
+            panels.append(lab.picture(title, found.coordinates, 5, secret=seed > 0))
     return Exhibit(panels, {}, {"method": "tsne", "seed": lab["seed"], **options, **FEW_DIGITS}, "ab cd")
 
 

@@ -128,7 +128,7 @@ def searching(lab: Lab) -> Exhibit:
     title = message("Non-Gaussianity")
     panels = [
         _cloud(message("Your axis"), white, *draw.ruler(direction(lab["angle"]), reach_of(white)), reach=2.5),
-        draw.dial(title, message("Angle"), lab["angle"], ("", curve, ACCENT)),
+        draw.dial(title, lab["angle"], ("", curve, ACCENT)),
         _waves(message("The signal along your axis"), signal[:, None], [ACCENT]),
     ]
     measures = {
@@ -183,17 +183,15 @@ def counting(lab: Lab) -> Exhibit:
     pca, ica = (lab.project(method, components=count).coordinates[:, :count] for method in ("pca", "ica"))
     remark = message("The first {count:,} rows", count=MOST_DOTS) if rows > MOST_DOTS else None
     scores = [negentropy_of((each / each.std(axis=0)).T).sum() for each in (pca, ica)]
-    return Exhibit(
-        [
-            draw.waves(title, each[:MOST_DOTS], COLOURS, remark)
-            for title, each in ((BY_PCA, pca), (BY_ICA, ica))
-        ],
-        {
-            "pca": Measure(message("Non-Gaussianity of PCA’s components"), scores[0], ".3f"),
-            "ica": Measure(message("Non-Gaussianity of ICA’s components"), scores[1], ".3f"),
-        },
-        {"method": "ica", "components": count, "show": "traces"},
-    )
+    panels = [
+        draw.waves(BY_PCA, pca[:MOST_DOTS], COLOURS, remark),
+        draw.waves(BY_ICA, ica[:MOST_DOTS], COLOURS, remark),
+    ]
+    measures = {
+        "pca": Measure(message("Non-Gaussianity of PCA’s components"), scores[0], ".3f"),
+        "ica": Measure(message("Non-Gaussianity of ICA’s components"), scores[1], ".3f"),
+    }
+    return Exhibit(panels, measures, {"method": "ica", "components": count, "show": "traces"})
 
 
 @step(
