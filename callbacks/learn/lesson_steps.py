@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any
 
 from dash import html
 
@@ -12,7 +11,7 @@ from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import Command, RequestContext, Update
 from eigenlens.callbacks.http import language_of
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import message, text
+from eigenlens.core.messages import Message, message, text
 from eigenlens.core.parameters import Choice, Switch
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.settings import Settings
@@ -45,7 +44,7 @@ PRESENTER_SCALE, COVER_SCALE = 1.45, 0.55
 
 @dataclass(frozen=True)
 class Place:
-    """A step, as one visitor comes to it."""
+    """A step, as one user comes to it."""
 
     context: RequestContext
     lesson: Lesson
@@ -82,7 +81,7 @@ class Place:
         language = language_of(self.context.state.href())
         return Attempt(self.lesson.name, self.number, self.recipe, Settings(own), language)
 
-    def task(self, controls: Mapping[str, str]) -> Task:
+    def task(self, controls: Mapping[str, str]) -> Task[Exhibit]:
         return Task(exhibit, self.attempt(controls))
 
     def shared_with(self, other: "Place") -> set[str]:
@@ -150,10 +149,8 @@ COMMANDS: dict[str, Command] = {leave_lesson.__name__: leave_lesson}
 def _place(context: RequestContext) -> Place:
     values = context.state.values
     lesson = LESSONS[LESSON.parse(values.get(LESSON.name))]
-    number = slider("step", message("Step"), range(1, len(lesson.steps) + 1), 1).parse(
-        values.get("step") or 1
-    )
-    return Place(context, lesson, int(number))
+    numbers = slider("step", message("Step"), range(1, len(lesson.steps) + 1), 1)
+    return Place(context, lesson, int(numbers.parse(values.get("step") or 1)))
 
 
 def _show_index(context: RequestContext, update: Update) -> None:
@@ -169,19 +166,17 @@ def _show_index(context: RequestContext, update: Update) -> None:
     jobs = context.run(
         *(Place(plain, each, each.cover[0]).task(each.cover_controls) for each in LESSONS.values())
     )
-    covers = [
-        replace(job.result.panels[lesson.cover[1] - 1], x=HIDDEN, y=_cover_axis(job.result, lesson))
-        if job.result
-        else Panel("")
-        for job, lesson in zip(jobs, LESSONS.values(), strict=True)
-    ]
+    covers = [_cover(lesson, job.result) for job, lesson in zip(jobs, LESSONS.values(), strict=True)]
     update.figures |= {"lesson-space": None, "lesson": magnified(sheet(covers), COVER_SCALE)}
     update.status = "ready" if all(job.finished for job in jobs) else "running"
     update.message = text("Ready") if update.status == "ready" else text("Drawing the covers…")
 
 
-def _cover_axis(shown: Exhibit, lesson: Lesson) -> dict[str, Any]:
-    return {**HIDDEN, "autorange": shown.panels[lesson.cover[1] - 1].y.get("autorange", True)}
+def _cover(lesson: Lesson, shown: Exhibit | None) -> Panel:
+    if shown is None:
+        return Panel("")
+    panel = shown.panels[lesson.cover[1] - 1]
+    return replace(panel, x=HIDDEN, y={**HIDDEN, "autorange": panel.y.get("autorange", True)})
 
 
 def _show_step(place: Place, update: Update, presenting: bool) -> None:
@@ -220,13 +215,10 @@ def _show_exhibit(update: Update, shown: Exhibit, veiled: bool, scale: float) ->
     panels = [Panel(each.title, secret=True) if veiled and each.secret else each for each in shown.panels]
     update.figures["lesson-space"] = shown.space and magnified(shown.space, scale)
     update.figures["lesson"] = magnified(sheet(panels), scale)
-    update.panes |= {
-        "lesson-cards": learn.cards(panels, shown.areas, veiled),
-        "lesson-space-head": learn.head(text("The rows in 3D"), text("Drag to turn"))
-        if shown.space
-        else None,
-        "lesson-report": learn.report(shown, veiled),
-    }
+    update.panes["lesson-cards"] = learn.cards(panels, shown.areas, veiled)
+    space_head = learn.head(text("The rows in 3D"), text("Drag to turn"))
+    update.panes["lesson-space-head"] = space_head if shown.space else None
+    update.panes["lesson-report"] = learn.report(shown, veiled)
 
 
 def _guess(step: Step, formatted: str | None) -> int | None:
@@ -249,7 +241,7 @@ def _bar(place: Place, shown: Exhibit | None, presenting: bool) -> list[Node]:
     trail = lesson_controls.trail(lesson, place.number, _href(context, lesson=None, step=None), steps)
     tools = [
         _data_menu(place) if place.step.any_table else None,
-        lesson_controls.way_out(shown.link.get("view", "explore")) if shown else None,
+        lesson_controls.way_out(str(shown.link.get("view", "explore"))) if shown else None,
         lesson_controls.presenter_switch(presenting),
     ]
     return [trail, html.Div(tools, className="tools")]
@@ -258,13 +250,12 @@ def _bar(place: Place, shown: Exhibit | None, presenting: bool) -> list[Node]:
 def _data_menu(place: Place) -> Node:
     context, own = place.context, str(place.step.dataset)
     current, tiles = context.state.link.get("dataset"), context.workspace.tiles(context.dataset)
-    choices: list[tuple[Any, str]] = [
+    choices: list[tuple[Message | str, str]] = [
         (text("{name} (this lesson’s)", name=BUILTINS[own].title), _href(context, **{ASIDE: current}))
     ]
     for name in sorted(tiles.keys() - {own}, key=lambda name: (name in BUILTINS, list(tiles).index(name))):
-        choices.append(
-            (tiles[name].title, _href(context, **{OPEN: None if name == current else name, ASIDE: None}))
-        )
+        rerun = _href(context, **{OPEN: None if name == current else name, ASIDE: None})
+        choices.append((tiles[name].title, rerun))
     shown = tiles.get(context.dataset if place.on_chosen_table else own)
     return lesson_controls.data_menu(shown.title if shown else "?", choices)
 
@@ -275,10 +266,8 @@ def _turns(place: Place, veiled: bool) -> Children:
     if veiled:
         label, forward = text("Reveal"), Turn(GUESS, "0")
     elif after is None:
-        label, forward = (
-            text("All lessons"),
-            _href(place.context, lesson=None, step=None, **{PRESENT.name: None}),
-        )
+        label = text("All lessons")
+        forward = _href(place.context, lesson=None, step=None, **{PRESENT.name: None})
     else:
         label, forward = text("Next") if after.number > 1 else text("Next lesson"), place.turn_to(after)
     count = text("{number} of {total}", number=place.number, total=len(place.lesson.steps))

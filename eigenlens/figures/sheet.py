@@ -2,24 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 from eigenlens.core.messages import Message
 from eigenlens.figures.common import Figure, Trace, axis, layout
 from eigenlens.figures.marks import axis_id
 
-HIDDEN: Mapping[str, Any] = {"visible": False}
+HIDDEN: Mapping[str, object] = {"visible": False}
 LARGEST_NUMBERS = 13
+Margins = Literal["none", "ticks", "axes", "names"]
 
 
 @dataclass(frozen=True, eq=False)
 class Panel:
     title: Message | str
     traces: Sequence[Trace] = ()
-    x: Mapping[str, Any] = field(default_factory=lambda: HIDDEN)
-    y: Mapping[str, Any] = field(default_factory=lambda: HIDDEN)
+    x: Mapping[str, object] = field(default_factory=lambda: HIDDEN)
+    y: Mapping[str, object] = field(default_factory=lambda: HIDDEN)
     one_scale: bool = False
-    margins: Literal["none", "ticks", "axes", "names"] = "none"
+    margins: Margins = "none"
     """The room that its card leaves for what is written along the axes."""
     remark: Message | str | None = None
     """A line under the title."""
@@ -41,13 +42,12 @@ def sheet(panels: Sequence[Panel]) -> Figure:
     return {"data": data, "layout": plan}
 
 
-def magnified(part: Any, factor: float) -> Any:
-    """A figure with its type, markers and lines enlarged, or reduced."""
-    if isinstance(part, list):
-        return [magnified(each, factor) if isinstance(each, dict) else each for each in part]
-    if not isinstance(part, dict):
-        return part
-    return {
-        key: value * factor if key in ("size", "width") else magnified(value, factor)
-        for key, value in part.items()
-    }
+def magnified(figure: Figure, factor: float) -> Figure:
+    """With its type, markers and lines enlarged, or reduced."""
+
+    def within(part: object) -> object:
+        if isinstance(part, list):
+            return [magnified(each, factor) if isinstance(each, dict) else each for each in part]
+        return magnified(part, factor) if isinstance(part, dict) else part
+
+    return {key: part * factor if key in ("size", "width") else within(part) for key, part in figure.items()}

@@ -1,9 +1,10 @@
 """The strokes and the kinds of panel from which the lessons' figures are made."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Container, Mapping, Sequence
+from typing import TypedDict, Unpack
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from eigenlens.core.messages import Message, message
 from eigenlens.core.table import Floats, Integers
@@ -11,7 +12,7 @@ from eigenlens.figures.colours import Colouring
 from eigenlens.figures.common import Trace, axis, packed, plain, png
 from eigenlens.figures.labels import text_width, without_middle
 from eigenlens.figures.marks import Cloud, edge_lines, markers
-from eigenlens.figures.sheet import HIDDEN, Panel
+from eigenlens.figures.sheet import HIDDEN, Margins, Panel
 
 INK, MUTED, ACCENT, RIVAL, FAINT = (f"var(--{name})" for name in ("ink", "muted", "accent", "warning", "bar"))
 HALO = ", ".join(["0 0 3px var(--surface)"] * 4)
@@ -22,13 +23,19 @@ Words = Message | str
 Names = Sequence[Words]
 
 
+class PanelOptions(TypedDict, total=False):
+    one_scale: bool
+    remark: Words | None
+    secret: bool
+
+
 def dots(points: Floats, colouring: Colouring, size: float | None = None) -> Trace:
     rows = np.arange(len(points))
     size = size or float(np.clip(22 / len(rows) ** 0.2, 4, 9))
     return {"type": "scatter", **markers(Cloud(tuple(points.T[:2]), (), rows, colouring), rows, size)}
 
 
-def line(x: Any, y: Any, colour: str = ACCENT, width: float = 2, dash: str = "solid") -> Trace:
+def line(x: ArrayLike, y: ArrayLike, colour: str = ACCENT, width: float = 2, dash: str = "solid") -> Trace:
     ends = {"x": packed(np.asarray(x, float)), "y": packed(np.asarray(y, float))}
     stroke = {"color": colour, "width": width, "dash": dash}
     return {"type": "scatter", "mode": "lines", **ends, "line": stroke}
@@ -41,7 +48,7 @@ def links(points: Floats, pairs: Integers, colour: str | None = None, width: flo
     return {"type": "scatter", **edge_lines(cloud, pairs), **display}
 
 
-def spots(points: Any, colour: str = INK, size: float = 11, symbol: str = "circle") -> Trace:
+def spots(points: ArrayLike, colour: str = INK, size: float = 11, symbol: str = "circle") -> Trace:
     x, y = np.atleast_2d(points).T[:2].tolist()
     rim = {"width": 1.5, "color": "var(--surface)"}
     marker = {"color": colour, "size": size, "symbol": symbol, "line": rim}
@@ -53,7 +60,7 @@ def room_for(points: Floats) -> Trace:
     return spots([points.min(axis=0), points.max(axis=0)]) | {"opacity": 0}
 
 
-def words(points: Any, names: Names, colour: str = INK, position: str = "top center") -> Trace:
+def words(points: ArrayLike, names: Names, colour: str = INK, position: str = "top center") -> Trace:
     x, y = np.atleast_2d(points).T[:2].tolist()
     shadow = "none" if position == "middle center" else HALO
     font = {"color": colour, "size": 13, "weight": 600, "shadow": shadow}
@@ -79,26 +86,30 @@ def ruler(
 
 
 def plane(
-    title: Words, traces: Sequence[Trace], names: Names = (), reach: float | None = None, **more: Any
+    title: Words,
+    traces: Sequence[Trace],
+    names: Names = (),
+    reach: float | None = None,
+    **options: Unpack[PanelOptions],
 ) -> Panel:
     """Both axes have one scale. They are drawn if they have `names`, and hold still if given a `reach`."""
     held = {"range": [-reach, reach]} if reach else {}
-    x, y = (
-        (axis(fitted(str(name), 1.7 * NAME_PIXELS), nticks=6, **held) for name in names)
-        if names
-        else ({**HIDDEN, **held},) * 2
-    )
-    return Panel(title, traces, x, y, **{"one_scale": True, "margins": "axes" if names else "none", **more})
+    if names:
+        x, y = (axis(fitted(str(name), 1.7 * NAME_PIXELS), nticks=6, **held) for name in names)
+    else:
+        x = y = {**HIDDEN, **held}
+    options.setdefault("one_scale", True)
+    return Panel(title, traces, x, y, margins="axes" if names else "none", **options)
 
 
 def chart(
-    title: Words, traces: Sequence[Trace], across: Words, up: Mapping[str, Any] | None = None, **x: Any
+    title: Words, traces: Sequence[Trace], across: Words, up: Mapping[str, object] | None = None, **x: object
 ) -> Panel:
     y = {"rangemode": "tozero", "nticks": 6, **(up or {})}
     return Panel(title, traces, axis(across, showgrid=False, zeroline=False, **x), y, margins="axes")
 
 
-def strip(title: Words, scores: Floats, colouring: Colouring, name: Words = "", **x: Any) -> Panel:
+def strip(title: Words, scores: Floats, colouring: Colouring, name: Words = "", **x: object) -> Panel:
     """Points along one axis, shaken apart so that all can be seen."""
     heights = np.random.default_rng(0).uniform(size=len(scores))
     points = dots(np.column_stack([scores, heights]), colouring)
@@ -121,7 +132,7 @@ def dial(title: Words, at: float, *curves: tuple[Words, Floats, str]) -> Panel:
     return chart(title, traces, message("Angle"), up, range=[0, last], dtick=last / 3, ticksuffix="°")
 
 
-def columns(title: Words, values: Floats, strong: Any, across: Words, **up: Any) -> Panel:
+def columns(title: Words, values: Floats, strong: Container[int], across: Words, **up: object) -> Panel:
     """Numbered bars. `strong` holds the indices of those that stand out."""
     colours = [ACCENT if at in strong else FAINT for at in range(len(values))]
     bars = {"type": "bar", "x0": 1, "dx": 1, "y": values.tolist(), "marker": {"color": colours}}
@@ -135,7 +146,7 @@ def columns(title: Words, values: Floats, strong: Any, across: Words, **up: Any)
 
 
 def named_bars(
-    title: Words, names: Names, values: Floats, colour: str | list[str] = ACCENT, **x: Any
+    title: Words, names: Names, values: Floats, colour: str | list[str] = ACCENT, **x: object
 ) -> Panel:
     bars = {"type": "bar", "orientation": "h", "x": values.tolist(), "marker": {"color": colour}}
     return Panel(
@@ -173,7 +184,7 @@ def matrix(
         heads = ["" if place % 2 else head for place, head in enumerate(heads)]
     x = _named(heads, constrain="domain", tickangle=0)
     y = _named(rows, constrain="domain", autorange="reversed")
-    margins: Any = "names" if long_names else "ticks" if rows else "none"
+    margins: Margins = "names" if long_names else "ticks" if rows else "none"
     return Panel(title, [cells], x, y, one_scale=not long_names, margins=margins)
 
 
@@ -209,14 +220,7 @@ def fitted(name: str, pixels: float = NAME_PIXELS) -> str:
     return shown
 
 
-def _named(names: Names, **more: Any) -> dict[str, Any]:
+def _named(names: Names, **more: object) -> dict[str, object]:
     ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(fitted(str(name))) for name in names]}
-    return {
-        "visible": bool(names),
-        "showgrid": False,
-        "zeroline": False,
-        "ticks": "",
-        "ticklabelstandoff": 4,
-        **ticks,
-        **more,
-    }
+    bare = {"showgrid": False, "zeroline": False, "ticks": "", "ticklabelstandoff": 4}
+    return {"visible": bool(names), **bare, **ticks, **more}

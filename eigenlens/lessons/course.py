@@ -56,7 +56,7 @@ class Attempt:
     number: int
     recipe: Recipe | None
     controls: Settings
-    """As the link spells them."""
+    """As text, from the link."""
     language: str
 
 
@@ -105,7 +105,7 @@ def exhibit(attempt: Attempt, on_progress: OnProgress, tables: TableCache) -> Ex
         each.name: each.parse(given[each.name]) if each.name in given else each.default
         for each in chain(step.parameters(known), *step.cells)
     }
-    lab = Lab(settings, on_progress, tables, attempt.recipe, known)
+    lab = Lab(Settings(settings), on_progress, tables, attempt.recipe, known)
     with use_language(attempt.language):
         shown = step.show(lab)
         said = (*shown.notes, *(lab.table.titled(note) if lab.recipe else note for note in lab.notes))

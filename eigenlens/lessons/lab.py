@@ -1,14 +1,13 @@
 """What a step works with: its table, the student's settings, and the product's own methods."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, cast
+from typing import Any, Unpack, cast
 
 import numpy as np
 from cachetools import LRUCache
+from numpy.typing import ArrayLike
 
 from eigenlens.analysis.compute import build_problem, compute
 from eigenlens.analysis.recipes import build_recipe
@@ -23,7 +22,7 @@ from eigenlens.data.options import PREPARATION, SCALE
 from eigenlens.figures.colours import Colouring, colour_by
 from eigenlens.figures.common import Trace
 from eigenlens.figures.sheet import Panel
-from eigenlens.figures.sketches import Words, dots, plane
+from eigenlens.figures.sketches import Names, PanelOptions, Words, dots, plane
 from eigenlens.lessons.lesson import Outline
 from eigenlens.reducers.methods import methods
 
@@ -47,13 +46,13 @@ class Run:
         return int(self.result.reduction.coordinates.size * (1 + len(self.frames)) + NUMBERS_KEPT / 200)
 
 
-# Most moves of a control look at the same run from another side.
+# Most moves of a control show another side of the same run.
 _runs: LRUCache[Recipe, Run] = LRUCache(NUMBERS_KEPT, lambda run: run.size)
 
 
 @dataclass(eq=False)
 class Lab:
-    settings: Mapping[str, Any]
+    settings: Settings
     report: OnProgress
     tables: TableCache
     recipe: Recipe | None = None
@@ -70,11 +69,11 @@ class Lab:
         assert self.recipe
         return self.tables.read(self.recipe.reading)
 
-    def load(self, dataset: str, **options: Any) -> None:
+    def load(self, dataset: str, **options: object) -> None:
         """For a step whose controls decide its table."""
         self.recipe = build_recipe(Source("builtin", dataset), options)
 
-    def run(self, method: str, **options: Any) -> Run:
+    def run(self, method: str, **options: object) -> Run:
         recipe, frames = self._recipe(method, options), {}
 
         def record(progress: Progress) -> None:
@@ -90,15 +89,15 @@ class Lab:
             self._note_scaling(run.result.plan.settings)
         return run
 
-    def project(self, method: str, **options: Any) -> Reduction:
+    def project(self, method: str, **options: object) -> Reduction:
         return self.run(method, **options).result.reduction
 
-    def problem(self, **preparation: Any) -> Problem:
+    def problem(self, **preparation: object) -> Problem:
         problem = build_problem(self._recipe("pca", preparation), ignore_progress, self.tables)[0]
         self.notes += problem.data.notes
         return problem
 
-    def data(self, **preparation: Any) -> Prepared:
+    def data(self, **preparation: object) -> Prepared:
         return self.problem(**preparation).data
 
     def place(self, control: str) -> int:
@@ -112,7 +111,7 @@ class Lab:
         return everything.index(offered[int(self[control]) - 1])
 
     def names(self, places: Iterable[int]) -> list[str]:
-        """Of these features, as a link spells them."""
+        """Of these features, as the table has them."""
         assert self.outline
         return [self.outline.plan.features[at] for at in places]
 
@@ -123,7 +122,7 @@ class Lab:
     def pair_places(self) -> list[int]:
         return [self.place("x"), self.place("y")]
 
-    def pair(self, **preparation: Any) -> tuple[Floats, list[str]]:
+    def pair(self, **preparation: object) -> tuple[Floats, list[str]]:
         """The values and the titles of the features that the controls `x` and `y` have chosen."""
         data = self.data(**preparation)
         self._note_scaling(data.settings)
@@ -184,8 +183,15 @@ class Lab:
         shown = points[self.drawn, :2]
         return dots(np.pad(shown, ((0, 0), (0, 2 - shown.shape[1]))), self.colouring, size)
 
-    def picture(self, title: Words, points: Floats, size: float | None = None, **more: Any) -> Panel:
-        return plane(title, [self.dots(points, size)], **more)
+    def picture(
+        self,
+        title: Words,
+        points: Floats,
+        size: float | None = None,
+        names: Names = (),
+        **options: Unpack[PanelOptions],
+    ) -> Panel:
+        return plane(title, [self.dots(points, size)], names, **options)
 
     def _note_scaling(self, settings: Settings) -> None:
         if settings[SCALE.name] != "none":
@@ -193,14 +199,14 @@ class Lab:
                 message("Scaling of the features: {scale}.", scale=SCALE.options[settings[SCALE.name]])
             )
 
-    def _recipe(self, method: str, options: Mapping[str, Any]) -> Recipe:
+    def _recipe(self, method: str, options: Mapping[str, object]) -> Recipe:
         assert self.recipe
         own = build_recipe(self.recipe.reading.source, {"method": method, **options})
         preparation = Settings({**self.recipe.preparation, **own.preparation})
         return replace(own, reading=self.recipe.reading, preparation=preparation)
 
 
-def reduce(values: Floats, method: str, groups: Integers | None = None, **given: Any) -> Reduction:
+def reduce(values: Floats, method: str, groups: Integers | None = None, **given: object) -> Reduction:
     """Runs a method on a matrix just as it is, with nothing guessed, dropped or scaled."""
     data = Prepared(
         values=np.asarray(values, float),
@@ -237,7 +243,7 @@ def shares(reduction: Reduction) -> Floats:
     return reduction.spectrum.shares
 
 
-def direction(degrees: Any) -> Floats:
+def direction(degrees: ArrayLike) -> Floats:
     """A unit vector, or a column for each of several angles."""
     return np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
 

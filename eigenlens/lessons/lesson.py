@@ -62,7 +62,7 @@ class Exhibit:
 
     panels: Sequence[Panel]
     measures: Mapping[str, Measure]
-    link: Mapping[str, Any]
+    link: Mapping[str, object]
     """The keys of the link that opens the same state in another view."""
     areas: str = ""
     """The panels' places: a word for each row, a letter for each cell. Empty puts them side by side."""

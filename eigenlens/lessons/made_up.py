@@ -25,17 +25,16 @@ def is_made_up(name: str) -> bool:
     return name.startswith(PREFIX)
 
 
-def made_up_source(name: str, work_out: Callable[[Task], Exhibit]) -> Source:
+def made_up_source(name: str, work_out: Callable[[Task[Exhibit]], Exhibit]) -> Source:
     try:
         _, lesson, number, *pairs = name.split(":")
         step = dict(enumerate(LESSONS[lesson].steps, 1))[int(number)]
         controls = Settings(dict(pair.split("=") for pair in pairs))
     except (KeyError, ValueError) as error:
         raise InputError(UNKNOWN, "dataset") from error
+    attempt = Attempt(lesson, int(number), step.recipe, controls, current_language())
     try:
-        table = work_out(
-            Task(exhibit, Attempt(lesson, int(number), step.recipe, controls, current_language()))
-        ).table
+        table = work_out(Task(exhibit, attempt)).table
     except InputError as error:
         raise InputError(error.message, "dataset") from error
     if table is None:

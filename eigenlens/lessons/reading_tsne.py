@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -30,7 +29,7 @@ def _title(perplexity: float) -> Message:
 
 def _beside(lab: Lab, first: Panel) -> Exhibit:
     """This panel, and a run at the chosen perplexity."""
-    link: dict[str, Any] = {"method": "tsne", "perplexity": lab["perplexity"]}
+    link = {"method": "tsne", "perplexity": lab["perplexity"]}
     return Exhibit([first, lab.picture(_title(lab["perplexity"]), lab.project(**link).coordinates)], {}, link)
 
 

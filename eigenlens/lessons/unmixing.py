@@ -1,7 +1,5 @@
 """Independent component analysis."""
 
-from typing import Any
-
 import numpy as np
 
 from eigenlens.core.messages import Message, message
@@ -54,9 +52,9 @@ def _waves(title: Message, signals: Floats, colours: list[str] = COLOURS) -> Pan
     return draw.waves(title, signals[:SAMPLES_DRAWN], colours)
 
 
-def _cloud(title: Message, points: Floats, *more: Trace, **settings: Any) -> Panel:
+def _cloud(title: Message, points: Floats, *more: Trace, names: draw.Names = (), reach: float) -> Panel:
     specks = draw.spots(points, MUTED) | {"marker": {"color": MUTED, "size": 4, "opacity": 0.5}}
-    return draw.plane(title, [specks, *more], **settings)
+    return draw.plane(title, [specks, *more], names, reach)
 
 
 def _exhibit(

@@ -36,56 +36,41 @@ def welcome() -> list[Node]:
 
 def index(lessons: Sequence[tuple[Lesson, str]]) -> html.Div:
     """Each lesson comes with its link. The covers are drawn over the cards' areas."""
-    cards = [
-        html.A(
-            [
-                html.Div(className="area"),
-                html.Div(
-                    [
-                        html.H3(str(lesson.title)),
-                        html.P(str(lesson.blurb)),
-                        html.Small(str(plural("{count} step", "{count} steps", len(lesson.steps)))),
-                    ]
-                ),
-            ],
-            href=href,
-            className="panel",
-        )
-        for lesson, href in lessons
-    ]
-    return html.Div(cards, className="covers")
+    return html.Div([_cover(lesson, href) for lesson, href in lessons], className="covers")
+
+
+def _cover(lesson: Lesson, href: str) -> html.A:
+    length = plural("{count} step", "{count} steps", len(lesson.steps))
+    about = html.Div([html.H3(str(lesson.title)), html.P(str(lesson.blurb)), html.Small(str(length))])
+    return html.A([html.Div(className="area"), about], href=href, className="panel")
 
 
 def words(step: Step, own_data: bool, guess: int | None, answers: Sequence[str]) -> list[Node]:
     """`answers` are the links that choose each answer. A guess of 0 asks to see it without choosing."""
     parts: list[Node] = [html.H2(str(step.heading)), html.P(str(step.text))]
     if step.answers:
-        parts += _question(step, guess, answers)
+        parts += [_question(step, answers)] if guess is None else _outcome(step, guess)
     elif step.seen and own_data:
         parts.append(html.P(str(step.seen)))
     return [*parts, *(_maths(line) for line in step.maths.splitlines())]
 
 
-def _question(step: Step, guess: int | None, links: Sequence[str]) -> list[Node]:
-    choices: list[Node] = []
-    for number, (answer, href) in enumerate(zip(step.answers, links, strict=True), 1):
-        if guess is None:
-            choices.append(html.A(str(answer), href=href, className="answer"))
-        elif number in (guess, step.right):
-            choices.append(
-                html.Div(str(answer), className=f"answer {'right' if number == step.right else 'wrong'}")
-            )
-    if guess is None:
-        return [
-            html.Div(
-                choices, className="answers", role="group", **attributes(aria_label=text("Your prediction"))
-            )
-        ]
-    verdict = text("Right.") if guess == step.right else text("Not quite.") if guess else ""
-    return [
-        html.Div(choices, className="answers"),
-        html.P([html.B(verdict), " ", translated(step.seen)], role="status"),
+def _question(step: Step, links: Sequence[str]) -> html.Div:
+    pairs = zip(step.answers, links, strict=True)
+    choices = [html.A(str(answer), href=href, className="answer") for answer, href in pairs]
+    label = attributes(aria_label=text("Your prediction"))
+    return html.Div(choices, className="answers", role="group", **label)
+
+
+def _outcome(step: Step, guess: int) -> list[Node]:
+    choices = [
+        html.Div(str(answer), className=f"answer {'right' if number == step.right else 'wrong'}")
+        for number, answer in enumerate(step.answers, 1)
+        if number in (guess, step.right)
     ]
+    verdict = text("Right.") if guess == step.right else text("Not quite.") if guess else ""
+    explanation = html.P([html.B(verdict), " ", translated(step.seen)], role="status")
+    return [html.Div(choices, className="answers"), explanation]
 
 
 @cache
@@ -100,17 +85,11 @@ def _maths(latex: str) -> dcc.Markdown:
 def cards(panels: Sequence[Panel], areas: str, veiled: bool) -> html.Div:
     rows = (areas or ascii_lowercase[: len(panels)]).split()
     style = {"--areas": " ".join(f'"{" ".join(row)}"' for row in rows)}
-    drawn = [
-        html.Div(
-            [
-                head(panel.title, panel.remark),
-                html.Div("?" if veiled and panel.secret else None, className=f"area {panel.margins}"),
-            ],
-            className="panel",
-            style={"--area": letter},
-        )
-        for panel, letter in zip(panels, ascii_lowercase, strict=False)
-    ]
+    drawn = []
+    for panel, letter in zip(panels, ascii_lowercase, strict=False):
+        area = html.Div("?" if veiled and panel.secret else None, className=f"area {panel.margins}")
+        title = head(panel.title, panel.remark)
+        drawn.append(html.Div([title, area], className="panel", style={"--area": letter}))
     return html.Div(drawn, className="cards", style=style)
 
 
