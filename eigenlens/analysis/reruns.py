@@ -84,6 +84,11 @@ def run_trial(rerun: Rerun, on_progress: OnProgress, tables: TableCache) -> Tria
         on_progress(Progress(progress.stage, progress.done, progress.total))  # Nobody plays these frames.
 
     about, recipe, result = rerun.about, rerun.about.recipe, rerun.about.result
+    if result.plan.settings.get("coding") == "ca":
+        problem = message(
+            "Shuffled counts differ in their profiles by chance. For CA, read its χ² test instead."
+        )
+        raise InputError(problem)
     if rerun.copy is not None:
         report(Progress(message("Shuffling")))
         random = np.random.default_rng([recipe.seed, rerun.copy, 1])

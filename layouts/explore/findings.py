@@ -76,16 +76,20 @@ def diagnostic_heading(title: Message, about: Message | None) -> list[Node]:
 
 
 def loadings_section(analysis: Analysis) -> html.Section | None:
-    if (loadings := analysis.result.reduction.loadings) is None:
-        return None
+    """The methods of categories have no loadings, and show what contributes most instead."""
+    reduction, title = analysis.result.reduction, text("Loadings")
+    if (loadings := reduction.loadings) is None:
+        if not (contributions := reduction.statistics.get("contributions")):
+            return None
+        loadings, title = contributions.value, str(contributions.label)
     more = button(text("See all"), SHOW.name, "tables", className="link")
     names = analysis.display.component_names(analysis.method, loadings.shape[1])
     shown, draw = (
         list(dict.fromkeys(analysis.axes.components)),
-        _as_images if analysis.table.image_shape else _strongest,
+        _as_images if analysis.table.image_shape and loadings is reduction.loadings else _strongest,
     )
     body = draw(analysis.table, analysis.result, loadings, names, shown)
-    return html.Section([heading(text("Loadings"), more), body])
+    return html.Section([heading(title, more), body])
 
 
 def statistics_section(statistics: Mapping[str, Statistic]) -> html.Section | None:

@@ -80,7 +80,9 @@ class Fit:
     def warnings(self) -> Iterator[Message]:
         """Of the first axis in the picture that is the work of a few rows."""
         data = self.data
-        for axis, contributions in enumerate(self.inertia.vectors.T[: max(2, self.inertia.kept)] ** 2, 1):
+        for axis, contributions in enumerate(
+            self.inertia.vectors.T[: np.clip(self.inertia.kept, 2, 3)] ** 2, 1
+        ):
             order = np.argsort(-contributions, kind="stable")
             leading = order[: np.searchsorted(contributions[order].cumsum(), 0.5) + 1]
             counts = self.counts[leading]

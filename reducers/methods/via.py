@@ -10,7 +10,6 @@ from eigenlens.core.coded import Coding
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message
 from eigenlens.core.method import Method, Problem
-from eigenlens.core.notes import warnings_in
 from eigenlens.core.parameters import Choice, Number
 from eigenlens.core.result import Reduction
 from eigenlens.core.settings import Settings
@@ -112,7 +111,7 @@ def _run(run: Callable[[Problem], Reduction], problem: Problem) -> Reduction:
         and reduction.transform
         and _Chain(found.transform, found.components, reduction.transform)
     )
-    return replace(reduction, notes=(note, *warnings_in(found.notes), *reduction.notes), transform=place)
+    return replace(reduction, notes=(note, *reduction.notes), transform=place)
 
 
 def _place(

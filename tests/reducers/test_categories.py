@@ -131,6 +131,9 @@ def test_ca_leaves_out_zeros_and_refuses_what_is_no_count():
     np.testing.assert_allclose(found.coordinates, fitted("ca").coordinates, atol=1e-12)
     assert "rows of zeros: 13." in said(found) and "columns of zeros: unused." in said(found)
     assert "chi2" not in project(COUNTS / 7, "ca").statistics
+    assert len(project(COUNTS.mask(np.eye(12, 6) == 1), "ca").coordinates) == 6
+    with pytest.raises(InputError, match="read its χ² test"):
+        found.check_structure()
     with pytest.raises(InputError, match="negative values in word1"):
         project(COUNTS.assign(word1=-COUNTS["word1"]), "ca")
     with pytest.raises(InputError, match="same profile"):

@@ -29,7 +29,9 @@ def without_needless(options: Settings, notes: list[Message]) -> Settings:
         note = message("This method weighs the features itself, so these are not applied: {names}.")
         notes.append(note.given(names=listing(each.label for each in needless)))
     names = {each.name for each in needless}
-    return Settings({name: value for name, value in options.items() if name not in names}, scale="none")
+    kept = {name: value for name, value in options.items() if name not in names}
+    # A model knows nothing of counts, and would fill in negative ones.
+    return Settings({"missing": "drop"} | kept if coding == "ca" else kept, scale="none")
 
 
 def encoding_kind(settings: Mapping[str, object]) -> type[Encoding]:
