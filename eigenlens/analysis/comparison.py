@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,7 +25,7 @@ from eigenlens.data.sources import as_source
 from eigenlens.reducers.methods import methods as every_method
 from eigenlens.reducers.numerics.metrics import METRICS
 
-Methods = str | Iterable[str | Mapping[str, Any]] | None
+Methods = str | Iterable[str | Mapping[str, object]] | None
 
 USUAL_SCORE = "neighbors_kept"
 DECIMALS = 3
@@ -87,18 +86,17 @@ def _difference(about: ResultRef, other: ResultRef) -> Message | None:
         return message("Not ranked: it uses other rows.")
     if plan.features != others.features:
         return message("Not ranked: it uses other features.")
-    # The choice of rows and columns is settled above, however it was spelled.
+    # The choice of rows and columns is settled above, however it was made.
     shaping = [
         each
         for each in (*PREPARATION, CODING)
         if each.name not in ("features", "include", "exclude", "label")
     ]
-    if changed := [
-        each for each in shaping if plan.settings.get(each.name) != others.settings.get(each.name)
-    ]:
-        return message(
-            "Not ranked: it is prepared differently ({names}).", names=listing(each.label for each in changed)
-        )
+    changed = [
+        each.label for each in shaping if plan.settings.get(each.name) != others.settings.get(each.name)
+    ]
+    if changed:
+        return message("Not ranked: it is prepared differently ({names}).", names=listing(changed))
     if plan.metric != others.metric:
         return message("Not ranked: it is scored by another distance ({name}).", name=METRICS[plan.metric])
     return None
@@ -119,7 +117,7 @@ def all_methods(kind: Kind) -> list[str]:
 
 
 def ranking(
-    source: object, methods: Methods, options: dict[str, Any], on_progress: OnProgress
+    source: object, methods: Methods, options: dict[str, object], on_progress: OnProgress
 ) -> pd.DataFrame:
     listed = methods.replace(",", " ").split() if isinstance(methods, str) else methods
     table, annotations = as_source(source), options.pop("annotations", None)
@@ -132,19 +130,11 @@ def ranking(
     )
     choices = [{"method": each} if isinstance(each, str) else each for each in listed]
     recipes = [build_recipe(table, {**options, **choice}, joined) for choice in choices]
-    rows = [
-        {
-            "method": " ".join(
-                [recipe.method, *(f"{key}={choice[key]}" for key in choice if key != "method")]
-            ),
-            "rank": standing.rank,
-            **(standing.quality.scores if standing.quality else {}),
-            "notes": [str(note) for note in _notes(standing)],
-        }
-        for choice, recipe, standing in zip(
-            choices, recipes, compare(recipes, on_progress, tables), strict=True
-        )
-    ]
+    standings, rows = compare(recipes, on_progress, TableCache()), []
+    for choice, recipe, standing in zip(choices, recipes, standings, strict=True):
+        name = " ".join([recipe.method, *(f"{key}={choice[key]}" for key in choice if key != "method")])
+        scores, notes = standing.quality.scores if standing.quality else {}, list(map(str, _notes(standing)))
+        rows.append({"method": name, "rank": standing.rank, **scores, "notes": notes})
     scored = pd.DataFrame(rows, columns=["method", "rank", *SCORES, "notes"]).set_index("method")
     return scored.astype({"rank": "Int64"}).sort_values("rank", kind="stable")
 

@@ -6,18 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eigenlens.analysis.compute import build_problem, compute_afresh
-from eigenlens.analysis.neighborhoods import Nearest
+from eigenlens.analysis.neighborhoods import Nearest, drawn_copies
+from eigenlens.analysis.quality import neighbor_count, scored_rows
+from eigenlens.analysis.ranks import Space
 from eigenlens.analysis.recipes import SEED
 from eigenlens.analysis.scoring import as_shown, picture_of
-from eigenlens.analysis.structure import (
-    Evidence,
-    Verdict,
-    evidence,
-    is_supervised,
-    judge,
-    picture_neighbors,
-    shuffled,
-)
+from eigenlens.analysis.structure import Evidence, Verdict, evidence, is_supervised, judge, shuffled
 from eigenlens.analysis.tasks import ResultRef
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message
@@ -100,7 +94,9 @@ def run_trial(rerun: Rerun, on_progress: OnProgress, tables: TableCache) -> Tria
     shown = [at for at in about.components if at < result.reduction.coordinates.shape[1]]
     picture = picture_of(as_shown(recipe, result, shown or None))
     data = build_problem(recipe, ignore_progress, tables)[0].data
-    neighbors = picture_neighbors(data.values, copies_in(data), picture, report)
+    copies, drawn = drawn_copies(copies_in(data), data.values, picture)
+    rows, count = scored_rows(data.values), neighbor_count(len(data.values))
+    neighbors = Nearest.of(Space(drawn), copies, rows, count, report)
     found = evidence(data.values, result.plan.metric, neighbors, result.reduction)
     return Trial(result.plan, picture, found, neighbors, copies_in(data).repeats)
 
@@ -118,12 +114,19 @@ def conclude(runs: Sequence[Rerun], outcomes: Sequence[Trial | InputError]) -> V
         )
     kept = [trial.neighbors.agreement(real.neighbors) for run, trial in done if run.seed is not None]
     supervised = is_supervised(runs[0].about.result.reduction)
-    verdict = judge(real.evidence, copies, supervised, float(np.mean(kept)) if kept else None)
-    verdict = replace(verdict, of_distances=real.plan.kind == "distances")
-    return verdict if supervised else replace(verdict, notes=tuple(_notes(real, verdict)))
+    outcome = judge(real.evidence, copies)
+    return Verdict(
+        outcome=outcome,
+        real=float(real.evidence.value),
+        shuffled=tuple(float(each.value) for each in copies),
+        supervised=supervised,
+        seed_agreement=float(np.mean(kept)) if kept else None,
+        of_distances=real.plan.kind == "distances",
+        notes=() if supervised else tuple(_notes(real, outcome == "found")),
+    )
 
 
-def _notes(real: Trial, verdict: Verdict) -> Iterator[Message]:
+def _notes(real: Trial, found: bool) -> Iterator[Message]:
     scored, rows = real.neighbors.places.shape
     if scored < rows:
         yield message(
@@ -131,7 +134,7 @@ def _notes(real: Trial, verdict: Verdict) -> Iterator[Message]:
             count=scored,
             rows=rows,
         )
-    if not verdict.found and real.repeats > rows / 2:
+    if not found and real.repeats > rows / 2:
         yield message(
             "Most rows repeat others, and a row’s copies are its neighbours in any picture, shuffled or not. "
             "So the check can miss real structure here."

@@ -6,14 +6,15 @@ from typing import Literal
 
 import numpy as np
 
-from eigenlens.analysis.neighborhoods import Nearest, drawn_copies
-from eigenlens.analysis.quality import neighbor_count, scored_rows
+from eigenlens.analysis.neighborhoods import Nearest
+from eigenlens.analysis.quality import scored_rows
 from eigenlens.analysis.ranks import Space
 from eigenlens.core.memory import spans
 from eigenlens.core.messages import Message, message
-from eigenlens.core.result import Metric, OnProgress, Plan, Reduction
+from eigenlens.core.result import Metric, Plan, Reduction
 from eigenlens.core.table import Floats, Integers, Table
-from eigenlens.reducers.numerics.copies import Copies
+
+Outcome = Literal["found", "unclear", "none"]
 
 ACCURACY = "cv_accuracy"
 """A method that reports this statistic is fitted to the label, and is judged by it."""
@@ -35,14 +36,14 @@ class Evidence:
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict:
-    outcome: Literal["found", "unclear", "none"]
+    outcome: Outcome
     real: float
     shuffled: tuple[float, ...]
     supervised: bool
     seed_agreement: float | None
     """The share of each point's neighbours in the picture that other seeds keep; None without seeds."""
-    of_distances: bool = False
-    notes: tuple[Message, ...] = ()
+    of_distances: bool
+    notes: tuple[Message, ...]
 
     @property
     def found(self) -> bool:
@@ -164,11 +165,6 @@ def _with_pairs_shuffled(table: Table, plan: Plan, random: np.random.Generator) 
     return replace(table, frame=frame)
 
 
-def picture_neighbors(values: Floats, copies: Copies, picture: Floats, report: OnProgress) -> Nearest:
-    copies, picture = drawn_copies(copies, values, picture)
-    return Nearest.of(Space(picture), copies, scored_rows(values), neighbor_count(len(values)), report)
-
-
 def evidence(values: Floats, metric: Metric, neighbors: Nearest, reduction: Reduction) -> Evidence:
     """Likeness is 1 − (mean distance in the data between neighbours in the picture) / (RMS distance)."""
     if is_supervised(reduction):
@@ -192,20 +188,13 @@ def _rms_distance(space: Space, rows: Integers) -> float:
     return float(largest * np.linalg.norm(distances / largest) / np.sqrt(len(rows) * (len(rows) - 1)))
 
 
-def judge(real: Evidence, copies: Sequence[Evidence], supervised: bool, agreement: float | None) -> Verdict:
+def judge(real: Evidence, copies: Sequence[Evidence]) -> Outcome:
     """Where the columns are unrelated, the table is just one more copy, so it seldom leads them all."""
     from scipy.special import stdtrit
 
     values, count = np.array([each.value for each in copies]), len(copies)
     spread = max(values.std(ddof=1), real.least_spread) * np.sqrt(1 + 1 / count)
     needed = max(SMALLEST_LEAD * (1 - values.mean()), -stdtrit(count - 1, TAIL) * spread)
-    outcome: Literal["found", "unclear", "none"] = "none"
     if real.value > values.max():
-        outcome = "found" if real.value - values.mean() > needed else "unclear"
-    return Verdict(
-        outcome=outcome,
-        real=float(real.value),
-        shuffled=tuple(values.tolist()),
-        supervised=supervised,
-        seed_agreement=agreement,
-    )
+        return "found" if real.value - values.mean() > needed else "unclear"
+    return "none"

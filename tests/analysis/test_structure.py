@@ -100,7 +100,7 @@ def test_only_a_seeded_method_is_run_with_other_seeds():
 
 def test_a_table_that_is_one_of_its_copies_almost_never_passes():
     draws = np.random.default_rng(0).gamma(8, size=(3000, 20))
-    outcomes = [judge(Evidence(row[0]), list(map(Evidence, row[1:])), False, None).outcome for row in draws]
+    outcomes = [judge(Evidence(row[0]), list(map(Evidence, row[1:]))) for row in draws]
     assert outcomes.count("found") <= 15
     assert outcomes.count("unclear") == pytest.approx(3000 / 20, rel=0.25)
 

@@ -20,9 +20,8 @@ def advice(kernel: Kernel, values: Floats) -> Message:
         return message("Try the RBF kernel.")
     gamma = suitable_gamma(kernel.name, values)
     if kernel.name == "rbf":
-        if kernel.gamma == gamma:
-            return message("Try gamma {gamma:g}.", gamma=float(f"{gamma / 10:.2g}"))
-        return message("Try gamma {gamma:g}.", gamma=gamma)
+        other = float(f"{gamma / 10:.2g}") if kernel.gamma == gamma else gamma
+        return message("Try gamma {gamma:g}.", gamma=other)
     if kernel.name == "poly" and (kernel.gamma, kernel.coef0) == (gamma, 1) and kernel.degree > 3:
         return message("Try degree 3.")
     if (kernel.gamma, kernel.coef0) == (gamma, 1):
@@ -36,26 +35,21 @@ def refuse_overflow(kernel: Kernel, values: Floats) -> None:
     rows = values if kernel.name != "rbf" else np.ptp(values, axis=0)[None]
     largest = kernel.gamma * float(squared_lengths(rows).max()) + abs(kernel.coef0)
     if largest > 1 and kernel.degree * math.log10(largest) > MOST_DIGITS:
-        problem = message(
-            "The kernel overflows: its values are too large to compute with. {advice}",
-            advice=advice(kernel, values),
-        )
-        raise InputError(problem, "gamma")
+        problem = message("The kernel overflows: its values are too large to compute with. {advice}")
+        raise InputError(problem.given(advice=advice(kernel, values)), "gamma")
 
 
 def no_components(kernel: Kernel, values: Floats) -> InputError:
     if kernel.indefinite and not _is_flat(kernel.matrix(sample(values))):
         problem = message(
-            "This kernel is indefinite, and on these data it has no positive eigenvalue to draw. {advice}",
-            advice=advice(kernel, values),
+            "This kernel is indefinite, and on these data it has no positive eigenvalue to draw. {advice}"
         )
     else:
         problem = message(
             "The kernel saturates: it gives every pair of rows the same value, so there is nothing to draw. "
-            "{advice}",
-            advice=advice(kernel, values),
+            "{advice}"
         )
-    return InputError(problem, "kernel" if kernel.is_pca else "gamma")
+    return InputError(problem.given(advice=advice(kernel, values)), "kernel" if kernel.is_pca else "gamma")
 
 
 def remarks(kernel: Kernel, values: Floats, trace: float) -> Iterator[Message]:
