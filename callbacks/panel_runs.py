@@ -14,7 +14,7 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message, text
 from eigenlens.core.notes import warnings_in
 from eigenlens.core.recipe import Recipe
-from eigenlens.core.result import Plan
+from eigenlens.core.result import Plan, Result
 from eigenlens.core.table import Floats
 from eigenlens.figures.marks import Cloud
 from eigenlens.figures.points import colouring_of, projected
@@ -22,7 +22,7 @@ from eigenlens.figures.scatter import panels as subplots
 from eigenlens.layouts import explore
 from eigenlens.layouts.components.controls import Node
 from eigenlens.layouts.components.legend import legend
-from eigenlens.layouts.components.panels import Panel, usual_columns
+from eigenlens.layouts.components.panels import Panel, arranged, usual_columns
 from eigenlens.server.jobs.job import Job
 from eigenlens.server.url_state import GRID_KEYS, OF_THE_METHOD, UrlState
 
@@ -35,7 +35,7 @@ def run_panels(
     scores_first: bool = False,
 ) -> list[Panel]:
     """Scores follow the picture, unless it depends on them."""
-    tasks: dict[int, Task] = {}
+    tasks: dict[int, Task[Result]] = {}
     errors: dict[int, InputError] = {}
     for at, state in enumerate(states):
         try:
@@ -55,13 +55,13 @@ def run_panels(
     ]
 
 
-def _about(job: Job | None) -> ResultRef | None:
+def _about(job: Job[Result] | None) -> ResultRef | None:
     if job is None or job.result is None:
         return None
     return as_shown(job.task.argument, job.result, range(min(2, job.result.reduction.coordinates.shape[1])))
 
 
-def _standing(context: RequestContext, job: Job | None) -> Standing:
+def _standing(context: RequestContext, job: Job[Result] | None) -> Standing:
     about = _about(job)
     scoring = context.later(Task(compute_quality, about)) if about else None
     if scoring is None:
@@ -88,7 +88,7 @@ def in_explore(state: UrlState, own: UrlState, **more: str | None) -> str:
     """The link that opens the panel `own` of this view."""
     kept = GRID_KEYS if state.view == "grid" else ()
     dropped = dict.fromkeys(key for key in (*OF_THE_METHOD, "view", "show", "dims") if key not in kept)
-    # What the panel shares with the view stays as the link spells it, which for a long list is a short key.
+    # What the panel shares with the view stays as it is in the link, which for a long list is a short key.
     changed = {
         name: value
         for name, value in own.options.items()
@@ -111,9 +111,10 @@ def draw(
     name: str,
     panels: Sequence[Panel],
     titles: Sequence[tuple[str, str]],
+    cards: Sequence[Node],
     columns: int | None = None,
 ) -> None:
-    """Fills the figure `name`, and says how far it has come. Each panel has a title and a line of detail."""
+    """Fills the figure `name`, and says how far it has come. Each panel has a title, a detail and a card."""
     done = sum(panel.finished for panel in panels)
     update.status = "ready" if done == len(panels) else "running"
     update.message = text("{done} of {total} panels drawn", done=done, total=len(panels))
@@ -128,13 +129,14 @@ def draw(
         for (title, detail), panel in zip(titles, panels, strict=True)
     ]
     update.figures[name] = subplots(clouds, headings, columns or usual_columns(len(panels)))
+    update.panes[f"{name}-panels"] = arranged(cards, columns)
 
 
-def first_planned(panels: Iterable[Panel]) -> Job | None:
-    return next((panel.job for panel in panels if panel.job and panel.job.plan), None)
+def first_planned(panels: Iterable[Panel]) -> Job[Result] | None:
+    return next((panel.job for panel in panels if panel.plan), None)
 
 
-def show_legend(context: RequestContext, update: Update, name: str, job: Job | None) -> Node:
+def show_legend(context: RequestContext, update: Update, name: str, job: Job[Result] | None) -> Node:
     """The legend of this job's rows. Returns the control that chooses the colours."""
     if not (job and job.plan):
         return None

@@ -62,7 +62,7 @@ def own_options(state: UrlState, own: UrlState) -> dict[str, str]:
     return {name: value for name, value in own.options.items() if shared.get(name) != value}
 
 
-def spelled_out(state: UrlState, states: Mapping[str, UrlState]) -> dict[str, str | None]:
+def link_changes(state: UrlState, states: Mapping[str, UrlState]) -> dict[str, str | None]:
     """The changes that write these panels into the link, where a change in Explore leaves them alone."""
     changes: dict[str, str | None] = {
         key: None for key in state.link if key[:2] in (f"{x}." for x in LETTERS)
@@ -74,11 +74,11 @@ def spelled_out(state: UrlState, states: Mapping[str, UrlState]) -> dict[str, st
 
 def pinned(state: UrlState, panels: Mapping[str, Panel], opened: Panel) -> dict[str, str | None]:
     """The same, for a link that opens a panel in Explore: its scaling must not pass to the others."""
-    changes = spelled_out(state, {letter: panel.state for letter, panel in panels.items()})
+    changes = link_changes(state, {letter: panel.state for letter, panel in panels.items()})
     if SCALE.name in own_options(state, opened.state):
         for letter, panel in panels.items():
-            if panel.job and panel.job.plan:
-                changes[f"{letter}.{SCALE.name}"] = panel.job.plan.settings[SCALE.name]
+            if panel.plan:
+                changes[f"{letter}.{SCALE.name}"] = panel.plan.settings[SCALE.name]
     return changes
 
 

@@ -13,12 +13,12 @@ from eigenlens.callbacks.compare.panel_recipes import (
     LETTERS,
     USUAL_METHODS,
     edited,
+    link_changes,
     of_the_table,
     own_options,
     panel_views,
     pinned,
     settings_of,
-    spelled_out,
 )
 from eigenlens.callbacks.compare.structure_check import show_check
 from eigenlens.callbacks.context import RequestContext, Update
@@ -36,7 +36,7 @@ from eigenlens.core.messages import text
 from eigenlens.layouts import compare, explore
 from eigenlens.layouts.compare import EDITED_KEY, MODE, RANK_BY
 from eigenlens.layouts.components.controls import Node
-from eigenlens.layouts.components.panels import Panel, arranged
+from eigenlens.layouts.components.panels import Panel
 from eigenlens.server.url_state import UrlState
 
 
@@ -87,8 +87,7 @@ def _side_by_side(context: RequestContext, update: Update, by: str) -> None:
         "Click a panel’s name to edit it. Scroll to zoom. Draw around points to select them in all panels."
     )
     titled = {letter.upper(): panel for letter, panel in panels.items()}
-    _show(context, update, "panels", titled, _additions(state, states), hint)
-    update.panes["compare-panels"] = arranged(cards)
+    _show(context, update, "panels", titled, cards, _additions(state, states), hint)
     rows = [(compare.name_of(panel, letter), panel) for letter, panel in panels.items()]
     update.panes["compare-findings"] = compare.table(sorted(rows, key=lambda row: _place(row[1])), by)
 
@@ -101,18 +100,16 @@ def _every_method(context: RequestContext, update: Update, by: str) -> None:
     update.take_plan(context.workspace, first_planned(everyone))
     _refuse_if_all_fail(everyone)
     shown = _distinct([panel for panel in everyone if not panel.error])[: len(LETTERS)]
-    chosen = spelled_out(state, dict(zip(LETTERS, (panel.state for panel in shown), strict=False)))
+    chosen = link_changes(state, dict(zip(LETTERS, (panel.state for panel in shown), strict=False)))
     keep = compare.link(text("Edit these panels"), state.href(**chosen | {MODE.name: None, EDITED_KEY: None}))
     hint = text("Each method ran with its defaults. The best are drawn, less any that repeats another.")
     titled = {str(panel.state.method.title): panel for panel in shown}
-    _show(context, update, "all", titled, [keep] if len(shown) >= FEWEST_PANELS else [], hint)
+    links = {panel: in_explore(state, panel.state, **{MODE.name: None}) for panel in everyone}
+    cards = [compare.card(panel, _rank_in_words(panel), links[panel]) for panel in shown]
+    _show(context, update, "all", titled, cards, [keep] if len(shown) >= FEWEST_PANELS else [], hint)
     done = sum(bool(panel.error or panel.standing.quality or panel.standing.remark) for panel in everyone)
     update.status = "ready" if done == len(everyone) else "running"
     update.message = text("{done} of {total} methods scored", done=done, total=len(everyone))
-    links = {panel: in_explore(state, panel.state, **{MODE.name: None}) for panel in everyone}
-    update.panes["compare-panels"] = arranged(
-        [compare.card(panel, _rank_in_words(panel), links[panel]) for panel in shown]
-    )
     rows = [(html.A(compare.name_of(panel), href=links[panel]), panel) for panel in everyone]
     update.panes["compare-findings"] = compare.table(rows, by)
 
@@ -122,16 +119,16 @@ def _show(
     update: Update,
     mode: str,
     titled: dict[str, Panel],
+    cards: Sequence[Node],
     actions: list[Node],
     hint: str,
 ) -> None:
     panels = list(titled.values())
     titles = [(str(panel.state.method.title), settings_of(context.state, panel)) for panel in panels]
-    draw(context, update, "compare", panels, titles)
+    draw(context, update, "compare", panels, titles, cards)
     job = first_planned(panels)
-    selected = (
-        context.state.display.selected_rows(context.workspace.table(job.task.argument.reading)) if job else ()
-    )
+    table = context.workspace.table(job.task.argument.reading) if job else None
+    selected = context.state.display.selected_rows(table) if table else ()
     tools = [compare.selection(len(selected)), *actions, show_legend(context, update, "compare", job)]
     update.panes["compare-tools"] = compare.tools(mode, tools)
     update.panes["compare-notes"] = explore.report(None, [*notes_of(list(titled), panels), hint])
@@ -168,7 +165,7 @@ def _additions(state: UrlState, states: dict[str, UrlState]) -> list[Node]:
     if METHOD.name in state.link and all(own.options != explored.options for own in states.values()):
         offers[text("Add Explore’s")] = explored
     return [
-        compare.link(label, state.href(**spelled_out(state, states | {letter: own}) | {EDITED_KEY: letter}))
+        compare.link(label, state.href(**link_changes(state, states | {letter: own}) | {EDITED_KEY: letter}))
         for label, own in offers.items()
     ]
 
@@ -182,9 +179,8 @@ def _distinct(panels: Sequence[Panel]) -> list[Panel]:
     firsts: dict[object, Panel] = {}
     for panel in panels:
         quality = panel.standing.quality
-        firsts.setdefault(
-            tuple(f"{each:.5f}" for each in quality.scores.values()) if quality else panel, panel
-        )
+        scores = tuple(f"{each:.5f}" for each in quality.scores.values()) if quality else None
+        firsts.setdefault(scores or panel, panel)
     return list(firsts.values())
 
 

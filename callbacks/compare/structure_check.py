@@ -1,7 +1,7 @@
 """The structure check: Explore's picture beside other seeds and shuffled copies."""
 
 from eigenlens.analysis.compute import compute
-from eigenlens.analysis.reruns import Rerun, conclude, reruns, run_trial
+from eigenlens.analysis.reruns import Rerun, Trial, conclude, reruns, run_trial
 from eigenlens.analysis.scoring import as_shown
 from eigenlens.analysis.structure import is_supervised
 from eigenlens.analysis.tasks import Task
@@ -51,14 +51,12 @@ def show_check(context: RequestContext, update: Update) -> None:
         update.panes["compare-findings"] = structure_check.verdict(verdict)
         notes += verdict.notes
     if failed := [job.error.message for job in jobs if job.error]:
-        notes.append(
-            plural(
-                "{count} run failed and is not counted. {reason}",
-                "{count} runs failed and are not counted. {reason}",
-                len(failed),
-                reason=failed[0],
-            )
+        uncounted = plural(
+            "{count} run failed and is not counted. {reason}",
+            "{count} runs failed and are not counted. {reason}",
+            len(failed),
         )
+        notes.append(uncounted.given(reason=failed[0]))
     pairs = list(zip(shown, jobs, strict=False))
     # A trial's columns are in the components' order, and the panels are flat.
     drawn = [sorted(set(axes.components)).index(each) for each in axes.components[:2]]
@@ -67,20 +65,18 @@ def show_check(context: RequestContext, update: Update) -> None:
         notes.append(message("The check judges all three axes; the panels show the first two."))
     clouds, titles = [_cloud(context, *pair, drawn) for pair in pairs], [_title(run, names) for run in shown]
     update.figures["compare"] = panels(clouds, titles, usual_columns(len(clouds)))
-    update.panes["compare-panels"] = arranged(
-        [
-            structure_check.card(*title, job, "real" if run.copy is None else "copy")
-            for title, (run, job) in zip(titles, pairs, strict=True)
-        ]
-    )
+    cards = [
+        structure_check.card(*title, job, "real" if run.copy is None else "copy")
+        for title, (run, job) in zip(titles, pairs, strict=True)
+    ]
+    update.panes["compare-panels"] = arranged(cards)
     back = compare.link(text("Back to Explore"), state.href(**dict.fromkeys(("view", compare.MODE.name))))
-    update.panes["compare-tools"] = compare.tools(
-        "check", [back, show_legend(context, update, "compare", real)]
-    )
+    colour = show_legend(context, update, "compare", real)
+    update.panes["compare-tools"] = compare.tools("check", [back, colour])
     update.panes["compare-notes"] = explore.report(None, notes)
 
 
-def _cloud(context: RequestContext, run: Rerun, job: Job, drawn: list[int]) -> Cloud | None:
+def _cloud(context: RequestContext, run: Rerun, job: Job[Trial], drawn: list[int]) -> Cloud | None:
     if job.result is None:
         return None
     picture = job.result.picture[:, [at for at in drawn if at < job.result.picture.shape[1]] or [0]]

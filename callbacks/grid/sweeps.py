@@ -22,7 +22,7 @@ from eigenlens.core.parameters import Choice, Number, Parameter
 from eigenlens.core.settings import Settings
 from eigenlens.data.options import SCALE
 from eigenlens.layouts import explore, grid
-from eigenlens.layouts.components.panels import Panel, arranged
+from eigenlens.layouts.components.panels import Panel
 from eigenlens.layouts.components.parameter_controls import value_in_words
 from eigenlens.layouts.components.sidebar import adjustable
 from eigenlens.layouts.grid import Sweep
@@ -44,15 +44,14 @@ def show_grid(context: RequestContext, update: Update) -> None:
     if panels[0].error and all(panel.error for panel in panels):
         raise _in_values(panels[0].error, sweeps)
     titles, best = [_title(sweeps, panel.state.options) for panel in panels], _best(panels)
-    draw(context, update, "grid", panels, [(title, "") for title in titles], _columns(sweeps, len(panels)))
     cards = [
         grid.card(title, in_explore(state, panel.state), panel, panel in best)
         for title, panel in zip(titles, panels, strict=True)
     ]
-    update.panes["grid-panels"] = arranged(cards, _columns(sweeps, len(panels)))
-    update.panes["grid-tools"] = grid.tools(
-        state, sweeps, offered, show_legend(context, update, "grid", planned)
-    )
+    headings = [(title, "") for title in titles]
+    draw(context, update, "grid", panels, headings, cards, _columns(sweeps, len(panels)))
+    colour = show_legend(context, update, "grid", planned)
+    update.panes["grid-tools"] = grid.tools(state, sweeps, offered, colour)
     hints = [text("“Kept” is the share of true neighbours that stay neighbours. Click a panel to open it.")]
     if SCALE.name in update.varied:
         hints.append(text("Each scaling has its own true neighbours, so no panel is marked as the best."))

@@ -92,12 +92,9 @@ def card(
     if others:
         removal = text("Remove panel {letter}", letter=letter.upper())
         actions.append(icon_button("remove", removal, LETTERS_KEY, others, [f"{letter}.*"]))
-    subtitle = html.Div(html.Span(settings, title=settings), className="second")
-    return html.Div(
-        [head(name, subtitle, *actions), area(panel.job, panel.error, way_out)],
-        className="panel",
-        **attributes(data_link=href if panel.standing.about else None),
-    )
+    top = head(name, [html.Span(settings, title=settings)], *actions)
+    link = attributes(data_link=href if panel.standing.about else None)
+    return html.Div([top, area(panel.job, panel.error, way_out)], className="panel", **link)
 
 
 def table(rows: Sequence[tuple[Node, Panel]], by: str) -> html.Table:
@@ -131,13 +128,8 @@ def _row(name: Node, panel: Panel, highest: Mapping[str, str]) -> html.Tr:
         heading = html.Th([name, html.Small(str(remark)) if remark else None], scope="row")
     else:
         waiting = text("Scoring…") if panel.finished else text("Computing…")
-        cells = [
-            html.Td(
-                html.Span(str(remark or waiting), title=translated(remark)),
-                colSpan=len(SCORES),
-                className="unscored",
-            )
-        ]
+        reason = html.Span(str(remark or waiting), title=translated(remark))
+        cells = [html.Td(reason, colSpan=len(SCORES), className="unscored")]
         heading = html.Th(name, scope="row")
     return html.Tr(
         [html.Td(standing.rank or "–"), heading, *cells], className=None if standing.rank else "unranked"

@@ -9,9 +9,9 @@ from eigenlens.layouts.components.panels import area, head
 from eigenlens.server.jobs.job import Job
 
 
-def card(title: str, subtitle: str, job: Job, kind: str) -> html.Div:
-    below = html.Div(html.Span(subtitle, title=subtitle), className="second")
-    return html.Div([head(html.B(title), below), area(job, job.error)], className=f"panel {kind}")
+def card(title: str, subtitle: str, job: Job[object], kind: str) -> html.Div:
+    top = head(html.B(title), [html.Span(subtitle, title=subtitle)])
+    return html.Div([top, area(job, job.error)], className=f"panel {kind}")
 
 
 def pending() -> html.Div:

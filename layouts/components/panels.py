@@ -8,7 +8,8 @@ from dash import html
 from eigenlens.analysis.comparison import USUAL_SCORE, Standing
 from eigenlens.analysis.quality import SCORES
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import Message, paragraph, text
+from eigenlens.core.messages import paragraph, text
+from eigenlens.core.result import Plan, Result
 from eigenlens.layouts.components.controls import Node
 from eigenlens.layouts.components.frames import fitted_plot, pane
 from eigenlens.layouts.explore import unzoom, working
@@ -22,7 +23,7 @@ class Panel:
     """One recipe, and what is known of it so far."""
 
     state: UrlState
-    job: Job | None = None
+    job: Job[Result] | None = None
     error: InputError | None = None
     standing: Standing = field(default_factory=Standing)
 
@@ -34,16 +35,12 @@ class Panel:
     def kept(self) -> str:
         """Its share of neighbours kept, once that is known."""
         quality = self.standing.quality
-        return (
-            text("{share} kept", share=format_score(USUAL_SCORE, quality.scores[USUAL_SCORE]))
-            if quality
-            else ""
-        )
+        share = quality and format_score(USUAL_SCORE, quality.scores[USUAL_SCORE])
+        return text("{share} kept", share=share) if share else ""
 
     @property
-    def notes(self) -> tuple[Message, ...]:
-        """The method's own."""
-        return self.standing.about.result.reduction.notes if self.standing.about else ()
+    def plan(self) -> Plan | None:
+        return self.job.plan if self.job else None
 
 
 def sheet(name: str) -> html.Div:
@@ -70,11 +67,12 @@ def arranged(cards: Sequence[Node], columns: int | None = None) -> html.Div:
     )
 
 
-def head(title: Node, subtitle: Node, *beside: Node) -> html.Div:
-    return html.Div([html.Div([title, *beside], className="first"), subtitle], className="head")
+def head(title: Node, details: list[Node], *beside: Node) -> html.Div:
+    lines = [html.Div([title, *beside], className="first"), html.Div(details, className="second")]
+    return html.Div(lines, className="head")
 
 
-def area(job: Job | None, error: InputError | None, way_out: Node = None) -> html.Div:
+def area(job: Job[object] | None, error: InputError | None, way_out: Node = None) -> html.Div:
     """The subplot's place. Until there is a picture, it says why not."""
     state = None
     if error:
@@ -85,7 +83,9 @@ def area(job: Job | None, error: InputError | None, way_out: Node = None) -> htm
 
 
 def note_mark(panel: Panel) -> html.Span | None:
-    return html.Span(className="has-notes", title=paragraph(panel.notes)) if panel.notes else None
+    """Of the method's own notes."""
+    notes = panel.standing.about.result.reduction.notes if panel.standing.about else ()
+    return html.Span(className="has-notes", title=paragraph(notes)) if notes else None
 
 
 def score_mark(panel: Panel, best: bool) -> html.Span | None:

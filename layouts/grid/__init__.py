@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from dash import html
 
@@ -17,7 +16,7 @@ from eigenlens.server.url_state import GRID_AXES, OF_THE_METHOD, PRESET, UrlStat
 
 @dataclass(frozen=True)
 class Sweep:
-    """One parameter and its values, as the link spells them."""
+    """One parameter and its values, as text from the link."""
 
     parameter: Parameter
     values: tuple[str, ...]
@@ -41,19 +40,15 @@ def tools(state: UrlState, sweeps: Sequence[Sweep], offered: Sequence[Parameter]
         for name, (method, preset) in presets().items()
     ]
     rows = [_sweep_row(at, sweeps, offered) for at in range(max(2, len(sweeps)))]
-    return [
-        html.Div(
-            [html.Div([html.Span(text("Presets")), *chips], className="chips"), colour], className="toolbar"
-        ),
-        html.Div(rows, className="toolbar sweeps"),
-    ]
+    ready_made = html.Div([html.Span(text("Presets")), *chips], className="chips")
+    return [html.Div([ready_made, colour], className="toolbar"), html.Div(rows, className="toolbar sweeps")]
 
 
 def _sweep_row(at: int, sweeps: Sequence[Sweep], offered: Sequence[Parameter]) -> html.Div:
     name_key, values_key = GRID_AXES[at]
     sweep = sweeps[at] if at < len(sweeps) else None
     taken = [other.parameter for other in sweeps if other is not sweep]
-    options: dict[str, Any] = {"none": text("Nothing else")} if at else {}
+    options: dict[str, object] = {"none": text("Nothing else")} if at else {}
     options |= {parameter.name: parameter.label for parameter in offered if parameter not in taken}
     chosen, label = sweep.parameter.name if sweep else "none", text("and") if at else text("Vary")
     later = [key for pair in GRID_AXES[at + 1 :] for key in pair] if sweep is None else []
@@ -89,13 +84,8 @@ def every_value(parameter: Parameter) -> tuple[str, ...]:
 
 
 def card(title: str, href: str, panel: Panel, best: bool) -> html.A:
-    method, plan = panel.state.method, panel.job.plan if panel.job else None
+    method, plan = panel.state.method, panel.plan
     formula = method.formula(plan.settings) if method.formula and plan else None
-    below = html.Div(
-        [html.Span(formula, className="formula", title=formula), score_mark(panel, best)], className="second"
-    )
-    return html.A(
-        [head(html.B(title, title=title), below, note_mark(panel)), area(panel.job, panel.error)],
-        href=href,
-        className="panel",
-    )
+    line = html.Span(formula, className="formula", title=formula)
+    top = head(html.B(title, title=title), [line, score_mark(panel, best)], note_mark(panel))
+    return html.A([top, area(panel.job, panel.error)], href=href, className="panel")
