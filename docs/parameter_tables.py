@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from eigenlens.core.parameters import Choice, Number, Parameter, Switch
+from eigenlens.core.parameters import Choice, Name, Number, Parameter, Switch
 from eigenlens.reducers.methods import methods
 
 PAGE = Path(__file__).with_name("methods.md")
@@ -11,7 +11,13 @@ TABLE = re.compile(r"(<!-- parameters of (\w+) -->\n).*?(<!-- end -->)", re.DOTA
 
 
 def row(parameter: Parameter) -> str:
-    values = "true, false" if isinstance(parameter, Switch) else "a list"
+    values = (
+        "true, false"
+        if isinstance(parameter, Switch)
+        else "a name"
+        if isinstance(parameter, Name)
+        else "a list"
+    )
     if isinstance(parameter, Choice):
         values = ", ".join(f"`{option}`" for option in parameter.options)
     elif isinstance(parameter, Number):

@@ -65,6 +65,8 @@ def reruns(about: ResultRef) -> list[Rerun]:
         raise InputError(
             message("The structure check shuffles the rows, and this table has only correlations.")
         )
+    if recipe.method == "stored":
+        raise InputError(message("A stored embedding cannot be computed again from shuffled data."))
     steps = range(1, OTHER_SEEDS + 1) if methods()[recipe.method].seeded else ()
     return [
         Rerun(about),

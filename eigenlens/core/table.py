@@ -121,5 +121,7 @@ class Prepared:
     """A numeric label's value in each row, with NaN for a gap. Set only where `groups` is None."""
     settings: Settings = field(default_factory=Settings)
     """The preparation that was applied, with its defaults filled in."""
+    embeddings: Mapping[str, Floats] = field(default_factory=dict)
+    """The coordinates of these rows that came with the file."""
     steps: Steps
     notes: tuple[Message, ...] = ()

@@ -11,9 +11,9 @@ from eigenlens.analysis.display import AXES, DIMS, SHOW
 from eigenlens.analysis.recipes import METHOD, SEED, applicable
 from eigenlens.core.errors import InputError
 from eigenlens.core.kinds import KINDS, SQUARE
-from eigenlens.core.messages import Message, listing, plural, text
+from eigenlens.core.messages import Message, listing, message, plural, text
 from eigenlens.core.method import Method
-from eigenlens.core.parameters import Parameter
+from eigenlens.core.parameters import Choice, Parameter
 from eigenlens.core.result import Plan
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Table
@@ -28,6 +28,7 @@ from eigenlens.layouts.components.frames import labelled, menu
 from eigenlens.layouts.components.parameter_controls import parameter_control
 from eigenlens.reducers.methods import methods
 from eigenlens.reducers.methods.fa.flip import FLIP
+from eigenlens.reducers.methods.stored import EMBEDDING
 from eigenlens.server.url_state import (
     OF_THE_KIND,
     OF_THE_METHOD,
@@ -173,9 +174,14 @@ def adjustable(state: UrlState) -> list[Parameter]:
     with suppress(InputError):
         applying = applicable(method, state.options)
     apart = ("components", FLIP.name, *(["metric"] if state.kind == "distances" else []))
-    own = [parameter for parameter in applying if parameter.name not in apart]
+    own = [_among_stored(state) if each is EMBEDDING else each for each in applying if each.name not in apart]
     count = [parameter for parameter in applying if parameter.name == "components" and method.axes != "map"]
     return [*own, *count, *([SEED] if method.seeded else [])]
+
+
+def _among_stored(state: UrlState) -> Choice:
+    names = {name: message("{name}", name=name) for name in (state.table.embeddings if state.table else ())}
+    return Choice(name=EMBEDDING.name, label=EMBEDDING.label, help=EMBEDDING.help, options=names)
 
 
 def parameters(

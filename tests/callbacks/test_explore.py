@@ -35,7 +35,7 @@ def points(figure):
     return np.column_stack([x, y])[np.argsort(rows)].astype(float)
 
 
-@pytest.mark.parametrize("name", [name for name in methods() if name not in ("mca", "ca", "famd")])
+@pytest.mark.parametrize("name", [name for name in methods() if name not in ("mca", "ca", "famd", "stored")])
 def test_each_method_draws_what_python_gives_with_a_chart_of_its_own(tab, name):
     drawn, projection = figures(tab, f"dataset=wine&method={name}"), eigenlens.project("wine", method=name)
     expected = projection.coordinates.to_numpy()

@@ -81,6 +81,17 @@ def test_h5ad(layout, read):
     np.testing.assert_array_equal(read(content, sheet="logged").frame[GENES], np.log1p(COUNTS))
 
 
+def test_a_stored_embedding_is_drawn_as_it_is(save, tmp_path):
+    path, stored = save(written(h5ad)), np.arange(40.0).reshape(20, 2) ** 2
+    projection = eigenlens.project(path, "stored", omit="2")
+    np.testing.assert_array_equal(projection.coordinates, np.delete(stored, 1, axis=0))
+    projection.save(tmp_path / "a.eigenlens")
+    assert eigenlens.load(tmp_path / "a.eigenlens").coordinates.equals(projection.coordinates)
+    for source, options in {path: {"embedding": "tsne"}, "iris": {}}.items():
+        with pytest.raises(eigenlens.InputError, match="no stored embedding"):
+            eigenlens.project(source, "stored", **options)
+
+
 def test_an_hdf5_file_reaches_no_other_file(read, tmp_path):
     h5ad(other := tmp_path / "other.h5ad", "dense")
     (raw := tmp_path / "raw").write_bytes(COUNTS.tobytes())
@@ -257,6 +268,17 @@ def test_what_is_no_table_is_named(read, tmp_path):
     for given, cause in (causes | {written(np.save, np.ones((4, 3, 2))): "3 dimensions"}).items():
         with pytest.raises(eigenlens.InputError, match=cause):
             read(given)
+
+
+@pytest.mark.parametrize("separator", ["\t", ",", " "])
+@pytest.mark.parametrize("count", ["", "40\n"])
+def test_a_ragged_triangle(separator, count, read, small_blocks):
+    points = np.random.default_rng(0).normal(size=40)
+    distances = np.abs(points[:, None] - points).round(3) + 1 - np.eye(40)
+    lines = (separator.join([f"s{at}", *map(str, row[: at + 1])]) for at, row in enumerate(distances))
+    table = read(count + "\n".join(lines) + "\n\n")
+    assert (table.kind, table.frame.index[0]) == ("distances", "s0")
+    np.testing.assert_allclose(table.frame, distances)
 
 
 def test_other_programs_libraries_wait_for_their_files():

@@ -18,7 +18,8 @@ from support.reductions import notes, posed, reduce
 
 # A library's warning reaches the user as a note, or not at all.
 pytestmark = pytest.mark.filterwarnings("error")
-every_method = pytest.mark.parametrize("name", methods())
+FITTED = {name: method for name, method in methods().items() if name != "stored"}
+every_method = pytest.mark.parametrize("name", FITTED)
 
 
 def clusters(rows, columns, apart=4.0):
@@ -74,7 +75,7 @@ def conditions(parameter):
 def declared(kind):
     return [
         pytest.param(name, parameter, id=f"{name}-{parameter.name}")
-        for name, method in methods().items()
+        for name, method in FITTED.items()
         for parameter in method.parameters
         if isinstance(parameter, kind)
     ]
@@ -118,7 +119,7 @@ def test_the_same_seed_repeats_the_picture_and_the_input_is_left_alone(name):
     np.testing.assert_array_equal(values, PLAIN)
 
 
-@pytest.mark.parametrize("name", [name for name, method in methods().items() if not method.seeded])
+@pytest.mark.parametrize("name", [name for name, method in FITTED.items() if not method.seeded])
 def test_a_method_that_offers_no_seed_does_not_depend_on_it(name):
     other = reduce(name, PLAIN, GROUPS, seed=7)
     np.testing.assert_allclose(other.coordinates, usual(name).coordinates, atol=1e-6)
@@ -162,7 +163,7 @@ def test_copies_are_one_point_and_the_groups_still_show(name, case):
     assert KNeighborsClassifier(15).fit(picture, groups).score(picture[judged], groups[judged]) > 0.85
 
 
-@pytest.mark.parametrize("name", [name for name, method in methods().items() if not method.seeded])
+@pytest.mark.parametrize("name", [name for name, method in FITTED.items() if not method.seeded])
 @pytest.mark.parametrize("case", TIED)
 def test_neither_the_order_of_rows_nor_rounding_breaks_a_tie(name, case):
     values, groups = TIED[case]
@@ -174,7 +175,7 @@ def test_neither_the_order_of_rows_nor_rounding_breaks_a_tie(name, case):
     np.testing.assert_allclose(found, expected, atol=1e-4 * expected.max())
 
 
-@pytest.mark.parametrize("name", methods())
+@pytest.mark.parametrize("name", FITTED)
 @pytest.mark.parametrize("unit", [1e-200, 1e50, 1e200])
 def test_extreme_units_give_the_picture_or_ask_for_scaling(name, unit):
     try:
@@ -247,7 +248,7 @@ def test_it_reports_progress_and_so_can_be_cancelled(name):
         reduce(name, *clusters(4000, 6), report=cancel_once_running)
 
 
-@pytest.mark.parametrize("name", [name for name, method in methods().items() if method.extras])
+@pytest.mark.parametrize("name", [name for name, method in FITTED.items() if method.extras])
 @pytest.mark.parametrize("case", ["constant column", "duplicated column", "more columns than rows"])
 def test_the_costly_statistics_are_finite(name, case):
     found = methods()[name].extras(posed(name, *UNTIDY[case])[0])

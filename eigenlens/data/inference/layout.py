@@ -112,6 +112,21 @@ def guess_layout(
     return Layout(header, len(header) if header else head.width, body, used, notes)
 
 
+def triangle_layout(
+    rows: Rows, lines: Sequence[int], most_lines: int, decimal: str, options: Settings
+) -> Layout | None:
+    """Lines that each grow by a number, as PHYLIP writes distances, perhaps under their count."""
+    top = int(len(rows[0]) == 1 and rows[0][0].strip().isdigit() and int(rows[0][0]) > 1)
+    lengths = [filled_length(row) for row in rows[top:] if row]
+    if len(lengths) < 4 or lengths[0] > 2 or (np.diff(lengths) != 1).any() or options.get("header"):
+        return None
+    width = lengths[0] + most_lines - lines[top] - 1
+    check_shape(width, width)
+    return Layout(
+        None, width, top, {"decimal": decimal, "skip": lines[top], "header": False, "units": False}, []
+    )
+
+
 def _cells(row: Sequence[str]) -> object:
     return listing((cell.strip() for cell in row if cell.strip()), most=4)
 

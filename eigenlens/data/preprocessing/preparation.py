@@ -139,6 +139,9 @@ def _fitted(
         settings=Settings({each.name: settings.get(each.name, each.default) for each in parameters}),
         kind=table.kind,
         gaps=gaps,
+        embeddings={
+            name: table.frame[list(each)].to_numpy()[rows] for name, each in table.embeddings.items()
+        },
         steps=pipeline,
         notes=tuple(notes),
     )

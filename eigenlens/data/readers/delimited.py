@@ -16,7 +16,14 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import MOST_NAMES_LISTED, Listing, Message, listing, message, plural
 from eigenlens.core.settings import Settings
 from eigenlens.data.inference.join_keys import Keys
-from eigenlens.data.inference.layout import COLUMNS_INSPECTED, COMMENT, Grid, filled_length, guess_layout
+from eigenlens.data.inference.layout import (
+    COLUMNS_INSPECTED,
+    COMMENT,
+    Grid,
+    filled_length,
+    guess_layout,
+    triangle_layout,
+)
 from eigenlens.data.limits import check_size
 from eigenlens.data.options import ENCODING
 from eigenlens.data.readers.arrow_parser import ArrowParser, count_lines
@@ -154,12 +161,13 @@ class _Reader:
         if not self.decimal:
             cells = (cell for row in rows for cell in row[:COLUMNS_INSPECTED])
             self.decimal, self.notes = guess_decimal(cells, "comma" if separator == "semicolon" else "point")
-        layout = guess_layout(rows, starts, self.decimal, options, self.keys)
+        self.triangle = triangle_layout(rows, starts, most_lines, self.decimal, options)
+        layout = self.triangle or guess_layout(rows, starts, self.decimal, options, self.keys)
         self.width = layout.width
         self.notes += layout.notes
         if "encoding" not in options and not encoding.startswith("utf"):
             self.notes.append(message("Read the text as {encoding}.", encoding=ENCODING.options[encoding]))
-        if separator == "space" and "separator" not in options:
+        if separator == "space" and "separator" not in options and not self.triangle:
             self._check_names_without_spaces(rows[layout.body :], starts[max(0, layout.body - 1)])
         first = self._from_rows(rows[layout.body :], starts[layout.body :])
         used = {"encoding": encoding, "separator": separator, **layout.used}
@@ -211,7 +219,7 @@ class _Reader:
                 too_long.append(above + 1)
                 loses_key |= bool(has_key)
                 continue
-            if 1 < len(row) < self.width:
+            if 1 < len(row) < self.width and not self.triangle:
                 too_short.append(above + 1)
             kept.append(row)
         if loses_key or len(too_long) > max(1, len(kept) / 10):
