@@ -92,7 +92,7 @@ def test_the_example_method_is_one_file_that_the_command_line_finds(tmp_path):
     [(_, example)] = blocks("architecture.md", "python")
     (tmp_path / "at_random.py").write_text(example, encoding="utf-8")
     trial = (
-        f"from eigenlens import reducers; reducers.__path__.append({str(tmp_path)!r});"
+        f"from eigenlens.reducers import methods; methods.__path__.append({str(tmp_path)!r});"
         "from eigenlens.cli import main; main(['project', 'iris', '--method', 'random', '--components', '3'])"
     )
     lines = subprocess.check_output([sys.executable, "-c", trial], encoding="utf-8").splitlines()

@@ -1,13 +1,12 @@
 """How many neighbours would join a graph that falls into pieces."""
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from eigenlens.core.messages import Message, message
 from eigenlens.core.result import Progress
 from eigenlens.core.table import Integers
 from eigenlens.reducers.methods.nodes import Nodes
-from eigenlens.reducers.numerics.graph import undirected
+from eigenlens.reducers.numerics.graph import label_pieces, undirected
 from eigenlens.reducers.numerics.neighbors import exact_neighbors
 from eigenlens.reducers.numerics.ties import Neighborhoods, with_ties
 
@@ -21,8 +20,7 @@ def how_to_join(nodes: Nodes, mutual: bool = False) -> Message:
     most = min(len(nodes) - 1, max(nodes.k, MOST_LINKS_SEARCHED // len(nodes)))
 
     def pieces(near: Neighborhoods) -> tuple[int, Integers]:
-        count, labels = connected_components(undirected(near.matrix(), mutual))
-        return count, labels
+        return label_pieces(undirected(near.matrix(), mutual))
 
     apart, enough = nodes.k, min(most, 4 * nodes.k)
     while (found := pieces(widest := nodes.nearest(enough)))[0] > 1 and enough < most:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from eigenlens.core.messages import Message, message, plural
 from eigenlens.core.method import SPARE_COMPONENTS
@@ -18,6 +18,9 @@ from eigenlens.reducers.methods.nodes import Nodes
 from eigenlens.reducers.methods.nonlinear import too_few_components
 from eigenlens.reducers.numerics.graph import pieces_of
 from eigenlens.reducers.numerics.linear import signs
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Embed = Callable[[Integers, int], tuple[Floats, Floats]]
 """From the nodes of a piece and a number of axes, to its eigenvalues and up to that many axes."""

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from eigenlens.core.table import Floats, Integers
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 def undirected(one_way: csr_array, mutual: bool = False) -> csr_array:
@@ -24,9 +27,17 @@ def weighted(graph: csr_array, masses: Floats) -> csr_array:
     return edges.tocsr()
 
 
+def label_pieces(graph: csr_array) -> tuple[int, Integers]:
+    """How many connected pieces there are, and that of each node."""
+    from scipy.sparse.csgraph import connected_components
+
+    count, labels = connected_components(graph, directed=False)
+    return count, labels
+
+
 def pieces_of(graph: csr_array) -> list[Integers]:
     """The nodes of each connected piece."""
-    labels = connected_components(graph, directed=False)[1]
+    labels = label_pieces(graph)[1]
     return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
 
 

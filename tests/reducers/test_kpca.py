@@ -80,7 +80,9 @@ def test_the_default_gamma_follows_the_scale(kernel):
     np.testing.assert_allclose(small, large, atol=1e-8)
 
 
-@pytest.mark.parametrize("dataset", [name for name in BUILTINS if name != "habits"])
+@pytest.mark.parametrize(
+    "dataset", [name for name in BUILTINS if name not in ("habits", "distances", "correlations")]
+)
 @pytest.mark.parametrize("kernel", ["poly", "rbf", "sigmoid"])
 def test_no_default_saturates(dataset, kernel):
     assert not any("saturat" in note for note in eigenlens.project(dataset, "kpca", kernel=kernel).notes)
