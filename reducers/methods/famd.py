@@ -21,14 +21,14 @@ def run(problem: Problem) -> Reduction:
         **inertia.of_categories(fit.centres(), np.where(is_number, inertia.parts, of_centres)),
         **fit.tables(1, about),
     }
-    if is_number.any():
-        statistics["correlations"] = Statistic(
-            message("Correlations"),
-            np.where(is_number, inertia.vectors * np.sqrt(inertia.eigenvalues), np.nan),
-            message("The correlation of each feature with each component."),
-            ("feature", "component"),
-        )
-    return inertia.reduction(fit.coordinates(), statistics, *fit.warnings())
+    statistics["correlations"] = Statistic(
+        message("Correlations"),
+        np.where(is_number, inertia.vectors * np.sqrt(inertia.eigenvalues), np.nan),
+        message("The correlation of each feature with each component."),
+        ("feature", "component"),
+    )
+    filled = {name: each for name, each in statistics.items() if not np.isnan(each.value).all()}
+    return inertia.reduction(fit.coordinates(), filled, *fit.warnings())
 
 
 METHOD = Method(

@@ -20,11 +20,11 @@ def cross_counts(codes: Integers, size: int, report: OnProgress = ignore_progres
     rows, columns = codes.shape
     counts = np.zeros((size, size))
     dense = size <= MOST_DENSE_CATEGORIES * columns
-    for part in spans(rows, max(1024, BLOCK_CELLS // (size if dense else columns))):
+    for part in spans(rows, max(1024, BLOCK_CELLS // (size if dense else columns + 1))):
         report(Progress(message("Counting the answers"), part.start, rows))
         chosen = codes[part].ravel()
         # Single precision counts exactly as far as a block can.
-        ones, starts = np.ones(len(chosen), np.float32), np.arange(0, len(chosen) + 1, columns)
+        ones, starts = np.ones(len(chosen), np.float32), columns * np.arange(part.stop - part.start + 1)
         block = csr_array((ones, chosen, starts), shape=(len(starts) - 1, size))
         counts += (full := block.toarray()).T @ full if dense else (block.T @ block).toarray()
     return counts

@@ -101,6 +101,11 @@ def test_numbers_are_supplementary_unless_they_are_the_answers():
         project("iris", "mca")
 
 
+def test_famd_of_numbers_alone_is_pca_and_of_categories_alone_mca():
+    np.testing.assert_allclose(project("wine", "famd").spectrum, project("wine").spectrum)
+    np.testing.assert_allclose(project(ANSWERS, "famd", label="").spectrum, 7 * fitted("mca").spectrum)
+
+
 def test_a_label_by_name_stays_out_of_the_axes():
     found = project(ANSWERS.rename(columns={"q1": "class"}), "mca")
     assert found.label == "class" and "class" not in found.statistics["eta_squared"].index

@@ -13,7 +13,7 @@ from eigenlens.data.preprocessing.coded_columns import coded_roles
 
 def roles_of(table: Table, options: Mapping[str, Any]) -> dict[str, Role]:
     """`exclude` overrules `features` and `include`; a label that was asked for overrules all three."""
-    roles = coded_roles(table, options.get("coding"))
+    roles = coded_roles(table, options)
     if "features" in options:
         roles = {name: "annotation" if role == "feature" else role for name, role in roles.items()}
     for option in ("features", "include"):

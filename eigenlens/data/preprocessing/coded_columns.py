@@ -21,18 +21,19 @@ MOST_LEVELS = 12
 ROWS_SAMPLED = 1000
 
 
-def coded_roles(table: Table, coding: object) -> dict[str, Role]:
-    """The guessed roles, as this coding sees them."""
-    roles = dict(table.roles)
+def coded_roles(table: Table, options: Mapping[str, object]) -> dict[str, Role]:
+    """The guessed roles, as the `coding` among these options sees them."""
+    roles, coding = dict(table.roles), options.get("coding")
     if coding not in ("mca", "famd"):
         return roles
     from eigenlens.data.inference.roles import is_label_name
 
     # In a survey, the question that was taken for the label is a question like the others.
+    keeps_label = coding == "famd" and table.kind != "categories"
     asked = [
         name
         for name in _questions(table)
-        if roles[name] != "label" or (coding == "mca" and not is_label_name(name))
+        if roles[name] != "label" or "label" in options or not (keeps_label or is_label_name(name))
     ]
     if coding == "mca":
         numbers = _numeric_features(table)
