@@ -17,7 +17,7 @@ from eigenlens.core.table import Role, Table
 from eigenlens.data.inference.names import tidy_name
 from eigenlens.data.options import PREPARATION, parse_options
 from eigenlens.data.preprocessing.chosen_roles import roles_of
-from eigenlens.data.preprocessing.coded_columns import CODING, coded_roles
+from eigenlens.data.preprocessing.coded_columns import coded_roles
 from eigenlens.layouts.data.column_types import types_of
 from eigenlens.server.url_state import ROLE_KEYS, Changes, UrlState
 
@@ -153,8 +153,8 @@ def table_on_show(context: RequestContext) -> Table:
     """With the roles that are guessed under the link's method, for MCA takes what others leave."""
     if (table := context.state.table) is None:
         raise InputError(OUT_OF_DATE)
-    coding = preparation(context.state, context.reading(), table).get(CODING.name)
-    return replace(table, roles=coded_roles(table, coding))
+    options = preparation(context.state, context.reading(), table)
+    return replace(table, roles=coded_roles(table, options))
 
 
 def _changes(state: UrlState, table: Table, edits: Mapping[str, str]) -> Changes:
