@@ -87,6 +87,11 @@
     },
   };
 
+  eigenlens.actions.closeMenu = (button) => {
+    button.closest(".menu").open = false;
+    button.closest(".menu").firstElementChild.focus();
+  };
+
   // Tab leaves a grid's rows at once. The arrows move among them.
   function leaveRows(event) {
     const grid = event.key === "Tab" && event.target.closest(".ag-row")?.closest("#data-table, .checklist");

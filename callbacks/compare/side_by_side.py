@@ -61,7 +61,7 @@ def compared_states(state: UrlState) -> list[UrlState]:
 
 def _of_every_method(state: UrlState) -> list[UrlState]:
     return [
-        with_options(state, of_the_table(state) | {METHOD.name: name}) for name in all_methods("measurements")
+        with_options(state, of_the_table(state) | {METHOD.name: name}) for name in all_methods(state.kind)
     ]
 
 

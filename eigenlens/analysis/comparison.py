@@ -113,7 +113,8 @@ def _caveat(about: ResultRef) -> Message | None:
 def all_methods(kind: Kind) -> list[str]:
     """Those that are compared unless some are named. A coding has its own distance, and so few rivals."""
     usual = KINDS[kind].start["method"]
-    return [name for name, method in every_method().items() if not method.suits or name == usual]
+    able = {name: method for name, method in every_method().items() if not method.refusal(kind)}
+    return [name for name, method in able.items() if not method.suits or name == usual]
 
 
 def ranking(

@@ -19,7 +19,7 @@ from eigenlens.core.settings import Settings
 from eigenlens.core.table import Table
 from eigenlens.data.builtin import BUILTINS
 from eigenlens.data.options import KIND, NOISE, SCALE, SIZE
-from eigenlens.data.preprocessing.coded_columns import CODING
+from eigenlens.data.preprocessing.coded_columns import CODING, lacks_numbers
 from eigenlens.data.preprocessing.fill import Fill
 from eigenlens.data.preprocessing.scale import Scale
 from eigenlens.data.preprocessing.steps import steps_in
@@ -42,6 +42,8 @@ from eigenlens.server.url_state import (
 ALWAYS_IN_SIGHT = ("iris", "digits", "swiss_roll", "wine")
 MOST_GUESTS = 3
 """With more tiles than these, the gallery would need a third row."""
+NO_ROWS = message("The greyed methods need the rows’ own values, which this table does not hold.")
+NO_NUMBERS = message("The greyed methods need numbers, or features that you tick in the Data view.")
 OF_THE_ROWS = ("selected", "point", "find", "omit", "group.*")
 
 
@@ -152,15 +154,15 @@ def method_choices(state: UrlState) -> list[Node]:
     if state.display.raw:
         # The raw columns look alike under every method, so the click would seem to do nothing.
         clears += [SHOW.name, DIMS.name]
-    choices = []
+    choices, wordy = [], state.table is not None and lacks_numbers(state.table, state.options)
     for name, each in methods().items():
         if each.suits and each is not state.method and not (state.table and each.suits(state.table)):
             continue
-        reason = each.refusal(state.kind)
+        reason = each.refusal(state.kind) or (NO_NUMBERS if wordy and not each.coding else None)
         choices.append(
             Option(value=name, label=str(each.title), title=str(reason or each.help), disabled=bool(reason))
         )
-    why = text("The greyed methods need the rows’ own values, which this table does not hold.")
+    why = str(NO_NUMBERS if wordy else NO_ROWS)
     return [
         radios(key, choices, state.method.name, METHOD.label, "methods", clears),
         html.P(why, className="help") if any(each["disabled"] for each in choices) else None,

@@ -52,7 +52,10 @@ def scales_of(table: Table) -> dict[tuple[str, ...], list[str]]:
 
 def menu_for_all(count: int) -> html.Details:
     title = plural("Set the type of {count:,} column", "Set the type of {count:,} columns", count)
-    choices = [command(word, "type", [None, name], className="") for name, word in type_names().items()]
+    choices = [
+        command(word, "type", [None, name], className="", data_action="closeMenu")
+        for name, word in type_names().items()
+    ]
     return menu("types", str(title), choices)
 
 

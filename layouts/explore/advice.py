@@ -19,6 +19,14 @@ def on_factors(found: Suitability, fitted: int) -> Children:
     return parts
 
 
+def normalise() -> list[Node]:
+    steps = {"log": "true", "scale": "none"}
+    return [
+        html.Span(text("These look like raw counts, so the picture may mostly show each row’s total.")),
+        button(text("Use log counts per million"), "normalize", "cpm", sets=steps, className="link"),
+    ]
+
+
 def add_sample_sheet() -> list[Node]:
     return [
         html.Span(text("Do you have the samples’ groups in another file?")),

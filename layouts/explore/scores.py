@@ -59,7 +59,9 @@ def scores(
             "compare",
             sets={"compare.show": "check"},
             className="pill",
-        ),
+        )
+        if state.kind != "correlations"
+        else None,
     ]
     about = text("of {axes}", axes=listing(axes)) if axes else None
     return [

@@ -9,6 +9,7 @@ from dash import dcc, html
 
 from eigenlens.core.messages import Message, plural, text, translated
 from eigenlens.figures.sheet import Panel
+from eigenlens.layouts import explore
 from eigenlens.layouts.components.controls import Node, attributes
 from eigenlens.layouts.components.frames import fitted_plot, pane, plot
 from eigenlens.layouts.components.legend import legend
@@ -106,7 +107,7 @@ def report(shown: Exhibit, veiled: bool) -> list[Node]:
         key = html.Div(legend(replace(shown.legend, groups=plain_groups), None), className="legend")
     return [
         html.Div([html.Dl(numbers, className="measures") if numbers else None, key], className="outcome"),
-        html.Ul([html.Li(str(note)) for note in (() if veiled else shown.notes)], className="notes"),
+        *explore.report(None, () if veiled else shown.notes),
     ]
 
 

@@ -219,3 +219,17 @@ def test_the_keyboard_gets_through_the_table_to_the_features(visitor):
     assert visitor.text("#data-report").startswith("150 rows × 2 features")
     visitor.page.keyboard.press("Tab")
     expect(visitor.page.get_by_role("combobox", name="Label", exact=True)).to_be_focused()
+
+
+def test_types_are_set_in_a_head_or_for_all_that_are_found(visitor, tmp_path):
+    table = measurements().assign(q1=["b", "a", "c"] * 10, q2=["a", "c"] * 15, plot=np.arange(30) % 17)
+    visitor.open("view=data")
+    visitor.upload(saved(tmp_path, table[["plot", "width", "depth", "q1", "q2"]]))
+    visitor.select("Type of plot", "category")
+    visitor.type("Find columns", "q")
+    visitor.page.get_by_text("Set the type of 2 columns").click()
+    visitor.press("Ordered")
+    visitor.press("Move “c” up")
+    assert visitor.link["types"] == "plot:category;q1,q2:a<c<b"
+    expect_ticked(visitor, ["q1", "q2"])
+    assert "30 rows × 4 features" in visitor.text("#data-report")

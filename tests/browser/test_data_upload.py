@@ -1,6 +1,8 @@
 """The ways a table gets into the page, and what happens to one that is refused."""
 
+import numpy as np
 from playwright.sync_api import expect
+from scipy.spatial.distance import pdist
 
 from eigenlens.data.limits import MOST_BYTES
 from support.data_view import expect_cells, measurements, saved
@@ -67,3 +69,15 @@ def test_an_oversized_file_is_refused_unsent(visitor, tmp_path):
     assert sent.value.sizes()["requestBodySize"] == 0
     assert "“huge.csv” is 3.00 GB, and the limit is 2 GB" in visitor.text("#status")
     assert len(visitor.points()) == 150
+
+
+def test_a_refused_triangle_opens_by_its_remedy_and_on_the_method_of_its_kind(visitor, tmp_path):
+    (tmp_path / "triangle.csv").write_text(",a,b,c,d\na,,,,\nb,0.3,,,\nc,0.4,0.5,,\nd,0.5,0.4,0.3,\n")
+    visitor.open("method=ica")
+    assert visitor.upload(tmp_path / "triangle.csv") == "error"
+    visitor.page.get_by_role("link", name="Read as distances").click()
+    assert visitor.settle() == "ready"
+    np.testing.assert_allclose(pdist(visitor.points()), [0.3, 0.4, 0.5, 0.5, 0.4, 0.3], atol=1e-6)
+    expect(visitor.page.get_by_role("radio", name="ICA", exact=True)).to_be_disabled()
+    assert visitor.select("Kind of table", "correlations") == "ready"
+    expect(visitor.page.get_by_role("radio", name="PCA", exact=True)).to_be_checked()

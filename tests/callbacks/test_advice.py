@@ -29,9 +29,15 @@ def offered(frame, link=""):
 @pytest.mark.parametrize(
     ("frame", "link", "words"),
     [
+        (COUNTS.T.mul(1e6 / COUNTS.sum(), axis=0).round(), "", "raw counts"),
         (COUNTS, "transpose=true&log=true", "sample sheet"),
         (named(RANDOM.normal(size=(200, 6))), "method=fa", "do not suit"),
     ],
 )
 def test_the_next_step_is_offered(frame, link, words):
     assert words in offered(frame, link)
+
+
+@pytest.mark.parametrize("highest", [255, 2], ids=["pixels", "genotypes"])
+def test_other_whole_numbers_are_left_in_peace(highest):
+    assert offered(named(RANDOM.integers(0, highest + 1, (120, 600)))) == "None"
