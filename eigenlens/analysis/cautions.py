@@ -21,12 +21,14 @@ MOST_ANSWERS = 20
 """A column with more different texts is no question with set answers."""
 _CELLS_SAMPLED = 100_000
 _NUMBERED = re.compile(r"(\D+)(\d{1,12})")
+_WAVELENGTH = re.compile(r"wave.?(length|number)|raman.?shift|波[长数]", re.IGNORECASE)
+_TURN = Remedy(message("Make the columns the points"), Settings(transpose=True))
 
 
 def cautions(recipe: Recipe, table: Table, data: Prepared, reduction: Reduction) -> list[Note]:
     if table.kind in SQUARE or recipe.reading.source.kind == "builtin" or not data.columns:
         return []
-    if turned := _features_in_rows(recipe, table, data):
+    if turned := _spectra(recipe, table, data) or _features_in_rows(recipe, table, data):
         return [turned]  # The others would only be its symptoms.
     found = (
         _unused_text(recipe, table, data),
@@ -46,6 +48,26 @@ def _as_read(table: Table, data: Prepared, most_columns: int | None = None) -> t
         .select_dtypes("float")
         .to_numpy(float)
     )
+
+
+def _spectra(recipe: Recipe, table: Table, data: Prepared) -> Note | None:
+    """With a column of wavelengths, or with columns that are numbered in place of them."""
+    from eigenlens.data.inference.kinds import may_be_curves
+
+    if table.kind != "measurements" or "kind" in recipe.reading.options:
+        return None
+    first = data.columns[0]
+    if _WAVELENGTH.match(first) and not table.reading.get("transpose"):
+        places = table.frame[first]
+        if places.is_unique and (places.is_monotonic_increasing or places.is_monotonic_decreasing):
+            return warning(
+                message("Each row is one value of “{name}”, so the columns look like spectra.", name=first),
+                _TURN,
+            )
+    if not may_be_curves(table):
+        return None
+    doubt = message("The numbered columns run smoothly into one another, as those of spectra do.")
+    return warning(doubt, Remedy(message("Read as spectra"), Settings(kind="spectra")))
 
 
 def _features_in_rows(recipe: Recipe, table: Table, data: Prepared) -> Note | None:
@@ -70,7 +92,7 @@ def _features_in_rows(recipe: Recipe, table: Table, data: Prepared) -> Note | No
     ):
         return None
     doubt = message("The rows look like features, such as genes, and the columns like samples.")
-    return warning(doubt, Remedy(message("Make the columns the points"), Settings(transpose=True)))
+    return warning(doubt, _TURN)
 
 
 def _are_sample_numbers(names: tuple[str, ...]) -> bool:

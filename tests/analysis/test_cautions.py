@@ -50,3 +50,19 @@ def test_python_the_command_line_and_a_saved_analysis_name_the_option(tmp_path, 
     main(["project", str(path), "-o", str(tmp_path / "saved.eigenlens")])
     assert "--transpose" in capsys.readouterr().err.splitlines()[0]
     assert remedies(eigenlens.load(tmp_path / "saved.eigenlens")) == [{"transpose": True}]
+
+
+def test_spectra_with_numbered_columns_or_a_column_of_wavelengths(tmp_path):
+    places, random = np.linspace(0, 1, 120), np.random.default_rng(0)
+    curves = pd.DataFrame(random.normal(size=(20, 2)) @ [np.sin(6 * places), np.cos(4 * places)])
+    numbered = curves.add_prefix("wl").assign(sugar=random.normal(size=20))
+    assert remedies(eigenlens.project(numbered)) == [{"kind": "spectra"}]
+    spectra = eigenlens.project(numbered, kind="spectra")
+    assert (len(spectra.features), spectra.label, remedies(spectra)) == (120, "sugar", [])
+    in_rows = curves.T.add_prefix("s").set_axis(900 + 2.5 * np.arange(120)).rename_axis("Wavelength (nm)")
+    in_rows.reset_index().to_csv(path := tmp_path / "rows.csv")
+    assert remedies(eigenlens.project(path)) == [{"transpose": True}]
+    assert eigenlens.project(path, transpose=True).kind == "spectra"
+    in_two_units = pd.concat([pd.DataFrame([1e7 / in_rows.index], ["1/cm"], in_rows.index), in_rows.T])
+    in_two_units.to_csv(path)
+    assert list(eigenlens.project(path).coordinates.index) == list(in_rows.columns)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from statistics import mode
 
 import numpy as np
 
@@ -20,6 +21,7 @@ _WAVELENGTH = re.compile(
     r"(?:X|[^\W\d]+\.(?=.*[a-z]))?(\d+(?:[.,]\d+)?)"
     r"(?:[ ._]?\(?(nm|[µμu]m|cm[-.⁻^]*[1¹]|1/cm|ppm|k?eV|[kM]?Hz)\)?)?"
 )
+_NUMBERED = re.compile(r"(\D*)(\d{1,6}(?:\.\d+)?)")
 
 
 def with_kind(table: Table, asked: Kind | None) -> Table:
@@ -61,6 +63,8 @@ def _are_directions(table: Table) -> bool:
 def _wavelengths(table: Table, certain: bool) -> dict[str, float]:
     """The columns that are named by numbers in order, unless those are a count or years."""
     named = {name: found for name in table.numbers if (found := _WAVELENGTH.fullmatch(name))}
+    if certain and len(named) < 2:
+        return _numbered(table.numbers)
     places = np.array([float(found[1].replace(",", ".")) for found in named.values()])
     steps = np.diff(places)
     if len(named) < (2 if certain else FEWEST_WAVELENGTHS) or not ((steps > 0).all() or (steps < 0).all()):
@@ -79,6 +83,24 @@ def _wavelengths(table: Table, certain: bool) -> dict[str, float]:
         ):
             return {}
     return dict(zip(named, places.tolist(), strict=True))
+
+
+def _numbered(names: list[str]) -> dict[str, float]:
+    """Those that one word and a rising number name, as wl1, wl2 and so on."""
+    found = [each for name in names if (each := _NUMBERED.fullmatch(name))]
+    stem = mode(each[1] for each in found) if found else ""
+    places = {each[0]: float(each[2]) for each in found if each[1] == stem}
+    return places if len(places) >= FEWEST_WAVELENGTHS and (np.diff(list(places.values())) > 0).all() else {}
+
+
+def may_be_curves(table: Table) -> bool:
+    """Numbered columns, each of which all but repeats the one before, unlike the items of a test."""
+    features = [name for name in table.numbers[:2000] if table.roles[name] == "feature"]
+    if len(features) < FEWEST_WAVELENGTHS or not (numbered := _numbered(features)):
+        return False
+    values = np.nan_to_num(_sample(table, list(numbered)))
+    values -= values.mean(axis=0)
+    return bool(_is_smooth(values) and 5 * np.abs(np.diff(values)).mean() < np.abs(values).mean())
 
 
 def _is_smooth(values: Floats) -> bool:

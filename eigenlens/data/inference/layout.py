@@ -265,7 +265,16 @@ class _Head:
         if self.words[row] > 2 * len(values) and not self._recurs(row):
             return self.last_of_units(row) < min(row + MOST_ROWS_OF_UNITS, len(self.rows) - 1)
         numbers_a_group = self._has_blank_corner(row) and not self.filled[row - 1, self.numeric].all()
-        return len(values) > 1 and (are_years(values, below) or (numbers_a_group and are_whole(values)))
+        if len(values) < 2:
+            return False
+        # Under wavelengths may stand the same in a second unit.
+        in_second_unit = (
+            len(values) >= 10
+            and not self.words[row - 1]
+            and abs(np.sign(np.diff(values)).sum()) == len(values) - 1
+            and bool(np.median(values) > 10 * np.fmax.reduce(np.abs(below), axis=None, initial=0))
+        )
+        return in_second_unit or are_years(values, below) or (numbers_a_group and are_whole(values))
 
     def _recurs(self, row: int) -> bool:
         """Most of its words return further down their columns, as answers do and units do not."""

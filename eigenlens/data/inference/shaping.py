@@ -125,6 +125,10 @@ class GridShaper:
         self._in_use = names != ""
         if not self._in_use.all():
             self._in_use |= cells.filled().any(axis=0)
+        # pandas writes its row numbers before the column that names the features.
+        before_names = cells.width > 1 and not names[0] and _NAMES_FEATURES.fullmatch(names[1])
+        if before_names and self._options.get("transpose") and (np.diff(cells.numbers[:, 0]) == 1).all():
+            self._in_use[0] = False
         self._names, first = names[self._in_use].tolist(), int(self._in_use.argmax())
         column, name = cells[:_ROWS_INSPECTED, first : first + 1], names[first] if self._header else None
         guess = _names_rows(column, name, self._decimal) or (
