@@ -5,7 +5,10 @@ RUN python -m venv /opt/eigenlens \
     && /opt/eigenlens/bin/pip install --no-cache-dir --constraint constraints.txt ".[cluster]"
 
 FROM python:3.13.0-slim-bookworm
-RUN useradd --create-home --uid 10001 eigenlens \
+# The font is for Chinese in the figures of a Word file.
+RUN apt-get update && apt-get install --yes --no-install-recommends fonts-wqy-microhei \
+    && rm -r /var/lib/apt/lists/* \
+    && useradd --create-home --uid 10001 eigenlens \
     && install --directory --owner eigenlens /data
 COPY --from=build /opt/eigenlens /opt/eigenlens
 ENV PATH=/opt/eigenlens/bin:$PATH EIGENLENS_HOME=/data NUMBA_CACHE_DIR=/data/compiled

@@ -41,6 +41,7 @@ DOWNLOADS = {
     "coordinates.csv": FORMATS[".csv"],
     "selection.csv": SELECTION,
     "workbook.xlsx": FORMATS[".xlsx"],
+    "results.docx": FORMATS[".docx"],
     "loadings.tex": FORMATS[".tex"],
     "report.html": FORMATS[".html"],
     "script.py": FORMATS[".py"],

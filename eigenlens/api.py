@@ -54,14 +54,16 @@ def project(
     *,
     annotations: Any = None,
     kind: str | None = None,
+    component_names: Iterable[str | None] | None = None,
     **parameters: Any,
 ) -> Projection:
     """Project a table: a built-in's name, a path, a DataFrame or a 2-D array.
 
     The `kind` of table is recognised unless given, and names the `method` unless that is.
     `parameters` are those of the method and the further options of reading and preparing, all listed by
-    `eigenlens project --help`. `annotations` is a second table, joined by row name. `cache=False` reuses
-    nothing from an earlier call. Raises `InputError` for anything the caller can mend.
+    `eigenlens project --help`. `annotations` is a second table, joined by row name. `component_names` name
+    the components or factors, in order. `cache=False` reuses nothing from an earlier call.
+    Raises `InputError` for anything the caller can mend.
     """
     options = {
         "method": method,
@@ -78,16 +80,14 @@ def project(
     joined = None if annotations is None else as_source(annotations)
     tables = _tables if cache else TableCache()
     recipe = recipe_for(as_source(source), options, joined, tables)
-    if not cache:
-        return Projection(
-            Analysis(recipe, compute(recipe, tables=tables), tables.read(recipe.reading), tables=tables)
-        )
     with _results_lock:
-        result = _results.get(recipe)
-    result = result or compute(recipe, tables=_tables)
-    with _results_lock:
-        _results[recipe] = result
-    return Projection(Analysis(recipe, result, _tables.read(recipe.reading), tables=_tables))
+        result = _results.get(recipe) if cache else None
+    result = result or compute(recipe, tables=tables)
+    if cache:
+        with _results_lock:
+            _results[recipe] = result
+    analysis = Analysis(recipe, result, tables.read(recipe.reading), tables=tables)
+    return Projection(analysis.as_seen({"component_names": component_names}))
 
 
 def load(path: str | os.PathLike[str]) -> Projection:
@@ -159,6 +159,12 @@ class Projection:
     def loadings(self) -> pd.DataFrame | None:
         loadings = self._reduction.loadings
         return None if loadings is None else self._analysis.labelled(loadings, ("feature", "component"))
+
+    @cached_property
+    def categories(self) -> pd.DataFrame | None:
+        """Of MCA, CA and FAMD: each category's principal coordinates."""
+        found = self._analysis.categories
+        return None if found is None else self._analysis.labelled(found.value, found.dimensions).dropna()
 
     @cached_property
     def statistics(self) -> dict[str, Any]:
@@ -243,7 +249,7 @@ class Projection:
         return methods_paragraph(self._analysis)
 
     def figure(self, name: str = "projection", **display: Any) -> Figure:
-        """A Plotly figure: "projection", "scree" or "cumulative".
+        """A Plotly figure: "projection", "scree" or "cumulative"; of spectra also "spectra" and "loadings".
 
         `display` takes the page's choices, such as `color="island"`, `x=2, y=3`, `dims=3` or `ellipses=True`.
         """
@@ -261,7 +267,7 @@ class Projection:
         height: int | None = None,
         **display: Any,
     ) -> None:
-        """Writes the format that the name ends in, such as .csv, .xlsx, .svg, .tex, .py or .eigenlens.
+        """Writes the format that the name ends in, such as .csv, .xlsx, .docx, .svg, .py or .eigenlens.
 
         The other arguments choose an image's figure, its size in pixels and its look, as for `figure`.
         Every format holds the axes that `x`, `y`, `z` and `dims` name.

@@ -14,6 +14,7 @@ from eigenlens.callbacks.data.columns import find_columns
 from eigenlens.callbacks.explore.advice import next_step
 from eigenlens.callbacks.explore.inspector import show_inspector
 from eigenlens.callbacks.explore.work import analysis_of, ask_follow_ups, explore_recipe
+from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import Message, listing, message, text
 from eigenlens.core.result import Statistic
 from eigenlens.core.table import Table
@@ -22,9 +23,10 @@ from eigenlens.figures.picture import full_picture
 from eigenlens.figures.points import Picture, projected
 from eigenlens.figures.shepard import shepard
 from eigenlens.figures.signals import traces
+from eigenlens.figures.spectra import spectra_figures
 from eigenlens.layouts import explore
 from eigenlens.layouts.components import legend
-from eigenlens.layouts.explore import findings, selection, tables
+from eigenlens.layouts.explore import findings, naming, selection, tables
 from eigenlens.layouts.explore.scores import SHEPARD, scores
 from eigenlens.server.jobs.job import Job
 from eigenlens.server.url_state import FIND_FEATURE, UrlState
@@ -48,6 +50,9 @@ def show_picture(context: RequestContext, update: Update) -> None:
     show = update.attributes["show"] = _chosen(state, _offered(analysis))
     if show == "traces":
         update.attributes["legend"], update.figures["projection"] = "above", traces(analysis)
+    elif draw := spectra_figures(analysis).get(show):
+        lines = draw(analysis)
+        update.attributes["legend"], update.figures["projection"] = legend.place_of(lines.key), lines.figure
     elif show in ("projection", "raw"):
         picture = full_picture(analysis, answers)
         update.attributes["legend"] = legend.place_of(picture.cloud)
@@ -78,7 +83,7 @@ def show_panes(context: RequestContext, update: Update) -> None:
     )
     answers, awaited = ask_follow_ups(context, analysis)
     show = _show_result(context.state, update, analysis, answers, statistics, notes)
-    update.panes["details"] = findings.loadings_section(analysis)
+    update.panes["details"] = [findings.loadings_section(analysis), naming.section(analysis)]
     update.panes["statistics"] = findings.statistics_section(statistics)
     drawn = charts.charts_of(analysis, statistics)
     for name in ("scree", "cumulative"):
@@ -105,7 +110,8 @@ def _offered(analysis: Analysis) -> list[str]:
     display = analysis.display
     offered = {
         "projection": True,
-        "raw": True,
+        "raw": analysis.table.kind not in SQUARE and (display.raw or analysis.table.numbers),
+        **spectra_figures(analysis),
         "traces": analysis.method.traces or analysis.table.sequence,
         "tables": tables.offered(analysis),
         "rows": display.show == "rows" and display.selected,
@@ -132,7 +138,7 @@ def _show_run(context: RequestContext, update: Update, job: Job) -> None:
     if not (update.table and (picture := _newest_frame(state, update.table, job))):
         return
     update.frames, newest = len(job.frames), job.frames[-1]
-    _surround(state, update, update.table, picture, ["projection", "raw"], has_edges=False)
+    _surround(state, update, update.table, picture, ["projection", "raw"], None)
     _show_quality(state, update, None)
     update.panes |= dict.fromkeys(("report", "details", "statistics", "scree-head", "cumulative-head"))
     update.figures |= {"scree": None, "cumulative": None}
@@ -166,9 +172,17 @@ def _show_result(
         update.panes["tables"] = selection.rows_table(table, analysis.selection)
     elif show == "traces":
         update.panes |= {"toolbar": explore.toolbar(shows, show, []), "legend": None}
+    elif draw := spectra_figures(analysis).get(show):
+        lines = draw(analysis)
+        tools = [explore.colour_choice(state, table, lines.key.colouring)] if show == "spectra" else []
+        update.panes |= {"toolbar": explore.toolbar(shows, show, tools), "display": None}
+        update.panes["legend"], notes = (
+            legend.legend(lines.key.colouring, state.display.focus),
+            [*lines.notes, *notes],
+        )
     else:
         picture = full_picture(analysis, answers)
-        _surround(state, update, table, picture, shows, has_edges=reduction.edges is not None)
+        _surround(state, update, table, picture, shows, analysis)
         notes = [*picture.notes, *notes]
     if state.ignored:
         notes.append(message("Ignored in the link: {names}.", names=listing(state.ignored)))
@@ -181,11 +195,16 @@ def _show_result(
 
 
 def _surround(
-    state: UrlState, update: Update, table: Table, picture: Picture, shows: list[str], has_edges: bool
+    state: UrlState,
+    update: Update,
+    table: Table,
+    picture: Picture,
+    shows: list[str],
+    analysis: Analysis | None,
 ) -> None:
     cloud = picture.cloud
     tools = explore.plot_tools(state, table, cloud, picture.axes)
-    update.panes["display"] = explore.display_menu(state, table, cloud, has_edges)
+    update.panes["display"] = explore.display_menu(state, table, cloud, analysis)
     update.panes["toolbar"] = explore.toolbar(shows, _chosen(state, shows), tools)
     update.panes["legend"] = legend.full_legend(cloud, state.display.focus)
 

@@ -50,7 +50,18 @@ class Analysis:
         vars(seen).pop("quality", None)  # it may be of other axes
         if seen.plotted and len(seen.axes.chosen) < 3 and options.get("z") is not None:
             raise InputError(message("There is no third axis here. Ask for 3 components."), "z")
+        count = self.result.reduction.coordinates.shape[1]
+        if options.get("component_names") is not None and any(
+            int(number) > count for number, _ in seen.display.component_names
+        ):
+            problem = message("There are more names than the {count} components.", count=count)
+            raise InputError(problem, "component_names")
         return seen
+
+    @property
+    def categories(self) -> Statistic | None:
+        """Where the features lie among the rows, if they are categories. One that is a number has NaN."""
+        return self.result.reduction.statistics.get("categories")
 
     @property
     def axes(self) -> Axes:
@@ -138,4 +149,4 @@ class Analysis:
         if dimension == "column":
             return pd.Index(self.result.plan.columns).unique()
         with use_language(self.language):
-            return pd.Index(self.display.component_names(self.method, self.components))
+            return pd.Index(self.display.axis_names(self.method, self.components))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import csv
+import io
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from eigenlens.core.errors import InputError
@@ -13,11 +15,15 @@ from eigenlens.core.result import Plan
 from eigenlens.core.rows import Rows
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Integers, Table
+from eigenlens.data.inference.names import unique_names
 
 AXES = ("x", "y", "z")
 AXIS_KEYS = (*AXES, "dims")
 GROUP = "group."
 """What the keys of the named groups start with."""
+NAME = "name."
+"""The same for the names of components: `name.1=Extraversion`."""
+LONGEST_NAME = 60
 BY_GROUPS, BY_ERROR = "@groups", "@error"
 """The values of `color` that stand for the named groups, and for each point's own error."""
 
@@ -30,6 +36,8 @@ SHOW = Choice(
         "projection": message("Projection"),
         "raw": message("Raw data"),
         "traces": message("Traces"),
+        "spectra": message("Spectra"),
+        "loadings": message("Loadings"),
         "tables": message("Tables"),
         "rows": message("Selected rows"),
     },
@@ -50,6 +58,23 @@ ARROWS = Choice(
     help=message("Which way each feature grows."),
     default="none",
     options={"none": message("None"), "biplot": message("Biplot"), "circle": message("Correlation circle")},
+)
+CATEGORIES = Choice(
+    name="categories",
+    label=message("Categories"),
+    help=message("The map of the answers."),
+    default="over",
+    options={"over": message("Over the rows"), "alone": message("Alone"), "none": message("Hidden")},
+)
+STRONGEST = Number(
+    name="strongest",
+    label=message("Categories shown"),
+    help=message("Those that contribute most to these axes."),
+    default=30,
+    minimum=1,
+    maximum=1000,
+    integer=True,
+    slider=(1, 80),
 )
 ELLIPSES = Switch(
     name="ellipses", label=message("95% ellipses"), help=message("Where 95% of a normal group would lie.")
@@ -79,9 +104,13 @@ REBUILD = Number(
 FIND = Name(name="find", label=message("Find a row"), help=message("By its name, or else its number."))
 DISPLAY: tuple[Parameter, ...] = (
     *(SHOW, DIMS, EDGES, STRETCH, ARROWS, ELLIPSES, NAMES, CENTRES, SHAPE, SELECTED, POINT, REBUILD, FIND),
+    *(CATEGORIES, STRONGEST),
     *(Name(name=name, label=Message(name), help=Message(name)) for name in ("color", "focus", *AXES)),
 )
-OPTIONS = ("color", "shape", *AXIS_KEYS, "arrows", "ellipses", "names", "centres", "edges", "stretch")
+OPTIONS = (
+    *("color", "shape", *AXIS_KEYS, "arrows", "ellipses", "names", "centres", "edges", "stretch"),
+    *("categories", "strongest", "component_names"),
+)
 """What Python's figures and files take."""
 
 
@@ -118,6 +147,10 @@ class Display:
     names: bool = False
     centres: bool | None = None
     edges: bool = False
+    categories: str = CATEGORIES.default
+    strongest: int = STRONGEST.default
+    component_names: tuple[tuple[str, str], ...] = ()
+    """Each named component's number, and its name."""
     selected: str = ""
     groups: tuple[tuple[str, str], ...] = ()
     """Each named group and its rows."""
@@ -130,8 +163,9 @@ class Display:
     @staticmethod
     def parse(link: Mapping[str, str]) -> Display:
         given = {each.name: each.parse(link[each.name]) for each in DISPLAY if each.name in link}
-        groups = tuple((key.removeprefix(GROUP), rows) for key, rows in link.items() if key.startswith(GROUP))
-        return Display(**given, groups=groups, link=Settings(link))
+        return Display(
+            **given, groups=_scoped(link, GROUP), component_names=_scoped(link, NAME), link=Settings(link)
+        )
 
     def with_options(self, options: Mapping[str, object]) -> Display:
         """Of the projection, with Python's or the command line's choices laid over it."""
@@ -143,7 +177,10 @@ class Display:
             )
             raise InputError(problem)
         given = {name: str(value) for name, value in options.items() if value is not None}
-        stale = ("show", *AXIS_KEYS) if self.raw else ()
+        stale = ["show", *AXIS_KEYS] if self.raw else []
+        if given.pop("component_names", None) is not None:
+            stale += [NAME + number for number, _ in self.component_names]
+            given |= _numbered(options["component_names"])
         kept = {key: value for key, value in self.link.items() if key not in stale}
         changed = Display.parse(kept | ({"dims": "3"} if "z" in given else {}) | given)
         return replace(changed, groups=self.groups)
@@ -177,12 +214,17 @@ class Display:
             for name, rows in self.groups
         }
 
-    def component_names(self, method: Method, count: int) -> list[str]:
-        return method.axis_names(count)
+    def axis_names(self, method: Method, count: int) -> list[str]:
+        """The user's, or else the method's. No two are alike, since they also head columns."""
+        usual = method.axis_names(count)
+        if not self.component_names:
+            return usual
+        own = {number: " ".join(name.split())[:LONGEST_NAME] for number, name in self.component_names}
+        return unique_names([own.get(str(number)) or name for number, name in enumerate(usual, 1)])[0]
 
     def component_axes(self, method: Method, plan: Plan, count: int) -> Axes:
         """Which of `count` components the projection shows."""
-        names = {str(number): name for number, name in enumerate(self.component_names(method, count), 1)}
+        names = {str(number): name for number, name in enumerate(self.axis_names(method, count), 1)}
         can_be_3d = count >= 3 or (method.axes != "nested" and plan.limits.get("components", 3) >= 3)
         dims = int(self.dims or (count if method.axes == "map" else 2))
         return (Display() if self.raw else self).axes_among(names, dims, can_be_3d)
@@ -204,3 +246,16 @@ class Display:
             free = (option for option in (usual, *options) if option not in (*named, *chosen))
             chosen.append(next(free) if name is None else name)
         return Axes(options, chosen, can_be_3d)
+
+
+def _scoped(link: Mapping[str, str], start: str) -> tuple[tuple[str, str], ...]:
+    return tuple((key.removeprefix(start), value) for key, value in link.items() if key.startswith(start))
+
+
+def _numbered(names: object) -> dict[str, str]:
+    """The link's keys for names in order, as a list or a line of CSV. An empty one leaves the usual name."""
+    if isinstance(names, str):
+        names = next(csv.reader(io.StringIO(names, newline=""), skipinitialspace=True), [])
+    if isinstance(names, Mapping) or not isinstance(names, Iterable):
+        raise InputError(message("Give the components’ names as a list, in order."), "component_names")
+    return {f"{NAME}{number}": str(name) for number, name in enumerate(names, 1) if name}

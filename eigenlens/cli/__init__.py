@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 
+from eigenlens.analysis.display import CATEGORIES, STRONGEST
 from eigenlens.analysis.recipes import METHOD, SEED
 from eigenlens.cli.serve_flags import add_serve_flags
 from eigenlens.core.errors import InputError
@@ -100,15 +101,18 @@ def _add_output_flags(group: argparse._ActionsContainer) -> None:
     group.add_argument("--output", "-o", metavar="FILE", help=where)
     scores = text("Print the quality scores and the method’s statistics to standard error.")
     group.add_argument("--scores", action="store_true", help=scores)
-    which = text("For an image: projection (the default), scree or cumulative.")
+    which = text("For an image: projection (the default), scree, cumulative, spectra or loadings.")
     group.add_argument("--figure", metavar="NAME", default="projection", help=which)
     group.add_argument("--color", metavar="NAME", help=text("The column to colour by. Default: the label."))
     for axis in "xyz":
         shown = text("The component on the {axis} axis. Every format then holds it.", axis=axis)
         group.add_argument(f"--{axis}", metavar="N", help=shown)
     group.add_argument("--dims", metavar="N", help=text("2, or 3 for three axes."))
-    for side in (WIDTH, HEIGHT):
-        _add_flag(group, side, _describe(side))
+    group.add_argument(
+        "--component-names", metavar="A,B", help=text("Names for the components or factors, in order.")
+    )
+    for parameter in (CATEGORIES, STRONGEST, WIDTH, HEIGHT):
+        _add_flag(group, parameter, _describe(parameter))
 
 
 def _add_method_flags(group: argparse._ActionsContainer) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.compute import compute
-from eigenlens.analysis.display import AXIS_KEYS, Display
+from eigenlens.analysis.display import AXIS_KEYS, NAME, Display
 from eigenlens.analysis.recipes import method_parameter_names, recipe_for
 from eigenlens.analysis.saved import saved_view
 from eigenlens.cli.terminal import progress_bar, text_destination
@@ -23,6 +23,8 @@ from eigenlens.exports.description import single_figures, spelled_figure
 from eigenlens.exports.formats import Image, format_of
 from eigenlens.reducers.methods import methods
 
+DISPLAY_FLAGS = ("color", *AXIS_KEYS, "component_names", "categories", "strongest")
+
 
 def project_to_file(
     source: str,
@@ -30,13 +32,12 @@ def project_to_file(
     annotations: str | None,
     scores: bool,
     figure: str,
-    color: str | None,
     width: str | None,
     height: str | None,
     **options: Any,
 ) -> None:
-    form, display = format_of(output or ""), {"color": color, **{key: options.pop(key) for key in AXIS_KEYS}}
-    chooses_axes = any(display[key] is not None for key in AXIS_KEYS)
+    form, display = format_of(output or ""), {key: options.pop(key) for key in DISPLAY_FLAGS}
+    chooses_axes = any(display[key] is not None for key in (*AXIS_KEYS, "component_names"))
     # Scores compare each row with the others, so they need the whole table; so do spare axes.
     if str(options["method"]).lower() == "ipca" and not scores and not chooses_axes:
         from eigenlens.cli import stream
@@ -84,6 +85,9 @@ def _over_saved(source: Source, flags: Mapping[str, Any]) -> tuple[dict[str, Any
         view = {key: value for key, value in view.items() if "." in key or key in ("color", "selected")}
     if "components" in given:
         view = {key: value for key, value in view.items() if key not in AXIS_KEYS}
+    if any(saved.get(name) != given[name] for name in given.keys() & {"method", "components"}):
+        view = {key: value for key, value in view.items() if not key.startswith(NAME)}
+        saved.pop("flip", None)
     return saved | given, view
 
 

@@ -25,7 +25,10 @@ def settings_of(analysis: Analysis) -> list[tuple[str, str]]:
     if recipe.reading.annotations:
         found.append((text("Annotations"), recipe.reading.annotations.name))
     found += _formatted(READING, dict(analysis.table.reading))
-    found += [(text("Rows used"), size), (text("Features"), str(listing(plan.features, most=100)))]
+    found += [
+        (text("Rows used"), size),
+        (text("Features"), str(listing(dict.fromkeys(plan.columns), most=100))),
+    ]
     chosen = {**recipe.preparation, **analysis.settings, "features": None}
     found += _formatted(PREPARATION, chosen)
     found.append((text("Method"), str(method.title)))
@@ -37,7 +40,7 @@ def settings_of(analysis: Analysis) -> list[tuple[str, str]]:
 
 def _formatted(parameters: tuple[Parameter, ...], values: dict[str, object]) -> Iterator[tuple[str, str]]:
     for parameter in parameters:
-        if (value := values.get(parameter.name)) is None:
+        if (value := values.get(parameter.name)) in (None, ()):
             continue
         if value == parameter.default and parameter in (*READING, *PREPARATION):
             continue
@@ -66,14 +69,14 @@ def all_notes(analysis: Analysis) -> list[Message]:
     return [*analysis.result.notes, *analysis.quality.notes]
 
 
-def methods_paragraph(analysis: Analysis) -> str:
+def methods_paragraph(analysis: Analysis, *, with_notes: bool = True) -> str:
     method, reduction = analysis.method, analysis.result.reduction
     if method.sentence:
         done = method.sentence(analysis.settings)
     else:
         done = message("The observations were projected by {method}.", method=method.title)
     sentences = [*_preparation(analysis), done, *_outcome(analysis), *_scores(analysis)]
-    if reduction.notes:
+    if reduction.notes and with_notes:
         # What the method had to approximate or could not do belongs in a paper too.
         sentences.append(message("[To report or resolve: {notes}]", notes=paragraph(reduction.notes)))
     sentences.append(message("The analysis was done in Eigenlens {version}.", version=version("eigenlens")))

@@ -51,6 +51,11 @@ FORMATS: Mapping[str, Format] = {
     ".csv": Format("coordinates:coordinates_csv", "text/csv"),
     ".parquet": Format("coordinates:coordinates_parquet", "application/vnd.apache.parquet"),
     ".xlsx": Format("workbook:workbook", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+    ".docx": Format(
+        "word:word_file",
+        "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+        draws=True,
+    ),
     ".tex": Format("latex:loadings_latex", "text/x-tex"),
     ".png": Format("pictures:png", "image/png", draws=True),
     ".svg": Format("pictures:svg", "image/svg+xml", draws=True),

@@ -6,15 +6,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.result_tables import GATHERED
 from eigenlens.core.messages import paragraph, text
 from eigenlens.core.parameters import Choice
+from eigenlens.core.result import Dimension
 from eigenlens.figures.common import by_strongest_component
 
 SALIENT = 0.3
-_FORMS = {".00": "z.2f", "0.00": "z.2f", "0.000": "z.3f", "0.00E+00": "z.2E"}
+_FORMS = {".00": "z.2f", "0": "z,.0f", "0.00": "z.2f", "0.000": "z.3f", "0.00E+00": "z.2E"}
 
 
 class Cell(NamedTuple):
@@ -45,7 +48,11 @@ class PaperTable:
     """Those of its rows that cannot exceed 1."""
     of_correlations: bool
     """Otherwise the loadings are weights, and no size makes one salient."""
-    note: str
+    remarks: str
+
+    @property
+    def note(self) -> str:
+        return text("Note. ") + self.remarks
 
     @property
     def headings(self) -> list[str]:
@@ -77,7 +84,10 @@ class PaperTable:
         return float(self.loadings.abs().max(axis=None))
 
 
-def paper_table(analysis: Analysis) -> PaperTable | None:
+def paper_table(
+    analysis: Analysis, features: int | None = None, components: int | None = None
+) -> PaperTable | None:
+    """Cut to so many `features` and `components`, where a page must hold it."""
     reduction, statistics = analysis.result.reduction, analysis.result.reduction.statistics
     if reduction.loadings is None:
         return None
@@ -85,8 +95,8 @@ def paper_table(analysis: Analysis) -> PaperTable | None:
     values = statistics["correlations"].value if "correlations" in statistics else reduction.loadings
     on_correlation_scale = bool({"correlations", "communalities"} & statistics.keys())
     loadings = analysis.labelled(values, ("feature", "component"))
-    sizes = loadings.abs().to_numpy()
-    order = by_strongest_component(sizes)
+    sizes, (shown, cuts) = loadings.abs().to_numpy(), strongest_part(loadings, features, components)
+    shown = shown.iloc[by_strongest_component(shown.to_numpy())]
 
     beside = pd.DataFrame(index=loadings.index)
     if on_correlation_scale:
@@ -100,16 +110,36 @@ def paper_table(analysis: Analysis) -> PaperTable | None:
     if on_correlation_scale:
         notes.append(text("Loadings of {size:.2f} or more in size are in bold.", size=SALIENT))
     bounded = [_correlation_with(name) for name in loadings.columns]
-    bounded += [str(alpha.label)] if (alpha := statistics.get("cronbach_alpha")) else []
+    bounded += [str(each.label) for each in map(statistics.get, ("cronbach_alpha", "omega")) if each]
     return PaperTable(
         title=text("{method}: loadings", method=analysis.method.title),
-        loadings=loadings.iloc[order],
-        beside=beside.iloc[order],
-        below=_below(analysis),
+        loadings=shown,
+        beside=beside.loc[shown.index],
+        below=_below(analysis).iloc[:, :components],
         bounded=frozenset(bounded),
         of_correlations=on_correlation_scale,
-        note=text("Note. {sentences}", sentences=paragraph(notes)),
+        remarks=paragraph([*notes, *cuts]),
     )
+
+
+def strongest_part(
+    whole: pd.DataFrame, rows: int | None, columns: int | None
+) -> tuple[pd.DataFrame, list[str]]:
+    """The first columns' strongest rows, and a sentence if that is not all."""
+    part = whole.iloc[:, :columns]
+    part = part.iloc[np.sort(np.argsort(-part.abs().max(axis=1).to_numpy(), kind="stable")[:rows])]
+    cut = text(
+        "Shown are the strongest {features:,} features on the first {components} components; "
+        "the Excel workbook has them all.",
+        features=len(part),
+        components=part.shape[1],
+    )
+    return part, [] if part.shape == whole.shape else [cut]
+
+
+def heading_of(dimension: Dimension) -> str:
+    headings = {"row": text("Row"), "feature": text("Feature"), "column": text("Column")}
+    return headings.get(dimension, text("Component"))
 
 
 def _choices(analysis: Analysis) -> list[str]:
@@ -132,8 +162,8 @@ def _below(analysis: Analysis) -> pd.DataFrame:
     if reduction.axis_shares is not None:
         of_variance = not (reduction.spectrum and reduction.spectrum.shares_title)
         rows[text("% of variance") if of_variance else text("% of total")] = 100 * reduction.axis_shares
-    for each in reduction.statistics.values():
-        if each.dimensions == ("component",):
+    for name, each in reduction.statistics.items():
+        if each.dimensions == ("component",) and name not in GATHERED:
             rows[str(each.label)] = each.value
     if correlations := reduction.statistics.get("factor_correlations"):
         for name, values in zip(names, correlations.value, strict=True):

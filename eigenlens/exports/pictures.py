@@ -1,9 +1,6 @@
 """An analysis's figures, as Plotly figures and as image files."""
 
-from base64 import b64decode
 from typing import Literal
-
-import numpy as np
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.follow_ups import answers_for_picture
@@ -13,29 +10,36 @@ from eigenlens.core.notes import is_about
 from eigenlens.exports.formats import Export, Image
 from eigenlens.figures.charts import charts_of
 from eigenlens.figures.colours import cell_text
-from eigenlens.figures.common import Figure, plain
+from eigenlens.figures.common import Figure, plain, unpacked
+from eigenlens.figures.density import Window
 from eigenlens.figures.image_size import drawing_size
 from eigenlens.figures.picture import full_picture
 from eigenlens.figures.printing import bitmap_notes, for_print
 from eigenlens.figures.scatter import scatter
+from eigenlens.figures.spectra import spectra_figures
 
 
-def drawing(analysis: Analysis, name: str = "projection") -> tuple[Figure, list[Message]]:
-    """A figure, and the notes on how it is drawn."""
+def drawing(
+    analysis: Analysis, name: str = "projection", pane: Window | None = None
+) -> tuple[Figure, list[Message]]:
+    """A figure, and the notes on how it is drawn. Names are placed for the size of the `pane`."""
     if name == "projection":
         picture = full_picture(analysis, answers_for_picture(analysis))
         # A file has no server to ask for the points behind a density.
         still = message("The rows are drawn as a density, being too many for single points.")
-        return scatter(picture.cloud), [
+        return scatter(picture.cloud, "", pane), [
             still if is_about(note, "density") else note for note in picture.notes
         ]
+    if name in (spectra := spectra_figures(analysis)):
+        lines = spectra[name](analysis)
+        return lines.figure, list(lines.notes)
     offered = charts_of(analysis, analysis.statistics)
     if name not in offered:
         problem = message(
             "{method} has no figure “{name}”. It has {names}.",
             method=analysis.method.title,
             name=name,
-            names=listing(["projection", *offered]),
+            names=listing(["projection", *offered, *spectra]),
         )
         raise InputError(problem)
     return offered[name].figure, []
@@ -46,7 +50,7 @@ def with_hover(figure: Figure, analysis: Analysis) -> Figure:
     table, data = analysis.table, []
     for trace in figure["data"]:
         if trace.get("hoverinfo") == "none" and isinstance(packed := trace.get("customdata"), dict):
-            rows = np.frombuffer(b64decode(packed["bdata"]), f"<{packed['dtype']}")
+            rows = unpacked(packed)
             names = table.frame.index[rows] if table.named_rows else rows + 1
             lines = [names]
             if (label := analysis.result.plan.label) is not None:

@@ -1,15 +1,14 @@
 """One HTML file that holds all that it needs, and that its browser forbids to call anyone."""
 
-from dataclasses import replace
 from importlib.resources import files
 
 import jinja2
-import numpy as np
 from plotly.offline import get_plotlyjs
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.core.messages import paragraph, text
 from eigenlens.core.result import Statistic
+from eigenlens.exports.apa_tables import main_tables
 from eigenlens.exports.description import (
     all_notes,
     methods_paragraph,
@@ -20,17 +19,16 @@ from eigenlens.exports.description import (
     title_of,
 )
 from eigenlens.exports.formats import Export
-from eigenlens.exports.paper import PaperTable, paper_table
 from eigenlens.exports.pictures import drawing, with_hover
 from eigenlens.figures.charts import charts_of
 from eigenlens.figures.printing import CONFIG, for_print, light_theme
-
-MOST_FEATURES, MOST_COMPONENTS = 100, 10
+from eigenlens.figures.spectra import spectra_figures
 
 
 def report(analysis: Analysis) -> Export:
     picture, caption = drawing(analysis)
     charts = {name: chart.figure for name, chart in charts_of(analysis, analysis.statistics).items()}
+    charts |= {name: draw(analysis).figure for name, draw in spectra_figures(analysis).items()}
     figures = {"projection": with_hover(picture, analysis), **charts}
     quality = analysis.quality
     page = jinja2.Template((files("eigenlens.assets") / "report.html").read_text("utf-8"), autoescape=True)
@@ -49,7 +47,7 @@ def report(analysis: Analysis) -> Export:
         scored=text("These scores are of {names}.", names=shown_names(analysis)),
         scores=list(map(_figure, quality.statistics.values())),
         statistics=list(map(_figure, single_figures(analysis).values())),
-        loadings=_loadings(analysis),
+        tables=list(main_tables(analysis)),
         settings=settings_of(analysis),
         headings={
             "methods": text("Methods"),
@@ -65,27 +63,3 @@ def report(analysis: Analysis) -> Export:
 
 def _figure(statistic: Statistic) -> tuple[object, str, object]:
     return statistic.label, spelled_figure(statistic), statistic.help or ""
-
-
-def _loadings(analysis: Analysis) -> PaperTable | None:
-    """The table for a paper, cut to what a page can show."""
-    if not (paper := paper_table(analysis)):
-        return None
-    shown = paper.loadings.iloc[:, :MOST_COMPONENTS]
-    strongest = np.sort(np.argsort(-shown.abs().max(axis=1).to_numpy(), kind="stable")[:MOST_FEATURES])
-    shown = shown.iloc[strongest]
-    if shown.shape == paper.loadings.shape:
-        return paper
-    cut = text(
-        "Shown are the strongest {features:,} features on the first {components} components; "
-        "the Excel workbook has them all.",
-        features=len(shown),
-        components=shown.shape[1],
-    )
-    return replace(
-        paper,
-        loadings=shown,
-        beside=paper.beside.iloc[strongest],
-        below=paper.below.iloc[:, :MOST_COMPONENTS],
-        note=paragraph([paper.note, cut]),
-    )

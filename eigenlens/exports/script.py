@@ -106,7 +106,7 @@ def _with_eigenlens(analysis: Analysis) -> tuple[Sections, bool]:
         call("projection = eigenlens.project", given, options),
         "coordinates = projection.coordinates",
     ]
-    if analysis.language != SOURCE_LANGUAGE:
+    if analysis.language != SOURCE_LANGUAGE or analysis.display.component_names:
         fitting.append(f"coordinates.columns = {format(list(analysis.names('component')))}")
     return [reading, fitting], carries
 

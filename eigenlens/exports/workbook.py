@@ -15,12 +15,13 @@ import xlsxwriter
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.result_tables import GATHERED, result_tables
 from eigenlens.core.messages import Message, listing, message, text
-from eigenlens.core.result import Progress
+from eigenlens.core.result import Dimension, Progress
 from eigenlens.exports.coordinates import EXCEL_COLUMNS, annotated_table, past_excel
 from eigenlens.exports.description import all_notes, methods_paragraph, settings_of, single_figures
 from eigenlens.exports.formats import Export
-from eigenlens.exports.paper import PaperTable, paper_table
+from eigenlens.exports.paper import PaperTable, heading_of, paper_table
 
 WIDEST_COLUMN, LONGEST_SHEET_NAME, LONGEST_CELL = 90, 31, 32_767
 PAPER_COLUMN, LINE_POINTS = 14, 17
@@ -50,6 +51,8 @@ def _tables(analysis: Analysis, notes: list[Message]) -> Iterator[tuple[str, pd.
     reduction = analysis.result.reduction
     if reduction.loadings is not None:
         yield text("Loadings"), _framed(analysis, reduction.loadings, ("feature", "component"))
+    for gathered in result_tables(analysis).values():
+        yield str(gathered.title), gathered.frame().reset_index(allow_duplicates=True)
     if spectrum := reduction.spectrum:
         columns = {
             text("Component"): np.arange(len(spectrum.values)) + 1,
@@ -76,10 +79,11 @@ def _tables(analysis: Analysis, notes: list[Message]) -> Iterator[tuple[str, pd.
     ):
         if rows := [(str(each.label), each.value, str(each.help or "")) for each in figures.values()]:
             yield title, pd.DataFrame(rows, columns=[text("Statistic"), text("Value"), text("Meaning")])
-    for dimension, title in (("feature", text("By feature")), ("component", text("By component"))):
+    titles: dict[Dimension, str] = {"feature": text("By feature"), "component": text("By component")}
+    for dimension, title in titles.items():
         if columns := _along(analysis, dimension):
-            yield title, pd.DataFrame(columns).reset_index(names=_heading(dimension))
-    for each in analysis.statistics.values():
+            yield title, pd.DataFrame(columns).reset_index(names=heading_of(dimension))
+    for each in (analysis.statistics[name] for name in analysis.statistics if name not in GATHERED):
         if "row" in each.dimensions and len(each.value) > MOST_ROWS_WITH_STATISTICS:
             note = message(
                 "“{sheet}” is left out past {limit:,} rows. Python’s “statistics” has it.",
@@ -103,11 +107,9 @@ def _framed(analysis: Analysis, values: Any, dimensions: Any) -> pd.DataFrame:
     frame = pd.DataFrame(analysis.labelled(values, dimensions))
     if dimensions[0] == "row" and not analysis.table.named_rows:
         frame.index = analysis.result.plan.rows + 1
-    return frame.set_axis(frame.index.to_flat_index().rename(_heading(dimensions[0]))).reset_index()
-
-
-def _heading(dimension: str) -> str:
-    return {"row": text("Row"), "feature": text("Feature"), "component": text("Component")}[dimension]
+    return frame.set_axis(frame.index.to_flat_index().rename(heading_of(dimensions[0]))).reset_index(
+        allow_duplicates=True
+    )
 
 
 class _Sheets:

@@ -114,11 +114,11 @@ def _by_column(table: Table, column: str, rows: Integers, focus: str | None) -> 
     values, title = table.frame[column].iloc[rows], table.title(column)
     if values.dtype == "category":
         names = list(map(str, values.cat.categories))
-        return _by_group(title, values.cat.codes.to_numpy(), names, focus, partial(table.title, column))
+        return by_group(title, values.cat.codes.to_numpy(), names, focus, partial(table.title, column))
     if values.dtype.kind == "f" and table.roles[column] != "feature":
         codes, distinct = values.factorize(sort=True)
         if len(distinct) <= MOST_NUMBERED_GROUPS and not (distinct.to_numpy() % 1).any():
-            return _by_group(title, codes, [f"{each:.0f}" for each in distinct], focus)
+            return by_group(title, codes, [f"{each:.0f}" for each in distinct], focus)
     return by_number(title, values)
 
 
@@ -129,12 +129,12 @@ def by_named_groups(
     codes = np.full(count, -1)
     for code, members in enumerate(groups.values()):
         codes[members] = code
-    colouring = _by_group(text("Named groups"), codes[rows], list(groups), focus)
+    colouring = by_group(text("Named groups"), codes[rows], list(groups), focus)
     *named, rest = colouring.groups
     return replace(colouring, groups=(*named, replace(rest, name=text("in no group"))))
 
 
-def _by_group(
+def by_group(
     title: str, codes: Integers, names: list[str], focus: str | None, shown: Callable[[str], str] = str
 ) -> Colouring:
     counts = np.bincount(codes[codes >= 0], minlength=len(names))

@@ -2,6 +2,7 @@
 
 import base64
 import io
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,12 @@ def packed(values: NDArray[Any]) -> dict[str, str]:
     else:
         kind = "u1" if values.dtype == np.uint8 else "i4"
     return {"dtype": kind, "bdata": base64.b64encode(values.astype(f"<{kind}").tobytes()).decode()}
+
+
+def unpacked(values: Mapping[str, str] | Sequence[float]) -> NDArray[Any]:
+    if isinstance(values, Mapping):
+        return np.frombuffer(base64.b64decode(values["bdata"]), f"<{values['dtype']}")
+    return np.array(values, float)
 
 
 def png(pixels: NDArray[np.uint8]) -> str:

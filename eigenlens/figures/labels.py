@@ -12,7 +12,8 @@ from eigenlens.core.table import Floats
 from eigenlens.figures.common import plain
 
 MOST_LABELS = 80
-LONGEST = 22
+LONGEST, LONGEST_LED = 22, 34
+LEADER_PIXELS = (12, 22, 34, 48, 66, 90)
 LINE_PIXELS = 15
 NO_POINTS = np.empty((0, 2))
 _AROUND = np.array([(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1)])
@@ -28,6 +29,8 @@ class Label:
     """The colour of the group whose centre it marks."""
     optional: bool = False
     """It is left out where it would hide a point."""
+    led: bool = False
+    """It matters enough to be written whole, and at the end of a line where there is no room nearer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,17 +72,21 @@ def place_labels(labels: Sequence[Label], page: Page, points: Floats = NO_POINTS
         anchor = np.array(page.pixels(label.place))
         if not page.holds(*anchor):
             continue
-        half = np.array([text_width(_abridged(label.words)) + 6, LINE_PIXELS + 3 * bool(label.badge)]) / 2
+        half = np.array([text_width(_abridged(label)) + 6, LINE_PIXELS + 3 * bool(label.badge)]) / 2
         shifts = _shifts(label, anchor, half, page)
         spots = anchor + shifts
         covers = (np.abs(spots[:, None] - centres) < half + halves).all(axis=2).any(axis=1)
         free = ~covers & page.holds(*(spots - half).T) & page.holds(*(spots + half).T)
-        clear = free & ~(np.abs(spots[:, None] - points) < half + 1).all(axis=2).any(axis=1)
+        clear = free & ~(np.abs(spots[:, None] - points) < half + 1 + 2 * label.led).all(axis=2).any(axis=1)
         if label.optional or (clear.any() and not label.badge):
             free = clear
         if free.any():
             centres, halves = np.vstack([centres, spots[free.argmax()]]), np.vstack([halves, half])
-            placed.append(_annotation(label, shifts[free.argmax()]))
+            shift = shifts[free.argmax()]
+            placed.append(
+                _annotation(label, shift)
+                | (_leader(shift) if (abs(shift) > half + 8).any() and label.led else {})
+            )
         if len(placed) == MOST_LABELS:
             break
     return placed
@@ -90,8 +97,9 @@ def without_middle(words: str, start: int, end: int) -> str:
     return f"{words[:start].rstrip()}…{words[-end:].lstrip()}"
 
 
-def _abridged(words: str) -> str:
-    return words if len(words) <= LONGEST else without_middle(words, LONGEST // 2, LONGEST // 2 - 1)
+def _abridged(label: Label) -> str:
+    words, longest = label.words, LONGEST_LED if label.led else LONGEST
+    return words if len(words) <= longest else without_middle(words, longest // 2, longest // 2 - 1)
 
 
 def _shifts(label: Label, anchor: Floats, half: Floats, page: Page) -> Floats:
@@ -99,6 +107,9 @@ def _shifts(label: Label, anchor: Floats, half: Floats, page: Page) -> Floats:
     around = _AROUND * (half + 3)
     if label.badge:
         return np.vstack([(0, 0), around, around[:2] * 2])
+    if label.led:
+        beside = _AROUND[[2, 3, 0, 1]] * (half + 4)
+        return np.vstack([beside, *(_AROUND * (half + far) for far in (1, *LEADER_PIXELS))])
     if label.away_from is None:
         return np.vstack([around[:4], around[4:] * (0.8, 0.9)])
     outwards = _AROUND @ (anchor - page.pixels(label.away_from)) / np.hypot(*_AROUND.T)
@@ -115,7 +126,7 @@ def _annotation(label: Label, shift: Floats) -> dict[str, Any]:
         font["shadow"] = ", ".join(["0 0 3px var(--surface)"] * 3)
     return {
         **dict(zip("xyz", label.place.tolist(), strict=False)),
-        "text": plain(_abridged(label.words)),
+        "text": plain(_abridged(label)),
         "font": font | {"weight": 400 if label.away_from is None else 600},
         "showarrow": False,
         "xanchor": "center",
@@ -124,3 +135,8 @@ def _annotation(label: Label, shift: Floats) -> dict[str, Any]:
         "yshift": round(shift[1]),
         **display,
     }
+
+
+def _leader(shift: Floats) -> dict[str, object]:
+    line = {"showarrow": True, "arrowhead": 0, "arrowwidth": 0.8, "arrowcolor": "var(--muted)", "standoff": 4}
+    return line | {"ax": round(shift[0]), "ay": -round(shift[1]), "xshift": 0, "yshift": 0}

@@ -34,6 +34,17 @@ class Arrows:
 
 
 @dataclass(frozen=True, eq=False)
+class Categories:
+    """In order of their contributions to the plot's axes."""
+
+    names: Sequence[str]
+    places: Floats
+    """Categories × the plot's axes."""
+    alone: bool = False
+    """They are the cloud's own points, in place of the rows."""
+
+
+@dataclass(frozen=True, eq=False)
 class Extras:
     """What to draw over the points. A point is its index in the cloud."""
 
@@ -42,6 +53,7 @@ class Extras:
     names: Callable[[int], str] | None = None
     """From a row to its name."""
     arrows: Arrows | None = None
+    categories: Categories | None = None
     point: int | None = None
     neighbours: Sequence[int] = ()
 
@@ -65,6 +77,10 @@ class Cloud:
     def at(self, points: Integers | int) -> Floats:
         """Points × axes."""
         return np.stack([values[points] for values in self.axes], axis=-1).astype(float)
+
+    @property
+    def of_rows(self) -> bool:
+        return not (self.extras.categories and self.extras.categories.alone)
 
     @cached_property
     def strays(self) -> NDArray[np.bool_]:
@@ -92,8 +108,7 @@ class Marks:
 
 def marks(cloud: Cloud, window: Window | None = None, *, panels: int = 1, panel: int = 1) -> Marks:
     """`window` is what the user zoomed to. `panel` is which of `panels` subplots these marks belong to."""
-    count = len(cloud.rows)
-    kind = "scatter" if count * panels <= MOST_SVG_MARKERS * min(panels, 2) else "scattergl"
+    count, kind = len(cloud.rows), trace_type(cloud, panels)
     on = {"xaxis": axis_id("x", panel), "yaxis": axis_id("y", panel)}
     size = float(np.clip(19 / (count * panels) ** 0.18, 3, 9))
     if count * panels <= MOST_MARKERS * min(panels, 2):
@@ -110,6 +125,10 @@ def marks(cloud: Cloud, window: Window | None = None, *, panels: int = 1, panel:
     return Marks([corners], [_image(cloud, inside if window else slice(None), window or whole, on)])
 
 
+def trace_type(cloud: Cloud, panels: int = 1) -> str:
+    return "scatter" if len(cloud.rows) * panels <= MOST_SVG_MARKERS * min(panels, 2) else "scattergl"
+
+
 def axis_id(letter: str, panel: int) -> str:
     return letter if panel == 1 else f"{letter}{panel}"
 
@@ -123,6 +142,8 @@ def markers(cloud: Cloud, chosen: Integers, size: float) -> Trace:
     # Plotly's 3D blends wrongly on a clear ground, so there all colours are solid.
     solid = len(cloud.axes) == 3
     marker: dict[str, Any] = {"size": size, "opacity": 1 if solid else 0.85, "line": {"width": 0}}
+    if cloud.extras.categories:  # the rows recede behind them
+        marker |= {"size": 0.8 * size, "opacity": 1 if solid else 0.45}
     if colouring.faded is not None:
         order = order[np.argsort(~colouring.faded[order], kind="stable")]
         colours += [
@@ -205,4 +226,5 @@ def _image(cloud: Cloud, chosen: Integers | slice, window: Window, on: dict[str,
         "sizex": window.x[1] - window.x[0],
         "sizey": window.y[1] - window.y[0],
         "sizing": "stretch",
+        "layer": "below" if cloud.extras.categories else "above",
     }

@@ -9,9 +9,9 @@ import numpy as np
 
 from eigenlens.core.table import Floats, Integers
 from eigenlens.figures.colours import Group, css
-from eigenlens.figures.common import Trace, packed
+from eigenlens.figures.common import Trace, packed, plain
 from eigenlens.figures.labels import NO_POINTS, Label, Page, place_labels
-from eigenlens.figures.marks import FADED_OPACITY, FEW_POINTS, Arrows, Cloud
+from eigenlens.figures.marks import FADED_OPACITY, FEW_POINTS, Arrows, Categories, Cloud, trace_type
 
 COVERAGE = 0.95
 MOST_NAMES_TRIED = 1500
@@ -41,6 +41,10 @@ def overlays(cloud: Cloud, page: Page) -> Overlays:
         ]
     if asked.arrows:
         labels += _add_arrows(drawn, cloud, asked.arrows)
+    clear = _to_keep_clear(cloud, page) if asked.names else NO_POINTS
+    if asked.categories:
+        labels += _add_categories(drawn, cloud, asked.categories)
+        clear = np.vstack([clear, np.column_stack(page.pixels(asked.categories.places.T))])
     if asked.point is not None:
         _add_neighbourhood(drawn, cloud.at(np.r_[asked.point, asked.neighbours].astype(int)))
     if asked.centres:
@@ -50,7 +54,7 @@ def overlays(cloud: Cloud, page: Page) -> Overlays:
         for at in _to_name(cloud, page):
             optional = at != asked.point and not cloud.strays[at]
             labels.append(Label(asked.names(int(cloud.rows[at])), cloud.at(at), optional=optional))
-    drawn.annotations += place_labels(labels, page, _to_keep_clear(cloud, page) if asked.names else NO_POINTS)
+    drawn.annotations += place_labels(labels, page, clear)
     return drawn
 
 
@@ -133,6 +137,28 @@ def _add_arrows(drawn: Overlays, cloud: Cloud, arrows: Arrows) -> list[Label]:
         display = {"arrowhead": 2, "arrowwidth": 1.3, "arrowcolor": "var(--ink)"}
         drawn.annotations += [{"x": x, "y": y, **tail, **display} for x, y in tips.tolist()]
     return [Label(name, tip, away_from=centre) for name, tip in zip(arrows.names, tips, strict=True)]
+
+
+def _add_categories(drawn: Overlays, cloud: Cloud, categories: Categories) -> list[Label]:
+    places, solid = categories.places, len(cloud.axes) == 3
+    marker: Trace = {
+        "symbol": "diamond" if solid else "triangle-up",
+        "size": 5 if solid else 9,
+        "color": "var(--ink)",
+    }
+    if categories.alone:
+        marker["color"] = [css(cloud.colouring.palette[code]) for code in cloud.colouring.codes]
+    drawn.traces.append(
+        {
+            "type": "scatter3d" if solid else trace_type(cloud),
+            "mode": "markers",
+            **{letter: packed(values) for letter, values in zip("xyz", places.T, strict=False)},
+            "marker": marker,
+            "hovertext": list(map(plain, categories.names)),
+            "hoverinfo": "text",
+        }
+    )
+    return [Label(name, place, led=True) for name, place in zip(categories.names, places, strict=True)]
 
 
 def _add_neighbourhood(drawn: Overlays, points: Floats) -> None:

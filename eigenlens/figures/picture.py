@@ -10,6 +10,7 @@ from eigenlens.analysis.follow_ups import Answers
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.notes import noted
 from eigenlens.core.rows import place_among
+from eigenlens.figures.category_map import with_categories
 from eigenlens.figures.marks import MOST_MARKERS, Arrows, Cloud, Extras
 from eigenlens.figures.overlays import has_ellipse
 from eigenlens.figures.points import Picture, colouring_of, points_of, row_name
@@ -48,7 +49,9 @@ def full_picture(analysis: Analysis, answers: Answers) -> Picture:
             arrows=None if display.raw else _arrows(analysis, answers, notes),
         )
     cloud = replace(cloud, extras=extras)
-    return replace(picture, cloud=cloud, notes=(*notes, *_notes_on_drawing(analysis, cloud)))
+    notes += _notes_on_drawing(analysis, cloud)
+    cloud = with_categories(analysis, cloud, notes)
+    return replace(picture, cloud=cloud, notes=tuple(notes))
 
 
 def _neighbourhood(cloud: Cloud, answers: Answers) -> Extras:

@@ -30,9 +30,9 @@ class Picture:
 
     def figure(self, recipe: Recipe, window: Window | None = None) -> Figure:
         # The zoom outlasts a change of colour, but not of the recipe or of what is on the axes.
-        figure = scatter(self.cloud, str(hash((recipe, *self.axes.chosen))), window)
-        # Points glide only between pictures of one table.
-        figure["layout"]["meta"]["table"] = str(hash(recipe.reading))
+        figure = scatter(self.cloud, str(hash((recipe, self.cloud.of_rows, *self.axes.chosen))), window)
+        if self.cloud.of_rows:  # Only rows are picked, and they glide only between pictures of one table.
+            figure["layout"]["meta"]["table"] = str(hash(recipe.reading))
         return figure
 
 

@@ -13,7 +13,7 @@ from eigenlens.figures.colours import Colouring, css, places_among_present
 from eigenlens.figures.common import MARGIN, Figure, Trace, axis, layout, packed, plain, shorten
 from eigenlens.figures.density import Window
 from eigenlens.figures.labels import Page
-from eigenlens.figures.marks import MOST_MARKERS, Cloud, axis_id, edge_lines, markers, marks
+from eigenlens.figures.marks import MOST_MARKERS, Cloud, Marks, axis_id, edge_lines, markers, marks
 from eigenlens.figures.overlays import overlays
 from eigenlens.figures.printed_legend import key_of
 
@@ -36,9 +36,12 @@ def scatter(cloud: Cloud, revision: str = "", window: Window | None = None) -> F
     curves, lanes = _distributions(cloud) if len(cloud.axes) == 1 else ([], {})
     cloud = flat(cloud)
     zoomed = window if window and window.revision == revision else None
-    drawn, over = marks(cloud, zoomed), overlays(cloud, _page(cloud, window, zoomed))
+    drawn, over = (
+        marks(cloud, zoomed) if cloud.of_rows else Marks(),
+        overlays(cloud, _page(cloud, window, zoomed)),
+    )
     dense, extras = len(cloud.rows) > MOST_MARKERS, cloud.extras
-    labelled = bool(extras.names or extras.centres or extras.arrows)
+    labelled = bool(extras.names or extras.centres or extras.arrows or extras.categories)
     return {
         "data": [*curves, *drawn.traces, *over.traces],
         "layout": layout(
@@ -74,9 +77,7 @@ def _within_margins(pane: Window) -> Window:
 def _page(cloud: Cloud, pane: Window | None, zoomed: Window | None) -> Page:
     """Close to what Plotly will make of the axes; in space, as the camera first sees them."""
     size = np.array((pane.width, pane.height) if pane else USUAL_PIXELS)
-    ends = np.array(
-        [zoomed.x, zoomed.y] if zoomed else [(each.min(), each.max()) for each in cloud.axes], float
-    )
+    ends = np.array([zoomed.x, zoomed.y], float) if zoomed else _ends(cloud)
     spans = np.ptp(ends, axis=1) * (1 if zoomed else 1.12)
     spans[spans == 0] = spans.max() or 1
     if len(spans) == 3:
@@ -90,10 +91,18 @@ def _page(cloud: Cloud, pane: Window | None, zoomed: Window | None) -> Page:
     return Page(ends.mean(axis=1), per_unit, *size)
 
 
+def _ends(cloud: Cloud) -> Floats:
+    """The lowest and the highest place on each axis."""
+    places = np.array([(each.min(), each.max()) for each in cloud.axes], float).T
+    if cloud.extras.categories:
+        places = np.vstack([places, cloud.extras.categories.places])
+    return np.column_stack([places.min(axis=0), places.max(axis=0)])
+
+
 def _box(cloud: Cloud, pane: Window | None) -> Floats:
     """The sides of the 3D box. The camera fits the pane's height, so a narrow pane needs a smaller one."""
     room = min(1, max(0.5, round(0.75 * pane.width / pane.height, 1))) if pane else 1
-    spans = np.array([np.ptp(values) or 1 for values in cloud.axes]) if cloud.one_scale else np.ones(3)
+    spans = np.array([np.ptp(ends) or 1 for ends in _ends(cloud)]) if cloud.one_scale else np.ones(3)
     return np.asarray(spans * room * min(1.9 / np.linalg.norm(spans), 1.6 / spans.max()))
 
 
@@ -132,6 +141,9 @@ def flat(cloud: Cloud) -> Cloud:
         return cloud
     jitter = np.random.default_rng(0).uniform(-0.24, -0.06, len(cloud.rows))
     heights = jitter - _lanes(cloud.colouring)
+    if categories := cloud.extras.categories:
+        places = np.insert(categories.places, 1, 0, axis=1)
+        cloud = replace(cloud, extras=replace(cloud.extras, categories=replace(categories, places=places)))
     return replace(cloud, axes=(cloud.axes[0], heights), titles=(cloud.titles[0], ""), one_scale=False)
 
 
@@ -193,7 +205,7 @@ def _in_space(cloud: Cloud, revision: str, pane: Window | None) -> Figure:
     if count > MOST_ROUND_POINTS_IN_3D:
         # Plotly builds a disc from many triangles and a square from two. At this size they look alike.
         points["marker"].setdefault("symbol", "square")
-    traces.append(points)
+    traces += [points] if cloud.of_rows else []
     sides = _box(cloud, pane).tolist()
     walls = {"showbackground": False, "showspikes": False, "gridcolor": "var(--hairline)"}
     scene = {

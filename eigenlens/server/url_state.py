@@ -84,12 +84,13 @@ OF_THE_TABLE = (
     "shape",
     "k",
     "group.*",
+    "name.*",
     "data.*",
     FIND_FEATURE,
     *AXES,
     *(each.name for each in (*READING, *PREPARATION)),
 )
-OF_THE_METHOD = (*sorted(method_parameter_names()), "seed", "table", "hide", "k", *AXES, *GRID_KEYS)
+OF_THE_METHOD = (*sorted(method_parameter_names()), "seed", "table", "hide", "k", "name.*", *AXES, *GRID_KEYS)
 OF_THE_KIND = (METHOD.name, *OF_THE_METHOD, *(each.name for each in (OBSERVATIONS, *STEP_PARAMETERS)))
 OF_THE_FILE = (*OF_THE_TABLE, METHOD.name, *OF_THE_METHOD)
 """A new file opens on the first method of its kind."""
@@ -171,10 +172,10 @@ class UrlState:
         return {key.removeprefix(start): value for key, value in self.values.items() if key.startswith(start)}
 
     def href(self, **changes: str | None) -> str:
-        """A link to this view with these keys set, or dropped where None."""
-        return (
-            f"?{urlencode({key: value for key, value in (self.link | changes).items() if value is not None})}"
-        )
+        """A link to this view with these keys set, or dropped where None. One to drop may end in `*`."""
+        endings = [key for key in changes if key.endswith("*") and changes[key] is None]
+        link = {key: value for key, value in self.link.items() if not among(key, endings)} | changes
+        return f"?{urlencode({key: value for key, value in link.items() if value is not None})}"
 
 
 def parse_url(query: str, expand: Callable[[str, str], str] = lambda key, value: value) -> UrlState:

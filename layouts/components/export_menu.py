@@ -12,6 +12,7 @@ def header_menu() -> Node:
     files = {
         "coordinates.csv": (text("Coordinates"), text("With row names and annotations"), "CSV"),
         "workbook.xlsx": (text("Workbook"), text("Loadings for a paper, statistics, notes"), "Excel"),
+        "results.docx": (text("Document"), text("Methods, figures and tables in APA style"), "Word"),
         "loadings.tex": (text("Loadings"), text("The table for a paper"), "LaTeX"),
         "report.html": (text("Report"), text("Figures and a methods paragraph"), "HTML"),
         "script.py": (text("Script"), text("Code that repeats this result"), "Python"),

@@ -218,5 +218,5 @@ def about(state: UrlState, plan: Plan | None) -> list[Node]:
 def dependants(method: Method, parameter: Parameter) -> list[str]:
     """The keys that may stop applying when this parameter changes."""
     if parameter.name == "components" and method.axes == "joint":
-        return list(AXES)
+        return [*AXES, "name.*", "flip"]  # another count gives other factors
     return [other.name for other in method.parameters if parameter.name in other.when]

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Sequence
 
 from dash import dcc, html
 
+from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.display import (
     ARROWS,
     AXES,
     BY_ERROR,
     BY_GROUPS,
+    CATEGORIES,
     CENTRES,
     DIMS,
     EDGES,
@@ -19,8 +21,10 @@ from eigenlens.analysis.display import (
     SHAPE,
     SHOW,
     STRETCH,
+    STRONGEST,
     Axes,
 )
+from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import Message, message, text
 from eigenlens.core.notes import warnings_in
 from eigenlens.core.parameters import Choice
@@ -88,7 +92,7 @@ def toolbar(shows: Sequence[str], show: str, tools: Sequence[Node]) -> list[Node
 
 
 def plot_tools(state: UrlState, table: Table, cloud: Cloud, axes: Axes) -> list[Node]:
-    tools = [colour_choice(state, table, cloud.colouring, by_error=True)]
+    tools = [colour_choice(state, table, cloud.colouring, by_error=True)] if cloud.of_rows else []
     if len(axes.options) > 1:
         pairs = zip(AXES, axes.chosen, strict=False)
         tools += [
@@ -105,9 +109,10 @@ def plot_tools(state: UrlState, table: Table, cloud: Cloud, axes: Axes) -> list[
     return tools
 
 
-def display_menu(state: UrlState, table: Table, cloud: Cloud, has_edges: bool) -> Node:
-    """Only what this picture can show."""
-    planar, colouring = len(cloud.axes) > 1, cloud.colouring
+def display_menu(state: UrlState, table: Table, cloud: Cloud, analysis: Analysis | None) -> Node:
+    """Only what this picture can show. A frame of a run has no `analysis` yet."""
+    rows, colouring = cloud.of_rows, cloud.colouring
+    planar, mapped = rows and len(cloud.axes) > 1, analysis and analysis.categories and not state.display.raw
     shape = state.display.shape or ""
     groupings = [
         name
@@ -116,13 +121,15 @@ def display_menu(state: UrlState, table: Table, cloud: Cloud, has_edges: bool) -
     ]
     options = {"": message("None"), **{name: message("{name}", name=table.title(name)) for name in groupings}}
     offered = [
-        (ARROWS, planar and not state.display.raw),
-        (Choice(name=SHAPE.name, label=SHAPE.label, help=SHAPE.help, options=options), groupings),
+        (CATEGORIES, mapped),
+        (STRONGEST, cloud.extras.categories),
+        (ARROWS, planar and not state.display.raw and table.kind not in SQUARE),
+        (Choice(name=SHAPE.name, label=SHAPE.label, help=SHAPE.help, options=options), rows and groupings),
         (ELLIPSES, planar),
         (CENTRES, planar and colouring.groups and not colouring.ends),
-        (NAMES, True),
-        (EDGES, has_edges),
-        (STRETCH, planar),
+        (NAMES, rows),
+        (EDGES, analysis and analysis.result.reduction.edges is not None),
+        (STRETCH, len(cloud.axes) > 1),
     ]
     used = vars(state.display) | {CENTRES.name: cloud.extras.centres, SHAPE.name: shape}
     controls = [parameter_control(each, None, used[each.name]) for each, can in offered if can]

@@ -15,7 +15,11 @@ def on_factors(found: Suitability, fitted: int) -> Children:
         parts.append(html.Span(text("Parallel analysis suggests {count}.", count=count)))
         if count not in (0, fitted):
             label = plural("Fit {count} factor", "Fit {count} factors", count)
-            parts.append(button(str(label), "components", str(count), clears=AXES, className="link"))
+            parts.append(
+                button(
+                    str(label), "components", str(count), clears=[*AXES, "name.*", "flip"], className="link"
+                )
+            )
     return parts
 
 

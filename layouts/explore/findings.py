@@ -83,7 +83,7 @@ def loadings_section(analysis: Analysis) -> html.Section | None:
             return None
         loadings, title = contributions.value, str(contributions.label)
     more = button(text("See all"), SHOW.name, "tables", className="link")
-    names = analysis.display.component_names(analysis.method, loadings.shape[1])
+    names = analysis.display.axis_names(analysis.method, loadings.shape[1])
     shown, draw = (
         list(dict.fromkeys(analysis.axes.components)),
         _as_images if analysis.table.image_shape and loadings is reduction.loadings else _strongest,

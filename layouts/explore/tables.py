@@ -80,7 +80,7 @@ def tables(
     if isinstance(chosen, ResultTable):
         return _gathered(chosen)
     result, statistics = analysis.result, analysis.result.reduction.statistics
-    names = state.display.component_names(state.method, min(result.reduction.components, MOST_COLUMNS))
+    names = state.display.axis_names(state.method, min(result.reduction.components, MOST_COLUMNS))
     about: list[Node] = [translated(chosen.help if found else text("No feature has such a name."))]
     if result.reduction.components > len(names):
         about += [" ", text("Only the first {count} components are shown.", count=len(names))]

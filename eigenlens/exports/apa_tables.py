@@ -1,0 +1,148 @@
+"""A result's tables as a paper prints them. They follow the dimensions of whatever statistics it has."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.result_tables import GATHERED, result_tables
+from eigenlens.core.messages import message, paragraph, text
+from eigenlens.core.result import Dimension, Spectrum, Statistic
+from eigenlens.core.table import Floats
+from eigenlens.exports.description import settings_of, shown_names, single_figures, spelled_figure
+from eigenlens.exports.paper import Cell, heading_of, paper_table, strongest_part
+
+MOST_ROWS, MOST_EIGENVALUES, MOST_RANKED, MOST_COLUMNS = 120, 30, 400, 10
+ROWS_OF_A_CUT = 20
+"""A table that would be longer than its limit is only sampled."""
+
+Line = Sequence[str | Cell]
+
+
+@dataclass(frozen=True)
+class ApaTable:
+    title: str
+    headings: Sequence[str]
+    body: Sequence[Line]
+    note: str = ""
+    foot: Sequence[Line] = ()
+    of_words: bool = False
+
+
+def statistics_table(analysis: Analysis) -> Iterator[ApaTable]:
+    if figures := single_figures(analysis):
+        yield _of_figures(text("{method}: statistics", method=analysis.method.title), figures)
+
+
+def main_tables(analysis: Analysis) -> Iterator[ApaTable]:
+    gathered, plan = result_tables(analysis), analysis.result.plan
+    ranking = gathered.pop("ranking", None)
+    for each in gathered.values():
+        yield _of_frame(each.title, each.frame(), [each.help], MOST_EIGENVALUES)
+    if not gathered and (spectrum := analysis.result.reduction.spectrum):
+        yield _eigenvalues(spectrum)
+    if paper := paper_table(
+        analysis, None if len(plan.features) <= MOST_ROWS else ROWS_OF_A_CUT, MOST_COLUMNS
+    ):
+        body, foot = ([(name, *cells) for name, cells in part] for part in (paper.body(), paper.foot()))
+        yield ApaTable(paper.title, paper.headings, body, paper.remarks, foot)
+    else:
+        yield from _along(analysis, "component", text("By component"))
+        yield from _along(analysis, "column", text("By column"))
+        yield from _along(
+            analysis, "feature", text("By category") if analysis.categories else text("By feature")
+        )
+    # Nobody reports the ranks of a crowd of respondents.
+    if ranking and len(plan.rows) <= MOST_RANKED:
+        yield _of_frame(ranking.title, ranking.frame().iloc[:, :MOST_COLUMNS], [ranking.help], MOST_RANKED)
+
+
+def appendix_tables(analysis: Analysis) -> Iterator[ApaTable]:
+    if analysis.result.reduction.loadings is not None:
+        yield from _along(analysis, "feature", text("By feature"), but=["correlations"])
+    quality = analysis.quality
+    about = [
+        text("These scores are of {names}.", names=shown_names(analysis)),
+        quality.summary,
+        *quality.notes,
+    ]
+    yield _of_figures(text("Quality of the picture"), quality.statistics, paragraph(about))
+    yield ApaTable(text("Settings"), [text("Setting"), text("Value")], settings_of(analysis), of_words=True)
+
+
+def _of_figures(title: str, figures: Mapping[str, Statistic], note: str = "") -> ApaTable:
+    body = [(str(each.label), spelled_figure(each).replace("-", "−")) for each in figures.values()]
+    return ApaTable(title, [text("Statistic"), text("Value")], body, note)
+
+
+def _of_frame(title: object, frame: pd.DataFrame, notes: Iterable[object], most: int = MOST_ROWS) -> ApaTable:
+    part = frame if len(frame) <= most else frame.iloc[:ROWS_OF_A_CUT]
+    columns = [_cells(column.to_numpy(float)) for _, column in part.items()]
+    body = list(zip(map(str, part.index), *columns, strict=True))
+    cut = message("The first {shown:,} of {count:,}; the Excel workbook has them all.")
+    notes = [*notes, None if part is frame else cut.given(shown=len(part), count=len(frame))]
+    return ApaTable(str(title), [str(frame.index.name), *frame.columns], body, paragraph(filter(None, notes)))
+
+
+def _eigenvalues(spectrum: Spectrum) -> ApaTable:
+    columns = {str(spectrum.title): spectrum.values}
+    if (shares := spectrum.shares) is not None:
+        columns |= {text("% of total"): 100 * shares, text("Cumulative %"): 100 * shares.cumsum()}
+    frame = pd.DataFrame(columns, pd.RangeIndex(1, len(spectrum.values) + 1, name=text("Component")))
+    return _of_frame(text("Eigenvalues"), frame, (), MOST_EIGENVALUES)
+
+
+def _along(
+    analysis: Analysis, dimension: Dimension, title: str, but: Sequence[str] = ()
+) -> Iterator[ApaTable]:
+    """The statistics whose rows are these. They share one table if that fits the page."""
+    frames = {
+        each: _framed(analysis, each)
+        for name, each in analysis.statistics.items()
+        if each.dimensions[:1] == (dimension,) and name not in (*GATHERED, *but)
+    }
+    matrices = [each for each in frames if len(each.dimensions) > 1]
+    too_wide = sum(frame.shape[1] for frame in frames.values()) >= MOST_COLUMNS - 1
+    if (
+        too_wide
+        or len(frames) == 1
+        or len(analysis.names(dimension)) > MOST_ROWS
+        or analysis.method.axes == "joint"
+    ):
+        for each in matrices:
+            whole = frames.pop(each).dropna(how="all")
+            part, cuts = strongest_part(
+                whole, None if len(whole) <= MOST_ROWS else ROWS_OF_A_CUT, MOST_COLUMNS
+            )
+            yield _of_frame(each.label, part, [each.help, *cuts])
+    if frames:
+        parts = [
+            frame.add_prefix(f"{each.label}\n") if each in matrices else frame
+            for each, frame in frames.items()
+        ]
+        notes = [
+            message("{label}: {value}", label=each.label, value=each.help) for each in frames if each.help
+        ]
+        yield _of_frame(title, pd.concat(parts, axis=1), notes)
+
+
+def _framed(analysis: Analysis, statistic: Statistic) -> pd.DataFrame:
+    values, dimension = analysis.labelled(statistic.value, statistic.dimensions), statistic.dimensions[0]
+    label = f"{statistic.label} (%)" if statistic.share else str(statistic.label)
+    frame = (values.to_frame(label) if values.ndim == 1 else values) * (100 if statistic.share else 1)
+    return frame.rename(index=analysis.table.title).rename_axis(heading_of(dimension))
+
+
+def _cells(values: Floats) -> list[Cell]:
+    """All in one form, which suits their size."""
+    known = np.abs(values[np.isfinite(values)])
+    largest, form = known.max(initial=0), "0.000"
+    if largest >= 1e7 or 0 < largest < 0.05:
+        form = "0.00E+00"
+    elif largest > 1 and not (known % 1).any():
+        form = "0"
+    elif largest >= 1000:
+        form = "0.00"
+    return [Cell(value, form) for value in values.tolist()]

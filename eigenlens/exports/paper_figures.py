@@ -1,0 +1,61 @@
+"""An analysis's figures for a sheet of paper, each with its title and note."""
+
+from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+
+from eigenlens.analysis.analysis import Analysis
+from eigenlens.core.messages import Message, paragraph, text
+from eigenlens.exports.pictures import drawing
+from eigenlens.figures.charts import charts_of
+from eigenlens.figures.common import MARGIN, Figure
+from eigenlens.figures.density import Window
+from eigenlens.figures.raster import Raster, rasterised
+from eigenlens.figures.spectra import spectra_figures
+
+WIDTH, HEIGHT, CHART_HEIGHT = 550, 440, 210
+"""Pixels within the axes."""
+
+
+@dataclass(frozen=True)
+class PaperFigure:
+    title: str
+    raster: Raster
+    note: str
+
+
+def paper_figures(analysis: Analysis) -> Iterator[PaperFigure]:
+    titles = {"scree": text("Scree chart"), "spectra": text("Spectra"), "loadings": text("Loadings")}
+    for name, chart in charts_of(analysis, analysis.statistics).items():
+        title = titles[name] if chart.spectrum else str(chart.title)
+        yield _drawn(title, chart.figure, [chart.help] if chart.help else [], CHART_HEIGHT)
+    pane = Window((0, 1), (0, 1), WIDTH + MARGIN["l"] + MARGIN["r"], HEIGHT + MARGIN["t"] + MARGIN["b"], None)
+    for title, flat in _projections(analysis):
+        figure, notes = drawing(flat, pane=pane)
+        yield _drawn(title, figure, notes, HEIGHT)
+    for name in spectra_figures(analysis):
+        figure, notes = drawing(analysis, name)
+        yield _drawn(titles[name], figure, notes, HEIGHT * 2 // 3)
+
+
+def _drawn(title: str, figure: Figure, notes: Sequence[Message], height: int) -> PaperFigure:
+    return PaperFigure(title, rasterised(figure, WIDTH, height), paragraph(notes))
+
+
+def _projections(analysis: Analysis) -> Iterator[tuple[str, Analysis]]:
+    """Paper is flat, so three axes make two figures. The map of categories also stands by itself."""
+    axes, display = analysis.axes, replace(analysis.display, dims="2", z=None, point=None, find=None)
+    first, *others = axes.chosen
+    for second in others or [""]:
+        names = {"x": axes.options[first], "y": axes.options[second or first]}
+        plane = text("{x} and {y}", **names) if second else names["x"]
+        maps = (
+            {"alone": text("The categories on {axes}", axes=plane)} if second and analysis.categories else {}
+        )
+        maps["none" if maps and display.categories == "alone" else display.categories] = text(
+            "The observations on {axes}", axes=plane
+        )
+        for categories, title in maps.items():
+            flat = copy(analysis)
+            flat.display = replace(display, x=first, y=second or None, categories=categories)
+            yield title, flat

@@ -1,0 +1,54 @@
+"""The map of categories, alone or over the rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from eigenlens.analysis.analysis import Analysis
+from eigenlens.core.messages import Message, message, text
+from eigenlens.core.table import Integers
+from eigenlens.figures.colours import OKABE_ITO, Colouring, by_group
+from eigenlens.figures.marks import Categories, Cloud, Extras
+
+MOST_COLOURED_COLUMNS = 12
+
+
+def with_categories(analysis: Analysis, cloud: Cloud, notes: list[Message]) -> Cloud:
+    display, result, axes = analysis.display, analysis.result, analysis.axes.components
+    if not analysis.categories or display.raw or display.categories == "none":
+        return cloud
+    places, reduction = analysis.categories.value[:, axes], result.reduction
+    assert reduction.axis_shares is not None
+    # As factoextra has it, each axis counts by its eigenvalue.
+    weights = reduction.statistics["contributions"].value[:, axes] @ reduction.axis_shares[axes]
+    ranked = np.argsort(-weights, kind="stable")
+    ranked = ranked[np.isfinite(places[ranked]).all(axis=1)]
+    chosen, alone = ranked[: display.strongest], display.categories == "alone" and len(axes) > 1
+    if not len(chosen):
+        return cloud
+    if alone:
+        notes.clear()  # they were about the rows
+    solid = len(axes) == 3
+    notes.append(
+        message("The diamonds are the categories.") if solid else message("The triangles are the categories.")
+    )
+    if len(chosen) < len(ranked):
+        some = message("Only the {shown} of {all:,} that contribute most to these axes are drawn.")
+        notes.append(some.given(shown=len(chosen), all=len(ranked)))
+    names = [analysis.table.title(result.plan.features[at]) for at in chosen]
+    categories = Categories(names, places[chosen], alone)
+    if not alone:
+        return replace(cloud, extras=replace(cloud.extras, categories=categories))
+    colouring, extras = _by_column(analysis, chosen), Extras(categories=categories)
+    return Cloud(
+        tuple(places[chosen].T), cloud.titles, chosen, colouring, None, cloud.one_scale, None, extras
+    )
+
+
+def _by_column(analysis: Analysis, chosen: Integers) -> Colouring:
+    """The answers to one question share a colour, where the colours can be told apart."""
+    columns, codes = np.unique([analysis.result.plan.columns[at] for at in chosen], return_inverse=True)
+    if len(columns) > MOST_COLOURED_COLUMNS or len(columns) == len(chosen):
+        return Colouring(np.zeros(len(chosen), np.uint8), OKABE_ITO[:1])
+    colouring = by_group(text("Column"), codes, list(map(analysis.table.title, columns.tolist())), None)
+    return replace(colouring, groups=tuple(replace(group, value=None) for group in colouring.groups))

@@ -1,0 +1,108 @@
+"""Spectra and their loadings, drawn as lines along the wavelengths."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenlens.analysis.analysis import Analysis
+from eigenlens.core.messages import Message, message, text
+from eigenlens.core.table import Floats
+from eigenlens.figures.colours import Colouring, Group, css, group_palette
+from eigenlens.figures.common import MARGIN, Figure, Trace, axis, layout, packed
+from eigenlens.figures.marks import FADED_OPACITY, Cloud
+from eigenlens.figures.points import colouring_of
+from eigenlens.figures.printed_legend import key_of
+
+MOST_SPECTRA, MOST_LOADINGS, MOST_VALUES = 200, 8, 200_000
+
+
+@dataclass(frozen=True)
+class Lines:
+    figure: Figure
+    key: Cloud
+    """It has no points, and holds what the legend shows."""
+    notes: tuple[Message, ...] = ()
+
+
+def spectra_figures(analysis: Analysis) -> Mapping[str, Callable[[Analysis], Lines]]:
+    """Those that this analysis has, by name."""
+    if analysis.table.kind != "spectra":
+        return {}
+    return {"spectra": _spectra} | (
+        {} if analysis.result.reduction.loadings is None else {"loadings": _loadings}
+    )
+
+
+def _spectra(analysis: Analysis) -> Lines:
+    """As the method got them, so that a step such as SNV shows."""
+    table, plan = analysis.table, analysis.result.plan
+    colouring = colouring_of(analysis.display, table, plan)
+    faded = np.zeros(len(plan.rows), bool) if colouring.faded is None else colouring.faded
+    shuffled = np.random.default_rng(0).permutation(len(plan.rows))
+    most = min(MOST_SPECTRA, MOST_VALUES // len(plan.features) + 1)
+    chosen = shuffled[np.argsort(faded[shuffled], kind="stable")][:most]
+    values = analysis.result.steps.apply(table.frame.iloc[plan.rows[chosen]])
+    looks = np.column_stack([~faded[chosen], colouring.codes[chosen]])
+    traces = [
+        _lines(analysis, values[(looks == (strong, code)).all(axis=1)], css(colouring.palette[code]), 1)
+        | {"opacity": 0.75 if strong else FADED_OPACITY}
+        for strong, code in np.unique(looks, axis=0).tolist()
+    ]
+    some = message(
+        "{shown:,} of the {count:,} spectra are drawn, at random.", shown=most, count=len(plan.rows)
+    )
+    notes = (some,) if most < len(plan.rows) else ()
+    return _along(analysis, traces, text("Value, as prepared"), colouring, notes)
+
+
+def _loadings(analysis: Analysis) -> Lines:
+    loadings = analysis.result.reduction.loadings
+    assert loadings is not None
+    asked = range(analysis.result.reduction.components)
+    shown = sorted(list(dict.fromkeys([*analysis.shown, *asked]))[:MOST_LOADINGS])
+    names, palette = (
+        analysis.display.axis_names(analysis.method, loadings.shape[1]),
+        group_palette(len(shown)),
+    )
+    pairs = list(zip(shown, palette, strict=True))
+    groups = tuple(Group(names[at], colour, len(loadings)) for at, colour in pairs)
+    traces = [_lines(analysis, loadings.T[[at]], css(colour), 1.8) for at, colour in pairs]
+    colouring = Colouring(np.zeros(0, np.uint8), palette, text("Component"), groups)
+    return _along(analysis, traces, text("Loading"), colouring, ())
+
+
+def _positions(analysis: Analysis) -> Floats | None:
+    """Of the features, if every one's name gives it."""
+    known, columns = analysis.table.wavelengths, analysis.result.plan.columns
+    return np.array([known[each] for each in columns]) if known.keys() >= set(columns) else None
+
+
+def _lines(analysis: Analysis, curves: Floats, colour: str, width: float) -> Trace:
+    """One trace, with a gap after each curve."""
+    along = np.arange(1.0, curves.shape[1] + 1) if (known := _positions(analysis)) is None else known
+    order = np.argsort(along)
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": packed(np.tile(np.r_[along[order], np.nan], len(curves))),
+        "y": packed(np.c_[curves[:, order], np.full(len(curves), np.nan)].ravel()),
+        "line": {"color": colour, "width": width},
+        "hovertemplate": "%{x}: %{y:.4g}<extra></extra>",
+    }
+
+
+def _along(
+    analysis: Analysis, traces: list[Trace], values: str, colouring: Colouring, notes: tuple[Message, ...]
+) -> Lines:
+    key = Cloud((), (), np.arange(0), colouring)
+    across = text("Feature") if _positions(analysis) is None else text("Position in the spectrum")
+    plan = layout(
+        xaxis=axis(across, zeroline=False),
+        yaxis=axis(values),
+        margin=MARGIN,
+        dragmode="pan",
+        hovermode="closest",
+        meta={"key": key_of(key)},
+    )
+    return Lines({"data": traces, "layout": plan}, key, notes)
