@@ -68,7 +68,7 @@ CATEGORIES = Choice(
 )
 STRONGEST = Number(
     name="strongest",
-    label=message("Categories shown"),
+    label=message("How many"),
     help=message("Those that contribute most to these axes."),
     default=30,
     minimum=1,

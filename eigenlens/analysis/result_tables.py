@@ -69,7 +69,9 @@ def _ranking(analysis: Analysis) -> pd.DataFrame:
     frame = pd.concat(
         [leading, pd.DataFrame(analysis.coordinates, columns=analysis.names("component"))], axis=1
     )
-    return frame.set_axis(names.to_flat_index().rename(text("Row"))).iloc[np.argsort(ranks, kind="stable")]
+    return frame.set_axis(names.to_flat_index().rename(names.name or text("Row"))).iloc[
+        np.argsort(ranks, kind="stable")
+    ]
 
 
 def _with_shares(title: str, values: Floats, total: float, of: str) -> dict[str, Floats]:

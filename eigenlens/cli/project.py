@@ -85,7 +85,8 @@ def _over_saved(source: Source, flags: Mapping[str, Any]) -> tuple[dict[str, Any
         view = {key: value for key, value in view.items() if "." in key or key in ("color", "selected")}
     if "components" in given:
         view = {key: value for key, value in view.items() if key not in AXIS_KEYS}
-    if any(saved.get(name) != given[name] for name in given.keys() & {"method", "components"}):
+    refitting = given.keys() & {"method", *method_parameter_names()} - {"flip"}
+    if any(saved.get(name) != given[name] for name in refitting):
         view = {key: value for key, value in view.items() if not key.startswith(NAME)}
         saved.pop("flip", None)
     return saved | given, view

@@ -46,7 +46,8 @@ def main_tables(analysis: Analysis) -> Iterator[ApaTable]:
     if paper := paper_table(
         analysis, None if len(plan.features) <= MOST_ROWS else ROWS_OF_A_CUT, MOST_COLUMNS
     ):
-        body, foot = ([(name, *cells) for name, cells in part] for part in (paper.body(), paper.foot()))
+        body: list[Line] = [[name, *cells] for name, cells in paper.body()]
+        foot: list[Line] = [[name, *cells] for name, cells in paper.foot()]
         yield ApaTable(paper.title, paper.headings, body, paper.remarks, foot)
     else:
         yield from _along(analysis, "component", text("By component"))

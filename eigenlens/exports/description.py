@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 
+import numpy as np
+
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.recipes import SEED
 from eigenlens.core.kinds import SQUARE
@@ -94,11 +96,15 @@ def _preparation(analysis: Analysis) -> Iterator[Message]:
                 "Of the matrix’s {all:,} rows, {count:,} had been set aside.", all=len(frame), count=count
             )
         return
-    yield message(
-        "The analysis covered {rows:,} observations of {features:,} features.",
-        rows=len(plan.rows),
-        features=len(plan.features),
-    )
+    covered = message("The analysis covered {rows:,} observations of {features:,} features.")
+    if analysis.categories and len(set(plan.columns)) < len(plan.features):
+        covered = message(
+            "The analysis covered {rows:,} observations of {columns:,} variables, "
+            "with {count:,} categories in all.",
+            columns=len(set(plan.columns)),
+            count=int(np.isfinite(analysis.categories.value[:, 0]).sum()),
+        )
+    yield covered.given(rows=len(plan.rows), features=len(plan.features))
     if omitted := len(analysis.omitted):
         yield message(
             "Of the table’s {all:,} observations, {count:,} had been set aside.",

@@ -23,16 +23,14 @@ from eigenlens.core.messages import Message, listing, message, paragraph, text
 from eigenlens.exports.apa_tables import ApaTable, appendix_tables, main_tables, statistics_table
 from eigenlens.exports.description import methods_paragraph, title_of
 from eigenlens.exports.formats import Export
+from eigenlens.exports.paper import letters_in
 from eigenlens.exports.paper_figures import PaperFigure, paper_figures
-from eigenlens.figures.labels import text_width
 
 PAGE_CM, MARGIN_CM = (21, 29.7), 2.5
 TEXT_CM = PAGE_CM[0] - 2 * MARGIN_CM
 MOST_ROWS_KEPT_TOGETHER = 38
 TABLE_POINTS, SMALLEST_POINTS, PADDING_CM = 9.5, 7, 0.4
-LONGEST_NAME_PIXELS, LONGEST_WORD_PIXELS = 210, 130
-CM_PER_PIXEL_AND_POINT = 0.0026
-"""From the plots' widths of text to those in Times."""
+LONGEST_NAME, LONGEST_WORD, CM_PER_LETTER_AND_POINT = 36, 20, 0.0182
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -175,13 +173,13 @@ def _fitted(table: ApaTable) -> tuple[list[float], float]:
     """The columns' widths in centimetres, and a size of type at which no word or number must break."""
     names, *others = zip(table.headings, *table.body, *table.foot, strict=True)
     words = [[word for cell in column for word in str(cell).split()] for column in others]
-    wanted = [min(max(text_width(str(name)) for name in names), LONGEST_NAME_PIXELS)]
-    wanted += [min(max(map(text_width, each), default=0), LONGEST_WORD_PIXELS) for each in words]
+    wanted = [min(max(letters_in(str(name)) for name in names), LONGEST_NAME)]
+    wanted += [min(max(map(letters_in, each), default=0), LONGEST_WORD) for each in words]
     room = TEXT_CM - PADDING_CM * len(wanted)
-    size = max(SMALLEST_POINTS, min(TABLE_POINTS, int(2 * room / sum(wanted) / CM_PER_PIXEL_AND_POINT) / 2))
-    widths = [each * min(size * CM_PER_PIXEL_AND_POINT, room / sum(wanted)) + PADDING_CM for each in wanted]
-    spare = (TEXT_CM - sum(widths)) / len(others)
-    return [widths[0], *(each + spare for each in widths[1:])], size
+    size = max(SMALLEST_POINTS, min(TABLE_POINTS, int(2 * room / sum(wanted) / CM_PER_LETTER_AND_POINT) / 2))
+    widths = [each * min(size * CM_PER_LETTER_AND_POINT, room / sum(wanted)) + PADDING_CM for each in wanted]
+    spare = (TEXT_CM - sum(widths)) / len(widths)
+    return [each + spare for each in widths], size
 
 
 def _rule(cell: _Cell, **sides: bool) -> None:

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import cache
 from typing import Any
-from unicodedata import east_asian_width
 
 import numpy as np
 import pandas as pd
@@ -21,7 +20,7 @@ from eigenlens.core.result import Dimension, Progress
 from eigenlens.exports.coordinates import EXCEL_COLUMNS, annotated_table, past_excel
 from eigenlens.exports.description import all_notes, methods_paragraph, settings_of, single_figures
 from eigenlens.exports.formats import Export
-from eigenlens.exports.paper import PaperTable, heading_of, paper_table
+from eigenlens.exports.paper import PaperTable, heading_of, letters_in, paper_table
 
 WIDEST_COLUMN, LONGEST_SHEET_NAME, LONGEST_CELL = 90, 31, 32_767
 PAPER_COLUMN, LINE_POINTS = 14, 17
@@ -159,7 +158,7 @@ class _Sheets:
             return self._book.add_format({"font_name": "Times New Roman", "font_size": 12, **display})
 
         def write_across(row: int, words: str, **display: Any) -> None:
-            lines = math.ceil(_letters(words) / (first_width + PAPER_COLUMN * (len(headings) - 1)))
+            lines = math.ceil(letters_in(words) / (first_width + PAPER_COLUMN * (len(headings) - 1)))
             sheet.set_row(row, LINE_POINTS * lines)
             sheet.merge_range(row, 0, row, len(headings) - 1, "", style(**display))
             self._write(sheet, row, [words], style(text_wrap=True, valign="top", **display))
@@ -205,9 +204,4 @@ class _Sheets:
 
 
 def _width(cells: Iterable[object]) -> int:
-    return min(WIDEST_COLUMN, max(10, *(_letters(str(cell)[:WIDEST_COLUMN]) for cell in cells)) + 2)
-
-
-def _letters(words: str) -> int:
-    """Excel measures in letters, and a Chinese character takes two."""
-    return sum(1 + (east_asian_width(letter) in "WF") for letter in words)
+    return min(WIDEST_COLUMN, max(10, *(letters_in(str(cell)[:WIDEST_COLUMN]) for cell in cells)) + 2)

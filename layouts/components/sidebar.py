@@ -217,6 +217,8 @@ def about(state: UrlState, plan: Plan | None) -> list[Node]:
 
 def dependants(method: Method, parameter: Parameter) -> list[str]:
     """The keys that may stop applying when this parameter changes."""
-    if parameter.name == "components" and method.axes == "joint":
-        return [*AXES, "name.*", "flip"]  # another count gives other factors
-    return [other.name for other in method.parameters if parameter.name in other.when]
+    # Fitted anew, the factors may come in another order, and a name must not pass to another one.
+    stale = ["name.*", "flip"] if method.axes == "joint" else []
+    if parameter.name == "components" and stale:
+        return [*AXES, *stale]
+    return [*stale, *(other.name for other in method.parameters if parameter.name in other.when)]

@@ -151,5 +151,7 @@ def _strongest(
         )
         for row in chosen
     ]
-    head = html.Tr([html.Td(), *(html.Th(names[column], scope="col") for column in shown)])
+    head = html.Tr(
+        [html.Td(), *(html.Th(names[column], scope="col", title=names[column]) for column in shown)]
+    )
     return html.Table([html.Thead(head), html.Tbody(rows)], className="heat")

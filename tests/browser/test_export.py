@@ -226,3 +226,15 @@ def test_forty_groups_all_have_their_place_in_the_legend(visitor, tmp_path):
     visitor.open(f"dataset={visitor.link['dataset']}&label=group&centres=false")
     texts, points, _ = drawing(download(visitor, "SVG drawing", "Projection")[1])
     assert points == 200 and set(names) <= set(texts)
+
+
+def test_a_factor_is_named_and_flipped_on_its_way_to_word(visitor):
+    visitor.open("dataset=wine&method=fa&components=2")
+    before = visitor.points()
+    visitor.type("Name of Factor 1", "Body")
+    visitor.press("Flip Factor 1")
+    np.testing.assert_allclose(visitor.points(), before * [-1, 1], atol=1e-5)
+    document = zipfile.ZipFile(io.BytesIO(download(visitor, "Document")[1])).read("word/document.xml")
+    assert b"The observations on Body and Factor 2" in document
+    visitor.select("Rotation", "oblimin")
+    assert not {"name.1", "flip"} & visitor.link.keys()

@@ -62,3 +62,14 @@ def test_libreoffice_opens_the_workbook(awkward, tmp_path):
     assert len(list(tmp_path.glob("book-*.csv"))) == len(
         openpyxl.load_workbook(tmp_path / "book.xlsx").sheetnames
     )
+
+
+def test_libreoffice_prints_the_word_file_with_no_name_broken(tmp_path):
+    names = ["Conscientiousness", "Agreeableness", "Extraversion"]
+    p = eigenlens.project("questionnaire", "fa", 3, rotation="oblimin", component_names=names)
+    p.save(tmp_path / "a.docx")
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    run("soffice", profile, "--headless", "--convert-to", "pdf", "a.docx", folder=tmp_path)
+    lines = [line.split() for line in run("pdftotext", "-layout", "a.pdf", "-", folder=tmp_path).splitlines()]
+    assert ["Feature", *names, "Communality"] in lines and ["Total", "variance", "explained"] in lines
+    assert run("pdfimages", "-list", "a.pdf", folder=tmp_path).count(" rgb ") == 3

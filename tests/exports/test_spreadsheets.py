@@ -69,7 +69,9 @@ def test_the_paper_sheet_groups_items_by_factor_and_bolds_the_salient(tmp_path):
     assert {"% of variance", "Cronbach’s alpha", "Correlation with Factor 2"} <= set(below)
     forms = {row[0].value: row[1].number_format for row in sheet.iter_rows(min_row=15)}
     assert forms["Cronbach’s alpha"] == forms["Correlation with Factor 2"] == ".00" != forms["SS loadings"]
-    assert below[-1].startswith("Note. N = 600. Extraction: Maximum likelihood. Rotation: Oblimin.")
+    assert below[-1].startswith(
+        "Note. N = 600. Correlation: Pearson. Extraction: Maximum likelihood. Rotation: Oblimin."
+    )
 
 
 def test_latex_and_the_report_print_the_same_table_as_the_workbook(tmp_path):
