@@ -7,6 +7,7 @@ from eigenlens.callbacks.panel_runs import with_options
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message, text
 from eigenlens.data.options import PREPARATION, SCALE
+from eigenlens.data.preprocessing.coded_columns import lacks_numbers
 from eigenlens.layouts.compare import EDITED_KEY, LETTERS_KEY
 from eigenlens.layouts.components.panels import Panel
 from eigenlens.layouts.components.parameter_controls import value_in_words
@@ -29,6 +30,12 @@ def panel_views(state: UrlState) -> dict[str, UrlState]:
         )
         raise InputError(problem, LETTERS_KEY)
     suited = [name for name, each in methods().items() if not each.refusal(state.kind)]
+    if state.table and lacks_numbers(state.table, state.options):
+        suited = [
+            name
+            for name in suited
+            if (each := methods()[name]).coding and each.coding({}, state.table) == "mca"
+        ]
     spare = [
         name
         for name in dict.fromkeys([*USUAL_METHODS, *suited])

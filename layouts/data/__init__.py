@@ -177,6 +177,8 @@ def annotations(state: UrlState, name: str | None, joined: Table | None, file: G
 def steps(state: UrlState, plan: Plan | None, roles: Mapping[str, Role], at_fault: str | None) -> html.Div:
     features = max(list(roles.values()).count("feature"), len(plan.features) if plan else 0)
     used = {**plan.settings, "top": len(plan.features)} if plan else {}
+    if used.get(CODING.name) in ("mca", "famd"):
+        del used["missing"]  # Unasked, a missing answer is a category, which none of the choices says.
     controls = [
         parameter_control(
             each,

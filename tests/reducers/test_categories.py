@@ -193,6 +193,8 @@ def test_a_survey_opens_in_mca_but_a_method_that_needs_numbers_takes_its_numbers
     assert (found.kind, found.method) == ("categories", "mca")
     np.testing.assert_array_equal(project(table, "pca").coordinates, project(table[numbers]).coordinates)
     assert project(table, features=numbers).method == "pca"
+    with pytest.raises(InputError, match="method='mca'"):
+        project(ANSWERS, "pca")
     assert project(MIXED).kind == "measurements" and project(MIXED, kind="categories").method == "mca"
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from eigenlens.core.errors import InputError
 from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import Message, listing, message, plural
+from eigenlens.core.notes import Remedy
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Prepared, Role, Table
 from eigenlens.data.inference.long_tables import long_table_error, pivot_column
@@ -198,6 +199,9 @@ def check_enough(features: list[str], table: Table, roles: Mapping[str, Role]) -
         return
     if pivot := pivot_column(table.frame, roles):
         raise long_table_error(pivot)
+    if table.kind == "categories" and roles == table.roles:
+        problem = message("This method needs at least 2 columns of numbers, and the table holds categories.")
+        raise InputError(problem, "method", (Remedy(message("Use MCA"), Settings(method="mca")),))
     only = next(iter(roles), str(table.frame.index.name or ""))
     if len(roles) + table.named_rows <= 1 and re.search("[,;，|]", only):
         problem = message(
