@@ -112,7 +112,8 @@ def test_labels_are_groups_or_numbers(prepared, plants):
     ("text", "settings", "cause"),
     [
         ("a,b\n1,2\n3,5\n", {}, "only 2 rows"),
-        ("a,b\nx,u\nx,v\ny,u\n", {}, "No column holds numbers"),
+        ("a,b\nx,u\nx,v\ny,u\n", {}, "the table holds categories. Use MCA"),
+        ("a,b\nx,u\nx,v\nx,u\n", {}, "No column holds numbers"),
         ("a,b\n1.5,u\n2,v\n7,u\n", {}, "Only one column, “a”"),
         ("a,b\n1,2\n1,2\n1,2\n", {}, "Nothing varies"),
         ("a,b\n1,2.5\n1,3\n1,7\n", {}, "Only one feature, “b”"),
