@@ -166,7 +166,7 @@ class Stream:
 
 
 def _refuse_heavy_losses(losses: Losses, label: str | None) -> None:
-    """A table in memory would have its gaps filled, with medians that need all of its rows at once."""
+    """A table in memory would have its gaps filled, which needs all of its rows at once."""
     if losses.too_many and losses.complete < losses.rows:
         loss = message("Only {left:,} of {all:,} rows are complete.", left=losses.complete, all=losses.rows)
     elif groups := losses.groups_at_stake:

@@ -14,7 +14,7 @@ from eigenlens.reducers.methods.components import components_parameter
 from eigenlens.reducers.numerics.axes import Axes, axes_of_scatter, axes_of_table
 from eigenlens.reducers.numerics.linear import LinearMap, Remix, signs
 from eigenlens.reducers.numerics.moments import mean_and_scatter, shifted_blocks
-from eigenlens.reducers.numerics.pairwise import pairwise_correlations
+from eigenlens.reducers.numerics.pairwise import completed, pairwise_correlations
 
 COMPONENTS = components_parameter(
     lambda data, settings: min(len(data.rows) - (data.kind != "correlations"), len(data.features)),
@@ -56,9 +56,7 @@ def _axes(problem: Problem, components: float, centre: bool) -> Axes:
     mean, scatter = mean_and_scatter(data.values, problem.report, True)
     seen = np.where(data.gaps, np.nan, data.values)
     lengths = np.sqrt(scatter.diagonal())
-    correlations = pairwise_correlations(seen)
-    # A pair that was never seen together keeps what the model gave it.
-    correlations = np.where(np.isnan(correlations), ratio(scatter, np.outer(lengths, lengths)), correlations)
+    correlations = completed(pairwise_correlations(seen), ratio(scatter, np.outer(lengths, lengths)))
     if data.settings["scale"] != "standard":
         counts = (~data.gaps).sum(axis=0)
         lengths = np.nanstd(seen, axis=0) * np.sqrt(ratio(counts * (len(seen) - 1.0), counts - 1.0))

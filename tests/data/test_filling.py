@@ -5,6 +5,7 @@ import pandas as pd
 
 import eigenlens
 from eigenlens.data.preprocessing.low_rank import LowRank
+from eigenlens.reducers.numerics.pairwise import completed
 
 RANDOM = np.random.default_rng(0)
 WEIGHTS, NOISE = RANDOM.normal(size=(2, 10)), 0.3
@@ -43,3 +44,11 @@ def test_a_row_with_no_answer_to_speak_of_is_left_out():
     table[:20, 0], table[:20, 1:] = 1, np.nan
     assert eigenlens.project(table).coordinates.index[0] == 20
     assert len(eigenlens.project(table, missing="median").coordinates) == 400
+
+
+def test_a_pair_never_seen_together_takes_the_value_that_the_others_imply():
+    loadings = np.kron(np.eye(2), [[0.8], [0.7], [0.6], [0.8]])
+    true = loadings @ loadings.T + np.diag(1 - (loadings**2).sum(axis=1))
+    known, start = true.copy(), true.copy()
+    known[[0, 1], [1, 0]], start[[0, 1], [1, 0]] = np.nan, 0.85
+    np.testing.assert_allclose(completed(known, start), true, atol=1e-4)

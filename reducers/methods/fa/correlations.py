@@ -15,7 +15,7 @@ from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Prepared
 from eigenlens.reducers.estimators.fa.correlations import Correlations, pearson
 from eigenlens.reducers.estimators.fa.polychoric import polychoric
-from eigenlens.reducers.numerics.pairwise import FEWEST_SHARED_ROWS, pairwise_correlations
+from eigenlens.reducers.numerics.pairwise import FEWEST_SHARED_ROWS, completed, pairwise_correlations
 
 FEW_LEVELS = 7
 MOST_LEVELS = 12
@@ -51,10 +51,9 @@ def correlation_notes(data: Prepared, coefficient: str) -> Iterator[Message]:
         )
     if unknown := correlations_of(data, coefficient).borrowed:
         yield plural(
-            "{count:,} pair of features shares too few rows, so its correlation is that of the filled "
-            "values.",
-            "{count:,} pairs of features share too few rows, so their correlations are those of the filled "
-            "values.",
+            "{count:,} pair of features shares too few rows, so its correlation is inferred from the others.",
+            "{count:,} pairs of features share too few rows, so their correlations are inferred from the "
+            "others.",
             unknown,
         )
     if coefficient == "pearson" and not is_matrix(data) and _has_few_levels(data):
@@ -96,7 +95,7 @@ def _estimated(data: Prepared, coefficient: str, report: OnProgress) -> Correlat
     else:
         matrix = pairwise_correlations(values)
     unknown, deviations = np.isnan(matrix), filled.deviations.copy()
-    matrix = np.where(unknown, filled.times(np.eye(filled.size)), matrix)
+    matrix = completed(matrix, filled.times(np.eye(filled.size)))
     # Filling narrows a feature, and the scores are of the features as they were observed.
     mean = filled.mean.copy()
     mean[filled.columns], deviations[filled.columns] = (
