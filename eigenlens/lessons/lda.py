@@ -5,7 +5,7 @@ import numpy as np
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message, text
 from eigenlens.core.table import Floats, Integers
-from eigenlens.data.builtin import Label
+from eigenlens.data.builtin.own_tables import Label
 from eigenlens.figures import sketches as draw
 from eigenlens.figures.colours import OKABE_ITO, Colouring, Group
 from eigenlens.figures.sheet import Panel

@@ -11,7 +11,7 @@ from eigenlens.core.parameters import Choice, Number, Parameter
 from eigenlens.core.recipe import Reading, Recipe, Source
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Floats, Table
-from eigenlens.data.builtin import Label, Words, own_table
+from eigenlens.data.builtin.own_tables import Label, Words, own_table
 from eigenlens.figures.colours import Colouring
 from eigenlens.figures.common import Figure
 from eigenlens.figures.sheet import Panel

@@ -1,10 +1,7 @@
 """The built-in datasets. Listing them imports nothing heavy."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -12,13 +9,12 @@ from typing import Any
 import numpy as np
 
 from eigenlens.core.kinds import Kind
-from eigenlens.core.messages import SOURCE_LANGUAGE, Message, message, use_language
+from eigenlens.core.messages import Message, message
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Floats, Integers, Role, Table
+from eigenlens.core.table import Floats, Integers, Table
 from eigenlens.data.builtin import kinds, toys
 from eigenlens.data.builtin.habits import habits
-
-Words = Message | str
+from eigenlens.data.builtin.own_tables import Label, Words, own_table
 
 
 @dataclass(frozen=True)
@@ -32,33 +28,6 @@ class Builtin:
     def load(self, given: Mapping[str, Any] | None = None) -> Table:
         used = {name: (given or {}).get(name, usual) for name, usual in self.options.items()}
         return replace(self.make(**used), reading=Settings(used))
-
-
-@dataclass(frozen=True, eq=False)
-class Label:
-    name: Words
-    values: Floats | Integers
-    """Each row's value, or its index into `groups`."""
-    groups: Sequence[Words] = ()
-
-
-def own_table(values: Floats, features: Sequence[Words], label: Label | None = None, **traits: Any) -> Table:
-    """Names given as messages are English in the table, and translated where they are shown."""
-    import pandas as pd
-
-    with use_language(SOURCE_LANGUAGE):
-        frame = pd.DataFrame(np.asarray(values, float), columns=list(map(str, features)))
-        roles: dict[str, Role] = dict.fromkeys(frame.columns, "feature")
-        names: dict[tuple[str, str | None], Words] = {(str(each), None): each for each in features}
-        if label:
-            column, groups = str(label.name), list(map(str, label.groups))
-            frame[column] = (
-                pd.Categorical.from_codes(np.asarray(label.values, int), groups) if groups else label.values
-            )
-            roles[column] = "label"
-            names |= {(column, None): label.name} | {(column, str(each)): each for each in label.groups}
-    titles = {key: name for key, name in names.items() if isinstance(name, Message)}
-    return Table(frame=frame, roles=roles, titles=titles, **traits)
 
 
 def _bundled(name: str, skip: int = 0) -> tuple[Floats, Integers]:
@@ -105,24 +74,21 @@ def _swiss_roll() -> Table:
 
 def _wine() -> Table:
     values, cultivars = _bundled("wine_data.csv", skip=1)
-    features = (
-        *(
-            message("alcohol"),
-            message("malic_acid"),
-            message("ash"),
-            message("alcalinity_of_ash"),
-            message("magnesium"),
-            message("total_phenols"),
-            message("flavanoids"),
-        ),
-        *(
-            message("nonflavanoid_phenols"),
-            message("proanthocyanins"),
-            message("color_intensity"),
-            message("hue"),
-        ),
-        *(message("od280/od315_of_diluted_wines"), message("proline")),
-    )
+    features = [
+        message("alcohol"),
+        message("malic_acid"),
+        message("ash"),
+        message("alcalinity_of_ash"),
+        message("magnesium"),
+        message("total_phenols"),
+        message("flavanoids"),
+        message("nonflavanoid_phenols"),
+        message("proanthocyanins"),
+        message("color_intensity"),
+        message("hue"),
+        message("od280/od315_of_diluted_wines"),
+        message("proline"),
+    ]
     return own_table(values, features, Label(message("cultivar"), cultivars, "123"))
 
 
@@ -215,22 +181,8 @@ def _correlations() -> Table:
     return _matrix("correlations", values, [survey.titles[each, None] for each in items], label)
 
 
-def _drawn(draw: Callable[[int, float], toys.Points], size: int, noise: float) -> Table:
-    points = draw(size, noise)
-    count = points.values.shape[1]
-    features = list("xyz"[:count]) if count <= 3 else [f"x{number}" for number in range(1, count + 1)]
-    label = (
-        Label(points.label, points.marks, points.groups)
-        if points.label and points.marks is not None
-        else None
-    )
-    return own_table(points.values, features, label, scale="none")
-
-
-def _toy(
-    title: Message, help: Message, draw: Callable[[int, float], toys.Points], size: int, noise: float
-) -> Builtin:
-    return Builtin(title, help, partial(_drawn, draw), Settings(size=size, noise=noise))
+def _toy(title: Message, help: Message, make: Callable[..., Table], size: int, noise: float) -> Builtin:
+    return Builtin(title, help, make, Settings(size=size, noise=noise))
 
 
 BUILTINS: Mapping[str, Builtin] = {

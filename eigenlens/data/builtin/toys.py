@@ -1,69 +1,51 @@
 """Generated shapes whose structure is known, for seeing what a method does to it."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from eigenlens.core.messages import Message, message
-from eigenlens.core.table import Floats, Integers
+from eigenlens.core.messages import message
+from eigenlens.core.table import Floats, Integers, Table
+from eigenlens.data.builtin.own_tables import Label, own_table
 
 NOISE_FEATURES = 50
 
 
-@dataclass(frozen=True, eq=False)
-class Points:
-    values: Floats
-    label: Message | None = None
-    marks: Floats | Integers | None = None
-    """Each point's value of the label, or its index into `groups`."""
-    groups: tuple[Message, ...] = ()
-
-
-def circles(size: int, noise: float) -> Points:
+def circles(size: int, noise: float) -> Table:
     which, along = _shared_out(size, 2)
     radii = np.where(which, 0.3, 1)[:, None]
-    return Points(
-        _blurred(radii * _around(along), noise),
-        message("circle"),
-        which,
-        (message("outer"), message("inner")),
-    )
+    label = Label(message("circle"), which, (message("outer"), message("inner")))
+    return _table(radii * _around(along), noise, label)
 
 
-def moons(size: int, noise: float) -> Points:
+def moons(size: int, noise: float) -> Table:
     which, along = _shared_out(size, 2)
     upper = _around(along / 2)
     values = np.where(which[:, None], [1, 0.5] - upper, upper)
-    return Points(_blurred(values, noise), message("moon"), which, (message("upper"), message("lower")))
+    return _table(values, noise, Label(message("moon"), which, (message("upper"), message("lower"))))
 
 
-def s_curve(size: int, noise: float) -> Points:
+def s_curve(size: int, noise: float) -> Table:
     along, across = np.random.default_rng(1).uniform([-1.5 * np.pi, 0], [1.5 * np.pi, 2], (size, 2)).T
     values = np.column_stack([np.sin(along), across, np.sign(along) * (np.cos(along) - 1)])
-    return Points(_blurred(values, noise), message("position"), along)
+    return _table(values, noise, Label(message("position"), along))
 
 
-def blobs(size: int, noise: float) -> Points:
+def blobs(size: int, noise: float) -> Table:
     """The wide blob is five times as wide as the tight one, and the far one five times as far from it."""
     which, _ = _shared_out(size, 3)
     centres, widths = np.array([[0.0, 0], [6, 0], [24, 18]]), np.array([[1], [5], [2]])
-    return Points(
-        _blurred(centres[which], noise * widths[which]),
-        message("blob"),
-        which,
-        (message("tight"), message("wide"), message("far")),
-    )
+    label = Label(message("blob"), which, (message("tight"), message("wide"), message("far")))
+    return _table(centres[which], noise * widths[which], label)
 
 
-def rings(size: int, noise: float) -> Points:
+def rings(size: int, noise: float) -> Table:
     which, along = _shared_out(size, 2)
     across, up = _around(along).T
     values = np.column_stack([across + which, up * (1 - which), up * which])
-    return Points(_blurred(values, noise), message("ring"), which, (message("flat"), message("upright")))
+    return _table(values, noise, Label(message("ring"), which, (message("flat"), message("upright"))))
 
 
-def noise(size: int, noise: float) -> Points:
-    return Points(_blurred(np.zeros((size, NOISE_FEATURES)), noise))
+def noise(size: int, noise: float) -> Table:
+    return _table(np.zeros((size, NOISE_FEATURES)), noise)
 
 
 def _shared_out(size: int, groups: int) -> tuple[Integers, Floats]:
@@ -76,5 +58,8 @@ def _around(turns: Floats) -> Floats:
     return np.column_stack([np.cos(2 * np.pi * turns), np.sin(2 * np.pi * turns)])
 
 
-def _blurred(values: Floats, deviation: float | Floats) -> Floats:
-    return values + deviation * np.random.default_rng(0).normal(size=values.shape)
+def _table(shape: Floats, deviation: float | Floats, label: Label | None = None) -> Table:
+    """The points of a shape, blurred by noise of this deviation."""
+    values, count = shape + deviation * np.random.default_rng(0).normal(size=shape.shape), shape.shape[1]
+    features = list("xyz"[:count]) if count <= 3 else [f"x{number}" for number in range(1, count + 1)]
+    return own_table(values, features, label, scale="none")
