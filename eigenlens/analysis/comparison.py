@@ -123,15 +123,11 @@ def ranking(
     listed = methods.replace(",", " ").split() if isinstance(methods, str) else methods
     table, annotations = as_source(source), options.pop("annotations", None)
     joined = None if annotations is None else as_source(annotations)
-    tables = TableCache()
-    listed = listed or all_methods(
-        tables.read(
-            build_reading(table, {name: each for name, each in options.items() if each is not None}, joined)
-        ).kind
-    )
+    tables, given = TableCache(), {name: each for name, each in options.items() if each is not None}
+    listed = listed or all_methods(tables.read(build_reading(table, given, joined)).kind)
     choices = [{"method": each} if isinstance(each, str) else each for each in listed]
     recipes = [build_recipe(table, {**options, **choice}, joined) for choice in choices]
-    standings, rows = compare(recipes, on_progress, TableCache()), []
+    standings, rows = compare(recipes, on_progress, tables), []
     for choice, recipe, standing in zip(choices, recipes, standings, strict=True):
         name = " ".join([recipe.method, *(f"{key}={choice[key]}" for key in choice if key != "method")])
         scores, notes = standing.quality.scores if standing.quality else {}, list(map(str, _notes(standing)))
