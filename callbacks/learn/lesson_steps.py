@@ -137,7 +137,7 @@ def leave_lesson(context: RequestContext, _: object) -> Changes:
     """Opens the step's state in another view."""
     place = _place(context)
     attempt = place.attempt(context.state.scoped(TRY))
-    shown: Exhibit = context.workspace.result(Task(exhibit, attempt))
+    shown = context.workspace.result(Task(exhibit, attempt))
     keys = {"dataset": made_up_name(attempt)} if shown.table else place.table_keys
     gone = dict.fromkeys(context.state.link.keys() - {LANGUAGE.name})
     return gone | keys | {key: str(value) for key, value in shown.link.items()}

@@ -72,7 +72,7 @@ class TableCache:
         return entry
 
     def deposit(self, source: Source) -> None:
-        """Puts a DataFrame or an array on the shelf, once, for other processes to `restore`."""
+        """Puts a DataFrame or an array in the disk cache, once, for other processes to `restore`."""
         if self._disk_cache and source.data is not None and source not in self._disk_cache:
             try:
                 self._disk_cache.put(source, source.data)
@@ -113,7 +113,7 @@ class Missing:
 
 
 def fetch_table(missing: Missing, on_progress: OnProgress, tables: TableCache) -> Table:
-    """A task that sends the table itself, for a server that cannot find it on the shelf."""
+    """A task that sends the table itself, for a server that cannot find it in the disk cache."""
     on_progress(Progress(message("Reading the table")))
     return tables.read(missing.reading)
 

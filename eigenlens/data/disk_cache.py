@@ -25,7 +25,7 @@ class DiskCache:
     def put(self, key: Reading | Source, contents: object) -> None:
         import joblib
 
-        shelve(self._file(key), partial(joblib.dump, contents))
+        write_cached(self._file(key), partial(joblib.dump, contents))
 
     def mapped(self, key: Reading | Source) -> Any:
         import joblib
@@ -46,7 +46,7 @@ class DiskCache:
         return self._folder / f"{'-'.join(digest[:32] for digest in (own, *key.digests))}.table"
 
 
-def shelve(file: Path, write: Callable[[Path], object]) -> None:
+def write_cached(file: Path, write: Callable[[Path], object]) -> None:
     """Writes the file whole or not at all. The oldest files of its type make room for it."""
     # Windows refuses to replace or remove a file that another process has mapped.
     try:

@@ -21,7 +21,7 @@ CODE_LENGTH, SHORTEST_CODE = 10, 8
 
 NOBODY = ("", False)
 caller = ContextVar("caller", default=NOBODY)
-"""Set at the start of each request: the visitor, and whether they have shown the owner's key."""
+"""Set at the start of each request: the user, and whether they have shown the owner's key."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,4 +1,4 @@
-"""Checks each request at the door, and tells the browser what the page may do."""
+"""Checks each request, and tells the browser what the page may do."""
 
 import ipaddress
 import re
@@ -6,8 +6,8 @@ import secrets
 import socket
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any
 from urllib.parse import urlsplit
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import Flask, Response, g, jsonify, render_template_string, request
 from werkzeug.utils import redirect
@@ -58,7 +58,7 @@ def guard(server: Flask, access: AccessConfig, script_hashes: Iterable[str]) -> 
     server.config["MAX_CONTENT_LENGTH"] = MOST_JSON_BYTES  # uploads never pass through Flask
     # A notebook shows the page in a frame of another site, where browsers keep no cookies.
     in_the_notebook = secrets.token_urlsafe(24)
-    server.wsgi_app = _under_prefix(server.wsgi_app, access.prefix)  # type: ignore[method-assign]
+    server.wsgi_app = _under_prefix(server.wsgi_app, access.prefix)  # type: ignore[assignment]
 
     @server.before_request
     def check() -> Response | None:
@@ -83,7 +83,7 @@ def guard(server: Flask, access: AccessConfig, script_hashes: Iterable[str]) -> 
         response.headers.setdefault("Cache-Control", "no-store")
         public = urlsplit(access.public_url or "")
         secure = public.scheme == "https" and not is_loopback(_hostname())
-        # A cookie in a reply that a proxy keeps would make many visitors into one.
+        # A cookie in a reply that a proxy keeps would make many users into one.
         for name, value in g.get("cookies", {}).items() if response.cache_control.no_store else ():
             response.set_cookie(
                 name, value, COOKIE_SECONDS, path=access.prefix, secure=secure, httponly=True, samesite="Lax"
@@ -96,7 +96,7 @@ def has_code(access: AccessConfig, cookies: Mapping[str, str]) -> bool:
 
 
 def _recognise(access: AccessConfig, in_the_notebook: str) -> None:
-    """Each visit to the page renews its cookies."""
+    """Each load of the page renews its cookies."""
     secret = request.cookies.get(USER_COOKIE, "")
     if not re.fullmatch(r"[\w-]{32}", secret):
         g.cookies[USER_COOKIE] = secrets.token_urlsafe(24)
@@ -154,14 +154,10 @@ def _refuse(problem: Message, asks_for_code: bool = False) -> Response:
         if request.path.startswith(("/api/", "/_dash-update")):
             response = jsonify(problem=str(CODE_CHANGED if asks_for_code else problem))
         else:
-            facts = {
-                "language": language,
-                "problem": str(problem),
-                "label": asks_for_code and text("Access code"),
-                "join": text("Join"),
-                "link": [(key, value) for key, value in request.args.items() if key != "code"],
-            }
-            response = Response(render_template_string(REFUSAL, **facts))
+            label = asks_for_code and text("Access code")
+            words = {"language": language, "problem": str(problem), "label": label, "join": text("Join")}
+            link = [(key, value) for key, value in request.args.items() if key != "code"]
+            response = Response(render_template_string(REFUSAL, link=link, **words))
     response.status_code = 403
     return response
 
@@ -182,10 +178,10 @@ def _policy(access: AccessConfig, script_hashes: Iterable[str]) -> str:
     return "; ".join(rules if access.embedded else [*rules, "frame-ancestors 'self'"])
 
 
-def _under_prefix(application: Any, prefix: str) -> Any:
+def _under_prefix(application: WSGIApplication, prefix: str) -> WSGIApplication:
     """Answers whether or not the proxy takes the prefix off."""
 
-    def answer(environ: dict[str, Any], start_response: Any) -> Any:
+    def answer(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         path, query = environ.get("PATH_INFO", ""), environ.get("QUERY_STRING")
         if f"{path}/" == prefix != "/":
             return redirect(f"{prefix}?{query}" if query else prefix)(environ, start_response)

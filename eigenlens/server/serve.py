@@ -60,7 +60,7 @@ class Hosting:
     scheduler: str | None = None
 
 
-def serve(sources: Sequence[Any] = (), browser: bool = True, **hosting: Any) -> None:
+def serve(sources: Sequence[object] = (), browser: bool = True, **hosting: Any) -> None:
     """Serves until interrupted, and opens on the first of `sources`. The other options are `Hosting`'s."""
     with _stopping_once(), _dashboard(sources, Hosting(**hosting)) as (server, workspace):
         url = _url(workspace, workspace.opening if sources else None)
@@ -73,7 +73,7 @@ def serve(sources: Sequence[Any] = (), browser: bool = True, **hosting: Any) -> 
         server.run()
 
 
-def explore(source: Any = None, *, height: int = 720) -> None:
+def explore(source: object = None, *, height: int = 720) -> None:
     """Opens the dashboard on a built-in's name, a path, a DataFrame or a 2-D array.
 
     In a notebook it appears inline and the cell returns. Elsewhere it opens in the browser, until Ctrl-C.
@@ -99,7 +99,7 @@ def _notebook_workspace() -> "Workspace":
 
 @contextmanager
 def _dashboard(
-    given: Sequence[Any], hosting: Hosting, embedded: bool = False
+    given: Sequence[object], hosting: Hosting, embedded: bool = False
 ) -> Iterator[tuple[Any, "Workspace"]]:
     sources = [as_source(each) for each in given]
     with ExitStack() as lifetime:

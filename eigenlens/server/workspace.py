@@ -1,15 +1,15 @@
-"""What one server holds for all of its visitors, and which of it each may see."""
+"""What one server holds for all of its users, and which of it each may see."""
 
 import io
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from typing import IO, Any
+from typing import IO
 
 from cachetools import LRUCache
 
-from eigenlens.analysis.tasks import Task
+from eigenlens.analysis.tasks import Answer, Task
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message
 from eigenlens.core.recipe import Reading, Source
@@ -69,7 +69,7 @@ class Workspace:
         return name
 
     def source(self, name: str) -> Source:
-        """A link's dataset, if the visitor may see it. It is never taken for a path."""
+        """A link's dataset, if the user may see it. It is never taken for a path."""
         if name in self._sources:
             return self._sources[name]
         if is_upload_id(name):
@@ -95,7 +95,7 @@ class Workspace:
         return upload
 
     def keep(self, name: str, file: IO[bytes]) -> Upload:
-        """Stores a file that the server has made, as if the visitor had sent it."""
+        """Stores a file that the server has made, as if the user had sent it."""
         with closing(self.uploads.receive(name, file.seek(0, io.SEEK_END))) as incoming:
             file.seek(0)
             while chunk := file.read(2**20):
@@ -115,7 +115,7 @@ class Workspace:
         return [each for each in self.uploads.listed() if each.use and self.owns(each)]
 
     def place_of(self, name: str) -> tuple[str, str]:
-        """The visitor and the table under which a dataset's settings are remembered."""
+        """The user and the table under which a dataset's settings are remembered."""
         if not is_upload_id(name):
             # Rows that were named in a file mean nothing once that file has changed.
             return user_id(), self.source(name).digest or name
@@ -175,12 +175,11 @@ class Workspace:
         """A table that a worker has read. If that copy has been lost, a worker reads it again."""
         if (table := self.peek(reading)) is not None:
             return table
-        return self._tables.keep(
-            reading, self.result(Task(fetch_table, Missing(reading, time.monotonic() // 60)))
-        )
+        missing = Missing(reading, time.monotonic() // 60)
+        return self._tables.keep(reading, self.result(Task(fetch_table, missing)))
 
-    def result(self, task: Task) -> Any:
-        """Of work that a scene has had done. It waits only if the server has forgotten that since."""
+    def result(self, task: Task[Answer]) -> Answer:
+        """Of work that a view has had done. It waits only if the server has forgotten that since."""
         job = self.runner.finish(task, SECONDS_TO_REDO)
         if job.result is None:
             raise job.error or InputError(message("The server is busy. Reload the page in a moment."))
@@ -195,7 +194,7 @@ class Workspace:
         return self._tables.peek(reading)
 
     def tiles(self, chosen: str) -> dict[str, Tile]:
-        """Among the files are those that others have shared, once this visitor has worked on them."""
+        """Among the files are those that others have shared, once this user has worked on them."""
         worked_on = self.remembered.uploads(user_id())
         recent = [
             each.id

@@ -10,7 +10,6 @@ from concurrent.futures import CancelledError
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 from cachetools import LRUCache
 from distributed import Client, Event, Future, KilledWorker, Queue
@@ -43,7 +42,7 @@ class Cluster:
         self.size = self.ready = 1
         self._address, self._closed = address, threading.Event()
         self._sending, self._fetching = threading.Lock(), threading.Lock()
-        self._sent: LRUCache[str, tuple[Future[Any], int]] = LRUCache(
+        self._sent: LRUCache[str, tuple[Future[bytes], int]] = LRUCache(
             SENT_BYTES, lambda entry: min(max(entry[1], SMALLEST_SENT_BYTES), SENT_BYTES)
         )
         # What Dask has to say about a lost scheduler or worker, the page says in plain words.
@@ -127,7 +126,7 @@ class Cluster:
                 line.close()
                 future.release()
 
-    def _send(self, client: Client, source: Source) -> Future[Any]:
+    def _send(self, client: Client, source: Source) -> Future[bytes]:
         """Once: the workers pass it on among themselves."""
         with self._sending:
             sent = self._sent.get(source.digest)
@@ -187,7 +186,7 @@ class Cluster:
         return InputError(UNREACHABLE.given(address=self._address))
 
 
-def _end(client: Client, future: Future[Any], place: str | None) -> None:
+def _end(client: Client, future: Future[bytes], place: str | None) -> None:
     """A thread cannot be killed, so its worker is restarted. Dask moves that worker's other jobs."""
     future.cancel()
     if place:

@@ -18,7 +18,7 @@ from eigenlens.core.recipe import Source
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Floats
 from eigenlens.data.cache import TableCache
-from eigenlens.data.disk_cache import shelve
+from eigenlens.data.disk_cache import write_cached
 from eigenlens.reducers.numerics.batching import ADDING_UP, add_up_here, adder
 from eigenlens.reducers.numerics.moments import Moments
 from eigenlens.server.jobs.pickled_task import unpack
@@ -51,7 +51,7 @@ def perform(pickled: bytes, contents: Mapping[str, bytes], name: str) -> bytes:
             return replace(source, data=pickle.loads(contents[source.digest]))
         file = _file(worker, source.digest)
         if not file.exists():
-            shelve(file, lambda unfinished: unfinished.write_bytes(contents[source.digest]))
+            write_cached(file, lambda unfinished: unfinished.write_bytes(contents[source.digest]))
         return replace(source, path=file)
 
     keep_quiet()

@@ -1,4 +1,4 @@
-"""How much a server stores for its visitors, and for how long."""
+"""How much a server stores for its users, and for how long."""
 
 import errno
 import math
@@ -15,7 +15,7 @@ MEGABYTE = 2**20
 USUAL_DAYS, USUAL_MEGABYTES = 7, 500
 MOST_FILES = 50
 FULL_QUOTAS = 40
-"""The server holds as much as this many visitors may."""
+"""The server holds as much as this many users may."""
 SPARE_BYTES = 64 * MEGABYTE
 
 DISK_FULL = message(
@@ -30,7 +30,7 @@ class Quota:
 
     days: float | None = None
     megabytes: int | None = None
-    """For each visitor."""
+    """For each user."""
 
     @property
     def largest_file(self) -> int:

@@ -1,4 +1,4 @@
-"""How each visitor left each table, kept on disk so that it reopens that way."""
+"""How each user left each table, kept on disk so that it reopens that way."""
 
 import json
 import time
@@ -11,11 +11,11 @@ from eigenlens.server.uploads.store import DAY_SECONDS, is_upload_id
 
 FORMAT_VERSION = 1
 DAYS_KEPT = 400
-"""As long as a browser keeps the cookie that names a visitor."""
+"""As long as a browser keeps the cookie that names a user."""
 
 
 class Remembered:
-    """Each is a file `<visitor>/<table>.json` with keys of a link, and their long lists in full."""
+    """Each is a file `<user>/<table>.json` with keys of a link, and their long lists in full."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -35,7 +35,7 @@ class Remembered:
             new.write_text(json.dumps({"version": FORMAT_VERSION, "link": link}), encoding="utf-8")
 
     def uploads(self, user_id: str) -> list[str]:
-        """The ids of those that this visitor has worked on, whoever owns them."""
+        """The ids of those that this user has worked on, whoever owns them."""
         return sorted(each.stem for each in (self._folder / user_id).glob("upload-*.json"))
 
     def delete(self, upload_id: str) -> None:

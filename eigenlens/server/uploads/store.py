@@ -1,4 +1,4 @@
-"""Tables that visitors sent, kept on disk so that their links go on working.
+"""Tables that users sent, kept on disk so that their links go on working.
 
 Each is a folder, named by a random id, with the untouched file as `data` and its facts in `about.json`.
 While a deleted one can still be brought back, that file is named `deleted.json`.
@@ -107,9 +107,8 @@ class Uploads:
         return [each for each in self._all().values() if not each.expired]
 
     def source(self, upload: Upload) -> Source:
-        return Source(
-            "file", upload.name, upload.sha256, self._folder / upload.id / "data", pasted=upload.pasted
-        )
+        file = self._folder / upload.id / "data"
+        return Source("file", upload.name, upload.sha256, file, pasted=upload.pasted)
 
     def thumbnail(self, upload: Upload) -> str | None:
         with suppress(OSError):

@@ -22,7 +22,7 @@ _dataset = ContextVar("dataset", default="")
 
 
 class StoredLists:
-    """Each is a UTF-8 file that holds the link's value as it would have been spelled out.
+    """Each is a UTF-8 file that holds the link's value in full.
 
     One that was made for an upload lies in a folder of that name, and is as private as the upload.
     """
