@@ -15,10 +15,12 @@ def test_the_table_shows_types_gaps_and_what_is_left(visitor, tmp_path):
     expect_cells(visitor, 1, [f"{table.width[0]:.2f}", f"{table.width[1]:.2f}", ""])
     expect_cells(visitor, 3, ["2024-03-01"])
     width, kind, day = (heads(visitor).nth(place) for place in (1, 2, 3))
-    expect(width).to_contain_text(f"Number2 gaps{table.width.min():.4g}{table.width.max():.4g}")
-    expect(kind).to_contain_text("Textno gaps3 different")
+    expect(width).to_contain_text(f"2 gaps{table.width.min():.4g}{table.width.max():.4g}")
+    expect(kind).to_contain_text("no gaps3 different")
+    for head, type_ in ((width, "number"), (kind, "category"), (day, "date")):
+        expect(head.get_by_label("Type of")).to_have_value(type_)
     expect(kind.get_by_role("img")).to_have_accessible_name("Commonest: ash (10), elm (10), oak (10)")
-    expect(day.get_by_role("option")).to_have_text(["Label", "Annotation"])
+    expect(day.get_by_label("Role of").get_by_role("option")).to_have_text(["Label", "Annotation"])
     assert "28 of 30 rows × 3 features" in visitor.text("#data-report")
     assert "missing values: 3, 6" in visitor.text("#data-report")
 
@@ -208,7 +210,7 @@ def test_the_keyboard_gets_through_the_table_to_the_features(visitor):
     visitor.open("view=data")
     expect_cells(visitor, 1, ["5.1"])
     visitor.page.get_by_label("Features in rows").focus()
-    for _ in range(25):
+    for _ in range(30):
         visitor.page.keyboard.press("Tab")
         if visitor.page.locator(".checklist :focus").count():
             break

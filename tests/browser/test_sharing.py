@@ -85,7 +85,7 @@ def test_two_taps_on_delete_take_one_file_which_can_be_brought_back(owner, tmp_p
 
     press(owner, f"Bring back {name}")
     press(owner, name)
-    owner.page.get_by_role("radio", name=name, checked=True).wait_for()
+    assert owner.settle() == "ready"
     assert urlsplit(owner.page.url).query == link
     expect(button(owner, "Delete older.csv")).to_be_visible()
 
