@@ -140,8 +140,10 @@ def _cells(values: Floats) -> list[Cell]:
     """All in one form, which suits their size."""
     known = np.abs(values[np.isfinite(values)])
     largest, form = known.max(initial=0), "0.000"
-    if largest >= 1e7 or 0 < largest < 0.05:
+    if largest >= 1e7 or 0 < largest < 0.005:
         form = "0.00E+00"
+    elif largest < 0.05:
+        form = "0.0000"
     elif largest > 1 and not (known % 1).any():
         form = "0"
     elif largest >= 1000:

@@ -18,7 +18,7 @@ from eigenlens.core.result import Dimension
 from eigenlens.figures.common import by_strongest_component
 
 SALIENT = 0.3
-_FORMS = {".00": "z.2f", "0": "z,.0f", "0.00": "z.2f", "0.000": "z.3f", "0.00E+00": "z.2E"}
+_FORMS = {".00": "z.2f", "0": "z,.0f", "0.00": "z.2f", "0.000": "z.3f", "0.0000": "z.4f", "0.00E+00": "z.2E"}
 
 
 class Cell(NamedTuple):

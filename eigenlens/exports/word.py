@@ -178,6 +178,8 @@ def _fitted(table: ApaTable) -> tuple[list[float], float]:
     room = TEXT_CM - PADDING_CM * len(wanted)
     size = max(SMALLEST_POINTS, min(TABLE_POINTS, int(2 * room / sum(wanted) / CM_PER_LETTER_AND_POINT) / 2))
     widths = [each * min(size * CM_PER_LETTER_AND_POINT, room / sum(wanted)) + PADDING_CM for each in wanted]
+    if table.of_words:
+        return [widths[0] + 1, TEXT_CM - widths[0] - 1], size
     spare = (TEXT_CM - sum(widths)) / len(widths)
     return [each + spare for each in widths], size
 
