@@ -36,7 +36,7 @@ def statistics_table(analysis: Analysis) -> Iterator[ApaTable]:
         yield _of_figures(text("{method}: statistics", method=analysis.method.title), figures)
 
 
-def main_tables(analysis: Analysis) -> Iterator[ApaTable]:
+def main_tables(analysis: Analysis, any_ranking: bool = False) -> Iterator[ApaTable]:
     gathered, plan = result_tables(analysis), analysis.result.plan
     ranking = gathered.pop("ranking", None)
     for each in gathered.values():
@@ -56,13 +56,18 @@ def main_tables(analysis: Analysis) -> Iterator[ApaTable]:
             analysis, "feature", text("By category") if analysis.categories else text("By feature")
         )
     # Nobody reports the ranks of a crowd of respondents.
-    if ranking and len(plan.rows) <= MOST_RANKED:
+    if ranking and (any_ranking or len(plan.rows) <= MOST_RANKED):
         yield _of_frame(ranking.title, ranking.frame().iloc[:, :MOST_COLUMNS], [ranking.help], MOST_RANKED)
 
 
-def appendix_tables(analysis: Analysis) -> Iterator[ApaTable]:
+def feature_tables(analysis: Analysis) -> Iterator[ApaTable]:
+    """Those that the loadings have kept out of the main tables."""
     if analysis.result.reduction.loadings is not None:
         yield from _along(analysis, "feature", text("By feature"), but=["correlations"])
+
+
+def appendix_tables(analysis: Analysis) -> Iterator[ApaTable]:
+    yield from feature_tables(analysis)
     quality = analysis.quality
     about = [
         text("These scores are of {names}.", names=shown_names(analysis)),

@@ -7,14 +7,14 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message
 from eigenlens.exports.formats import Export
 from eigenlens.exports.latex_text import PLACEHOLDERS, escaped
-from eigenlens.exports.paper import Cell, Row, paper_table
+from eigenlens.exports.paper import Cell, Row, category_table, paper_table
 
 ROOMY_COLUMNS, LONGEST_UNWRAPPED = 5, 45
 
 
 def loadings_latex(analysis: Analysis) -> Export:
     """A long table, so that a long questionnaire runs on over the pages."""
-    if not (paper := paper_table(analysis)):
+    if not (paper := paper_table(analysis) or category_table(analysis)):
         problem = message(
             "{method} has no loadings. Try PCA or factor analysis.", method=analysis.method.title
         )

@@ -123,6 +123,27 @@ def paper_table(
     )
 
 
+def category_table(analysis: Analysis) -> PaperTable | None:
+    """What the methods of categories have in place of loadings."""
+    statistics = analysis.result.reduction.statistics
+    if "categories" not in statistics:
+        return None
+    places, parts = (
+        analysis.labelled(each.value, each.dimensions)
+        for each in (statistics["categories"], statistics["contributions"])
+    )
+    size = text("N = {rows:,}.", rows=len(analysis.result.plan.rows))
+    return PaperTable(
+        title=text("{label}: {value}", label=analysis.method.title, value=statistics["categories"].label),
+        loadings=places,
+        beside=parts.add_suffix(" (%)"),
+        below=_below(analysis),
+        bounded=frozenset(),
+        of_correlations=False,
+        remarks=paragraph([size, text("Principal coordinates, and then contributions.")]),
+    )
+
+
 def strongest_part(
     whole: pd.DataFrame, rows: int | None, columns: int | None
 ) -> tuple[pd.DataFrame, list[str]]:

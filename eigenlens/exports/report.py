@@ -8,7 +8,7 @@ from plotly.offline import get_plotlyjs
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.core.messages import paragraph, text
 from eigenlens.core.result import Statistic
-from eigenlens.exports.apa_tables import main_tables
+from eigenlens.exports.apa_tables import feature_tables, main_tables
 from eigenlens.exports.description import (
     all_notes,
     methods_paragraph,
@@ -47,7 +47,7 @@ def report(analysis: Analysis) -> Export:
         scored=text("These scores are of {names}.", names=shown_names(analysis)),
         scores=list(map(_figure, quality.statistics.values())),
         statistics=list(map(_figure, single_figures(analysis).values())),
-        tables=list(main_tables(analysis)),
+        tables=[*main_tables(analysis, any_ranking=True), *feature_tables(analysis)],
         settings=settings_of(analysis),
         headings={
             "methods": text("Methods"),
