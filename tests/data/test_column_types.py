@@ -192,6 +192,11 @@ def test_detection_limits(read):
     assert "6 values of a, b, c are detection limits" in said(table)
 
 
+def test_a_table_of_words_under_r_row_numbers(read):
+    frame = worded(["ice", "cold", "mild", "warm", "hot"]).set_axis(range(1, 201))
+    assert read(frame.to_csv()).frame.astype("str").equals(frame)
+
+
 def test_true_and_false_in_a_file(read):
     np.testing.assert_array_equal(read(csv(SCORES > 3).upper()).frame, SCORES > 3)
     assert read(csv(SCORES.assign(done=SCORES.q1 > 3))).roles["done"] == "label"

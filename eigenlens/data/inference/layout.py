@@ -236,6 +236,9 @@ class _Head:
             return True
         if self._is_short(row) and all(filled_length(each) == self.width for each in self.data[1:]):
             return True
+        # The only numbers may be R's row names, which have no heading.
+        if self._has_blank_corner(row) and self.is_word[row, 1:].all() and not self._recurs(row):
+            return True
         values, below = self._against_below(row)
         if len(values) < 2 or len(below) < 2 or len(set(values)) < len(values):
             return False

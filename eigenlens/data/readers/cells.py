@@ -96,11 +96,11 @@ class Cells:
 
     @cached_property
     def number_counts(self) -> Integers:
-        return np.asarray(len(self) - np.isnan(self.numbers).sum(axis=0))
+        return len(self) - _count(np.isnan(self.numbers))
 
     @cached_property
     def word_counts(self) -> Integers:
-        return np.asarray((self.codes > 0).sum(axis=0))
+        return _count(self.codes > 0)
 
     def filled(self) -> Mask:
         return np.asarray(~np.isnan(self.numbers) | (self.codes != 0))
@@ -122,6 +122,13 @@ class Cells:
         """A whole column as text, with null for an empty cell."""
         texts = self.texts.take(np.abs(self.codes[:, column]))
         return pc.coalesce(texts, format_numbers(self.numbers[:, column])) if texts.null_count else texts
+
+
+def _count(flags: Mask) -> Integers:
+    """In each column. NumPy counts a whole vector many times faster than along an axis."""
+    if len(flags) < 1000 or not flags.flags.f_contiguous:
+        return np.asarray(flags.sum(axis=0))
+    return np.array([np.count_nonzero(column) for column in flags.T], int)
 
 
 def as_selector(kept: Mask | slice) -> slice | Integers:
