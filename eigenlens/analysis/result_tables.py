@@ -64,11 +64,10 @@ def _inertia(analysis: Analysis) -> pd.DataFrame:
 def _ranking(analysis: Analysis) -> pd.DataFrame:
     statistics, rows = analysis.result.reduction.statistics, analysis.result.plan.rows
     names = analysis.names("row") if analysis.table.named_rows else pd.Index(rows + 1)
+    factors = analysis.display.axis_names(analysis.method, analysis.components)
     ranks = statistics["composite_rank"].value
     leading = pd.DataFrame({text("Ranking"): ranks, text("Composite score"): statistics["composite"].value})
-    frame = pd.concat(
-        [leading, pd.DataFrame(analysis.coordinates, columns=analysis.names("component"))], axis=1
-    )
+    frame = pd.concat([leading, pd.DataFrame(analysis.coordinates, columns=factors)], axis=1)
     return frame.set_axis(names.to_flat_index().rename(names.name or text("Row"))).iloc[
         np.argsort(ranks, kind="stable")
     ]

@@ -44,6 +44,8 @@ MOST_GUESTS = 3
 """With more tiles than these, the gallery would need a third row."""
 NO_ROWS = message("The greyed methods need the rows’ own values, which this table does not hold.")
 NO_NUMBERS = message("The greyed methods need numbers, or features that you tick in the Data view.")
+SETTLED_BY_KIND = {"distances": ("metric", "via"), "correlations": ("correlation",)}
+"""The parameters that leave nothing to choose for these kinds."""
 OF_THE_ROWS = ("selected", "point", "find", "omit", "group.*")
 
 
@@ -175,7 +177,7 @@ def adjustable(state: UrlState) -> list[Parameter]:
     applying = [parameter for parameter in method.parameters if not parameter.when]
     with suppress(InputError):
         applying = applicable(method, state.options)
-    apart = ("components", FLIP.name, *(["metric"] if state.kind == "distances" else []))
+    apart = ("components", FLIP.name, *SETTLED_BY_KIND.get(state.kind, ()))
     own = [_among_stored(state) if each is EMBEDDING else each for each in applying if each.name not in apart]
     count = [parameter for parameter in applying if parameter.name == "components" and method.axes != "map"]
     return [*own, *count, *([SEED] if method.seeded else [])]

@@ -35,6 +35,11 @@ def test_total_variance_explained_and_the_ranking(tab):
     assert numbers[names.index("2"), 1] == pytest.approx(r["composite"][1], abs=5e-4)
 
 
+def test_the_ranking_is_headed_in_the_pages_language(tab):
+    page = tab.show("dataset=questionnaire&method=fa&show=tables&table=ranking&lang=zh")[1]
+    assert '"headerName": "因子 1"' in page and "Factor 1" not in page
+
+
 def test_a_survey_lists_its_questions_and_both_shares(tab):
     r = from_r("mca")
     names, numbers = listed(tab, "answers", "table=eta_squared")
