@@ -11,9 +11,11 @@ from eigenlens.callbacks.data.columns import RoleSettings, format_settings, prep
 from eigenlens.callbacks.data.row_blocks import PAGE, columns_of, link_of_rows, sorting_tasks
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message, text
+from eigenlens.core.notes import Remedy
 from eigenlens.core.recipe import Reading
 from eigenlens.core.settings import Settings
-from eigenlens.data.options import PIVOT, READING, TABLE_READING
+from eigenlens.core.table import Table
+from eigenlens.data.options import PIVOT, READING, TABLE_READING, TYPES
 from eigenlens.data.preprocessing.chosen_roles import roles_of
 from eigenlens.layouts import data, explore
 from eigenlens.layouts.components import sidebar
@@ -72,7 +74,17 @@ def _show_unread(
         _show_table(context, update, alone, joined=False)
     if update.status == "ready":
         update.plan = None
-        raise error
+        raise _with_other_types_kept(error, reading, context.workspace.table(alone))
+
+
+def _with_other_types_kept(error: InputError, reading: Reading, table: Table) -> InputError:
+    """Unlike a role, a type is never dropped unasked: it may be what keeps a column private."""
+    types = reading.options.get(TYPES.name, ())
+    known = tuple(each for each in types if each[0] in table.roles)
+    if error.setting != TYPES.name or reading.annotations or known == types:
+        return error
+    remedy = Remedy(message("Forget its type"), Settings(types=known or None))
+    return InputError(error.message, error.setting, (remedy,))
 
 
 def _show_table(context: RequestContext, update: Update, reading: Reading, *, joined: bool = True) -> None:
