@@ -68,7 +68,7 @@ def register(app: Dash, workspace: Workspace) -> None:
             if id["grid"] == "columns":
                 lines = [{"name": name, "title": table.title(name)} for name in columns.found[block]]
                 return {"rowData": lines, "rowCount": len(columns.found)}
-            positions = np.array(range(len(table.frame))[block], np.intp)
+            positions: Integers = np.array(range(len(table.frame))[block], np.intp)
             for key in asked["sortModel"]:
                 order = (reading, key["colId"].removeprefix(":"), key["sort"] == "asc")
                 positions = workspace.result(Task(order_rows, order))[block]
