@@ -73,6 +73,8 @@ class Number(Parameter):
     slider: tuple[float, float]
     """The useful stretch of the range; typed values may go past it."""
     log: bool = False
+    odd: bool = False
+    """The slider stops only at odd numbers."""
     grid: tuple[float, ...] = ()
     """The values that the Grid view starts with."""
 

@@ -132,4 +132,5 @@ def slider_stops(parameter: Number, limit: float | None = None, value: float | N
             for count in range(math.ceil(low / step), math.floor(high / step) + 1)
         ]
     stops = {low, high, *(stop for stop in inner if low < stop < high)}
+    stops = {stop for stop in stops if round(stop) % 2 or not parameter.odd}
     return sorted({round(stop) for stop in stops} if parameter.integer else stops)

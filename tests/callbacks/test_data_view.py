@@ -11,6 +11,8 @@ from scipy.io import mmwrite
 from scipy.sparse import coo_array
 from scipy.spatial.distance import pdist, squareform
 
+from eigenlens.data.preprocessing.spectra import WINDOW
+from eigenlens.layouts.components.parameter_controls import slider_stops
 from support.data_view import measurements
 from support.tab import Tab, changes_after
 
@@ -155,3 +157,7 @@ def test_a_10x_run_and_its_annotations_open_together(tab):
 def test_the_type_of_a_column_that_has_gone_is_forgotten_alone(tab):
     reply = tab.settle(urlencode(opened(tab, survey(), types="email:ignore;gone:category")))
     assert json.loads(reply["message"][1]["props"]["id"]["button"])["types"] == "email:ignore"
+
+
+def test_the_slider_of_a_window_stops_at_odd_numbers():
+    assert slider_stops(WINDOW, 10) == [3, 5, 7, 9]

@@ -50,6 +50,7 @@ WINDOW = Number(
     minimum=3,
     integer=True,
     slider=(3, 51),
+    odd=True,
 )
 
 
