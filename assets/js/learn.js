@@ -14,13 +14,14 @@
     // A clicker turns the page even while a control has the focus; the arrows then belong to the control.
     if (!TURNS[key] || (key.startsWith("Arrow") && target.closest("[data-aria]"))) return;
     event.preventDefault();
+    event.stopPropagation(); // a slider would take the key for a long step
     // Or quick presses would turn to the same step.
     eigenlens.session.whenCurrent(() => {
       // Or the key would light up whatever was last clicked, for the rest of the lecture.
       if (document.activeElement.closest(presenting() ? ".learn" : "#lesson-controls")) document.activeElement.blur();
       document.querySelector(`#lesson-turn .${TURNS[key]}`)?.click();
     });
-  });
+  }, true);
 
   eigenlens.actions.present = () => {
     const starting = !presenting();

@@ -110,8 +110,7 @@ def test_links_keep_the_english_names_and_a_users_own_stay_as_they_are(reader, t
     assert reader.settle() == "ready" and reader.link["focus"] == "setosa"
     reader.page.locator("#legend .pick").click()
     assert reader.settle() == "ready" and reader.link["selected"] == "1-50"
-    reader.page.get_by_role("combobox", name="着色").select_option(label="花瓣宽度（cm）")
-    assert reader.settle() == "ready" and reader.link["color"] == "petal width (cm)"
+    assert reader.select("着色", "花瓣宽度（cm）") == "ready" and reader.link["color"] == "petal width (cm)"
     reader.open("dataset=iris&show=tables&table.find=花瓣")
     reader.page.get_by_role("gridcell", name="花瓣宽度").wait_for()
     assert "花萼" not in reader.text("#tables")

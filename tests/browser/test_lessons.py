@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
+from playwright.sync_api import expect
 
 from eigenlens.lessons.course import LESSONS
 from eigenlens.server.uploads.store import is_upload_id
@@ -46,18 +47,21 @@ def key(visitor, name):
 
 
 def move_first_control(visitor):
-    controls = "#lesson-controls :is(input[type=range], select, [type=radio]:not(:checked), .cells input)"
-    control = visitor.page.locator(controls).first
-    kind, value, last = control.evaluate("control => [control.type, +control.value, +control.max]")
-    if kind == "range":
-        control.fill(str(0 if value == last else min(value + 3, last)))
+    controls = ":is([role=slider], .dash-dropdown, [type=radio]:not(:checked), .cells input)"
+    control = visitor.page.locator(f"#lesson-controls {controls}").first
+    kind = control.evaluate("control => control.role ?? control.type")
+    if kind == "slider":
+        at_end = control.get_attribute("aria-valuenow") == control.get_attribute("aria-valuemax")
+        for _ in range(3):
+            control.press("ArrowLeft" if at_end else "ArrowRight")
     elif kind == "radio":
         control.check()
     elif kind == "text":
         control.fill("8")
         control.press("Enter")
     else:
-        control.select_option(str(value + 1))
+        control.click()
+        visitor.page.get_by_role("listbox").get_by_role("option", selected=False).first.click()
     return visitor.settle()
 
 
@@ -94,20 +98,19 @@ def test_the_index_leads_to_a_lesson_on_its_own_data(visitor):
 
 def test_a_slider_answers_while_it_is_dragged(visitor):
     visitor.open("view=learn&lesson=pca-steps&step=2")
-    seen = visitor.page.evaluate("""async () => {
-        const slider = document.querySelector("#lesson-controls [type=range]"), seen = new Set();
-        for (let angle = 21; seen.size < 4 && angle < 5000; angle += 1) {
-            slider.value = angle % 180;
-            slider.dispatchEvent(new Event("input", { bubbles: true }));
-            await new Promise((resolve) => setTimeout(resolve, 10));
-            seen.add(document.querySelector(".measures dd").textContent);
-        }
-        slider.value = 67;
-        slider.dispatchEvent(new Event("input", { bubbles: true }));
-        return seen.size;
-    }""")
+    page = visitor.page
+    page.locator("#lesson-controls [role=slider]").hover()
+    thumb = page.locator("#lesson-controls [role=slider]").bounding_box()
+    page.mouse.down()
+    for pixels in (20, 40, 60):
+        before = measure(visitor, "Variance kept")
+        page.mouse.move(thumb["x"] + pixels, thumb["y"])
+        expect(page.locator(".measures dd").first).not_to_have_text(before)
+    page.mouse.up()
     visitor.settle()
-    assert seen == 4 and visitor.link["try.angle"] == "67" and measure(visitor, "Variance kept") == "3.66"
+    visitor.page.locator("#lesson-controls").get_by_role("textbox").fill("67")
+    key(visitor, "Enter")
+    assert visitor.link["try.angle"] == "67" and measure(visitor, "Variance kept") == "3.66"
 
 
 def test_a_step_reruns_on_an_upload(visitor, tmp_path):

@@ -60,7 +60,7 @@ def test_however_it_stops_no_process_stays_and_the_files_are_there_again(tmp_pat
 
     with serving(tmp_path, "--workers", 2) as server:
         tab.url = server.url
-        assert tab.post(f"api/stay/{tab.tab_id}").json() == {"known": False}
+        assert "forgotten" in tab.call({"heartbeat": {"tab_id": tab.tab_id, "at": 1}}).json()["response"]
         assert "Zinc" in tab.show(link)[1]
         assert "not shared" in Tab(server.url, "owner=guessed").show(link)[1]
         without_cookie = Tab(server.url, re.search(r"owner=\S+", server.stdout.readline()).group())
