@@ -7,9 +7,9 @@ from eigenlens.data.builtin import BUILTINS
 from eigenlens.data.cache import TableCache
 from eigenlens.data.sources import as_source
 
-NAMES = """Eigenlens English Excel Word Python Parquet Flickr danielbuechele scikit learn Shift Big Windows Mac
+NAMES = """Eigenlens English Excel Python Parquet Flickr danielbuechele scikit learn Shift Big Windows Mac
     Isomap Sigmoid Promax Oblimin Bartlett Kaiser Pearson Spearman Shepard Wilks Cohen Tucker Lewis Kruskal
-    Heywood McDonald Benz cri Pag psych JavaScript stress exp tanh log cosh min eigenlens Enter"""
+    Heywood McDonald Benz cri Pag psych JavaScript stress exp tanh log cosh min eigenlens Enter Word"""
 EVERY_WORDING = """() => [...document.querySelectorAll("body *")]
     .filter(each => !each.closest("script, style, noscript, code, math, .ag-paging-panel.ag-hidden"))
     .flatMap(each => [
