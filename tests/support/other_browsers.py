@@ -17,9 +17,9 @@ from support.serving import program
 
 WIDTH, HEIGHT = 1366, 860
 READY = "//*[@id='status'][@data-status='ready']"
-FILE_CHOOSER = "//input[@type='file']"
+FILE_CHOOSER = "//*[@id='file-chooser']"
 CONTROL = "//*[self::a or self::button or self::label][.//text()='{0}' or @aria-label='{0}']"
-SLIDER = "//*[text()='{}']/following::*[@type='range' or @role='slider']"
+SLIDER = "//*[text()='{}']/following::*[@role='slider']"
 PLOT = "//*[@id='{}']//*[contains(@class, 'js-plotly-plot')]"
 DRAWN_X = "element._fullData.filter(trace => trace.mode === 'markers').flatMap(trace => [...trace.x])"
 BOX = "element.getBoundingClientRect().toJSON()"
