@@ -25,11 +25,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 import numpy as np
 import orjson
 import psutil
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from support.tab import callback_request
 
 MOST_VISITORS, MOST_SECONDS = 200, 1800
 SOAK_SECONDS = 900
@@ -49,47 +52,58 @@ class Visitor:
         self.random, self.times, self.until = random.Random(seed), times, until
         self.headers = {"Accept-Encoding": "gzip", "Content-Type": "application/json"}
         self.tab_id, self.ticket, self.link = secrets.token_hex(8), 0, {"dataset": "iris"}
-        self.held: dict[str, str] = {}
         self.line.request("GET", f"/?code={CODE}")
         with self.line.getresponse() as page:
             page.read()
             self.headers["Cookie"] = "; ".join(
                 each.split(";")[0] for each in page.msg.get_all("Set-Cookie", [])
             )
+        self.callbacks = self.fetch("/_dash-dependencies")
 
-    def post(self, path: str, body: bytes) -> Any:
+    def fetch(self, path: str, body: bytes | None = None) -> Any:
+        method = "GET" if body is None else "POST"
         try:
-            self.line.request("POST", path, body, self.headers)
+            self.line.request(method, path, body, self.headers)
             reply = self.line.getresponse()
         except ConnectionError:  # the server closes idle connections, and a browser then opens another
             self.line.close()
-            self.line.request("POST", path, body, self.headers)
+            self.line.request(method, path, body, self.headers)
             reply = self.line.getresponse()
         contents = reply.read()
         if reply.status != 200:
             raise RuntimeError(f"{path} answered {reply.status}: {contents[:200]!r}")
         return orjson.loads(gzip.decompress(contents) if reply.getheader("Content-Encoding") else contents)
 
-    def ask(self, path: str, **more: Any) -> Any:
-        question = {"link": f"?{urlencode(self.link)}", "viewer": self.tab_id, "ticket": self.ticket}
-        return self.post(path, orjson.dumps(question | more))
+    def request(self, **more: Any) -> dict[str, Any]:
+        return {"search": f"?{urlencode(self.link)}", "tab_id": self.tab_id, "ticket": self.ticket, **more}
+
+    def call(self, store: str, data: dict[str, Any]) -> Any:
+        """The outputs of the callback that this store triggers."""
+        body = orjson.dumps(callback_request(self.callbacks, {store: data}))
+        return self.fetch("/_dash-update-component", body)["response"]
 
     def show(self, kind: str, on_trial: bool = False, patience: float = SECONDS_FOR_A_PICTURE) -> None:
         """Times the way from a choice to its final picture, then waits a while for what follows that."""
         self.ticket += 1
-        began, drawn = time.monotonic(), False
+        began, drawn, held = time.monotonic(), False, None
         while time.monotonic() < began + (patience if drawn else SECONDS_FOR_A_PICTURE):
-            reply = self.ask("/api/scene", held=self.held, onTrial=on_trial and not drawn, drawn=drawn)
-            self.held |= {name: part[0] for name, part in (reply["panes"] | reply["figures"]).items()}
+            request = self.request(held=held, trial=on_trial and not drawn, drawn=drawn)
+            picture = self.call("explore-request", request)["explore-picture"]["data"]
+            seconds = time.monotonic() - began
+            reply = self.call("explore-drawn", picture)["reply"]["data"]
             if reply["status"] == "error":
-                raise RuntimeError(f"{self.link}: {reply['panes'].get('status-text')}")
-            if reply["status"] == "ready" and not drawn:
-                self.times[kind].append(time.monotonic() - began)
+                raise RuntimeError(f"{self.link}: {reply['message']}")
+            if reply["redirect"] is not None:
+                self.link, held = dict(parse_qsl(reply["redirect"].removeprefix("?"))), None
+                continue
+            held = reply["digests"]
+            if picture["final"] and not drawn:
+                self.times[kind].append(seconds)
                 drawn = True
             if not reply["again"] or time.monotonic() > self.until:
                 return
             if reply["frames"] and not drawn:
-                self.ask(f"/api/frames/{reply['frames']}")
+                self.fetch(f"/api/frames/{reply['frames']}", orjson.dumps(self.request()))
                 time.sleep(FRAME_SECONDS)
         if not drawn:
             raise RuntimeError(f"{self.link}: no picture")
@@ -126,12 +140,12 @@ class Visitor:
     def upload(self, table: bytes) -> None:
         table += f"{self.random.random()},".encode() * 49 + b"0\n"  # a new table each time
         began = time.monotonic()
-        sent = self.post(f"/api/uploads?name=large.csv&size={len(table)}", table)
+        sent = self.fetch(f"/api/uploads?name=large.csv&size={len(table)}", table)
         self.link = {"dataset": sent["id"]}
         self.times["50 MB, sent"].append(time.monotonic() - began)
         self.show("50 MB, then drawn", on_trial=True, patience=20)
         self.rest(SECONDS_BETWEEN_UPLOADS)
-        self.ask("/api/sharing/delete", uploads=sent["id"])
+        self.call("share-deed", self.request(deed="delete", uploads=sent["id"]))
 
     def rest(self, seconds: float) -> None:
         time.sleep(max(0, min(seconds, self.until - time.monotonic())))
