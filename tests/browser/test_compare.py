@@ -185,5 +185,6 @@ def test_the_structure_check_tells_data_from_noise(visitor, tmp_path):
 
     np.savetxt(tmp_path / "noise.csv", np.random.default_rng(1).normal(size=(100, 10)), delimiter=",")
     visitor.upload(tmp_path / "noise.csv")
+    visitor.choose("t-SNE")
     visitor.type("Perplexity", 2)
     assert visitor.text(".verdict h3") == "No more than shuffled data shows"
