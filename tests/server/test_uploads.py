@@ -59,7 +59,7 @@ def test_a_full_disk_is_named_and_nothing_is_left_of_the_file(tmp_path, monkeypa
 
 
 def test_storage_is_bounded_for_each_visitor_and_for_all(tmp_path, monkeypatch):
-    monkeypatch.setattr(quota, "FULL_ALLOWANCES", 2)
+    monkeypatch.setattr(quota, "FULL_QUOTAS", 2)
     monkeypatch.setattr(quota, "MOST_FILES", 2)
     uploads = Uploads(tmp_path, Quota(days=1, megabytes=1))
     with pytest.raises(InputError, match="is 2 MB, and this server keeps up to 1 MB"):
