@@ -13,6 +13,8 @@ from eigenlens.lessons.lesson import Exhibit, Lesson, Measure, Outline, fitted_s
 CLASSIC = {"learning_rate": 200, "iterations": 1000}
 """With the default perplexity, which is 30 for any table of over 90 rows."""
 FEW_DIGITS = {"omit": "301-1797"}
+FIRST_SEED = 123
+"""About one pair of runs in ten lands nearly alike by chance. No seed of the slider does with this one."""
 NEIGHBOURS = 10
 ROW_STOPS = 100
 PCA, TSNE = message("PCA"), message("t-SNE")
@@ -157,11 +159,11 @@ def question(lab: Lab) -> Exhibit:
     # Ten groups never settle the same way twice, as the three of iris can.
     lab.load("digits", **FEW_DIGITS)
     panels, options = [], {**CLASSIC, "init": "random"}
-    for seed in (0, lab["seed"]):
+    for seed in (FIRST_SEED, lab["seed"]):
         runs = (PCA, lab.project("pca", seed=seed)), (TSNE, lab.project("tsne", seed=seed, **options))
         for method, found in runs:
             title = message("{method}, seed {seed}", method=method, seed=seed)
-            panels.append(lab.picture(title, found.coordinates, 5, secret=seed > 0))
+            panels.append(lab.picture(title, found.coordinates, 5, secret=seed != FIRST_SEED))
     return Exhibit(panels, {}, {"method": "tsne", "seed": lab["seed"], **options, **FEW_DIGITS}, "ab cd")
 
 
