@@ -179,7 +179,7 @@
   // dcc.Graph loads late, and says nothing when it has.
   (async () => {
     for (let ids = []; !ids.length || attached.size < ids.length; await nextFrame()) {
-      ids = [...document.querySelectorAll(".dash-graph")].map(({ id }) => id);
+      ids = [...document.querySelectorAll(".plot .dash-graph")].map(({ id }) => id);
       ids.filter((id) => !attached.has(id) && graphOf(id)?.on).forEach(attach);
     }
   })();
