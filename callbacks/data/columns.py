@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from eigenlens.analysis.compute import preparation_of
 from eigenlens.analysis.display import AXES
+from eigenlens.analysis.recipes import METHOD
 from eigenlens.callbacks.context import RequestContext
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
@@ -19,6 +20,7 @@ from eigenlens.data.options import PREPARATION, parse_options
 from eigenlens.data.preprocessing.chosen_roles import roles_of
 from eigenlens.data.preprocessing.coded_columns import coded_roles
 from eigenlens.layouts.data.column_types import types_of
+from eigenlens.reducers.methods import methods
 from eigenlens.server.url_state import ROLE_KEYS, Changes, UrlState
 
 RoleSettings = dict[str, Sequence[str]]
@@ -91,11 +93,12 @@ def preparation(state: UrlState, reading: Reading, table: Table) -> Settings:
     """As `build_problem` spells it, so that a projection finds the prepared data waiting."""
     given = {name: value for name, value in state.options.items() if name not in ROLE_KEYS}
     options = parse_options(PREPARATION, given | role_settings(state, table)[0])
+    method = state.method
+    if method.suits and not method.suits(table):
+        method = methods()[METHOD.default]
     # A fault in any other of the method's parameters is no concern of the Data view.
-    deciding = parse_options(
-        [each for each in state.method.parameters if each.name in ("metric", "via")], given
-    )
-    recipe = Recipe(reading=reading, preparation=options, method=state.method.name, parameters=deciding)
+    deciding = parse_options([each for each in method.parameters if each.name in ("metric", "via")], given)
+    recipe = Recipe(reading=reading, preparation=options, method=method.name, parameters=deciding)
     return preparation_of(recipe, table, {})
 
 
