@@ -3,6 +3,7 @@
 import gzip
 import mimetypes
 from functools import lru_cache
+from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
 
@@ -44,11 +45,19 @@ def create_app(workspace: Workspace) -> Dash:
     app.renderer = "var renderer = new DashRenderer({callback_resolved: eigenlens.session.onResolved});"
     register(app, workspace)
     guard(app.server, workspace.access, app.csp_hashes())
+    app.server.before_request(_finish_imports)
     _serve_static_files(app.server)
     # On one machine, compressing a reply takes longer than sending it whole.
     if workspace.access.shared:
         app.server.after_request(_compress)
     return app
+
+
+def _finish_imports() -> None:
+    """Plotly's encoder uses these if it finds them, and fails on one that another thread is importing."""
+    if request.path == "/_dash-update-component":
+        import_module("pandas")
+        import_module("PIL.Image")
 
 
 def _serve_static_files(server: Flask) -> None:
