@@ -19,11 +19,12 @@ STILL_MS, STEP_MS = 2000, 130
 
 def tour(visitor: Visitor) -> list[tuple[Image.Image, int]]:
     def shot(milliseconds: int = STILL_MS) -> tuple[Image.Image, int]:
-        visitor.page.wait_for_timeout(milliseconds)  # the scores follow the picture
+        visitor.page.wait_for_timeout(milliseconds)
         return Image.open(io.BytesIO(visitor.page.screenshot())).convert("RGB"), milliseconds
 
     def still(link: str) -> tuple[Image.Image, int]:
-        visitor.open(link)
+        assert visitor.open(link) == "ready", visitor.text("#status")
+        visitor.page.wait_for_function("() => eigenlens.session.atRest()")  # the scores follow the picture
         return shot()
 
     frames = [still(""), still("dataset=digits&point=12&ellipses=true"), still("dataset=digits&method=tsne")]
