@@ -39,7 +39,7 @@ CLICK = f"""async name => {{
 RECOLOUR = f"""async colour => {{
   const start = performance.now();
   const shown = new Promise(resolve => addEventListener("shown", resolve, {{ once: true }}));
-  eigenlens.change({{ color: colour }});
+  eigenlens.url.change({{ color: colour }});
   await shown;
   await {PAINTED};
   return (performance.now() - start) / 1000;
@@ -63,7 +63,7 @@ FRAMES_A_SECOND = """async start => {
   const times = [];
   const note = () => times.push(performance.now());
   document.querySelector("#projection .js-plotly-plot").on("plotly_afterplot", note);
-  start ? eigenlens.visit(start) : document.querySelector("#player .play").click();
+  start ? eigenlens.url.open(start) : document.querySelector("#player .play").click();
   do await new Promise(resolve => setTimeout(resolve, 100));
   while (times.length < 3 || document.documentElement.dataset.player !== "end");
   return (1000 * (times.length - 1)) / (times.at(-1) - times[0]);
@@ -97,7 +97,7 @@ def clicks(visitor: Visitor, names: tuple[str, str], unseen: bool = False) -> di
         for name in names:
             if unseen:  # without one row, so that nothing is cached: not even the prepared table
                 link = f"?dataset=digits&omit={1 + round_ + ROUNDS * (name == 'PCA') + 50 * len(names[0])}"
-                visitor.page.evaluate("link => history.replaceState(null, '', link)", link)
+                visitor.page.evaluate("link => eigenlens.url.search = link", link)  # for the next click
             seconds[name].append(visitor.page.evaluate(CLICK, name))
             visitor.page.wait_for_timeout(700)
     return {name: median(each) for name, each in seconds.items()}

@@ -54,7 +54,7 @@ def _peak_memory(server: psutil.Process, work: Callable[[], object]) -> int:
 
 
 def _send(visitor: Visitor, path: Path) -> None:
-    visitor.page.locator("input[data-upload=dataset]").first.set_input_files(path)
+    visitor.page.locator("#file-chooser").set_input_files(path)
     # Waiting for a selector looks only twice a second.
     visitor.page.wait_for_function("settled => document.querySelector(settled)", arg=SETTLED, polling=20)
 
