@@ -107,7 +107,7 @@
 
   // Until every plot in sight is drawn at the size of its pane, and the points have come to rest.
   plots.settle = async () => {
-    const inSight = () => [...document.querySelectorAll(".dash-graph")].filter((each) => each.offsetWidth);
+    const inSight = () => [...document.querySelectorAll(".plot .dash-graph")].filter((each) => each.offsetWidth);
     while (inSight().some(({ id }) => !attached.has(id))) await nextFrame();
     for (const { id } of inSight()) await resize(id);
     await eigenlens.glide.done;
