@@ -13,3 +13,10 @@ def api_server(tmp_path_factory):
     """One server for the tests that call its callbacks without a browser."""
     with serving(tmp_path_factory.mktemp("home"), "--workers", 2) as process:
         yield process
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` picks
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name in ("browser", "server") or item.get_closest_marker("integration"):
+            item.add_marker("slow")

@@ -12,7 +12,8 @@ import pytest
 
 from support.serving import serving
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
+pytestmark = pytest.mark.slow
 NOT_SHIPPED = {"tests", "benchmarks", "docs", ".ci"}
 
 

@@ -15,9 +15,7 @@ ROOMY_COLUMNS, LONGEST_UNWRAPPED = 5, 45
 def loadings_latex(analysis: Analysis) -> Export:
     """A long table, so that a long questionnaire runs on over the pages."""
     if not (paper := paper_table(analysis) or category_table(analysis)):
-        problem = message(
-            "{method} has no loadings. Try PCA or factor analysis.", method=analysis.method.title
-        )
+        problem = message("{method} has no loadings.", method=analysis.method.title)
         raise InputError(problem)
     body, count = paper.body(), len(paper.headings) - 1
     foot = [r"\midrule", *map(_row, paper.foot())] if len(paper.below) else []

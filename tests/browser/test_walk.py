@@ -69,7 +69,8 @@ def at_rest(visitor):
 
 
 @pytest.mark.parametrize("view", STARTS)
-def test_no_control_leads_to_a_refusal_and_every_link_reloads(visitor, follower, view):
+def test_no_control_leads_to_a_refusal_and_every_link_reloads(pair, view):
+    visitor, follower = pair
     dice, trail = random.Random(f"{view}{os.environ.get('WALK_SEED', '')}"), []
     assert visitor.open(STARTS[view]) == "ready"
     for _ in range(STEPS):
@@ -82,9 +83,10 @@ def test_no_control_leads_to_a_refusal_and_every_link_reloads(visitor, follower,
 
 
 @pytest.fixture(scope="module")
-def follower(browser, server):
-    """Someone who is sent each link."""
-    other = Visitor(browser, server.url)
-    yield other
-    other.page.context.close()
-    assert other.faults == []
+def pair(browser, server):
+    """Someone with no files from other tests, and someone who is sent each of their links."""
+    both = [Visitor(browser, server.url) for _ in range(2)]
+    yield both
+    for each in both:
+        each.page.context.close()
+    assert [fault for each in both for fault in each.faults] == []
