@@ -17,6 +17,7 @@ from eigenlens.callbacks.panel_runs import (
     with_options,
 )
 from eigenlens.core.errors import InputError
+from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import listing, message, text
 from eigenlens.core.parameters import Choice, Number, Parameter
 from eigenlens.core.settings import Settings
@@ -67,14 +68,14 @@ def _variable(state: UrlState) -> list[Parameter]:
     named = {state.values.get(key) for key, _ in GRID_AXES} | set(state.preset.vary if state.preset else ())
     shown = adjustable(state)
     more = [each for each in state.method.parameters if each not in shown and named & {*each.when}]
-    return [*shown, *more, SCALE]
+    return [*shown, *more, *([] if state.kind in SQUARE else [SCALE])]
 
 
 def _sweeps(state: UrlState, offered: Sequence[Parameter]) -> list[Sweep]:
     by_name = {parameter.name: parameter for parameter in offered}
     suggested = state.preset.vary if state.preset else {}
     usual = [name for name in suggested if name in by_name] or [
-        next(each.name for each in offered if _worth_varying(each))
+        each.name for each in sorted(offered, key=_worth_varying, reverse=True)[:1]
     ]
     sweeps: dict[str, Sweep] = {}
     for (name_key, values_key), default in itertools.zip_longest(GRID_AXES, usual):

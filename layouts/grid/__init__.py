@@ -38,9 +38,10 @@ def tools(state: UrlState, sweeps: Sequence[Sweep], offered: Sequence[Parameter]
             **attributes(aria_current="true" if preset is state.preset and not edited else None),
         )
         for name, (method, preset) in presets().items()
+        if not method.refusal(state.kind)
     ]
     rows = [_sweep_row(at, sweeps, offered) for at in range(max(2, len(sweeps)))]
-    ready_made = html.Div([html.Span(text("Presets")), *chips], className="chips")
+    ready_made = html.Div([html.Span(text("Presets")), *chips] if chips else [], className="chips")
     return [html.Div([ready_made, colour], className="toolbar"), html.Div(rows, className="toolbar sweeps")]
 
 

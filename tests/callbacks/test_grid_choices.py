@@ -1,0 +1,25 @@
+"""What the Grid view offers for each kind of table."""
+
+import pytest
+
+from eigenlens.callbacks.grid.sweeps import grid_states
+from eigenlens.data.builtin import BUILTINS
+from eigenlens.layouts.grid import tools
+from eigenlens.server.url_state import parse_url
+
+
+def grid_of(dataset):
+    state = parse_url(f"dataset={dataset}&view=grid&method=pca")
+    state.table = BUILTINS[dataset].load()
+    return state
+
+
+@pytest.mark.parametrize(("dataset", "scaled"), [("correlations", False), ("iris", True)])
+def test_scaling_is_varied_only_where_it_applies(dataset, scaled):
+    assert {"scale" in each.options for each in grid_states(grid_of(dataset))} == {scaled}
+
+
+@pytest.mark.parametrize(("dataset", "offered"), [("distances", False), ("iris", True)])
+def test_presets_are_of_methods_that_take_the_table(dataset, offered):
+    shown = str(tools(grid_of(dataset), [], [], None))
+    assert "method=tsne" in shown and ("method=kpca" in shown) == offered
