@@ -29,7 +29,7 @@ def section() -> html.Section:
 
 def welcome() -> list[Node]:
     about = text(
-        "Nine short lessons, with something to move on every screen. Each figure is computed as you watch, "
+        "Short lessons, with something to move on every screen. Each figure is computed as you watch, "
         "and many steps can be rerun on your own table."
     )
     return [html.H2(text("Learn to read a projection")), html.P(about)]
