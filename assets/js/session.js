@@ -148,7 +148,10 @@
       else eigenlens.url.open(reply.redirect, { typed: undefined, previous: undefined, ...cause, replace: !choice.trial });
       return void (deferred = deed);
     }
-    if (choice.trial && reply.accepted) return eigenlens.url.open(choice.preview, { previous: undefined });
+    if (choice.trial && reply.accepted) {
+      eigenlens.url.open(choice.preview, { previous: undefined });
+      return eigenlens.url.flush();
+    }
 
     if (reply.status !== "error") eigenlens.player.update(reply.frames, reply.status === "running");
     await painted();

@@ -49,8 +49,8 @@ def register(app: Dash, workspace: Workspace) -> None:
         with request_context(workspace, request) as context:
             skip = context.drawn or reopening.asked_for(context)
             update = Update(status="ready") if skip else attempt(context, show_picture)
-            shown = update.status == "ready" or not request.get("trial")
-            outputs, digests = changed_outputs(update if shown else Update(), request)
+            # A file on trial is drawn once the link names it, or a reload would lose what is in sight.
+            outputs, digests = changed_outputs(Update() if request.get("trial") else update, request)
             outputs["picture"] = {**request, "held": digests, "final": update.status == "ready"} | (
                 {"problem": str(update.error.message), "setting": update.error.setting}
                 if update.error

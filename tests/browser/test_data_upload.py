@@ -81,3 +81,11 @@ def test_a_refused_triangle_opens_by_its_remedy_and_on_the_method_of_its_kind(vi
     expect(visitor.page.get_by_role("radio", name="ICA", exact=True)).to_be_disabled()
     assert visitor.select("Kind of table", "correlations") == "ready"
     expect(visitor.page.get_by_role("radio", name="PCA", exact=True)).to_be_checked()
+
+
+def test_a_file_is_in_the_link_before_it_is_drawn(visitor, tmp_path):
+    (tmp_path / "four.csv").write_text("a,b,c\n1,2,4\n3,1,5\n2,7,1\n9,4,4\n")
+    visitor.open()
+    visitor.plot("void graph.once('plotly_afterplot', () => (window.drawnAt = location.search))")
+    assert visitor.upload(tmp_path / "four.csv") == "ready"
+    assert f"dataset={visitor.link['dataset']}" in visitor.page.evaluate("drawnAt")
