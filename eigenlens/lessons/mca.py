@@ -76,7 +76,7 @@ def centres(lab: Lab) -> Exhibit:
         "second": Measure(message("η² on dimension 2"), etas[at, 1]),
     }
     link = LINK | {"dataset": DATASET, "color": column}
-    return Exhibit([draw.plane(PEOPLE, traces), bars], measures, link, "aab", legend=colouring)
+    return Exhibit([draw.plane(PEOPLE, traces), bars], measures, link, "ab", legend=colouring)
 
 
 @step(
@@ -116,7 +116,7 @@ def reading(lab: Lab) -> Exhibit:
         ),
     ]
     measures = {"named": Measure(message("Contribution of those named"), contributions[named].sum(), ".0%")}
-    return Exhibit(panels, measures, LINK | {"dataset": DATASET}, "aab")
+    return Exhibit(panels, measures, LINK | {"dataset": DATASET}, "ab")
 
 
 @step(
