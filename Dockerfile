@@ -6,6 +6,8 @@ RUN python -m venv /opt/eigenlens \
 
 FROM python:3.13.0-slim-bookworm
 # The font is for Chinese in the figures of a Word file.
+# Debian drops old versions, so a pin would break the build.
+# hadolint ignore=DL3008
 RUN apt-get update && apt-get install --yes --no-install-recommends fonts-wqy-microhei \
     && rm -r /var/lib/apt/lists/* \
     && useradd --create-home --uid 10001 eigenlens \
