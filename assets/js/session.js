@@ -139,7 +139,7 @@
     if (!current()) return;
     // Going back, or a switch in another tab, can change the language under a page that is already loaded.
     language ??= root.lang = reply.language;
-    if (reply.language !== language) return location.reload();
+    if (reply.language !== language) return location.replace(eigenlens.url.search || "./");
     if (reply.redirect !== null) {
       // Only the address of a file on trial is not in the history yet.
       const cause = { ...choice, preview: undefined, trial: false, notes: [...notes, ...reply.notes] };

@@ -117,7 +117,9 @@ class Plan:
 
     @property
     def metric(self) -> Metric:
-        """The distance that the method uses, and so the one for its scores and its rows’ neighbours."""
+        """The method's distance, or else the kind's. The scores and the rows’ neighbours use it."""
+        if self.kind == "vectors" and "metric" not in self.settings:
+            return "cosine"
         return "chord" if self.kind == "correlations" else metric_of(self.settings)
 
 

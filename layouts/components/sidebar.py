@@ -151,20 +151,26 @@ def _toy_controls(state: UrlState) -> list[Node]:
     ]
 
 
+def why_not(method: Method, state: UrlState) -> Message | None:
+    """Why the method cannot take the link's table, if it cannot."""
+    wordy = not method.coding and state.table is not None and lacks_numbers(state.table, state.options)
+    return method.refusal(state.kind) or (NO_NUMBERS if wordy else None)
+
+
 def method_choices(state: UrlState) -> list[Node]:
     key, clears = state.prefix + METHOD.name, [state.prefix + each for each in OF_THE_METHOD]
     if state.display.raw:
         # The raw columns look alike under every method, so the click would seem to do nothing.
         clears += [SHOW.name, DIMS.name]
-    choices, wordy = [], state.table is not None and lacks_numbers(state.table, state.options)
+    choices = []
     for name, each in methods().items():
         if each.suits and each is not state.method and not (state.table and each.suits(state.table)):
             continue
-        reason = each.refusal(state.kind) or (NO_NUMBERS if wordy and not each.coding else None)
+        reason = why_not(each, state)
         choices.append(
             Option(value=name, label=str(each.title), title=str(reason or each.help), disabled=bool(reason))
         )
-    why = str(NO_NUMBERS if wordy else NO_ROWS)
+    why = str(NO_ROWS if state.kind in SQUARE else NO_NUMBERS)
     return [
         radios(key, choices, state.method.name, METHOD.label, "methods", clears),
         html.P(why, className="help") if any(each["disabled"] for each in choices) else None,

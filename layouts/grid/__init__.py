@@ -11,6 +11,7 @@ from eigenlens.layouts.components.controls import Node, attributes, box, button,
 from eigenlens.layouts.components.frames import labelled, pane
 from eigenlens.layouts.components.panels import Panel, area, footer, head, note_mark, score_mark, sheet
 from eigenlens.layouts.components.parameter_controls import value_in_words
+from eigenlens.layouts.components.sidebar import why_not
 from eigenlens.server.url_state import GRID_AXES, OF_THE_METHOD, PRESET, UrlState, presets
 
 
@@ -38,7 +39,7 @@ def tools(state: UrlState, sweeps: Sequence[Sweep], offered: Sequence[Parameter]
             **attributes(aria_current="true" if preset is state.preset and not edited else None),
         )
         for name, (method, preset) in presets().items()
-        if not method.refusal(state.kind)
+        if not why_not(method, state)
     ]
     rows = [_sweep_row(at, sweeps, offered) for at in range(max(2, len(sweeps)))]
     ready_made = html.Div([html.Span(text("Presets")), *chips] if chips else [], className="chips")

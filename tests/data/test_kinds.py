@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy.signal import savgol_filter
 from scipy.spatial.distance import pdist, squareform
+from sklearn.manifold import trustworthiness
 
 import eigenlens
 from eigenlens.cli import main
@@ -192,3 +193,11 @@ def test_streamed_spectra_are_prepared_as_spectra(tmp_path):
     )
     expected = eigenlens.project(path, snv=True, derivative="first").coordinates
     assert_same_axes(pd.read_csv(tmp_path / "out.csv")[["PC1", "PC2"]], expected)
+
+
+def test_every_method_is_scored_by_the_cosine_of_vectors():
+    vectors = np.random.default_rng(0).normal(size=(60, 8)) * np.arange(1, 61)[:, None]
+    found = eigenlens.project(vectors, "pca", kind="vectors")
+    expected = trustworthiness(vectors, found.coordinates, n_neighbors=10, metric="cosine")
+    assert found.quality()["trustworthiness"] == pytest.approx(expected)
+    assert eigenlens.compare(vectors, "pca tsne", kind="vectors")["rank"].notna().all()
