@@ -89,7 +89,7 @@ def test_the_example_links_open(tmp_path):
 
 
 def test_the_example_method_is_one_file_that_the_command_line_finds(tmp_path):
-    [(_, example)] = blocks("architecture.md", "python")
+    (_, example), *_ = blocks("architecture.md", "python")
     (tmp_path / "at_random.py").write_text(example, encoding="utf-8")
     trial = (
         f"from eigenlens.reducers import methods; methods.__path__.append({str(tmp_path)!r});"
