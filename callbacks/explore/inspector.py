@@ -1,6 +1,7 @@
 """Fills the panes that say what the picked points are."""
 
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.derived import full_table
 from eigenlens.analysis.follow_ups import Answers, rebuild_counts
 from eigenlens.callbacks.context import Update
 from eigenlens.core.rows import place_among
@@ -9,7 +10,7 @@ from eigenlens.server.url_state import UrlState
 
 
 def show_inspector(state: UrlState, update: Update, analysis: Analysis, answers: Answers) -> None:
-    table, result = analysis.table, analysis.result
+    table, result = full_table(analysis), analysis.result
     plan, row, sections = result.plan, answers.point, []
     if row is not None and place_among(plan.rows, row) is None:
         sections.append(point.absent(table, plan, row))

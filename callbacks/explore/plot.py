@@ -6,6 +6,7 @@ import numpy as np
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.compute import compute, compute_extras
+from eigenlens.analysis.derived import full_table
 from eigenlens.analysis.follow_ups import Answers
 from eigenlens.analysis.scoring import as_shown, compute_quality
 from eigenlens.analysis.tasks import Task
@@ -169,12 +170,14 @@ def _show_result(
         update.panes["tables"] = tables.tables(analysis, offered[chosen], state, set(found))
     elif show == "rows":
         update.panes["toolbar"] = explore.toolbar(shows, show, [])
-        update.panes["tables"] = selection.rows_table(table, analysis.selection)
+        update.panes["tables"] = selection.rows_table(full_table(analysis), analysis.selection)
     elif show == "traces":
         update.panes |= {"toolbar": explore.toolbar(shows, show, []), "legend": None}
     elif draw := spectra_figures(analysis).get(show):
         lines = draw(analysis)
-        tools = [explore.colour_choice(state, table, lines.key.colouring)] if show == "spectra" else []
+        tools = (
+            [explore.colour_choice(state, table, lines.key.colouring, analysis)] if show == "spectra" else []
+        )
         update.panes |= {"toolbar": explore.toolbar(shows, show, tools), "display": None}
         update.panes["legend"], notes = (
             legend.legend(lines.key.colouring, state.display.focus),
@@ -203,7 +206,7 @@ def _surround(
     analysis: Analysis | None,
 ) -> None:
     cloud = picture.cloud
-    tools = explore.plot_tools(state, table, cloud, picture.axes)
+    tools = explore.plot_tools(state, table, cloud, picture.axes, analysis)
     update.panes["display"] = explore.display_menu(state, table, cloud, analysis)
     update.panes["toolbar"] = explore.toolbar(shows, _chosen(state, shows), tools)
     update.panes["legend"] = legend.full_legend(cloud, state.display.focus)

@@ -8,8 +8,10 @@ import numpy as np
 from dash import Dash, Input, Output
 from flask import Flask, Response, request
 
+from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.compute import compute
-from eigenlens.analysis.follow_ups import ask
+from eigenlens.analysis.derived import full_table
+from eigenlens.analysis.follow_ups import Answers
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import PageRequest, RequestContext
 from eigenlens.callbacks.explore.work import analysis_of, explore_recipe
@@ -81,6 +83,8 @@ def describe(context: RequestContext, pointer: Mapping[str, Any]) -> Children:
         row = row_at(cloud, pointer)
     if row is None or not 0 <= row < len(table.frame):
         return None
+    if run.result:
+        table = full_table(_as_it_stands(context, run.recipe, run.result))
     axes = [state.display.x, state.display.y, state.display.z] if state.display.raw else []
     first = (run.plan.label, state.display.color, *axes)
     return hover_card(table, row, [name for name in first if name and name in table.roles])
@@ -130,15 +134,16 @@ def cloud_on_screen(context: RequestContext, frame_index: int | None = None) -> 
         return flat(_frame_picture(context, run, frame_index).cloud)
     if run.result is None:
         return None
-    analysis = analysis_of(context, run.recipe, run.result)
-    # The colours decide the strips of a single axis, so the errors count here too.
-    answers = ask(analysis, lambda tasks: _answered(context, tasks))
-    return flat(full_picture(analysis, answers).cloud)
+    # The colours decide the strips of a single axis, so derived columns count here too.
+    return flat(full_picture(_as_it_stands(context, run.recipe, run.result), Answers()).cloud)
 
 
-def _answered(context: RequestContext, tasks: Mapping[str, Task]) -> dict[str, object]:
-    job = context.workspace.runner.find(tasks["errors"]) if "errors" in tasks else None
-    return {"errors": job.result} if job else {}
+def _as_it_stands(context: RequestContext, recipe: Recipe, result: Result) -> Analysis:
+    """With the answers that the runner has already."""
+    find = context.workspace.runner.find
+    return replace(
+        analysis_of(context, recipe, result), runner=lambda task: (job := find(task)) and job.result
+    )
 
 
 def _run_on_show(context: RequestContext) -> _Run | None:

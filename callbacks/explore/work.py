@@ -1,8 +1,12 @@
 """The work behind Explore's picture, as the runner does it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.derived import derive
 from eigenlens.analysis.follow_ups import FOR_THE_PICTURE, Answers, ask
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import RequestContext
@@ -18,13 +22,29 @@ def explore_recipe(context: RequestContext) -> Recipe:
 
 
 def analysis_of(context: RequestContext, recipe: Recipe, result: Result) -> Analysis:
+    table = context.workspace.table(recipe.reading)
     return Analysis(
-        recipe, result, context.workspace.table(recipe.reading), context.state.display, plotted=True
+        recipe, result, table, context.state.display, plotted=True, runner=partial(_answer, context)
     )
+
+
+def _answer(context: RequestContext, task: Task, open_jobs: list[Job] | None = None) -> Any:
+    """The result of a job that the picture needs, or None if a short wait does not bring it."""
+    [job] = context.run(task)
+    if job.error:
+        raise job.error
+    context.more_to_come |= not job.finished
+    if open_jobs is not None and not job.finished:
+        open_jobs.append(job)
+    return job.result
 
 
 def ask_follow_ups(context: RequestContext, analysis: Analysis) -> tuple[Answers, Job | None]:
     """The answers after a short wait, and a job that the picture still waits for, if there is one."""
+    deriving = list[Job]()
+    derive(replace(analysis, runner=partial(_answer, context, open_jobs=deriving)))
+    if deriving:  # Waiting for two things in turn would cancel each for the other.
+        return Answers(), deriving[0]
     open_jobs = dict[str, Job]()
 
     def run(tasks: Mapping[str, Task]) -> dict[str, object]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +15,7 @@ from eigenlens.analysis.compute import build_problem
 from eigenlens.analysis.display import AXIS_KEYS, Axes, Display
 from eigenlens.analysis.quality import Quality
 from eigenlens.analysis.scoring import as_shown, compute_quality
+from eigenlens.analysis.tasks import Answer, Task
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import SOURCE_LANGUAGE, message, use_language
 from eigenlens.core.method import Method, Problem
@@ -41,6 +42,22 @@ class Analysis:
     language: str = SOURCE_LANGUAGE
     """That of the file being written. Python's own results keep English names, since code refers to them."""
     on_progress: OnProgress = ignore_progress
+    runner: Callable[[Task], Any] | None = None
+    """The page's way to a task's answer, which gives None while the job is open."""
+    _answers: dict[Task, Any] = field(default_factory=dict)
+
+    def answer(self, task: Task[Answer]) -> Answer | None:
+        """From the runner, or else worked out here and now, once."""
+        if self.runner:
+            answer: Answer | None = self.runner(task)
+            return answer
+        return self.worked_out(task)
+
+    def worked_out(self, task: Task[Answer]) -> Answer:
+        if task not in self._answers:
+            self._answers[task] = task.function(task.argument, self.on_progress, self.tables)
+        answer: Answer = self._answers[task]
+        return answer
 
     def as_seen(self, options: Mapping[str, object], *, drawn: bool = False) -> Analysis:
         """With these display options, and with the axes that they name or that a drawing would show."""

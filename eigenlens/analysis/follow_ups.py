@@ -8,10 +8,8 @@ import numpy as np
 
 from eigenlens.analysis import queries
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.display import BY_ERROR, POINT
-from eigenlens.analysis.quality import PointErrors
+from eigenlens.analysis.display import POINT
 from eigenlens.analysis.queries import Contrast, Neighbours, Rebuilt, query_task
-from eigenlens.analysis.scoring import as_shown, compute_point_errors
 from eigenlens.analysis.tasks import Task
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message
@@ -19,7 +17,7 @@ from eigenlens.core.rows import place_among
 from eigenlens.core.table import Floats, Integers
 
 # The picture is not final without these. The other answers only fill the findings.
-FOR_THE_PICTURE = ("matches", "neighbours", "errors", "correlations")
+FOR_THE_PICTURE = ("matches", "neighbours", "correlations")
 
 Run = Callable[[Mapping[str, Task]], Mapping[str, Any]]
 """From tasks to the answers that it has, both by their names in `Answers`."""
@@ -36,7 +34,6 @@ class Answers:
     rebuilt: Rebuilt | Message | None = None
     contrast: Contrast | None = None
     correlations: Floats | None = None
-    errors: PointErrors | None = None
 
 
 def ask(analysis: Analysis, run: Run) -> Answers:
@@ -50,11 +47,7 @@ def answers_for_picture(analysis: Analysis) -> Answers:
     """Worked out in this process."""
 
     def run(tasks: Mapping[str, Task]) -> dict[str, object]:
-        return {
-            name: task.function(task.argument, analysis.on_progress, analysis.tables)
-            for name, task in tasks.items()
-            if name in FOR_THE_PICTURE
-        }
+        return {name: analysis.worked_out(task) for name, task in tasks.items() if name in FOR_THE_PICTURE}
 
     return ask(analysis, run)
 
@@ -85,8 +78,6 @@ def _open_row(analysis: Analysis, matches: Integers) -> int | None:
 def _questions(analysis: Analysis, point: int | None) -> dict[str, Task]:
     recipe, result, display = analysis.recipe, analysis.result, analysis.display
     plan, reduction, shown, tasks = result.plan, result.reduction, analysis.axes.components, dict[str, Task]()
-    if display.color == BY_ERROR:
-        tasks["errors"] = Task(compute_point_errors, as_shown(recipe, result, shown))
     # Correlations also stand in for the loadings of a method that has none.
     if display.arrows == "circle" or (display.arrows == "biplot" and reduction.loadings is None):
         axes = [reduction.coordinates[:, at] for at in shown]

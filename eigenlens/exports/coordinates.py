@@ -12,6 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.derived import full_table
+from eigenlens.analysis.display import BY_GROUPS
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message, text
 from eigenlens.core.table import Floats, Integers, Table
@@ -35,10 +37,10 @@ def coordinates_table(analysis: Analysis) -> pd.DataFrame:
 
 
 def annotated_table(analysis: Analysis) -> pd.DataFrame:
-    """Row name, label, the other columns that are no features, the named groups, and coordinates."""
+    """Row name, label, the other columns that are no features, the derived ones, and coordinates."""
     roles = roles_of(analysis.table, analysis.recipe.preparation)
     columns = [name for wanted in ("label", "annotation") for name, role in roles.items() if role == wanted]
-    return _with_groups(analysis, analysis.result.plan.rows, columns, analysis.coordinates)
+    return _with_derived(analysis, analysis.result.plan.rows, columns, analysis.coordinates)
 
 
 def coordinates_csv(analysis: Analysis) -> Export:
@@ -56,11 +58,16 @@ def selection_csv(analysis: Analysis) -> Export:
     if not len(rows):
         raise InputError(message("No rows are selected. Draw round some points first."))
     placed = analysis.coordinates[np.searchsorted(analysis.result.plan.rows, rows)]
-    return _csv_file(_with_groups(analysis, rows, list(analysis.table.roles), placed))
+    return _csv_file(_with_derived(analysis, rows, list(analysis.table.roles), placed))
 
 
-def _with_groups(analysis: Analysis, rows: Integers, columns: Sequence[str], placed: Floats) -> pd.DataFrame:
-    frame = beside_rows(analysis.table, rows, columns, placed, list(analysis.names("component")))
+def _with_derived(analysis: Analysis, rows: Integers, columns: Sequence[str], placed: Floats) -> pd.DataFrame:
+    """Named groups may overlap, so each has a column of its own."""
+    table = full_table(analysis)
+    derived = [name for name in table.roles if name not in analysis.table.roles and name != BY_GROUPS]
+    columns = [*columns, *derived]
+    frame = beside_rows(table, rows, columns, placed, list(analysis.names("component")))
+    frame = frame.rename(columns={name: table.title(name) for name in derived})
     for place, (name, members) in enumerate(analysis.groups.items(), 1 + len(columns)):
         frame.insert(place, name, np.isin(rows, members).astype(int), allow_duplicates=True)
     return frame.set_axis(unique_names(frame.columns)[0], axis=1)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import colorsys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -114,24 +114,14 @@ def _by_column(table: Table, column: str, rows: Integers, focus: str | None) -> 
     values, title = table.frame[column].iloc[rows], table.title(column)
     if values.dtype == "category":
         names = list(map(str, values.cat.categories))
-        return by_group(title, values.cat.codes.to_numpy(), names, focus, partial(table.title, column))
+        colouring = by_group(title, values.cat.codes.to_numpy(), names, focus, partial(table.title, column))
+        *groups, gaps = colouring.groups
+        return replace(colouring, groups=(*groups, replace(gaps, name=table.title(column, "") or gaps.name)))
     if values.dtype.kind == "f" and table.roles[column] != "feature":
         codes, distinct = values.factorize(sort=True)
         if len(distinct) <= MOST_NUMBERED_GROUPS and not (distinct.to_numpy() % 1).any():
             return by_group(title, codes, [f"{each:.0f}" for each in distinct], focus)
     return by_number(title, values)
-
-
-def by_named_groups(
-    groups: Mapping[str, Integers], count: int, rows: Integers, focus: str | None
-) -> Colouring:
-    """`groups` holds rows of a table of `count`. A row in several takes the colour of the last."""
-    codes = np.full(count, -1)
-    for code, members in enumerate(groups.values()):
-        codes[members] = code
-    colouring = by_group(text("Named groups"), codes[rows], list(groups), focus)
-    *named, rest = colouring.groups
-    return replace(colouring, groups=(*named, replace(rest, name=text("in no group"))))
 
 
 def by_group(

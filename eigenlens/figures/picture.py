@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.derived import derive, with_columns
 from eigenlens.analysis.follow_ups import Answers
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.notes import noted
@@ -13,27 +14,18 @@ from eigenlens.core.rows import place_among
 from eigenlens.figures.category_map import with_categories
 from eigenlens.figures.marks import MOST_MARKERS, Arrows, Cloud, Extras
 from eigenlens.figures.overlays import has_ellipse
-from eigenlens.figures.points import Picture, colouring_of, points_of, row_name
+from eigenlens.figures.points import Picture, points_of, row_name
 
-ERROR_EXPLAINED = message(
-    "A point’s error is 0 when it keeps its nearest neighbours, and about 0.5 when it lies as if at random."
-)
 MOST_ARROWS = 15
 MOST_GROUPS_KNOWN_BY_COLOUR = 12
 
 
 def full_picture(analysis: Analysis, answers: Answers) -> Picture:
-    display, table, plan, picture = (
-        analysis.display,
-        analysis.table,
-        analysis.result.plan,
-        points_of(analysis),
-    )
-    cloud, notes = picture.cloud, []
-    if answers.errors:
-        errors = answers.errors.values[np.searchsorted(plan.rows, cloud.rows)]
-        cloud = replace(cloud, colouring=colouring_of(display, table, replace(plan, rows=cloud.rows), errors))
-        notes += [ERROR_EXPLAINED, *answers.errors.notes]
+    display, derived = analysis.display, derive(analysis)
+    table = with_columns(analysis.table, derived)
+    picture = points_of(analysis, table)
+    shown = (derived.get(name or "") for name in dict.fromkeys((display.color, display.shape)))
+    cloud, notes = picture.cloud, [note for column in shown if column for note in column.notes]
     extras = _neighbourhood(cloud, answers)
     if display.names:
         extras = replace(

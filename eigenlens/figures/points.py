@@ -3,23 +3,21 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.display import BY_ERROR, BY_GROUPS, SHAPE, SHOW, Axes, Display
+from eigenlens.analysis.derived import DERIVED, with_named_groups
+from eigenlens.analysis.display import SHAPE, SHOW, Axes, Display
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message, text
 from eigenlens.core.method import Method
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Plan, Reduction
 from eigenlens.core.table import Floats, Integers, Table
-from eigenlens.figures.colours import Colouring, by_named_groups, by_number, colour_by
+from eigenlens.figures.colours import Colouring, colour_by
 from eigenlens.figures.common import Figure
 from eigenlens.figures.density import Window
 from eigenlens.figures.marks import SYMBOLS, Cloud
 from eigenlens.figures.scatter import scatter
-
-ERROR_TITLE = message("Each point’s error")
 
 
 @dataclass(frozen=True)
@@ -42,14 +40,10 @@ def row_name(table: Table, row: int) -> str:
     return text("Row {number:,}", number=row + 1)
 
 
-def colouring_of(display: Display, table: Table, plan: Plan, errors: Floats | None = None) -> Colouring:
-    """For want of the `errors` or the named groups that are asked for, the label's colours stand in."""
-    column, focus = display.color, display.focus
-    if column == BY_ERROR and errors is not None:
-        colouring = by_number(str(ERROR_TITLE), pd.Series(errors.round(4)))
-    elif column == BY_GROUPS and (groups := display.named_groups(table)):
-        colouring = by_named_groups(groups, len(table.frame), plan.rows, focus)
-    elif column in (None, BY_ERROR, BY_GROUPS):
+def colouring_of(display: Display, table: Table, plan: Plan) -> Colouring:
+    """For want of a derived column that is asked for, the label's colours stand in."""
+    column, focus, table = display.color, display.focus, with_named_groups(table, display)
+    if column is None or (column in DERIVED and column not in table.roles):
         colouring = colour_by(table, plan.label, plan.rows, focus)
     elif column and column not in table.roles:
         problem = message(
@@ -68,7 +62,8 @@ def colouring_of(display: Display, table: Table, plan: Plan, errors: Floats | No
 
 
 def shapes_of(display: Display, table: Table, rows: Integers) -> Colouring | None:
-    if not (column := display.shape):
+    column, table = display.shape, with_named_groups(table, display)
+    if not column or (column in DERIVED and column not in table.roles):
         return None
     shapes = colour_by(table, column, rows) if column in table.roles else None
     if shapes is None or shapes.ends or len(shapes.present) > len(SYMBOLS):
@@ -81,8 +76,9 @@ def shapes_of(display: Display, table: Table, rows: Integers) -> Colouring | Non
     return shapes
 
 
-def points_of(analysis: Analysis) -> Picture:
-    display, table, result = analysis.display, analysis.table, analysis.result
+def points_of(analysis: Analysis, table: Table) -> Picture:
+    """`table` is that of the analysis, with its derived columns."""
+    display, result = analysis.display, analysis.result
     if display.raw:
         return _raw(display, table, result.plan, result.reduction)
     return projected(
@@ -124,7 +120,7 @@ def _raw(display: Display, table: Table, plan: Plan, reduction: Reduction) -> Pi
     """The table's own columns, in their own units. A gap has no place on an axis, so its row is not drawn."""
     numeric = {
         name for name, kind in zip(table.frame.columns, table.frame.dtypes, strict=True) if kind.kind == "f"
-    }
+    } - DERIVED.keys()
     names = {name: table.title(name) for name in (*plan.features, *table.roles) if name in numeric}
     if not names:
         raise InputError(message("This table has no column of numbers to draw."), SHOW.name)

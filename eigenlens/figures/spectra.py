@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.derived import full_table
 from eigenlens.core.messages import Message, message, text
 from eigenlens.core.table import Floats
 from eigenlens.figures.colours import Colouring, Group, css, group_palette
@@ -37,7 +38,7 @@ def spectra_figures(analysis: Analysis) -> Mapping[str, Callable[[Analysis], Lin
 def _spectra(analysis: Analysis) -> Lines:
     """As the method got them, so that a step such as SNV shows."""
     table, plan = analysis.table, analysis.result.plan
-    colouring = colouring_of(analysis.display, table, plan)
+    colouring = colouring_of(analysis.display, full_table(analysis), plan)
     faded = np.zeros(len(plan.rows), bool) if colouring.faded is None else colouring.faded
     shuffled = np.random.default_rng(0).permutation(len(plan.rows))
     most = min(MOST_SPECTRA, MOST_VALUES // len(plan.features) + 1)

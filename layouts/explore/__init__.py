@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from dash import dcc, html
 
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.derived import DERIVED, full_table, offered_columns
 from eigenlens.analysis.display import (
     ARROWS,
     AXES,
-    BY_ERROR,
     BY_GROUPS,
     CATEGORIES,
     CENTRES,
@@ -32,7 +32,6 @@ from eigenlens.core.result import Progress
 from eigenlens.core.table import Table
 from eigenlens.figures.colours import Colouring
 from eigenlens.figures.marks import SYMBOLS, Cloud
-from eigenlens.figures.points import ERROR_TITLE
 from eigenlens.layouts.components.controls import Children, Node, action, attributes, box, segmented, select
 from eigenlens.layouts.components.frames import labelled, menu, pane, plot
 from eigenlens.layouts.components.parameter_controls import parameter_control
@@ -91,8 +90,10 @@ def toolbar(shows: Sequence[str], show: str, tools: Sequence[Node]) -> list[Node
     return [segmented(SHOW, show, shows, changes_axes), html.Div(list(tools), className="tools")]
 
 
-def plot_tools(state: UrlState, table: Table, cloud: Cloud, axes: Axes) -> list[Node]:
-    tools = [colour_choice(state, table, cloud.colouring, by_error=True)] if cloud.of_rows else []
+def plot_tools(
+    state: UrlState, table: Table, cloud: Cloud, axes: Axes, analysis: Analysis | None
+) -> list[Node]:
+    tools = [colour_choice(state, table, cloud.colouring, analysis)] if cloud.of_rows else []
     if len(axes.options) > 1:
         pairs = zip(AXES, axes.chosen, strict=False)
         tools += [
@@ -113,7 +114,7 @@ def display_menu(state: UrlState, table: Table, cloud: Cloud, analysis: Analysis
     """Only what this picture can show. A frame of a run has no `analysis` yet."""
     rows, colouring = cloud.of_rows, cloud.colouring
     planar, mapped = rows and len(cloud.axes) > 1, analysis and analysis.categories and not state.display.raw
-    shape = state.display.shape or ""
+    shape, table = state.display.shape or "", full_table(analysis) if analysis else table
     groupings = [
         name
         for name, role in table.roles.items()
@@ -143,10 +144,12 @@ def _few_groups(table: Table, name: str) -> bool:
     return first.dtype.kind == "f" and first.nunique() <= len(SYMBOLS) and not (first.dropna() % 1).any()
 
 
-def colour_choice(state: UrlState, table: Table, colouring: Colouring, *, by_error: bool = False) -> Node:
-    """The columns that describe the rows come first, then the choices that are no column, then features."""
-    more: dict[str, Node] = {BY_GROUPS: text("Named groups")} if state.display.groups else {}
-    more |= {BY_ERROR: str(ERROR_TITLE)} if by_error else {}
+def colour_choice(
+    state: UrlState, table: Table, colouring: Colouring, analysis: Analysis | None = None
+) -> Node:
+    """The columns that describe the rows come first, then the derived ones, then features."""
+    named = {BY_GROUPS: DERIVED[BY_GROUPS].title} if state.display.groups else {}
+    more = {name: str(title) for name, title in (offered_columns(analysis) if analysis else named).items()}
     colour = state.display.color or ""
     colour = colour if colour in more else colouring.column
     described = [name for name, role in table.roles.items() if role != "feature"]

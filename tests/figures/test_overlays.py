@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.stats import f
 
-from eigenlens.figures.colours import by_named_groups
+from eigenlens.figures.colours import by_group
 from eigenlens.figures.labels import Label, Page, place_labels, text_width
 from eigenlens.figures.marks import Arrows, Cloud, Extras
 from eigenlens.figures.overlays import overlays
@@ -14,7 +14,10 @@ from eigenlens.figures.scatter import scatter
 
 def cloud_of(points, groups=None, **extras):
     rows = np.arange(len(points))
-    colouring = by_named_groups(groups or {"all": rows}, len(rows), rows, None)
+    groups, codes = groups or {"all": rows}, np.full(len(rows), -1)
+    for code, members in enumerate(groups.values()):
+        codes[members] = code
+    colouring = by_group("", codes, list(groups), None)
     return Cloud(
         tuple(points.T), ("a", "b", "c")[: points.shape[1]], rows, colouring, extras=Extras(**extras)
     )
