@@ -134,6 +134,11 @@
     for (const [id, data] of Object.entries(requests())) setProps(id, { data });
   };
 
+  function acceptTrial() {
+    eigenlens.url.open(choice.preview, { previous: undefined });
+    eigenlens.url.flush();
+  }
+
   eigenlens.callbacks.conclude = async (reply) => {
     const current = () => reply.ticket === ticket;
     if (!current()) return;
@@ -148,10 +153,7 @@
       else eigenlens.url.open(reply.redirect, { typed: undefined, previous: undefined, ...cause, replace: !choice.trial });
       return void (deferred = deed);
     }
-    if (choice.trial && reply.accepted) {
-      eigenlens.url.open(choice.preview, { previous: undefined });
-      return eigenlens.url.flush();
-    }
+    if (choice.trial && reply.accepted) return acceptTrial();
 
     if (reply.status !== "error") eigenlens.player.update(reply.frames, reply.status === "running");
     await painted();
@@ -178,6 +180,7 @@
   // The picture is what the user waits for, so it is painted before the panes are asked for.
   let panesAsked = null;
   async function askForPanes(data) {
+    if (data.ticket === ticket && choice.trial && data.final) return acceptTrial();
     await painted();
     eigenlens.url.flush();
     if (data.ticket === ticket) setProps("explore-drawn", { data: (panesAsked = data) });
