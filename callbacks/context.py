@@ -108,6 +108,7 @@ class RequestContext:
     """The page already shows this choice's final picture."""
     window: Window | None = None
     """What the user zoomed to, where the picture depends on it."""
+    theme: str | None = None
     more_to_come: bool = False
     """Some `later` task is still open, so the page should ask again."""
     _tasks: list[Task] = field(default_factory=list)
@@ -137,11 +138,14 @@ class RequestContext:
         source, annotations = self.sources()
         return build_recipe(source, options, annotations)
 
-    def run(self, *tasks: Task) -> list[Job]:
-        """The jobs that the picture needs, as they stand after a short wait."""
+    def run(self, *tasks: Task, urgent: bool = True) -> list[Job]:
+        """The jobs that the picture needs, as they stand after a short wait.
+
+        If they are `urgent`, the viewer's other work is dropped at once, and else when the request ends.
+        """
         self._later.difference_update(tasks)
         jobs = self._want(tasks)
-        if not all(job.finished for job in jobs):
+        if urgent and not all(job.finished for job in jobs):
             self.drop_other_work()
         # A single run is shown from its first frame.
         filming = len(jobs) == 1 and not jobs[0].frames

@@ -34,7 +34,7 @@ def request_context(workspace: Workspace, asked: PageRequest) -> Iterator[Reques
     )
     with use_language(_language(state)), workspace.lists.about(state.dataset):
         try:
-            context = RequestContext(workspace, state, tab_id, ticket, drawn, window)
+            context = RequestContext(workspace, state, tab_id, ticket, drawn, window, asked.get("theme"))
             state.table = context.table_in_hand()
             yield context
         except Superseded:

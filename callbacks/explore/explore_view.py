@@ -13,11 +13,13 @@ from eigenlens.callbacks.navigation import in_browser
 from eigenlens.callbacks.views import Outputs, attempt, changed_outputs, respond, view_outputs
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
+from eigenlens.layouts.explore.findings import TAB_PANES
 from eigenlens.server.workspace import Workspace
 
 PANES = (
     *("toolbar", "find", "legend", "display", "tables", "report", "inspector", "kept"),
     *("scree-head", "cumulative-head", "details", "statistics", "quality", "shepard-about"),
+    *("explain", *TAB_PANES),
 )
 
 
@@ -59,7 +61,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         return {name: outputs.get(name, no_update) for name in ctx.outputs_grouping}
 
     @app.callback(
-        output=view_outputs(graphs=["scree", "cumulative", "shepard"], panes=PANES),
+        output=view_outputs(graphs=["scree", "cumulative", "shepard"], panes=PANES, attributes=["explain"]),
         # session.js passes the picture on once it is painted, or None to drop the panes of an older choice.
         inputs=[Input("explore-drawn", "data")],
         prevent_initial_call=True,

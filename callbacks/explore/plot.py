@@ -13,6 +13,7 @@ from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import RequestContext, Update
 from eigenlens.callbacks.data.columns import find_columns
 from eigenlens.callbacks.explore.advice import next_step
+from eigenlens.callbacks.explore.explain import show_tabs
 from eigenlens.callbacks.explore.inspector import show_inspector
 from eigenlens.callbacks.explore.work import analysis_of, ask_follow_ups, explore_recipe
 from eigenlens.core.kinds import SQUARE
@@ -46,7 +47,6 @@ def show_picture(context: RequestContext, update: Update) -> None:
             update.attributes |= {"show": "projection", "legend": legend.place_of(picture.cloud)}
         return
     analysis = analysis_of(context, recipe, job.result)
-    _later_work(context, analysis)  # or waiting for an answer would cancel it
     answers, awaited = ask_follow_ups(context, analysis)
     show = update.attributes["show"] = _chosen(state, _offered(analysis))
     if show == "traces":
@@ -66,6 +66,7 @@ def show_panes(context: RequestContext, update: Update) -> None:
     [job] = context.run(Task(compute, recipe))
     update.take_plan(context.workspace, job)
     if not job.finished:
+        show_tabs(context, update, None)
         _show_run(context, update, job)
         return
     if job.error:
@@ -82,6 +83,7 @@ def show_panes(context: RequestContext, update: Update) -> None:
     _show_quality(
         context.state, update, scoring, [analysis.axes.options[each] for each in analysis.axes.chosen]
     )
+    show_tabs(context, update, analysis)
     answers, awaited = ask_follow_ups(context, analysis)
     show = _show_result(context.state, update, analysis, answers, statistics, notes)
     update.panes["details"] = [findings.loadings_section(analysis), naming.section(analysis)]

@@ -30,7 +30,7 @@ def analysis_of(context: RequestContext, recipe: Recipe, result: Result) -> Anal
 
 def _answer(context: RequestContext, task: Task, open_jobs: list[Job] | None = None) -> Any:
     """The result of a job that the picture needs, or None if a short wait does not bring it."""
-    [job] = context.run(task)
+    [job] = context.run(task, urgent=False)
     if job.error:
         raise job.error
     context.more_to_come |= not job.finished
@@ -43,13 +43,13 @@ def ask_follow_ups(context: RequestContext, analysis: Analysis) -> tuple[Answers
     """The answers after a short wait, and a job that the picture still waits for, if there is one."""
     deriving = list[Job]()
     derive(replace(analysis, runner=partial(_answer, context, open_jobs=deriving)))
-    if deriving:  # Waiting for two things in turn would cancel each for the other.
+    if deriving:
         return Answers(), deriving[0]
     open_jobs = dict[str, Job]()
 
     def run(tasks: Mapping[str, Task]) -> dict[str, object]:
         answers = {}
-        for name, job in zip(tasks, context.run(*tasks.values()) if tasks else (), strict=True):
+        for name, job in zip(tasks, context.run(*tasks.values(), urgent=False) if tasks else (), strict=True):
             if not job.finished:
                 open_jobs[name] = job
             # A row that cannot be rebuilt says so in its place, and the rest goes on.

@@ -42,6 +42,13 @@ SHOW = Choice(
         "rows": message("Selected rows"),
     },
 )
+EXPLAIN = Choice(
+    name="explain",
+    label=message("Explain"),
+    help=message("The question that the right pane answers."),
+    default="axes",
+    options={"axes": message("Axes"), "groups": message("Groups"), "outliers": message("Outliers")},
+)
 DIMS = Choice(
     name="dims",
     label=message("Dimensions"),
@@ -104,7 +111,7 @@ REBUILD = Number(
 FIND = Name(name="find", label=message("Find a row"), help=message("By its name, or else its number."))
 DISPLAY: tuple[Parameter, ...] = (
     *(SHOW, DIMS, EDGES, STRETCH, ARROWS, ELLIPSES, NAMES, CENTRES, SHAPE, SELECTED, POINT, REBUILD, FIND),
-    *(CATEGORIES, STRONGEST),
+    *(EXPLAIN, CATEGORIES, STRONGEST),
     *(Name(name=name, label=Message(name), help=Message(name)) for name in ("color", "focus", *AXES)),
 )
 OPTIONS = (
@@ -133,6 +140,7 @@ class Display:
     """Everything that changes a picture and never a result. The fields are named as in `DISPLAY`."""
 
     show: str = "projection"
+    explain: str = EXPLAIN.default
     x: str | None = None
     y: str | None = None
     z: str | None = None

@@ -5,7 +5,8 @@ from typing import Any
 from dash import dcc, html
 
 from eigenlens.core.messages import text
-from eigenlens.figures.common import BLANK
+from eigenlens.figures.common import BLANK, Figure
+from eigenlens.figures.theme import themed, variables
 from eigenlens.layouts.components.controls import Children, Node, attributes
 
 GRAPH_CONFIG: dcc.Graph.Config = {
@@ -30,6 +31,19 @@ def plot(id: str, description: str) -> html.Div:
 def fitted_plot(id: str, description: str) -> list[html.Div | dcc.Store]:
     """One whose subplots the browser fits to the cards that lie under it."""
     return [plot(id, description), dcc.Store(id=f"{id}-figure")]
+
+
+def small_chart(id: str, figure: Figure, description: str, theme: str | None, height: int = 170) -> html.Div:
+    """One that comes and goes with the pane that holds it. It does not zoom, so the pane scrolls over it."""
+    config: dcc.Graph.Config = {**GRAPH_CONFIG, "scrollZoom": False}
+    drawn = themed(figure, variables(theme))
+    graph = dcc.Graph(id=id, figure=drawn, config=config, responsive=True, style={"height": height})
+    return html.Div(graph, className="small-chart", role="img", **attributes(aria_label=description))
+
+
+def fold(title: Node, contents: Children) -> html.Details:
+    """Details that show when they are asked for."""
+    return html.Details([html.Summary(title), html.Div(contents)], className="fold")
 
 
 def heading(title: Node, aside: Node = None) -> html.Div:

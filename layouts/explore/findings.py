@@ -6,39 +6,57 @@ import numpy as np
 from dash import html
 
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.display import SHOW
+from eigenlens.analysis.display import EXPLAIN, SHOW
 from eigenlens.core.messages import Message, text, translated
 from eigenlens.core.result import Result, Statistic
 from eigenlens.core.table import Floats, Table
 from eigenlens.figures.charts import MOST_BARS, Accumulation, Chart, reaching
 from eigenlens.figures.common import by_strongest_component, statistic_text
 from eigenlens.figures.thumbnails import as_pixels, signed_image
-from eigenlens.layouts.components.controls import Node, attributes, button
+from eigenlens.layouts.components.controls import Node, Option, attributes, button, radios
 from eigenlens.layouts.components.frames import heading, pane, plot
 from eigenlens.layouts.explore import scores
 
 MOST_LOADINGS = 6
 MOST_IMAGES = 10
+TABS = {
+    "axes": ("associations",),
+    "groups": ("clusters", "markers", "permanova"),
+    "outliers": ("limits", "disagreements", "new-rows"),
+}
+"""The ids of the panes that are filled only while their tab is open, from the top."""
+TAB_PANES = [name for names in TABS.values() for name in names]
 
 
 def section() -> html.Aside:
+    charts = {"scree": text("Scree chart"), "cumulative": text("Cumulative variance chart")}
+    of_axes = [
+        *(
+            html.Section([pane(f"{id}-head"), plot(id, about)], className="chart")
+            for id, about in charts.items()
+        ),
+        pane("details"),
+        pane("statistics"),
+        *map(pane, TABS["axes"]),
+        scores.section(),
+    ]
     return html.Aside(
         [
             pane("inspector"),
             pane("kept"),
-            html.Section([pane("scree-head"), plot("scree", text("Scree chart"))], className="chart"),
-            html.Section(
-                [pane("cumulative-head"), plot("cumulative", text("Cumulative variance chart"))],
-                className="chart",
-            ),
-            pane("details"),
-            pane("statistics"),
-            scores.section(),
+            pane("explain"),
+            html.Div(of_axes, className="of-axes"),
+            *map(pane, (*TABS["groups"], *TABS["outliers"])),
         ],
         className="findings",
         tabIndex=0,
         **attributes(aria_label=text("Findings")),
     )
+
+
+def tabs(chosen: str) -> Node:
+    options = [Option(value=name, label=str(title)) for name, title in EXPLAIN.options.items()]
+    return radios(EXPLAIN.name, options, chosen, EXPLAIN.label, "tabs")
 
 
 def chart_heading(chart: Chart) -> list[Node]:
