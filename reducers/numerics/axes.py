@@ -12,6 +12,7 @@ from eigenlens.core.messages import message
 from eigenlens.core.method import SPARE_COMPONENTS
 from eigenlens.core.result import OnProgress, Progress, ignore_progress
 from eigenlens.core.table import Floats
+from eigenlens.reducers.numerics.eigenpairs import spectrum_and_leading_vectors
 from eigenlens.reducers.numerics.lengths import UNSQUARABLE, squared_lengths
 from eigenlens.reducers.numerics.linear import signs
 from eigenlens.reducers.numerics.moments import Moments, column_means, mean_and_scatter, shifted_blocks
@@ -123,16 +124,18 @@ def _axes_of_wide_table(values: Floats, components: float, report: OnProgress, c
 
 
 def _eigenpairs(matrix: Floats, components: float = 0) -> tuple[Floats, Floats]:
-    """Falling. All of them, unless the matrix is large and only a few components are wanted."""
+    """Falling. A large matrix gives only the vectors that are wanted, and a huge one only some values."""
     size = len(matrix)
     if size > LARGEST_WHOLE_SPECTRUM and 1 <= components <= size / 50:
         from scipy.sparse.linalg import eigsh
 
         start = np.random.default_rng(0).normal(size=size)
         values, vectors = eigsh(matrix, int(components) + PARTIAL_SPECTRUM, which="LA", v0=start)
+        values, vectors = values[::-1], vectors[:, ::-1]
     else:
-        values, vectors = np.linalg.eigh(matrix)
-    return np.where(values > ZERO_EIGENVALUE * values[-1], values, 0)[::-1], vectors[:, ::-1]
+        count = max(int(components), SPARE_COMPONENTS) if components >= 1 else size
+        values, vectors = spectrum_and_leading_vectors(matrix, count)
+    return np.where(values > ZERO_EIGENVALUE * values[0], values, 0), vectors
 
 
 def _refined(rough: Axes, values: Floats, report: OnProgress) -> Axes:

@@ -7,7 +7,6 @@ import numpy as np
 from eigenlens.core.table import Floats
 
 BLOCK = 8
-TOLERANCE = 1e-7
 ROUNDING = 1e-13
 
 
@@ -16,8 +15,21 @@ def descending_eigenpairs(matrix: Floats) -> tuple[Floats, Floats]:
     return values[::-1], vectors[:, ::-1]
 
 
+def spectrum_and_leading_vectors(matrix: Floats, count: int) -> tuple[Floats, Floats]:
+    """All the eigenvalues, and at least `count` vectors. Finding the other vectors would double the time."""
+    if len(matrix) < 40 * count:
+        return descending_eigenpairs(matrix)
+    values = np.linalg.eigvalsh(matrix)[::-1]
+    # Lanczos crawls where the eigenvalues crowd together.
+    if values[count - 1] > max(1.1 * values[count - 1 + BLOCK], 1e-4 * values[0]):
+        scaled = matrix / values[0]
+        if found := leading_eigenpairs(lambda rows: rows @ scaled, len(matrix), count, tolerance=0):
+            return values, found[1]
+    return values, descending_eigenpairs(matrix)[1]
+
+
 def leading_eigenpairs(
-    multiply: Callable[[Floats], Floats], size: int, count: int, noise: float = 0.0
+    multiply: Callable[[Floats], Floats], size: int, count: int, noise: float = 0.0, tolerance: float = 1e-7
 ) -> tuple[Floats, Floats] | None:
     """The largest eigenvalues (up to twice `count`) and `count` eigenvectors, or None if they do not settle.
 
@@ -38,7 +50,7 @@ def leading_eigenpairs(
             residuals = np.linalg.norm(vectors[-BLOCK:, : 2 * count].T @ remainder, axis=1)
             floor = max(noise, ROUNDING * np.abs(values).max())
             scales = np.abs(values[: 2 * count])
-            if (residuals <= TOLERANCE * scales + floor)[:count].all():
+            if (residuals <= tolerance * scales + floor)[:count].all():
                 # An eigenvalue's error is about the square of its residual.
                 settled = np.logical_and.accumulate(residuals <= 1e-3 * scales + floor)
                 return values[: settled.sum()], known.T @ vectors[:, :count]

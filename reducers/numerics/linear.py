@@ -6,7 +6,7 @@ import numpy as np
 
 from eigenlens.core.table import Floats
 from eigenlens.reducers.numerics.blas import serial_blas
-from eigenlens.reducers.numerics.moments import shifted_blocks
+from eigenlens.reducers.numerics.moments import needs_shift, shifted_blocks
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +17,8 @@ class LinearMap:
     weights: Floats
 
     def __call__(self, rows: Floats) -> Floats:
+        if not needs_shift(rows):
+            return np.asarray(rows @ self.weights - self.mean @ self.weights)
         placed = np.empty((len(rows), self.weights.shape[1]))
         with serial_blas():
             for part, block in shifted_blocks(rows, self.mean):

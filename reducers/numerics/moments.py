@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eigenlens.core.memory import require_memory, spans
 from eigenlens.core.messages import message
@@ -17,6 +18,8 @@ from eigenlens.reducers.numerics.blas import serial_blas
 BLOCK_CELLS = 2**18
 ROWS_FOR_ORIGIN = 256
 FEW_COLUMNS = 128
+HARMLESS_OFFSET = 4
+"""Standard deviations. A mean of that size costs sums of squares about one of their sixteen digits."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,16 +74,38 @@ def mean_and_scatter(
     rows, columns = values.shape
     require_memory(5 * 8 * columns**2, message("Use fewer features."))
     # Measuring from near the mean keeps a large offset from swallowing the spread.
-    origin = column_means(values[:: max(1, rows // ROWS_FOR_ORIGIN)]) if centre else np.zeros(columns)
+    origin = column_means(_some_rows(values)) if centre and needs_shift(values) else np.zeros(columns)
     total, scatter = np.zeros(columns), np.zeros((columns, columns))
+    if origin.any() or values.dtype != float:
+        blocks = shifted_blocks(values, origin, least_rows=4096)
+    else:
+        blocks = ((part, values[part]) for part in spans(rows, max(4096, 32 * BLOCK_CELLS // columns)))
     with serial_blas() if columns <= FEW_COLUMNS else nullcontext():
-        for part, block in shifted_blocks(values, origin, least_rows=4096):
+        for part, block in blocks:
             report(Progress(message("Measuring the covariances"), part.start, rows))
             total += np.ones(len(block)) @ block
             scatter += block.T @ block
     drift = total / rows if centre else origin
     scatter -= np.outer(drift, drift * rows)
     return origin + drift, scatter
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def needs_shift(values: Floats) -> bool:
+    """Whether to subtract the mean before multiplying. Only a large table that lies around zero is spared."""
+    if values.size <= 4 * BLOCK_CELLS or len(values) < 8 * ROWS_FOR_ORIGIN:
+        return True
+    # A column that seldom varies may not do so in some rows.
+    doubtful = _far_from_zero(_some_rows(values))
+    return bool(doubtful.mean() > 0.05 or _far_from_zero(values[:, doubtful]).any())
+
+
+def _far_from_zero(values: Floats) -> NDArray[np.bool_]:
+    return np.asarray(~(np.abs(values.mean(axis=0)) <= HARMLESS_OFFSET * values.std(axis=0)))
+
+
+def _some_rows(values: Floats) -> Floats:
+    return values[:: max(1, len(values) // ROWS_FOR_ORIGIN)]
 
 
 def column_means(values: Floats) -> Floats:

@@ -66,6 +66,19 @@ def test_a_huge_offset_costs_no_digits(method, shape):
     np.testing.assert_allclose(shifted.coordinates, plain.coordinates, atol=1e-3)
 
 
+@pytest.mark.parametrize("offset", [3, 1e9])
+@pytest.mark.parametrize("decay", [0.8, 1])
+def test_the_shortcuts_of_a_large_table_cost_no_digits(offset, decay):
+    values = np.round(64 * noise(2700, 400) * (0.1 + decay ** np.arange(400))) / 64  # so that adding is exact
+    values[:, -1], values[:, -2] = 0, np.arange(2700) == 1  # constant, and so in most samples
+    squares, vectors = np.linalg.eigh(np.cov(values.T))
+    values[:, 0] += offset
+    found = reduce("pca", values)
+    np.testing.assert_allclose(found.spectrum.values, [*squares[:0:-1], 0], rtol=1e-10)
+    assert_same_up_to_sign(found.loadings, vectors[:, :-11:-1], 1e-10)
+    assert_same_up_to_sign(found.coordinates, (values - values.mean(axis=0)) @ vectors[:, :-3:-1], 1e-6)
+
+
 @both
 def test_columns_in_wildly_different_units_keep_their_small_axes(method):
     base, units = noise(200, 4) @ noise(4, 4), np.array([1e-5, 1e5, 1, 1e10])
