@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 import numpy as np
@@ -53,7 +54,7 @@ class Table:
     titles: Mapping[tuple[str, str | None], Message] = field(default_factory=dict)
     """The translatable names of a table of our own, by column and group. Users' names have none."""
 
-    @property
+    @cached_property
     def numbers(self) -> list[str]:
         """The columns that hold numbers."""
         return [name for name, each in zip(self.roles, self.frame.dtypes, strict=True) if each.kind == "f"]

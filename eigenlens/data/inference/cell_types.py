@@ -235,7 +235,7 @@ def assemble(
     numbers: Floats, others: Others, names: Sequence[str], index: pd.Index, notes: list[Message]
 ) -> pd.DataFrame:
     """A frame whose numeric columns are `numbers` itself, in one block, unless it holds infinities."""
-    places = np.setdiff1d(np.arange(len(names)), list(others))
+    places = np.delete(np.arange(len(names)), list(others))
     if (infinite := np.isinf(numbers)).any():
         numbers = np.where(infinite, np.nan, numbers)
         note = plural(

@@ -62,6 +62,8 @@ def _are_directions(table: Table) -> bool:
 
 def _wavelengths(table: Table, certain: bool) -> dict[str, float]:
     """The columns that are named by numbers in order, unless those are a count or years."""
+    if not certain and table.numbers == list(map(str, range(len(table.numbers)))):
+        return {}  # as an array's columns are named
     named = {name: found for name in table.numbers if (found := _WAVELENGTH.fullmatch(name))}
     if certain and len(named) < 2:
         return _numbered(table.numbers)

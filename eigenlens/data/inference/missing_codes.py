@@ -36,6 +36,7 @@ def find_codes(values: Floats) -> Found:
     if not (coded_low | coded_high).any():
         return Found()
     short = (coded_low | (lows >= LOWEST_ANSWER)) & (coded_high | (highs <= HIGHEST_ANSWER))
+    short &= (lows == lows.round()) & (highs == highs.round())
     distinct = {
         place: _distinct(values[:, place], lows[place], highs[place])
         for place in np.flatnonzero(short).tolist()

@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from eigenlens.core.messages import MOST_NAMES_LISTED, Listing, Message, listing, message
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Integers, Table
@@ -27,7 +29,7 @@ def tidy_name(name: object) -> str:
 def unique_names(names: Iterable[object]) -> tuple[list[str], list[Message]]:
     """A blank is named after its place, as V3, and a repeat is numbered, as “x (2)”."""
     listed = names.tolist() if hasattr(names, "tolist") else names  # an Index is slow to step through
-    wanted = list(map(tidy_name, listed))
+    wanted = list(map(str if getattr(names, "dtype", None) == np.int64 else tidy_name, listed))
     if "" in (given := set(wanted)):
         wanted = [name or f"V{at}" + "_" * (f"V{at}" in given) for at, name in enumerate(wanted, 1)]
     if len(taken := set(wanted)) == len(wanted):

@@ -50,6 +50,9 @@ _DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp|datum)|date .*|.*日期
 _MAYBE_DATE_NAME = re.compile(
     r"day|when|dob|birthday|born|opened|closed|created|updated|hired|joined|.*ed (at|on)|.*时间"
 )
+_TELLING = (_LABEL, _GROUPING, _IDENTIFIER, _COUNTER, _DATE_NAME, _MAYBE_DATE_NAME, TOTAL)
+_ANY_TELLING = re.compile("|".join(["fold", *(each.pattern for each in _TELLING)]))
+_DIGITS = re.compile(r"\d+")
 
 
 def is_identifier_name(name: str) -> bool:
@@ -114,7 +117,7 @@ def _numeric_non_features(
 ) -> tuple[list[str], list[str]]:
     """The groupings, and the identifiers, dates and totals."""
     groupings, others = [], []
-    for name in numeric:
+    for name in _telling(numeric):
         spoken = _spoken(name)
         named_group = bool(_LABEL.fullmatch(spoken) or _GROUPING.fullmatch(spoken))
         # Folds of a cross-validation are equally large, which a fold of skin or a fold change is not.
@@ -140,6 +143,13 @@ def _numeric_non_features(
             if next(kin, None) is None:
                 groupings.append(name)
     return groupings, others
+
+
+def _telling(names: list[str]) -> list[str]:
+    """Those that may say what their column is. Names that differ only in their digits are asked once."""
+    stems = [_DIGITS.sub("0", name) for name in names]
+    telling = {stem for stem in set(stems) if _ANY_TELLING.fullmatch(_spoken(stem))}
+    return [name for name, stem in zip(names, stems, strict=True) if stem in telling]
 
 
 def _may_be_symbol(spoken: str, columns: int, transposed: bool) -> bool:

@@ -100,14 +100,14 @@ class FrameShaper:
         numeric = _places(frame, "fium")
         numeric = numeric if len(numeric) >= 2 else _places(frame, "fiumb")
         others: Others = {}
-        for place, dtype in enumerate(frame.dtypes):
+        for place, dtype in enumerate(frame.dtypes if len(numeric) < len(names) else ()):
             if dtype.kind == "M":
                 others[place] = frame.iloc[:, place].dt.tz_localize(None).to_numpy("M8[us]")
             elif isinstance(dtype, pd.CategoricalDtype):
                 merged, groups = pd.factorize(pd.Index(as_text(dtype.categories), dtype="str"))
                 codes = np.append(merged, -1)[frame.iloc[:, place].cat.codes]
                 others[place] = pd.Categorical.from_codes(codes, groups)
-        written = np.setdiff1d(np.arange(len(names)), [*numeric, *others])
+        written = np.delete(np.arange(len(names)), [*numeric.tolist(), *others])
         if not self._start:
             self._decimal = _guess_decimal(frame.iloc[:, written])
         cells = _as_cells(frame.iloc[:, written], self._decimal)
@@ -145,7 +145,7 @@ def _compared(frame: pd.DataFrame) -> Cells:
 
 
 def _places(frame: pd.DataFrame, kinds: str) -> Integers:
-    return np.flatnonzero([dtype.kind in kinds for dtype in frame.dtypes])
+    return np.flatnonzero([dtype.kind in kinds for dtype in frame.dtypes.tolist()])
 
 
 def _floats(frame: pd.DataFrame, places: Integers) -> Floats:
@@ -166,7 +166,7 @@ def _guess_decimal(frame: pd.DataFrame) -> str:
 
 def _as_cells(frame: pd.DataFrame, decimal: str) -> Cells:
     numeric = _places(frame, "fium")
-    written = np.setdiff1d(np.arange(frame.shape[1]), numeric)
+    written = np.delete(np.arange(frame.shape[1]), numeric)
     if not len(written):
         return Cells.of_numbers(_floats(frame, numeric))
     numbers = np.empty(frame.shape, order="F")
