@@ -64,6 +64,23 @@ def is_label_name(name: str) -> bool:
     return bool(_LABEL.fullmatch(_spoken(name)))
 
 
+def names_groups(column: pd.Series) -> bool:
+    """These numbers are the codes of groups, by their name: batch 1, 2 and 3."""
+    spoken = _spoken(str(column.name))
+    named = bool(_LABEL.fullmatch(spoken) or _GROUPING.fullmatch(spoken))
+    # Folds of a cross-validation are equally large, which a fold of skin or a fold change is not.
+    if spoken == "fold":
+        named = np.ptp(column.value_counts(dropna=False).to_numpy()) <= 1
+    return bool(named) and _is_few_valued(column.to_numpy(), _MOST_GROUPS)
+
+
+def is_identifier(frame: pd.DataFrame, name: str) -> bool:
+    """Of a column of numbers: by its name, or as the first column, counting the rows."""
+    if is_identifier_name(name):
+        return _names_or_dates(frame, name, _spoken(name))
+    return name == frame.columns[0] and _counts_rows(_values(frame, name))
+
+
 def _spoken(name: str) -> str:
     return " ".join(words_of(name))
 
@@ -119,11 +136,7 @@ def _numeric_non_features(
     groupings, others = [], []
     for name in _telling(numeric):
         spoken = _spoken(name)
-        named_group = bool(_LABEL.fullmatch(spoken) or _GROUPING.fullmatch(spoken))
-        # Folds of a cross-validation are equally large, which a fold of skin or a fold change is not.
-        if spoken == "fold":
-            named_group = np.ptp(frame[name].value_counts(dropna=False).to_numpy()) <= 1
-        if named_group and _is_few_valued(_values(frame, name), _MOST_GROUPS):
+        if names_groups(frame[name]):
             groupings.append(name)
         elif _may_be_symbol(spoken, len(numeric), transposed) and not _counts_rows(_values(frame, name)):
             continue

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from eigenlens.core.messages import Message, listing, message
-from eigenlens.core.table import Prepared
+from eigenlens.core.table import Integers, Prepared
 from eigenlens.data.readers.cells import are_whole, format_numbers
 
 MOST_NUMERIC_GROUPS = 20
@@ -16,29 +16,37 @@ _MOST_NAMES_COMPARED = 1000
 
 
 def labelled(data: Prepared, label: pd.Series) -> Prepared:
-    """Groups without a row are dropped."""
-    data, rows = replace(data, label=str(label.name)), data.rows
-    if label.dtype.kind == "O":
-        codes, names = label.cat.codes.to_numpy()[rows], label.cat.categories
+    data = replace(data, label=str(label.name))
+    if groups := groups_in(label, data.rows):
+        notes = (*data.notes, *_lookalike_notes(str(label.name), groups[1]))
+        return replace(data, groups=groups[0], group_names=groups[1], notes=notes)
+    return data if label.dtype.kind == "M" else replace(data, label_values=label.to_numpy()[data.rows])
+
+
+def groups_in(
+    column: pd.Series, rows: Integers, coded: bool = False
+) -> tuple[Integers, tuple[str, ...]] | None:
+    """Each row's group or −1, and the names of the groups that have a row.
+
+    Numbers and dates are groups where they are few, or known to be `coded`.
+    """
+    if column.dtype.kind == "O":
+        codes, names = column.cat.codes.to_numpy()[rows], column.cat.categories
     else:
-        codes, distinct = pd.factorize(label.iloc[rows], sort=True)
-        few = len(distinct) <= min(MOST_NUMERIC_GROUPS, len(rows) / 2)
-        if label.dtype.kind == "M":
+        codes, distinct = pd.factorize(column.iloc[rows], sort=True)
+        few = coded or len(distinct) <= min(MOST_NUMERIC_GROUPS, len(rows) / 2)
+        if column.dtype.kind == "M":
             if not few:
-                return data
+                return None
             names = distinct.astype("str")
         elif few or (
             are_whole(distinct.to_numpy()) and len(distinct) <= min(100, len(rows) / 10) and _is_run(distinct)
         ):
             names = pd.Index(format_numbers(distinct.to_numpy()), dtype="str")
         else:
-            return replace(data, label_values=label.to_numpy()[rows])
+            return None
     present = np.bincount(codes + 1, minlength=len(names) + 1)[1:] > 0
-    group_names = tuple(names[present].tolist())
-    notes = (*data.notes, *_lookalike_notes(str(label.name), group_names))
-    return replace(
-        data, groups=np.append(np.cumsum(present) - 1, -1)[codes], group_names=group_names, notes=notes
-    )
+    return np.append(np.cumsum(present) - 1, -1)[codes], tuple(names[present].tolist())
 
 
 def _is_run(distinct: pd.Index) -> bool:
