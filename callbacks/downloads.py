@@ -32,7 +32,8 @@ from eigenlens.data.readers.archive import SUFFIX, is_saved
 from eigenlens.exports.formats import FORMATS, SELECTION
 from eigenlens.exports.requests import ExportRequest, draw_projection, write_file
 from eigenlens.figures.image_size import drawing_size
-from eigenlens.figures.printing import bitmap_notes, for_print, with_panels
+from eigenlens.figures.printed_legend import with_room_for_key
+from eigenlens.figures.printing import bitmap_notes, for_print, pane_in_print, with_panels
 from eigenlens.server.jobs.job import Job
 from eigenlens.server.url_state import LANGUAGE, NOT_OF_THE_ANALYSIS, parse_url
 from eigenlens.server.workspace import Workspace
@@ -95,12 +96,19 @@ def register(app: Dash, workspace: Workspace) -> None:
         with _waiting(workspace, asked["link"]) as context:
             drawn = drawn or context.result(Task(draw_projection, context.order()))
             panels = len(drawn["layout"].get("meta", {}).get("panels", ()))
-            size = drawing_size(asked["width"], asked["height"], panels)
+            size = with_room_for_key(drawn, drawing_size(asked["width"], asked["height"], panels))
+            if drawn["layout"].get("meta", {}).get("groups_named"):
+                order = replace(
+                    context.order(), display=context.state.display, pane=pane_in_print(drawn, size)
+                )
+                drawn["layout"]["annotations"] = context.result(Task(draw_projection, order))["layout"][
+                    "annotations"
+                ]
             drawn = with_panels(drawn, size) if panels else drawn
             notes = bitmap_notes(drawn) if kind == "svg" else ()
             size |= {"scale": 1} if kind == "svg" else {}
             about = _about(explore_recipe(context), f"{name}.{kind}", notes)
-            return json_response({"figure": for_print(drawn), "size": size, **about})
+            return json_response({"figure": for_print(drawn, height=size["height"]), "size": size, **about})
 
 
 def link_of_saved_analysis(workspace: Workspace, dataset: str) -> str | None:

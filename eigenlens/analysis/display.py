@@ -91,6 +91,38 @@ CENTRES = Switch(
     name="centres", label=message("Group names"), help=message("At each group’s centre."), default=None
 )
 SHAPE = Name(name="shape", label=message("Shape"), help=message("A second grouping, of up to eight groups."))
+POINT_SIZE = Number(
+    name="point_size",
+    label=message("Point size"),
+    help=message("In pixels across."),
+    minimum=1,
+    maximum=30,
+    slider=(1, 16),
+)
+OPACITY = Number(
+    name="opacity",
+    label=message("Opacity"),
+    help=message("Lower it to see where points pile up."),
+    minimum=0.02,
+    maximum=1,
+    slider=(0.02, 1),
+)
+PALETTE = Choice(
+    name="palette",
+    label=message("Palette"),
+    help=message("The colours of groups and of numbers."),
+    default="standard",
+    options={
+        "standard": message("Standard"),
+        "colourblind": message("Colour-blind safe"),
+        "vivid": message("Vivid"),
+        "muted": message("Muted"),
+        "viridis": message("Viridis"),
+        "cividis": message("Cividis (colour-blind safe)"),
+        "plasma": message("Plasma"),
+        "blue-red": message("Blue to red"),
+    },
+)
 SELECTED = Rows(name="selected", label=message("Selection"), help=message("The selected rows."))
 POINT = Number(
     name="point",
@@ -108,15 +140,19 @@ REBUILD = Number(
     integer=True,
     slider=(1, 64),
 )
-FIND = Name(name="find", label=message("Find a row"), help=message("By its name, or else its number."))
+FIND = Name(
+    name="find",
+    label=message("Find a row"),
+    help=message("Words in any column, a row’s number, or a test such as age > 60."),
+)
 DISPLAY: tuple[Parameter, ...] = (
     *(SHOW, DIMS, EDGES, STRETCH, ARROWS, ELLIPSES, NAMES, CENTRES, SHAPE, SELECTED, POINT, REBUILD, FIND),
-    *(EXPLAIN, CATEGORIES, STRONGEST),
+    *(EXPLAIN, CATEGORIES, STRONGEST, POINT_SIZE, OPACITY, PALETTE),
     *(Name(name=name, label=Message(name), help=Message(name)) for name in ("color", "focus", *AXES)),
 )
 OPTIONS = (
     *("color", "shape", *AXIS_KEYS, "arrows", "ellipses", "names", "centres", "edges", "stretch"),
-    *("categories", "strongest", "component_names"),
+    *("categories", "strongest", "component_names", "point_size", "opacity", "palette"),
 )
 """What Python's figures and files take."""
 
@@ -150,6 +186,9 @@ class Display:
     """None stands for the label, and "" for no colours."""
     focus: str | None = None
     shape: str | None = None
+    point_size: float | None = None
+    opacity: float | None = None
+    palette: str = PALETTE.default
     arrows: str = "none"
     ellipses: bool = False
     names: bool = False
@@ -207,6 +246,7 @@ class Display:
     def of_panel(self) -> Display:
         """The first two axes, with no overlays."""
         marks = Display(color=self.color, focus=self.focus, shape=self.shape, stretch=self.stretch)
+        marks = replace(marks, point_size=self.point_size, opacity=self.opacity, palette=self.palette)
         return replace(marks, dims="2", selected=self.selected, groups=self.groups)
 
     def needs_third_component(self, method: Method) -> bool:

@@ -23,7 +23,16 @@ from eigenlens.exports.description import single_figures, spelled_figure
 from eigenlens.exports.formats import Image, format_of
 from eigenlens.reducers.methods import methods
 
-DISPLAY_FLAGS = ("color", *AXIS_KEYS, "component_names", "categories", "strongest")
+DISPLAY_FLAGS = (
+    "color",
+    *AXIS_KEYS,
+    "component_names",
+    "categories",
+    "strongest",
+    "palette",
+    "point_size",
+    "opacity",
+)
 
 
 def project_to_file(

@@ -14,7 +14,8 @@ from eigenlens.figures.common import Figure, plain, unpacked
 from eigenlens.figures.density import Window
 from eigenlens.figures.image_size import drawing_size
 from eigenlens.figures.picture import full_picture
-from eigenlens.figures.printing import bitmap_notes, for_print
+from eigenlens.figures.printed_legend import with_room_for_key
+from eigenlens.figures.printing import bitmap_notes, for_print, pane_in_print
 from eigenlens.figures.scatter import scatter
 from eigenlens.figures.spectra import spectra_figures
 
@@ -72,7 +73,10 @@ def svg(analysis: Analysis, image: Image) -> Export:
 def _image(analysis: Analysis, image: Image, kind: Literal["png", "svg"]) -> Export:
     """Plotly draws in a browser, which kaleido drives."""
     figure, notes = drawing(analysis, image.figure)
-    size = drawing_size(image.width, image.height) | ({"scale": 1} if kind == "svg" else {})
+    size = with_room_for_key(figure, drawing_size(image.width, image.height))
+    size |= {"scale": 1} if kind == "svg" else {}
+    if figure["layout"].get("meta", {}).get("groups_named"):
+        figure = drawing(analysis, pane=pane_in_print(figure, size))[0]
     try:
         import kaleido
         from kaleido.errors import BrowserClosedError, BrowserFailedError, ChromeNotFoundError, KaleidoError
@@ -84,7 +88,7 @@ def _image(analysis: Analysis, image: Image, kind: Literal["png", "svg"]) -> Exp
     try:
         # Left to itself, kaleido would fetch MathJax from the internet.
         drawn = kaleido.calc_fig_sync(
-            for_print(figure), opts={"format": kind, **size}, kopts={"mathjax": False}
+            for_print(figure, height=size["height"]), opts={"format": kind, **size}, kopts={"mathjax": False}
         )
     except (ChromeNotFoundError, BrowserFailedError, BrowserClosedError) as error:
         problem = message(

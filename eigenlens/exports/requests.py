@@ -12,6 +12,7 @@ from eigenlens.data.cache import TableCache
 from eigenlens.exports.formats import Export, Format
 from eigenlens.exports.pictures import drawing
 from eigenlens.figures.common import Figure
+from eigenlens.figures.density import Window
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class ExportRequest:
     format: Format | None = None
     plotted: bool = True
     panels: Sequence[tuple[Recipe, Result]] = field(default=(), compare=False)
+    pane: Window | None = None
+    """What a drawing's names are placed for."""
 
     def analysis(self, on_progress: OnProgress, tables: TableCache) -> Analysis:
         table = tables.read(self.recipe.reading)
@@ -48,4 +51,4 @@ def write_file(order: ExportRequest, on_progress: OnProgress, tables: TableCache
 
 def draw_projection(order: ExportRequest, on_progress: OnProgress, tables: TableCache) -> Figure:
     with use_language(order.language):
-        return drawing(order.analysis(on_progress, tables))[0]
+        return drawing(order.analysis(on_progress, tables), pane=order.pane)[0]

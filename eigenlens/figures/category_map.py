@@ -7,7 +7,7 @@ import numpy as np
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.core.messages import Message, message, text
 from eigenlens.core.table import Integers
-from eigenlens.figures.colours import OKABE_ITO, Colouring, by_group
+from eigenlens.figures.colours import Colouring, by_group, colour_by
 from eigenlens.figures.marks import Categories, Cloud, Extras
 
 MOST_COLOURED_COLUMNS = 12
@@ -49,6 +49,7 @@ def _by_column(analysis: Analysis, chosen: Integers) -> Colouring:
     """The answers to one question share a colour, where the colours can be told apart."""
     columns, codes = np.unique([analysis.result.plan.columns[at] for at in chosen], return_inverse=True)
     if len(columns) > MOST_COLOURED_COLUMNS or len(columns) == len(chosen):
-        return Colouring(np.zeros(len(chosen), np.uint8), OKABE_ITO[:1])
-    colouring = by_group(text("Column"), codes, list(map(analysis.table.title, columns.tolist())), None)
+        return colour_by(analysis.table, None, chosen, palette=analysis.display.palette)
+    names = list(map(analysis.table.title, columns.tolist()))
+    colouring = by_group(text("Column"), codes, names, None, palette=analysis.display.palette)
     return replace(colouring, groups=tuple(replace(group, value=None) for group in colouring.groups))

@@ -1,8 +1,7 @@
-"""The colour of each point. It follows the data: a palette for groups, viridis for numbers, grey for gaps."""
+"""The colour of each point. It follows the data: a palette for groups, a ramp for numbers, grey for gaps."""
 
 from __future__ import annotations
 
-import colorsys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,26 +13,14 @@ from numpy.typing import NDArray
 from eigenlens.core.messages import plural, text
 from eigenlens.core.table import Integers, Table
 from eigenlens.figures.common import figure_number
+from eigenlens.figures.palettes import DIVERGING, MISSING, MOST_GROUPS, OTHERS, Colour, group_palette, shades
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Colour = tuple[int, int, int]
-
-MOST_GROUPS = 60
+LARGEST_OF_TOO_MANY = 12
 MOST_NUMBERED_GROUPS = 20
 SHADES = 64
-
-
-def _palette(codes: str) -> tuple[Colour, ...]:
-    return tuple((red, green, blue) for red, green, blue in map(bytes.fromhex, codes.split()))
-
-
-# Okabe and Ito's colours, with the black softened so that it shows in the dark theme.
-OKABE_ITO = _palette("0072b2 e69f00 009e73 cc79a7 56b4e9 d55e00 f0e442 5b5f73")
-_TWELVE = _palette("3b6fd4 f08c1a 25a559 e2413f 9461d6 96603a ee7cc4 b9c21f 21bcd4 0d7a78 a3195b f5c84c")
-_VIRIDIS = _palette("440154 472d7b 3b528b 2c728e 21918c 28ae80 5ec962 addc30 fde725")
-MISSING, OTHERS = _palette("a6abb5 7d8390")
 
 
 @dataclass(frozen=True)
@@ -51,7 +38,7 @@ class Group:
 
 @dataclass(frozen=True, eq=False)
 class Colouring:
-    codes: NDArray[np.uint8]
+    codes: Integers
     """Each point's index into `palette`."""
     palette: tuple[Colour, ...]
     title: str = ""
@@ -84,55 +71,43 @@ def css(colour: Colour) -> str:
     return f"#{bytes(colour).hex()}"
 
 
-def _viridis() -> tuple[Colour, ...]:
-    at, anchors = np.linspace(0, 1, SHADES), np.linspace(0, 1, len(_VIRIDIS))
-    channels = [np.interp(at, anchors, channel) for channel in zip(*_VIRIDIS, strict=True)]
-    return tuple((round(red), round(green), round(blue)) for red, green, blue in zip(*channels, strict=True))
-
-
-def group_palette(count: int) -> tuple[Colour, ...]:
-    if count <= len(OKABE_ITO):
-        return OKABE_ITO[:count]
-    return (*_TWELVE, *map(_further_colour, range(count - len(_TWELVE))))[:count]
-
-
-def _further_colour(number: int) -> Colour:
-    """Golden-angle hues in three tones, so that neighbours in the list differ in both."""
-    lightness, saturation = ((0.72, 0.7), (0.39, 0.6), (0.52, 0.4))[number % 3]
-    red, green, blue = colorsys.hls_to_rgb((0.02 + number * 0.381966) % 1, lightness, saturation)
-    return round(255 * red), round(255 * green), round(255 * blue)
-
-
-def colour_by(table: Table, column: str | None, rows: Integers, focus: str | None = None) -> Colouring:
+def colour_by(
+    table: Table, column: str | None, rows: Integers, focus: str | None = None, palette: str = "standard"
+) -> Colouring:
     """`focus` names the one group that keeps its strength."""
     if column is None:
-        return Colouring(np.zeros(len(rows), np.uint8), OKABE_ITO[:1])
-    return replace(_by_column(table, column, rows, focus), column=column)
+        return Colouring(np.zeros(len(rows), np.uint8), group_palette(1, palette))
+    return replace(_by_column(table, column, rows, focus, palette), column=column)
 
 
-def _by_column(table: Table, column: str, rows: Integers, focus: str | None) -> Colouring:
+def _by_column(table: Table, column: str, rows: Integers, focus: str | None, palette: str) -> Colouring:
     values, title = table.frame[column].iloc[rows], table.title(column)
     if values.dtype == "category":
-        names = list(map(str, values.cat.categories))
-        colouring = by_group(title, values.cat.codes.to_numpy(), names, focus, partial(table.title, column))
+        names, codes = list(map(str, values.cat.categories)), values.cat.codes.to_numpy()
+        colouring = by_group(title, codes, names, focus, partial(table.title, column), palette)
         *groups, gaps = colouring.groups
         return replace(colouring, groups=(*groups, replace(gaps, name=table.title(column, "") or gaps.name)))
     if values.dtype.kind == "f" and table.roles[column] != "feature":
         codes, distinct = values.factorize(sort=True)
         if len(distinct) <= MOST_NUMBERED_GROUPS and not (distinct.to_numpy() % 1).any():
-            return by_group(title, codes, [f"{each:.0f}" for each in distinct], focus)
-    return by_number(title, values)
+            return by_group(title, codes, [f"{each:.0f}" for each in distinct], focus, palette=palette)
+    return by_number(title, values, palette)
 
 
 def by_group(
-    title: str, codes: Integers, names: list[str], focus: str | None, shown: Callable[[str], str] = str
+    title: str,
+    codes: Integers,
+    names: list[str],
+    focus: str | None,
+    shown: Callable[[str], str] = str,
+    palette: str = "standard",
 ) -> Colouring:
     counts = np.bincount(codes[codes >= 0], minlength=len(names))
     # Colours go by the whole table's groups, so that leaving rows out recolours nothing.
     coloured = np.arange(len(names))
     if len(names) > MOST_GROUPS:
-        coloured = np.sort(np.argsort(-counts, kind="stable")[: len(_TWELVE)])
-    colours = group_palette(len(coloured))
+        coloured = np.sort(np.argsort(-counts, kind="stable")[:LARGEST_OF_TOO_MANY])
+    colours = group_palette(len(coloured), palette)
     groups = [
         Group(shown(names[at]), colour, int(counts[at]), names[at])
         for at, colour in zip(coloured, colours, strict=True)
@@ -140,7 +115,7 @@ def by_group(
     others = plural("{count:,} other", "{count:,} others", len(names) - len(coloured))
     groups.append(Group(str(others), OTHERS, int(counts.sum() - counts[coloured].sum())))
     groups.append(Group(text("missing"), MISSING, int((codes < 0).sum())))
-    places = np.full(len(names) + 1, len(groups) - 2, np.uint8)
+    places = np.full(len(names) + 1, len(groups) - 2, np.min_scalar_type(len(groups)))
     places[coloured], places[-1] = np.arange(len(coloured)), len(groups) - 1
     faded = codes != names.index(focus) if focus in names else None
     return Colouring(
@@ -148,12 +123,16 @@ def by_group(
     )
 
 
-def by_number(title: str, values: pd.Series) -> Colouring:
+def by_number(title: str, values: pd.Series, palette: str = "standard") -> Colouring:
     low, high, gaps = values.min(), values.max(), values.isna().to_numpy()
+    if palette == DIVERGING and values.dtype.kind == "f" and low < 0 < high:  # its middle must mean zero
+        low, high = min(low, -high), max(high, -low)
     along = ((values - low) / (high - low)).to_numpy(float) if high > low else np.zeros(len(values))
     codes = np.where(gaps, SHADES, np.nan_to_num(along) * (SHADES - 1) + 0.5).astype(np.uint8)
     missing = (Group(text("missing"), MISSING, int(gaps.sum())),)
-    return Colouring(codes, (*_viridis(), MISSING), title, missing, (cell_text(low), cell_text(high)))
+    return Colouring(
+        codes, (*shades(palette, SHADES), MISSING), title, missing, (cell_text(low), cell_text(high))
+    )
 
 
 def cell_text(value: object) -> str:

@@ -1,11 +1,15 @@
 """Too many points for markers, drawn as one image in which every point counts equally."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens.core.table import Floats, Integers
+
+LONE_OPACITY = 0.45
+"""A lone point stays plainly visible: outliers are often what the user is looking for."""
 
 
 @dataclass(frozen=True)
@@ -24,11 +28,18 @@ class Window:
 
 
 def density_image(
-    x: Floats, y: Floats, codes: Integers, palette: Floats, window: Window
+    x: Floats,
+    y: Floats,
+    codes: Integers,
+    palette: Floats,
+    window: Window,
+    size: float = 1,
+    opacity: float | None = None,
 ) -> NDArray[np.uint8]:
     """RGBA, top row first. The points lie in the window, and `palette` has a row of RGBA for each code.
 
-    A pixel's colour is the mean of its points' colours; its opacity rises with the logarithm of their number.
+    A pixel's colour is the mean of its points' colours; its opacity rises with the logarithm of their number,
+    from the `opacity` of a lone one. A point is `size` pixels across.
     """
     width, height = window.width, window.height
     columns = np.minimum(
@@ -38,18 +49,30 @@ def density_image(
         ((window.y[1] - y) * (height / (window.y[1] - window.y[0]))).astype(np.int32), height - 1
     )
     pixels = (rows * width + columns).astype(np.intp)
+
+    def summed(values: Floats | None) -> Floats:
+        return _spread(np.bincount(pixels, values, width * height).reshape(height, width), size).ravel()
+
     strength = palette[:, 3] / 255
-    weights = np.bincount(pixels, None if strength.min() == 1 else strength[codes], width * height)
+    weights = summed(None if strength.min() == 1 else strength[codes])
     filled = np.flatnonzero(weights)
     image = np.zeros((height * width, 4), np.uint8)
     for channel in range(3):
-        sums = np.bincount(pixels, (palette[:, channel] * strength)[codes], width * height)
+        sums = summed((palette[:, channel] * strength)[codes])
         image[filled, channel] = np.rint(sums[filled] / weights[filled])
     counts = weights[filled]
     crowded = max(2.0, float(np.quantile(counts, 0.98))) if len(filled) else 2.0
-    # A lone point stays plainly visible: outliers are often what the user is looking for.
-    opacity = 0.45 * np.minimum(counts, 1) ** 0.5 + 0.55 * np.log(np.clip(counts, 1, crowded)) / np.log(
-        crowded
-    )
-    image[filled, 3] = np.rint(255 * opacity)
+    lone, crowding = opacity or LONE_OPACITY, np.log(np.clip(counts, 1, crowded)) / np.log(crowded)
+    image[filled, 3] = np.rint(255 * (lone * np.minimum(counts, 1) ** 0.5 + (1 - lone) * crowding))
     return image.reshape(height, width, 4)
+
+
+def _spread(sums: NDArray[Any], size: float) -> Floats:
+    """Each pixel's sum over a disc with a soft rim."""
+    if size <= 1:
+        return sums
+    from scipy.ndimage import convolve
+
+    steps = np.arange(-int(size / 2 + 0.5), int(size / 2 + 0.5) + 1)
+    disc = (size / 2 + 0.5 - np.hypot.outer(steps, steps)).clip(0, 1) ** 2
+    return np.asarray(convolve(sums.astype(float), disc, mode="constant"))

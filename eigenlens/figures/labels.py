@@ -1,8 +1,9 @@
 """Names on a plot, placed so that none covers another."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,17 @@ from eigenlens.figures.common import plain
 MOST_LABELS = 80
 LONGEST, LONGEST_LED = 22, 34
 LEADER_PIXELS = (12, 22, 34, 48, 66, 90)
-LINE_PIXELS = 15
+TYPE_SIZE, LINE_PIXELS = 11, 15
+NEAR_PIXELS, FAR_PIXELS = (8, 14, 22), (32, 44, 58, 74, 92)
+GROUP_LINE_PIXELS, MOST_HIDDEN = 105, 0.06
+"""A group's name is wrapped past this width, and may cover this share of a group's points."""
+PIXELS_WORTH_A_GROUP = 800
+"""How much further from its group a name would go, to uncover a whole group."""
 NO_POINTS = np.empty((0, 2))
 _AROUND = np.array([(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1)])
+_COMPASS = np.array([(np.sin(turn), np.cos(turn)) for turn in np.arange(16) * np.pi / 8])
+_ALONG = np.linspace(0, 1, 13)[1:-1, None]
+_BETWEEN_WORDS = re.compile(r"(?<=[\s_/，、-])(?=\w)|(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[a-z]\.)(?=[A-Za-z])")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +40,9 @@ class Label:
     """It is left out where it would hide a point."""
     led: bool = False
     """It matters enough to be written whole, and at the end of a line where there is no room nearer."""
+    size: int = TYPE_SIZE
+    gaps: Sequence[int] = NEAR_PIXELS
+    """How far from its group's centre a badge may be."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +63,32 @@ class Page:
         return (x >= 0) & (x <= self.width) & (y >= 0) & (y <= self.height)
 
 
+class Crowd:
+    """The points on a page, each with its share of its group, summed so that any box is four look-ups."""
+
+    REACH = 3
+    """About a point's radius."""
+
+    def __init__(self, page: Page, x: Floats, y: Floats, shares: Floats) -> None:
+        seen, self._size = page.holds(x, y), (page.width + 1, page.height + 1)
+        self._sums = np.zeros(np.add(self._size, 1), np.float32)
+        np.add.at(self._sums, (x[seen].astype(int) + 1, y[seen].astype(int) + 1), shares[seen])
+        self._sums = self._sums.cumsum(axis=0).cumsum(axis=1)
+
+    def under(self, spots: Floats, half: Floats) -> Floats:
+        (left, low), (right, high) = (
+            (spots + side * (half + self.REACH)).round().astype(int).clip(0, self._size).T for side in (-1, 1)
+        )
+        return (
+            self._sums[right, high] - self._sums[left, high] - self._sums[right, low] + self._sums[left, low]
+        )
+
+
+def words_in(name: str) -> list[str]:
+    """Its parts, between which a line may break: `card_not_working` has three."""
+    return _BETWEEN_WORDS.split(name)
+
+
 def text_width(words: str) -> float:
     """About how many pixels it takes in the plots' font."""
     return sum(map(_character_width, words))
@@ -62,17 +100,22 @@ def _character_width(character: str) -> float:
     return 7.6 if character.isupper() or character.isdigit() else 6.4
 
 
-def place_labels(labels: Sequence[Label], page: Page, points: Floats = NO_POINTS) -> list[dict[str, Any]]:
+def place_labels(
+    labels: Sequence[Label], page: Page, points: Floats = NO_POINTS, crowd: Crowd | None = None
+) -> list[dict[str, Any]]:
     """Plotly annotations. The earlier labels choose first, and one that finds no room is left out.
 
-    Where it can, a name keeps off the `points`, which are given in pixels.
+    Where it can, a name keeps off the `points`, which are given in pixels. A group's name always
+    keeps off the `crowd`.
     """
     centres, halves, placed = np.empty((0, 2)), np.empty((0, 2)), list[dict[str, Any]]()
-    for label in labels:
+    for label in (queue := list(labels)):
         anchor = np.array(page.pixels(label.place))
         if not page.holds(*anchor):
             continue
-        half = np.array([text_width(_abridged(label)) + 6, LINE_PIXELS + 3 * bool(label.badge)]) / 2
+        lines = _lines(label)
+        half = np.array([max(map(text_width, lines)) + 6, LINE_PIXELS * len(lines)]) / 2
+        half *= label.size / TYPE_SIZE
         shifts = _shifts(label, anchor, half, page)
         spots = anchor + shifts
         covers = (np.abs(spots[:, None] - centres) < half + halves).all(axis=2).any(axis=1)
@@ -80,13 +123,22 @@ def place_labels(labels: Sequence[Label], page: Page, points: Floats = NO_POINTS
         clear = free & ~(np.abs(spots[:, None] - points) < half + 1 + 2 * label.led).all(axis=2).any(axis=1)
         if label.optional or (clear.any() and not label.badge):
             free = clear
+        cost, leaders = np.arange(len(spots), dtype=float), np.empty((len(spots), 0, 2))
+        if label.badge and crowd:
+            hidden, leaders = crowd.under(spots, half), anchor + shifts[:, None] * _ALONG
+            free &= hidden <= MOST_HIDDEN
+            free[free] = ~(np.abs(leaders[free, :, None] - centres) < halves - 1).all(axis=3).any(axis=(1, 2))
+            cost = np.hypot(*shifts.T) + PIXELS_WORTH_A_GROUP * hidden
         if free.any():
-            centres, halves = np.vstack([centres, spots[free.argmax()]]), np.vstack([halves, half])
-            shift = shifts[free.argmax()]
-            placed.append(
-                _annotation(label, shift)
-                | (_leader(shift) if (abs(shift) > half + 8).any() and label.led else {})
-            )
+            best = np.where(free, cost, np.inf).argmin()
+            # No later name lies across this one's line.
+            centres = np.vstack([centres, spots[best], leaders[best]])
+            halves = np.vstack([halves, half, np.ones_like(leaders[best])])
+            apart = (abs(shifts[best]) > half + (0 if label.badge else 8)).any()
+            led = _leader(label, shifts[best]) if apart and (label.led or label.badge) else {}
+            placed.append(_annotation(label, shifts[best]) | led)
+        elif label.badge and label.gaps == NEAR_PIXELS:  # It may go further, once the others have had a turn.
+            queue.append(replace(label, gaps=FAR_PIXELS))
         if len(placed) == MOST_LABELS:
             break
     return placed
@@ -97,8 +149,17 @@ def without_middle(words: str, start: int, end: int) -> str:
     return f"{words[:start].rstrip()}…{words[-end:].lstrip()}"
 
 
-def _abridged(label: Label) -> str:
+def _lines(label: Label) -> list[str]:
     words, longest = label.words, LONGEST_LED if label.led else LONGEST
+    if label.badge and text_width(words) > GROUP_LINE_PIXELS and len(parts := words_in(words)) > 1:
+        halves = (["".join(parts[:at]).rstrip(), "".join(parts[at:])] for at in range(1, len(parts)))
+        return [
+            _abridged(line, LONGEST + 6) for line in min(halves, key=lambda two: max(map(text_width, two)))
+        ]
+    return [_abridged(words, longest)]
+
+
+def _abridged(words: str, longest: int) -> str:
     return words if len(words) <= longest else without_middle(words, longest // 2, longest // 2 - 1)
 
 
@@ -106,7 +167,8 @@ def _shifts(label: Label, anchor: Floats, half: Floats, page: Page) -> Floats:
     """The places to try, the best first."""
     around = _AROUND * (half + 3)
     if label.badge:
-        return np.vstack([(0, 0), around, around[:2] * 2])
+        rim = _COMPASS / np.abs(_COMPASS / half).max(axis=1, keepdims=True)
+        return np.vstack([(0, 0), *(rim + _COMPASS * far for far in label.gaps)])
     if label.led:
         beside = _AROUND[[2, 3, 0, 1]] * (half + 4)
         return np.vstack([beside, *(_AROUND * (half + far) for far in (1, *LEADER_PIXELS))])
@@ -118,15 +180,15 @@ def _shifts(label: Label, anchor: Floats, half: Floats, page: Page) -> Floats:
 
 
 def _annotation(label: Label, shift: Floats) -> dict[str, Any]:
-    font: dict[str, Any] = {"size": 11, "color": "var(--ink)"}
+    font: dict[str, Any] = {"size": label.size, "color": "var(--ink)"}
     if label.badge:
-        display = {"bgcolor": "var(--surface)", "bordercolor": label.badge, "opacity": 0.9}
+        display = {"bgcolor": "var(--surface)", "opacity": 0.9, "borderpad": 0, "borderwidth": 0}
     else:
         display = {}
         font["shadow"] = ", ".join(["0 0 3px var(--surface)"] * 3)
     return {
         **dict(zip("xyz", label.place.tolist(), strict=False)),
-        "text": plain(_abridged(label)),
+        "text": "<br>".join(map(plain, _lines(label))),
         "font": font | {"weight": 400 if label.away_from is None else 600},
         "showarrow": False,
         "xanchor": "center",
@@ -137,6 +199,7 @@ def _annotation(label: Label, shift: Floats) -> dict[str, Any]:
     }
 
 
-def _leader(shift: Floats) -> dict[str, object]:
-    line = {"showarrow": True, "arrowhead": 0, "arrowwidth": 0.8, "arrowcolor": "var(--muted)", "standoff": 4}
+def _leader(label: Label, shift: Floats) -> dict[str, object]:
+    line: dict[str, object] = {"showarrow": True, "arrowhead": 0, "arrowwidth": 0.8, "standoff": 4}
+    line["arrowcolor"] = label.badge or "var(--muted)"
     return line | {"ax": round(shift[0]), "ay": -round(shift[1]), "xshift": 0, "yshift": 0}

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from eigenlens.core.table import Floats, Integers
 from eigenlens.figures.colours import Colouring, css, places_among_present
 from eigenlens.figures.common import Trace, packed, png
-from eigenlens.figures.density import Window, density_image
+from eigenlens.figures.density import LONE_OPACITY, Window, density_image
 
 MOST_SVG_MARKERS = 400
 MOST_MARKERS = 20_000
@@ -20,6 +20,8 @@ FEW_POINTS = 200
 """Up to so many, each single point matters to the reader."""
 STRAY_NEIGHBOURS = 3
 SCREEN_PIXELS_PER_CELL = 2
+SIZE_IN_3D = 0.57
+"""Plotly draws a marker larger in space."""
 # Those that Plotly has both on the flat and in space.
 SYMBOLS = ("circle", "square", "diamond", "cross", "x", "circle-open", "square-open", "diamond-open")
 
@@ -56,6 +58,8 @@ class Extras:
     categories: Categories | None = None
     point: int | None = None
     neighbours: Sequence[int] = ()
+    found: Sequence[int] = ()
+    """A search's hits, where they are few enough to be ringed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +77,11 @@ class Cloud:
     shapes: Colouring | None = None
     """A second grouping, whose groups take the `SYMBOLS` in turn."""
     extras: Extras = Extras()
+    point_size: float | None = None
+    """In pixels. Like the opacity, it otherwise suits the number of points."""
+    opacity: float | None = None
+    is_map: bool = False
+    """The numbers along its axes mean nothing."""
 
     def at(self, points: Integers | int) -> Floats:
         """Points × axes."""
@@ -110,10 +119,9 @@ def marks(cloud: Cloud, window: Window | None = None, *, panels: int = 1, panel:
     """`window` is what the user zoomed to. `panel` is which of `panels` subplots these marks belong to."""
     count, kind = len(cloud.rows), trace_type(cloud, panels)
     on = {"xaxis": axis_id("x", panel), "yaxis": axis_id("y", panel)}
-    size = float(np.clip(19 / (count * panels) ** 0.18, 3, 9))
     if count * panels <= MOST_MARKERS * min(panels, 2):
         lines = [] if cloud.edges is None else [{"type": kind, **edge_lines(cloud, cloud.edges), **on}]
-        return Marks([*lines, {"type": kind, **markers(cloud, np.arange(count), size), **on}])
+        return Marks([*lines, {"type": kind, **markers(cloud, np.arange(count), count * panels), **on}])
 
     x, y = cloud.axes
     whole = _extent(cloud, round(840 / panels**0.5))
@@ -121,7 +129,7 @@ def marks(cloud: Cloud, window: Window | None = None, *, panels: int = 1, panel:
     corners = {"type": "scatter", "mode": "none", "x": whole.x, "y": whole.y, "hoverinfo": "skip", **on}
     inside = np.flatnonzero(window.holds(x, y)) if window else np.arange(count)
     if window and len(inside) <= MOST_MARKERS:
-        return Marks([corners, {"type": "scattergl", **markers(cloud, inside, 4), **on}])
+        return Marks([corners, {"type": "scattergl", **markers(cloud, inside, MOST_MARKERS // 4), **on}])
     return Marks([corners], [_image(cloud, inside if window else slice(None), window or whole, on)])
 
 
@@ -133,17 +141,27 @@ def axis_id(letter: str, panel: int) -> str:
     return letter if panel == 1 else f"{letter}{panel}"
 
 
-def markers(cloud: Cloud, chosen: Integers, size: float) -> Trace:
+def marker_style(cloud: Cloud, among: int | None = None) -> tuple[float, float]:
+    """The size and the opacity: those asked for, or those that suit a point `among` so many."""
+    count, solid = among or len(cloud.rows), len(cloud.axes) == 3
+    # Plotly's 3D blends wrongly on a clear ground, so there the colours are solid unless asked otherwise.
+    size, opacity = round(float(np.clip(19 / count**0.18, 2 if solid else 3, 9)), 1), 1 if solid else 0.85
+    if among is None and count > MOST_MARKERS and not solid:
+        size, opacity = SCREEN_PIXELS_PER_CELL, LONE_OPACITY
+    elif cloud.extras.categories:  # the rows recede behind them
+        size, opacity = 0.8 * size, 1 if solid else 0.45
+    return cloud.point_size or size, cloud.opacity or opacity
+
+
+def markers(cloud: Cloud, chosen: Integers, among: int | None = None) -> Trace:
     """One trace in a fixed shuffled order, so that no group hides another. Strays lie on top."""
     colouring = cloud.colouring
     order = np.random.default_rng(0).permutation(chosen)
     order = order[np.argsort(cloud.strays[order], kind="stable")]
     colours = [css(colour) for colour in colouring.palette]
-    # Plotly's 3D blends wrongly on a clear ground, so there all colours are solid.
-    solid = len(cloud.axes) == 3
-    marker: dict[str, Any] = {"size": size, "opacity": 1 if solid else 0.85, "line": {"width": 0}}
-    if cloud.extras.categories:  # the rows recede behind them
-        marker |= {"size": 0.8 * size, "opacity": 1 if solid else 0.45}
+    (size, opacity), solid = marker_style(cloud, among), len(cloud.axes) == 3
+    size *= SIZE_IN_3D if solid else 1
+    marker: dict[str, Any] = {"size": size, "opacity": opacity, "line": {"width": 0}}
     if colouring.faded is not None:
         order = order[np.argsort(~colouring.faded[order], kind="stable")]
         colours += [
@@ -190,7 +208,8 @@ def _codes(colouring: Colouring) -> Integers:
     """Indices into the palette followed by its faded copy."""
     if colouring.faded is None:
         return colouring.codes
-    return colouring.codes + colouring.faded * np.uint8(len(colouring.palette))
+    count = len(colouring.palette)
+    return colouring.codes + colouring.faded * np.array(count, np.min_scalar_type(2 * count))
 
 
 def _extent(cloud: Cloud, pixels: int) -> Window:
@@ -211,14 +230,13 @@ def _image(cloud: Cloud, chosen: Integers | slice, window: Window, on: dict[str,
     colouring = cloud.colouring
     strengths = (255,) if colouring.faded is None else (255, 255 * FADED_OPACITY**2)
     palette = np.array([(*colour, strength) for strength in strengths for colour in colouring.palette], float)
-    cells = replace(
-        window,
-        width=max(2, window.width // SCREEN_PIXELS_PER_CELL),
-        height=max(2, window.height // SCREEN_PIXELS_PER_CELL),
-    )
-    x, y = cloud.axes
+    size = cloud.point_size or SCREEN_PIXELS_PER_CELL
+    cell = min(size, SCREEN_PIXELS_PER_CELL)
+    width, height = (max(2, int(side / cell)) for side in (window.width, window.height))
+    (x, y), cells = cloud.axes, replace(window, width=width, height=height)
+    codes = _codes(colouring)[chosen]
     return {
-        "source": png(density_image(x[chosen], y[chosen], _codes(colouring)[chosen], palette, cells)),
+        "source": png(density_image(x[chosen], y[chosen], codes, palette, cells, size / cell, cloud.opacity)),
         "xref": on["xaxis"],
         "yref": on["yaxis"],
         "x": window.x[0],

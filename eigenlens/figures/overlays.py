@@ -10,11 +10,12 @@ import numpy as np
 from eigenlens.core.table import Floats, Integers
 from eigenlens.figures.colours import Group, css
 from eigenlens.figures.common import Trace, packed, plain
-from eigenlens.figures.labels import NO_POINTS, Label, Page, place_labels
+from eigenlens.figures.labels import NO_POINTS, TYPE_SIZE, Crowd, Label, Page, place_labels
 from eigenlens.figures.marks import FADED_OPACITY, FEW_POINTS, Arrows, Categories, Cloud, trace_type
 
 COVERAGE = 0.95
 MOST_NAMES_TRIED = 1500
+MANY_GROUPS, MOST_GROUPS_TRIED, MOST_POINTS_AVOIDED = 24, 120, 100_000
 OPEN_RADIUS, NEIGHBOUR_RADIUS = 8.5, 5.5
 _TURN = np.linspace(0, 2 * np.pi, 97)
 
@@ -47,14 +48,17 @@ def overlays(cloud: Cloud, page: Page) -> Overlays:
         clear = np.vstack([clear, np.column_stack(page.pixels(asked.categories.places.T))])
     if asked.point is not None:
         _add_neighbourhood(drawn, cloud.at(np.r_[asked.point, asked.neighbours].astype(int)))
+    mark, marks = (_frame, drawn.annotations) if len(cloud.axes) == 3 else (_ring, drawn.shapes)
+    marks += [mark(cloud.at(at).tolist(), NEIGHBOUR_RADIUS) for at in asked.found]
     if asked.centres:
-        largest_first = sorted(strong, key=lambda each: -len(each[1]))
-        labels += [_centre(cloud, group, at) for group, at in largest_first if group.name]
+        largest_first = sorted(strong, key=lambda each: -len(each[1]))[:MOST_GROUPS_TRIED]
+        size = TYPE_SIZE if len(strong) <= MANY_GROUPS else 9
+        labels += [_centre(cloud, group, at, size) for group, at in largest_first if group.name]
     if asked.names:
         for at in _to_name(cloud, page):
             optional = at != asked.point and not cloud.strays[at]
             labels.append(Label(asked.names(int(cloud.rows[at])), cloud.at(at), optional=optional))
-    drawn.annotations += place_labels(labels, page, clear)
+    drawn.annotations += place_labels(labels, page, clear, _crowd(cloud, page) if asked.centres else None)
     return drawn
 
 
@@ -204,9 +208,18 @@ def _stroke(radius: float) -> float:
     return 2.5 if radius == OPEN_RADIUS else 1.2
 
 
-def _centre(cloud: Cloud, group: Group, at: Integers) -> Label:
-    middle = np.median(cloud.at(at[:: len(at) // 2000 + 1]), axis=0)
-    return Label(group.name, middle, badge=css(group.colour))
+def _centre(cloud: Cloud, group: Group, at: Integers, size: int) -> Label:
+    """At the member nearest the median, which itself may lie between two parts of the group."""
+    points = cloud.at(at[:: len(at) // 2000 + 1])
+    nearest = np.abs(points - np.median(points, axis=0)).sum(axis=1).argmin()
+    return Label(group.name, points[nearest], badge=css(group.colour), size=size)
+
+
+def _crowd(cloud: Cloud, page: Page) -> Crowd:
+    some = slice(None, None, len(cloud.rows) // MOST_POINTS_AVOIDED + 1)
+    codes, faded = cloud.colouring.codes[some], cloud.colouring.faded
+    shares = 1 / np.bincount(codes)[codes] * (1 if faded is None else np.where(faded[some], 0.02, 1))
+    return Crowd(page, *page.pixels([values[some] for values in cloud.axes]), shares)
 
 
 def _to_name(cloud: Cloud, page: Page) -> list[int]:

@@ -44,7 +44,7 @@ def colouring_of(display: Display, table: Table, plan: Plan) -> Colouring:
     """For want of a derived column that is asked for, the label's colours stand in."""
     column, focus, table = display.color, display.focus, with_named_groups(table, display)
     if column is None or (column in DERIVED and column not in table.roles):
-        colouring = colour_by(table, plan.label, plan.rows, focus)
+        colouring = colour_by(table, plan.label, plan.rows, focus, display.palette)
     elif column and column not in table.roles:
         problem = message(
             "There is no column “{name}” to colour by. The table has {names}.",
@@ -53,7 +53,7 @@ def colouring_of(display: Display, table: Table, plan: Plan) -> Colouring:
         )
         raise InputError(problem, "color")
     else:
-        colouring = colour_by(table, column or None, plan.rows, focus)
+        colouring = colour_by(table, column or None, plan.rows, focus, display.palette)
     # A group in focus goes first: it is the newer choice, since selecting ends the focus.
     if colouring.faded is None and display.selected:
         chosen = np.isin(plan.rows, display.selected_rows(table))
@@ -111,6 +111,9 @@ def projected(
             edges,
             not display.stretch,
             shapes_of(display, table, plan.rows),
+            point_size=display.point_size,
+            opacity=display.opacity,
+            is_map=method.axes == "map" and shares is None,
         ),
         axes,
     )
@@ -139,5 +142,7 @@ def _raw(display: Display, table: Table, plan: Plan, reduction: Reduction) -> Pi
         reduction.edges if display.edges and whole.all() else None,
         one_scale=table.scale == "none" and not display.stretch,
         shapes=shapes_of(display, table, drawn.rows),
+        point_size=display.point_size,
+        opacity=display.opacity,
     )
     return Picture(cloud, axes)

@@ -1,13 +1,20 @@
 """A figure's legend as plain data. The page draws its own in HTML; an exported figure is given this one."""
 
+from html import unescape
 from typing import Any
 
 from eigenlens.figures.colours import css
-from eigenlens.figures.common import plain
-from eigenlens.figures.marks import Cloud
+from eigenlens.figures.common import Figure, plain
+from eigenlens.figures.labels import text_width
+from eigenlens.figures.marks import SYMBOLS, Cloud
 
 Section = dict[str, Any]
-LONGEST = 40
+LONGEST = 50
+MOST_ENTRIES_IN_A_COLUMN = 24
+SMALL_TYPE, LINE_PIXELS = 9, 11.7
+WIDEST_SHARE = 0.3
+"""Of an image, that its legend may take."""
+_GLYPHS = dict(zip(SYMBOLS, "●■◆✚✖○□◇", strict=True))
 
 
 def key_of(cloud: Cloud) -> list[Section]:
@@ -25,3 +32,41 @@ def key_of(cloud: Cloud) -> list[Section]:
         ]
         sections.append({"title": plain(cloud.shapes.title, LONGEST), "entries": entries})
     return sections
+
+
+def _long_key(figure: Figure) -> list[tuple[str, float]]:
+    """The lines of a key that is too long for Plotly's own legend, each with its width."""
+    key = (figure["layout"].get("meta") or {}).get("key") or []
+    if sum(len(section["entries"]) for section in key) <= MOST_ENTRIES_IN_A_COLUMN:
+        return []
+    lines = []
+    for section in key:
+        lines.append((f"<b>{section['title']}</b>", section["title"]))
+        for entry in section["entries"]:
+            glyph = _GLYPHS.get(entry.get("symbol"), "●")
+            lines.append(
+                (f'<span style="color:{entry["color"]}">{glyph}</span> {entry["name"]}', entry["name"])
+            )
+    # Helvetica is narrower than the page's font.
+    return [(line, 0.85 * text_width(unescape(words)) * SMALL_TYPE / 11 + 20) for line, words in lines]
+
+
+def key_in_columns(figure: Figure, height: float) -> tuple[list[dict[str, Any]], float]:
+    """Annotations to the right of the plot, and their width. An image cannot scroll, so all are written."""
+    lines, annotations, left = _long_key(figure), [], 0.0
+    columns = -(-len(lines) // max(1, int((height - 40) / LINE_PIXELS)))
+    length = -(-len(lines) // max(1, columns))
+    corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 1, "xanchor": "left", "yanchor": "top"}
+    for column in range(columns):
+        part = lines[column * length : (column + 1) * length]
+        words = {"text": "<br>".join(line for line, _ in part), "font": {"size": SMALL_TYPE}, "align": "left"}
+        annotations.append({**corner, **words, "xshift": left + 12, "showarrow": False})
+        left += max((width for _, width in part), default=0)
+    return annotations, left + 16
+
+
+def with_room_for_key(figure: Figure, size: dict[str, float]) -> dict[str, float]:
+    """The same image, laid out at a larger size if its legend would crowd the plot."""
+    while _long_key(figure) and key_in_columns(figure, size["height"])[1] > WIDEST_SHARE * size["width"]:
+        size = {"width": size["width"] * 1.04, "height": size["height"] * 1.04, "scale": size["scale"] / 1.04}
+    return size

@@ -5,26 +5,31 @@ from typing import Any
 
 from eigenlens.core.messages import Message, message
 from eigenlens.figures.common import Figure, Trace, axis, plain
+from eigenlens.figures.density import Window
+from eigenlens.figures.labels import text_width
 from eigenlens.figures.marks import axis_id
-from eigenlens.figures.printed_legend import Section
+from eigenlens.figures.printed_legend import Section, key_in_columns
 from eigenlens.figures.theme import themed, variables
 
 CONFIG = {"showSendToCloud": False, "displaylogo": False, "responsive": True}
 # The page's own font would not travel with the file.
 FONT = "Helvetica, Arial, PingFang SC, Microsoft YaHei, Noto Sans CJK SC, sans-serif"
-MOST_ENTRIES_IN_A_COLUMN = 24
 PANEL_TITLE_PIXELS, PIXELS_PER_LETTER = 36, 6.2
 
 
-def for_print(figure: Figure, title: str = "", *, vector: bool = True) -> Figure:
-    """WebGL would put a bitmap into an SVG file; without `vector` it stays, to keep zooming smooth."""
+def for_print(figure: Figure, title: str = "", *, vector: bool = True, height: float = 0) -> Figure:
+    """WebGL would put a bitmap into an SVG file; without `vector` it stays, to keep zooming smooth.
+
+    With the `height` of an image, a long legend is set in columns. Otherwise it scrolls.
+    """
     layout = {**figure["layout"], "paper_bgcolor": "#ffffff", "plot_bgcolor": "#ffffff"}
     data = [
         {**trace, "type": "scatter"} if vector and trace.get("type") == "scattergl" else trace
         for trace in figure["data"]
     ]
     meta = layout.get("meta") or {}
-    key = meta.get("key") or []
+    columns, beside = key_in_columns(figure, height) if height else ([], 0)
+    key = [] if columns else meta.get("key") or []
     for name, words in meta.get("titles", {}).items():
         layout[name] = {**layout[name], "title": axis(words)["title"]}
     data += [trace for number, each in enumerate(key) for trace in _key_traces(number, each, layout)]
@@ -36,18 +41,25 @@ def for_print(figure: Figure, title: str = "", *, vector: bool = True) -> Figure
     }
     if any("ramp" in section for section in key):
         layout["legend"] |= {"y": 0.45, "yanchor": "top"}
-    if sum(len(section["entries"]) for section in key) > MOST_ENTRIES_IN_A_COLUMN:
-        # They flow under the plot instead, which entries in groups cannot do.
-        data = [{name: each[name] for name in each if not name.startswith("legendgroup")} for each in data]
-        heading = {"text": " · ".join(section["title"] for section in key), "side": "top"}
-        below = {"orientation": "h", "y": -0.14, "yanchor": "top", "maxheight": 0.55}
-        layout["legend"] |= {**below, "title": heading, "font": {"size": 10}}
+    if columns:
+        layout["annotations"], layout["margin"]["r"] = [*layout.get("annotations", ()), *columns], beside
     if title:
         layout["title"] = {"text": plain(title, 120), "x": 0.5, "font": {"size": 15}}
     for name in [name for name in layout if name[1:].startswith("axis")]:
         layout[name] = {**layout[name], "automargin": True}
     shown = [{"showlegend": False, **trace} for trace in data]
     return themed({"data": shown, "layout": layout}, light_theme())
+
+
+def pane_in_print(figure: Figure, size: Mapping[str, float]) -> Window:
+    """About what the legend leaves of an image, and the part of the plane that the user zoomed to."""
+    layout, (columns, beside) = figure["layout"], key_in_columns(figure, size["height"])
+    if not columns:
+        names = (entry["name"] for section in layout["meta"]["key"] for entry in section["entries"])
+        beside = 50 + max(map(text_width, names), default=50)
+    x, y = (layout[name].get("range") for name in ("xaxis", "yaxis"))
+    width, height = max(1, int(size["width"] - beside + 30)), int(size["height"])
+    return Window(tuple(x or (0, 1)), tuple(y or (0, 1)), width, height, "" if x and y else None)
 
 
 def with_panels(figure: Figure, size: Mapping[str, float]) -> Figure:

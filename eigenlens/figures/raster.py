@@ -23,9 +23,10 @@ from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from PIL import Image
 
+from eigenlens.core.messages import plural
 from eigenlens.figures.common import Figure, Trace, unpacked
 from eigenlens.figures.labels import text_width
-from eigenlens.figures.printed_legend import Section
+from eigenlens.figures.printed_legend import MOST_ENTRIES_IN_A_COLUMN, Section
 from eigenlens.figures.theme import themed, variables
 
 PIXELS_PER_INCH, SHARPNESS = 96, 3
@@ -37,6 +38,8 @@ CHINESE = (
     *("Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Micro Hei"),
 )
 MARKERS = {"circle": "o", "square": "s", "diamond": "D", "cross": "P", "x": "X", "triangle-up": "^"}
+MOST_LEGEND_LINES = 28
+"""So many fit on the page, under the plot."""
 DASHES = {"dash": "--", "dot": ":"}
 
 Colour = tuple[float, float, float, float]
@@ -153,18 +156,21 @@ def _annotation(plot: Axes, note: Part) -> None:
         write("", place, (note["ax"], note["ay"]), arrowprops=arrow | {"shrinkA": 0})
         plot.update_datalim([place])
         return
-    led, badge = note["showarrow"], note.get("bordercolor")
+    led, badge = note["showarrow"], note.get("bgcolor")
     across, up = (note["ax"], -note["ay"]) if led else (note["xshift"], note["yshift"])
     write(
-        unescape(note["text"]),
+        unescape(note["text"].replace("<br>", "\n")),
         place,
         (across * POINTS, up * POINTS),
         textcoords="offset points",
         ha="center",
         va="center",
         color=_colour(note["font"]["color"]),
-        bbox={"fc": "white", "ec": _colour(badge), "pad": 1.5, "alpha": 0.9} if badge else None,
-        arrowprops={"arrowstyle": "-", "color": "grey", "lw": 0.5, "shrinkA": 0} if led else None,
+        fontsize=note["font"].get("size", 11) * POINTS,
+        bbox={"fc": "white", "ec": "none", "pad": 0.5, "alpha": 0.9} if badge else None,
+        arrowprops={"arrowstyle": "-", "color": _colour(note["arrowcolor"]), "lw": 0.5, "shrinkA": 0}
+        if led
+        else None,
         path_effects=[withStroke(linewidth=2, foreground="white")],
     )
 
@@ -186,7 +192,9 @@ def _axes(plot: Axes, layout: Part) -> None:
             drawn.grid(color="#ececec", linewidth=0.6)
         if axis.get("zeroline", True) and "scaleanchor" in layout["yaxis"]:
             (plot.axvline if name == "xaxis" else plot.axhline)(0, color="#c4c4c4", lw=0.7, zorder=1.6)
-        if "tickvals" in axis:
+        if not axis.get("showticklabels", True):
+            drawn.set_ticks([])
+        elif "tickvals" in axis:
             drawn.set_ticks(axis["tickvals"], list(map(unescape, axis.get("ticktext", ()))) or None)
         elif "range" in axis:
             drawn.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
@@ -206,13 +214,26 @@ def _legend(plot: Axes, key: list[Section], width: int, height: int) -> None:
             bar.set_ticks([0, 1], labels=section["ends"])
             bar.set_label(unescape(section["title"]), labelpad=-8)
     if handles := [_handle(entry) for section in key for entry in section["entries"]]:
-        widest = max(text_width(str(each.get_label())) for each in handles) + 36
+        scale = 1 if len(handles) <= MOST_ENTRIES_IN_A_COLUMN else 0.7
+        widths = [scale * (0.85 * text_width(str(each.get_label())) + 30) for each in handles]
+        fitting = (
+            count
+            for count in range(min(len(handles), 12), 1, -1)
+            if sum(part.max() for part in np.array_split(widths, count)) <= 1.05 * width
+        )
+        columns = next(fitting, 1)
+        if len(handles) > (room := MOST_LEGEND_LINES * columns):
+            more = plural("and {count} more group", "and {count} more groups", len(handles) - room + 1)
+            handles[room - 1 :] = [Line2D([], [], ls="", label=str(more))]
         plot.legend(
             handles=handles,
             title=" · ".join(unescape(section["title"]) for section in key if section["entries"]),
             loc="upper center",
             bbox_to_anchor=(0.5, -42 / height),
-            ncols=max(1, int(width / widest)),
+            ncols=columns,
+            fontsize=11 * POINTS * scale,
+            markerscale=scale,
+            labelspacing=0.5 * scale**2,
             frameon=False,
             handletextpad=0.1,
             columnspacing=0.8,

@@ -22,6 +22,14 @@ MOST_ROUND_POINTS_IN_3D = 10_000
 MOST_LANES = 12
 USUAL_PIXELS, SMALLEST_PLOT = (680, 500), 60
 EYE = (0.75, -2.15, 0.65)
+BARE = {
+    "showticklabels": False,
+    "showgrid": False,
+    "zeroline": False,
+    "showline": True,
+    "linecolor": "var(--edge)",
+}
+"""The axes of a map."""
 
 
 def scatter(cloud: Cloud, revision: str = "", window: Window | None = None) -> Figure:
@@ -41,12 +49,15 @@ def scatter(cloud: Cloud, revision: str = "", window: Window | None = None) -> F
         overlays(cloud, _page(cloud, window, zoomed)),
     )
     dense, extras = len(cloud.rows) > MOST_MARKERS, cloud.extras
+    bare = BARE if cloud.is_map else {}
     labelled = bool(extras.names or extras.centres or extras.arrows or extras.categories)
     return {
         "data": [*curves, *drawn.traces, *over.traces],
         "layout": layout(
-            xaxis=axis(cloud.titles[0]),
-            yaxis=axis(cloud.titles[1], **lanes, **({"scaleanchor": "x"} if cloud.one_scale else {})),
+            xaxis=axis(cloud.titles[0], **bare),
+            yaxis=axis(
+                cloud.titles[1], **(lanes or bare), **({"scaleanchor": "x"} if cloud.one_scale else {})
+            ),
             images=drawn.images,
             shapes=over.shapes,
             annotations=over.annotations,
@@ -61,6 +72,8 @@ def scatter(cloud: Cloud, revision: str = "", window: Window | None = None) -> F
                 "follows": dense or labelled,
                 # The pixels that it was made for, where they matter.
                 "fitted": pane if labelled or (dense and zoomed) else None,
+                # An exported image then places the names anew, for its own size.
+                "groups_named": extras.centres,
                 # The browser brings it into sight.
                 "open": None if extras.point is None else cloud.at(extras.point).tolist(),
                 "key": key_of(cloud),
@@ -201,13 +214,14 @@ def _in_space(cloud: Cloud, revision: str, pane: Window | None) -> Figure:
         )
         raise InputError(problem, "dims")
     traces = [] if cloud.edges is None else [edge_lines(cloud, cloud.edges)]
-    points = markers(cloud, np.arange(count), float(np.clip(11 / count**0.18, 1.2, 5)))
+    points = markers(cloud, np.arange(count))
     if count > MOST_ROUND_POINTS_IN_3D:
         # Plotly builds a disc from many triangles and a square from two. At this size they look alike.
         points["marker"].setdefault("symbol", "square")
     traces += [points] if cloud.of_rows else []
     sides = _box(cloud, pane).tolist()
     walls = {"showbackground": False, "showspikes": False, "gridcolor": "var(--hairline)"}
+    walls |= BARE if cloud.is_map else {}
     scene = {
         f"{letter}axis": axis(**walls, nticks=int(2 + 4 * side))
         for letter, side in zip("xyz", sides, strict=True)
@@ -217,6 +231,7 @@ def _in_space(cloud: Cloud, revision: str, pane: Window | None) -> Figure:
         settings["title"]["text"] = re.sub(r"(<|%|var\()", "\\1\u200b", shorten(title, 40))
     over = overlays(cloud, _page(cloud, pane, None))
     view = {
+        **({"bgcolor": "var(--surface)"} if cloud.opacity else {}),
         "aspectmode": "manual",
         "aspectratio": dict(zip("xyz", sides, strict=True)),
         "camera": {"eye": dict(zip("xyz", EYE, strict=True)), "center": {"x": 0, "y": 0, "z": -0.12}},

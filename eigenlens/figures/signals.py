@@ -7,8 +7,9 @@ import numpy as np
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.core.messages import text
 from eigenlens.core.table import Floats, Integers
-from eigenlens.figures.colours import css, group_palette
+from eigenlens.figures.colours import css
 from eigenlens.figures.common import MARGIN, Figure, axis, layout, packed, plain
+from eigenlens.figures.palettes import group_palette
 
 MOST_SAMPLES = 8000
 MOST_TRACES = 10

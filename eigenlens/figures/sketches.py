@@ -32,7 +32,10 @@ class PanelOptions(TypedDict, total=False):
 def dots(points: Floats, colouring: Colouring, size: float | None = None) -> Trace:
     rows = np.arange(len(points))
     size = size or float(np.clip(22 / len(rows) ** 0.2, 4, 9))
-    return {"type": "scatter", **markers(Cloud(tuple(points.T[:2]), (), rows, colouring), rows, size)}
+    return {
+        "type": "scatter",
+        **markers(Cloud(tuple(points.T[:2]), (), rows, colouring, point_size=size), rows, len(rows)),
+    }
 
 
 def line(x: ArrayLike, y: ArrayLike, colour: str = ACCENT, width: float = 2, dash: str = "solid") -> Trace:

@@ -9,9 +9,10 @@ from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.derived import full_table
 from eigenlens.core.messages import Message, message, text
 from eigenlens.core.table import Floats
-from eigenlens.figures.colours import Colouring, Group, css, group_palette
+from eigenlens.figures.colours import Colouring, Group, css
 from eigenlens.figures.common import MARGIN, Figure, Trace, axis, layout, packed
 from eigenlens.figures.marks import FADED_OPACITY, Cloud
+from eigenlens.figures.palettes import group_palette
 from eigenlens.figures.points import colouring_of
 from eigenlens.figures.printed_legend import key_of
 
@@ -64,7 +65,7 @@ def _loadings(analysis: Analysis) -> Lines:
     shown = sorted(list(dict.fromkeys([*analysis.shown, *asked]))[:MOST_LOADINGS])
     names, palette = (
         analysis.display.axis_names(analysis.method, loadings.shape[1]),
-        group_palette(len(shown)),
+        group_palette(len(shown), analysis.display.palette),
     )
     pairs = list(zip(shown, palette, strict=True))
     groups = tuple(Group(names[at], colour, len(loadings)) for at, colour in pairs)

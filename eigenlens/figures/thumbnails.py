@@ -6,8 +6,9 @@ import numpy as np
 
 from eigenlens.core.result import Result
 from eigenlens.core.table import Floats, Table
-from eigenlens.figures.colours import OKABE_ITO, colour_by, css
+from eigenlens.figures.colours import colour_by, css
 from eigenlens.figures.common import png
+from eigenlens.figures.palettes import OKABE_ITO
 
 WIDTH, HEIGHT, MARGIN = 96, 52, 5
 MOST_DOTS = 500

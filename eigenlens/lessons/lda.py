@@ -7,7 +7,8 @@ from eigenlens.core.messages import message, text
 from eigenlens.core.table import Floats, Integers
 from eigenlens.data.builtin.own_tables import Label
 from eigenlens.figures import sketches as draw
-from eigenlens.figures.colours import OKABE_ITO, Colouring, Group
+from eigenlens.figures.colours import Colouring, Group
+from eigenlens.figures.palettes import OKABE_ITO
 from eigenlens.figures.sheet import Panel
 from eigenlens.figures.sketches import ACCENT
 from eigenlens.lessons.lab import Lab, bearing, between, direction, loadings, reach_of, reduce

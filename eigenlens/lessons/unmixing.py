@@ -5,8 +5,9 @@ import numpy as np
 from eigenlens.core.messages import Message, message
 from eigenlens.core.table import Floats
 from eigenlens.figures import sketches as draw
-from eigenlens.figures.colours import OKABE_ITO, css
+from eigenlens.figures.colours import css
 from eigenlens.figures.common import Trace
+from eigenlens.figures.palettes import OKABE_ITO
 from eigenlens.figures.sheet import Panel
 from eigenlens.figures.sketches import ACCENT, MUTED, RIVAL
 from eigenlens.lessons.lab import MOST_DOTS, Lab, bearing, correlation, direction, loadings, reach_of, reduce

@@ -4,18 +4,24 @@ from dash import html
 
 from eigenlens.core.messages import text
 from eigenlens.figures.colours import Colouring, Group, css
-from eigenlens.figures.labels import text_width
+from eigenlens.figures.labels import text_width, words_in
 from eigenlens.figures.marks import Cloud
-from eigenlens.layouts.components.controls import Children, Node, button, command
+from eigenlens.layouts.components.controls import Children, Node, button, command, select
 
 LINE_PIXELS, ENTRY_PIXELS, RAMP_PIXELS = 450, 26, 170
 NARROW_NAME_PIXELS, LONGEST_NAME_PIXELS = 80, 160
+FEWEST_TO_SEARCH = 25
 
 
 def full_legend(cloud: Cloud, focus: str | None) -> Children:
     """With the shapes' key, and a way to select the group in focus."""
     parts = legend(cloud.colouring, focus) or []
-    if group := _in_focus(cloud.colouring, focus):
+    group = _in_focus(cloud.colouring, focus)
+    names = {each.value: each.name for each in cloud.colouring.present if each.value is not None}
+    if len(names) >= FEWEST_TO_SEARCH:
+        options = {"": text("All {count:,} groups", count=len(names)), **names}
+        parts.insert(1, select("focus", options, (group and group.value) or "", text("Find a group")))
+    if group:
         said = text("Select the rows of {name}", name=group.name)
         parts.append(
             command(text("Select"), "select_focus", aria_label=said, title=said, className="pill pick")
@@ -57,11 +63,18 @@ def legend(colouring: Colouring, focus: str | None) -> list[Node] | None:
 
 
 def entry_face(group: Group, count: str) -> list[Node]:
-    return [html.I(style={"background": css(group.colour)}), html.Span(group.name), html.Small(count)]
+    # A browser breaks no line at an underscore, unless an unseen space follows it.
+    name = (
+        "\u200b".join(words_in(group.name))
+        if text_width(group.name) > 1.4 * NARROW_NAME_PIXELS
+        else group.name
+    )
+    return [html.I(style={"background": css(group.colour)}), html.Span(name), html.Small(count)]
 
 
 def _entry(group: Group, focus: str | None) -> Node:
     face = entry_face(group, f"{group.count:,}")
+    said = f"{group.name} · {group.count:,}"
     if not group.can_focus:
         return html.Div(face, className="entry")
     pressed = group.value == focus
@@ -72,7 +85,8 @@ def _entry(group: Group, focus: str | None) -> Node:
         None if pressed else group.value,
         className=display,
         aria_pressed=pressed,
-        title=f"{group.name} · {group.count:,}",
+        title=said,
+        aria_label=said,
     )
 
 

@@ -1,6 +1,7 @@
 """What surrounds the plot: its toolbar, player and report."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from dash import dcc, html
 
@@ -17,7 +18,10 @@ from eigenlens.analysis.display import (
     ELLIPSES,
     FIND,
     NAMES,
+    OPACITY,
+    PALETTE,
     POINT,
+    POINT_SIZE,
     SHAPE,
     SHOW,
     STRETCH,
@@ -31,7 +35,8 @@ from eigenlens.core.parameters import Choice
 from eigenlens.core.result import Progress
 from eigenlens.core.table import Table
 from eigenlens.figures.colours import Colouring
-from eigenlens.figures.marks import SYMBOLS, Cloud
+from eigenlens.figures.marks import SYMBOLS, Cloud, marker_style
+from eigenlens.figures.palettes import RAMPS, ramp_name
 from eigenlens.layouts.components.controls import Children, Node, action, attributes, box, segmented, select
 from eigenlens.layouts.components.frames import labelled, menu, pane, plot
 from eigenlens.layouts.components.parameter_controls import parameter_control
@@ -134,7 +139,19 @@ def display_menu(state: UrlState, table: Table, cloud: Cloud, analysis: Analysis
     ]
     used = vars(state.display) | {CENTRES.name: cloud.extras.centres, SHAPE.name: shape}
     controls = [parameter_control(each, None, used[each.name]) for each, can in offered if can]
-    return menu("display", text("Display"), controls)
+    return menu("display", text("Display"), [*_marker_controls(state, cloud), *controls])
+
+
+def _marker_controls(state: UrlState, cloud: Cloud) -> list[Node]:
+    choice, palette = PALETTE, state.display.palette
+    if cloud.colouring.ends:
+        choice = replace(PALETTE, options={name: PALETTE.options[name] for name in RAMPS})
+        palette = ramp_name(palette)
+    styles = zip((POINT_SIZE, OPACITY), marker_style(cloud), strict=True) if cloud.of_rows else ()
+    return [
+        parameter_control(choice, None, palette),
+        *(parameter_control(each, state.values.get(each.name), round(used, 2)) for each, used in styles),
+    ]
 
 
 def _few_groups(table: Table, name: str) -> bool:

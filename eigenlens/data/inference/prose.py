@@ -1,0 +1,25 @@
+"""Which columns hold free text."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from eigenlens.core.table import Table
+
+# Chinese and Japanese have no spaces, and about two characters to a word.
+_WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]{1,2}|[^\W\d_]\S*")
+_CELLS_SAMPLED = 50
+
+
+def prose_columns(table: Table) -> list[str]:
+    """Those that were typed as text, and annotations of many different sentences."""
+    described = (name for name, role in table.roles.items() if role == "annotation" and name in table.frame)
+    return [name for name in described if name in table.texts or _is_prose(table.frame[name])]
+
+
+def _is_prose(column: pd.Series) -> bool:
+    if column.dtype != "category" or len(cells := column.cat.categories) <= min(len(column) / 4, 100):
+        return False
+    words = [len(_WORD.findall(str(cell)[:200])) for cell in cells[:: len(cells) // _CELLS_SAMPLED + 1]]
+    return bool(np.mean(words) >= (3 if len(cells) > column.count() / 2 else 6))
