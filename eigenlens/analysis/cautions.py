@@ -43,11 +43,7 @@ def _as_read(table: Table, data: Prepared, most_columns: int | None = None) -> t
     columns = list(dict.fromkeys(data.columns[:most_columns]))
     count = max(30, _CELLS_SAMPLED // max(1, len(columns)))
     some = slice(None, None, len(data.rows) // count + 1)
-    return some, np.nan_to_num(
-        table.frame.iloc[data.rows[some], table.frame.columns.get_indexer(columns)]
-        .select_dtypes("float")
-        .to_numpy(float)
-    )
+    return some, np.nan_to_num(table.cells(columns, data.rows[some]).select_dtypes("float").to_numpy(float))
 
 
 def _spectra(recipe: Recipe, table: Table, data: Prepared) -> Note | None:
@@ -58,7 +54,7 @@ def _spectra(recipe: Recipe, table: Table, data: Prepared) -> Note | None:
         return None
     first = data.columns[0]
     if _WAVELENGTH.match(first) and not table.reading.get("transpose"):
-        places = table.frame[first]
+        places = table.column(first)
         if places.is_unique and (places.is_monotonic_increasing or places.is_monotonic_decreasing):
             return warning(
                 message("Each row is one value of “{name}”, so the columns look like spectra.", name=first),

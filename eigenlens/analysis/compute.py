@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from eigenlens.analysis.cautions import cautions
 from eigenlens.analysis.saved import saved_result, saved_settings
 from eigenlens.core.errors import InputError
-from eigenlens.core.kinds import SQUARE, Kind
+from eigenlens.core.kinds import KINDS, SQUARE, Kind
 from eigenlens.core.messages import listing, message
 from eigenlens.core.method import Method, Problem
 from eigenlens.core.notes import warnings_in
@@ -85,7 +85,10 @@ def preparation_of(recipe: Recipe, table: Table, saved: Mapping[str, object]) ->
         return Settings({"scale": "none", **recipe.preparation}, coding=coding)
     amounts = recipe.parameters.get("metric") in OF_ABUNDANCES
     scale = "none" if amounts or table.kind in SQUARE else methods()[recipe.method].scale or table.scale
-    return Settings({"scale": saved.get("scale") or scale, **recipe.preparation})
+    steps = KINDS[table.kind].preparation
+    # Distances between abundances are those of the counts themselves.
+    usual = {name: saved[name] for name in steps if name in saved} if saved or amounts else steps
+    return Settings({"scale": saved.get("scale") or scale, **usual, **recipe.preparation})
 
 
 def refuse_unsuited(recipe: Recipe, kind: Kind) -> None:

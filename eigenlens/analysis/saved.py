@@ -1,6 +1,5 @@
 """A saved analysis's view and results, written and read. A stored result is never computed again."""
 
-import io
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import is_dataclass, replace
@@ -21,7 +20,7 @@ from eigenlens.core.result import Diagnostic, Plan, Reduction, Result, Spectrum,
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Table
 from eigenlens.data.preprocessing.saved_choices import saved_choices
-from eigenlens.data.readers.archive import as_said, open_saved, read_array, require, write_archive
+from eigenlens.data.readers.archive import array_part, as_said, open_saved, read_array, require, write_archive
 from eigenlens.reducers.methods import methods
 
 Refit = Callable[[], Reduction]
@@ -112,8 +111,7 @@ def _notes(stored: Mapping[str, Any]) -> tuple[Message, ...]:
 def _as_json(value: Any, path: str, arrays: dict[str, bytes]) -> Any:
     """Each array goes into `arrays` as a part of the file, and that part's name takes its place."""
     if isinstance(value, np.ndarray):
-        np.save(file := io.BytesIO(), value, allow_pickle=False)
-        arrays[f"{path}.npy"] = file.getvalue()
+        arrays[f"{path}.npy"] = array_part(value)
         return f"{path}.npy"
     if isinstance(value, Message):
         return str(value)

@@ -135,7 +135,7 @@ class Stream:
         refuse_unsuited(self._recipe, table.kind)
         self.notes += table.notes
         self._options: Settings = preparation_of(self._recipe, table, {})
-        options = self._options
+        _refuse_what_cannot_stream(options := self._options)
         roles = roles_of(table, options)
         if "label" not in options and "label" not in roles.values():
             # In a file sorted by group, the first batch may hold just one.

@@ -7,9 +7,10 @@ from typing import Literal
 from eigenlens.core.messages import Message, message
 from eigenlens.core.settings import Settings
 
-Kind = Literal["measurements", "categories", "spectra", "vectors", "distances", "correlations"]
+Kind = Literal["measurements", "categories", "spectra", "vectors", "counts", "distances", "correlations"]
 SQUARE: frozenset[Kind] = frozenset({"distances", "correlations"})
 """Their rows and their columns stand for the same things."""
+USUAL_TOP = 2000
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Traits:
     scale: str = "none"
     start: Settings = field(default=Settings(method="pca"))
     """The options that stand in where no method is named."""
+    preparation: Settings = field(default_factory=Settings)
+    """The steps that are taken unless the recipe says otherwise."""
 
 
 KINDS: Mapping[Kind, Traits] = {
@@ -34,6 +37,11 @@ KINDS: Mapping[Kind, Traits] = {
     "spectra": Traits(message("Spectra"), message("Each row is a curve. It is centred, and not scaled.")),
     "vectors": Traits(
         message("Vectors"), message("Each row is an embedding. It is not scaled, and compared by its cosine.")
+    ),
+    "counts": Traits(
+        message("Counts"),
+        message("Rows are scaled to the median total and logged, and the most variable features are kept."),
+        preparation=Settings(normalize="median", log=True, top=USUAL_TOP),
     ),
     "distances": Traits(
         message("Distances"),

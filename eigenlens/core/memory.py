@@ -16,6 +16,8 @@ CGROUP_FILES = (
     ("memory/memory.limit_in_bytes", "memory/memory.usage_in_bytes", "memory/memory.stat", "total_"),
 )
 """A container’s limit, usage and statistics, and the prefix of the latter, in versions 2 and 1."""
+MOST_CELLS = 500_000_000
+"""That a table may hold. The zeros of a sparse one do not count."""
 USABLE_SHARE = 0.95
 """Dask ends a worker that passes this share of its limit."""
 

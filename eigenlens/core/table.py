@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens.core.kinds import Kind
-from eigenlens.core.messages import Listing, Message
+from eigenlens.core.kinds import USUAL_TOP, Kind
+from eigenlens.core.messages import Listing, Message, message
+from eigenlens.core.notes import Remedy
 from eigenlens.core.settings import Settings
+from eigenlens.core.sparse import ALL, Places, SparseMatrix, Values
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,10 +24,29 @@ Integers = NDArray[np.integer[Any]]
 Role = Literal["feature", "label", "annotation"]
 
 
+@dataclass(frozen=True, eq=False)
+class SparseColumns:
+    matrix: SparseMatrix
+    names: pd.Index
+
+    def take(self, rows: Places = ALL, names: Sequence[str] | None = None) -> SparseColumns:
+        places = ALL if names is None else self.names.get_indexer(names)
+        return SparseColumns(self.matrix.take(rows, places), self.names[places])
+
+    def before(self, frame: pd.DataFrame, what: Message) -> pd.DataFrame:
+        """One dense frame of these columns and its own, for `what` needs it."""
+        import pandas as pd
+
+        own = pd.DataFrame(self.matrix.dense(what), columns=self.names, copy=False)
+        return pd.concat([own, frame.reset_index(drop=True)], axis=1).set_axis(frame.index)
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Table:
     frame: pd.DataFrame
     """Uniquely named columns of float64 (gaps are NaN), category (text) or datetime64."""
+    sparse: SparseColumns | None = None
+    """The first columns of a large sparse table, which `frame` lacks. `column` and `cells` read both."""
     named_rows: bool = False
     """The index holds row names. Otherwise it is the source's own, or counts from 0."""
     roles: Mapping[str, Role]
@@ -55,9 +76,37 @@ class Table:
     """The translatable names of a table of our own, by column and group. Users' names have none."""
 
     @cached_property
+    def dtypes(self) -> dict[str, Any]:
+        """Of every column."""
+        held = dict.fromkeys(self.sparse.names.tolist() if self.sparse else (), np.dtype(float))
+        return held | dict(zip(self.frame.columns.tolist(), self.frame.dtypes.tolist(), strict=True))
+
+    @property
+    def size(self) -> int:
+        """How many cells are stored."""
+        return int(self.frame.size + (self.sparse.matrix.stored.nnz if self.sparse else 0))
+
+    def column(self, name: str) -> pd.Series:
+        return self.frame[name] if name in self.frame else self.cells([name])[name]
+
+    def cells(self, names: Sequence[str], rows: Places = ALL) -> pd.DataFrame:
+        """Each call may read the whole of a sparse matrix, so ask for several columns at once."""
+        frame = self.frame
+        if not self.sparse or not (held := [name for name in names if name not in frame]):
+            return frame[list(names)].iloc[rows]
+        if absent := [name for name in held if name not in self.dtypes]:
+            raise KeyError(absent)
+        beside = frame[[name for name in dict.fromkeys(names) if name in frame]].iloc[rows]
+        return self.sparse.take(rows, list(dict.fromkeys(held))).before(beside, message("This"))[list(names)]
+
+    def dense(self, what: Message) -> Table:
+        """With all its columns in `frame`, for `what` needs them there."""
+        return replace(self, frame=self.sparse.before(self.frame, what), sparse=None) if self.sparse else self
+
+    @cached_property
     def numbers(self) -> list[str]:
         """The columns that hold numbers."""
-        return [name for name, each in zip(self.roles, self.frame.dtypes, strict=True) if each.kind == "f"]
+        return [name for name, each in self.dtypes.items() if each.kind == "f"]
 
     def title(self, column: str, group: str | None = None) -> str:
         """The name of a column, or of one of its groups, as the reader is shown it."""
@@ -124,5 +173,36 @@ class Prepared:
     """The preparation that was applied, with its defaults filled in."""
     embeddings: Mapping[str, Floats] = field(default_factory=dict)
     """The coordinates of these rows that came with the file."""
+    unselected: Prepared | None = None
+    """Of counts: the same before the most variable features were chosen and scaled."""
     steps: Steps
     notes: tuple[Message, ...] = ()
+
+    @property
+    def matrix(self) -> Values:
+        """The `values`, but sparse where they are held so."""
+        return self.values
+
+    @property
+    def all_features(self) -> Prepared:
+        return self.unselected or self
+
+
+def _written_out(data: SparsePrepared) -> Floats:
+    remedies = [Remedy(message("Use PCA"), Settings(method="pca"))]
+    if len(data.features) > USUAL_TOP:
+        keep = message("Keep the {count:,} most variable features", count=USUAL_TOP)
+        remedies.insert(0, Remedy(keep, Settings(top=USUAL_TOP)))
+    return data.sparse.dense(message("This method"), tuple(remedies))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SparsePrepared(Prepared):
+    """Its `values` are made only for work that cannot do with the `matrix`."""
+
+    values: Floats = field(init=False, repr=False, default=cast(Floats, cached_property(_written_out)))
+    sparse: SparseMatrix
+
+    @property
+    def matrix(self) -> SparseMatrix:
+        return self.sparse

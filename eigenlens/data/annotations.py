@@ -145,6 +145,8 @@ def _key_column(main: Shaped, extra: Shaped) -> pd.Index | None:
     for column in (extra.frame.index.name, *extra.frame.columns[:1]):
         if column in main.frame.columns and (extra.used.get("header", True) or extra.named_rows):
             return _as_names(main.frame[column]).rename(column)
+    if main.sparse:
+        return None
     first = main.frame.iloc[:, 0]
     if extra.named_rows and first.dtype.kind == "O" and first.isin(extra.frame.index).any():
         return _as_names(first).rename(first.name)

@@ -99,8 +99,8 @@ class TableCache:
 
     def _hold(self, reading: Reading, table: Table) -> Table:
         with self._lock:
-            if table.frame.size > LARGE_CELLS:
-                _drop_large(self._read, lambda other: other.frame.size)
+            if table.size > LARGE_CELLS:
+                _drop_large(self._read, lambda other: other.size)
             self._read[reading] = table
         return table
 

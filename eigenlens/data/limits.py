@@ -3,11 +3,12 @@
 import math
 
 from eigenlens.core.errors import InputError
+from eigenlens.core.memory import MOST_CELLS
 from eigenlens.core.messages import message
 
 MOST_BYTES = 2 * 2**30
 MOST_COLUMNS = 100_000
-MOST_CELLS = 500_000_000
+MOST_SPARSE_ROWS = 10_000_000
 FEWEST_ROWS = 3
 FEWEST_FEATURES = 2
 
@@ -30,6 +31,18 @@ def check_size(size: int, name: str, *, unpacked: bool = False) -> None:
             **facts,
         )
     raise InputError(problem)
+
+
+def check_sparse(rows: int, columns: int, stored: int) -> None:
+    check_shape(1, columns)
+    if rows > MOST_SPARSE_ROWS or stored > MOST_CELLS:
+        problem = message(
+            "The sparse matrix has {rows:,} rows and stores {stored:,} cells, and the limits are "
+            "{most_rows:,} and {limit:,}. Keep fewer rows or columns."
+        )
+        raise InputError(
+            problem.given(rows=rows, stored=stored, most_rows=MOST_SPARSE_ROWS, limit=MOST_CELLS)
+        )
 
 
 def check_shape(rows: int, columns: int) -> None:

@@ -9,9 +9,10 @@ import pyarrow as pa
 from eigenlens.core.errors import InputError
 from eigenlens.core.kinds import KINDS, SQUARE
 from eigenlens.core.messages import message
+from eigenlens.core.parameters import Parameter
 from eigenlens.core.recipe import Reading, Source
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Table
+from eigenlens.core.table import Role, Table
 from eigenlens.data.annotations import joined
 from eigenlens.data.builtin import BUILTINS
 from eigenlens.data.inference.join_keys import Keys
@@ -19,9 +20,17 @@ from eigenlens.data.inference.kinds import with_kind
 from eigenlens.data.inference.long_tables import pivoted
 from eigenlens.data.inference.names import tidy_name, types_given
 from eigenlens.data.inference.recoding import Recoder
-from eigenlens.data.inference.roles import guess_roles
+from eigenlens.data.inference.roles import FEATURES_COMPARED, guess_roles
 from eigenlens.data.inference.shaping import Shaped
-from eigenlens.data.options import ANNOTATIONS_READING, COLUMN_READING, KIND, TABLE_READING
+from eigenlens.data.options import (
+    ANNOTATIONS_READING,
+    COLUMN_READING,
+    KIND,
+    MISSING_CODES,
+    PIVOT,
+    TABLE_READING,
+    TYPES,
+)
 from eigenlens.data.preprocessing.saved_choices import SavedTable
 from eigenlens.data.readers.archive import is_saved, saved_table
 from eigenlens.data.readers.formats import read_source
@@ -52,7 +61,11 @@ def _load(reading: Reading) -> Table:
 
     shaped = _shape_table(ready, options) if ready else read_source(source, options)
     refuse_unused(options, shaped.used, source.name)
-    recoder = Recoder(options, guess=not shaped.bare)
+    # Any whole number may be a count.
+    codes = {"missing_codes": ()} if reading.options.get(KIND.name) == "counts" else {}
+    recoder = Recoder(Settings({**codes, **options}), guess=not shaped.bare)
+    if shaped.sparse and (option := _needing_zeros(options, shaped.sparse.names)):
+        shaped = replace(shaped, frame=shaped.sparse.before(shaped.frame, option.label), sparse=None)
     if "pivot" in options:
         frame = Recoder(Settings(), guess=False).recode(
             recoder.without_ignored(shaped.frame), shaped.labels, []
@@ -75,6 +88,13 @@ def _load(reading: Reading) -> Table:
     return table if reshaped else _like(table, ready, recoder.types, keep_label=not reading.annotations)
 
 
+def _needing_zeros(options: Settings, held: Container[str]) -> Parameter | None:
+    """The option, if any, that works only on the cells of a dense table."""
+    if any(name in held for name in types_given(options)):
+        return TYPES
+    return next((each for each in (PIVOT, MISSING_CODES) if options.get(each.name)), None)
+
+
 def as_table(shaped: Shaped, recoder: Recoder, options: Settings) -> Table:
     frame, transposed = (
         recoder.recode(shaped.frame, shaped.labels, shaped.notes),
@@ -85,10 +105,17 @@ def as_table(shaped: Shaped, recoder: Recoder, options: Settings) -> Table:
     }
     given = {each.name: options[each.name] for each in COLUMN_READING if each.name in options}
     about = dict.fromkeys(shaped.annotations)
+    # The first features help to tell which annotation is the label.
+    sparse, seen = shaped.sparse, frame
+    if sparse and len(about) > 1:
+        seen = sparse.take(names=sparse.names[:FEATURES_COMPARED]).before(frame, message("This"))
+    roles: dict[str, Role] = dict.fromkeys(sparse.names.tolist() if sparse else (), "feature")
+    roles |= guess_roles(seen, about, bare=shaped.bare, transposed=transposed, types=recoder.types)
     return Table(
         frame=frame,
+        sparse=sparse,
         named_rows=shaped.named_rows,
-        roles=guess_roles(frame, about, bare=shaped.bare, transposed=transposed, types=recoder.types),
+        roles=roles,
         kind=shaped.kind,
         scale=KINDS[shaped.kind].scale,
         texts=frozenset(name for name, each in recoder.types.items() if each == "text"),
@@ -105,8 +132,15 @@ def _shape_table(table: Table, options: Settings) -> Shaped:
     """A built-in or saved table, to be joined, retyped or turned."""
     features = [name for name, role in table.roles.items() if role == "feature"]
     if options.get("transpose"):
-        turned = shape_frame(table.frame[features], Settings(options, **AS_IT_IS))
-        return replace(turned, used=dict(table.reading), bare=True)
+        if table.sparse:
+            from eigenlens.data.readers.sparse_matrices import shape_sparse
+
+            rows = table.frame.index if table.named_rows else None
+            turned = shape_sparse(table.sparse.matrix.stored, options, rows, table.sparse.names)
+        else:
+            turned = shape_frame(table.frame[features], Settings(options, **AS_IT_IS))
+        kind = table.kind if table.kind == "counts" else turned.kind
+        return replace(turned, used=dict(table.reading), bare=True, kind=kind)
     frame, types = table.frame, types_given(options)
     if hidden := frame.index.name in types and frame.index.name not in frame:
         frame = frame.reset_index().astype({frame.index.name: "category"})
@@ -118,9 +152,8 @@ def _shape_table(table: Table, options: Settings) -> Shaped:
     # Stored notes may quote what is now to be ignored.
     notes = [] if "ignore" in types.values() else list(table.notes)
     named = table.named_rows and not hidden
-    return Shaped(
-        frame, named, dict(table.reading), notes, bare=True, annotations=about, embeddings=table.embeddings
-    )
+    shaped = Shaped(frame, named, dict(table.reading), notes, bare=True, annotations=about)
+    return replace(shaped, embeddings=table.embeddings, sparse=table.sparse)
 
 
 def _like(table: Table, ready: Table, typed: Container[str], *, keep_label: bool) -> Table:

@@ -15,6 +15,7 @@ from eigenlens.data.preprocessing.steps import STEPS
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "pipe": "|", "wide-comma": "，"}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 MOST_SKIPPED = 10_000
+BY_KIND = frozenset(name for each in KINDS.values() for name in each.preparation)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -209,6 +210,8 @@ PREPARATION: tuple[Parameter, ...] = (
 
 
 def parse_options(parameters: Iterable[Parameter], options: Mapping[str, object]) -> Settings:
-    """The checked values of those that are given and differ from their defaults."""
+    """The checked values of those that are given and differ from their defaults, or from a kind's."""
     values = ((each, each.parse(options[each.name])) for each in parameters if each.name in options)
-    return Settings({each.name: value for each, value in values if value != each.default})
+    return Settings(
+        {each.name: value for each, value in values if value != each.default or each.name in BY_KIND}
+    )

@@ -12,19 +12,19 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, TypeAlias
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 from weakref import WeakValueDictionary
 
 import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
+from eigenlens.core import sparse
 from eigenlens.core.errors import InputError
-from eigenlens.core.memory import require_memory
 from eigenlens.core.messages import listing, message
 from eigenlens.core.recipe import Source
 from eigenlens.data.builtin import BUILTINS
-from eigenlens.data.limits import MOST_CELLS, check_size
+from eigenlens.data.limits import check_size, check_sparse
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,7 +37,7 @@ _snapshots = WeakValueDictionary[str, Matrix]()
 
 
 def as_source(given: object) -> Source:
-    """`given` is a built-in's name, a path (also of a 10x folder), a DataFrame or a 2-D array."""
+    """`given` is a built-in's name, a path (also of a 10x folder), a DataFrame or a matrix."""
     if isinstance(given, Source):
         return given
     if isinstance(given, str) and given in BUILTINS:
@@ -166,27 +166,27 @@ def as_matrix(given: object) -> Matrix:
     return array
 
 
-def check_dense(rows: int, columns: int) -> None:
-    advice = message(
-        "A sparse matrix is projected with all its zeros written out, and this one has {rows:,} rows × "
-        "{columns:,} columns. Keep fewer rows or columns.",
-        rows=rows,
-        columns=columns,
-    )
-    if rows * columns > MOST_CELLS:
-        raise InputError(message("{advice} The limit is {limit:,} cells.", advice=advice, limit=MOST_CELLS))
-    require_memory(8 * rows * columns, advice)
+def stays_sparse(given: Any) -> bool:
+    """It is one of SciPy's matrices, and too large to be simply made dense."""
+    is_matrix = hasattr(given, "tocsr") and given.ndim == 2 and given.dtype.kind != "c"
+    return is_matrix and math.prod(map(int, given.shape)) > sparse.DENSE_CELLS
 
 
-def _dense(sparse: "sparray") -> Matrix:
-    check_dense(sparse.shape[0], math.prod(sparse.shape[1:]))
-    dense = sparse.toarray()
+def _dense(matrix: "sparray") -> Matrix:
+    sparse.require_room(matrix.shape[0], math.prod(matrix.shape[1:]), message("This"))
+    if hasattr(matrix, "check_format"):
+        matrix.check_format()  # A false index would be written to.
+    dense = matrix.astype(np.promote_types(matrix.dtype, float)).toarray()
     dense.flags.writeable = False  # Nobody else has it, so it needs no snapshot.
     return dense
 
 
-def _snapshot(data: Matrix) -> Matrix:
+def _snapshot(data: Any) -> Matrix:
     """What the caller's later edits cannot reach. pandas copies a frame only once it is edited."""
+    if stays_sparse(data):
+        check_sparse(max(data.shape), 1, data.nnz)
+        (copy := data.tocsr(copy=True)).sum_duplicates()
+        return copy
     if not isinstance(data, np.ndarray):
         return data.copy(deep=False)
     owner: object = data
@@ -198,7 +198,7 @@ def _snapshot(data: Matrix) -> Matrix:
 
 
 def _memory_source(given: object) -> Source:
-    data, digest = as_matrix(given), xxhash.xxh3_128()
+    data, digest = given if stays_sparse(given) else as_matrix(given), xxhash.xxh3_128()
     if isinstance(data, np.ndarray) and not (data.flags.c_contiguous or data.flags.f_contiguous):
         data = np.ascontiguousarray(data)
     try:

@@ -9,6 +9,7 @@ from eigenlens.core.memory import require_memory
 from eigenlens.core.messages import Message, message, plural
 from eigenlens.core.method import SPARE_COMPONENTS, Problem
 from eigenlens.core.result import Reduction, Spectrum, Statistic
+from eigenlens.core.sparse import SparseMatrix
 from eigenlens.core.table import Floats
 from eigenlens.reducers.methods.components import components_parameter
 from eigenlens.reducers.numerics.axes import Axes, axes_of_scatter, axes_of_table
@@ -50,6 +51,10 @@ def _axes(problem: Problem, components: float, centre: bool) -> Axes:
     data = problem.data
     if data.kind == "correlations":
         return axes_of_scatter(2, np.zeros(len(data.features)), data.values, components)
+    if isinstance(data.matrix, SparseMatrix):
+        from eigenlens.reducers.numerics.sparse_axes import axes_of_sparse
+
+        return axes_of_sparse(data.matrix, components, problem.report, centre)
     if data.gaps is None or data.settings["missing"] != "pairwise":
         return axes_of_table(data.values, components, problem.report, centre)
     require_memory(64 * len(data.features) ** 2, message("Fill the gaps from a model."))
@@ -104,7 +109,7 @@ def principal_components(axes: Axes, problem: Problem) -> Reduction:
         # The features are the points, each at its correlations with the components.
         coordinates = place.weights * np.sqrt(axes.variances[: vectors.shape[1]])
     else:
-        coordinates = place(problem.data.values)
+        coordinates = place(problem.data.matrix)
     if (excess := axes.shares.sum() - 1) > 1e-4:
         impossible = message(
             "No complete table could have these correlations: some eigenvalues are negative, and are shown "
@@ -128,8 +133,10 @@ def principal_components(axes: Axes, problem: Problem) -> Reduction:
 def row_statistics(problem: Problem) -> Mapping[str, Statistic]:
     if problem.data.kind == "correlations":
         return {}
-    values, axes = problem.data.values, shared_axes(problem, problem.settings["components"])
+    values, axes = problem.data.matrix, shared_axes(problem, problem.settings["components"])
     squares = placing(axes, choose(axes, problem)[1])(values) ** 2
+    if isinstance(values, SparseMatrix):
+        return row_tables(squares, values.squared_distances(axes.mean))
     distances = np.concatenate([(block**2).sum(axis=1) for _, block in shifted_blocks(values, axes.mean)])
     return row_tables(squares, distances)
 

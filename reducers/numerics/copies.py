@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from eigenlens.core.memory import spans
 from eigenlens.core.messages import Message, plural
 from eigenlens.core.result import Metric
+from eigenlens.core.sparse import SparseMatrix
 from eigenlens.core.table import Floats, Integers, Prepared
 from eigenlens.reducers.numerics.metrics import LOOKED_UP
 
@@ -87,7 +88,11 @@ _found: WeakKeyDictionary[Prepared, Copies] = WeakKeyDictionary()
 def copies_in(data: Prepared) -> Copies:
     """Found once, for the defaults and for every run on these data."""
     if data not in _found:
-        _found[data] = Copies.of(data.values)
+        values = data.matrix
+        if isinstance(values, SparseMatrix):
+            # Equal rows have equal products, and no others do.
+            values = values @ np.random.default_rng(0).normal(size=(values.shape[1], FEW_COLUMNS))
+        _found[data] = Copies.of(values)
     return _found[data]
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from eigenlens.core.sparse import SparseMatrix, Values
 from eigenlens.core.table import Floats
 from eigenlens.reducers.numerics.blas import serial_blas
 from eigenlens.reducers.numerics.moments import needs_shift, shifted_blocks
@@ -16,8 +17,8 @@ class LinearMap:
     mean: Floats
     weights: Floats
 
-    def __call__(self, rows: Floats) -> Floats:
-        if not needs_shift(rows):
+    def __call__(self, rows: Values) -> Floats:
+        if isinstance(rows, SparseMatrix) or not needs_shift(rows):
             return np.asarray(rows @ self.weights - self.mean @ self.weights)
         placed = np.empty((len(rows), self.weights.shape[1]))
         with serial_blas():

@@ -263,7 +263,7 @@ def test_what_is_no_table_is_named(read, tmp_path):
         "It was late, and nobody had come.\nWe waited by the gate until the rain stopped.\nThen we left.\n"
         * 3
     )
-    huge = b"%%MatrixMarket matrix coordinate real general\n90000 90000 1\n1 1 1\n"
+    huge = b"%%MatrixMarket matrix coordinate real general\n90000000 90000 1\n1 1 1\n"
     causes = {pickle.dumps(COUNTS): "pickle", lock: "lock file", prose: "prose", huge: "sparse matrix"}
     for given, cause in (causes | {written(np.save, np.ones((4, 3, 2))): "3 dimensions"}).items():
         with pytest.raises(eigenlens.InputError, match=cause):

@@ -79,8 +79,8 @@ def test_an_array_is_copied_once_and_a_read_only_one_never():
 
 
 def test_a_sparse_matrix_past_the_limit_is_refused_by_its_true_size():
-    with pytest.raises(eigenlens.InputError, match=r"sparse.* 30,000 rows × 20,000 columns"):
-        eigenlens.project(sparse.eye_array(30_000, 20_000))
+    with pytest.raises(eigenlens.InputError, match=r"sparse.* 30,000,000,000 rows"):
+        eigenlens.project(sparse.coo_array((3 * 10**10, 20)))
 
 
 def test_one_hot_encoding_past_the_memory_is_refused_before_it_starts(monkeypatch):

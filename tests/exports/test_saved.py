@@ -130,7 +130,7 @@ def test_no_broken_byte_gives_a_wrong_picture_or_a_crash(tmp_path):
 
 def test_a_newer_file_asks_for_an_update(tmp_path):
     with pytest.raises(InputError, match="saved by a newer Eigenlens"):
-        eigenlens.load(rewritten(tmp_path, {"analysis.json": contents(version=2)}))
+        eigenlens.load(rewritten(tmp_path, {"analysis.json": contents(version=3)}))
 
 
 def test_the_unpacked_size_is_limited(tmp_path, monkeypatch):

@@ -27,8 +27,14 @@ _NUMBERED = re.compile(r"(\D*)(\d{1,6}(?:\.\d+)?)")
 def with_kind(table: Table, asked: Kind | None) -> Table:
     """The table as the kind that was `asked` for, or that its format gave it, or that it is seen to be."""
     kind = asked or (None if table.kind == "measurements" else table.kind)
-    if (kind is None or kind in SQUARE) and (square := as_square(table, kind)):
-        table, kind = square, square.kind if square.kind in SQUARE else None
+    if asked in (*SQUARE, "spectra", "categories"):
+        table = table.dense(message("This kind of table"))
+    if table.sparse:
+        kind = kind or ("vectors" if _are_directions(table) else None)
+    elif (asked in SQUARE or (not asked and kind in (None, "counts", *SQUARE))) and (
+        square := as_square(table, kind if kind in SQUARE else None)
+    ):
+        table, kind = square, square.kind if square.kind != "measurements" else None
     elif kind is None and _are_directions(table):
         kind = "vectors"
     elif kind in (None, "spectra") and (wavelengths := _wavelengths(table, certain=kind is not None)):
@@ -45,7 +51,7 @@ def with_kind(table: Table, asked: Kind | None) -> Table:
 
 
 def _sample(table: Table, columns: list[str]) -> Floats:
-    return np.asarray(table.frame.iloc[:: len(table.frame) // _ROWS_SAMPLED + 1][columns].to_numpy(float))
+    return np.asarray(table.cells(columns, slice(None, None, len(table.frame) // _ROWS_SAMPLED + 1)), float)
 
 
 def _are_directions(table: Table) -> bool:
@@ -53,7 +59,7 @@ def _are_directions(table: Table) -> bool:
     features = [name for name in table.numbers if table.roles[name] == "feature"]
     if len(features) < FEWEST_DIMENSIONS or not len(table.frame):
         return False
-    if not np.hypot.reduce(table.frame.iloc[:1][features[:FEWEST_DIMENSIONS]].to_numpy()[0]) < 1.005:
+    if not np.hypot.reduce(table.cells(features[:FEWEST_DIMENSIONS], slice(1)).to_numpy()[0]) < 1.005:
         return False
     values = _sample(table, features)
     lengths = np.hypot.reduce(values, axis=1)

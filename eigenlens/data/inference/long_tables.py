@@ -21,7 +21,11 @@ _MOST_KEYS = 12
 def pivot_column(frame: pd.DataFrame, roles: Mapping[str, Role]) -> str | None:
     """The column that names the features of a long table, in which each row is one cell of a wide one."""
     values = [name for name, role in roles.items() if role == "feature"]
-    if len(values) != 1 or not 3 <= frame.shape[1] <= _MOST_KEYS or frame[values[0]].dtype.kind != "f":
+    if (
+        len(values) != 1
+        or not 3 <= len(roles) == frame.shape[1] <= _MOST_KEYS
+        or frame[values[0]].dtype.kind != "f"
+    ):
         return None
     keys = _keys(frame, [name for name in frame if name not in values])
     texts = [name for name in keys if frame[name].dtype.kind == "O"] or keys

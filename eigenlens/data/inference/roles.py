@@ -13,6 +13,7 @@ from eigenlens.data.inference.names import words_of
 from eigenlens.data.inference.totals import TOTAL
 from eigenlens.data.readers.cells import are_whole
 
+FEATURES_COMPARED = 50
 _FEW_VALUES = 12
 _MOST_GROUPS = 100
 _ROWS_SAMPLED = 2000
@@ -231,7 +232,7 @@ def _most_telling(frame: pd.DataFrame, groupings: list[str], features: list[str]
     if len(groupings) <= 1:
         return next(iter(groupings), None)
     sample = frame.iloc[:: len(frame) // _ROWS_SAMPLED + 1]
-    ranks = sample[features[:50]].rank(pct=True).fillna(0.5).to_numpy()
+    ranks = sample[features[:FEATURES_COMPARED]].rank(pct=True).fillna(0.5).to_numpy()
     centred = ranks - ranks.mean(axis=0)
 
     def merit(name: str) -> float:

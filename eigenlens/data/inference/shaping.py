@@ -13,6 +13,7 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.kinds import Kind as TableKind
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.settings import Settings
+from eigenlens.core.table import SparseColumns
 from eigenlens.data.inference.cell_types import DATE, Kind, Typer, guess_kinds, tidy_texts
 from eigenlens.data.inference.headers import heads_row_names
 from eigenlens.data.inference.join_keys import Keys
@@ -52,6 +53,7 @@ class Shaped:
     kind: TableKind = "measurements"
     labels: Labels = field(default_factory=dict)
     embeddings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    sparse: SparseColumns | None = None
 
     def from_sheet(self, sheet: str, sheets: Sequence[str], options: Settings) -> "Shaped":
         """As one of several tables in its file."""
@@ -61,8 +63,9 @@ class Shaped:
 
     def beside(self, about: pd.DataFrame) -> "Shaped":
         """With typed annotations, whose rows are in the table's order."""
-        names, renamed = unique_names([*self.frame.columns, *about.columns])
-        added = names[self.frame.shape[1] :]
+        own = [*(self.sparse.names.tolist() if self.sparse else ()), *self.frame.columns]
+        names, renamed = unique_names([*own, *about.columns])
+        added = names[len(own) :]
         parts = self.frame.reset_index(drop=True), about.reset_index(drop=True).set_axis(added, axis=1)
         frame = pd.concat(parts, axis=1).set_axis(self.frame.index)
         return replace(self, frame=frame, annotations=[*self.annotations, *added], notes=self.notes + renamed)

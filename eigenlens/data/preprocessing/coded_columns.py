@@ -37,7 +37,7 @@ def coded_roles(table: Table, options: Mapping[str, object]) -> dict[str, Role]:
     ]
     if coding == "mca":
         numbers = _numeric_features(table)
-        scales = [name for name in numbers if _levels(table, name) <= MOST_LEVELS]
+        scales = [name for name in numbers if name in table.frame and _levels(table, name) <= MOST_LEVELS]
         asked += scales if len(scales) > len(asked) else []
         roles |= dict.fromkeys(numbers, "annotation")
     return roles | dict.fromkeys(asked, "feature")
@@ -57,12 +57,14 @@ def lacks_numbers(table: Table, options: Mapping[str, object]) -> bool:
 
 
 def has_questions(table: Table) -> bool:
-    return len(list(_questions(table))) >= 2 or _are_whole(table, below=MOST_LEVELS)
+    return not table.sparse and (len(list(_questions(table))) >= 2 or _are_whole(table, below=MOST_LEVELS))
 
 
 def is_mixed(table: Table) -> bool:
-    return "feature" in table.roles.values() and any(
-        table.roles[name] == "annotation" for name in _questions(table)
+    return (
+        not table.sparse
+        and "feature" in table.roles.values()
+        and any(table.roles[name] == "annotation" for name in _questions(table))
     )
 
 
@@ -72,14 +74,13 @@ def has_counts(table: Table) -> bool:
 
 def _questions(table: Table) -> Iterator[str]:
     most = min(MOST_ANSWERS, max(2, len(table.frame) // 2))
-    for name, dtype in zip(table.roles, table.frame.dtypes, strict=True):
+    for name, dtype in table.dtypes.items():
         if dtype.kind == "O" and 2 <= len(dtype.categories) <= most and name not in table.texts:
             yield name
 
 
 def _numeric_features(table: Table) -> list[str]:
-    described = zip(table.roles.items(), table.frame.dtypes, strict=True)
-    return [name for (name, role), dtype in described if role == "feature" and dtype.kind == "f"]
+    return [name for name in table.numbers if table.roles[name] == "feature"]
 
 
 def _levels(table: Table, name: str) -> int:
@@ -89,7 +90,7 @@ def _levels(table: Table, name: str) -> int:
 def _are_whole(table: Table, below: float) -> bool:
     """The numbers, judged by a corner of the table. Pixels are neither counts nor answers."""
     names = _numeric_features(table)[:100]
-    values = table.frame.iloc[:ROWS_SAMPLED][names].fillna(0).to_numpy()
+    values = table.cells(names, slice(ROWS_SAMPLED)).fillna(0).to_numpy()
     return (
         len(names) >= 2
         and not table.image_shape

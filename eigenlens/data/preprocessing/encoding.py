@@ -141,9 +141,8 @@ def orders_in(table: Table, columns: Iterable[str]) -> dict[str, tuple[str, ...]
 
 
 def encoding_of(table: Table, columns: list[str]) -> Encoding:
-    kinds = dict(zip(table.roles, (dtype.kind for dtype in table.frame.dtypes), strict=True))
     orders = orders_in(table, columns)
-    texts = (name for name in columns if kinds[name] != "f" and name not in orders)
+    texts = (name for name in columns if table.dtypes[name].kind != "f" and name not in orders)
     categories = {name: categories_of(table.frame[name]) for name in texts}
     if categories:
         width = len(columns) - len(categories) + sum(map(len, categories.values()))

@@ -4,6 +4,7 @@ import numpy as np
 
 from eigenlens.core.messages import Message, message, plural
 from eigenlens.core.parameters import Choice
+from eigenlens.core.sparse import SparseMatrix
 from eigenlens.core.table import Floats
 from eigenlens.data.preprocessing.low_rank import LowRank
 from eigenlens.data.preprocessing.step import Fitting, Step
@@ -53,6 +54,11 @@ class Fill(Step[str]):
             note = message("That model was fitted to {count:,} random rows.", count=self.model.fitted_rows)
             fitting.notes.append(note)
         return self.transform(values)
+
+    def fit_sparse(self, values: SparseMatrix, fitting: Fitting) -> SparseMatrix:
+        """It has no gaps."""
+        self.count, self.medians = 0, np.full(values.shape[1], np.nan)
+        return values
 
     def transform(self, values: Floats) -> Floats:
         """A gap stays in a feature that is not filled."""

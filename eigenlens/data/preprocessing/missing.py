@@ -117,7 +117,7 @@ def rows_to_keep(
     losses = Losses(constants)
     complete, present = losses.sort(values)
     if missing is None:
-        losses.add(complete, present, None if label is None else table.frame[label])
+        losses.add(complete, present, None if label is None else table.column(label))
         missing = "model" if losses.too_many or losses.groups_at_stake else "drop"
         if losses.groups_at_stake and not losses.too_many:
             note = message(

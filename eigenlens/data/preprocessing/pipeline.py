@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from eigenlens.core.errors import InputError
+from eigenlens.core.memory import spans
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.settings import Settings
+from eigenlens.core.sparse import DENSE_CELLS, require_room
 from eigenlens.core.table import Floats, Integers
 from eigenlens.data.inference.names import row_listing, unique_names
 from eigenlens.data.inference.wordings import is_no_answer
@@ -19,7 +21,7 @@ from eigenlens.data.preprocessing.fill import Fill
 from eigenlens.data.preprocessing.step import Step
 from eigenlens.data.readers.frames import AS_IT_IS, FrameShaper, has_row_names
 from eigenlens.data.readers.vectors import split_vectors
-from eigenlens.data.sources import as_matrix
+from eigenlens.data.sources import as_matrix, stays_sparse
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +49,9 @@ class Pipeline:
             names = step.passed_on(names)
         return names
 
-    def apply(self, rows: object) -> Floats:
+    def apply(self, rows: Any) -> Floats:
+        if stays_sparse(rows):
+            return self._apply_in_blocks(rows.tocsr())
         frame = self._as_frame(rows)
         values = self.encoding.apply(frame)
         for step in self.steps:
@@ -62,6 +66,12 @@ class Pipeline:
                 )
                 raise InputError(problem, "missing")
         return values
+
+    def _apply_in_blocks(self, rows: Any) -> Floats:
+        """Only the features that are kept are held for all the rows."""
+        require_room(rows.shape[0], len(self.sources()), message("Placing new rows"))
+        parts = spans(rows.shape[0], max(1, DENSE_CELLS // rows.shape[1]))
+        return np.vstack([self.apply(rows[part].toarray()) for part in parts])
 
     def undo(self, values: Floats, rows: Integers | slice = slice(None)) -> Floats:
         for step in takewhile(lambda each: each.invertible, reversed(self.steps)):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.notes import Remedy
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Floats, Integers, Prepared, Role, Table
+from eigenlens.core.sparse import ALL, Places, SparseMatrix, Values
+from eigenlens.core.table import Integers, Prepared, Role, SparsePrepared, Table
 from eigenlens.data.inference.long_tables import long_table_error, pivot_column
 from eigenlens.data.inference.names import table_rows
 from eigenlens.data.limits import FEWEST_FEATURES, FEWEST_ROWS
@@ -24,13 +26,15 @@ from eigenlens.data.preprocessing.missing import Coverage, rows_to_keep
 from eigenlens.data.preprocessing.pipeline import Pipeline
 from eigenlens.data.preprocessing.saved_choices import Choices, saved_choices
 from eigenlens.data.preprocessing.square import items_of, too_few_left
-from eigenlens.data.preprocessing.step import Fitting
-from eigenlens.data.preprocessing.steps import steps_in
+from eigenlens.data.preprocessing.step import Fitting, Step
+from eigenlens.data.preprocessing.steps import MostVariable, steps_in
 from eigenlens.data.preprocessing.target import labelled
 from eigenlens.data.readers.cells import are_whole, as_selector
 
 
 def prepare(table: Table, options: Settings) -> Prepared:
+    if "coding" in options:
+        table = table.dense(message("This method"))
     if saved := next((each for each in saved_choices(table) if each.asked == options), None):
         return _replay(table, saved)
     _refuse_idle(table, options)
@@ -51,8 +55,11 @@ def prepare(table: Table, options: Settings) -> Prepared:
         raise too_few_left(len(rest), count)
     # Notes on the rest must name its rows as the whole table does.
     frame = table.frame.iloc[rest] if table.named_rows else table.frame.iloc[rest].set_axis(rest + 1)
-    prepared = _prepare(replace(table, frame=frame, named_rows=True), options)
-    return replace(prepared, rows=rest[prepared.rows], notes=(_left_out(table, omitted), *prepared.notes))
+    sparse = table.sparse and table.sparse.take(rest)
+    prepared = _prepare(replace(table, frame=frame, sparse=sparse, named_rows=True), options)
+    rows, notes = rest[prepared.rows], (_left_out(table, omitted), *prepared.notes)
+    unselected = prepared.unselected and replace(prepared.unselected, rows=rows)
+    return replace(prepared, rows=rows, unselected=unselected, notes=notes)
 
 
 def _left_out(table: Table, rows: Integers) -> Message:
@@ -88,9 +95,9 @@ def _prepare(table: Table, options: Settings) -> Prepared:
     options = without_needless(options, notes)
     encoding = encoding_for(table, [name for name, role in roles.items() if role == "feature"], options)
     check_enough(encoding.features(), table, roles)
-    values, missing = encoding.apply(table.frame), options.get("missing")
+    values, missing = _encoded(table, encoding), options.get("missing")
     rows: Integers = np.arange(len(table.frame))
-    if has_gaps(values):
+    if not isinstance(values, SparseMatrix) and has_gaps(values):
         coverage = Coverage(encoding, table, options)
         coverage.add(values)
         encoding, values = coverage.usable_encoding(notes), values[:, as_selector(coverage.usable)]
@@ -99,11 +106,24 @@ def _prepare(table: Table, options: Settings) -> Prepared:
     return _fitted(table, Settings(options, missing=missing or "drop"), encoding, values, rows, label, notes)
 
 
+def _encoded(table: Table, encoding: Encoding, rows: Places = ALL) -> Values:
+    """Sparse, unless a column from beside the matrix is a feature too."""
+    if not table.sparse:
+        return encoding.apply(table.frame.iloc[rows])
+    if table.frame.columns.isin(encoding.columns).any():
+        return encoding.apply(table.cells(encoding.columns, rows))
+    return _dense_if_small(table.sparse.take(rows, encoding.columns).matrix)
+
+
+def _dense_if_small(values: Values) -> Values:
+    return values[:] if isinstance(values, SparseMatrix) and values.is_small else values
+
+
 def _replay(table: Table, saved: Choices) -> Prepared:
     """Nothing is guessed, and no default is consulted."""
     orders = orders_in(table, (name for name in saved.columns if name not in saved.categories))
-    encoding, frame = encoding_kind(saved.settings)(saved.columns, saved.categories, orders), table.frame
-    values = encoding.apply(frame if len(saved.rows) == len(frame) else frame.iloc[saved.rows])
+    encoding = encoding_kind(saved.settings)(saved.columns, saved.categories, orders)
+    values = _encoded(table, encoding, ALL if len(saved.rows) == len(table.frame) else saved.rows)
     prepared = _fitted(
         table, Settings(saved.settings), encoding, values, saved.rows, saved.label, [], saved.features
     )
@@ -114,40 +134,55 @@ def _fitted(
     table: Table,
     settings: Settings,
     encoding: Encoding,
-    values: Floats,
+    values: Values,
     rows: Integers,
     label: str | None,
     notes: list[Message],
     saved_features: Collection[str] | None = None,
 ) -> Prepared:
-    pixels = table.image_shape is not None
-    fitting = Fitting(notes, lambda which: table_rows(table, rows[which]), saved_features, pixels)
-    features, steps = encoding.features(), []
-    gaps = np.isnan(values) if settings["missing"] in MODELLED and has_gaps(values) else None
+    pixels, counts = table.image_shape is not None, table.kind == "counts"
+    fitting = Fitting(notes, lambda which: table_rows(table, rows[which]), saved_features, pixels, counts)
+    features, steps = encoding.features(), list[Step[Any]]()
+    gaps, unselected = None, None
+    if settings["missing"] in MODELLED and not isinstance(values, SparseMatrix) and has_gaps(values):
+        gaps = np.isnan(values)
     for each in steps_in(settings):
+        if counts and each is MostVariable and settings["top"] < len(features):
+            so_far = Pipeline(encoding, tuple(steps), table.missing_codes)
+            unselected = _holding(values, so_far, features, rows=rows, kind=table.kind)
         steps.append(step := each(settings, features))
-        values = step.fit_transform(values, fitting)
+        if isinstance(values, SparseMatrix):
+            values = _dense_if_small(step.fit_sparse(values, fitting))
+        else:
+            values = step.fit_transform(values, fitting)
         features = step.passed_on(features)
         gaps = gaps if gaps is None or step.kept is None else gaps[:, step.kept]
     pipeline = Pipeline(encoding, tuple(steps), table.missing_codes)
     parameters = [each for each in STEP_PARAMETERS if each.applies(settings)]
     parameters += [OBSERVATIONS] * (table.kind == "correlations")
-    data = Prepared(
-        values=values if values.flags.forc else np.asfortranarray(values),
+    data = _holding(
+        values,
+        pipeline,
+        features,
         rows=rows,
-        features=tuple(features),
-        columns=tuple(pipeline.sources()),
         settings=Settings({each.name: settings.get(each.name, each.default) for each in parameters}),
         kind=table.kind,
         gaps=gaps,
         embeddings={
             name: table.frame[list(each)].to_numpy()[rows] for name, each in table.embeddings.items()
         },
-        steps=pipeline,
+        unselected=unselected,
         notes=tuple(notes),
     )
     data = coded(data, pipeline, table, settings)
-    return data if label is None else labelled(data, table.frame[label])
+    return data if label is None else labelled(data, table.column(label))
+
+
+def _holding(values: Values, steps: Pipeline, features: list[str], **fields: Any) -> Prepared:
+    fields |= {"steps": steps, "features": tuple(features), "columns": tuple(steps.sources())}
+    if isinstance(values, SparseMatrix):
+        return SparsePrepared(sparse=values, **fields)
+    return Prepared(values=values if values.flags.forc else np.asfortranarray(values), **fields)
 
 
 def role_notes(
@@ -166,7 +201,7 @@ def role_notes(
         return notes
     decided = {*named_columns(table, options, "exclude"), options.get("label")}
     numbers, texts = list[str](), list[str]()
-    for (name, role), dtype in zip(roles.items(), table.frame.dtypes, strict=True):
+    for (name, role), dtype in zip(roles.items(), table.dtypes.values(), strict=True):
         if table.wavelengths and dtype.kind == "f":
             continue
         if role == "annotation" and name not in decided:
@@ -175,7 +210,7 @@ def role_notes(
             role == "label"
             and name not in decided
             and dtype.kind == "f"
-            and are_whole(table.frame[name].to_numpy())
+            and are_whole(table.column(name).to_numpy())
         ):
             notes.append(message("Took “{name}” for the label, not a feature.", name=name))
     if numbers and options.get("coding") == "mca":
@@ -218,7 +253,7 @@ def check_enough(features: list[str], table: Table, roles: Mapping[str, Role]) -
             "Only one column, “{name}”, is a feature, and a projection needs at least 2. Include another.",
             name=features[0],
         )
-    elif any(dtype.kind == "f" for dtype in table.frame.dtypes):
+    elif table.numbers:
         problem = message("No column is a feature, and a projection needs at least 2. Include some.")
     else:
         problem = message(

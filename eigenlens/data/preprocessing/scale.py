@@ -1,11 +1,14 @@
 """Putting features on one scale."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message, plural
 from eigenlens.core.parameters import Choice
+from eigenlens.core.sparse import SparseMatrix, Values
 from eigenlens.core.table import Floats, Integers
 from eigenlens.data.limits import FEWEST_FEATURES
 from eigenlens.data.preprocessing.step import Fitting, Step
@@ -50,6 +53,16 @@ class Scale(Step[str]):
         if self.setting != "none":
             values, self.centre, self.spread = _scaled(values, self.setting, varies)
         return values
+
+    def fit_sparse(self, values: SparseMatrix, fitting: Fitting) -> Values:
+        if self.setting not in ("none", "standard"):
+            return super().fit_sparse(values, fitting)
+        mean, squares = values.moments
+        fitting.notes.extend(self._check(squares > 0))
+        if self.setting == "none":
+            return values
+        self.centre, self.spread = mean, np.where(squares > 0, np.sqrt(squares / (len(values) - 1)), 1)
+        return replace(values, centre=self.centre, spread=self.spread)
 
     def fit_totals(self, mean: Floats, deviations: Floats, extremes: Floats) -> list[Message]:
         """For a stream, which has only these. Its method centres anyway, so all scalings may."""

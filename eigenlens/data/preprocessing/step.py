@@ -7,9 +7,11 @@ from typing import ClassVar, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens.core.messages import Listing, Message, listing
+from eigenlens.core.messages import Listing, Message, listing, message
+from eigenlens.core.notes import Remedy
 from eigenlens.core.parameters import Parameter
 from eigenlens.core.settings import Settings
+from eigenlens.core.sparse import SparseMatrix, Values
 from eigenlens.core.table import Floats, Integers
 
 Setting = TypeVar("Setting")
@@ -24,6 +26,7 @@ class Fitting:
     saved_features: Collection[str] | None = None
     """Those that a saved analysis ended with."""
     pixels: bool = False
+    counts: bool = False
 
 
 class Step(Generic[Setting]):
@@ -53,6 +56,12 @@ class Step(Generic[Setting]):
 
     def fit_transform(self, values: Floats, fitting: Fitting) -> Floats:
         return self.transform(values)
+
+    def fit_sparse(self, values: SparseMatrix, fitting: Fitting) -> Values:
+        """A step that can keep the zeros out overrides this."""
+        without = Remedy(message("Do without it"), Settings({self.parameter.name: None}))
+        step = message("“{step}”", step=self.parameter.described(self.setting))
+        return self.fit_transform(values.dense(step, (without,)), fitting)
 
     def transform(self, values: Floats) -> Floats:
         raise NotImplementedError

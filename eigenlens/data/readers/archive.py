@@ -17,11 +17,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.kinds import Kind
+from eigenlens.core.kinds import KINDS, Kind
 from eigenlens.core.messages import Message, message
 from eigenlens.core.recipe import Source
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Role, Table
+from eigenlens.core.sparse import SparseMatrix
+from eigenlens.core.table import Role, SparseColumns, Table
 from eigenlens.data.inference.names import unique_names
 from eigenlens.data.limits import check_size
 from eigenlens.data.options import KIND, PREPARATION, SCALE, parse_options
@@ -30,7 +31,9 @@ from eigenlens.data.preprocessing.saved_choices import Choices, SavedTable, firs
 from eigenlens.data.sources import open_file
 
 SUFFIX = ".eigenlens"
-FORMAT, VERSION = "eigenlens-analysis", 1
+FORMAT, VERSION = "eigenlens-analysis", 2
+"""Only sparse tables and counts need version 2. The others are still written as version 1."""
+SPARSE_PARTS = ("sparse/data.npy", "sparse/indices.npy", "sparse/indptr.npy")
 CONTENTS, TABLE, COLUMNS = "analysis.json", "table.parquet", "table.json"
 MOST_JSON_BYTES = 100 * 2**20
 _FIRST_NAME_IN_A_ZIP = 30
@@ -55,8 +58,9 @@ def write_archive(
     name: str, contents: Mapping[str, object], table: Table, arrays: Mapping[str, bytes]
 ) -> bytes:
     """`name` is that of the table's source. A file too large to be opened again is refused."""
-    check_size(8 * table.frame.size, name + SUFFIX, unpacked=True)
-    heading = {"format": FORMAT, "version": VERSION, "written_by": version("eigenlens"), "source": name}
+    check_size(8 * table.size, name + SUFFIX, unpacked=True)
+    needed = VERSION if table.sparse or table.kind == "counts" else 1
+    heading = {"format": FORMAT, "version": needed, "written_by": version("eigenlens"), "source": name}
     # The contents come first, which is how the file is recognised under another name.
     parts = {CONTENTS: _json({**heading, **contents}), **_table_parts(table), **arrays}
     check_size(sum(map(len, parts.values())), name + SUFFIX, unpacked=True)
@@ -121,7 +125,8 @@ def stores_index(table: Table) -> bool:
     """It is then the last column of the stored table."""
     import pandas as pd
 
-    return table.named_rows or not table.frame.index.equals(pd.RangeIndex(len(table.frame)))
+    counted = table.frame.index.equals(pd.RangeIndex(len(table.frame)))
+    return table.named_rows or not counted or bool(table.sparse)
 
 
 def _table_parts(table: Table) -> dict[str, bytes]:
@@ -147,6 +152,8 @@ def _table_parts(table: Table) -> dict[str, bytes]:
         "sequence": table.sequence,
         "notes": list(map(str, table.notes)),
     }
+    if table.sparse:
+        about["sparse"] = table.sparse.names.tolist()
     if stores_index(table):
         about["index"] = unique_names([*frame.columns, "row name"])[0][-1]
         storable = index.dtype.kind in "iufM" or index.dtype == "str"
@@ -155,7 +162,35 @@ def _table_parts(table: Table) -> dict[str, bytes]:
     return {
         COLUMNS: _json(about),
         TABLE: frame.to_parquet(index=False, compression="zstd", use_dictionary=False),
+        **(_sparse_parts(table.sparse.matrix.stored) if table.sparse else {}),
     }
+
+
+def _sparse_parts(matrix: Any) -> dict[str, bytes]:
+    """Whole numbers go in the smallest type that holds them, which leaves less to compress."""
+    parts = {}
+    for name, values in zip(SPARSE_PARTS, (matrix.data, matrix.indices, matrix.indptr), strict=True):
+        if values.min(initial=0) >= 0 and (largest := values.max(initial=0)) < 2**32:
+            small = values.astype(np.min_scalar_type(int(largest)))
+            values = small if np.array_equal(small, values) else values
+        parts[name] = array_part(values)
+    return parts
+
+
+def array_part(values: NDArray[Any]) -> bytes:
+    np.save(file := io.BytesIO(), values, allow_pickle=False)
+    return file.getvalue()
+
+
+def _saved_sparse(archive: zipfile.ZipFile, names: list[str], rows: int) -> SparseColumns:
+    import pandas as pd
+    from scipy.sparse import csr_array
+
+    parts = [read_array(archive, *each) for each in zip(SPARSE_PARTS, ("fiub", "iu", "iu"), strict=True)]
+    stored = csr_array(tuple(parts), shape=(rows, len(names)))
+    stored.check_format()
+    require(stored.has_canonical_format and np.isfinite(stored.data).all())
+    return SparseColumns(SparseMatrix(stored), pd.Index(names, dtype="str"))
 
 
 def saved_table(source: Source) -> Table | None:
@@ -170,7 +205,9 @@ def saved_table(source: Source) -> Table | None:
         about, frame = _read_json(archive, COLUMNS), read_parquet(read_part(archive, TABLE), source.name)
         if about["index"] is not None:
             frame = frame.set_index(about["index"]).rename_axis(about["index_name"])
-        roles = {name: about["roles"][name] for name in frame.columns}
+        held = about.get("sparse", [])
+        roles = {name: about["roles"][name] for name in (*held, *frame.columns)}
+        require(len(roles) == len(held) + frame.shape[1])
         for name, categories in about["categories"].items():
             frame[name] = pd.Categorical(
                 frame[name], pd.Index(categories, dtype="str"), name in about.get("ordered", ())
@@ -183,6 +220,7 @@ def saved_table(source: Source) -> Table | None:
             image_shape = height, width
         table = SavedTable(
             frame=frame,
+            sparse=_saved_sparse(archive, held, len(frame)) if held else None,
             named_rows=bool(about["named_rows"]),
             roles=roles,
             notes=tuple(map(as_said, about["notes"])),
@@ -197,7 +235,8 @@ def saved_table(source: Source) -> Table | None:
             image_shape=image_shape,
             sequence=bool(about["sequence"]),
         )
-        require({*table.numbers} >= {name for each in table.embeddings.values() for name in each})
+        axes = {name for each in table.embeddings.values() for name in each}
+        require(axes <= {*table.numbers} - {*held})
         choices = []
         for stored in contents["results"]:
             # An option that this release lacks spoils only its own panel.
@@ -214,7 +253,8 @@ def _choices(archive: zipfile.ZipFile, stored: Mapping[str, Any], table: Table) 
         for each in (*PREPARATION, CODING)
         if each.name in stored["settings"]
     }
-    implied = {name: used[name] for name in used.keys() & {SCALE.name, CODING.name}}
+    by_kind = () if CODING.name in used else KINDS[table.kind].preparation
+    implied = {name: used[name] for name in used.keys() & {SCALE.name, CODING.name, *by_kind}}
     asked = Settings({**implied, **parse_options(PREPARATION, stored["recipe"])})
     encoded = stored.get("encoding") or first_encoding(table, asked)
     columns, features = tuple(encoded["columns"]), tuple(map(str, stored["features"]))

@@ -17,12 +17,17 @@ from eigenlens.data.readers.file_types import Format, open_source
 from eigenlens.data.readers.frames import shape_dataset, shape_frame
 from eigenlens.data.readers.vectors import with_spelled_vectors
 from eigenlens.data.readers.workbooks import open_workbook
+from eigenlens.data.sources import stays_sparse
 
 
 def read_source(
     source: Source, options: Settings, keys: Keys | None = None, taken: str | None = None
 ) -> Shaped:
     """Annotations are read with the table's row names as `keys`, and not from the sheet it has `taken`."""
+    if stays_sparse(source.data):
+        from eigenlens.data.readers.sparse_matrices import shape_sparse
+
+        return shape_sparse(source.data, options)
     if source.kind == "memory":
         return shape_frame(source.data, options)
     if source.name.startswith(("~$", ".~lock.")):

@@ -39,10 +39,14 @@ def shape_frame(data: Matrix, options: Settings) -> Shaped:
 def shape_matrix(matrix: pd.DataFrame, about: pd.DataFrame, options: Settings) -> Shaped:
     """A matrix with names, and what is known `about` its rows."""
     shaped = replace(shape_frame(matrix, Settings(options, **AS_IT_IS)), used={}, bare=True)
+    return described(shaped, about, options)
+
+
+def described(shaped: Shaped, about: pd.DataFrame, options: Settings) -> Shaped:
     if options.get("transpose") or not about.size:
         return shaped
-    described = FrameShaper(Settings(options, **AS_IT_IS), vectors=False).shape(about.reset_index(drop=True))
-    return replace(shaped, notes=shaped.notes + described.notes).beside(described.frame)
+    typed = FrameShaper(Settings(options, **AS_IT_IS), vectors=False).shape(about.reset_index(drop=True))
+    return replace(shaped, notes=shaped.notes + typed.notes).beside(typed.frame)
 
 
 def shape_dataset(frame: pd.DataFrame, options: Settings) -> Shaped:

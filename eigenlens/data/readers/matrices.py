@@ -19,7 +19,8 @@ from eigenlens.data.limits import check_size
 from eigenlens.data.readers.file_types import chosen_sheet, reporting_damage
 from eigenlens.data.readers.frames import shape_frame, shape_matrix
 from eigenlens.data.readers.packed import unpacked_within_limit
-from eigenlens.data.sources import Matrix, as_matrix, check_dense
+from eigenlens.data.readers.sparse_matrices import shape_counts, shape_sparse
+from eigenlens.data.sources import Matrix, as_matrix
 
 
 def read_npy(source: Source, options: Settings) -> Shaped:
@@ -44,7 +45,7 @@ def read_npz(file: IO[bytes], name: str, options: Settings) -> Shaped:
         check_size(sum(sizes), name, unpacked=True)
         file.seek(0)
         if {"format", "shape", "data"} <= heads.keys():
-            return shape_frame(dense(sparse.load_npz(file)), options)
+            return shape_sparse(sparse.load_npz(file), options)
         shapes = {key: shape for key, (shape, dtype) in heads.items() if not dtype.hasobject}
         matrices = [key for key, shape in shapes.items() if len(shape) == 2 and heads[key][1].kind in "fiub"]
         sheets = sorted(matrices, key=lambda key: -math.prod(shapes[key]))
@@ -76,7 +77,7 @@ def _head(archive: zipfile.ZipFile, part: str) -> tuple[tuple[int, ...], np.dtyp
 
 
 def read_mtx(file: IO[bytes], name: str, options: Settings) -> Shaped:
-    return shape_frame(dense(matrix_market(file, name)), options)
+    return shape_counts(matrix_market(file, name), options)
 
 
 def matrix_market(file: IO[bytes], name: str) -> sparse.sparray | Matrix:
@@ -88,7 +89,6 @@ def matrix_market(file: IO[bytes], name: str) -> sparse.sparray | Matrix:
         rows, columns, *entries = map(
             int, next(line for line in stream if line.strip(b" \r\n")[:1] not in b"%").split()
         )
-        check_dense(rows, columns)
         check_size(8 * (entries[0] if entries else rows * columns), name, unpacked=True)
         stream.seek(0)
         return mmread(_Unseekable(stream), spmatrix=False)
@@ -99,11 +99,3 @@ class _Unseekable:
 
     def __init__(self, stream: IO[bytes]) -> None:
         self.read = stream.read
-
-
-def dense(matrix: sparse.sparray | Matrix) -> Matrix:
-    if sparse.issparse(matrix):
-        if hasattr(matrix, "check_format"):
-            matrix.check_format()  # A false index would be written to.
-        matrix = matrix.astype(np.promote_types(matrix.dtype, float))
-    return as_matrix(matrix)

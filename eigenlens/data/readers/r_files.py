@@ -19,8 +19,8 @@ from eigenlens.data.inference.shaping import Shaped
 from eigenlens.data.limits import check_shape, check_size
 from eigenlens.data.readers.file_types import chosen_sheet, reporting_damage
 from eigenlens.data.readers.frames import shape_dataset, shape_matrix
-from eigenlens.data.readers.matrices import dense
 from eigenlens.data.readers.packed import unpacked_within_limit
+from eigenlens.data.sources import as_matrix
 
 Attributes = Mapping[str, Any]
 
@@ -156,7 +156,7 @@ def _dist(values: Any, attributes: Attributes) -> pd.DataFrame:
 
 
 def _sparse(matrix: Any, attributes: Attributes) -> pd.DataFrame:
-    values = dense(sparse.csc_array((matrix.x, matrix.i, matrix.p), tuple(matrix.Dim)))
+    values = as_matrix(sparse.csc_array((matrix.x, matrix.i, matrix.p), tuple(matrix.Dim)))
     names = matrix.Dimnames
     return pd.DataFrame(values, *(names.values() if isinstance(names, Mapping) else names), copy=False)
 

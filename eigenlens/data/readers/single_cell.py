@@ -20,9 +20,9 @@ from eigenlens.core.settings import Settings
 from eigenlens.data.inference.shaping import Shaped
 from eigenlens.data.limits import check_shape, check_size
 from eigenlens.data.readers.file_types import chosen_sheet, reporting_damage
-from eigenlens.data.readers.frames import shape_matrix
-from eigenlens.data.readers.matrices import dense, matrix_market
+from eigenlens.data.readers.matrices import matrix_market
 from eigenlens.data.readers.packed import unpacked_within_limit
+from eigenlens.data.readers.sparse_matrices import shape_counts
 from eigenlens.data.sources import Matrix, parts_of_10x
 
 MOST_STORED_AXES = 3
@@ -43,6 +43,7 @@ def read_hdf5(file: IO[bytes], name: str, options: Settings) -> Shaped:
         group = groups[0] if "matrix" in groups else chosen_sheet(groups, options, name)
         parts = tuple(store.array(f"{group}/{part}") for part in ("data", "indices", "indptr"))
         matrix = sparse.csc_array(parts, tuple(store.array(f"{group}/shape")))
+        matrix.check_format()  # A false index would be written to.
         barcodes = store.array(f"{group}/barcodes")
         if group != "matrix":
             shaped = _cells(matrix, barcodes, store.array(f"{group}/gene_names"), None, name, options)
@@ -103,9 +104,8 @@ def _cells(
     sheets = [] if types is None else pd.Series(types).value_counts().index.tolist()
     sheet = chosen_sheet(sheets, options, name) if sheets else None
     kept = np.asarray(types == sheet) if sheet else np.ones(len(genes), bool)
-    values = dense(genes_by_cells.T)
-    matrix = pd.DataFrame(values if kept.all() else values[:, kept], barcodes, genes[kept], copy=False)
-    shaped = shape_matrix(matrix, pd.DataFrame(), options)
+    values = genes_by_cells.T if kept.all() else sparse.csr_array(genes_by_cells.T)[:, kept]
+    shaped = shape_counts(values, options, barcodes, genes[kept])
     return shaped.from_sheet(sheet, sheets, options) if sheet else shaped
 
 
@@ -133,7 +133,7 @@ class _Store:
             stored.asstr(errors="replace")[()] if h5py.check_string_dtype(stored.dtype) else stored[()]
         )
 
-    def matrix(self, path: str) -> Matrix:
+    def matrix(self, path: str) -> "sparse.sparray | Matrix":
         stored = self.root[path]
         if isinstance(stored, h5py.Dataset):
             check_shape(*stored.shape)
@@ -142,7 +142,7 @@ class _Store:
         format = str(stored.attrs.get("encoding-type", stored.attrs.get("h5sparse_format")))
         parts = tuple(self.array(f"{path}/{part}") for part in ("data", "indices", "indptr"))
         shape = tuple(stored.attrs.get("shape", stored.attrs.get("h5sparse_shape")))
-        return dense((sparse.csc_array if "csc" in format else sparse.csr_array)(parts, shape))
+        return (sparse.csc_array if "csc" in format else sparse.csr_array)(parts, shape)
 
     def frame(self, path: str) -> pd.DataFrame:
         stored = self.root[path]
@@ -206,14 +206,14 @@ def _anndata(store: _Store, options: Settings) -> Shaped:
     ]
     sheet = chosen_sheet(sheets, options, store.name)
     about, (values, features) = store.frame("obs"), paths[sheet]
-    matrix = pd.DataFrame(store.matrix(values), about.index, store.frame(features).index, copy=False)
+    matrix, cells, genes = store.matrix(values), about.index, store.frame(features).index
     stored, first = store.embeddings(), about.shape[1]
     axes = [
         pd.DataFrame(each).rename(columns=lambda at, key=key: f"{key} {at + 1}")
         for key, each in stored.items()
     ]
     about = pd.concat([about.reset_index(drop=True), *axes], axis=1)
-    shaped = shape_matrix(matrix, about, options).from_sheet(sheet, sheets, options)
+    shaped = shape_counts(matrix, options, cells, genes, about).from_sheet(sheet, sheets, options)
     names = iter(shaped.annotations[first:])
     embeddings = {
         key: tuple(next(names) for _ in each.T) for key, each in stored.items() if shaped.annotations
