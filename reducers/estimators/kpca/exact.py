@@ -89,8 +89,15 @@ class _Triangle:
             for panel in panels:
                 end = panel.shape[1]
                 start = end - len(panel)
-                product[:, start:end] += rounded[:, :end] @ panel.T
-                product[:, :start] += rounded[:, start:end] @ panel[:, :start]
+                # Only a large matrix is in single precision, and only that repays loading Numba.
+                if panel.dtype == np.float32 and len(panel) == PANEL_ROWS:
+                    from eigenlens.reducers.estimators.kpca.panel_products import add_products
+
+                    add_products(panel, start, rounded, product)
+                    product[:, start:end] += rounded[:, start:end] @ panel[:, start:].T
+                else:
+                    product[:, start:end] += rounded[:, :end] @ panel.T
+                    product[:, :start] += rounded[:, start:end] @ panel[:, :start]
             return product
 
         # A set number of shares, so that the sum rounds alike however many threads there are.
