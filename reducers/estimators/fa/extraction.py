@@ -17,7 +17,7 @@ from eigenlens.reducers.numerics.eigenpairs import descending_eigenpairs, leadin
 LEAST_UNIQUENESS = 0.005
 MOST_AXIS_STEPS = 50
 SETTLED_COMMUNALITY = 0.001
-MOST_DENSE_FEATURES = 120
+MOST_DENSE_FEATURES, MOST_DENSE_ROWS = 120, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +41,15 @@ def maximum_likelihood(correlations: Correlations, factors: int, report: OnProgr
 
     def solve(uniquenesses: Floats) -> tuple[Floats, Floats]:
         roots = np.sqrt(uniquenesses)[:, None]
-        values, vectors = _leading(
-            lambda block: correlations.times(block / roots) / roots, len(roots), factors
-        )
+        if correlations.wide and factors < correlations.rows <= MOST_DENSE_ROWS:
+            # The rows' cross-products have the same eigenvalues as the features'.
+            scaled = correlations.held / roots.T
+            values, vectors = (each[..., :factors] for each in descending_eigenpairs(scaled @ scaled.T))
+            vectors = scaled.T @ (vectors / np.sqrt(np.maximum(values, 1)))
+        else:
+            values, vectors = _leading(
+                lambda block: correlations.times(block / roots) / roots, len(roots), factors
+            )
         values = np.maximum(values, 1)
         return values, roots * vectors * np.sqrt(values - 1)
 
