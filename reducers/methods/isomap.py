@@ -1,5 +1,7 @@
 """Isomap (Tenenbaum, de Silva and Langford, 2000): classical scaling of paths in the neighbour graph."""
 
+from functools import partial
+
 import numpy as np
 
 from eigenlens.core.memory import require_memory
@@ -9,6 +11,12 @@ from eigenlens.core.result import Reduction
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.methods.components import components_parameter
+from eigenlens.reducers.methods.landmarks import (
+    MOST_ROWS,
+    MOST_ROWS_EXACT,
+    citing_landmarks,
+    noting_landmarks,
+)
 from eigenlens.reducers.methods.nodes import Nodes
 from eigenlens.reducers.methods.nonlinear import (
     DISTANCES,
@@ -17,11 +25,10 @@ from eigenlens.reducers.methods.nonlinear import (
     neighbors_parameter,
     refuse_more_rows,
 )
-from eigenlens.reducers.numerics.classical_scaling import classical_scaling
+from eigenlens.reducers.numerics.classical_scaling import classical_scaling, landmark_scaling
 from eigenlens.reducers.numerics.lengths import refuse_extreme_sizes
 from eigenlens.reducers.numerics.metrics import METRICS
 
-MOST_ROWS = 10_000
 MOST_ROWS_UNCOMPILED = 1000
 """Up to here SciPy finds the paths in less time than it takes to load Numba."""
 
@@ -29,7 +36,6 @@ MOST_ROWS_UNCOMPILED = 1000
 def run(problem: Problem) -> Reduction:
     instead = message("Try spectral embedding, UMAP or t-SNE.")
     refuse_more_rows(problem, MOST_ROWS, METHOD.title, instead)
-    require_memory(10 * len(problem.data.values) ** 2, instead)
     refuse_extreme_sizes(problem.data.values)
     from scipy.sparse.csgraph import dijkstra
 
@@ -40,23 +46,29 @@ def run(problem: Problem) -> Reduction:
     found = nodes.nearest(nodes.k)
     # A sparse matrix takes a length of zero for no edge, and rows in one direction have that cosine distance.
     graph = graphs.undirected(found.matrix(found.listed.distances.astype(float).clip(np.finfo(float).tiny)))
+    errors: list[Floats] = []
 
     def embed(piece: Integers, count: int) -> tuple[Floats, Floats]:
-        joined = graphs.within(graph, piece)
+        joined, counts, report = graphs.within(graph, piece), nodes.copies.counts[piece], problem.report
         if len(piece) <= MOST_ROWS_UNCOMPILED:
-            paths = dijkstra(joined)
-        else:
-            from eigenlens.reducers.numerics.paths import shortest_paths
+            return classical_scaling(dijkstra(joined), count, report, counts)
+        from eigenlens.reducers.numerics.paths import paths_from, shortest_paths
 
-            paths = shortest_paths(joined, problem.report)
-        return classical_scaling(paths, count, problem.report, nodes.copies.counts[piece])
+        if len(piece) <= MOST_ROWS_EXACT:
+            require_memory(10 * len(piece) ** 2, instead)
+            return classical_scaling(shortest_paths(joined, report), count, report, counts)
+        paths = partial(paths_from, joined, report)
+        values, picture, error = landmark_scaling(paths, counts, count, problem.seed, report)
+        errors.append(np.pad(error, (0, count - len(error))))
+        return values, picture
 
     summary = plural(
         "Distances in the picture follow the shortest paths through each row’s nearest neighbour.",
         "Distances in the picture follow the shortest paths through each row’s {count} nearest neighbours.",
         nodes.k,
     )
-    return embed_pieces(nodes, graph, embed, summary=summary, rising=False, notes=found.notes)
+    reduction = embed_pieces(nodes, graph, embed, summary=summary, rising=False, notes=found.notes)
+    return noting_landmarks(reduction, np.max(errors, axis=0)) if errors else reduction
 
 
 def code(settings: Settings) -> str:
@@ -68,12 +80,13 @@ coordinates = model.fit_transform(X)
 
 
 def sentence(settings: Settings) -> Message:
-    return message(
+    done = message(
         "The observations were embedded by Isomap (Tenenbaum, de Silva and Langford, 2000), with "
         "{neighbors} neighbours and {distance} distances.",
         neighbors=settings["neighbors"],
         distance=METRICS[settings["metric"]],
     )
+    return citing_landmarks(done, settings)
 
 
 METHOD = Method(

@@ -7,13 +7,23 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
+from eigenlens.core.memory import spans
 from eigenlens.core.messages import message
-from eigenlens.core.result import OnProgress
+from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.numerics.compiling import announcing_compilation, kernel
 from eigenlens.reducers.numerics.threads import ThreadPool
 
 SOURCES_AT_ONCE = 64
+
+
+def paths_from(graph: csr_array, report: OnProgress, sources: Integers) -> Floats:
+    """From a few scattered nodes only."""
+    paths = np.empty((len(sources), graph.shape[0]))
+    for part in spans(len(sources), 10):
+        report(Progress(message("Finding the shortest paths"), part.start, len(sources)))
+        paths[part] = dijkstra(graph, indices=sources[part])
+    return paths
 
 
 def shortest_paths(graph: csr_array, report: OnProgress) -> Floats:

@@ -11,6 +11,7 @@ from sklearn.neighbors import kneighbors_graph
 
 import eigenlens
 from eigenlens.core.result import ignore_progress
+from eigenlens.reducers.methods import isomap, landmarks, mds
 from eigenlens.reducers.numerics.paths import shortest_paths
 from support.manifolds import STACKLOSS, assert_equal_up_to_sign, cloud, note_with, raw
 
@@ -62,16 +63,48 @@ def test_classical_mds_equals_pca():
     assert_equal_up_to_sign(raw(points, "mds", variant="classical").coordinates, PCA(2).fit_transform(points))
 
 
-def test_metric_mds_takes_scikit_learns_steps():
-    points = cloud(60)
-    expected = smacof(squareform(pdist(points)), init=PCA(2).fit_transform(points), max_iter=5, eps=0)[0]
-    found = raw(points, "mds", iterations=5)
+@pytest.mark.parametrize("rows, features, components", [(60, 5, 2), (403, 60, 3)])
+def test_metric_mds_takes_scikit_learns_steps(rows, features, components):
+    points = cloud(rows, features)
+    points[7] = points[3]
+    start = PCA(components, svd_solver="full").fit_transform(points)
+    expected = smacof(squareform(pdist(points)), n_components=components, init=start, max_iter=5, eps=0)[0]
+    found = raw(points, "mds", iterations=5, components=components)
     assert_equal_up_to_sign(found.coordinates, expected)
     assert note_with(found, "still falling")
     misfit = pdist(expected) - pdist(points)
     assert found.statistics["stress"] == pytest.approx(
         np.sqrt(np.sum(misfit**2) / np.sum(pdist(points) ** 2))
     )
+
+
+@pytest.mark.parametrize(
+    "method, metric",
+    [("isomap", "euclidean"), ("mds", "manhattan"), ("mds", "cosine"), ("mds", "braycurtis")],
+)
+def test_landmarks_come_near_the_exact_axes_and_say_how_near(method, metric, monkeypatch):
+    points = np.abs(make_swiss_roll(900, random_state=3)[0] + 12)[np.r_[:900, :100]]
+    options = {"metric": metric, "cache": False} | ({"variant": "classical"} if method == "mds" else {})
+    exact = eigenlens.project(points, method, scale="none", **options)
+    for module in (landmarks, isomap):
+        monkeypatch.setattr(module, "MOST_ROWS_EXACT", 700)
+    monkeypatch.setattr(isomap, "MOST_ROWS_UNCOMPILED", 0)
+    monkeypatch.setattr(mds, "ROWS_FOR_STRESS", 500)
+    found = eigenlens.project(points, method, scale="none", **options)
+    error = found.statistics["landmark_error"]
+    assert note_with(found, f"off by {error:.2%}") and "500 random landmarks" in found.methods_paragraph()
+    assert 0 < error < 0.05
+    np.testing.assert_allclose(found.spectrum[:2], exact.spectrum[:2], rtol=2 * error)
+    assert np.corrcoef(pdist(found.coordinates), pdist(exact.coordinates))[0, 1] > 0.999
+
+
+def test_classical_mds_of_many_rows_is_still_pca():
+    points = cloud(10_001)
+    found = raw(points, "mds", variant="classical")
+    assert_equal_up_to_sign(found.coordinates, PCA(2).fit_transform(points))
+    few = raw(points[:1000], "mds", variant="classical")
+    assert found.statistics["stress"] == pytest.approx(few.statistics["stress"], rel=0.1)
+    assert note_with(found, "stress is that of 3,000 random rows")
 
 
 def test_nonmetric_mds_reaches_the_stress_of_r():
@@ -87,7 +120,7 @@ def test_rows_in_one_direction_have_no_cosine_picture(method):
         raw(np.outer(2.0 ** np.arange(12), [1, 2]), method, metric="cosine")
 
 
-@pytest.mark.parametrize("method, rows", [("isomap", 10_001), ("lle", 10_001), ("mds", 5001)])
+@pytest.mark.parametrize("method, rows", [("isomap", 100_001), ("lle", 10_001), ("mds", 5001)])
 def test_too_many_rows_are_refused_with_a_method_that_can(method, rows):
     with pytest.raises(eigenlens.InputError, match=rf"{rows:,} rows.*Try .*(PCA|t-SNE)"):
         raw(cloud(rows, 2), method)
