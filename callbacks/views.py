@@ -18,6 +18,8 @@ from eigenlens.core.messages import current_language
 from eigenlens.figures.common import BLANK
 from eigenlens.figures.theme import themed, variables
 from eigenlens.layouts.components import sidebar
+from eigenlens.layouts.components.gallery import gallery
+from eigenlens.layouts.components.method_picker import method_picker
 from eigenlens.server.jobs.backend import FAULT
 from eigenlens.server.jobs.runner import Superseded
 from eigenlens.server.url_state import query_of
@@ -138,12 +140,12 @@ def _update(context: RequestContext, request: PageRequest, show: Show) -> Update
 def _add_sidebar(context: RequestContext, update: Update) -> None:
     state, at_fault = update.subject or context.state, update.error.setting if update.error else None
     plan = update.plan if update.planned_method == state.method.name else None
-    gallery = sidebar.gallery(context.workspace.tiles(context.dataset), context.dataset)
+    tiles = context.workspace.tiles(context.dataset)
     update.panes |= {
         "views": sidebar.views(context.state),
-        "datasets": [gallery, share_menu.how_long(context)],
+        "datasets": [gallery(tiles, context.dataset), share_menu.how_long(context)],
         "size": sidebar.size(state, update.table, update.plan, update.varied),
-        "methods": sidebar.method_choices(state),
+        "methods": method_picker(state),
         "parameters": sidebar.parameters(state, plan, update.varied, at_fault),
         "about": sidebar.about(state, None if update.varied else plan),
     }

@@ -5,8 +5,8 @@ from dash import dcc, html
 from eigenlens.core.messages import current_language, languages, text
 from eigenlens.layouts import compare, data, explore, grid, learn
 from eigenlens.layouts.components import export_menu, share_menu
-from eigenlens.layouts.components.controls import Node, action, attributes, upload_button
-from eigenlens.layouts.components.frames import pane
+from eigenlens.layouts.components.controls import Node, action, attributes, reveal, upload_button
+from eigenlens.layouts.components.frames import heading_with_help, pane
 from eigenlens.layouts.explore import findings
 from eigenlens.server.url_state import OF_THE_FILE, VIEW
 
@@ -76,7 +76,12 @@ def _sidebar() -> html.Aside:
             html.Section([html.H2(text("Data")), pane("datasets"), chooser, pane("size")]),
             html.Section([html.H2(text("Method")), pane("methods")], className="of-method"),
             html.Section(
-                [html.H2(text("Parameters")), pane("parameters"), pane("about", className="about")],
+                [
+                    heading_with_help(text("Parameters")),
+                    pane("parameters"),
+                    reveal("folded", text("More settings"), "unfold"),
+                    pane("about", className="about"),
+                ],
                 className="of-method",
             ),
             data.settings(),

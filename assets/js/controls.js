@@ -100,6 +100,11 @@
     draft = null;
   });
 
+  eigenlens.actions.reveal = ({ dataset: { what } }) => {
+    const shown = document.documentElement.toggleAttribute(`data-${what}`);
+    for (const button of document.querySelectorAll(`[data-what=${what}]`)) button.ariaExpanded = shown;
+  };
+
   function closeMenus(except) {
     for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu === except;
   }
@@ -111,7 +116,10 @@
   });
 
   listen("click", ({ target }) => {
-    closeMenus(target.closest(".menu"));
+    // These menus close on a choice, and hand the keyboard's place back to their button.
+    const done = target.closest(":is(.more-datasets, .more-methods, .lesson-data) .popover :is(a[href], button)");
+    done?.closest(".menu").firstElementChild.focus();
+    closeMenus(done ? null : target.closest(".menu"));
     if (target.closest("button[id^='{']:not(.dash-dropdown)")) eigenlens.session.expectChange();
     // Browsers allow the clipboard, the file chooser and the full screen only within the click itself.
     const button = target.closest("[data-action]");

@@ -39,10 +39,5 @@
     if (target.closest("#lesson-turn .pill, .covers a")) [window, words()].forEach((each) => each.scrollTo(0, 0));
     // The chosen answer is about to go, and would take the keyboard's place with it.
     if (target.closest("a.answer, .covers a")) words().focus({ preventScroll: true });
-    const menu = target.closest(":is(.more-datasets, .lesson-data) .popover :is(a, button)")?.closest(".menu");
-    if (!menu) return;
-    // After controls.js, which keeps the clicked menu open.
-    setTimeout(() => (menu.open = false));
-    menu.firstElementChild.focus();
   });
 }

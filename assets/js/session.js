@@ -147,10 +147,10 @@
     if (reply.language !== language) return location.replace(eigenlens.url.search || "./");
     if (reply.redirect !== null) {
       // Only the address of a file on trial is not in the history yet.
-      const cause = { ...choice, preview: undefined, trial: false, notes: [...notes, ...reply.notes] };
+      const cause = { ...choice, meanwhile: undefined, preview: undefined, trial: false, notes: [...notes, ...reply.notes] };
       const deed = deferred;
       if (choice.dragging) session.refresh({ ...cause, preview: reply.redirect });
-      else eigenlens.url.open(reply.redirect, { typed: undefined, previous: undefined, ...cause, replace: !choice.trial });
+      else eigenlens.url.open(choice.meanwhile ? eigenlens.url.with(choice.meanwhile, reply.redirect) : reply.redirect, { typed: undefined, previous: undefined, ...cause, replace: !choice.trial });
       return void (deferred = deed);
     }
     if (choice.trial && reply.accepted) return acceptTrial();

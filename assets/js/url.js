@@ -57,7 +57,13 @@
     eigenlens.session.begin({ typed: [], previous: url.search, ...cause });
     write(search, replace);
   };
-  url.change = (changes, how) => url.open(url.with(changes), how);
+
+  // The server answers `open` with the link that the table was left at. What the user chose meanwhile goes on top.
+  let meanwhile = {};
+  url.change = (changes, how) => {
+    meanwhile = new URLSearchParams(url.search).has("open") && !("open" in changes) ? { ...meanwhile, ...changes } : {};
+    url.open(url.with(changes), { ...how, meanwhile });
+  };
 
   // Links are html.A, since dcc.Link takes no ARIA and would follow an address that is about to change.
   document.addEventListener("click", (event) => {

@@ -31,6 +31,7 @@ SEED = Number(
     integer=True,
     slider=(0, 20),
     grid=(0, 1, 2, 3),
+    folded=True,
 )
 GENERAL: tuple[Parameter, ...] = (METHOD, SEED, *READING, *PREPARATION)
 

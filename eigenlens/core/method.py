@@ -16,6 +16,12 @@ from eigenlens.core.table import Floats, Prepared, Table
 
 SPARE_COMPONENTS = 10
 """A nested method returns this many components, where they exist, even if fewer were asked for."""
+PURPOSES = {
+    "groups": message("Tell groups apart"),
+    "distances": message("Keep shapes and distances"),
+    "categories": message("Map categories and counts"),
+    "compression": message("Compress a table"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +56,8 @@ class Method:
     """One line on what it is for."""
     order: int
     """Its place among the methods."""
+    purpose: str | None = None
+    """Its heading in the page's menu, one of `PURPOSES`. A method without one is always in sight."""
     axis: Message
     """The name of a component, with the field {number}."""
     axes: Literal["nested", "joint", "map"]

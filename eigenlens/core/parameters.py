@@ -25,6 +25,8 @@ class Parameter(ABC):
     """A value; a function of the prepared data and the settings declared before it; or None for a guess."""
     when: Mapping[str, tuple[object, ...]] = field(default_factory=dict)
     """It applies only while each of these earlier parameters has one of these values."""
+    folded: bool = False
+    """It seldom needs changing, so the page shows it only when asked, or once it is changed."""
 
     @abstractmethod
     def parse(self, value: object) -> Any:

@@ -16,7 +16,7 @@ from eigenlens.core.recipe import Reading, Source
 from eigenlens.core.table import Table
 from eigenlens.data.builtin import BUILTINS
 from eigenlens.data.cache import Missing, fetch_table
-from eigenlens.layouts.components.sidebar import Tile
+from eigenlens.layouts.components.gallery import Tile
 from eigenlens.lessons.made_up import is_made_up, made_up_source
 from eigenlens.server.access import AccessConfig, runs_the_server, user_id
 from eigenlens.server.jobs.runner import MOST_TABS, Runner

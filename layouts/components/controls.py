@@ -103,8 +103,9 @@ def radios(
     clears: Iterable[str] = (),
     sets: Changes | None = None,
     clears_by_option: Mapping[str, Iterable[str]] | None = None,
+    place: str = "",
 ) -> html.Div:
-    id = control_id("choice", key, clears, sets, clears_by_option)
+    id = control_id("choice", key, clears, sets, clears_by_option, place)
     control = dcc.RadioItems(options, value, id=id, className=className, labelClassName="face")
     return _described(control, "radios", label)
 
@@ -237,6 +238,13 @@ def action(name: str, label: str, className: str = "icon") -> html.Button:
     described = attributes(data_action=name, aria_label=label)
     face = None if className == "icon" else label
     return html.Button(face, type="button", className=f"{className} {name}", title=label, **described)
+
+
+def reveal(what: Literal["help", "folded"], label: str, className: str) -> html.Button:
+    """It shows or hides, all over the page, what the style sheet keeps out of sight."""
+    described = attributes(data_action="reveal", data_what=what, aria_label=label, aria_expanded=False)
+    face = None if "icon" in className else label
+    return html.Button(face, type="button", className=className, title=label, **described)
 
 
 def upload_button(

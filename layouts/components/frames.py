@@ -7,7 +7,7 @@ from dash import dcc, html
 from eigenlens.core.messages import text
 from eigenlens.figures.common import BLANK, Figure
 from eigenlens.figures.theme import themed, variables
-from eigenlens.layouts.components.controls import Children, Node, attributes
+from eigenlens.layouts.components.controls import Children, Node, attributes, reveal
 
 GRAPH_CONFIG: dcc.Graph.Config = {
     "displayModeBar": False,
@@ -48,6 +48,10 @@ def fold(title: Node, contents: Children) -> html.Details:
 
 def heading(title: Node, aside: Node = None) -> html.Div:
     return html.Div([html.H2(title), aside], className="heading")
+
+
+def heading_with_help(title: Node) -> html.Div:
+    return heading(title, reveal("help", text("Explain the settings"), "icon ask"))
 
 
 def labelled(label: object, control: html.Div, className: str = "inline") -> html.Div:

@@ -27,6 +27,7 @@ def parameter_control(
     sets: Changes | None = None,
     at_fault: bool = False,
     prefix: str = "",
+    folded: bool = False,
 ) -> html.Div:
     """`given` is the link's text for it, and `used` the value that the computation took."""
     value, label = _current(parameter, given, used), parameter.label
@@ -47,11 +48,13 @@ def parameter_control(
     reset = icon_button("reset", text("Reset {label}", label=label), key, None, clears)
     return html.Div(
         [
-            html.Span([str(label), None if given is None else reset], className="name"),
+            html.Span(
+                [str(label), None if given is None else reset], className="name", title=str(parameter.help)
+            ),
             html.Div(inputs, className="inputs"),
             html.P(str(parameter.help), className="help", id=help_id, disable_n_clicks=True),
         ],
-        className="parameter",
+        className="parameter folded" if folded and given is None and not at_fault else "parameter",
     )
 
 

@@ -1,17 +1,15 @@
-"""The left pane: the data, the method and its parameters."""
+"""The left pane: the table's size and preparation, and the method's parameters."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
-from urllib.parse import quote
 
-from dash import get_relative_path, html
+from dash import html
 
-from eigenlens.analysis.display import AXES, DIMS, SHOW
-from eigenlens.analysis.recipes import METHOD, SEED, applicable
+from eigenlens.analysis.display import AXES
+from eigenlens.analysis.recipes import SEED, applicable
 from eigenlens.core.errors import InputError
 from eigenlens.core.kinds import KINDS, SQUARE
-from eigenlens.core.messages import Message, listing, message, plural, text
+from eigenlens.core.messages import listing, message, plural, text
 from eigenlens.core.method import Method
 from eigenlens.core.parameters import Choice, Parameter
 from eigenlens.core.result import Plan
@@ -19,42 +17,26 @@ from eigenlens.core.settings import Settings
 from eigenlens.core.table import Table
 from eigenlens.data.builtin import BUILTINS
 from eigenlens.data.options import KIND, NOISE, SCALE, SIZE
-from eigenlens.data.preprocessing.coded_columns import CODING, lacks_numbers
+from eigenlens.data.preprocessing.coded_columns import CODING
 from eigenlens.data.preprocessing.fill import Fill
 from eigenlens.data.preprocessing.scale import Scale
 from eigenlens.data.preprocessing.steps import steps_in
-from eigenlens.layouts.components.controls import Node, Option, button, radios, select
-from eigenlens.layouts.components.frames import labelled, menu
+from eigenlens.layouts.components.controls import Node, button, select
+from eigenlens.layouts.components.frames import labelled
 from eigenlens.layouts.components.parameter_controls import parameter_control
-from eigenlens.reducers.methods import methods
 from eigenlens.reducers.methods.fa.flip import FLIP
 from eigenlens.reducers.methods.stored import EMBEDDING
 from eigenlens.server.url_state import (
     OF_THE_KIND,
-    OF_THE_METHOD,
     OF_THE_READING,
-    OPEN,
     ROLE_KEYS,
     VIEW,
     UrlState,
 )
 
-ALWAYS_IN_SIGHT = ("iris", "digits", "swiss_roll", "wine")
-MOST_GUESTS = 3
-"""With more tiles than these, the gallery would need a third row."""
-NO_ROWS = message("The greyed methods need the rows’ own values, which this table does not hold.")
-NO_NUMBERS = message("The greyed methods need numbers, or features that you tick in the Data view.")
 SETTLED_BY_KIND = {"distances": ("metric", "via"), "correlations": ("correlation",)}
 """The parameters that leave nothing to choose for these kinds."""
 OF_THE_ROWS = ("selected", "point", "find", "omit", "group.*")
-
-
-@dataclass(frozen=True)
-class Tile:
-    """A dataset in the gallery."""
-
-    title: Message | str
-    help: Message | str
 
 
 def views(state: UrlState) -> list[Node]:
@@ -62,34 +44,6 @@ def views(state: UrlState) -> list[Node]:
         button(str(title), VIEW.name, name, aria_current="page" if name == state.view else None)
         for name, title in VIEW.options.items()
     ]
-
-
-def gallery(tiles: Mapping[str, Tile], chosen: str) -> html.Div:
-    """A few datasets are in sight, the chosen one among them. The rest wait in a menu, undrawn."""
-    guests = [name for name in tiles if name not in BUILTINS][:MOST_GUESTS]
-    if chosen in tiles and chosen not in (*ALWAYS_IN_SIGHT, *guests):
-        guests = [*guests[: MOST_GUESTS - 1], chosen]
-    in_sight = dict.fromkeys([*ALWAYS_IN_SIGHT, *(guests or ["circles"])])
-    choices = [
-        Option(value=name, label=str(tiles[name].title), title=str(tiles[name].help)) for name in in_sight
-    ]
-    others = [
-        html.Div(
-            button(str(tile.title), OPEN, name, className="face", title=tile.help),
-            style={"--thumbnail": _thumbnail(name)},
-        )
-        for name, tile in tiles.items()
-        if name not in in_sight
-    ]
-    title = plural("{count} more", "{count} more", len(others))
-    group = radios(OPEN, choices, chosen, text("Dataset"), "in-sight")
-    # The style sheet hands each radio button its picture, since a label made of components is drawn late.
-    pictures = {f"--thumbnail-{place}": _thumbnail(name) for place, name in enumerate(in_sight, 1)}
-    return html.Div([group, menu("more-datasets", str(title), others)], className="gallery", style=pictures)
-
-
-def _thumbnail(name: str) -> str:
-    return f'url("{get_relative_path("/api/thumbnail/")}{quote(name)}")'
 
 
 def size_line(table: Table, plan: Plan) -> str:
@@ -151,34 +105,8 @@ def _toy_controls(state: UrlState) -> list[Node]:
     ]
 
 
-def why_not(method: Method, state: UrlState) -> Message | None:
-    """Why the method cannot take the link's table, if it cannot."""
-    wordy = not method.coding and state.table is not None and lacks_numbers(state.table, state.options)
-    return method.refusal(state.kind) or (NO_NUMBERS if wordy else None)
-
-
-def method_choices(state: UrlState) -> list[Node]:
-    key, clears = state.prefix + METHOD.name, [state.prefix + each for each in OF_THE_METHOD]
-    if state.display.raw:
-        # The raw columns look alike under every method, so the click would seem to do nothing.
-        clears += [SHOW.name, DIMS.name]
-    choices = []
-    for name, each in methods().items():
-        if each.suits and each is not state.method and not (state.table and each.suits(state.table)):
-            continue
-        reason = why_not(each, state)
-        choices.append(
-            Option(value=name, label=str(each.title), title=str(reason or each.help), disabled=bool(reason))
-        )
-    why = str(NO_ROWS if state.kind in SQUARE else NO_NUMBERS)
-    return [
-        radios(key, choices, state.method.name, METHOD.label, "methods", clears),
-        html.P(why, className="help") if any(each["disabled"] for each in choices) else None,
-    ]
-
-
 def adjustable(state: UrlState) -> list[Parameter]:
-    """The parameters that the page offers, with `components` after the method's own."""
+    """The parameters that the page offers: the method's own, `components`, and last the folded ones."""
     method = state.method
     applying = [parameter for parameter in method.parameters if not parameter.when]
     with suppress(InputError):
@@ -186,7 +114,7 @@ def adjustable(state: UrlState) -> list[Parameter]:
     apart = ("components", FLIP.name, *SETTLED_BY_KIND.get(state.kind, ()))
     own = [_among_stored(state) if each is EMBEDDING else each for each in applying if each.name not in apart]
     count = [parameter for parameter in applying if parameter.name == "components" and method.axes != "map"]
-    return [*own, *count, *([SEED] if method.seeded else [])]
+    return sorted([*own, *count, *([SEED] if method.seeded else [])], key=lambda each: each.folded)
 
 
 def _among_stored(state: UrlState) -> Choice:
@@ -208,6 +136,7 @@ def parameters(
             sets=state.pinned,
             at_fault=parameter.name == at_fault,
             prefix=state.prefix,
+            folded=parameter.folded,
         )
         for parameter in adjustable(state)
         if parameter.name not in varied

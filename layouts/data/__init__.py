@@ -34,7 +34,7 @@ from eigenlens.layouts.components.controls import (
     switch,
     upload_button,
 )
-from eigenlens.layouts.components.frames import labelled, pane
+from eigenlens.layouts.components.frames import heading_with_help, labelled, pane
 from eigenlens.layouts.components.parameter_controls import parameter_control
 from eigenlens.layouts.components.remedies import changes_of
 from eigenlens.server.url_state import OF_THE_READING, ROLE_KEYS, VIEW, Changes, UrlState
@@ -70,7 +70,7 @@ def settings() -> html.Section:
         [
             pane("data-annotations"),
             pane("data-columns"),
-            html.H2(text("Preparation, in this order")),
+            heading_with_help(text("Preparation, in this order")),
             pane("data-steps"),
         ],
         className="of-data",

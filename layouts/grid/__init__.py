@@ -9,9 +9,9 @@ from eigenlens.core.messages import text
 from eigenlens.core.parameters import Choice, Number, Parameter
 from eigenlens.layouts.components.controls import Node, attributes, box, button, select
 from eigenlens.layouts.components.frames import labelled, pane
+from eigenlens.layouts.components.method_picker import why_not
 from eigenlens.layouts.components.panels import Panel, area, footer, head, note_mark, score_mark, sheet
 from eigenlens.layouts.components.parameter_controls import value_in_words
-from eigenlens.layouts.components.sidebar import why_not
 from eigenlens.server.url_state import GRID_AXES, OF_THE_METHOD, PRESET, UrlState, presets
 
 

@@ -79,6 +79,7 @@ METHOD = Method(
     title=message("CA"),
     help=message("A map of the rows and columns of a table of counts."),
     order=140,
+    purpose="categories",
     axis=AXIS,
     axes="nested",
     parameters=(

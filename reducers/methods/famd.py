@@ -36,6 +36,7 @@ METHOD = Method(
     title=message("FAMD"),
     help=message("PCA for a table of both numbers and categories."),
     order=150,
+    purpose="categories",
     axis=AXIS,
     axes="nested",
     parameters=(DIMENSIONS,),

@@ -48,6 +48,7 @@ METHOD = Method(
     title=message("Incremental PCA"),
     help=message("PCA in batches, for files too large to hold in memory."),
     order=130,
+    purpose="compression",
     axis=message("PC{number}"),
     axes="nested",
     parameters=(

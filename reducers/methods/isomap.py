@@ -94,6 +94,7 @@ METHOD = Method(
     title=message("Isomap"),
     help=message("Flattens a curved sheet, keeping the distances along it."),
     order=90,
+    purpose="distances",
     axis=message("Isomap {number}"),
     axes="nested",
     parameters=(neighbors_parameter(10), METRIC, components_parameter(most_components)),

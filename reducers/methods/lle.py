@@ -117,6 +117,7 @@ METHOD = Method(
     title=message("LLE"),
     help=message("Keeps each row the same blend of its nearest neighbours."),
     order=100,
+    purpose="distances",
     axis=message("LLE {number}"),
     axes="nested",
     parameters=(
@@ -131,6 +132,7 @@ METHOD = Method(
             slider=(1e-5, 1),
             log=True,
             grid=(0.0001, 0.001, 0.01, 0.1),
+            folded=True,
         ),
         components_parameter(most_components),
     ),

@@ -68,6 +68,7 @@ METHOD = Method(
     title=message("MCA"),
     help=message("A map of the answers to a survey, and of those who gave them."),
     order=130,
+    purpose="categories",
     axis=AXIS,
     axes="nested",
     parameters=(DIMENSIONS,),

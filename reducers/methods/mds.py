@@ -188,6 +188,7 @@ METHOD = Method(
     title=message("MDS"),
     help=message("Places the rows so that all their distances are kept as well as can be."),
     order=110,
+    purpose="distances",
     axis=message("MDS {number}"),
     axes="map",
     parameters=(
@@ -215,6 +216,7 @@ METHOD = Method(
             slider=(10, 2000),
             log=True,
             grid=(1, 10, 100, 500),
+            folded=True,
         ),
         components_parameter(most_components, slider=(1, 3), grid=(2, 3)),
     ),

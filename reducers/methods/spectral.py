@@ -158,6 +158,7 @@ METHOD = Method(
             help=message("Join rows if either, or each, is near the other."),
             default="either",
             options={"either": message("Either"), "mutual": message("Mutual")},
+            folded=True,
         ),
         neighbors_parameter(10, default=_default_neighbors),
         METRIC,
@@ -167,6 +168,7 @@ METHOD = Method(
             help=message("All edges count alike, or short ones count more."),
             default="binary",
             options={"binary": message("0/1"), "heat": message("Heat")},
+            folded=True,
         ),
         Number(
             name="t",
@@ -179,6 +181,7 @@ METHOD = Method(
             slider=(0.01, 10_000),
             log=True,
             grid=(1, 5, 25, 1000),
+            folded=True,
         ),
         components_parameter(most_components),
     ),

@@ -49,6 +49,7 @@ METHOD = Method(
     title=message("From the file"),
     help=message("An embedding that was stored with the table."),
     order=200,
+    purpose="groups",
     axis=message("Axis {number}"),
     axes="map",
     parameters=(EMBEDDING, components_parameter(lambda data, settings: _chosen(data, settings).shape[1])),

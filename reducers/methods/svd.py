@@ -69,6 +69,7 @@ METHOD = Method(
     title=message("SVD"),
     help=message("The best low-rank copy of the table, with no centring."),
     order=120,
+    purpose="compression",
     axis=message("SV{number}"),
     axes="nested",
     parameters=(components_parameter(lambda data, settings: min(data.values.shape)),),

@@ -135,6 +135,7 @@ ON_THE_TABLE = Method(
     title=message("UMAP"),
     help=message("Lays out the neighbour graph, drawing clusters tight and apart."),
     order=70,
+    purpose="groups",
     axis=message("UMAP {number}"),
     axes="map",
     parameters=(
@@ -161,6 +162,7 @@ ON_THE_TABLE = Method(
             slider=(20, 2000),
             log=True,
             grid=(20, 50, 200, 500),
+            folded=True,
         ),
         components_parameter(most_components, slider=(1, 3), grid=(2, 3)),
     ),

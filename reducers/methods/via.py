@@ -36,6 +36,7 @@ VIA = Choice(
         "auto": message("Only if needed"),
         **{name: method.title for name, method in FIRST.items()},
     },
+    folded=True,
 )
 VIA_COMPONENTS = Number(
     name="via_components",
@@ -48,6 +49,7 @@ VIA_COMPONENTS = Number(
     limit=_most,
     slider=(2, 100),
     grid=(2, 5, 10),
+    folded=True,
 )
 
 

@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from eigenlens.reducers.methods import methods
-from support.tab import Tab
+from support.tab import TABLE, Tab
 
 ENDLESS = "dataset=digits&method=tsne&iterations=10000&perplexity=400&dims=3"
 
@@ -85,10 +85,10 @@ def test_an_upload_is_drawn_and_a_wrong_file_changes_nothing(visitor, tmp_path):
     assert visitor.upload(tmp_path / "bad.csv") == "error"
     assert visitor.link == link and len(visitor.points()) == 30
     assert visitor.choose("ICA") == "ready"
-    place = visitor.page.locator("#methods").bounding_box()
     visitor.upload((tmp_path / "good.csv").rename(tmp_path / "second.csv"))
     assert checked(visitor, "second.csv") and not checked(visitor, "good.csv")
-    assert visitor.page.locator("#methods").bounding_box() == place
+    tiles = visitor.page.locator(".gallery label").all_inner_texts()
+    assert tiles[-6:] == ["good.csv", "second.csv", "Iris", "Digits", "Swiss roll", "Wine"]
 
 
 def test_a_newer_choice_cancels_the_older_job_which_is_never_drawn(visitor, server):
@@ -154,8 +154,45 @@ def test_the_keyboard_walks_the_methods_without_losing_its_place(visitor):
     for expected in ("kpca", "ica"):
         visitor.page.keyboard.press("ArrowRight")
         assert visitor.settle() == "ready" and visitor.link["method"] == expected
-    visitor.page.keyboard.press("Tab")
-    assert visitor.page.evaluate("document.activeElement.closest('#parameters') !== null")
+    for key in ("Tab", "Enter", "Tab", "Tab", "Enter"):
+        visitor.page.keyboard.press(key)
+    assert visitor.settle() == "ready" and checked(visitor, "LDA")
+    assert visitor.page.evaluate("document.activeElement.matches('.more-methods:not([open]) > summary')")
+
+
+def test_settings_and_help_show_when_asked_for_and_a_changed_setting_always(newcomer):
+    visitor = newcomer()
+
+    def boxes():
+        return visitor.page.locator("#parameters .name:visible").all_inner_texts()
+
+    visitor.open("method=kpca")
+    assert boxes() == ["Kernel", "Gamma"] and not visitor.page.locator("#parameters .help:visible").count()
+    visitor.press("More settings")
+    visitor.press("Explain the settings")
+    assert len(boxes()) == visitor.page.locator("#parameters .help:visible").count() == 4
+    visitor.type("Components", 3)
+    visitor.press("More settings")
+    assert boxes() == ["Kernel", "Gamma", "Components"]
+    assert visitor.open("method=kpca&alpha=-1") == "error" and "Ridge alpha" in boxes()
+
+
+def test_a_method_chosen_while_a_file_reopens_is_kept(newcomer, tmp_path):
+    visitor = newcomer()
+    visitor.open()
+    (path := tmp_path / "mine.csv").write_text(TABLE)
+    visitor.upload(path)
+    mine = visitor.link["dataset"]
+    visitor.choose("Wine")
+    visitor.page.evaluate(
+        """async (mine) => {
+          document.querySelector(`[value=${mine}]`).click();
+          while (!eigenlens.url.search.includes("open=")) await new Promise((go) => setTimeout(go));
+          eigenlens.url.change({ method: "ica" });
+        }""",
+        mine,
+    )
+    assert visitor.settle() == "ready" and visitor.link == {"dataset": mine, "method": "ica"}
 
 
 def test_on_a_phone_the_panes_stack_with_the_plot_first(newcomer):

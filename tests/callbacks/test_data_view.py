@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from urllib.parse import urlencode
 
 import numpy as np
@@ -123,9 +124,11 @@ def test_the_method_follows_the_kind(tab):
     assert tab.show(f"dataset={table}")[0] == "ready"
     reply = tab.settle(f"dataset={table}")
     assert reply["link"] == f"?method=mds&variant=classical&dataset={table}"
-    methods = reply["outputs"]["methods"]["children"][0]["props"]["children"]["props"]["options"]
+    radios, menu = reply["outputs"]["methods"]["children"][0]["props"]["children"]
+    methods = radios["props"]["children"]["props"]["options"]
     offered = {each["value"] for each in methods if not each["disabled"]}
-    assert offered == {"mds", "isomap", "spectral", "tsne", "umap"}
+    assert offered == {"mds", "spectral", "tsne"}
+    assert set(re.findall(r"method=(\w+)", str(menu))) == {"mds", "isomap", "umap"}
     assert "only their distances" in methods[0]["title"]
     assert tab.settle(f"dataset={table}&method=mds&open=iris")["link"] == "?dataset=iris"
     assert "<circle" in tab.get(f"api/thumbnail/{table}").text

@@ -42,7 +42,13 @@ class Visitor:
         return self.page.wait_for_selector(SETTLED, state="attached").get_attribute("data-status")
 
     def choose(self, name):
-        self.page.get_by_role("radio", name=name, exact=True).check()
+        radio = self.page.get_by_role("radio", name=name, exact=True)
+        in_menu = self.page.locator(".more-methods").get_by_text(name, exact=True)
+        if in_menu.count() and not radio.count():
+            self.page.locator(".more-methods summary").click()
+            in_menu.click()
+        else:
+            radio.check()
         return self.settle()
 
     def select(self, label, value):

@@ -93,6 +93,7 @@ METHOD = Method(
                 "spearman": message("Spearman"),
                 "polychoric": message("Polychoric"),
             },
+            folded=True,
         ),
         Choice(
             name="extraction",

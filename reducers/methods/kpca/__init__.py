@@ -196,8 +196,9 @@ METHOD = Method(
             maximum=1e6,
             slider=(-2, 10),
             grid=(0, 0.1, 1, 10),
+            folded=True,
         ),
-        components_parameter(_most_components),
+        components_parameter(_most_components, folded=True),
         Number(
             name="alpha",
             label=message("Ridge alpha"),
@@ -208,6 +209,7 @@ METHOD = Method(
             slider=(1e-4, 10),
             log=True,
             grid=(0.001, 0.01, 0.1, 1),
+            folded=True,
         ),
     ),
     run=run,

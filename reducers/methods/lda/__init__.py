@@ -50,6 +50,7 @@ METHOD = Method(
     title=message("LDA"),
     help=message("The straight axes that best separate the labelled groups."),
     order=80,
+    purpose="groups",
     axis=message("LD{number}"),
     axes="nested",
     parameters=(

@@ -100,6 +100,7 @@ ON_THE_TABLE = Method(
             slider=(1, 100_000),
             log=True,
             grid=(1, 10, 200, 1000),
+            folded=True,
         ),
         Number(
             name="iterations",
@@ -123,6 +124,7 @@ ON_THE_TABLE = Method(
             slider=(1, 50),
             log=True,
             grid=(1, 4, 12, 32),
+            folded=True,
         ),
         Choice(
             name="init",
@@ -130,6 +132,7 @@ ON_THE_TABLE = Method(
             help=message("A PCA start keeps more of the overall layout."),
             default="pca",
             options={"pca": message("PCA"), "random": message("Random")},
+            folded=True,
         ),
         METRIC,
     ),
