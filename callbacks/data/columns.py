@@ -182,4 +182,4 @@ def _changes(state: UrlState, table: Table, edits: Mapping[str, str]) -> Changes
 
 
 def _mostly_empty(table: Table, name: str) -> bool:
-    return bool(table.frame[name].count() < len(table.frame) / 2)
+    return bool(table.column(name).count() < len(table.frame) / 2)

@@ -111,10 +111,10 @@ def link_of_rows(state: UrlState, reading: Reading, *own: str) -> str:
 
 
 def _cells(table: Table, positions: Integers, names: Sequence[str]) -> list[tuple[object, ...]]:
-    frame = table.frame
-    columns = [frame.index[positions].map(str).tolist() if table.named_rows else (positions + 1).tolist()]
+    frame = table.cells(names, positions)
+    columns = [frame.index.map(str).tolist() if table.named_rows else (positions + 1).tolist()]
     for name in names:
-        cells = frame[name].iloc[positions]
+        cells = frame[name]
         if table.titles and cells.dtype == "category":
             cells = cells.map(partial(table.title, name), na_action="ignore")
         formatted = cells if cells.dtype.kind == "f" else cells.astype("str").str.slice(0, LONGEST_CELL)

@@ -43,7 +43,7 @@ def _are_raw_counts(table: Table, plan: Plan) -> bool:
     as_read = plan.settings.get("normalize") == "none" and not plan.settings.get("log")
     if not as_read or len(plan.features) < MANY or plan.kind != "measurements" or "coding" in plan.settings:
         return False
-    corner = table.frame.iloc[:MANY][list(dict.fromkeys(plan.columns[:100]))]
+    corner = table.cells(list(dict.fromkeys(plan.columns[:100])), slice(MANY))
     values = np.nan_to_num(corner.select_dtypes("number").to_numpy(float))
     whole = values.size and values.min() >= 0 and not (values % 1).any()
     return bool(whole and values.max() > max(255, 10 * np.median(values)))

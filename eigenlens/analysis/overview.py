@@ -68,7 +68,7 @@ def summarise(
     asked: tuple[Reading, tuple[str, ...]], on_progress: OnProgress, tables: TableCache
 ) -> list[Summary]:
     reading, names = asked
-    frame, summaries = tables.read(reading).frame, list[Summary]()
+    frame, summaries = tables.read(reading).cells(names), list[Summary]()
     for name in names:
         on_progress(Progress(message("Summarising the columns"), len(summaries), len(names)))
         summaries.append(_summary(frame[name]))
@@ -82,7 +82,7 @@ def order_rows(asked: tuple[Reading, str, bool], on_progress: OnProgress, tables
     table = tables.read(reading)
     if not name and not table.named_rows:
         return np.arange(len(table.frame), dtype=np.int32)[:: 1 if rising else -1]
-    column = (table.frame[name] if name else table.frame.index.to_series()).reset_index(drop=True)
+    column = (table.column(name) if name else table.frame.index.to_series()).reset_index(drop=True)
     # A shorter list of categories is in its natural order already.
     if column.dtype == "category" and len(column.cat.categories) > 1000:
         column = column.cat.reorder_categories(sorted(column.cat.categories, key=str.casefold))
@@ -99,7 +99,7 @@ def answers_in(
     from eigenlens.data.inference.wordings import is_no_answer, ranks_of
     from eigenlens.data.readers.cells import TEXT, format_numbers
 
-    frame, found = tables.read(asked[0]).frame, dict[str, None]()
+    frame, found = tables.read(asked[0]).cells(asked[1]), dict[str, None]()
     for name in asked[1]:
         values = frame[name].dropna().drop_duplicates().sort_values().iloc[: 2 * MOST_ANSWERS]
         found |= dict.fromkeys(
@@ -152,7 +152,8 @@ def pair_up(sources: tuple[Source, Source], on_progress: OnProgress, tables: Tab
 
     def numbers(source: Source) -> int:
         with suppress(InputError):
-            return int(tables.read(Reading(source)).frame.select_dtypes("number").count().sum())
+            table = tables.read(Reading(source))
+            return table.size if table.sparse else int(table.frame.select_dtypes("number").count().sum())
         return 0
 
     def matched(reading: Reading) -> float:

@@ -12,6 +12,7 @@ from eigenlens.analysis.ranks import Space
 from eigenlens.core.memory import spans
 from eigenlens.core.messages import Message, message
 from eigenlens.core.result import Metric, Plan, Reduction
+from eigenlens.core.sparse import SparseMatrix
 from eigenlens.core.table import Floats, Integers, Table
 
 Outcome = Literal["found", "unclear", "none"]
@@ -153,7 +154,27 @@ def shuffled(table: Table, plan: Plan, together: bool, random: np.random.Generat
         order[rows] = common if together else random.permutation(rows)
         rest[name] = rest[name].array.take(order)
     copy = pd.concat([pd.DataFrame(values, frame.index, numbers.columns, copy=False), rest], axis=1)
-    return replace(table, frame=copy[frame.columns])
+    table = replace(table, frame=copy[frame.columns])
+    return _with_cells_shuffled(table, plan, common if together else None, random) if table.sparse else table
+
+
+def _with_cells_shuffled(
+    table: Table, plan: Plan, common: Integers | None, random: np.random.Generator
+) -> Table:
+    """Each column of a sparse table gives its stored cells to other rows."""
+    assert table.sparse
+    stored, taking_part = table.sparse.matrix.stored.tocsc(), np.isin(np.arange(len(table.frame)), plan.rows)
+    taken_by = np.arange(len(table.frame))
+    taken_by[plan.rows if common is None else common] = plan.rows
+    for name, start, stop in zip(table.sparse.names, stored.indptr, stored.indptr[1:], strict=False):
+        if name != plan.label or name in plan.features:
+            rows = stored.indices[start:stop]
+            moving = taking_part[rows]
+            if common is None:
+                rows[moving] = random.choice(plan.rows, np.count_nonzero(moving), replace=False)
+            else:
+                rows[moving] = taken_by[rows[moving]]
+    return replace(table, sparse=replace(table.sparse, matrix=SparseMatrix(stored.tocsr())))
 
 
 def _with_pairs_shuffled(table: Table, plan: Plan, random: np.random.Generator) -> Table:

@@ -93,11 +93,19 @@ class Table:
         """Each call may read the whole of a sparse matrix, so ask for several columns at once."""
         frame = self.frame
         if not self.sparse or not (held := [name for name in names if name not in frame]):
-            return frame[list(names)].iloc[rows]
+            few_rows = isinstance(rows, slice) or len(rows) * frame.shape[1] < len(names) * len(frame)
+            return frame.iloc[rows][list(names)] if few_rows else frame[list(names)].iloc[rows]
         if absent := [name for name in held if name not in self.dtypes]:
             raise KeyError(absent)
         beside = frame[[name for name in dict.fromkeys(names) if name in frame]].iloc[rows]
         return self.sparse.take(rows, list(dict.fromkeys(held))).before(beside, message("This"))[list(names)]
+
+    @cached_property
+    def size_factors(self) -> Floats:
+        """Of counts: each row's total over the median total, and 1 for an empty row."""
+        features = [name for name in self.numbers if self.roles[name] == "feature"]
+        totals = self.sparse.matrix.totals if self.sparse else self.frame[features].sum(axis=1).to_numpy()
+        return np.where(totals > 0, totals / np.median(totals[totals > 0] if totals.any() else 1), 1)
 
     def dense(self, what: Message) -> Table:
         """With all its columns in `frame`, for `what` needs them there."""

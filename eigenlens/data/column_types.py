@@ -63,7 +63,7 @@ class Numbers(Parameter):
 
 
 def type_of(table: Table, name: str) -> Literal["number", "date", "category", "text", "ordered"]:
-    dtype = table.frame[name].dtype
+    dtype = table.dtypes[name]
     if dtype.kind != "O":
         return "date" if dtype.kind == "M" else "number"
     return "ordered" if dtype.ordered else "text" if name in table.texts else "category"

@@ -79,7 +79,7 @@ def beside_rows(
     """Each row's name (or its number, from 1), these columns of the table, then its coordinates."""
     index = table.frame.index[rows]
     identity = pd.Series(index if table.named_rows else np.asarray(rows) + 1, name=index.name or text("row"))
-    described = table.frame[list(columns)].iloc[rows].reset_index(drop=True)
+    described = table.cells(columns, rows).reset_index(drop=True)
     placed = pd.DataFrame(coordinates[:, : len(names)], columns=list(names))
     return pd.concat([identity, described, placed], axis=1)
 

@@ -50,7 +50,7 @@ def _with_scikit_learn(analysis: Analysis) -> tuple[Sections, bool] | None:
     """The script, and whether it carries the table; None unless it is seen to give the same result."""
     method, steps, label = analysis.method, analysis.result.steps, analysis.result.plan.label
     code = method.code and method.code(Settings(analysis.settings, components=analysis.components))
-    if not code or steps.code() is None or not _is_quick_to_try(analysis):
+    if not code or analysis.table.sparse or steps.code() is None or not _is_quick_to_try(analysis):
         return None
     supervised = "label" in compile(code, method.name, "exec").co_names
     frame = analysis.table.frame[[*steps.columns, *([label] if supervised else [])]]
@@ -81,11 +81,13 @@ def _with_eigenlens(analysis: Analysis) -> tuple[Sections, bool]:
     recipe, plan, columns = analysis.recipe, analysis.result.plan, analysis.result.steps.columns
     options = {"method": recipe.method, **recipe.preparation, **_parameters(analysis)}
     options |= {"seed": recipe.seed} if recipe.seed else {}
-    frame = analysis.table.frame[[*columns, *([plan.label] if plan.label else [])]]
+    # A sparse table is too large to go along.
+    own = [] if analysis.table.sparse else [*columns, *([plan.label] if plan.label else [])]
+    frame = analysis.table.frame[own]
     dropped = ["features", "exclude"]
     if plan.kind in SQUARE:
         frame, dropped = frame.iloc[plan.rows], [*dropped, "omit"]
-    if carries := not is_at_hand(recipe.reading) and can_carry(recipe.reading, frame):
+    if carries := bool(own) and not is_at_hand(recipe.reading) and can_carry(recipe.reading, frame):
         reading, given = [*comment(text("Read the table.")), *carried(frame)], ["table"]
         # Every guess about the table is spelled out, so that none is made anew.
         options = {name: value for name, value in options.items() if name not in dropped}

@@ -81,7 +81,11 @@ def colour_by(
 
 
 def _by_column(table: Table, column: str, rows: Integers, focus: str | None, palette: str) -> Colouring:
-    values, title = table.frame[column].iloc[rows], table.title(column)
+    values, title = table.column(column).iloc[rows], table.title(column)
+    if table.kind == "counts" and table.roles[column] == "feature" and values.min() >= 0:
+        # Raw counts would show mostly how deeply each cell was read.
+        logged = text("{name}, log-normalised", name=title)
+        return by_number(logged, np.log1p(values / table.size_factors[rows]), palette)
     if values.dtype == "category":
         names, codes = list(map(str, values.cat.categories)), values.cat.codes.to_numpy()
         colouring = by_group(title, codes, names, focus, partial(table.title, column), palette)

@@ -121,15 +121,13 @@ def projected(
 
 def _raw(display: Display, table: Table, plan: Plan, reduction: Reduction) -> Picture:
     """The table's own columns, in their own units. A gap has no place on an axis, so its row is not drawn."""
-    numeric = {
-        name for name, kind in zip(table.frame.columns, table.frame.dtypes, strict=True) if kind.kind == "f"
-    } - DERIVED.keys()
+    numeric = {*table.numbers} - DERIVED.keys()
     names = {name: table.title(name) for name in (*plan.features, *table.roles) if name in numeric}
     if not names:
         raise InputError(message("This table has no column of numbers to draw."), SHOW.name)
     dims = int(display.dims or (3 if len(plan.features) == 3 and not table.sequence else 2))
     axes = display.axes_among(names, dims, can_be_3d=len(names) >= 3)
-    positions = [table.frame[name].to_numpy()[plan.rows] for name in axes.chosen]
+    positions = [table.column(name).to_numpy()[plan.rows] for name in axes.chosen]
     whole = np.isfinite(positions).all(axis=0)
     if not whole.any():
         raise InputError(message("No row has a value in all of {names}.", names=listing(axes.chosen)), "x")

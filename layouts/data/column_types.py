@@ -36,15 +36,14 @@ def type_names() -> dict[str, str]:
 def types_of(table: Table) -> dict[str, str]:
     """As `type_of`, and quick for 100,000 columns."""
     return {
-        name: "number" if dtype.kind == "f" else type_of(table, name)
-        for name, dtype in zip(table.roles, table.frame.dtypes, strict=True)
+        name: "number" if dtype.kind == "f" else type_of(table, name) for name, dtype in table.dtypes.items()
     }
 
 
 def scales_of(table: Table) -> dict[tuple[str, ...], list[str]]:
     """The columns that share each order of answers."""
     scales: dict[tuple[str, ...], list[str]] = {}
-    for name, dtype in zip(table.roles, table.frame.dtypes, strict=True):
+    for name, dtype in table.dtypes.items():
         if dtype.kind == "O" and dtype.ordered:
             scales.setdefault(tuple(dtype.categories), []).append(name)
     return scales

@@ -146,12 +146,9 @@ def _features(table: Table) -> list[str]:
     return [column for column, role in table.roles.items() if role == "feature"]
 
 
-def _cell(table: Table, column: str, row: int) -> str:
-    return table.title(column, cell_text(table.frame[column].iloc[row]))
-
-
 def _values(table: Table, row: int, columns: Sequence[str]) -> html.Dl:
-    cells = ((table.title(name), _cell(table, name, row)) for name in columns)
+    found = table.cells(columns, slice(row, row + 1))
+    cells = ((table.title(name), table.title(name, cell_text(found[name].iloc[0]))) for name in columns)
     return html.Dl([part for name, cell in cells for part in (html.Dt(name, title=name), html.Dd(cell))])
 
 

@@ -72,7 +72,7 @@ def groups(state: UrlState, named: Mapping[str, Integers]) -> html.Section | Non
 def rows_table(table: Table, rows: Integers) -> list[Node]:
     described_first = sorted(table.roles, key=lambda name: table.roles[name] == "feature")
     names, listed = described_first[:MOST_COLUMNS_LISTED], rows[:MOST_ROWS_LISTED]
-    part, keys = table.frame.iloc[listed][names], [f"c{place}" for place in range(len(names))]
+    part, keys = table.cells(names, listed), [f"c{place}" for place in range(len(names))]
     columns: list[dict[str, Any]] = [
         {"field": "name", "headerName": text("Row"), "pinned": "left", "width": 140}
     ]

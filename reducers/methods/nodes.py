@@ -13,7 +13,7 @@ from eigenlens.core.memory import require_memory
 from eigenlens.core.messages import Message, message
 from eigenlens.core.method import Problem
 from eigenlens.core.result import Metric, metric_of
-from eigenlens.core.table import Floats, Integers
+from eigenlens.core.table import Floats, Integers, Prepared
 from eigenlens.reducers.methods.nonlinear import check_metric, half_the_points
 from eigenlens.reducers.numerics.copies import Copies, copies_in
 from eigenlens.reducers.numerics.neighbors import EXACT_ROWS, Neighbors, exact_neighbors, nearest
@@ -89,7 +89,15 @@ def place_among_neighbors(problem: Problem, coordinates: Floats, rows: Floats) -
     from eigenlens.reducers.estimators.placing import NEIGHBORS, place
 
     nodes = Nodes.of(problem)
-    check_metric(replace(problem, data=replace(problem.data, values=rows)))
+    data = problem.data
+    new = Prepared(
+        values=rows,
+        rows=np.arange(len(rows)),
+        features=data.features,
+        settings=data.settings,
+        steps=data.steps,
+    )
+    check_metric(replace(problem, data=new))
     both, count = np.vstack([nodes.values, rows]), len(nodes)
     k = min(NEIGHBORS, half_the_points(problem.data))
     near = exact_neighbors(both, np.arange(count, len(both)), k, metric=nodes.metric, among=count)

@@ -44,7 +44,7 @@ def check_metric(problem: Problem) -> None:
 
 
 def other_rows(data: Prepared, settings: Settings) -> int:
-    return len(data.values) - 1
+    return len(data.rows) - 1
 
 
 def half_the_points(data: Prepared) -> int:
@@ -75,7 +75,7 @@ def neighbors_parameter(usual: int, **changes: Any) -> Number:
 
 def refuse_more_rows(problem: Problem, most: int, method: Message, instead: Message) -> None:
     """`instead` is a sentence that names a method for a table of this size."""
-    if (rows := len(problem.data.values)) > most:
+    if (rows := len(problem.data.rows)) > most:
         refusal = message(
             "{method} would take too long on {rows:,} rows: it handles up to {most:,}. {instead}",
             method=method,

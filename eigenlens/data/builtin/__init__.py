@@ -160,6 +160,12 @@ def _vectors() -> Table:
     return own_table(values, [f"v{number}" for number in range(1, 65)], label, kind="vectors", scale="none")
 
 
+def _counts() -> Table:
+    values, types = kinds.counts()
+    genes = [f"G{number}" for number in range(1, values.shape[1] + 1)]
+    return own_table(values, genes, Label(message("cell type"), types, "ABCDE"), kind="counts", scale="none")
+
+
 def _matrix(kind: Kind, values: Floats, items: Sequence[Words], label: Label) -> Table:
     table = own_table(values, items, label, kind=kind, scale="none", named_rows=True)
     return replace(table, frame=table.frame.set_axis(table.frame.columns[:-1]))
@@ -200,6 +206,9 @@ BUILTINS: Mapping[str, Builtin] = {
     "spectra": Builtin(message("Spectra"), message("80 generated infrared spectra of flour."), _spectra),
     "vectors": Builtin(
         message("Vectors"), message("Generated embeddings of 360 texts on four topics."), _vectors
+    ),
+    "counts": Builtin(
+        message("Counts"), message("Generated counts of 300 genes in 600 cells of five types."), _counts
     ),
     "distances": Builtin(
         message("Distances"), message("Travel times between 30 imaginary towns."), _distances

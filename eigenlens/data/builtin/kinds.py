@@ -34,6 +34,17 @@ def vectors() -> tuple[Floats, Integers]:
     return points / np.linalg.norm(points, axis=1, keepdims=True), theme // 3
 
 
+def counts() -> tuple[Floats, Integers]:
+    """Of 300 genes in 600 cells, and the cells' types. Each of five types raises twelve genes of its own."""
+    random = np.random.default_rng(0)
+    types = random.choice(5, 600, p=[0.35, 0.25, 0.2, 0.13, 0.07])
+    rates = np.tile(random.lognormal(-0.7, 1.2, 300), (5, 1))
+    for own, raised in zip(rates, random.permutation(300)[:60].reshape(5, 12), strict=True):
+        own[raised] = (own[raised] + 0.3) * random.uniform(3, 8, 12)
+    expected = rates[types] * random.lognormal(0, 0.4, (len(types), 1))
+    return random.poisson(expected * random.gamma(4, 1 / 4, expected.shape)).astype(float), types
+
+
 def travel_times() -> tuple[Floats, Integers]:
     """Minutes between 30 towns, and their regions. No road is straight, so no map fits them exactly."""
     random, region = np.random.default_rng(0), np.repeat(np.arange(3), 10)
