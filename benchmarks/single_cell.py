@@ -1,6 +1,6 @@
 """From an h5ad file of counts to UMAP, clusters and markers, beside scanpy. Each runs in a fresh process.
 
-scanpy needs a newer Python than Eigenlens does. SCANPY_PYTHON names an interpreter that has scanpy and igraph;
+scanpy needs Python 3.13. SCANPY_PYTHON names an interpreter that has scanpy and igraph;
 without it, uv makes one. SINGLE_CELLS sets a smaller number of cells.
 """
 
@@ -34,7 +34,7 @@ def write_counts(path: Path, cells: int) -> tuple[np.ndarray, np.ndarray]:
         own[genes] *= random.uniform(2, 10, MARKERS)
     # Each molecule is drawn from a pool in which a gene has a place for each part of its rate.
     pools = [np.repeat(np.arange(GENES), random.multinomial(2**20, each / each.sum())) for each in rates]
-    depths = random.lognormal(np.log(1950), 0.35, cells).astype(int)
+    depths = random.lognormal(np.log(1810), 0.35, cells).astype(int)
     rows = [
         np.unique(pools[kind][random.integers(2**20, size=depth)].astype(np.int16), return_counts=True)
         for kind, depth in zip(types, depths, strict=True)

@@ -77,7 +77,7 @@ def row_links(table: Table, plan: Plan, rows: Integers, distances: Floats | None
     links = []
     for place, row in enumerate(rows.tolist()):
         name = row_name(table, row)
-        label = _cell(table, plan.label, row) if plan.label else ""
+        label = _cells(table, [plan.label], row)[0] if plan.label else ""
         far = "" if distances is None else f"{distances[place]:.3g}"
         face = (
             _image(table, row) if table.image_shape else [html.Span(name), html.Small(label), html.Small(far)]
@@ -146,9 +146,13 @@ def _features(table: Table) -> list[str]:
     return [column for column, role in table.roles.items() if role == "feature"]
 
 
-def _values(table: Table, row: int, columns: Sequence[str]) -> html.Dl:
+def _cells(table: Table, columns: Sequence[str], row: int) -> list[str]:
     found = table.cells(columns, slice(row, row + 1))
-    cells = ((table.title(name), table.title(name, cell_text(found[name].iloc[0]))) for name in columns)
+    return [table.title(name, cell_text(found[name].iloc[0])) for name in columns]
+
+
+def _values(table: Table, row: int, columns: Sequence[str]) -> html.Dl:
+    cells = zip(map(table.title, columns), _cells(table, columns, row), strict=True)
     return html.Dl([part for name, cell in cells for part in (html.Dt(name, title=name), html.Dd(cell))])
 
 

@@ -7,6 +7,7 @@ from eigenlens.core.method import Method, Problem
 from eigenlens.core.parameters import Number
 from eigenlens.core.result import Reduction
 from eigenlens.core.settings import Settings
+from eigenlens.core.sparse import SparseMatrix
 from eigenlens.reducers.methods.principal import COMPONENTS, principal_components, row_statistics, shared_axes
 from eigenlens.reducers.numerics.axes import axes_of_moments
 from eigenlens.reducers.numerics.batching import add_up
@@ -15,8 +16,10 @@ MANY_FEATURES = 1000
 
 
 def run(problem: Problem) -> Reduction:
-    values, components = problem.data.values, problem.settings["components"]
+    values, components = problem.data.matrix, problem.settings["components"]
     rows, features = values.shape
+    if isinstance(values, SparseMatrix):  # It takes less memory whole than one batch would with its zeros.
+        return principal_components(shared_axes(problem, components), problem)
     if features > max(rows, MANY_FEATURES):
         note = message(
             "With {features:,} features and only {rows:,} rows, batches would need more memory than "

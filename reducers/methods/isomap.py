@@ -25,6 +25,7 @@ from eigenlens.reducers.methods.nonlinear import (
     neighbors_parameter,
     refuse_more_rows,
 )
+from eigenlens.reducers.methods.via import with_via
 from eigenlens.reducers.numerics.classical_scaling import classical_scaling, landmark_scaling
 from eigenlens.reducers.numerics.lengths import refuse_extreme_sizes
 from eigenlens.reducers.numerics.metrics import METRICS
@@ -89,7 +90,7 @@ def sentence(settings: Settings) -> Message:
     return citing_landmarks(done, settings)
 
 
-METHOD = Method(
+ON_THE_TABLE = Method(
     name="isomap",
     title=message("Isomap"),
     help=message("Flattens a curved sheet, keeping the distances along it."),
@@ -104,3 +105,4 @@ METHOD = Method(
     sentence=sentence,
     formula=lambda settings: f"‖yᵢ − yⱼ‖ ≈ path(i, j), k = {settings['neighbors']}",
 )
+METHOD = with_via(ON_THE_TABLE)

@@ -19,6 +19,7 @@ from eigenlens.reducers.methods.nonlinear import (
     neighbors_parameter,
     refuse_more_rows,
 )
+from eigenlens.reducers.methods.via import with_via
 from eigenlens.reducers.numerics.copies import copies_in
 from eigenlens.reducers.numerics.lengths import refuse_extreme_sizes
 
@@ -82,7 +83,7 @@ def _blends(values: Floats, links: Any, regularization: float, report: OnProgres
 
 def _is_crowded(data: Prepared) -> bool:
     """A large table of many features needs wider, more even blends, or its groups shrink to dots."""
-    return bool(data.values.shape[1] > 3 and len(copies_in(data)) >= 500)
+    return bool(len(data.features) > 3 and len(copies_in(data)) >= 500)
 
 
 def _default_neighbors(data: Prepared, settings: Settings) -> int:
@@ -90,7 +91,7 @@ def _default_neighbors(data: Prepared, settings: Settings) -> int:
 
 
 def _most_neighbors(data: Prepared, settings: Settings) -> int:
-    rows = len(data.values)
+    rows = len(data.rows)
     return min(rows - 1, int((MOST_WORK / min(rows, MOST_ROWS)) ** (1 / 3)))
 
 
@@ -112,7 +113,7 @@ def sentence(settings: Settings) -> Message:
     )
 
 
-METHOD = Method(
+ON_THE_TABLE = Method(
     name="lle",
     title=message("LLE"),
     help=message("Keeps each row the same blend of its nearest neighbours."),
@@ -141,3 +142,4 @@ METHOD = Method(
     sentence=sentence,
     formula=lambda settings: f"min Σ‖yᵢ − Σ wᵢⱼ yⱼ‖², k = {settings['neighbors']}",
 )
+METHOD = with_via(ON_THE_TABLE)

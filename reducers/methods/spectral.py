@@ -18,6 +18,7 @@ from eigenlens.reducers.methods.nonlinear import (
     most_components,
     neighbors_parameter,
 )
+from eigenlens.reducers.methods.via import VIA, VIA_COMPONENTS, as_reduced, with_via
 from eigenlens.reducers.numerics.copies import copies_in
 from eigenlens.reducers.numerics.lengths import refuse_extreme_sizes
 from eigenlens.reducers.numerics.metrics import METRICS
@@ -92,7 +93,7 @@ def _wider_heat(distances: Floats) -> Message:
 
 def _default_neighbors(data: Prepared, settings: Settings) -> int:
     """Few for a sheet in space, where long edges would cut across folds; more where groups would shrink."""
-    rows, features = len(copies_in(data)), data.values.shape[1]
+    rows, features = len(copies_in(data)), len(data.features)
     usual = 10 if features <= 3 else max(10, min(rows // 10, USUAL_LINKS // rows))
     if settings["graph"] == "mutual":
         usual *= 2
@@ -101,6 +102,7 @@ def _default_neighbors(data: Prepared, settings: Settings) -> int:
 
 def _default_heat(data: Prepared, settings: Settings) -> float:
     """The mean squared distance to the farthest neighbour, judged on a few rows."""
+    data = as_reduced(data, settings)
     refuse_extreme_sizes(data.values)
     metric = metric_of(settings)
     points = copies_in(data).points(data.values, metric)
@@ -144,7 +146,7 @@ def sentence(settings: Settings) -> Message:
     )
 
 
-METHOD = Method(
+ON_THE_TABLE = Method(
     name="spectral",
     title=message("Spectral embedding"),
     help=message("Laplacian eigenmaps: lays out the graph of nearest neighbours."),
@@ -162,6 +164,8 @@ METHOD = Method(
         ),
         neighbors_parameter(10, default=_default_neighbors),
         METRIC,
+        VIA,
+        VIA_COMPONENTS,
         Choice(
             name="weights",
             label=message("Weights"),
@@ -198,3 +202,4 @@ METHOD = Method(
         ),
     ),
 )
+METHOD = with_via(ON_THE_TABLE)

@@ -11,7 +11,7 @@ from eigenlens.reducers.methods.principal import Rebuild, choose, placing, share
 
 
 def run(problem: Problem) -> Reduction:
-    values, axes = problem.data.values, shared_axes(problem, problem.settings["components"], centre=False)
+    values, axes = problem.data.matrix, shared_axes(problem, problem.settings["components"], centre=False)
     kept, vectors, notes = choose(axes, problem)
     place, share = placing(axes, vectors), float(axes.shares[:kept].sum())
     whole = len(axes.squares) == min(values.shape)
@@ -72,7 +72,7 @@ METHOD = Method(
     purpose="compression",
     axis=message("SV{number}"),
     axes="nested",
-    parameters=(components_parameter(lambda data, settings: min(data.values.shape)),),
+    parameters=(components_parameter(lambda data, settings: min(data.matrix.shape)),),
     run=run,
     code=code,
     sentence=sentence,

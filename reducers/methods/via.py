@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -11,9 +13,9 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message
 from eigenlens.core.method import Method, Problem
 from eigenlens.core.parameters import Choice, Number
-from eigenlens.core.result import Reduction
+from eigenlens.core.result import Reduction, metric_of
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Floats, Prepared, Table
+from eigenlens.core.table import Floats, Prepared, SparsePrepared, Table
 from eigenlens.data.preprocessing.coded_columns import lacks_numbers
 from eigenlens.reducers.methods import ca, famd, mca, pca
 
@@ -21,19 +23,46 @@ USUAL_COMPONENTS = 50
 FIRST = {each.METHOD.name: each.METHOD for each in (pca, mca, famd, ca)}
 
 
+_for_defaults: WeakKeyDictionary[Prepared, dict[Any, Any]] = WeakKeyDictionary()
+AFTER_PCA = ("euclidean", "cosine")
+"""The distances that mean much the same among the components as in the table."""
+
+
 def _most(data: Prepared, settings: Settings) -> int:
-    count = next(each for each in FIRST[settings["via"]].parameters if each.name == "components")
+    first = _first({**data.settings, **settings}) or pca.METHOD
+    count = next(each for each in first.parameters if each.name == "components")
     assert isinstance(count, Number) and count.limit
     return int(count.limit(data, settings))
+
+
+def _usual(data: Prepared, settings: Settings) -> int | None:
+    """None where there is nothing to reduce."""
+    if _first({**data.settings, **settings}) or _has_components(data, settings):
+        return min(USUAL_COMPONENTS, _most(data, settings))
+    return None
+
+
+def _has_components(data: Prepared, settings: Settings) -> bool:
+    """Among thousands of counts a distance is mostly noise, and among sparse features it is slow to find."""
+    wide = (data.kind == "counts" or isinstance(data, SparsePrepared)) and len(
+        data.features
+    ) > USUAL_COMPONENTS
+    return (
+        wide
+        and "coding" not in data.settings
+        and metric_of(settings) in AFTER_PCA
+        and settings.get("via") != "none"
+    )
 
 
 VIA = Choice(
     name="via",
     label=message("Reduce first"),
-    help=message("MCA and FAMD bring in categories."),
+    help=message("PCA leaves out noise, and is usual for counts. MCA and FAMD bring in categories."),
     default="auto",
     options={
         "auto": message("Only if needed"),
+        "none": message("No"),
         **{name: method.title for name, method in FIRST.items()},
     },
     folded=True,
@@ -42,8 +71,8 @@ VIA_COMPONENTS = Number(
     name="via_components",
     label=message("Components to reduce to"),
     help=message("Fewer leave out more noise, and more detail."),
-    default=lambda data, settings: min(USUAL_COMPONENTS, _most(data, settings)),
-    when={"via": tuple(FIRST)},
+    default=_usual,
+    when={"via": ("auto", *FIRST)},
     minimum=1,
     integer=True,
     limit=_most,
@@ -54,11 +83,11 @@ VIA_COMPONENTS = Number(
 
 
 def with_via(method: Method) -> Method:
-    """The same method, with the parameters `via` and `via_components`."""
+    """The same method, with the parameters `via` and `via_components` where it has not placed them."""
     code, sentence = method.code, method.sentence
     return replace(
         method,
-        parameters=(*method.parameters, VIA, VIA_COMPONENTS),
+        parameters=(*method.parameters, *[VIA, VIA_COMPONENTS] * (VIA not in method.parameters)),
         run=partial(_run, method.run),
         place=method.place and partial(_place, method.place),
         code=code and (lambda settings: None if _first(settings) else code(settings)),
@@ -71,12 +100,28 @@ def _coding(options: Mapping[str, object], table: Table) -> Coding | None:
     """A survey with no numbers to speak of has nothing to start from but its MCA."""
     if VIA.name not in options:
         return "mca" if lacks_numbers(table, options) else None
-    coding = FIRST[str(options[VIA.name])].coding
-    return coding(options, table) if coding else None
+    first = FIRST.get(str(options[VIA.name]))
+    return first.coding(options, table) if first and first.coding else None
 
 
 def _first(settings: Mapping[str, object]) -> Method | None:
-    return FIRST.get(str(settings.get(VIA.name))) or FIRST.get(str(settings.get("coding")))
+    named = FIRST.get(str(settings.get(VIA.name))) or FIRST.get(str(settings.get("coding")))
+    return named or (pca.METHOD if settings.get(VIA_COMPONENTS.name) else None)
+
+
+def measured(problem: Problem) -> Problem:
+    """The problem in whose values distances are measured, whatever its method.
+
+    For counts and large sparse tables those are the first principal components. Otherwise it is the same.
+    """
+    return _reduced(problem, pca.METHOD)[1] if _has_components(problem.data, problem.settings) else problem
+
+
+def as_reduced(data: Prepared, settings: Settings) -> Prepared:
+    """What the method will be given, for a default that depends on it."""
+    if not (first := _first({**data.settings, **settings})):
+        return data
+    return _reduced(Problem(data, settings, shared=_for_defaults.setdefault(data, {})), first)[1].data
 
 
 def _sentence(said: Message, settings: Settings) -> Message:
@@ -130,7 +175,8 @@ def _reduced(problem: Problem, first: Method) -> tuple[Reduction, Problem]:
     """The first method's result, and the same problem on its coordinates."""
     _check(problem, first)
     asked = Settings(problem.settings, via=first.name)
-    count = asked.get(VIA_COMPONENTS.name) or VIA_COMPONENTS.default_for(problem.data, asked)
+    most = _most(problem.data, asked)
+    count = min(asked.get(VIA_COMPONENTS.name) or USUAL_COMPONENTS, most)
     key = (VIA.name, first.name, count)
     if key not in problem.shared:
         settings = first.filled_in({"components": count}, problem.data)
@@ -147,10 +193,10 @@ def _coordinates_as_data(data: Prepared, first: Method, found: Reduction) -> Pre
 
 
 def _check(problem: Problem, first: Method) -> None:
-    """Scores and neighbours are of the whole table, so the distance must mean the same there."""
+    """Scores and neighbours may be of the whole table, so the distance must mean the same there."""
     if reason := first.refusal(problem.data.kind):
         raise InputError(reason, VIA.name)
-    if problem.settings["metric"] not in (("euclidean",) if first.coding else ("euclidean", "cosine")):
+    if metric_of(problem.settings) not in (("euclidean",) if first.coding else AFTER_PCA):
         refusal = message(
             "That distance has no meaning after {method}. Choose Euclidean.", method=first.title
         )
