@@ -60,6 +60,12 @@ class Model:
     def fitted(self) -> tuple[Floats, Floats]:
         return self.distances(self.values)
 
+    @property
+    def usual_contributions(self) -> Floats:
+        """Their standard deviations among the fitted rows: (T², Q) × features."""
+        left = self.axes.feature_squares / (len(self.values) - 1) - self._vectors**2 @ self._deviations**2
+        return np.sqrt([squared_lengths(self._vectors), left.clip(0)])
+
     def limits(self, level: float) -> Limits:
         """For the rows that were fitted. Both are exact for normal rows, however many features they have."""
         n, k = len(self.values), self.components
@@ -92,7 +98,13 @@ class Model:
         q = squared_lengths(residuals)
         if q.max() <= self._zero:
             return _Residuals(0 * q, np.zeros(0), count)
-        return _Residuals(q, axes_of_table(residuals, 1, report, centre=False).squares, count)
+        squares = axes_of_table(residuals, 1, report, centre=False).squares
+        if len(squares) >= count - 1 > (spent := self.components + 1):
+            # In a wide table the model's error empties some axes of these residuals, which share it.
+            # To a new row it adds as much.
+            squares = np.r_[squares[:-spent], 2 * squares[-spent - 1] - squares[-spent:]]
+            squares *= q.sum() / squares.sum()
+        return _Residuals(q, squares, count)
 
 
 @dataclass(frozen=True, eq=False)

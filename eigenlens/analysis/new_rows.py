@@ -1,0 +1,140 @@
+"""Rows that took no part in the fit, placed in its picture: those of a second table, and those left out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.tasks import Task
+from eigenlens.core.errors import InputError
+from eigenlens.core.kinds import SQUARE
+from eigenlens.core.messages import Message, message, plural, text
+from eigenlens.core.notes import warning
+from eigenlens.core.recipe import Recipe, Source
+from eigenlens.core.result import OnProgress, Progress, Result
+from eigenlens.core.table import Floats, Integers
+from eigenlens.data.cache import TableCache
+from eigenlens.data.inference.names import row_listing
+
+NEW_ROWS = "new_rows"
+"""The link's key for the second table."""
+
+
+@dataclass(frozen=True, eq=False)
+class NewRows:
+    frame: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """Its index holds each row's name, or its number from 1 in its own table."""
+    rows: Integers = field(default_factory=lambda: np.arange(0))
+    """A left-out row's position in the table, and -1 for a row of the second table."""
+    coordinates: Floats | None = None
+    """None where the method cannot place them."""
+    file: str = ""
+    notes: tuple[Message, ...] = ()
+    problem: Message | None = None
+    """Why the second table cannot be used."""
+
+    def name(self, at: int) -> str:
+        if isinstance(name := self.frame.index[at], str):
+            return name
+        return text("New row {number:,}", number=name) if self.rows[at] < 0 else text("Row {number:,}", number=name)
+
+
+@dataclass(frozen=True)
+class NewRowsRef:
+    recipe: Recipe
+    result: Result = field(compare=False)
+    new_rows: Source | None
+    left_out: bool
+
+
+def asked_of(analysis: Analysis) -> NewRowsRef | None:
+    left_out = analysis.display.left_out and len(analysis.omitted) > 0
+    if not (analysis.new_rows or left_out):
+        return None
+    return NewRowsRef(analysis.recipe, analysis.result, analysis.new_rows, left_out)
+
+
+def new_rows_of(analysis: Analysis) -> NewRows | None:
+    """None if there are none, or none yet. The page keeps its picture beside a file that does not fit."""
+    asked = asked_of(analysis)
+    found = asked and analysis.answer(Task(place_new_rows, asked))
+    if found and found.problem and not analysis.runner:
+        raise InputError(found.problem, NEW_ROWS)
+    return found
+
+
+def require_features(analysis: Analysis) -> None:
+    if analysis.table.kind in SQUARE:
+        raise InputError(
+            message("A matrix of distances or correlations cannot place new rows: it has no features.")
+        )
+
+
+def placing(analysis: Analysis) -> Callable[[Floats], Floats]:
+    """From prepared rows to their coordinates."""
+    require_features(analysis)
+    method, reduction = analysis.method, analysis.result.reduction
+    if method.place:
+        return partial(method.place, analysis.problem, reduction.coordinates)
+    if reduction.transform is None:
+        problem = message(
+            "{method} cannot place new rows: it lays out all rows at once, and keeps no rule for others. "
+            "Try PCA, kernel PCA, t-SNE or UMAP."
+        )
+        raise InputError(problem.given(method=method.title))
+    return reduction.transform
+
+
+def place_new_rows(asked: NewRowsRef, on_progress: OnProgress, tables: TableCache) -> NewRows:
+    from eigenlens.data.new_rows import read_new_rows
+
+    recipe, steps, table = asked.recipe, asked.result.steps, tables.read(asked.recipe.reading)
+    analysis = Analysis(recipe, asked.result, table, tables=tables, on_progress=on_progress)
+    on_progress(Progress(message("Placing the new rows")))
+    found, notes, parts = NewRows(file=asked.new_rows.name if asked.new_rows else ""), list[Message](), []
+    try:
+        require_features(analysis)
+        if asked.left_out:
+            parts.append(_usable(analysis, table.frame.iloc[analysis.omitted], analysis.omitted, notes))
+        if asked.new_rows:
+            new = read_new_rows(asked.new_rows, recipe.reading, table)
+            found = replace(found, file=new.name)
+            notes += [message("In “{name}”: {note}", name=new.name, note=note) for note in new.notes]
+            parts.append(_usable(analysis, new.frame, np.full(len(new.frame), -1), notes))
+    except InputError as error:
+        found, notes = replace(found, problem=error.message), [warning(error.message), *notes]
+    if not (parts := [each for each in parts if len(each[0])]):
+        return replace(found, notes=tuple(notes))
+    frames, rows = zip(*parts, strict=True)
+    found = replace(found, frame=pd.concat(frames), rows=np.concatenate(rows))
+    try:
+        found = replace(found, coordinates=placing(analysis)(steps.apply(found.frame)))
+    except InputError as error:
+        notes.insert(0, warning(error.message))
+    return replace(found, notes=tuple(notes))
+
+
+def _usable(
+    analysis: Analysis, frame: pd.DataFrame, rows: Integers, notes: list[Message]
+) -> tuple[pd.DataFrame, Integers]:
+    """Without the rows that cannot be prepared as the table's were. Lacking a column is an error."""
+    from eigenlens.data.readers.frames import has_row_names
+
+    steps, left_out = analysis.result.steps, bool(rows[0] >= 0)
+    named = analysis.table.named_rows if left_out else has_row_names(frame)
+    numbers = (rows if left_out else np.arange(len(rows))) + 1
+    frame = frame.set_axis(pd.Index(list(map(str, frame.index)) if named else numbers.tolist(), dtype=object))
+    usable = steps.usable(frame)
+    if not usable.all():
+        note = plural(
+            "{count:,} row has a gap, or an answer that the fit never saw, and is not placed: {rows}.",
+            "{count:,} rows have a gap, or an answer that the fit never saw, and are not placed: {rows}.",
+            int((~usable).sum()),
+        )
+        notes.append(warning(note.given(rows=row_listing(frame.index, np.flatnonzero(~usable)))))
+    return frame[usable], rows[usable]

@@ -1,0 +1,100 @@
+"""Reading a second table, whose rows are to be placed among those of the first."""
+
+import io
+from dataclasses import dataclass
+
+import pandas as pd
+
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import Message, listing, message, plural
+from eigenlens.core.recipe import Reading, Source
+from eigenlens.core.settings import Settings
+from eigenlens.core.table import Table
+from eigenlens.data.inference.long_tables import pivoted
+from eigenlens.data.inference.names import tidy_name
+from eigenlens.data.inference.recoding import Recoder
+from eigenlens.data.inference.shaping import Shaped
+from eigenlens.data.loading import load_table
+from eigenlens.data.readers.archive import is_saved, saved_new_rows
+from eigenlens.data.readers.formats import read_source
+from eigenlens.data.readers.frames import AS_IT_IS, has_row_names, shape_frame
+
+LAYOUT = ("header", "row_names", "transpose")
+"""What a few rows may not tell by themselves, and the table's own file does."""
+
+
+@dataclass(frozen=True, eq=False)
+class NewTable:
+    name: str
+    frame: pd.DataFrame
+    """Only columns that the table has too, and so none that it ignores. Unnamed rows count from 0."""
+    notes: tuple[Message, ...] = ()
+
+    def parquet(self) -> bytes:
+        self.frame.to_parquet(file := io.BytesIO(), compression="zstd")
+        return file.getvalue()
+
+
+def read_new_rows(source: Source, reading: Reading, table: Table) -> NewTable:
+    """`reading` gave the `table`. A saved analysis that is its own source stands for the new rows in it."""
+    name = source.name
+    try:
+        if source == reading.source and (saved := saved_new_rows(source)):
+            name, shaped = saved[0], shape_frame(saved[1], AS_IT_IS)
+        elif source.kind == "builtin" or is_saved(source):
+            ready = load_table(Reading(source))
+            shaped = Shaped(ready.frame, ready.named_rows, {}, [])
+        else:
+            shaped = _read_alike(source, table)
+        frame = _named_alike(shaped, table)
+    except InputError as error:
+        raise InputError(message("In “{name}”: {note}", name=name, note=error.message), "new_rows") from error
+    notes = list(shaped.notes)
+    if others := [each for each in frame if each not in table.roles and each not in table.ignored]:
+        unused = plural(
+            "The table has no column {names}, so it is not used.",
+            "The table has no columns {names}, so they are not used.",
+            len(others),
+        )
+        notes.append(unused.given(names=listing(others)))
+    if len(others) == frame.shape[1]:
+        problem = message("“{name}” shares no column with the table. It has {theirs}; the table has {ours}.")
+        raise InputError(problem.given(name=name, theirs=listing(others), ours=listing(table.roles)), "new_rows")
+    return NewTable(name, frame[[each for each in frame if each in table.roles]], tuple(notes))
+
+
+def _read_alike(source: Source, table: Table) -> Shaped:
+    """Laid out as the table's own file was, unless more columns match when that is guessed anew."""
+    texts = [name for name, dtype in table.frame.dtypes.items() if dtype == "category"]
+    # With their types given, “007” stays a category, and an ignored column never names the rows.
+    types = (*((name, "category") for name in texts), *((name, "ignore") for name in table.ignored))
+    layout = {name: table.reading[name] for name in LAYOUT if name in table.reading}
+    tried, errors = list[Shaped](), list[InputError]()
+    for options in (layout, {}):
+        try:
+            tried.append(read_source(source, Settings(options, types=types)))
+        except InputError as error:
+            errors.append(error)
+        if tried and all(name in tried[0].frame for name, role in table.roles.items() if role == "feature"):
+            break
+    if not tried:
+        raise errors[-1]
+    return max(tried, key=lambda each: sum(name in table.roles for name in each.frame))
+
+
+def _named_alike(shaped: Shaped, table: Table) -> pd.DataFrame:
+    frame = shaped.frame if shaped.named_rows else shaped.frame.reset_index(drop=True)
+    if frame.index.name in table.roles and frame.index.name not in frame:
+        frame = frame.reset_index()
+    elif frame.index.name in table.ignored:
+        frame = frame.reset_index(drop=True)
+    # A value keeps its label where the table's did, and its number elsewhere.
+    labels = {name: each for name, each in shaped.labels.items() if name not in table.numbers}
+    frame = Recoder(Settings(), guess=False).recode(frame, labels, [])
+    if (pivot := tidy_name(table.reading.get("pivot") or "")) in frame:
+        return pivoted(frame.drop(columns=list(table.ignored), errors="ignore"), pivot, [])[0]
+    if table.named_rows and not has_row_names(frame) and (names := table.frame.index.name) in frame:
+        frame = frame.set_index(names).rename(index=lambda each: str(each).removesuffix(".0"))
+    features = [name for name, role in table.roles.items() if role == "feature"]
+    unnamed = shaped.bare and not any(name in table.roles for name in frame)
+    return frame.set_axis(features, axis=1) if unnamed and frame.shape[1] == len(features) else frame
