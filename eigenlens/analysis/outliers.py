@@ -156,16 +156,21 @@ def _ratios(t2: Floats, q: Floats, limits: Limits) -> Floats:
     return np.array([t2 / limits.t2, q / limits.q if limits.q else np.where(q > 0, np.inf, 0)])
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Tracing(Checking):
-    rows: tuple[int, ...]
+    rows: tuple[int, ...] = ()
     """Places among the rows that are checked."""
 
 
-def trace_rows(asked: Tracing, on_progress: OnProgress, tables: TableCache) -> tuple[Floats, Floats]:
-    """The contributions of some rows: (T², Q) × rows × features. Then their deviation in the fitted rows."""
+def _trace_rows(asked: Tracing, on_progress: OnProgress, tables: TableCache) -> tuple[Floats, Floats]:
     model, rows = asked.model(on_progress, tables)
     return np.array(model.contributions(rows[list(asked.rows)])), model.usual_contributions
+
+
+def contributions_of(analysis: Analysis, rows: Integers, frame: object = None) -> tuple[Floats, Floats] | None:
+    """Of some fitted rows, or new ones: (T², Q) × rows × features. Then their usual size, by feature."""
+    asked = Tracing(**vars(Checking.of(analysis, frame)), rows=tuple(rows.tolist()))
+    return analysis.answer(Task(_trace_rows, asked))
 
 
 def causes(analysis: Analysis, check: Check, at: int) -> list[tuple[str, float]]:
@@ -178,6 +183,10 @@ def causes(analysis: Analysis, check: Check, at: int) -> list[tuple[str, float]]
 
 def spelled_causes(analysis: Analysis, check: Check, at: int) -> str:
     return ", ".join(f"{name} {'↑' if share > 0 else '↓'}" for name, share in causes(analysis, check, at))
+
+
+def spelled_level(analysis: Analysis) -> str:
+    return f"{100 * analysis.display.level:g}%"
 
 
 def verdict(analysis: Analysis, check: Check) -> Message:
@@ -222,12 +231,11 @@ def about_model(analysis: Analysis, check: Check) -> Message:
 def methods_sentences(analysis: Analysis) -> list[Message]:
     if not in_use(analysis) or not (fitted := fitted_check(analysis)):
         return []
-    level = f"{100 * analysis.display.level:g}%"
     screened = message(
         "Observations were screened by Hotelling’s T² and the squared residual Q, against {level} limits of "
         "{t2:.3g} and {q:.3g}."
     )
-    said = [screened.given(level=level, **fitted.limits._asdict()), about_model(analysis, fitted)]
+    said = [screened.given(level=spelled_level(analysis), **fitted.limits._asdict()), about_model(analysis, fitted)]
     said.append(verdict(analysis, fitted))
     if new := new_check(analysis):
         placed = message(

@@ -1,0 +1,115 @@
+"""The Outliers tab: the rows past the limits, and new rows."""
+
+from collections.abc import Sequence
+
+from dash import html
+
+from eigenlens.analysis import outliers
+from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.display import LEFT_OUT, LEVEL, POINT, SHOW
+from eigenlens.analysis.new_rows import NEW_ROWS, NewRows
+from eigenlens.analysis.outliers import Check
+from eigenlens.core.messages import text
+from eigenlens.core.rows import place_among
+from eigenlens.figures.common import Figure, figure_number
+from eigenlens.figures.points import row_name
+from eigenlens.layouts.components.controls import Node, button, command, icon_button, select, upload_button
+from eigenlens.layouts.components.frames import fold, heading, labelled, small_chart
+from eigenlens.layouts.components.parameter_controls import parameter_control
+from eigenlens.layouts.components.remedies import note_list
+from eigenlens.layouts.explore.point import waiting
+
+ROWS_IN_SIGHT, FEWEST_LISTED = 5, 3
+CHART_HEIGHT, LINES_HEIGHT = 180, 120
+LEVELS = (0.95, 0.99, 0.999)
+
+
+def pending() -> list[Node]:
+    return [heading(text("Outliers")), waiting()]
+
+
+def limits(
+    analysis: Analysis, fitted: Check, new: NewRows | None, later: Check | None, chart: Figure, theme: str | None
+) -> list[Node]:
+    rows, opened = analysis.result.plan.rows, (analysis.display.point or 0) - 1
+    entries = [(fitted, at, row_name(analysis.table, rows[at]), int(rows[at])) for at in fitted.ranked[:ROWS_IN_SIGHT]]
+    if new and later:
+        entries += [(later, at, new.name(at), int(new.rows[at])) for at in later.ranked[:ROWS_IN_SIGHT]]
+    entries.sort(key=lambda each: -each[0].ratios[:, each[1]].max())
+    past = len(fitted.flagged) + (len(later.flagged) if later else 0)
+    entries = entries[: min(max(past, FEWEST_LISTED), ROWS_IN_SIGHT)]
+    if (at := place_among(rows, opened)) is not None and opened not in [each[3] for each in entries]:
+        entries.append((fitted, at, row_name(analysis.table, opened), opened))
+    everything = button(text("See all"), SHOW.name, "tables", sets={"table": "outliers"}, className="link")
+    return [
+        heading(text("Outliers"), _enlarge(analysis, "outliers")),
+        html.P(str(outliers.new_verdict(later) if later else outliers.verdict(analysis, fitted)), className="answer"),
+        small_chart("limits-chart", chart, text("T² against Q"), theme, CHART_HEIGHT),
+        html.Div([html.H3(text("Furthest rows")), everything], className="heading"),
+        html.Div([_entry(analysis, *each, each[3] == opened >= 0) for each in entries], className="row-links ranked"),
+        command(text("Select the outliers"), "select_outliers") if len(fitted.flagged) else None,
+    ]
+
+
+def lines(analysis: Analysis, figure: Figure, theme: str | None) -> list[Node]:
+    title = text("Where they differ")
+    return [
+        html.Div([html.H3(title), _enlarge(analysis, "contributions")], className="heading"),
+        small_chart("contributions-chart", figure, title, theme, LINES_HEIGHT),
+    ]
+
+
+def details(analysis: Analysis, fitted: Check, later: Check | None) -> list[Node]:
+    level = analysis.display.level
+    levels = {LEVEL.format(each): f"{100 * each:g}%" for each in sorted({*LEVELS, level})}
+    figures = {text("T² limit"): fitted.limits.t2, text("Q limit"): fitted.limits.q}
+    if later:
+        figures |= {text("T² limit, new rows"): later.limits.t2, text("Q limit, new rows"): later.limits.q}
+    pairs = [part for name, value in figures.items() for part in (html.Dt(name), html.Dd(figure_number(value)))]
+    meaning = text("T² is how far out a row lies within the components, and Q how far it lies beside them.")
+    folded = [
+        html.P(meaning, className="help"),
+        labelled(LEVEL.label, select(LEVEL.name, levels, LEVEL.format(level), LEVEL.label)),
+        html.Dl(pairs, className="figures"),
+        html.P(str(outliers.verdict(analysis, fitted)), className="help") if later else None,
+    ]
+    return [html.P(str(outliers.about_model(analysis, fitted)), className="help"), fold(text("The limits"), folded)]
+
+
+def new_rows(analysis: Analysis, new: NewRows | None) -> list[Node]:
+    if analysis.new_rows:
+        name = (new and new.file) or analysis.new_rows.name
+        remove = icon_button("close", text("Remove the new rows"), NEW_ROWS, None)
+        file = html.Div([html.B(name, title=name), remove], className="new-file")
+    else:
+        file = upload_button([html.B(text("Add new rows")), text("or drop a file here")], NEW_ROWS)
+    about = text("They are placed without refitting, drawn hollow, and checked against the limits.")
+    return [
+        heading(text("New rows")),
+        file,
+        parameter_control(LEFT_OUT, None, analysis.display.left_out) if len(analysis.omitted) else None,
+        note_list(new.notes) if new and new.notes else html.P(about, className="help"),
+    ]
+
+
+def _enlarge(analysis: Analysis, figure: str) -> Node:
+    shown = analysis.display.show == figure
+    axes: Sequence[str] = "xyz" if analysis.display.raw else ()
+    label = text("Back to the projection") if shown else text("Enlarge")
+    return button(label, SHOW.name, None if shown else figure, clears=axes, className=f"link enlarge-{figure}")
+
+
+def _entry(analysis: Analysis, check: Check, at: int, name: str, row: int, is_open: bool) -> Node:
+    """A row of the second table has no place in the first, so it cannot be opened."""
+    ratios = check.ratios[:, at]
+    far = f"{'Q' if ratios.argmax() else 'T²'} ×{ratios.max():.1f}".replace("inf", "∞")
+    shares = ", ".join(f"{each} {share:+.0%}" for each, share in outliers.causes(analysis, check, at))
+    face = [
+        html.Span(name, className="" if row in analysis.result.plan.rows else "hollow"),
+        html.Small(far, className="past" if ratios.max() > 1 else ""),
+        html.Small(outliers.spelled_causes(analysis, check, at), className="causes" if analysis.table.kind == "spectra" else "causes long"),
+    ]
+    said = text("{name}: {ratio:.1f} times its limit. {shares}", name=name, ratio=ratios.max(), shares=shares)
+    if row < 0:
+        return html.Div(face, title=said)
+    return button(face, POINT.name, str(row + 1), className="ranked-row", title=said, aria_pressed=is_open)
