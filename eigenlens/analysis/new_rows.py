@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.tasks import Task
@@ -20,6 +21,9 @@ from eigenlens.core.result import OnProgress, Progress, Result
 from eigenlens.core.table import Floats, Integers
 from eigenlens.data.cache import TableCache
 from eigenlens.data.inference.names import row_listing
+from eigenlens.data.new_rows import read_new_rows
+from eigenlens.data.preprocessing.categories import NO_ANSWER
+from eigenlens.data.readers.frames import has_row_names
 
 NEW_ROWS = "new_rows"
 """The link's key for the second table."""
@@ -91,8 +95,6 @@ def placing(analysis: Analysis) -> Callable[[Floats], Floats]:
 
 
 def place_new_rows(asked: NewRowsRef, on_progress: OnProgress, tables: TableCache) -> NewRows:
-    from eigenlens.data.new_rows import read_new_rows
-
     recipe, steps, table = asked.recipe, asked.result.steps, tables.read(asked.recipe.reading)
     analysis = Analysis(recipe, asked.result, table, tables=tables, on_progress=on_progress)
     on_progress(Progress(message("Placing the new rows")))
@@ -123,14 +125,16 @@ def _usable(
     analysis: Analysis, frame: pd.DataFrame, rows: Integers, notes: list[Message]
 ) -> tuple[pd.DataFrame, Integers]:
     """Without the rows that cannot be prepared as the table's were. Lacking a column is an error."""
-    from eigenlens.data.readers.frames import has_row_names
-
     steps, left_out = analysis.result.steps, bool(rows[0] >= 0)
     named = analysis.table.named_rows if left_out else has_row_names(frame)
     numbers = (rows if left_out else np.arange(len(rows))) + 1
     frame = frame.set_axis(pd.Index(list(map(str, frame.index)) if named else numbers.tolist(), dtype=object))
-    usable = steps.usable(frame)
-    if not usable.all():
+    usable = np.ones(len(frame), bool)
+    try:
+        steps.apply(frame)
+    except InputError:
+        usable = _whole(analysis, frame)
+        steps.apply(frame[usable] if usable.any() else frame)
         note = plural(
             "{count:,} row has a gap, or an answer that the fit never saw, and is not placed: {rows}.",
             "{count:,} rows have a gap, or an answer that the fit never saw, and are not placed: {rows}.",
@@ -138,3 +142,15 @@ def _usable(
         )
         notes.append(warning(note.given(rows=row_listing(frame.index, np.flatnonzero(~usable)))))
     return frame[usable], rows[usable]
+
+
+def _whole(analysis: Analysis, frame: pd.DataFrame) -> NDArray[np.bool_]:
+    """The rows that have only known answers, and no gap unless gaps are filled."""
+    steps, filled = analysis.result.steps, analysis.result.plan.settings["missing"] != "drop"
+    answers, whole = {**steps.categories, **steps.orders}, np.ones(len(frame), bool)
+    for name in filter(frame.__contains__, steps.columns):
+        column = frame[name]
+        gaps = column.isna() | column.isin(analysis.table.missing_codes.get(name, ()))
+        known = column.astype("str").str.removesuffix(".0").isin(answers[name]) if name in answers else True
+        whole &= np.where(gaps, filled or NO_ANSWER in answers.get(name, ()), known)
+    return whole

@@ -8,6 +8,8 @@ import pandas as pd
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.recipe import Reading, Source
+from eigenlens.core.result import OnProgress
+from eigenlens.data.cache import TableCache
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Table
 from eigenlens.data.inference.long_tables import pivoted
@@ -15,10 +17,13 @@ from eigenlens.data.inference.names import tidy_name
 from eigenlens.data.inference.recoding import Recoder
 from eigenlens.data.inference.shaping import Shaped
 from eigenlens.data.loading import load_table
-from eigenlens.data.readers.archive import is_saved, saved_new_rows
+from eigenlens.data.readers.archive import is_saved, open_saved, read_part
+from eigenlens.data.readers.arrow_files import read_parquet
 from eigenlens.data.readers.formats import read_source
 from eigenlens.data.readers.frames import AS_IT_IS, has_row_names, shape_frame
 
+PART = "new-rows.parquet"
+"""Of a saved analysis."""
 LAYOUT = ("header", "row_names", "transpose")
 """What a few rows may not tell by themselves, and the table's own file does."""
 
@@ -39,8 +44,10 @@ def read_new_rows(source: Source, reading: Reading, table: Table) -> NewTable:
     """`reading` gave the `table`. A saved analysis that is its own source stands for the new rows in it."""
     name = source.name
     try:
-        if source == reading.source and (saved := saved_new_rows(source)):
-            name, shaped = saved[0], shape_frame(saved[1], AS_IT_IS)
+        if source == reading.source and is_saved(source):
+            with open_saved(source) as (archive, contents):
+                name = str(contents["view"]["new_rows"])
+                shaped = shape_frame(read_parquet(read_part(archive, PART), name), AS_IT_IS)
         elif source.kind == "builtin" or is_saved(source):
             ready = load_table(Reading(source))
             shaped = Shaped(ready.frame, ready.named_rows, {}, [])
@@ -98,3 +105,14 @@ def _named_alike(shaped: Shaped, table: Table) -> pd.DataFrame:
     features = [name for name, role in table.roles.items() if role == "feature"]
     unnamed = shaped.bare and not any(name in table.roles for name in frame)
     return frame.set_axis(features, axis=1) if unnamed and frame.shape[1] == len(features) else frame
+
+
+@dataclass(frozen=True)
+class Copying:
+    reading: Reading
+    new_rows: Source
+
+
+def new_rows_file(asked: Copying, on_progress: OnProgress, tables: TableCache) -> bytes:
+    """A task: the new rows as Parquet, without any column that the table lacks."""
+    return read_new_rows(asked.new_rows, asked.reading, tables.read(asked.reading)).parquet()
