@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NotRequired, TypedDict
 
+from eigenlens.analysis.display import NEW_ROWS
 from eigenlens.analysis.recipes import build_reading, build_recipe
 from eigenlens.analysis.tasks import Task
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import Message
+from eigenlens.core.messages import Message, message
 from eigenlens.core.recipe import Reading, Recipe, Source
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Table
@@ -123,6 +124,13 @@ class RequestContext:
         """The table, and the one that annotates it."""
         source, annotations = self.workspace.source, self.state.annotations
         return source(self.dataset), source(annotations) if annotations else None
+
+    def new_rows(self) -> Source | None:
+        try:
+            return self.workspace.source(self.state.new_rows) if self.state.new_rows else None
+        except InputError as error:
+            problem = message("The new rows: {problem}", problem=error.message)
+            raise InputError(problem, NEW_ROWS) from error
 
     def reading(self) -> Reading:
         source, annotations = self.sources()

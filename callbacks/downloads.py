@@ -16,6 +16,7 @@ from flask import Flask, Response, abort, request, send_file
 from werkzeug.exceptions import RequestTimeout
 
 from eigenlens.analysis.compute import compute
+from eigenlens.analysis.display import NEW_ROWS
 from eigenlens.analysis.saved import saved_view
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.compare.side_by_side import compared_states
@@ -118,6 +119,7 @@ def link_of_saved_analysis(workspace: Workspace, dataset: str) -> str | None:
     options, state = saved_view(source)
     kept = {key: value for key, value in (options | state).items() if key not in NOT_OF_THE_ANALYSIS}
     short = {key: workspace.lists.shorten(value) for key, value in kept.items()}
+    short |= {NEW_ROWS: dataset} if NEW_ROWS in state else {}
     if request and (language := parse_url((request.referrer or "").partition("?")[2]).language):
         short[LANGUAGE.name] = language  # that of the page on which the file was dropped
     return f"?{urlencode({'dataset': dataset, **short})}"
@@ -143,7 +145,8 @@ class _WaitingContext(RequestContext):
     def order(self) -> ExportRequest:
         """Of the projection, whatever stands in its place now."""
         recipe, display = explore_recipe(self), self.state.display.of_projection
-        return ExportRequest(recipe, display, current_language(), self.result(Task(compute, recipe)))
+        result = self.result(Task(compute, recipe))
+        return ExportRequest(recipe, display, current_language(), result, new_rows=self.new_rows())
 
     def panels(self) -> list[tuple[Recipe, Result]]:
         """The results that the Grid or the Compare view shows."""

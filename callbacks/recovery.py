@@ -20,6 +20,7 @@ from eigenlens.server.url_state import OF_THE_METHOD, OF_THE_TABLE, ROLE_KEYS, V
 NEVER_GIVE_WAY = (
     "dataset",
     "annotations*",
+    "new_rows",
     "group.*",
     OMIT.name,
     *ROLE_KEYS,

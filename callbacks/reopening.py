@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from eigenlens.analysis.display import BY_GROUPS
+from eigenlens.analysis.display import BY_GROUPS, NEW_ROWS
 from eigenlens.callbacks.context import RequestContext
 from eigenlens.callbacks.data.columns import format_settings, role_settings
 from eigenlens.callbacks.downloads import link_of_saved_analysis
@@ -30,7 +30,7 @@ from eigenlens.server.workspace import Workspace
 
 OF_THE_PAGE = (VIEW.name, LANGUAGE.name, *OF_THE_LESSON)
 """They stay when another table opens."""
-OF_THE_WORK = ("annotations*", "group.*", *(each.name for each in (*READING, *PREPARATION)))
+OF_THE_WORK = ("annotations*", NEW_ROWS, "group.*", *(each.name for each in (*READING, *PREPARATION)))
 """What a built-in table keeps."""
 
 logger = logging.getLogger(__name__)
@@ -76,6 +76,8 @@ def reopened(context: RequestContext, name: str) -> RequestContext:
         if settings is not None:
             stays = {key: value for key, value in link.items() if name in BUILTINS or among(key, OF_THE_PAGE)}
             link = {"dataset": name} | _shortened(workspace, settings) | stays
+        if NEW_ROWS in link and not workspace.may_see(link[NEW_ROWS]):
+            del link[NEW_ROWS]
         if (sheet := link.get("annotations")) and not workspace.may_see(sheet):
             link = _without_annotations(context, link)
     return _at(context, link)

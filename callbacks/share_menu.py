@@ -9,6 +9,7 @@ from pathlib import PurePath
 from dash import ALL, Dash, Input, Output, html
 from flask import abort, request
 
+from eigenlens.analysis.display import NEW_ROWS
 from eigenlens.analysis.overview import table_file
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import PageRequest, RequestContext
@@ -17,6 +18,7 @@ from eigenlens.callbacks.learn.lesson_steps import ASIDE, shows_table
 from eigenlens.callbacks.navigation import in_browser
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import text
+from eigenlens.data.new_rows import Copying, new_rows_file
 from eigenlens.data.options import READING, TYPES
 from eigenlens.data.readers.archive import SUFFIX
 from eigenlens.layouts.components import share_menu
@@ -26,7 +28,7 @@ from eigenlens.server.uploads.store import Upload
 from eigenlens.server.url_state import LANGUAGE, OF_THE_LESSON, OPEN, VIEW, Changes, among, query_of
 from eigenlens.server.workspace import GONE, Workspace
 
-FILE_KEYS = ("dataset", "annotations")
+FILE_KEYS = ("dataset", "annotations", NEW_ROWS)
 
 
 def mark_shown(context: RequestContext) -> None:
@@ -94,7 +96,9 @@ def _do(deed: share_menu.Deed, upload: Upload, context: RequestContext) -> None:
     workspace = context.workspace
     match deed:
         case "share":
-            use = upload.use or ("annotations" if upload.id == context.state.annotations else "dataset")
+            use = upload.use or next(
+                (key for key in FILE_KEYS if context.state.link.get(key) == upload.id), "dataset"
+            )
             workspace.uploads.change(workspace.upload(upload.id), shared=True, use=use)
         case "unshare":
             workspace.uploads.change(upload, shared=False)
@@ -115,6 +119,13 @@ def _share_copy(context: RequestContext) -> Changes:
     # A long list is as private as the upload that it was stored for.
     lists = {key: value for key, value in state.values.items() if value != state.link[key]}
     read = dict.fromkeys(["annotations", *(each.name for each in READING)])
+    if new_rows := context.new_rows():
+        name = text("{name} (shared copy)", name=PurePath(new_rows.name).stem) + ".parquet"
+        new = workspace.keep(
+            name, io.BytesIO(workspace.result(Task(new_rows_file, Copying(reading, new_rows))))
+        )
+        workspace.uploads.change(new, shared=True, use=NEW_ROWS)
+        lists[NEW_ROWS] = new.id
     with workspace.lists.about(copy.id):
         return workspace.shortened(lists | read) | {"dataset": copy.id}
 
@@ -124,7 +135,9 @@ def _after(context: RequestContext) -> Changes:
     gone = {each.id for each in context.workspace.own_uploads() if each.deleted is not None}
     if context.dataset in gone:
         return {OPEN: context.workspace.opening}
-    return {OPEN: context.dataset} if context.state.annotations in gone else {}
+    if context.state.annotations in gone:
+        return {OPEN: context.dataset}
+    return {NEW_ROWS: None} if context.state.new_rows in gone else {}
 
 
 def _contents(context: RequestContext, erased: list[Upload]) -> Children:
@@ -157,5 +170,7 @@ def _contents(context: RequestContext, erased: list[Upload]) -> Children:
 
 
 def _own_files(workspace: Workspace, link: Mapping[str, str]) -> dict[str, Upload]:
-    named = {key: workspace.uploads.find(link[key]) for key in FILE_KEYS if key in link}
+    # A saved analysis is also the file of its own new rows.
+    keys = {link[key]: key for key in reversed(FILE_KEYS) if key in link}
+    named = {key: workspace.uploads.find(name) for name, key in reversed(keys.items())}
     return {key: upload for key, upload in named.items() if upload and workspace.owns(upload)}

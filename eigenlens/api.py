@@ -6,7 +6,7 @@ import os
 import threading
 import warnings
 from collections.abc import Iterable
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -16,12 +16,13 @@ from cachetools import LRUCache
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.comparison import Methods, ranking
 from eigenlens.analysis.compute import compute
-from eigenlens.analysis.display import Display
+from eigenlens.analysis.display import NEW_ROWS, Display
+from eigenlens.analysis.new_rows import placing, require_features
+from eigenlens.analysis.outliers import about_model, check_values, contributions
 from eigenlens.analysis.recipes import build_recipe, recipe_for
 from eigenlens.analysis.saved import saved_view
 from eigenlens.core.errors import InputError
 from eigenlens.core.files import destination
-from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import Message, message, paragraph
 from eigenlens.core.notes import said
 from eigenlens.core.parameters import Number
@@ -29,6 +30,7 @@ from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Result, ignore_progress
 from eigenlens.core.table import Floats
 from eigenlens.data.cache import TableCache
+from eigenlens.data.new_rows import read_new_rows
 from eigenlens.data.sources import as_source, file_source
 from eigenlens.exports.formats import Image, format_of
 
@@ -96,7 +98,8 @@ def load(path: str | os.PathLike[str]) -> Projection:
     options, view = saved_view(source)
     recipe = build_recipe(source, options)
     result = compute(recipe, tables=_tables)
-    return Projection(Analysis(recipe, result, _tables.read(recipe.reading), Display.parse(view), _tables))
+    table, new_rows = _tables.read(recipe.reading), source if NEW_ROWS in view else None
+    return Projection(Analysis(recipe, result, table, Display.parse(view), _tables, new_rows=new_rows))
 
 
 def compare(source: Any, methods: Methods = None, **options: Any) -> pd.DataFrame:
@@ -206,18 +209,38 @@ class Projection:
         return self._analysis.labelled(self._result.steps.undo(rebuilt), ("row", "feature"))
 
     def transform(self, rows: Any) -> pd.DataFrame:
-        """New rows, prepared as the table was and placed in the same projection."""
-        place = self._reduction.transform
-        if self._method.place and self._result.plan.kind not in SQUARE:
-            place = partial(self._method.place, self._problem, self._reduction.coordinates)
-        if place is None:
-            problem = message(
-                "{method} cannot place new rows. Try PCA or kernel PCA.", method=self._method.title
-            )
-            raise InputError(problem)
-        placed = place(self._result.steps.apply(rows))[:, : self._reduction.components]
-        index = rows.index if isinstance(rows, pd.DataFrame) else None
+        """New rows, prepared as the table was and placed in the same projection. They may be in a file."""
+        place, (values, index) = placing(self._analysis), self._prepared([] if rows is None else rows)
+        placed = place(values)[:, : self._reduction.components]
         return pd.DataFrame(placed, index=index, columns=self._analysis.names("component"))
+
+    def outliers(self, rows: Any = None, level: float = 0.99) -> pd.DataFrame:
+        """Each row's `t2` and `q`, and whether it is an `outlier`: of the fitted rows, or of new `rows`.
+
+        A share `level` of ordinary rows lie within each limit. `attrs` holds `t2_limit` and `q_limit`.
+        """
+        analysis, (values, index) = self._analysis.as_seen({"level": level}), self._prepared(rows)
+        check = check_values(analysis, values)
+        self._later_notes[about_model(analysis, check)] = None
+        found = pd.DataFrame({"t2": check.t2, "q": check.q, "outlier": check.outlier}, index)
+        found.attrs = {"t2_limit": check.limits.t2, "q_limit": check.limits.q}
+        return found
+
+    def contributions(self, rows: Any = None, statistic: str = "q") -> pd.DataFrame:
+        """Rows × features, with signs. Along a row their squares add up to its "q", or to its "t2"."""
+        values, index = self._prepared(rows)
+        return pd.DataFrame(contributions(self._analysis, values, statistic), index, self.features)
+
+    def _prepared(self, rows: Any) -> tuple[Any, pd.Index | None]:
+        """New rows as the method takes them, and their names. None stands for the fitted rows."""
+        if rows is None:
+            return None, self._analysis.names("row")
+        require_features(self._analysis)
+        if isinstance(rows, str | os.PathLike):
+            new = read_new_rows(as_source(rows), self._analysis.recipe.reading, self._table)
+            self._later_notes |= dict.fromkeys(new.said)
+            rows = new.frame
+        return self._result.steps.apply(rows), rows.index if isinstance(rows, pd.DataFrame) else None
 
     def quality(self) -> dict[str, float]:
         """`neighbors_kept`, `trustworthiness`, `continuity` and `distance_correlation`, each 1 at best.
@@ -249,7 +272,9 @@ class Projection:
         return methods_paragraph(self._analysis)
 
     def figure(self, name: str = "projection", **display: Any) -> Figure:
-        """A Plotly figure: "projection", "scree" or "cumulative"; of spectra also "spectra" and "loadings".
+        """A Plotly figure: "projection", "scree", "cumulative" or "outliers".
+
+        Spectra also have "spectra", "loadings" and "contributions".
 
         `display` takes the page's choices, such as `color="island"`, `x=2, y=3`, `dims=3` or `ellipses=True`.
         """

@@ -6,6 +6,7 @@ from dash import html
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.callbacks.context import RequestContext, Update
+from eigenlens.callbacks.explore.outliers import fill_limits, fill_new_rows
 from eigenlens.core.errors import InputError
 from eigenlens.layouts.components.controls import Children
 from eigenlens.layouts.explore import findings
@@ -14,7 +15,10 @@ Fill = Callable[[RequestContext, Analysis], Children]
 """A pane's contents, or None for no pane. It asks for its jobs with `context.later`, and is called again
 until they have finished."""
 
-FILLS: dict[str, Fill] = {}
+FILLS: dict[str, Fill] = {
+    "limits": fill_limits,
+    "new-rows": fill_new_rows,
+}
 """By the pane's id in `findings.TABS`."""
 
 

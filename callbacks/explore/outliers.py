@@ -25,9 +25,12 @@ def fill_limits(context: RequestContext, analysis: Analysis) -> Children:
     opened = Answers(point=display.point and display.point - 1)
     cloud = full_picture(replace(analysis, display=display), opened).cloud
     size = min(6, 14 / len(cloud.rows) ** 0.18)
-    cloud = replace(cloud, point_size=size, extras=replace(cloud.extras, named=()))
-    parts = layout.limits(analysis, fitted, new, later, _small(with_hover(scatter(cloud), analysis)), context.theme)
-    if analysis.table.kind == "spectra" and (lines := contribution_lines(analysis)):
+    guides = [replace(each, name="") for each in cloud.extras.guides]
+    cloud = replace(cloud, point_size=size, extras=replace(cloud.extras, named=(), guides=guides))
+    parts = layout.limits(
+        analysis, fitted, new, later, _small(with_hover(scatter(cloud), analysis)), context.theme
+    )
+    if analysis.table.kind == "spectra" and (lines := contribution_lines(analysis)).figure["data"]:
         parts += layout.lines(analysis, _small(lines.figure, titled=False), context.theme)
     return [*parts, *layout.details(analysis, fitted, later)]
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.compute import compute, compute_extras
 from eigenlens.analysis.derived import full_table
@@ -21,6 +22,7 @@ from eigenlens.core.messages import Message, listing, message, text
 from eigenlens.core.result import Statistic
 from eigenlens.core.table import Table
 from eigenlens.figures import charts
+from eigenlens.figures.contributions import line_figures
 from eigenlens.figures.picture import full_picture
 from eigenlens.figures.points import Picture, projected
 from eigenlens.figures.shepard import shepard
@@ -51,10 +53,10 @@ def show_picture(context: RequestContext, update: Update) -> None:
     show = update.attributes["show"] = _chosen(state, _offered(analysis))
     if show == "traces":
         update.attributes["legend"], update.figures["projection"] = "above", traces(analysis)
-    elif draw := spectra_figures(analysis).get(show):
+    elif draw := line_figures(analysis).get(show):
         lines = draw(analysis)
         update.attributes["legend"], update.figures["projection"] = legend.place_of(lines.key), lines.figure
-    elif show in ("projection", "raw"):
+    elif show in ("projection", "raw") or (show == "outliers" and not awaited):
         picture = full_picture(analysis, answers)
         update.attributes["legend"] = legend.place_of(picture.cloud)
         update.figures["projection"] = picture.figure(recipe, context.window)
@@ -115,6 +117,8 @@ def _offered(analysis: Analysis) -> list[str]:
         "projection": True,
         "raw": analysis.table.kind not in SQUARE and (display.raw or analysis.table.numbers),
         **spectra_figures(analysis),
+        "outliers": display.show == "outliers" and outliers.in_use(analysis),
+        "contributions": display.show == "contributions" and "contributions" in line_figures(analysis),
         "traces": analysis.method.traces or analysis.table.sequence,
         "tables": tables.offered(analysis),
         "rows": display.show == "rows" and display.selected,
@@ -175,7 +179,7 @@ def _show_result(
         update.panes["tables"] = selection.rows_table(full_table(analysis), analysis.selection)
     elif show == "traces":
         update.panes |= {"toolbar": explore.toolbar(shows, show, []), "legend": None}
-    elif draw := spectra_figures(analysis).get(show):
+    elif draw := line_figures(analysis).get(show):
         lines = draw(analysis)
         tools = (
             [explore.colour_choice(state, table, lines.key.colouring, analysis)] if show == "spectra" else []

@@ -6,11 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from eigenlens.analysis.compute import compute
 from eigenlens.analysis.display import BY_GROUPS, FIND, GROUP, POINT, SELECTED, SHOW
+from eigenlens.analysis.outliers import fitted_check
 from eigenlens.analysis.polygon import inside
+from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import Command, RequestContext
 from eigenlens.callbacks.explore.pointer import cloud_on_screen, in_panel, on_screen, row_at
-from eigenlens.callbacks.explore.work import explore_recipe
+from eigenlens.callbacks.explore.work import analysis_of, explore_recipe
 from eigenlens.core.messages import text
 from eigenlens.core.rows import format_rows
 from eigenlens.core.table import Integers, Table
@@ -42,6 +45,17 @@ def select_outline(context: RequestContext, gesture: Mapping[str, Any]) -> Chang
 
 def select_in_panel(context: RequestContext, gesture: Mapping[str, Any]) -> Changes:
     return select_outline(in_panel(context, gesture), gesture)
+
+
+def open_in_panel(context: RequestContext, click: Mapping[str, Any]) -> Changes:
+    return open_point(in_panel(context, click), click)
+
+
+def select_outliers(context: RequestContext, _: object) -> Changes:
+    recipe = explore_recipe(context)
+    analysis = analysis_of(context, recipe, context.workspace.result(Task(compute, recipe)))
+    check = fitted_check(analysis)
+    return _select(context, analysis.result.plan.rows[check.outlier]) if check else {}
 
 
 def select_focus(context: RequestContext, _: object) -> Changes:
@@ -114,6 +128,7 @@ COMMANDS: dict[str, Command] = {
     each.__name__: each
     for each in (
         *(open_point, select_outline, select_in_panel, select_focus),
+        *(open_in_panel, select_outliers),
         *(name_group, select_group, remove_group),
         *(leave_out, project_alone),
     )

@@ -5,13 +5,16 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.derived import derive
 from eigenlens.analysis.follow_ups import FOR_THE_PICTURE, Answers, ask
+from eigenlens.analysis.new_rows import new_rows_of
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import RequestContext
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Result
+from eigenlens.figures.contributions import contribution_lines
 from eigenlens.server.jobs.job import Job
 
 
@@ -24,7 +27,13 @@ def explore_recipe(context: RequestContext) -> Recipe:
 def analysis_of(context: RequestContext, recipe: Recipe, result: Result) -> Analysis:
     table = context.workspace.table(recipe.reading)
     return Analysis(
-        recipe, result, table, context.state.display, plotted=True, runner=partial(_answer, context)
+        recipe,
+        result,
+        table,
+        context.state.display,
+        plotted=True,
+        runner=partial(_answer, context),
+        new_rows=context.new_rows(),
     )
 
 
@@ -42,7 +51,12 @@ def _answer(context: RequestContext, task: Task, open_jobs: list[Job] | None = N
 def ask_follow_ups(context: RequestContext, analysis: Analysis) -> tuple[Answers, Job | None]:
     """The answers after a short wait, and a job that the picture still waits for, if there is one."""
     deriving = list[Job]()
-    derive(replace(analysis, runner=partial(_answer, context, open_jobs=deriving)))
+    derive(waiting := replace(analysis, runner=partial(_answer, context, open_jobs=deriving)))
+    new_rows_of(waiting)
+    if analysis.display.show in outliers.FIGURES:
+        outliers.new_check(waiting)
+    if analysis.display.show == "contributions" and analysis.table.kind == "spectra":
+        contribution_lines(waiting)
     if deriving:
         return Answers(), deriving[0]
     open_jobs = dict[str, Job]()

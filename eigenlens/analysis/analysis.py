@@ -12,19 +12,20 @@ import numpy as np
 import pandas as pd
 
 from eigenlens.analysis.compute import build_problem
-from eigenlens.analysis.display import AXIS_KEYS, Axes, Display
+from eigenlens.analysis.display import AXIS_KEYS, NEW_ROWS, Axes, Display
 from eigenlens.analysis.quality import Quality
 from eigenlens.analysis.scoring import as_shown, compute_quality
 from eigenlens.analysis.tasks import Answer, Task
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import SOURCE_LANGUAGE, message, use_language
 from eigenlens.core.method import Method, Problem
-from eigenlens.core.recipe import Recipe
+from eigenlens.core.recipe import Recipe, Source
 from eigenlens.core.result import Dimension, OnProgress, Result, Statistic, ignore_progress
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Table
 from eigenlens.data.cache import TableCache
 from eigenlens.data.options import OMIT
+from eigenlens.data.sources import as_source
 from eigenlens.reducers.methods import methods
 
 
@@ -44,6 +45,8 @@ class Analysis:
     on_progress: OnProgress = ignore_progress
     runner: Callable[[Task], Any] | None = None
     """The page's way to a task's answer, which gives None while the job is open."""
+    new_rows: Source | None = None
+    """A second table, whose rows are placed in the picture without changing it."""
     _answers: dict[Task, Any] = field(default_factory=dict)
 
     def answer(self, task: Task[Answer]) -> Answer | None:
@@ -63,6 +66,7 @@ class Analysis:
         """With these display options, and with the axes that they name or that a drawing would show."""
         seen = copy(self)  # with all that it has already worked out
         seen.display = self.display.with_options(options)
+        seen.new_rows = self.new_rows if options.get(NEW_ROWS) is None else as_source(options[NEW_ROWS])
         seen.plotted = self.plotted or drawn or any(key in seen.display.link for key in AXIS_KEYS)
         vars(seen).pop("quality", None)  # it may be of other axes
         if seen.plotted and len(seen.axes.chosen) < 3 and options.get("z") is not None:

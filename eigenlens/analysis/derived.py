@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.display import BY_ERROR, BY_GROUPS, Display
 from eigenlens.analysis.scoring import as_shown, compute_point_errors
@@ -54,6 +55,14 @@ def _errors(analysis: Analysis) -> Column | None:
     return errors and Column(errors.values.round(4), analysis.result.plan.rows, (explained, *errors.notes))
 
 
+def _of_outliers(title: Message, statistic: str) -> Derived:
+    def column(analysis: Analysis) -> Column | None:
+        check, rows = outliers.fitted_check(analysis), analysis.result.plan.rows
+        return check and Column(getattr(check, statistic), rows, (outliers.about_model(analysis, check),))
+
+    return Derived(title, column, lambda analysis: not outliers.refusal(analysis), outliers.in_use)
+
+
 DERIVED: Mapping[str, Derived] = {
     BY_GROUPS: Derived(
         message("Named groups"),
@@ -63,6 +72,8 @@ DERIVED: Mapping[str, Derived] = {
         gap=message("in no group"),
     ),
     BY_ERROR: Derived(message("Each point’s error"), _errors),
+    "@t2": _of_outliers(outliers.T2, "t2"),
+    "@q": _of_outliers(outliers.Q, "q"),
 }
 """By the name that a link gives each, which is also its name in the table."""
 

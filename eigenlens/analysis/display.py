@@ -23,6 +23,8 @@ GROUP = "group."
 """What the keys of the named groups start with."""
 NAME = "name."
 """The same for the names of components: `name.1=Extraversion`."""
+NEW_ROWS = "new_rows"
+"""The key of a second table, whose rows are placed in the picture."""
 LONGEST_NAME = 60
 BY_GROUPS, BY_ERROR = "@groups", "@error"
 """The values of `color` that stand for the named groups, and for each point's own error."""
@@ -38,6 +40,8 @@ SHOW = Choice(
         "traces": message("Traces"),
         "spectra": message("Spectra"),
         "loadings": message("Loadings"),
+        "outliers": message("Outliers"),
+        "contributions": message("Contributions"),
         "tables": message("Tables"),
         "rows": message("Selected rows"),
     },
@@ -140,6 +144,20 @@ REBUILD = Number(
     integer=True,
     slider=(1, 64),
 )
+LEVEL = Number(
+    name="level",
+    label=message("Level"),
+    help=message("The share of ordinary rows that lie within each limit for outliers."),
+    default=0.99,
+    minimum=0.8,
+    maximum=0.999999,
+    slider=(0.9, 0.999),
+)
+LEFT_OUT = Switch(
+    name="left_out",
+    label=message("Show the rows left out"),
+    help=message("Place them as new rows, without refitting."),
+)
 FIND = Name(
     name="find",
     label=message("Find a row"),
@@ -147,11 +165,13 @@ FIND = Name(
 )
 DISPLAY: tuple[Parameter, ...] = (
     *(SHOW, DIMS, EDGES, STRETCH, ARROWS, ELLIPSES, NAMES, CENTRES, SHAPE, SELECTED, POINT, REBUILD, FIND),
+    *(LEVEL, LEFT_OUT),
     *(EXPLAIN, CATEGORIES, STRONGEST, POINT_SIZE, OPACITY, PALETTE),
     *(Name(name=name, label=Message(name), help=Message(name)) for name in ("color", "focus", *AXES)),
 )
 OPTIONS = (
     *("color", "shape", *AXIS_KEYS, "arrows", "ellipses", "names", "centres", "edges", "stretch"),
+    *("level", "left_out", NEW_ROWS),
     *("categories", "strongest", "component_names", "point_size", "opacity", "palette"),
 )
 """What Python's figures and files take."""
@@ -176,6 +196,8 @@ class Display:
     """Everything that changes a picture and never a result. The fields are named as in `DISPLAY`."""
 
     show: str = "projection"
+    level: float = LEVEL.default
+    left_out: bool = False
     explain: str = EXPLAIN.default
     x: str | None = None
     y: str | None = None
@@ -223,7 +245,9 @@ class Display:
                 names=listing(OPTIONS, most=20),
             )
             raise InputError(problem)
-        given = {name: str(value) for name, value in options.items() if value is not None}
+        given = {
+            name: str(value) for name, value in options.items() if value is not None and name != NEW_ROWS
+        }
         stale = ["show", *AXIS_KEYS] if self.raw else []
         if given.pop("component_names", None) is not None:
             stale += [NAME + number for number, _ in self.component_names]

@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.display import NEW_ROWS
 from eigenlens.analysis.tasks import Task
 from eigenlens.core.errors import InputError
 from eigenlens.core.kinds import SQUARE
@@ -24,9 +25,6 @@ from eigenlens.data.inference.names import row_listing
 from eigenlens.data.new_rows import read_new_rows
 from eigenlens.data.preprocessing.categories import NO_ANSWER
 from eigenlens.data.readers.frames import has_row_names
-
-NEW_ROWS = "new_rows"
-"""The link's key for the second table."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +43,11 @@ class NewRows:
     def name(self, at: int) -> str:
         if isinstance(name := self.frame.index[at], str):
             return name
-        return text("New row {number:,}", number=name) if self.rows[at] < 0 else text("Row {number:,}", number=name)
+        return (
+            text("New row {number:,}", number=name)
+            if self.rows[at] < 0
+            else text("Row {number:,}", number=name)
+        )
 
 
 @dataclass(frozen=True)
@@ -102,11 +104,13 @@ def place_new_rows(asked: NewRowsRef, on_progress: OnProgress, tables: TableCach
     try:
         require_features(analysis)
         if asked.left_out:
-            parts.append(_usable(analysis, table.frame.iloc[analysis.omitted], analysis.omitted, notes))
+            parts.append(
+                _usable(analysis, table.cells(list(table.roles), analysis.omitted), analysis.omitted, notes)
+            )
         if asked.new_rows:
             new = read_new_rows(asked.new_rows, recipe.reading, table)
             found = replace(found, file=new.name)
-            notes += [message("In “{name}”: {note}", name=new.name, note=note) for note in new.notes]
+            notes += new.said
             parts.append(_usable(analysis, new.frame, np.full(len(new.frame), -1), notes))
     except InputError as error:
         found, notes = replace(found, problem=error.message), [warning(error.message), *notes]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.new_rows import asked_of, new_rows_of
+from eigenlens.analysis.new_rows import asked_of, new_rows_of, require_features
 from eigenlens.analysis.tasks import Task
 from eigenlens.core.errors import InputError
 from eigenlens.core.memory import spans
@@ -19,6 +19,7 @@ from eigenlens.core.messages import Message, message, plural, text
 from eigenlens.core.recipe import Reading, Source
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.settings import Settings
+from eigenlens.core.sparse import Values
 from eigenlens.core.table import Floats, Integers
 from eigenlens.data.cache import TableCache
 
@@ -42,15 +43,16 @@ class Check:
     q: Floats
     limits: Limits
     components: int
-    features: Integers
+    features: Integers = field(default_factory=lambda: np.arange(0))
     """Rows × the few features that add most to whichever of T² and Q is further out."""
-    shares: Floats
+    shares: Floats = field(default_factory=lambda: np.zeros(0))
     """What each adds. It is negative where the feature is lower than expected."""
 
     @cached_property
     def ratios(self) -> Floats:
-        """T² and Q, as multiples of their limits."""
-        return _ratios(self.t2, self.q, self.limits)
+        """T² and Q, as multiples of their limits. Where the model leaves no residual, any is too much."""
+        q, limits = self.q, self.limits
+        return np.array([self.t2 / limits.t2, q / limits.q if limits.q else np.where(q > 0, np.inf, 0)])
 
     @property
     def outlier(self) -> NDArray[np.bool_]:
@@ -88,19 +90,19 @@ class Checking:
         new = (asked.new_rows, asked.left_out) if asked else (None, False)
         return Checking(*about, analysis.display.level, *new, frame)
 
-    def model(self, on_progress: OnProgress, tables: TableCache) -> tuple[Model, Floats]:
-        """With the prepared rows to check."""
+    def model(self, on_progress: OnProgress, tables: TableCache) -> tuple[Model, Values | None]:
+        """With the new rows, prepared."""
         from eigenlens.reducers.estimators.control_limits import Model
         from eigenlens.reducers.numerics.classical_scaling import classical_scaling
 
         on_progress(Progress(message("Looking for outliers")))
         data, shared = tables.prepare(self.reading, self.preparation)
         if (key := ("outliers", self.components)) not in shared:
-            values = data.values
+            values = data.matrix
             if data.kind == "distances":
-                values = classical_scaling(values.copy(), len(values), on_progress)[1]
+                values = classical_scaling(data.values.copy(), len(values), on_progress)[1]
             shared[key] = Model(values, self.components, on_progress)
-        return shared[key], shared[key].values if self.frame is None else data.steps.apply(self.frame)
+        return shared[key], None if self.frame is None else data.steps.apply(self.frame)
 
 
 def refusal(analysis: Analysis) -> Message | None:
@@ -108,7 +110,9 @@ def refusal(analysis: Analysis) -> Message | None:
     if kind == "correlations":
         return message("A matrix of correlations has no rows to check for outliers.")
     if kind == "distances" and count > MOST_ITEMS:
-        problem = message("Outliers are found among up to {most:,} items of a matrix. This one has {count:,}.")
+        problem = message(
+            "Outliers are found among up to {most:,} items of a matrix. This one has {count:,}."
+        )
         return problem.given(most=MOST_ITEMS, count=count)
     return None
 
@@ -128,14 +132,16 @@ def fitted_check(analysis: Analysis) -> Check | None:
 def new_check(analysis: Analysis) -> Check | None:
     """Of the new rows, if there are any."""
     new = new_rows_of(analysis)
-    return analysis.answer(Task(check_rows, Checking.of(analysis, new.frame))) if new and len(new.rows) else None
+    return (
+        analysis.answer(Task(check_rows, Checking.of(analysis, new.frame))) if new and len(new.rows) else None
+    )
 
 
 def check_rows(asked: Checking, on_progress: OnProgress, tables: TableCache) -> Check:
-    model, rows = asked.model(on_progress, tables)
-    t2, q = model.fitted if asked.frame is None else model.distances(rows)
-    limits = model.limits(asked.level) if asked.frame is None else model.new_limits(asked.level, on_progress)
-    by_q = _ratios(t2, q, limits).argmax(axis=0)[:, None]
+    model, new = asked.model(on_progress, tables)
+    check, rows = _check(model, new, asked.level, on_progress), model.values if new is None else new
+    q = check.q
+    by_q = check.ratios.argmax(axis=0)[:, None]
     named = 0 if tables.read(asked.reading).kind == "distances" else min(FEATURES_NAMED, rows.shape[1])
     features, shares = np.empty((len(q), named), np.int32), np.empty((len(q), named), np.float32)
     for part in spans(len(q), BLOCK_CELLS // rows.shape[1] + 1):
@@ -148,12 +154,27 @@ def check_rows(asked: Checking, on_progress: OnProgress, tables: TableCache) -> 
             features[part, place] = at = squares.argmax(axis=1)
             shares[part, place] = np.copysign(squares[each, at] / totals, parts[each, at])
             squares[each, at] = -1
-    return Check(t2, q, limits, model.components, features, shares)
+    return replace(check, features=features, shares=shares)
 
 
-def _ratios(t2: Floats, q: Floats, limits: Limits) -> Floats:
-    """Where the model leaves no residual, any is too much."""
-    return np.array([t2 / limits.t2, q / limits.q if limits.q else np.where(q > 0, np.inf, 0)])
+def _check(model: Model, new: Values | None, level: float, on_progress: OnProgress) -> Check:
+    if new is None:
+        return Check(*model.fitted, model.limits(level), model.components)
+    return Check(*model.distances(new), model.new_limits(level, on_progress), model.components)
+
+
+def check_values(analysis: Analysis, new: Values | None) -> Check:
+    """Of new rows that are prepared already, or else of the fitted rows. It names no features."""
+    model = Checking.of(analysis).model(analysis.on_progress, analysis.tables)[0]
+    return _check(model, new, analysis.display.level, analysis.on_progress)
+
+
+def contributions(analysis: Analysis, new: Values | None, statistic: str) -> Floats:
+    require_features(analysis)
+    if statistic not in ("t2", "q"):
+        raise InputError(message("The statistic must be “t2” or “q”, not “{name}”.", name=statistic))
+    model = Checking.of(analysis).model(analysis.on_progress, analysis.tables)[0]
+    return model.contributions((model.values if new is None else new)[:])[statistic == "q"]
 
 
 @dataclass(frozen=True)
@@ -163,11 +184,14 @@ class Tracing(Checking):
 
 
 def _trace_rows(asked: Tracing, on_progress: OnProgress, tables: TableCache) -> tuple[Floats, Floats]:
-    model, rows = asked.model(on_progress, tables)
-    return np.array(model.contributions(rows[list(asked.rows)])), model.usual_contributions
+    model, new = asked.model(on_progress, tables)
+    rows = model.values if new is None else new
+    return np.array(model.contributions(rows[np.array(asked.rows)])), model.usual_contributions
 
 
-def contributions_of(analysis: Analysis, rows: Integers, frame: object = None) -> tuple[Floats, Floats] | None:
+def contributions_of(
+    analysis: Analysis, rows: Integers, frame: object = None
+) -> tuple[Floats, Floats] | None:
     """Of some fitted rows, or new ones: (T², Q) × rows × features. Then their usual size, by feature."""
     asked = Tracing(**vars(Checking.of(analysis, frame)), rows=tuple(rows.tolist()))
     return analysis.answer(Task(_trace_rows, asked))
@@ -178,7 +202,9 @@ def causes(analysis: Analysis, check: Check, at: int) -> list[tuple[str, float]]
     features, table = analysis.result.plan.features, analysis.table
     pairs = zip(check.features[at].tolist(), check.shares[at].tolist(), strict=True)
     found = [(table.title(features[feature]), share) for feature, share in pairs if share]
-    return [each for each in found[: 1 if table.kind == "spectra" else None] if abs(each[1] / found[0][1]) > 0.2]
+    return [
+        each for each in found[: 1 if table.kind == "spectra" else None] if abs(each[1] / found[0][1]) > 0.2
+    ]
 
 
 def spelled_causes(analysis: Analysis, check: Check, at: int) -> str:
@@ -205,7 +231,9 @@ def verdict(analysis: Analysis, check: Check) -> Message:
 def new_verdict(check: Check) -> Message:
     by_t2, by_q = (check.ratios > 1).sum(axis=1).tolist()
     if not len(check.flagged):
-        return plural("The new row is within the limits.", "All {count:,} new rows are within the limits.", len(check.q))
+        return plural(
+            "The new row is within the limits.", "All {count:,} new rows are within the limits.", len(check.q)
+        )
     return plural(
         "{count:,} of {all:,} new rows is past a limit: {q:,} by Q, {t2:,} by T².",
         "{count:,} of {all:,} new rows are past a limit: {q:,} by Q, {t2:,} by T².",
@@ -235,7 +263,10 @@ def methods_sentences(analysis: Analysis) -> list[Message]:
         "Observations were screened by Hotelling’s T² and the squared residual Q, against {level} limits of "
         "{t2:.3g} and {q:.3g}."
     )
-    said = [screened.given(level=spelled_level(analysis), **fitted.limits._asdict()), about_model(analysis, fitted)]
+    said = [
+        screened.given(level=spelled_level(analysis), **fitted.limits._asdict()),
+        about_model(analysis, fitted),
+    ]
     said.append(verdict(analysis, fitted))
     if new := new_check(analysis):
         placed = message(
@@ -266,10 +297,16 @@ def outlier_table(analysis: Analysis) -> pd.DataFrame:
                 "T²": check.t2,
                 "Q": check.q,
                 text("Outlier"): np.where(past, text("yes"), text("no")),
-                text("Because of"): [spelled_causes(analysis, check, at) if each else "" for at, each in enumerate(past)],
+                text("Because of"): [
+                    spelled_causes(analysis, check, at) if each else "" for at, each in enumerate(past)
+                ],
                 text("T² limit"): check.limits.t2,
                 text("Q limit"): check.limits.q,
             }
             frames.append(pd.DataFrame(({text("Set"): kinds} if new else {}) | columns, index))
-    whole = pd.concat(frames).sort_values(text("× limit"), ascending=False, kind="stable") if frames else pd.DataFrame()
+    whole = (
+        pd.concat(frames).sort_values(text("× limit"), ascending=False, kind="stable")
+        if frames
+        else pd.DataFrame()
+    )
     return whole.rename_axis(names.name or text("Row"))

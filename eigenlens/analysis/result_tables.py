@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.core.messages import Message, message, text
 from eigenlens.core.table import Floats
@@ -36,6 +37,11 @@ def result_tables(analysis: Analysis) -> dict[str, ResultTable]:
     if (composite := statistics.get("composite")) and composite.help:
         tables["ranking"] = ResultTable(
             message("Composite ranking"), composite.help, partial(_ranking, analysis)
+        )
+    if outliers.in_use(analysis):
+        about = message("Every row’s T² and Q, the furthest past its limits first.")
+        tables["outliers"] = ResultTable(
+            message("Outliers"), about, partial(outliers.outlier_table, analysis)
         )
     return tables
 

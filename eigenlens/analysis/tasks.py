@@ -60,6 +60,12 @@ class Task(Generic[Answer]):
         )
 
     @property
+    def digests(self) -> list[str]:
+        """Of the files that its answer is made from."""
+        reading, new_rows = self.reading, getattr(self.argument, "new_rows", None)
+        return [*(reading.digests if reading else ()), *([new_rows.digest] if new_rows else ())]
+
+    @property
     def kind(self) -> Hashable:
         """Tasks of one kind tend to take about as long."""
         recipe, reading = self.recipe, self.reading

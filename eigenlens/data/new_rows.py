@@ -9,9 +9,9 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.recipe import Reading, Source
 from eigenlens.core.result import OnProgress
-from eigenlens.data.cache import TableCache
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Table
+from eigenlens.data.cache import TableCache
 from eigenlens.data.inference.long_tables import pivoted
 from eigenlens.data.inference.names import tidy_name
 from eigenlens.data.inference.recoding import Recoder
@@ -34,6 +34,10 @@ class NewTable:
     frame: pd.DataFrame
     """Only columns that the table has too, and so none that it ignores. Unnamed rows count from 0."""
     notes: tuple[Message, ...] = ()
+
+    @property
+    def said(self) -> list[Message]:
+        return [message("In “{name}”: {note}", name=self.name, note=note) for note in self.notes]
 
     def parquet(self) -> bytes:
         self.frame.to_parquet(file := io.BytesIO(), compression="zstd")
@@ -66,7 +70,9 @@ def read_new_rows(source: Source, reading: Reading, table: Table) -> NewTable:
         notes.append(unused.given(names=listing(others)))
     if len(others) == frame.shape[1]:
         problem = message("“{name}” shares no column with the table. It has {theirs}; the table has {ours}.")
-        raise InputError(problem.given(name=name, theirs=listing(others), ours=listing(table.roles)), "new_rows")
+        raise InputError(
+            problem.given(name=name, theirs=listing(others), ours=listing(table.roles)), "new_rows"
+        )
     return NewTable(name, frame[[each for each in frame if each in table.roles]], tuple(notes))
 
 

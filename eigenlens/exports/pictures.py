@@ -1,7 +1,10 @@
 """An analysis's figures, as Plotly figures and as image files."""
 
+from copy import copy
+from dataclasses import replace
 from typing import Literal
 
+from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.follow_ups import answers_for_picture
 from eigenlens.core.errors import InputError
@@ -11,27 +14,32 @@ from eigenlens.exports.formats import Export, Image
 from eigenlens.figures.charts import charts_of
 from eigenlens.figures.colours import cell_text
 from eigenlens.figures.common import Figure, plain, unpacked
+from eigenlens.figures.contributions import line_figures
 from eigenlens.figures.density import Window
 from eigenlens.figures.image_size import drawing_size
 from eigenlens.figures.picture import full_picture
 from eigenlens.figures.printed_legend import with_room_for_key
 from eigenlens.figures.printing import bitmap_notes, for_print, pane_in_print
 from eigenlens.figures.scatter import scatter
-from eigenlens.figures.spectra import spectra_figures
 
 
 def drawing(
     analysis: Analysis, name: str = "projection", pane: Window | None = None
 ) -> tuple[Figure, list[Message]]:
     """A figure, and the notes on how it is drawn. Names are placed for the size of the `pane`."""
-    if name == "projection":
+    if name in outliers.FIGURES and (reason := outliers.refusal(analysis)):
+        raise InputError(reason)
+    if name in ("projection", *outliers.FIGURES):
+        analysis = copy(analysis)
+        analysis.display = replace(analysis.display, show=name)
+    if name in ("projection", "outliers"):
         picture = full_picture(analysis, answers_for_picture(analysis))
         # A file has no server to ask for the points behind a density.
         still = message("The rows are drawn as a density, being too many for single points.")
         return scatter(picture.cloud, "", pane), [
             still if is_about(note, "density") else note for note in picture.notes
         ]
-    if name in (spectra := spectra_figures(analysis)):
+    if name in (spectra := line_figures(analysis)):
         lines = spectra[name](analysis)
         return lines.figure, list(lines.notes)
     offered = charts_of(analysis, analysis.statistics)
@@ -40,7 +48,7 @@ def drawing(
             "{method} has no figure “{name}”. It has {names}.",
             method=analysis.method.title,
             name=name,
-            names=listing(["projection", *offered, *spectra]),
+            names=listing(["projection", *offered, *spectra, "outliers"]),
         )
         raise InputError(problem)
     return offered[name].figure, []

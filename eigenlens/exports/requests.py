@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.display import Display
 from eigenlens.core.messages import use_language
-from eigenlens.core.recipe import Recipe
+from eigenlens.core.recipe import Recipe, Source
 from eigenlens.core.result import OnProgress, Result
 from eigenlens.data.cache import TableCache
 from eigenlens.exports.formats import Export, Format
@@ -28,6 +28,7 @@ class ExportRequest:
     panels: Sequence[tuple[Recipe, Result]] = field(default=(), compare=False)
     pane: Window | None = None
     """What a drawing's names are placed for."""
+    new_rows: Source | None = None
 
     def analysis(self, on_progress: OnProgress, tables: TableCache) -> Analysis:
         table = tables.read(self.recipe.reading)
@@ -40,6 +41,7 @@ class ExportRequest:
             self.plotted,
             self.panels,
             on_progress=on_progress,
+            new_rows=self.new_rows,
         )
 
 

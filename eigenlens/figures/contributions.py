@@ -1,34 +1,43 @@
 """What puts a spectrum past a limit, as a line along the wavelengths."""
 
+from collections.abc import Callable, Mapping
+
 import numpy as np
 
 from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.new_rows import new_rows_of
-from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message, text
 from eigenlens.core.rows import place_among
+from eigenlens.core.table import Integers
 from eigenlens.figures.colours import Colouring, Group, css
 from eigenlens.figures.common import plain
 from eigenlens.figures.palettes import group_palette
 from eigenlens.figures.points import row_name
-from eigenlens.figures.spectra import Lines, along_spectrum, lines_along
+from eigenlens.figures.spectra import Lines, along_spectrum, lines_along, spectra_figures
 
 MOST_LINES = 12
 USUAL = (166, 171, 181)
 
 
-def contribution_lines(analysis: Analysis) -> Lines | None:
+def line_figures(analysis: Analysis) -> Mapping[str, Callable[[Analysis], Lines]]:
+    """Those of spectra, with this one where outliers are asked about."""
+    figures = spectra_figures(analysis)
+    return (
+        {**figures, "contributions": contribution_lines} if figures and outliers.in_use(analysis) else figures
+    )
+
+
+def contribution_lines(analysis: Analysis) -> Lines:
     """Of the open row; or else of the new rows past a limit; or else of the furthest fitted rows.
 
-    None while they are still to come.
+    It is blank while they are still to come.
     """
-    if analysis.table.kind != "spectra":
-        raise InputError(message("Only spectra have this figure. The list of outliers names the features."))
+    blank = along_spectrum(analysis, [], "", Colouring(np.zeros(0, np.uint8), ()), ())
     rows, point = analysis.result.plan.rows, (analysis.display.point or 0) - 1
     new, later, check = new_rows_of(analysis), outliers.new_check(analysis), outliers.fitted_check(analysis)
     if check is None or (new and len(new.rows) and later is None):
-        return None
+        return blank
     frame, chosen = None, check.ranked[: max(1, len(check.flagged))]
     if (opened := place_among(rows, point)) is not None:
         chosen = np.array([opened])
@@ -38,9 +47,11 @@ def contribution_lines(analysis: Analysis) -> Lines | None:
     by_q = int(check.ratios[:, chosen[0]].argmax())
     drawn = chosen[:MOST_LINES]
     if not (traced := outliers.contributions_of(analysis, drawn, frame)):
-        return None
+        return blank
     curves, usual = (each[by_q] for each in traced)
-    names = [new.name(at) if new and frame is not None else row_name(analysis.table, rows[at]) for at in drawn]
+    names = [
+        new.name(at) if new and frame is not None else row_name(analysis.table, rows[at]) for at in drawn
+    ]
     palette = group_palette(len(drawn), analysis.display.palette)
     traces = [lines_along(analysis, 2 * np.array([usual, -usual]), css(USUAL), 1) | {"hoverinfo": "skip"}]
     del traces[0]["hovertemplate"]
@@ -60,5 +71,5 @@ def contribution_lines(analysis: Analysis) -> Lines | None:
     return along_spectrum(analysis, traces, title, key, (about, *[some] * (len(drawn) < len(chosen))))
 
 
-def _new_to_draw(rows: np.ndarray, point: int, flagged: np.ndarray) -> np.ndarray:
+def _new_to_draw(rows: Integers, point: int, flagged: Integers) -> Integers:
     return np.flatnonzero(rows == point) if point >= 0 and point in rows else flagged

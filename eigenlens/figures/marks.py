@@ -1,6 +1,6 @@
 """The points of a scatter plot, as markers or as a density image."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any
@@ -47,6 +47,28 @@ class Categories:
 
 
 @dataclass(frozen=True, eq=False)
+class Hollow:
+    """Rows that took no part in the fit."""
+
+    names: Sequence[str]
+    places: Floats
+    """Rows × the plot's axes."""
+    colours: Sequence[str]
+    sets: Mapping[str, tuple[str, Integers]]
+    """The symbol and the rows of each, by its name in the legend."""
+
+
+@dataclass(frozen=True, eq=False)
+class Guide:
+    """Limits on both axes, as two lines out to the `reach`."""
+
+    name: str
+    limits: tuple[float, float]
+    reach: Floats
+    dash: str
+
+
+@dataclass(frozen=True, eq=False)
 class Extras:
     """What to draw over the points. A point is its index in the cloud."""
 
@@ -56,6 +78,10 @@ class Extras:
     """From a row to its name."""
     arrows: Arrows | None = None
     categories: Categories | None = None
+    hollow: Hollow | None = None
+    guides: Sequence[Guide] = ()
+    named: Sequence[tuple[str, Floats]] = ()
+    """Names to write, each with its place, even if no others are."""
     point: int | None = None
     neighbours: Sequence[int] = ()
     found: Sequence[int] = ()
@@ -107,6 +133,14 @@ class Cloud:
         """Plotly's name of each shape, by its group's name."""
         names = [group.name for group in self.shapes.present] if self.shapes else []
         return dict(zip(names, SYMBOLS, strict=False))
+
+    @property
+    def symbol_keys(self) -> list[tuple[str, dict[str, str]]]:
+        """What the legend says of shapes: titles, each with its symbols by name."""
+        keys = [(self.shapes.title, self.symbols)] if self.shapes else []
+        if hollow := self.extras.hollow:
+            keys.append(("", {name: symbol for name, (symbol, _) in hollow.sets.items()}))
+        return keys
 
 
 @dataclass

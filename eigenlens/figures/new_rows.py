@@ -21,7 +21,9 @@ def with_new_rows(analysis: Analysis, picture: Picture) -> Picture:
         return picture
     cloud, places = picture.cloud, None
     if analysis.display.raw:
-        places = new.frame.reindex(columns=picture.axes.chosen).apply(pd.to_numeric, errors="coerce").to_numpy()
+        places = (
+            new.frame.reindex(columns=picture.axes.chosen).apply(pd.to_numeric, errors="coerce").to_numpy()
+        )
     elif new.coordinates is not None:
         places = new.coordinates[:, picture.axes.components]
     if places is not None and len(places) and cloud.of_rows:
@@ -31,7 +33,10 @@ def with_new_rows(analysis: Analysis, picture: Picture) -> Picture:
 
 
 def hollow(analysis: Analysis, cloud: Cloud, new: NewRows, places: Floats) -> Hollow:
-    sets = {text("New rows"): ("circle-open", new.rows < 0), text("Left out"): ("diamond-open", new.rows >= 0)}
+    sets = {
+        text("New rows"): ("circle-open", new.rows < 0),
+        text("Left out"): ("diamond-open", new.rows >= 0),
+    }
     return Hollow(
         names=[new.name(at) for at in range(len(places))],
         places=places,

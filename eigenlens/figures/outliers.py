@@ -8,7 +8,7 @@ from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.display import Axes
 from eigenlens.analysis.new_rows import new_rows_of
-from eigenlens.analysis.outliers import Q, T2, Check
+from eigenlens.analysis.outliers import T2, Check, Q
 from eigenlens.core.messages import text
 from eigenlens.figures.marks import Cloud, Guide
 from eigenlens.figures.new_rows import hollow
@@ -19,17 +19,18 @@ MOST_NAMED = 20
 
 def limits_chart(analysis: Analysis, cloud: Cloud) -> Picture | None:
     """The same points, at their T² and Q. None while those are still to come."""
-    if not (fitted := outliers.fitted_check(analysis)):
+    if outliers.refusal(analysis) or not (fitted := outliers.fitted_check(analysis)):
         return None
     new, later = new_rows_of(analysis), outliers.new_check(analysis)
     level = outliers.spelled_level(analysis)
     checks: dict[str, Check] = {text("{level} limit", level=level): fitted}
-    checks |= {text("{level} limit for new rows", level=level): later} if later else {}
-    reach = 1.06 * np.max([np.maximum((each.t2.max(), each.q.max()), each.limits) for each in checks.values()], 0)
+    checks |= {text("{level}, new rows", level=level): later} if later else {}
+    reach = 1.06 * np.max(
+        [np.maximum((each.t2.max(), each.q.max()), each.limits) for each in checks.values()], 0
+    )
     guides = [
-        Guide(name, np.array([(0, q), (reach[0], q), (np.nan,) * 2, (t2, 0), (t2, reach[1] or 1)]), dash)
+        Guide(name, check.limits, np.where(reach, reach, 1), dash)
         for (name, check), dash in zip(checks.items(), ("dash", "dot"), strict=False)
-        for t2, q in [check.limits]
     ]
     named = [
         (row_name(analysis.table, int(cloud.rows[at])), np.array([fitted.t2[at], fitted.q[at]]))

@@ -11,7 +11,19 @@ from eigenlens.core.table import Floats, Integers
 from eigenlens.figures.colours import Group, css
 from eigenlens.figures.common import Trace, packed, plain
 from eigenlens.figures.labels import NO_POINTS, TYPE_SIZE, Crowd, Label, Page, place_labels
-from eigenlens.figures.marks import FADED_OPACITY, FEW_POINTS, Arrows, Categories, Cloud, trace_type
+from eigenlens.figures.marks import (
+    FADED_OPACITY,
+    FEW_POINTS,
+    MOST_SVG_MARKERS,
+    SIZE_IN_3D,
+    Arrows,
+    Categories,
+    Cloud,
+    Guide,
+    Hollow,
+    marker_style,
+    trace_type,
+)
 
 COVERAGE = 0.95
 MOST_NAMES_TRIED = 1500
@@ -42,7 +54,15 @@ def overlays(cloud: Cloud, page: Page) -> Overlays:
         ]
     if asked.arrows:
         labels += _add_arrows(drawn, cloud, asked.arrows)
-    clear = _to_keep_clear(cloud, page) if asked.names else NO_POINTS
+    clear = _to_keep_clear(cloud, page) if asked.names or asked.named else NO_POINTS
+    for guide in reversed(asked.guides):
+        labels += _add_guide(drawn, guide)
+    labels += [Label(name, place, led=True) for name, place in asked.named]
+    if hollow := asked.hollow:
+        drawn.traces += _hollow_points(cloud, hollow)
+        some = hollow.places[:FEW_POINTS]
+        clear = np.vstack([clear, np.column_stack(page.pixels(some.T))])
+        labels += [Label(*each) for each in zip(hollow.names, some, strict=False) if asked.names]
     if asked.categories:
         labels += _add_categories(drawn, cloud, asked.categories)
         clear = np.vstack([clear, np.column_stack(page.pixels(asked.categories.places.T))])
@@ -163,6 +183,35 @@ def _add_categories(drawn: Overlays, cloud: Cloud, categories: Categories) -> li
         }
     )
     return [Label(name, place, led=True) for name, place in zip(categories.names, places, strict=True)]
+
+
+def _hollow_points(cloud: Cloud, hollow: Hollow) -> list[Trace]:
+    solid, many = len(cloud.axes) == 3, len(hollow.places) > MOST_SVG_MARKERS
+    size = marker_style(cloud, len(hollow.places) if many else len(cloud.rows))[0]
+    size = (cloud.point_size or max(size, 4 if many else 7)) + 1
+    return [
+        {
+            "type": "scatter3d" if solid else "scattergl" if many else trace_type(cloud),
+            "mode": "markers",
+            **{letter: packed(values) for letter, values in zip("xyz", hollow.places[rows].T, strict=False)},
+            "marker": {
+                "symbol": symbol,
+                "size": size * (SIZE_IN_3D if solid else 1),
+                "color": [hollow.colours[at] for at in rows],
+                "line": {"width": 0 if solid else 1.5},
+            },
+            "hovertext": [plain(hollow.names[at]) for at in rows],
+            "hoverinfo": "text",
+        }
+        for symbol, rows in hollow.sets.values()
+    ]
+
+
+def _add_guide(drawn: Overlays, guide: Guide) -> list[Label]:
+    (x, y), (right, top) = guide.limits, guide.reach
+    lines = _lines(np.array([(0, y), (right, y), (np.nan, np.nan), (x, 0), (x, top)]), "var(--warning)", 1.2)
+    drawn.traces.append(lines | {"line": lines["line"] | {"dash": guide.dash}})
+    return [Label(guide.name, np.array([0.86 * right, y]))] if guide.name else []
 
 
 def _add_neighbourhood(drawn: Overlays, points: Floats) -> None:

@@ -13,6 +13,8 @@ from eigenlens.core.notes import noted
 from eigenlens.core.rows import place_among
 from eigenlens.figures.category_map import with_categories
 from eigenlens.figures.marks import MOST_MARKERS, Arrows, Cloud, Extras
+from eigenlens.figures.new_rows import with_new_rows
+from eigenlens.figures.outliers import limits_chart
 from eigenlens.figures.overlays import has_ellipse
 from eigenlens.figures.points import Picture, points_of, row_name
 
@@ -31,6 +33,8 @@ def full_picture(analysis: Analysis, answers: Answers) -> Picture:
         extras = replace(
             extras, names=partial(row_name, table) if table.named_rows else lambda row: str(row + 1)
         )
+    if display.show == "outliers" and (chart := limits_chart(analysis, replace(cloud, extras=extras))):
+        return chart
     if len(cloud.axes) > 1:
         centres = display.centres
         many = len(cloud.colouring.present) > MOST_GROUPS_KNOWN_BY_COLOUR
@@ -43,7 +47,7 @@ def full_picture(analysis: Analysis, answers: Answers) -> Picture:
     cloud = replace(cloud, extras=extras)
     notes += _notes_on_drawing(analysis, cloud)
     cloud = with_categories(analysis, cloud, notes)
-    return replace(picture, cloud=cloud, notes=tuple(notes))
+    return with_new_rows(analysis, replace(picture, cloud=cloud, notes=tuple(notes)))
 
 
 def _neighbourhood(cloud: Cloud, answers: Answers) -> Extras:

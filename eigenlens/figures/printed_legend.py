@@ -25,12 +25,12 @@ def key_of(cloud: Cloud) -> list[Section]:
         ]
         scale = {"ramp": colouring.ramp, "ends": colouring.ends} if colouring.ends else {}
         sections.append({"title": plain(colouring.title, LONGEST), "entries": entries, **scale})
-    if cloud.shapes:
+    for title, symbols in cloud.symbol_keys:
         entries = [
             {"name": plain(name, LONGEST), "color": "var(--muted)", "symbol": symbol}
-            for name, symbol in cloud.symbols.items()
+            for name, symbol in symbols.items()
         ]
-        sections.append({"title": plain(cloud.shapes.title, LONGEST), "entries": entries})
+        sections.append({"title": plain(title, LONGEST), "entries": entries})
     return sections
 
 

@@ -50,7 +50,7 @@ def scatter(cloud: Cloud, revision: str = "", window: Window | None = None) -> F
     )
     dense, extras = len(cloud.rows) > MOST_MARKERS, cloud.extras
     bare = BARE if cloud.is_map else {}
-    labelled = bool(extras.names or extras.centres or extras.arrows or extras.categories)
+    labelled = bool(extras.names or extras.centres or extras.arrows or extras.categories or extras.guides)
     return {
         "data": [*curves, *drawn.traces, *over.traces],
         "layout": layout(
@@ -109,7 +109,10 @@ def _ends(cloud: Cloud) -> Floats:
     places = np.array([(each.min(), each.max()) for each in cloud.axes], float).T
     if cloud.extras.categories:
         places = np.vstack([places, cloud.extras.categories.places])
-    return np.column_stack([places.min(axis=0), places.max(axis=0)])
+    if cloud.extras.hollow:
+        places = np.vstack([places, cloud.extras.hollow.places])
+    places = np.vstack([places, *(np.array([0 * each.reach, each.reach]) for each in cloud.extras.guides)])
+    return np.column_stack([np.nanmin(places, axis=0), np.nanmax(places, axis=0)])
 
 
 def _box(cloud: Cloud, pane: Window | None) -> Floats:
@@ -157,6 +160,9 @@ def flat(cloud: Cloud) -> Cloud:
     if categories := cloud.extras.categories:
         places = np.insert(categories.places, 1, 0, axis=1)
         cloud = replace(cloud, extras=replace(cloud.extras, categories=replace(categories, places=places)))
+    if hollow := cloud.extras.hollow:
+        places = np.insert(hollow.places, 1, -0.34, axis=1)
+        cloud = replace(cloud, extras=replace(cloud.extras, hollow=replace(hollow, places=places)))
     return replace(cloud, axes=(cloud.axes[0], heights), titles=(cloud.titles[0], ""), one_scale=False)
 
 

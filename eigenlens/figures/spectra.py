@@ -47,7 +47,7 @@ def _spectra(analysis: Analysis) -> Lines:
     values = analysis.result.steps.apply(table.frame.iloc[plan.rows[chosen]])
     looks = np.column_stack([~faded[chosen], colouring.codes[chosen]])
     traces = [
-        _lines(analysis, values[(looks == (strong, code)).all(axis=1)], css(colouring.palette[code]), 1)
+        lines_along(analysis, values[(looks == (strong, code)).all(axis=1)], css(colouring.palette[code]), 1)
         | {"opacity": 0.75 if strong else FADED_OPACITY}
         for strong, code in np.unique(looks, axis=0).tolist()
     ]
@@ -55,7 +55,7 @@ def _spectra(analysis: Analysis) -> Lines:
         "{shown:,} of the {count:,} spectra are drawn, at random.", shown=most, count=len(plan.rows)
     )
     notes = (some,) if most < len(plan.rows) else ()
-    return _along(analysis, traces, text("Value, as prepared"), colouring, notes)
+    return along_spectrum(analysis, traces, text("Value, as prepared"), colouring, notes)
 
 
 def _loadings(analysis: Analysis) -> Lines:
@@ -69,9 +69,9 @@ def _loadings(analysis: Analysis) -> Lines:
     )
     pairs = list(zip(shown, palette, strict=True))
     groups = tuple(Group(names[at], colour, len(loadings)) for at, colour in pairs)
-    traces = [_lines(analysis, loadings.T[[at]], css(colour), 1.8) for at, colour in pairs]
+    traces = [lines_along(analysis, loadings.T[[at]], css(colour), 1.8) for at, colour in pairs]
     colouring = Colouring(np.zeros(0, np.uint8), palette, text("Component"), groups)
-    return _along(analysis, traces, text("Loading"), colouring, ())
+    return along_spectrum(analysis, traces, text("Loading"), colouring, ())
 
 
 def _positions(analysis: Analysis) -> Floats | None:
@@ -80,7 +80,7 @@ def _positions(analysis: Analysis) -> Floats | None:
     return np.array([known[each] for each in columns]) if known.keys() >= set(columns) else None
 
 
-def _lines(analysis: Analysis, curves: Floats, colour: str, width: float) -> Trace:
+def lines_along(analysis: Analysis, curves: Floats, colour: str, width: float) -> Trace:
     """One trace, with a gap after each curve."""
     along = np.arange(1.0, curves.shape[1] + 1) if (known := _positions(analysis)) is None else known
     order = np.argsort(along)
@@ -94,7 +94,7 @@ def _lines(analysis: Analysis, curves: Floats, colour: str, width: float) -> Tra
     }
 
 
-def _along(
+def along_spectrum(
     analysis: Analysis, traces: list[Trace], values: str, colouring: Colouring, notes: tuple[Message, ...]
 ) -> Lines:
     key = Cloud((), (), np.arange(0), colouring)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from urllib.parse import parse_qsl, urlencode
 
-from eigenlens.analysis.display import AXES, DISPLAY, Display
+from eigenlens.analysis.display import AXES, DISPLAY, NEW_ROWS, Display
 from eigenlens.analysis.recipes import GENERAL, METHOD, method_parameter_names
 from eigenlens.core.errors import InputError
 from eigenlens.core.kinds import Kind
@@ -64,18 +64,20 @@ LANGUAGE = Choice(
 OPEN = "open"
 """Names a table to reopen as it was left. The server answers with the link that this stands for."""
 GRID_KEYS = (PRESET.name, *(key for pair in GRID_AXES for key in pair))
-_NAMES = ("dataset", "annotations", "table", "lesson", "step", *GRID_KEYS[1:])
+_NAMES = ("dataset", "annotations", NEW_ROWS, "table", "lesson", "step", *GRID_KEYS[1:])
 OF_THE_PAGE: tuple[Parameter, ...] = (
     *(VIEW, HIDE, PRESET, LANGUAGE),
     *(Name(name=name, label=Message(name), help=Message(name)) for name in _NAMES),
 )
 # These mean something only on this server, or to this reader.
-NOT_OF_THE_ANALYSIS = ("dataset", "annotations", "lesson", "step", LANGUAGE.name)
+NOT_OF_THE_ANALYSIS = ("dataset", "annotations", NEW_ROWS, "lesson", "step", LANGUAGE.name)
 
 # What stops making sense when the dataset or the method changes, and so leaves the link.
 OF_THE_TABLE = (
     OPEN,
     "annotations",
+    NEW_ROWS,
+    "left_out",
     "color",
     "focus",
     "selected",
@@ -100,7 +102,7 @@ OF_THE_READING = (
     *(
         key
         for key in OF_THE_TABLE
-        if key not in {"annotations", *(each.name for each in (*READING, *PREPARATION))}
+        if key not in {"annotations", NEW_ROWS, *(each.name for each in (*READING, *PREPARATION))}
     ),
 )
 """Another reading may renumber the rows and rename the columns. Roles are kept where their names are."""
@@ -148,6 +150,10 @@ class UrlState:
     @property
     def annotations(self) -> str:
         return self.values.get("annotations", "")
+
+    @property
+    def new_rows(self) -> str:
+        return self.values.get(NEW_ROWS, "")
 
     @property
     def language(self) -> str:

@@ -26,13 +26,13 @@ def full_legend(cloud: Cloud, focus: str | None) -> Children:
         parts.append(
             command(text("Select"), "select_focus", aria_label=said, title=said, className="pill pick")
         )
-    if cloud.shapes:
+    for title, symbols in cloud.symbol_keys:
         entries = [
             html.Div([html.I(className=symbol), html.Span(name)], className="entry", title=name)
-            for name, symbol in cloud.symbols.items()
+            for name, symbol in symbols.items()
         ]
-        title = html.H3(cloud.shapes.title, title=cloud.shapes.title)
-        parts.append(html.Div([title, *entries], className="entries shapes"))
+        head = html.H3(title, title=title) if title else None
+        parts.append(html.Div([head, *entries], className="entries shapes"))
     return parts or None
 
 
@@ -40,6 +40,7 @@ def place_of(cloud: Cloud) -> str:
     """In a line "above" the plot, or else in a column "beside" it, which long names make "wide"."""
     keys = [each for each in (cloud.colouring, cloud.shapes) if each]
     widths = [1.05 * text_width(group.name) for key in keys for group in key.present]
+    widths += [1.05 * text_width(name) for name in (cloud.extras.hollow.sets if cloud.extras.hollow else ())]
     titles = [1.05 * text_width(key.title) for key in keys]
     line = sum(min(width, LONGEST_NAME_PIXELS) + ENTRY_PIXELS for width in (*titles, *widths))
     if line + RAMP_PIXELS * bool(cloud.colouring.ends) <= LINE_PIXELS:

@@ -119,6 +119,7 @@ def display_menu(state: UrlState, table: Table, cloud: Cloud, analysis: Analysis
     """Only what this picture can show. A frame of a run has no `analysis` yet."""
     rows, colouring = cloud.of_rows, cloud.colouring
     planar, mapped = rows and len(cloud.axes) > 1, analysis and analysis.categories and not state.display.raw
+    planar = planar and not cloud.extras.guides
     shape, table = state.display.shape or "", full_table(analysis) if analysis else table
     groupings = [
         name
@@ -135,7 +136,7 @@ def display_menu(state: UrlState, table: Table, cloud: Cloud, analysis: Analysis
         (CENTRES, planar and colouring.groups and not colouring.ends),
         (NAMES, rows),
         (EDGES, analysis and analysis.result.reduction.edges is not None),
-        (STRETCH, len(cloud.axes) > 1),
+        (STRETCH, len(cloud.axes) > 1 and not cloud.extras.guides),
     ]
     used = vars(state.display) | {CENTRES.name: cloud.extras.centres, SHAPE.name: shape}
     controls = [parameter_control(each, None, used[each.name]) for each, can in offered if can]

@@ -6,8 +6,8 @@ from dash import html
 
 from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.display import LEFT_OUT, LEVEL, POINT, SHOW
-from eigenlens.analysis.new_rows import NEW_ROWS, NewRows
+from eigenlens.analysis.display import LEFT_OUT, LEVEL, NEW_ROWS, POINT, SHOW
+from eigenlens.analysis.new_rows import NewRows
 from eigenlens.analysis.outliers import Check
 from eigenlens.core.messages import text
 from eigenlens.core.rows import place_among
@@ -29,10 +29,18 @@ def pending() -> list[Node]:
 
 
 def limits(
-    analysis: Analysis, fitted: Check, new: NewRows | None, later: Check | None, chart: Figure, theme: str | None
+    analysis: Analysis,
+    fitted: Check,
+    new: NewRows | None,
+    later: Check | None,
+    chart: Figure,
+    theme: str | None,
 ) -> list[Node]:
     rows, opened = analysis.result.plan.rows, (analysis.display.point or 0) - 1
-    entries = [(fitted, at, row_name(analysis.table, rows[at]), int(rows[at])) for at in fitted.ranked[:ROWS_IN_SIGHT]]
+    entries = [
+        (fitted, at, row_name(analysis.table, rows[at]), int(rows[at]))
+        for at in fitted.ranked[:ROWS_IN_SIGHT]
+    ]
     if new and later:
         entries += [(later, at, new.name(at), int(new.rows[at])) for at in later.ranked[:ROWS_IN_SIGHT]]
     entries.sort(key=lambda each: -each[0].ratios[:, each[1]].max())
@@ -43,10 +51,16 @@ def limits(
     everything = button(text("See all"), SHOW.name, "tables", sets={"table": "outliers"}, className="link")
     return [
         heading(text("Outliers"), _enlarge(analysis, "outliers")),
-        html.P(str(outliers.new_verdict(later) if later else outliers.verdict(analysis, fitted)), className="answer"),
+        html.P(
+            str(outliers.new_verdict(later) if later else outliers.verdict(analysis, fitted)),
+            className="answer",
+        ),
         small_chart("limits-chart", chart, text("T² against Q"), theme, CHART_HEIGHT),
         html.Div([html.H3(text("Furthest rows")), everything], className="heading"),
-        html.Div([_entry(analysis, *each, each[3] == opened >= 0) for each in entries], className="row-links ranked"),
+        html.Div(
+            [_entry(analysis, *each, each[3] == opened >= 0) for each in entries],
+            className="row-links ranked",
+        ),
         command(text("Select the outliers"), "select_outliers") if len(fitted.flagged) else None,
     ]
 
@@ -65,7 +79,9 @@ def details(analysis: Analysis, fitted: Check, later: Check | None) -> list[Node
     figures = {text("T² limit"): fitted.limits.t2, text("Q limit"): fitted.limits.q}
     if later:
         figures |= {text("T² limit, new rows"): later.limits.t2, text("Q limit, new rows"): later.limits.q}
-    pairs = [part for name, value in figures.items() for part in (html.Dt(name), html.Dd(figure_number(value)))]
+    pairs = [
+        part for name, value in figures.items() for part in (html.Dt(name), html.Dd(figure_number(value)))
+    ]
     meaning = text("T² is how far out a row lies within the components, and Q how far it lies beside them.")
     folded = [
         html.P(meaning, className="help"),
@@ -73,7 +89,10 @@ def details(analysis: Analysis, fitted: Check, later: Check | None) -> list[Node
         html.Dl(pairs, className="figures"),
         html.P(str(outliers.verdict(analysis, fitted)), className="help") if later else None,
     ]
-    return [html.P(str(outliers.about_model(analysis, fitted)), className="help"), fold(text("The limits"), folded)]
+    return [
+        html.P(str(outliers.about_model(analysis, fitted)), className="help"),
+        fold(text("The limits"), folded),
+    ]
 
 
 def new_rows(analysis: Analysis, new: NewRows | None) -> list[Node]:
@@ -96,7 +115,9 @@ def _enlarge(analysis: Analysis, figure: str) -> Node:
     shown = analysis.display.show == figure
     axes: Sequence[str] = "xyz" if analysis.display.raw else ()
     label = text("Back to the projection") if shown else text("Enlarge")
-    return button(label, SHOW.name, None if shown else figure, clears=axes, className=f"link enlarge-{figure}")
+    return button(
+        label, SHOW.name, None if shown else figure, clears=axes, className=f"link enlarge-{figure}"
+    )
 
 
 def _entry(analysis: Analysis, check: Check, at: int, name: str, row: int, is_open: bool) -> Node:
@@ -107,7 +128,10 @@ def _entry(analysis: Analysis, check: Check, at: int, name: str, row: int, is_op
     face = [
         html.Span(name, className="" if row in analysis.result.plan.rows else "hollow"),
         html.Small(far, className="past" if ratios.max() > 1 else ""),
-        html.Small(outliers.spelled_causes(analysis, check, at), className="causes" if analysis.table.kind == "spectra" else "causes long"),
+        html.Small(
+            outliers.spelled_causes(analysis, check, at),
+            className="causes" if analysis.table.kind == "spectra" else "causes long",
+        ),
     ]
     said = text("{name}: {ratio:.1f} times its limit. {shares}", name=name, ratio=ratios.max(), shares=shares)
     if row < 0:

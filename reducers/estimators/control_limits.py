@@ -13,6 +13,7 @@ from scipy.special import betaincinv, fdtri, ndtri, stdtrit
 from eigenlens.core.memory import require_memory
 from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress, ignore_progress
+from eigenlens.core.sparse import Values
 from eigenlens.core.table import Floats
 from eigenlens.reducers.numerics.axes import axes_of_table
 from eigenlens.reducers.numerics.lengths import squared_lengths
@@ -20,7 +21,7 @@ from eigenlens.reducers.numerics.moments import shifted_blocks
 
 ROUNDING = 1e-20
 """A Q below this share of the total variance is zero."""
-FEWEST_FOLDS, ROWS_TIMES_FOLDS = 5, 4000
+FEWEST_FOLDS, ROWS_TIMES_FOLDS, MOST_HELD_OUT = 5, 4000, 5000
 MAD_TO_DEVIATION, ERROR_OF_MAD = 1.4826, 1.17
 """For normal values. The second is the relative standard error, times the root of their number."""
 
@@ -33,7 +34,7 @@ class Limits(NamedTuple):
 class Model:
     """A PCA with up to `components` components, as many as the rows have."""
 
-    def __init__(self, values: Floats, components: int, report: OnProgress = ignore_progress) -> None:
+    def __init__(self, values: Values, components: int, report: OnProgress = ignore_progress) -> None:
         self.values, self.axes = values, axes_of_table(values, components, report)
         self.components = min(components, self.axes.rank)
         self._vectors = self.axes.vectors[:, : self.components]
@@ -47,7 +48,7 @@ class Model:
         scores = centred @ self._vectors
         return scores / self._deviations @ self._vectors.T, centred - scores @ self._vectors.T
 
-    def distances(self, rows: Floats) -> tuple[Floats, Floats]:
+    def distances(self, rows: Values) -> tuple[Floats, Floats]:
         """Each row's T² and Q."""
         t2, q = np.empty((2, len(rows)))
         for part, block in shifted_blocks(rows, self.axes.mean):
@@ -82,19 +83,25 @@ class Model:
 
     def _cross_validated(self, report: OnProgress) -> _Residuals:
         """Small tables leave out one row at a time, since each row there changes the model most."""
-        require_memory(3 * self.values.nbytes, message("Use fewer rows or features."))
-        values, count = self.values - self.axes.mean, len(self.values)
-        if count < values.shape[1]:  # the same distances, in fewer columns
-            values = np.asarray(np.linalg.qr(values.T, mode="r")).T
+        values, (rows, columns) = self.values, self.values.shape
+        count = min(rows, MOST_HELD_OUT)
+        require_memory(3 * 8 * count * columns, message("Use fewer features."))
+        if rows < columns and isinstance(values, np.ndarray):  # the same distances, in fewer columns
+            values = np.asarray(np.linalg.qr((values - self.axes.mean).T, mode="r")).T
         folds = min(count, max(FEWEST_FOLDS, ROWS_TIMES_FOLDS // count))
         # Shuffled, since a table may repeat itself with any period.
-        fold_of, residuals = np.random.default_rng(0).permutation(count) % folds, np.empty_like(values)
-        for fold in range(folds):
+        shuffled, parts = np.random.default_rng(0).permutation(rows)[:count], []
+        for fold, held in enumerate(np.array_split(shuffled, folds)):
             report(Progress(message("Finding the limits for new rows"), fold, folds))
-            rest, held = values[fold_of != fold], values[fold_of == fold]
-            varies = np.ptp(rest, axis=0).max() ** 2 > self._zero
-            found = Model(rest, self.components).contributions(held)[1] if varies else held - rest[0]
-            residuals[fold_of == fold] = found
+            others = np.delete(np.arange(rows), held)
+            rest = values[others] if isinstance(values, np.ndarray) else values.take(others)
+            alike = isinstance(rest, np.ndarray) and np.ptp(rest, axis=0).max() ** 2 <= self._zero
+            parts.append(
+                values[held] - rest[0]
+                if alike
+                else Model(rest, self.components).contributions(values[held])[1]
+            )
+        residuals = np.vstack(parts)
         q = squared_lengths(residuals)
         if q.max() <= self._zero:
             return _Residuals(0 * q, np.zeros(0), count)

@@ -138,7 +138,7 @@ class Runner:
         """Drops what was computed from a file that has been deleted."""
         with self._changed:
             for task in list(self._cache):
-                if task.reading and digest in task.reading.digests:
+                if digest in task.digests:
                     del self._cache[task]
         self.backend.forget(digest)
 
