@@ -1,4 +1,4 @@
-"""Which rows do not belong: Hotelling's T² within a PCA of the prepared data, and the residual Q beside it."""
+"""Which rows do not belong: Hotelling's T² within a PCA of the prepared data, and the residual Q."""
 
 from __future__ import annotations
 

@@ -28,10 +28,14 @@ Refit = Callable[[], Reduction]
 
 
 def save(
-    table: Table, results: Mapping[Recipe, Result], view: dict[str, str], groups: dict[str, str]
+    table: Table,
+    results: Mapping[Recipe, Result],
+    view: dict[str, str],
+    groups: dict[str, str],
+    parts: Mapping[str, bytes],
 ) -> bytes:
-    """The file opens on the first of the `results`. The rest is spelled as in a link."""
-    first, arrays = next(iter(results)), dict[str, bytes]()
+    """The file opens on the first of the `results`. The view and the groups are spelled as in a link."""
+    first, arrays = next(iter(results)), dict(parts)
     contents = {
         "recipe": _formatted(first),
         "view": view,

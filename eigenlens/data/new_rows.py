@@ -1,7 +1,7 @@
 """Reading a second table, whose rows are to be placed among those of the first."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -24,6 +24,7 @@ from eigenlens.data.readers.frames import AS_IT_IS, has_row_names, shape_frame
 
 PART = "new-rows.parquet"
 """Of a saved analysis."""
+PLACING = message("Placing new rows")
 LAYOUT = ("header", "row_names", "transpose")
 """What a few rows may not tell by themselves, and the table's own file does."""
 
@@ -54,7 +55,7 @@ def read_new_rows(source: Source, reading: Reading, table: Table) -> NewTable:
                 shaped = shape_frame(read_parquet(read_part(archive, PART), name), AS_IT_IS)
         elif source.kind == "builtin" or is_saved(source):
             ready = load_table(Reading(source))
-            shaped = Shaped(ready.frame, ready.named_rows, {}, [])
+            shaped = Shaped(ready.dense(PLACING).frame, ready.named_rows, {}, [])
         else:
             shaped = _read_alike(source, table)
         frame = _named_alike(shaped, table)
@@ -85,7 +86,7 @@ def _read_alike(source: Source, table: Table) -> Shaped:
     tried, errors = list[Shaped](), list[InputError]()
     for options in (layout, {}):
         try:
-            tried.append(read_source(source, Settings(options, types=types)))
+            tried.append(_dense(read_source(source, Settings(options, types=types))))
         except InputError as error:
             errors.append(error)
         if tried and all(name in tried[0].frame for name, role in table.roles.items() if role == "feature"):
@@ -95,6 +96,10 @@ def _read_alike(source: Source, table: Table) -> Shaped:
     return max(tried, key=lambda each: sum(name in table.roles for name in each.frame))
 
 
+def _dense(shaped: Shaped) -> Shaped:
+    return replace(shaped, frame=shaped.sparse.before(shaped.frame, PLACING)) if shaped.sparse else shaped
+
+
 def _named_alike(shaped: Shaped, table: Table) -> pd.DataFrame:
     frame = shaped.frame if shaped.named_rows else shaped.frame.reset_index(drop=True)
     if frame.index.name in table.roles and frame.index.name not in frame:
@@ -102,7 +107,7 @@ def _named_alike(shaped: Shaped, table: Table) -> pd.DataFrame:
     elif frame.index.name in table.ignored:
         frame = frame.reset_index(drop=True)
     # A value keeps its label where the table's did, and its number elsewhere.
-    labels = {name: each for name, each in shaped.labels.items() if name not in table.numbers}
+    labels = {name: each for name, each in shaped.labels.items() if table.dtypes.get(name) == "category"}
     frame = Recoder(Settings(), guess=False).recode(frame, labels, [])
     if (pivot := tidy_name(table.reading.get("pivot") or "")) in frame:
         return pivoted(frame.drop(columns=list(table.ignored), errors="ignore"), pivot, [])[0]

@@ -5,7 +5,9 @@ from importlib.metadata import version
 
 import numpy as np
 
+from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.new_rows import new_rows_of
 from eigenlens.analysis.recipes import SEED
 from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import Listing, Message, listing, message, paragraph, plural, text
@@ -26,6 +28,8 @@ def settings_of(analysis: Analysis) -> list[tuple[str, str]]:
     found = [(text("Data"), recipe.reading.source.name)]
     if recipe.reading.annotations:
         found.append((text("Annotations"), recipe.reading.annotations.name))
+    if new := new_rows_of(analysis):
+        found += [(text("New rows"), new.file)] if new.file else []
     found += _formatted(READING, dict(analysis.table.reading))
     found += [
         (text("Rows used"), size),
@@ -68,7 +72,8 @@ def shown_names(analysis: Analysis) -> Listing:
 
 
 def all_notes(analysis: Analysis) -> list[Message]:
-    return [*analysis.result.notes, *analysis.quality.notes]
+    new = new_rows_of(analysis)
+    return [*analysis.result.notes, *(new.notes if new else ()), *analysis.quality.notes]
 
 
 def methods_paragraph(analysis: Analysis, *, with_notes: bool = True) -> str:
@@ -78,6 +83,7 @@ def methods_paragraph(analysis: Analysis, *, with_notes: bool = True) -> str:
     else:
         done = message("The observations were projected by {method}.", method=method.title)
     sentences = [*_preparation(analysis), done, *_outcome(analysis), *_scores(analysis)]
+    sentences += outliers.methods_sentences(analysis)
     if reduction.notes and with_notes:
         # What the method had to approximate or could not do belongs in a paper too.
         sentences.append(message("[To report or resolve: {notes}]", notes=paragraph(reduction.notes)))

@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 
+from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.core.messages import Message, paragraph, text
 from eigenlens.exports.pictures import drawing
 from eigenlens.figures.charts import charts_of
 from eigenlens.figures.common import MARGIN, Figure
+from eigenlens.figures.contributions import line_figures
 from eigenlens.figures.density import Window
 from eigenlens.figures.raster import Raster, rasterised
-from eigenlens.figures.spectra import spectra_figures
 
 WIDTH, HEIGHT, CHART_HEIGHT = 550, 440, 210
 """Pixels within the axes."""
@@ -33,7 +34,12 @@ def paper_figures(analysis: Analysis) -> Iterator[PaperFigure]:
     for title, flat in _projections(analysis):
         figure, notes = drawing(flat, pane=pane)
         yield _drawn(title, figure, notes, HEIGHT)
-    for name in spectra_figures(analysis):
+    if outliers.in_use(analysis):
+        closed = copy(analysis)
+        closed.display = replace(analysis.display, point=None, find=None)
+        yield _drawn(text("T² against Q"), *drawing(closed, "outliers", pane), HEIGHT)
+    titles["contributions"] = text("Contributions")
+    for name in line_figures(analysis):
         figure, notes = drawing(analysis, name)
         yield _drawn(titles[name], figure, notes, HEIGHT * 2 // 3)
 

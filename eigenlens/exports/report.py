@@ -5,6 +5,7 @@ from importlib.resources import files
 import jinja2
 from plotly.offline import get_plotlyjs
 
+from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.core.messages import paragraph, text
 from eigenlens.core.result import Statistic
@@ -21,14 +22,16 @@ from eigenlens.exports.description import (
 from eigenlens.exports.formats import Export
 from eigenlens.exports.pictures import drawing, with_hover
 from eigenlens.figures.charts import charts_of
+from eigenlens.figures.contributions import line_figures
 from eigenlens.figures.printing import CONFIG, for_print, light_theme
-from eigenlens.figures.spectra import spectra_figures
 
 
 def report(analysis: Analysis) -> Export:
     picture, caption = drawing(analysis)
     charts = {name: chart.figure for name, chart in charts_of(analysis, analysis.statistics).items()}
-    charts |= {name: draw(analysis).figure for name, draw in spectra_figures(analysis).items()}
+    charts |= {name: draw(analysis).figure for name, draw in line_figures(analysis).items()}
+    if outliers.in_use(analysis):
+        charts["outliers"] = with_hover(drawing(analysis, "outliers")[0], analysis)
     figures = {"projection": with_hover(picture, analysis), **charts}
     quality = analysis.quality
     page = jinja2.Template((files("eigenlens.assets") / "report.html").read_text("utf-8"), autoescape=True)
