@@ -245,14 +245,19 @@ def about_model(analysis: Analysis, check: Check) -> Message:
     """Whose T² and Q these are."""
     plan, count = analysis.result.plan, check.components
     if plan.kind == "distances":
-        said = message("T² and Q are of a classical scaling of the distances (components: {count}).")
+        model = message("a classical scaling of the distances")
     elif analysis.method.name in OWN_MODEL and plan.settings.get("missing") != "pairwise":
-        said = message("T² and Q are of this {method} (components: {count}).", method=analysis.method.title)
+        model = message("this {method}", method=analysis.method.title)
     elif coding := {"mca": "MCA", "famd": "FAMD"}.get(plan.preparation.get("coding", "")):
-        said = message("T² and Q are of an {method} of the same data (components: {count}).", method=coding)
+        model = message("an {method} of the same data", method=coding)
     else:
-        said = message("T² and Q are of a PCA of the same prepared data (components: {count}).")
-    said = said.given(count=count)
+        model = message("a PCA of the same prepared data")
+    said = plural(
+        "T² and Q are of {model}, with {count} component.",
+        "T² and Q are of {model}, with {count} components.",
+        count,
+        model=model,
+    )
     return said if check.limits.q else message("{said} That leaves no residual, so Q is 0.", said=said)
 
 
@@ -270,8 +275,8 @@ def methods_sentences(analysis: Analysis) -> list[Message]:
     said.append(verdict(analysis, fitted))
     if new := new_check(analysis):
         placed = message(
-            "Further observations, which took no part in the fit, were held to limits of {t2:.3g} (from the F "
-            "distribution) and {q:.3g} (by cross-validation)."
+            "Further observations, which took no part in the fit, were held to limits of {t2:.3g} "
+            "(from the F distribution) and {q:.3g} (by cross-validation)."
         )
         said += [placed.given(**new.limits._asdict()), new_verdict(new)]
     return said
