@@ -12,7 +12,7 @@ from eigenlens.analysis.tasks import ResultRef, Task
 from eigenlens.callbacks.context import RequestContext, Update
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message, text
-from eigenlens.core.notes import warnings_in
+from eigenlens.core.notes import warning, warnings_in
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Plan, Result
 from eigenlens.core.table import Floats
@@ -155,12 +155,14 @@ def notes_of(titles: Sequence[str], panels: Sequence[Panel]) -> list[Message]:
     ]
     shared = [note for note in (said[0][1] if said else ()) if all(note in notes for _, notes in said)]
     # A remedy is for the whole table, whichever panel met the need.
-    shared = [*dict.fromkeys([*shared, *warnings_in(note for _, notes in said for note in notes)])]
+    warnings = warnings_in(note for _, notes in said for note in notes)
+    shared = [*dict.fromkeys([*shared, *(note for note in warnings if note.remedy)])]
     own = [
-        message("{panel}: {note}", panel=title, note=note)
+        warning(titled) if note in warnings else titled
         for title, notes in said
         for note in notes
         if note not in shared
+        for titled in [message("{panel}: {note}", panel=title, note=note)]
     ]
     sampled = (note for panel in panels if panel.standing.quality for note in panel.standing.quality.notes)
     return [*shared, *own, *dict.fromkeys(sampled)]

@@ -4,6 +4,7 @@ import itertools
 import math
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from eigenlens.analysis.recipes import SEED
 from eigenlens.callbacks.context import RequestContext, Update
@@ -44,7 +45,10 @@ def show_grid(context: RequestContext, update: Update) -> None:
     update.take_plan(context.workspace, planned)
     if panels[0].error and all(panel.error for panel in panels):
         raise _in_values(panels[0].error, sweeps)
-    titles, best = [_title(sweeps, panel.state.options) for panel in panels], _best(panels)
+    titles, best = (
+        [_title(sweeps, panel.state.options) or str(state.method.title) for panel in panels],
+        _best(panels),
+    )
     cards = [
         grid.card(title, in_explore(state, panel.state), panel, panel in best)
         for title, panel in zip(titles, panels, strict=True)
@@ -54,13 +58,24 @@ def show_grid(context: RequestContext, update: Update) -> None:
     colour = show_legend(context, update, "grid", planned)
     update.panes["grid-tools"] = grid.tools(state, sweeps, offered, colour)
     hints = [text("“Kept” is the share of true neighbours that stay neighbours. Click a panel to open it.")]
+    if not sweeps:
+        hints.insert(
+            0,
+            text(
+                "No setting of {method} changes this picture. Compare tries other methods.",
+                method=state.method.title,
+            ),
+        )
+    if not grid.to_scale(state):
+        hints.append(text("Each axis is stretched to fill its panel."))
     if SCALE.name in update.varied:
         hints.append(text("Each scaling has its own true neighbours, so no panel is marked as the best."))
     update.panes["grid-notes"] = explore.report(None, [*notes_of(titles, panels), *hints])
 
 
 def grid_states(state: UrlState) -> list[UrlState]:
-    return _panel_states(state, _sweeps(state, _variable(state)))
+    filling = replace(state, display=replace(state.display, stretch=not grid.to_scale(state)))
+    return _panel_states(filling, _sweeps(state, _variable(state)))
 
 
 def _variable(state: UrlState) -> list[Parameter]:
@@ -68,7 +83,12 @@ def _variable(state: UrlState) -> list[Parameter]:
     named = {state.values.get(key) for key, _ in GRID_AXES} | set(state.preset.vary if state.preset else ())
     shown = adjustable(state)
     more = [each for each in state.method.parameters if each not in shown and named & {*each.when}]
-    return [*shown, *more, *([] if state.kind in SQUARE else [SCALE])]
+    method = state.method
+    coded = method.coding and state.table and method.coding(state.options, state.table)
+    # These would give panels that are all alike, so only a link that names them gets them.
+    idle = {SCALE.name if coded else "", "components" if method.axes == "nested" else ""} - named
+    every = [*shown, *more, *([] if state.kind in SQUARE else [SCALE])]
+    return [each for each in every if each.name not in idle]
 
 
 def _sweeps(state: UrlState, offered: Sequence[Parameter]) -> list[Sweep]:

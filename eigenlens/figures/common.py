@@ -103,7 +103,12 @@ def statistic_text(statistic: Statistic, value: float) -> str:
         return text("yes") if value else text("no")
     if statistic.p_value and value < 0.001:
         return "< 0.001"
-    return f"{value:.1%}" if statistic.share and np.isfinite(value) else figure_number(value)
+    if statistic.share and np.isfinite(value):
+        return f"{value:.1%}"
+    if not np.isfinite(value) or value % 1 == 0 or abs(value) >= 1e4:
+        return figure_number(value)
+    # As papers print them: an index such as RMSEA to three decimals, and a χ² to one.
+    return f"{value:.2g}" if abs(value) < 0.001 else f"{value:.3f}" if abs(value) < 10 else f"{value:.1f}"
 
 
 def by_strongest_component(loadings: Floats) -> Integers:

@@ -5,14 +5,20 @@ from dataclasses import dataclass
 
 from dash import html
 
-from eigenlens.core.messages import text
-from eigenlens.core.parameters import Choice, Number, Parameter
-from eigenlens.layouts.components.controls import Node, attributes, box, button, select
+from eigenlens.core.messages import message, text
+from eigenlens.core.parameters import Choice, Number, Parameter, Switch
+from eigenlens.layouts.components.controls import Node, attributes, box, button, select, switch
 from eigenlens.layouts.components.frames import labelled, pane
 from eigenlens.layouts.components.method_picker import why_not
 from eigenlens.layouts.components.panels import Panel, area, footer, head, note_mark, score_mark, sheet
 from eigenlens.layouts.components.parameter_controls import value_in_words
 from eigenlens.server.url_state import GRID_AXES, OF_THE_METHOD, PRESET, UrlState, presets
+
+TO_SCALE = Switch(
+    name="grid.to_scale",
+    label=message("To scale"),
+    help=message("One scale for both axes of a panel, so that its distances can be compared."),
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,10 @@ def section() -> html.Section:
     return html.Section([pane("grid-tools"), sheet("grid"), footer("grid")], className="view grid")
 
 
+def to_scale(state: UrlState) -> bool:
+    return TO_SCALE.parse(state.values.get(TO_SCALE.name, False))
+
+
 def tools(state: UrlState, sweeps: Sequence[Sweep], offered: Sequence[Parameter], colour: Node) -> list[Node]:
     edited = any(key in state.link for pair in GRID_AXES for key in pair)
     chips = [
@@ -41,9 +51,13 @@ def tools(state: UrlState, sweeps: Sequence[Sweep], offered: Sequence[Parameter]
         for name, (method, preset) in presets().items()
         if not why_not(method, state)
     ]
-    rows = [_sweep_row(at, sweeps, offered) for at in range(max(2, len(sweeps)))]
+    rows = [_sweep_row(at, sweeps, offered) for at in range(max(min(2, len(offered)), len(sweeps)))]
+    scale = switch(TO_SCALE.name, to_scale(state), TO_SCALE.label, shown=True, title=TO_SCALE.help)
     ready_made = html.Div([html.Span(text("Presets")), *chips] if chips else [], className="chips")
-    return [html.Div([ready_made, colour], className="toolbar"), html.Div(rows, className="toolbar sweeps")]
+    return [
+        html.Div([ready_made, colour], className="toolbar"),
+        html.Div([*rows, scale], className="toolbar sweeps"),
+    ]
 
 
 def _sweep_row(at: int, sweeps: Sequence[Sweep], offered: Sequence[Parameter]) -> html.Div:

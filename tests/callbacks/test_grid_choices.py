@@ -8,8 +8,8 @@ from eigenlens.layouts.grid import tools
 from eigenlens.server.url_state import parse_url
 
 
-def grid_of(dataset):
-    state = parse_url(f"dataset={dataset}&view=grid&method=pca")
+def grid_of(dataset, link="method=pca"):
+    state = parse_url(f"dataset={dataset}&view=grid&{link}")
     state.table = BUILTINS[dataset].load()
     return state
 
@@ -23,3 +23,13 @@ def test_scaling_is_varied_only_where_it_applies(dataset, scaled):
 def test_presets_are_of_methods_that_take_the_table(dataset, offered):
     shown = str(tools(grid_of(dataset), [], [], None))
     assert "method=tsne" in shown and ("method=kpca" in shown) == offered
+
+
+def test_a_method_with_nothing_to_vary_gets_one_panel():
+    assert len(grid_states(grid_of("habits", "method=mca"))) == 1
+    assert len(grid_states(grid_of("habits", "method=mca&vary1=components"))) == 3
+
+
+def test_panels_fill_their_cards_unless_drawn_to_scale():
+    assert all(each.display.stretch for each in grid_states(grid_of("iris")))
+    assert not any(each.display.stretch for each in grid_states(grid_of("iris", "grid.to_scale=true")))

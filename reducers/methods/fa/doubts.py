@@ -6,6 +6,7 @@ import numpy as np
 
 from eigenlens.core.messages import Listing, Message, listing, message, plural
 from eigenlens.core.method import Problem
+from eigenlens.core.notes import warning
 from eigenlens.core.result import Statistic
 from eigenlens.core.table import Integers
 from eigenlens.reducers.estimators.fa.correlations import Correlations
@@ -49,11 +50,12 @@ def data_notes(
             features=everything.size,
         )
     if "bartlett_p" in fit and fit["bartlett_p"].value > 0.05:
-        yield message(
+        noise = message(
             "The features correlate no more than chance would have them (Bartlett’s p = {p:.2f}), "
             "so these factors may be noise.",
             p=fit["bartlett_p"].value,
         )
+        yield warning(noise)
 
 
 def model_notes(problem: Problem, factors: Factors) -> Iterator[Message]:
@@ -71,7 +73,7 @@ def model_notes(problem: Problem, factors: Factors) -> Iterator[Message]:
     elif degrees_of_freedom(fitted.size, count) == 0:
         yield message("The model has no degrees of freedom left, so its fit cannot be tested.")
     if len(heywood := np.flatnonzero(factors.uniquenesses <= LEAST_UNIQUENESS * 1.001)):
-        yield plural(
+        implausible = plural(
             "Heywood case: {names} has no variance of its own left, which is implausible. "
             "Try fewer factors, or exclude it.",
             "Heywood cases: {names} have no variance of their own left, which is implausible. "
@@ -79,6 +81,7 @@ def model_notes(problem: Problem, factors: Factors) -> Iterator[Message]:
             len(heywood),
             names=_names(problem, heywood),
         )
+        yield warning(implausible)
     if empty := int((~factors.pattern.any(axis=0)).sum()):
         yield plural(
             "{count} factor has nothing left to explain, so its scores are zero. Try fewer factors.",
@@ -86,7 +89,9 @@ def model_notes(problem: Problem, factors: Factors) -> Iterator[Message]:
             empty,
         )
     if not factors.converged:
-        yield message("The fit did not converge, so the loadings are approximate. Try fewer factors.")
+        yield warning(
+            message("The fit did not converge, so the loadings are approximate. Try fewer factors.")
+        )
 
 
 def _names(problem: Problem, columns: Integers) -> Listing:
