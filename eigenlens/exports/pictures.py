@@ -63,7 +63,7 @@ def with_hover(figure: Figure, analysis: Analysis) -> Figure:
             names = table.frame.index[rows] if table.named_rows else rows + 1
             lines = [names]
             if (label := analysis.result.plan.label) is not None:
-                lines.append(table.title(label, cell_text(cell)) for cell in table.frame[label].iloc[rows])
+                lines.append(table.title(label, cell_text(cell)) for cell in table.column(label).iloc[rows])
             words = ["<br>".join(map(plain, each)) for each in zip(*lines, strict=True)]
             trace = {**trace, "hovertext": words, "hoverinfo": "text"}
         data.append(trace)

@@ -34,7 +34,7 @@ from eigenlens.server.url_state import (
     UrlState,
 )
 
-SETTLED_BY_KIND = {"distances": ("metric", "via"), "correlations": ("correlation",)}
+SETTLED_BY_KIND = {"distances": ("metric", "via", "via_components"), "correlations": ("correlation",)}
 """The parameters that leave nothing to choose for these kinds."""
 OF_THE_ROWS = ("selected", "point", "find", "omit", "group.*")
 

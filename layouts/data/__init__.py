@@ -207,7 +207,7 @@ def _is_offered(step: Parameter, state: UrlState, coding: object) -> bool:
 
 
 def report(size: str | None, table: Table, notes: Sequence[Message]) -> html.Div:
-    rows, columns = table.frame.shape
+    rows, columns = len(table.frame), len(table.roles)
     as_read = text(
         "{rows} × {columns}, not yet ready to project",
         rows=plural("{count:,} row", "{count:,} rows", rows),

@@ -19,7 +19,7 @@ FORMULAS = {"logcosh": "log cosh s", "exp": "−exp(−s²/2)", "cube": "s⁴/4"
 
 
 def run(problem: Problem, most_steps: int = MOST_STEPS, tolerance: float = TOLERANCE) -> Reduction:
-    values, axes = problem.data.values, shared_axes(problem, problem.settings["components"])
+    values, axes = problem.data.matrix, shared_axes(problem, problem.settings["components"])
     count, notes = available_components(problem, axes.rank)
     vectors = axes.vectors[:, :count]
     whiten = placing(axes, vectors, whiten=True)
@@ -125,7 +125,7 @@ METHOD = Method(
     axes="joint",
     parameters=(
         components_parameter(
-            lambda data, settings: min(len(data.values) - 1, len(data.features)),
+            lambda data, settings: min(len(data.rows) - 1, len(data.features)),
             help=message("How many sources were mixed."),
         ),
         Choice(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from eigenlens.core.kinds import USUAL_TOP
 from eigenlens.core.memory import require_memory
 from eigenlens.core.messages import Message, message, plural
 from eigenlens.core.method import SPARE_COMPONENTS, Problem
@@ -17,6 +18,8 @@ from eigenlens.reducers.numerics.linear import LinearMap, Remix, signs
 from eigenlens.reducers.numerics.moments import mean_and_scatter, shifted_blocks
 from eigenlens.reducers.numerics.pairwise import completed, pairwise_correlations
 
+USUAL_COMPONENTS = 50
+"""Those in which the distances between rows of counts are measured."""
 COMPONENTS = components_parameter(
     lambda data, settings: min(len(data.rows) - (data.kind != "correlations"), len(data.features)),
     or_share=True,
@@ -40,6 +43,8 @@ class Rebuild:
 
 def shared_axes(problem: Problem, components: float, centre: bool = True) -> Axes:
     """The table's axes, found once for all the runs on the same data."""
+    if problem.data.kind == "counts" and len(problem.data.features) <= USUAL_TOP and components >= 1:
+        components = max(components, USUAL_COMPONENTS)  # They cost no more, and the scores will need them.
     key = ("principal axes", components, centre)
     if key not in problem.shared:
         problem.shared[key] = _axes(problem, components, centre)

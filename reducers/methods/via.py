@@ -1,4 +1,4 @@
-"""A first reduction: a method of neighbours may start from another method's leading coordinates."""
+"""A first reduction: a method may start from another method's leading coordinates."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -18,8 +18,8 @@ from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Prepared, SparsePrepared, Table
 from eigenlens.data.preprocessing.coded_columns import lacks_numbers
 from eigenlens.reducers.methods import ca, famd, mca, pca
+from eigenlens.reducers.methods.principal import USUAL_COMPONENTS
 
-USUAL_COMPONENTS = 50
 FIRST = {each.METHOD.name: each.METHOD for each in (pca, mca, famd, ca)}
 
 
@@ -158,7 +158,7 @@ def _run(run: Callable[[Problem], Reduction], problem: Problem) -> Reduction:
         and reduction.transform
         and _Chain(found.transform, found.components, reduction.transform)
     )
-    return replace(reduction, notes=(note, *reduction.notes), transform=place)
+    return replace(reduction, notes=(note, *reduction.notes), transform=place, reconstruct=None)
 
 
 def _place(

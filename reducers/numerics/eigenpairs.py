@@ -17,7 +17,7 @@ def descending_eigenpairs(matrix: Floats) -> tuple[Floats, Floats]:
 
 def spectrum_and_leading_vectors(matrix: Floats, count: int) -> tuple[Floats, Floats]:
     """All the eigenvalues, and at least `count` vectors. Finding the other vectors would double the time."""
-    if len(matrix) < 40 * count:
+    if len(matrix) < 50 * count:
         return descending_eigenpairs(matrix)
     values = np.linalg.eigvalsh(matrix)[::-1]
     # Lanczos crawls where the eigenvalues crowd together.
