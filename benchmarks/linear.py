@@ -2,12 +2,16 @@
 
 import warnings
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from harness import Row, fashion, timed
 from sklearn.decomposition import PCA, FactorAnalysis, FastICA
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import eigenlens
+from eigenlens import estimators
 
 COMPONENTS = 10
 
@@ -19,19 +23,31 @@ def mixed_signals(rows: int, features: int) -> np.ndarray:
     return signal + random.normal(size=(rows, features)) * random.uniform(1, 6, features)
 
 
-def ours(values: np.ndarray, method: str, repeats: int = 3) -> tuple[float, eigenlens.Projection]:
-    # Raw, since the peers do not standardise either.
-    return timed(lambda: eigenlens.project(values, method, COMPONENTS, scale="none", cache=False), repeats)
+def ours(
+    values: np.ndarray, method: str, repeats: int = 3, scale: str = "none"
+) -> tuple[float, eigenlens.Projection]:
+    return timed(lambda: eigenlens.project(values, method, COMPONENTS, scale, cache=False), repeats)
 
 
-def pca(values: np.ndarray, name: str, target: float | None) -> Row:
-    seconds, found = ours(values, "pca", repeats=9)
-    theirs, scores = timed(lambda: PCA(COMPONENTS, random_state=0).fit_transform(values), repeats=9)
-    kept = [
-        each.var(axis=0).sum() / values.var(axis=0).sum() for each in (found.coordinates.to_numpy(), scores)
-    ]
-    quality = "variance kept {:.6f} against {:.6f}".format(*kept)
+def pca(values: np.ndarray, name: str, target: float | None, scale: str = "none") -> Row:
+    seconds, found = ours(values, "pca", 9, scale)
+    peer = make_pipeline(*[StandardScaler()] * (scale == "standard"), PCA(COMPONENTS, random_state=0))
+    theirs, _ = timed(lambda: peer.fit_transform(values), repeats=9)
+    kept = found.variance_ratio[:COMPONENTS].sum(), peer[-1].explained_variance_ratio_.sum()
+    quality = "variance kept {:.9f} against {:.9f}".format(*kept)
     return Row(f"PCA, {name}", seconds, "scikit-learn", theirs, target, quality)
+
+
+def wide_factor_analysis(values: np.ndarray) -> Row:
+    seconds, _ = timed(lambda: eigenlens.project(values, "fa", cache=False), repeats=1)
+    peer = FactorAnalysis(2, random_state=0)
+    theirs, _ = timed(lambda: peer.fit_transform(values), repeats=1)
+    # The peer's own score would form a matrix of features × features.
+    reached = estimators.FactorAnalysis(2).fit(values).score(values), peer.loglike_[-1] / len(values)
+    quality = "log-likelihood per row {:,.0f} against {:,.0f}".format(*reached)
+    return Row(
+        "Factor analysis, {:,} × {:,}".format(*values.shape), seconds, "scikit-learn", theirs, None, quality
+    )
 
 
 def log_likelihood(values: np.ndarray, loadings: np.ndarray, noise: np.ndarray) -> float:
@@ -71,6 +87,12 @@ def measure() -> Iterator[Row]:
         "mixed signals 60,000 × 300": mixed_signals(60_000, 300),
     }
     for name, values in tables.items():
-        yield pca(values, name, 1 / 1.5)
+        yield (unscaled := pca(values, name, 1))
+        product, _ = timed(partial(np.matmul, values.T, values), repeats=9)
+        yield Row(unscaled.work, unscaled.ours, "XᵀX alone", product)
+        yield pca(values, f"{name}, standardised", 1, "standard")
+        yield pca(values.astype(np.float32), f"{name}, float32", None)
         yield factor_analysis(values, name, 4)
         yield ica(values, name, 5)
+    yield pca(mixed_signals(60, 20_000), "60 × 20,000, standardised", 1, "standard")
+    yield wide_factor_analysis(mixed_signals(12, 99_999))

@@ -42,12 +42,16 @@ def size(values: np.ndarray) -> str:
     return f"{len(values):,} × {values.shape[1]}"
 
 
+def agreement(found: eigenlens.Projection, exact: np.ndarray) -> str:
+    least = np.abs(np.corrcoef(found.coordinates, exact, rowvar=False).diagonal(2)).min()
+    return f"axes correlate {least:.5f} with the exact ones"
+
+
 def kernel_pca(name: str, values: np.ndarray, target: float | None = 8) -> Row:
     gamma = 0.5 / values.var(axis=0).sum()
     ours, found = timed(lambda: project(values, method="kpca", gamma=gamma))
     theirs, exact = timed(lambda: KernelPCA(2, kernel="rbf", gamma=gamma).fit_transform(values), repeats=1)
-    least = np.abs(np.corrcoef(found.coordinates, exact, rowvar=False).diagonal(2)).min()
-    quality = f"axes correlate {least:.5f} with the exact ones"
+    quality = agreement(found, exact)
     return Row(f"Kernel PCA, rbf, {name}, {size(values)}", ours, "scikit-learn", theirs, target, quality)
 
 

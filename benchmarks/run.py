@@ -19,6 +19,7 @@ TOPICS = (
     "linear",
     "surveys",
     "manifold",
+    "distances",
     "quality",
     "reading",
     "upload",

@@ -1,10 +1,15 @@
 """UMAP beside manifolds-rs (the fastest peer) and umap-learn (the original), and on a million rows."""
 
 import multiprocessing
+import os
+import subprocess
+import sys
+import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
-from harness import Row
+from harness import Row, timed
 from tsne import TABLES, beside, blobs_alone, repeats
 
 
@@ -33,7 +38,21 @@ def million_rows() -> Iterator[Row]:
     yield Row("UMAP, 1,000,000 × 50, peak memory", peak, "the limit", 4, 1, unit="GB")
 
 
+def first_use() -> Row:
+    """With so many rows that the neighbour search is compiled too."""
+    code = (
+        "import numpy, eigenlens; eigenlens.project(numpy.random.default_rng(0).random((10_000, 20)), 'umap')"
+    )
+    with tempfile.TemporaryDirectory() as empty:
+        command = [sys.executable, "-c", code]
+        run = partial(subprocess.run, command, check=True, env=os.environ | {"NUMBA_CACHE_DIR": empty})
+        first, second = (timed(run, repeats=1)[0] for _ in range(2))
+    quality = f"a new process takes {first:.1f} s the first time, and then {second:.1f} s"
+    return Row("UMAP, compiling", first - second, "the limit", 10, 1, quality)
+
+
 def measure() -> Iterator[Row]:
     yield from against_manifolds()
     yield from against_umap_learn()
     yield from million_rows()
+    yield first_use()
