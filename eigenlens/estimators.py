@@ -9,6 +9,7 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 from joblib import effective_n_jobs
 from numpy.typing import ArrayLike
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state, check_scalar
 from sklearn.utils.metaestimators import available_if
@@ -23,6 +24,7 @@ from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Prepared
 from eigenlens.data.preprocessing.encoding import Encoding
 from eigenlens.data.preprocessing.pipeline import Pipeline
+from eigenlens.data.sources import as_matrix
 from eigenlens.reducers.estimators.ica import MOST_STEPS, TOLERANCE
 from eigenlens.reducers.estimators.kpca.inverse import inverse_map
 from eigenlens.reducers.estimators.kpca.kernels import Kernel
@@ -33,6 +35,11 @@ __all__ = ["TSNE", "UMAP", "FactorAnalysis", "FastICA", "KernelPCA"]
 
 Count = int | Literal["auto"] | None
 Seed = int | np.random.RandomState | None
+
+
+def _dense(X: ArrayLike) -> object:
+    """Refuses a sparse matrix whose zeros would not fit in memory."""
+    return as_matrix(X) if issparse(X) else X
 
 
 class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -46,7 +53,7 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """`y` is not used."""
         least = {"ensure_min_samples": 2, "ensure_min_features": self._fewest_features}
-        values = validate_data(self, X, dtype=np.float64, order="C", copy=True, **least)
+        values = validate_data(self, _dense(X), dtype=np.float64, order="C", copy=True, **least)
         if (values == values[0]).all():
             raise ValueError("All the rows of X are the same, so there is nothing to project.")
         problem = self._problem(values)
@@ -64,7 +71,15 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
 
     def transform(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        return self._transform(validate_data(self, X, dtype=np.float64, reset=False))
+        return self._transform(self._rows(X))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _rows(self, X: ArrayLike) -> Floats:
+        return np.asarray(validate_data(self, _dense(X), dtype=np.float64, reset=False))
 
     def _transform(self, rows: Floats) -> Floats:
         assert self._place
@@ -107,6 +122,7 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
 
 
 class _Embedding(_Estimator):
+    init: str | ArrayLike
     metric: str
     n_jobs: int | None
     verbose: int
@@ -129,7 +145,25 @@ class _Embedding(_Estimator):
 
     def _run(self, problem: Problem) -> Reduction:
         with limiting_threads(self.n_jobs and effective_n_jobs(self.n_jobs)):
-            return super()._run(replace(problem, report=_Log() if self.verbose else ignore_progress))
+            problem = replace(problem, report=_Log() if self.verbose else ignore_progress)
+            start = Settings(problem.settings, init=self._start(problem))
+            return super()._run(replace(problem, settings=start))
+
+    def _start(self, problem: Problem) -> str | Floats:
+        shape = len(problem.data.rows), problem.settings["components"]
+        if not isinstance(self.init, str):
+            start = np.asarray(check_array(self.init, dtype=np.float64, input_name="init"))
+            if start.shape != shape or (start == start[0]).all():
+                raise ValueError(f"init must hold points that differ, in an array of the shape {shape}.")
+            return start
+        if self.init == "spectral":
+            spectral, given = methods()["spectral"], {"components": shape[1]}
+            given |= {"metric": problem.settings["metric"]}
+            asked = replace(problem, settings=spectral.filled_in(given, problem.data), given=frozenset())
+            return spectral.run(asked).coordinates[:, : shape[1]]
+        if self.init not in ("pca", "random"):
+            raise ValueError(f'init must be "pca", "random", "spectral" or an array, not {self.init!r}.')
+        return self.init
 
     def _keep(self, problem: Problem, found: Reduction) -> None:
         self.embedding_, self._fitted = self._coordinates, problem
@@ -167,7 +201,7 @@ class TSNE(_Embedding):
         learning_rate: float | str = "auto",
         max_iter: int = 500,
         metric: str = "euclidean",
-        init: str = "pca",
+        init: str | ArrayLike = "pca",
         verbose: int = 0,
         random_state: Seed = 0,
         n_jobs: int | None = None,
@@ -187,7 +221,6 @@ class TSNE(_Embedding):
             "exaggeration": self.early_exaggeration,
             "learning_rate": None if self.learning_rate == "auto" else self.learning_rate,
             "iterations": self.max_iter,
-            "init": self.init,
         }
 
     def _keep(self, problem: Problem, found: Reduction) -> None:
@@ -208,18 +241,27 @@ class UMAP(_Embedding):
         metric: str = "euclidean",
         *,
         n_epochs: int | None = None,
+        init: str | ArrayLike = "pca",
         min_dist: float = 0.1,
+        spread: float = 1.0,
         verbose: int = 0,
         random_state: Seed = 0,
         n_jobs: int | None = None,
     ) -> None:
         self.n_neighbors, self.n_components, self.metric = n_neighbors, n_components, metric
-        self.n_epochs, self.min_dist = n_epochs, min_dist
+        self.n_epochs, self.init, self.min_dist, self.spread = n_epochs, init, min_dist, spread
         self.verbose, self.random_state, self.n_jobs = verbose, random_state, n_jobs
 
     def _options(self) -> Mapping[str, object]:
-        own = {"neighbors": self.n_neighbors, "iterations": self.n_epochs, "min_dist": self.min_dist}
+        spread = check_scalar(self.spread, "spread", Real, min_val=1e-9, max_val=1e9)
+        min_dist = check_scalar(self.min_dist, "min_dist", Real, min_val=0, max_val=spread)
+        own = {"neighbors": self.n_neighbors, "iterations": self.n_epochs, "min_dist": min_dist / spread}
         return {**super()._options(), **own}
+
+    def _run(self, problem: Problem) -> Reduction:
+        # UMAP's curve depends on distances only through d / spread, so the spread is the picture's unit.
+        found = super()._run(problem)
+        return replace(found, coordinates=found.coordinates * self.spread)
 
 
 class KernelPCA(_Estimator):
@@ -318,6 +360,28 @@ class FactorAnalysis(_Estimator):
         self.n_components, self.rotation, self.extraction = n_components, rotation, extraction
         self.correlation, self.random_state = correlation, random_state
 
+    def get_covariance(self) -> Floats:
+        """That which the model implies."""
+        check_is_fitted(self)
+        return np.asarray(self._root @ self._root.T + np.diag(self._noise))
+
+    def get_precision(self) -> Floats:
+        return np.linalg.inv(self.get_covariance())
+
+    def score_samples(self, X: ArrayLike) -> Floats:
+        """Each row's log-likelihood. No matrix of features × features is formed."""
+        check_is_fitted(self)
+        deviations = np.sqrt(self._noise)
+        rows = (self._rows(X) - self.mean_) / deviations
+        axes, lengths, _ = np.linalg.svd(self._root / deviations[:, None], full_matrices=False)
+        along = rows @ axes
+        squares = ((rows - along @ axes.T) ** 2).sum(axis=1) + along**2 @ (1 / (1 + lengths**2))
+        return np.asarray(-(squares + np.log(2 * np.pi * self._noise).sum() + np.log1p(lengths**2).sum()) / 2)
+
+    def score(self, X: ArrayLike, y: object = None) -> float:
+        """The mean log-likelihood."""
+        return float(self.score_samples(X).mean())
+
     def _options(self) -> Mapping[str, object]:
         return {
             "rotation": self.rotation or "none",
@@ -328,6 +392,11 @@ class FactorAnalysis(_Estimator):
     def _keep(self, problem: Problem, found: Reduction) -> None:
         assert found.loadings is not None
         values, self.loadings_ = problem.data.values, found.loadings
-        self.mean_, variances = values.mean(axis=0), values.var(axis=0, ddof=1)
+        self.mean_, variances = values.mean(axis=0), values.var(axis=0)
         self.components_ = found.loadings.T * np.sqrt(variances)
         self.noise_variance_ = found.statistics["uniquenesses"].value * variances
+        # A constant feature has no noise, and gets scikit-learn's floor.
+        self._noise = np.maximum(self.noise_variance_, 1e-12 * np.where(variances > 0, variances, 1))
+        self._root = self.components_.T
+        if oblique := found.statistics.get("factor_correlations"):
+            self._root = self._root @ np.linalg.cholesky(oblique.value)

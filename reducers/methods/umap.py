@@ -47,7 +47,8 @@ def run(problem: Problem) -> Reduction:
     graph = weighted(
         fuzzy_graph(near, nodes.k), np.minimum(copies.masses, HEAVIEST * np.median(copies.masses))
     )
-    start = starting_points(values, components, "pca", problem.seed, report)[copies.rows]
+    init = settings.get("init", "pca")  # which only the estimator sets
+    start = starting_points(values, components, init, problem.seed, report)[copies.rows]
     layout, recorded = (
         Layout(graph, start, near.listed.order),
         recorded_steps(epochs, len(values), components),

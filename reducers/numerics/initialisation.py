@@ -14,14 +14,15 @@ DIRECTIONS, ROUNDS = 12, 4
 
 
 def starting_points(
-    values: Floats, components: int, init: str, seed: int, report: OnProgress = ignore_progress
+    values: Floats, components: int, init: str | Floats, seed: int, report: OnProgress = ignore_progress
 ) -> Floats:
+    """`init` is "pca", "random", or points, of which only the shape counts."""
     points = np.random.default_rng(seed).standard_normal((len(values), components))
-    if init == "pca":
+    if not isinstance(init, str) or init == "pca":
         # The jitter parts rows that PCA puts together, and fills any axis that the data lack.
         points *= JITTER
-        scores = _principal_scores(values, components, report)
-        points[:, : scores.shape[1]] += scores / scores[:, 0].std()
+        scores = _principal_scores(values, components, report) if isinstance(init, str) else init
+        points[:, : scores.shape[1]] += scores / max(each.std() for each in scores.T)
     points -= points.mean(axis=0)
     return SPREAD * points
 

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
+from scipy.stats import multivariate_normal
 from sklearn import decomposition
 from sklearn.datasets import load_wine
 from sklearn.preprocessing import scale
@@ -79,7 +81,30 @@ def test_factor_analysis_implies_scikit_learns_covariance():
     ours = FactorAnalysis().fit(values)
     theirs = decomposition.FactorAnalysis(2, tol=1e-9, svd_method="lapack").fit(values)
     implied = ours.components_.T @ ours.components_ + np.diag(ours.noise_variance_)
-    np.testing.assert_allclose(implied * 177 / 178, theirs.get_covariance(), atol=0.02)
+    np.testing.assert_allclose(implied, theirs.get_covariance(), atol=0.02)
+
+
+@pytest.mark.parametrize("rotation", [None, "oblimin"])
+def test_factor_analysis_scores_rows_as_scikit_learn_does(rotation):
+    values = WINE * np.arange(1, 14)
+    ours = FactorAnalysis(rotation=rotation).fit(values)
+    theirs = decomposition.FactorAnalysis(2, tol=1e-9, svd_method="lapack").fit(values)
+    assert ours.score(values) == pytest.approx(theirs.score(values), abs=1e-3)
+    normal = multivariate_normal(ours.mean_, ours.get_covariance())
+    np.testing.assert_allclose(ours.score_samples(values + 1), normal.logpdf(values + 1))
+
+
+@pytest.mark.parametrize("kind", [TSNE, UMAP])
+def test_the_picture_keeps_the_bearings_of_its_start(kind):
+    corners = 1e6 * np.array([[0, 1], [-1, -1], [1, -1]])[load_wine().target]
+    for start in (corners, -corners):
+        assert (np.corrcoef(kind(init=start).fit_transform(WINE), start, rowvar=False).diagonal(2) > 0).all()
+
+
+def test_umap_spreads_as_umap_learn_does():
+    # umap-learn 0.6.1, UMAP(spread=3, min_dist=1.5, random_state=0): the median distance to the nearest point
+    picture = UMAP(spread=3, min_dist=1.5, init="spectral").fit_transform(csr_array(WINE))
+    assert np.median(np.sort(cdist(picture, picture))[:, 1]) == pytest.approx(1.038, rel=0.2)
 
 
 @pytest.mark.parametrize("kind", [TSNE, UMAP])
@@ -98,7 +123,10 @@ def test_distances_stand_in_for_the_rows(kind):
     "model, words",
     [
         (TSNE(perplexity=200), "up to 177"),
-        (TSNE(init=np.zeros((178, 2))), "one of pca"),
+        (TSNE(init=np.zeros((178, 2))), "points that differ"),
+        (UMAP(init=WINE), r"shape \(178, 2\)"),
+        (UMAP(init="tswspectral"), "init must be"),
+        (UMAP(min_dist=0.6, spread=0.5), "min_dist"),
         (UMAP(metric="hamming"), "one of euclidean"),
         (KernelPCA(kernel="precomputed"), "one of linear"),
         (FastICA(whiten=False), "unit-variance"),

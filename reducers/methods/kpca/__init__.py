@@ -15,6 +15,7 @@ from eigenlens.reducers.estimators.kpca.kernels import Kernel, suitable_gamma
 from eigenlens.reducers.methods.components import components_parameter
 from eigenlens.reducers.methods.kpca import health
 from eigenlens.reducers.methods.kpca.solver import ALWAYS_EXACT_ROWS, fit_kernel
+from eigenlens.reducers.methods.landmarks import landmark_statistics
 from eigenlens.reducers.numerics.lengths import refuse_extreme_sizes
 from eigenlens.reducers.numerics.linear import signs
 
@@ -88,15 +89,7 @@ def _statistics(fit: Fit) -> dict[str, Statistic]:
         )
     }
     if fit.landmarks:
-        found["landmarks"] = Statistic(
-            message("Landmarks"), fit.landmarks, message("The rows through which the kernel is approximated.")
-        )
-        found["landmark_error"] = Statistic(
-            message("Landmark error"),
-            fit.error,
-            message("How far the components are from solving the exact problem."),
-            share=True,
-        )
+        found |= landmark_statistics(fit.landmarks, fit.error or 0)
     return found
 
 
