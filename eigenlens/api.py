@@ -17,6 +17,7 @@ from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.comparison import Methods, ranking
 from eigenlens.analysis.compute import compute
 from eigenlens.analysis.display import NEW_ROWS, Display
+from eigenlens.analysis.marker_tables import python_table
 from eigenlens.analysis.new_rows import placing, require_features
 from eigenlens.analysis.outliers import about_model, check_values, contributions
 from eigenlens.analysis.recipes import build_recipe, recipe_for
@@ -241,6 +242,14 @@ class Projection:
             self._later_notes |= dict.fromkeys(new.said)
             rows = new.frame
         return self._result.steps.apply(rows), rows.index if isinstance(rows, pd.DataFrame) else None
+
+    def markers(self, by: Any = None) -> pd.DataFrame:
+        """What marks each `group`: a row for each `feature`, category and telling word, the strongest first.
+
+        `by` is a column, or each row's group, as from `clusters`; left out, the label. `effect` is Cohen's d
+        against the rest. `inside` and `rest` are the two means, or for a category or a word the two shares.
+        """
+        return python_table(self._analysis, by)
 
     def quality(self) -> dict[str, float]:
         """`neighbors_kept`, `trustworthiness`, `continuity` and `distance_correlation`, each 1 at best.

@@ -10,7 +10,8 @@
   };
 
   // Without `onOutline` a drag is left to the plot. An outline stays `within` that rectangle, since no point shows outside it.
-  eigenlens.followPress = (down, { onClick, onOutline, within }) => {
+  // A `band` is an outline of its whole width.
+  eigenlens.followPress = (down, { onClick, onOutline, within, band }) => {
     const gesture = new AbortController();
     const listen = (type, listener) => addEventListener(type, listener, { capture: true, signal: gesture.signal });
     const sheet = eigenlens.svg("svg", { class: "lasso-sheet" });
@@ -30,13 +31,15 @@
     listen("pointermove", (event) => {
       dragged ||= from(at, event) > (CLICK_PIXELS[event.pointerType] ?? CLICK_PIXELS.mouse);
       if (!onOutline || !dragged || from(outline.at(-1), event) < CORNER_PIXELS) return;
-      outline.push(inside(event));
+      const [start, stop] = [inside(down)[1], inside(event)[1]];
+      if (band) outline.splice(0, 4, [left, start], [right, start], [right, stop], [left, stop]);
+      else outline.push(inside(event));
       loop.setAttribute("points", outline.join(" "));
       if (!sheet.isConnected) document.body.append(sheet);
     });
     listen("pointerup", (event) => {
       end();
-      if (!dragged) onClick?.({ at, finger: event.pointerType === "touch" });
+      if (!dragged) onClick?.({ at, finger: event.pointerType === "touch", add: event.ctrlKey || event.metaKey });
       else if (outline.length > 2) onOutline({ outline, add: event.ctrlKey || event.metaKey });
     });
     listen("pointercancel", end);

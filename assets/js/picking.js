@@ -9,14 +9,19 @@
   eigenlens.actions.pan = () => setDrag("pan");
   eigenlens.actions.lasso = () => setDrag("lasso");
 
-  const canPick = () => eigenlens.plots.meta("projection").table !== undefined;
-  const lassoing = (event) => canPick() && (event.shiftKey || root.dataset.drag === "lasso");
+  const isHeatmap = () => eigenlens.plots.meta("projection").lines !== undefined;
+  const canPick = () => isHeatmap() || eigenlens.plots.meta("projection").table !== undefined;
+  // A heatmap has nowhere to pan to until it is zoomed.
+  const selects = () => (isHeatmap() ? !document.querySelector(".projection-plot.zoomed") : root.dataset.drag === "lasso");
+  const lassoing = (event) => canPick() && (event.shiftKey || selects());
 
   function follow(down) {
     const hovered = eigenlens.pointer.row();
     const send = (name) => (gesture) =>
       eigenlens.session.command(name, { ...gesture, hovered, screen: eigenlens.plots.screen("projection"), frame: eigenlens.player.frame() });
-    eigenlens.followPress(down, { onClick: send("open_point"), onOutline: lassoing(down) && send("select_outline"), within: eigenlens.plots.area("projection") });
+    const band = isHeatmap();
+    const [onClick, onOutline] = (band ? ["select_lines", "select_lines"] : ["open_point", "select_outline"]).map(send);
+    eigenlens.followPress(down, { onClick, onOutline: lassoing(down) && onOutline, band, within: eigenlens.plots.area("projection") });
   }
 
   addEventListener("plotcreated", ({ detail: { id, graph } }) => {

@@ -3,6 +3,13 @@ window.dashAgGridFunctions = {
   ...window.dashAgGridFunctions,
   bySize: (first, second) => Math.abs(first) - Math.abs(second),
   redrawRows: (grid) => grid.redrawRows(),
+  openMarker: ({ data, column, event }) => column.colId === "name" && (event.key ?? "Enter") === "Enter" && eigenlens.url.change(data.changes),
+  markerNumber(value, field, isShare) {
+    if (value === null) return "";
+    if (field === "effect") return (value < 0 ? "−" : "+") + (Math.abs(value) < 1e300 ? Math.abs(value).toFixed(2) : "∞");
+    if (field === "enrichment") return `${value.toFixed(2)}×`;
+    return isShare ? `${(100 * value).toFixed(1)}%` : Math.abs(value) >= 1e4 ? value.toFixed(0) : String(Number(value.toPrecision(4)));
+  },
   heat(value, largest, hideBelow) {
     const strength = Math.abs(value) < hideBelow ? 0 : Math.round((50 * Math.abs(value)) / largest);
     return { background: `color-mix(in srgb, var(${value > 0 ? "--positive" : "--negative"}) ${strength}%, transparent)` };

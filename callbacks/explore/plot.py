@@ -16,6 +16,7 @@ from eigenlens.callbacks.data.columns import find_columns
 from eigenlens.callbacks.explore.advice import next_step
 from eigenlens.callbacks.explore.explain import show_tabs
 from eigenlens.callbacks.explore.inspector import show_inspector
+from eigenlens.callbacks.explore.markers import around_heatmap, marker_table
 from eigenlens.callbacks.explore.work import analysis_of, ask_follow_ups, explore_recipe
 from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import Message, listing, message, text
@@ -23,6 +24,7 @@ from eigenlens.core.result import Statistic
 from eigenlens.core.table import Table
 from eigenlens.figures import charts
 from eigenlens.figures.contributions import line_figures
+from eigenlens.figures.heatmap import heatmap
 from eigenlens.figures.picture import full_picture
 from eigenlens.figures.points import Picture, projected
 from eigenlens.figures.shepard import shepard
@@ -53,6 +55,9 @@ def show_picture(context: RequestContext, update: Update) -> None:
     show = update.attributes["show"] = _chosen(state, _offered(analysis))
     if show == "traces":
         update.attributes["legend"], update.figures["projection"] = "above", traces(analysis)
+    elif show == "heatmap":
+        if drawn := heatmap(analysis, context.window):
+            update.attributes["legend"], update.figures["projection"] = "beside", drawn.figure
     elif draw := line_figures(analysis).get(show):
         lines = draw(analysis)
         update.attributes["legend"], update.figures["projection"] = legend.place_of(lines.key), lines.figure
@@ -87,7 +92,7 @@ def show_panes(context: RequestContext, update: Update) -> None:
     )
     show_tabs(context, update, analysis)
     answers, awaited = ask_follow_ups(context, analysis)
-    show = _show_result(context.state, update, analysis, answers, statistics, notes)
+    show = _show_result(context, update, analysis, answers, statistics, notes)
     update.panes["details"] = [findings.loadings_section(analysis), naming.section(analysis)]
     update.panes["statistics"] = findings.statistics_section(statistics)
     drawn = charts.charts_of(analysis, statistics)
@@ -116,6 +121,7 @@ def _offered(analysis: Analysis) -> list[str]:
     offered = {
         "projection": True,
         "raw": analysis.table.kind not in SQUARE and (display.raw or analysis.table.numbers),
+        "heatmap": True,
         **spectra_figures(analysis),
         "outliers": display.show == "outliers" and outliers.in_use(analysis),
         "contributions": display.show == "contributions" and "contributions" in line_figures(analysis),
@@ -156,7 +162,7 @@ def _show_run(context: RequestContext, update: Update, job: Job) -> None:
 
 
 def _show_result(
-    state: UrlState,
+    context: RequestContext,
     update: Update,
     analysis: Analysis,
     answers: Answers,
@@ -164,16 +170,23 @@ def _show_result(
     notes: list[Message],
 ) -> str:
     """Returns what the main pane shows."""
-    table, result = analysis.table, analysis.result
+    state, table, result = context.state, analysis.table, analysis.result
     reduction, offered = result.reduction, tables.offered(analysis)
     show = _chosen(state, shows := _offered(analysis))
-    if show == "tables":
-        chosen = state.values["table"] if state.values.get("table") in offered else next(iter(offered))
+    if show == "tables" and (chosen := tables.chosen_table(state, analysis)):
         features = result.plan.features
-        found = find_columns(features, state.values.get(FIND_FEATURE, ""), table)
-        tools = tables.table_tools(state, offered, chosen, len(features))
-        update.panes["toolbar"] = explore.toolbar(shows, show, tools)
-        update.panes["tables"] = tables.tables(analysis, offered[chosen], state, set(found))
+        if chosen == "markers":
+            update.panes["tables"] = marker_table(state, analysis)
+        else:
+            found = find_columns(features, state.values.get(FIND_FEATURE, ""), table)
+            update.panes["tables"] = tables.tables(analysis, offered[chosen], state, set(found))
+        update.panes["toolbar"] = explore.toolbar(
+            shows, show, tables.table_tools(state, offered, chosen, len(features))
+        )
+    elif show == "heatmap":
+        tools, update.panes["legend"], said = around_heatmap(context, analysis)
+        update.panes |= {"toolbar": explore.toolbar(shows, show, tools), "display": None}
+        notes = [*said, *notes]
     elif show == "rows":
         update.panes["toolbar"] = explore.toolbar(shows, show, [])
         update.panes["tables"] = selection.rows_table(full_table(analysis), analysis.selection)

@@ -12,6 +12,7 @@ from eigenlens.analysis.outliers import fitted_check
 from eigenlens.analysis.polygon import inside
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import Command, RequestContext
+from eigenlens.callbacks.explore.markers import rows_in_band
 from eigenlens.callbacks.explore.pointer import cloud_on_screen, in_panel, on_screen, row_at
 from eigenlens.callbacks.explore.work import analysis_of, explore_recipe
 from eigenlens.core.messages import text
@@ -40,6 +41,14 @@ def select_outline(context: RequestContext, gesture: Mapping[str, Any]) -> Chang
     return _select(
         context,
         np.r_[rows, context.state.display.selected_rows(_table(context))] if gesture.get("add") else rows,
+    )
+
+
+def select_lines(context: RequestContext, gesture: Mapping[str, Any]) -> Changes:
+    """Of the heatmap."""
+    before = context.state.display.selected_rows(_table(context))
+    return _select(
+        context, np.r_[rows_in_band(context, gesture), before if gesture.get("add") else before[:0]]
     )
 
 
@@ -84,7 +93,11 @@ def name_group(context: RequestContext, typed: str) -> Changes:
     )
     name = next(each for each in names if each not in taken)
     rows = context.state.display.selected
-    return {GROUP + name: rows, SELECTED.name: None, "color": BY_GROUPS, "focus": None} if rows else {}
+    return (
+        {GROUP + name: rows, SELECTED.name: None, "color": BY_GROUPS, "focus": None, "by": None}
+        if rows
+        else {}
+    )
 
 
 def select_group(context: RequestContext, name: str) -> Changes:
@@ -127,7 +140,7 @@ def _table(context: RequestContext) -> Table:
 COMMANDS: dict[str, Command] = {
     each.__name__: each
     for each in (
-        *(open_point, select_outline, select_in_panel, select_focus),
+        *(open_point, select_outline, select_lines, select_in_panel, select_focus),
         *(open_in_panel, select_outliers),
         *(name_group, select_group, remove_group),
         *(leave_out, project_alone),

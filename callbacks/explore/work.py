@@ -9,12 +9,15 @@ from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.derived import derive
 from eigenlens.analysis.follow_ups import FOR_THE_PICTURE, Answers, ask
+from eigenlens.analysis.heatmap import heat_of
+from eigenlens.analysis.marker_tables import found_markers
 from eigenlens.analysis.new_rows import new_rows_of
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import RequestContext
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Result
 from eigenlens.figures.contributions import contribution_lines
+from eigenlens.layouts.explore.tables import chosen_table
 from eigenlens.server.jobs.job import Job
 
 
@@ -57,6 +60,10 @@ def ask_follow_ups(context: RequestContext, analysis: Analysis) -> tuple[Answers
         outliers.new_check(waiting)
     if analysis.display.show == "contributions" and analysis.table.kind == "spectra":
         contribution_lines(waiting)
+    if analysis.display.show == "heatmap":
+        heat_of(waiting)
+    if analysis.display.show == "tables" and chosen_table(context.state, analysis) == "markers":
+        found_markers(waiting)
     if deriving:
         return Answers(), deriving[0]
     open_jobs = dict[str, Job]()

@@ -37,6 +37,7 @@ SHOW = Choice(
     options={
         "projection": message("Projection"),
         "raw": message("Raw data"),
+        "heatmap": message("Heatmap"),
         "traces": message("Traces"),
         "spectra": message("Spectra"),
         "loadings": message("Loadings"),
@@ -163,15 +164,39 @@ FIND = Name(
     label=message("Find a row"),
     help=message("Words in any column, a row’s number, or a test such as age > 60."),
 )
+BY = Name(
+    name="by",
+    label=message("Groups"),
+    help=message("The column whose groups the markers and the heatmap compare."),
+)
+LINES = Choice(
+    name="lines",
+    label=message("Lines"),
+    help=message("What the heatmap’s lines are."),
+    default="grouped",
+    options={"grouped": message("Rows by group"), "rows": message("Rows"), "groups": message("Group means")},
+)
+MOST_FEATURES = Number(
+    name="most_features",
+    label=message("Features"),
+    help=message("The most features that the heatmap shows."),
+    default=50,
+    minimum=2,
+    maximum=500,
+    integer=True,
+    slider=(2, 500),
+)
 DISPLAY: tuple[Parameter, ...] = (
     *(SHOW, DIMS, EDGES, STRETCH, ARROWS, ELLIPSES, NAMES, CENTRES, SHAPE, SELECTED, POINT, REBUILD, FIND),
     *(LEVEL, LEFT_OUT),
+    *(BY, LINES, MOST_FEATURES),
     *(EXPLAIN, CATEGORIES, STRONGEST, POINT_SIZE, OPACITY, PALETTE),
     *(Name(name=name, label=Message(name), help=Message(name)) for name in ("color", "focus", *AXES)),
 )
 OPTIONS = (
     *("color", "shape", *AXIS_KEYS, "arrows", "ellipses", "names", "centres", "edges", "stretch"),
     *("level", "left_out", NEW_ROWS),
+    *("by", "lines", "most_features"),
     *("categories", "strongest", "component_names", "point_size", "opacity", "palette"),
 )
 """What Python's figures and files take."""
@@ -226,6 +251,9 @@ class Display:
     point: int | None = None
     k: int | None = None
     find: str | None = None
+    by: str | None = None
+    lines: str = LINES.default
+    most_features: int = MOST_FEATURES.default
     link: Settings = field(default_factory=Settings)
     """The keys that it was read from, the page's own among them. A saved analysis keeps these."""
 

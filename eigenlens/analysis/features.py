@@ -1,17 +1,25 @@
 """How the features bear on some of the rows, and on the axes of a picture."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eigenlens.core.memory import spans
-from eigenlens.core.table import Floats
+from eigenlens.core.sparse import SparseMatrix, Values
+from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.numerics.lengths import squared_lengths
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 BLOCK_CELLS = 1_000_000
 BINS = 24
+ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,16 +30,52 @@ class Distributions:
     rest: Floats
 
 
-def effect_sizes(values: Floats, chosen: NDArray[np.bool_]) -> Floats:
-    """Cohen's d of the chosen rows against the rest; infinite where neither varies and they differ."""
-    sums, squares = _moments(values, np.column_stack([chosen, ~chosen]).astype(float))
-    counts = np.array([chosen.sum(), (~chosen).sum()])
-    within = squares - (sums**2 / counts).sum(axis=1)
-    within[within <= 1e-12 * squares] = 0
-    means = sums / counts
+def effect_sizes(values: Values, codes: Integers, count: int) -> Floats:
+    """Groups × features: Cohen's d of each of `count` groups against the rest.
+
+    A row whose code is `count` is only ever of the rest, and one whose code is −1 takes no part.
+    """
+    return cohens_d(*group_sums(values, codes, count))
+
+
+def group_sums(values: Values, codes: Integers, count: int) -> tuple[Floats, Floats, Floats]:
+    """What `cohens_d` takes, in units that lose no digits. A sparse matrix keeps its zeros at zero."""
+    members = membership(codes, count)
+    if isinstance(values, SparseMatrix):
+        from eigenlens.reducers.numerics.sparse_sums import sparse_sums
+
+        return members.sum(axis=1), *sparse_sums(values, codes, count + 1)
+    sums, squares = _moments(values, members.T.tocsr(), codes >= 0)
+    return members.sum(axis=1), sums.T, squares
+
+
+def cohens_d(sizes: Floats, sums: Floats, squares: Floats) -> Floats:
+    """From each group's size and sums, and all their sums of squares. The last group is only of the rest.
+
+    It is infinite where neither side varies and they differ, and 0 where nothing varies or a side is empty.
+    """
+    inside, rest = (np.nan_to_num(each) for each in side_means(sizes[:, None], sums))
+    rows, own = sizes.sum(), sizes[:-1, None]
+    spread = squares - sums.sum(axis=0) ** 2 / rows
+    within = spread - (inside - rest) ** 2 * (own * (rows - own) / rows)
+    within[within <= ROUNDING * squares] = 0
     with np.errstate(divide="ignore", invalid="ignore"):
-        sizes = (means[:, 0] - means[:, 1]) / np.sqrt(within / (len(values) - 2))
-    return np.where(squares > 0, sizes, 0)
+        effects = (inside - rest) / np.sqrt(within / max(1, rows - 2))
+    return np.where((spread > ROUNDING * squares) & (own > 0) & (own < rows), effects, 0)
+
+
+def side_means(sizes: Floats, sums: Floats) -> tuple[Floats, Floats]:
+    """In each group but the last, and outside it."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return (sums / sizes)[:-1], ((sums.sum(axis=0) - sums) / (sizes.sum(axis=0) - sizes))[:-1]
+
+
+def membership(codes: Integers, count: int) -> csr_array:
+    """Groups × rows, with the group of the code `count` last."""
+    from scipy.sparse import csr_array
+
+    rows = np.flatnonzero(codes >= 0)
+    return csr_array((np.ones(len(rows)), (codes[rows], rows)), (count + 1, len(codes)))
 
 
 def distributions(column: Floats, chosen: NDArray[np.bool_]) -> Distributions:
@@ -43,20 +87,25 @@ def distributions(column: Floats, chosen: NDArray[np.bool_]) -> Distributions:
     return Distributions(*(np.bincount(each, minlength=BINS) / len(each) for each in places))
 
 
-def correlations(values: Floats, axes: Floats) -> Floats:
+def correlations(values: Values, axes: Floats) -> Floats:
     """Features × axes, with 0 for whatever is constant."""
     centred = np.concatenate([block for _, block in _centred_blocks(axes)])
-    products, squares = _moments(values, centred)
+    if isinstance(values, SparseMatrix):
+        products, squares = sum(block.T @ centred[part] for part, block in values.blocks()), values.moments[1]
+    else:
+        products, squares = _moments(values, centred)
     lengths = np.sqrt(np.outer(squares, (centred**2).sum(axis=0)))
     return np.asarray(products / np.where(lengths > 0, lengths, np.inf))
 
 
-def _moments(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """Each centred feature's products with the columns of `weights`, and its sum of squares."""
+def _moments(
+    values: Floats, weights: Floats | csr_array, counted: NDArray[np.bool_] | None = None
+) -> tuple[Floats, Floats]:
+    """Each centred feature's products with the columns of `weights`, and its `counted` rows' squares."""
     products, squares = np.zeros((values.shape[1], weights.shape[1])), np.zeros(values.shape[1])
     for part, block in _centred_blocks(values):
         products += block.T @ weights[part]
-        squares += squared_lengths(block.T)
+        squares += squared_lengths((block if counted is None else block[counted[part]]).T)
     return products, squares
 
 

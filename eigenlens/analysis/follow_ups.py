@@ -9,7 +9,8 @@ import numpy as np
 from eigenlens.analysis import queries
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.display import POINT
-from eigenlens.analysis.queries import Contrast, Neighbours, Rebuilt, query_task
+from eigenlens.analysis.markers import Contrast, Split, find_contrast
+from eigenlens.analysis.queries import Neighbours, Rebuilt, query_task
 from eigenlens.analysis.tasks import Task
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message
@@ -87,6 +88,6 @@ def _questions(analysis: Analysis, point: int | None) -> dict[str, Task]:
         if reduction.reconstruct:
             tasks["rebuilt"] = queries.rebuilding(recipe, result, point, min(rebuild_counts(analysis)))
     if 0 < len(selection := analysis.selection) < len(plan.rows):
-        chosen = np.isin(plan.rows, selection)
-        tasks["contrast"] = query_task(queries.find_contrast, recipe, result, display.selected, chosen)
+        split = Split(np.where(np.isin(plan.rows, selection), 0, 1), 1, plan.label)
+        tasks["contrast"] = query_task(find_contrast, recipe, result, display.selected, split)
     return tasks

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from eigenlens.analysis.features import Distributions, correlations, distributions, effect_sizes
+from eigenlens.analysis.features import correlations
 from eigenlens.analysis.tasks import Answer, Task
 from eigenlens.core.recipe import Reading, Recipe
 from eigenlens.core.result import Metric, OnProgress, Result
@@ -18,7 +17,6 @@ from eigenlens.data.cache import TableCache
 Given = TypeVar("Given")
 
 NEIGHBOURS = 10
-MOST_CONTRASTS = 6
 
 
 @dataclass(frozen=True)
@@ -67,25 +65,9 @@ def _find_neighbours(
     return Neighbours(data.rows[found.indices[0]], found.distances[0])
 
 
-@dataclass(frozen=True, eq=False)
-class Contrast:
-    sizes: Floats
-    """Every feature's effect size."""
-    strongest: dict[int, Distributions]
-    """By the feature's index, in order of size."""
-
-
-def find_contrast(query: Query[NDArray[np.bool_]], on_progress: OnProgress, tables: TableCache) -> Contrast:
-    """Given which of the prepared rows are selected."""
-    values, chosen = query.data(tables).values, query.given
-    sizes = effect_sizes(values, chosen)
-    ranked = np.argsort(-np.abs(sizes), kind="stable")[:MOST_CONTRASTS].tolist()
-    return Contrast(sizes, {at: distributions(values[:, at], chosen) for at in ranked if sizes[at]})
-
-
 def find_correlations(query: Query[Sequence[Floats]], on_progress: OnProgress, tables: TableCache) -> Floats:
     """Given the picture's axes."""
-    return correlations(query.data(tables).values, np.column_stack(query.given))
+    return correlations(query.data(tables).matrix, np.column_stack(query.given))
 
 
 @dataclass(frozen=True, eq=False)

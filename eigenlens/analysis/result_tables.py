@@ -7,8 +7,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from eigenlens.analysis import outliers
+from eigenlens.analysis import marker_tables, outliers
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.grouping import grouping_column
 from eigenlens.core.messages import Message, message, text
 from eigenlens.core.table import Floats
 
@@ -38,6 +39,9 @@ def result_tables(analysis: Analysis) -> dict[str, ResultTable]:
         tables["ranking"] = ResultTable(
             message("Composite ranking"), composite.help, partial(_ranking, analysis)
         )
+    if grouping_column(analysis):
+        frame = partial(marker_tables.readers_table, analysis)
+        tables["markers"] = ResultTable(message("Markers"), marker_tables.ABOUT, frame)
     if outliers.in_use(analysis):
         about = message("Every row’s T² and Q, the furthest past its limits first.")
         tables["outliers"] = ResultTable(

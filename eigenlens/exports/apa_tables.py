@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.grouping import groups_in_use
+from eigenlens.analysis.marker_tables import markers_for
 from eigenlens.analysis.result_tables import GATHERED, result_tables
-from eigenlens.core.messages import message, paragraph, text
+from eigenlens.core.messages import listing, message, paragraph, text
 from eigenlens.core.result import Dimension, Spectrum, Statistic
 from eigenlens.core.table import Floats
 from eigenlens.exports.description import settings_of, shown_names, single_figures, spelled_figure
@@ -38,10 +40,10 @@ def statistics_table(analysis: Analysis) -> Iterator[ApaTable]:
 
 def main_tables(analysis: Analysis, any_ranking: bool = False) -> Iterator[ApaTable]:
     gathered, plan = result_tables(analysis), analysis.result.plan
-    ranking = gathered.pop("ranking", None)
+    ranking, marked = gathered.pop("ranking", None), gathered.pop("markers", None)
     for each in gathered.values():
         yield _of_frame(each.title, each.frame(), [each.help], MOST_EIGENVALUES)
-    if not gathered and (spectrum := analysis.result.reduction.spectrum):
+    if not gathered.keys() & {"variance", "inertia"} and (spectrum := analysis.result.reduction.spectrum):
         yield _eigenvalues(spectrum)
     if paper := paper_table(
         analysis, None if len(plan.features) <= MOST_ROWS else ROWS_OF_A_CUT, MOST_COLUMNS
@@ -55,6 +57,8 @@ def main_tables(analysis: Analysis, any_ranking: bool = False) -> Iterator[ApaTa
         yield from _along(
             analysis, "feature", text("By category") if analysis.categories else text("By feature")
         )
+    if marked and groups_in_use(analysis):
+        yield _markers(analysis)
     # Nobody reports the ranks of a crowd of respondents.
     if ranking and (any_ranking or len(plan.rows) <= MOST_RANKED):
         yield _of_frame(ranking.title, ranking.frame().iloc[:, :MOST_COLUMNS], [ranking.help], MOST_RANKED)
@@ -76,6 +80,23 @@ def appendix_tables(analysis: Analysis) -> Iterator[ApaTable]:
     ]
     yield _of_figures(text("Quality of the picture"), quality.statistics, paragraph(about))
     yield ApaTable(text("Settings"), [text("Setting"), text("Value")], settings_of(analysis), of_words=True)
+
+
+def _markers(analysis: Analysis) -> ApaTable:
+    grouping, markers = markers_for(analysis)
+    body = [
+        (
+            f"{name} ({size:,})",
+            str(listing(f"{each.title(analysis.table)} ({each.strength})" for each in leading)) or "–",
+        )
+        for name, size, leading in zip(grouping.names, grouping.sizes, markers.leading, strict=True)
+    ]
+    note = text(
+        "In brackets are each group’s rows, and each marker’s Cohen’s d against the rest; or, with ×, how "
+        "many times as frequent it is in the group as in all rows. The Excel workbook has them all."
+    )
+    headings = [grouping.title, text("Markers")]
+    return ApaTable(text("What marks each group"), headings, body, note, of_words=True)
 
 
 def _of_figures(title: str, figures: Mapping[str, Statistic], note: str = "") -> ApaTable:

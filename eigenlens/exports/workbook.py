@@ -15,6 +15,7 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.result_tables import GATHERED, result_tables
+from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message, text
 from eigenlens.core.result import Dimension, Progress
 from eigenlens.exports.coordinates import EXCEL_COLUMNS, annotated_table, past_excel
@@ -51,7 +52,10 @@ def _tables(analysis: Analysis, notes: list[Message]) -> Iterator[tuple[str, pd.
     if reduction.loadings is not None:
         yield text("Loadings"), _framed(analysis, reduction.loadings, ("feature", "component"))
     for gathered in result_tables(analysis).values():
-        yield str(gathered.title), gathered.frame().reset_index(allow_duplicates=True)
+        try:
+            yield str(gathered.title), gathered.frame().reset_index(allow_duplicates=True)
+        except InputError as error:  # the other sheets still hold
+            notes.append(message("{label}: {value}", label=gathered.title, value=error.message))
     if spectrum := reduction.spectrum:
         columns = {
             text("Component"): np.arange(len(spectrum.values)) + 1,

@@ -84,11 +84,12 @@ OF_THE_TABLE = (
     "point",
     "find",
     "shape",
+    "by",
     "k",
     "group.*",
     "name.*",
     "data.*",
-    FIND_FEATURE,
+    "table.*",
     *AXES,
     *(each.name for each in (*READING, *PREPARATION)),
 )

@@ -7,19 +7,19 @@ from dash import html
 from dash_ag_grid import AgGrid
 
 from eigenlens.analysis.display import BY_GROUPS, SELECTED, SHOW
-from eigenlens.analysis.queries import Contrast
+from eigenlens.analysis.markers import Contrast
 from eigenlens.core.messages import plural, text
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Integers, Table
 from eigenlens.data.limits import FEWEST_ROWS
 from eigenlens.figures.colours import cell_text, colour_by, css
 from eigenlens.figures.points import row_name
-from eigenlens.figures.thumbnails import as_pixels, signed_image
 from eigenlens.layouts.components.controls import Node, button, command, text_field
 from eigenlens.layouts.components.frames import grid_words, heading
 from eigenlens.layouts.components.legend import entry_face
 from eigenlens.layouts.components.refusal import bring_back
-from eigenlens.layouts.explore.point import panel, row_links, silhouette, waiting
+from eigenlens.layouts.explore import markers
+from eigenlens.layouts.explore.point import panel, row_links
 from eigenlens.server.url_state import UrlState
 
 MOST_IN_MAKE_UP = 4
@@ -39,7 +39,7 @@ def selected(state: UrlState, table: Table, plan: Plan, rows: Integers, contrast
         parts = [
             _actions(state, len(rows), len(plan.rows)),
             *(_make_up(table, name, rows) for name in described if name and name in table.roles),
-            _contrast(table, plan, contrast) if len(rows) < len(plan.rows) else None,
+            markers.contrast(state, table, contrast) if len(rows) < len(plan.rows) else None,
             html.Div([html.H3(text("Rows")), everything], className="heading"),
             row_links(table, plan, rows[:ROWS_IN_SIGHT]),
         ]
@@ -152,34 +152,3 @@ def _make_up(table: Table, label: str, rows: Integers) -> Node:
     return html.Div(
         [html.H3(colouring.title), html.Div(bar, className="shares"), *lines], className="make-up"
     )
-
-
-def _contrast(table: Table, plan: Plan, contrast: Contrast | None) -> html.Div:
-    about = text("Cohen’s d: the gap between the means, in standard deviations.")
-    head = html.Div(
-        [html.H3(text("What sets them apart")), html.Span(text("effect size"), title=about)],
-        className="heading",
-    )
-    if contrast is None:
-        return html.Div([head, waiting()], className="contrast")
-    lines = []
-    for at, both in contrast.strongest.items():
-        name, size = table.title(plan.features[at]), contrast.sizes[at]
-        bars = [
-            silhouette(both.rest / both.rest.max(), "behind"),
-            silhouette(both.chosen / both.chosen.max(), "ahead"),
-        ]
-        cells = [
-            html.Td(html.Div(bars, className="silhouettes")),
-            html.Td(f"{size:+.2f}".replace("inf", "∞")),
-        ]
-        lines.append(html.Tr([html.Th(name, scope="row", title=name), *cells]))
-    keys = html.Div([html.Span(text("The rest")), html.Span(text("Selected"))], className="keys")
-    parts = [head, html.Table(html.Tbody(lines)), keys]
-    if table.image_shape:
-        said = text("Blue pixels have more ink in the selection, and orange ones less.")
-        image = html.Img(
-            src=signed_image(as_pixels(table, plan.features, contrast.sizes)), alt="", className="signed"
-        )
-        parts.insert(1, html.Div([image, html.P(said, className="help")], className="difference"))
-    return html.Div(parts, className="contrast")

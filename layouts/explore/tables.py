@@ -49,6 +49,11 @@ def offered(analysis: Analysis) -> dict[str, Statistic | ResultTable]:
     }
 
 
+def chosen_table(state: UrlState, analysis: Analysis) -> str | None:
+    names = offered(analysis)
+    return state.values["table"] if state.values.get("table") in names else next(iter(names), None)
+
+
 def table_tools(
     state: UrlState, offered: Mapping[str, Statistic | ResultTable], chosen: str, features: int
 ) -> list[Node]:
@@ -66,7 +71,7 @@ def table_tools(
     is_heat = isinstance(table, Statistic)
     return [
         search if is_heat and (query or features > FEATURES_IN_SIGHT) else None,
-        labelled(text("Table"), select("table", titles, chosen, text("Table"), clears=[HIDE.name]))
+        labelled(text("Table"), select("table", titles, chosen, text("Table"), clears=[HIDE.name, "table.*"]))
         if len(offered) > 1
         else None,
         labelled(HIDE.label, select(HIDE.name, cuts, cut, HIDE.label)) if is_heat else None,

@@ -20,7 +20,7 @@ def test_effect_sizes_and_correlations_equal_scipys_at_any_scale(offset, unit, m
     t = ttest_ind(values[chosen], values[~chosen]).statistic
     expected = t * np.sqrt(1 / chosen.sum() + 1 / (~chosen).sum())
     given = values * unit + offset
-    np.testing.assert_allclose(features.effect_sizes(given, chosen), expected, atol=1e-5)
+    np.testing.assert_allclose(features.effect_sizes(given, 1 - chosen, 1)[0], expected, atol=1e-5)
     correlations = np.corrcoef(values.T, axes.T)[:5, 5:]
     np.testing.assert_allclose(features.correlations(given, axes * unit), correlations, atol=1e-5)
 
@@ -28,7 +28,7 @@ def test_effect_sizes_and_correlations_equal_scipys_at_any_scale(offset, unit, m
 def test_a_constant_sets_nothing_apart_and_a_perfect_marker_everything():
     chosen = np.arange(30) < 7
     values = np.column_stack([np.full(30, 0.1), np.where(chosen, 0.1, 0.7)])
-    assert features.effect_sizes(values, chosen).tolist() == [0, -np.inf]
+    assert features.effect_sizes(values, 1 - chosen, 1).tolist() == [[0, -np.inf]]
     assert features.correlations(values, np.arange(30.0)[:, None])[0, 0] == 0
 
 
