@@ -35,6 +35,8 @@ class Copies:
         rows = np.arange(len(values))
         # A few columns tell most rows apart, and only those that remain alike are compared in full.
         alike = _sharing(_fingerprints(values[:, :: values.shape[1] // FEW_COLUMNS + 1]))
+        if len(alike) > len(values) / 2:  # as among dummies, which would be copied thrice to be sorted
+            alike = _sharing(_fingerprints(values))
         if not len(alike):
             return cls(rows, rows)
         whole = np.add(values[alike], 0.0, order="C")  # Adding zero turns −0 into 0.
@@ -100,7 +102,7 @@ def _fingerprints(values: Floats) -> Integers:
     """Equal for equal rows, and seldom for others."""
     odd = np.random.default_rng(0).integers(2**63, size=values.shape[1], dtype=np.uint64) * 2 + 1
     found = np.empty(len(values), np.uint64)
-    for part in spans(len(values), 2**13):
+    for part in spans(len(values), 2**15 // values.shape[1] + 1):
         bits = np.add(values[part], 0.0, dtype=np.float64).view(np.uint64)
         found[part] = (bits ^ (bits >> 32)) @ odd
     return found
