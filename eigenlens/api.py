@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pandas as pd
 from cachetools import LRUCache
 
+from eigenlens.analysis import associations, given_groups
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.comparison import Methods, ranking
 from eigenlens.analysis.compute import compute
@@ -250,6 +251,34 @@ class Projection:
         against the rest. `inside` and `rest` are the two means, or for a category or a word the two shares.
         """
         return python_table(self._analysis, by)
+
+    def associations(self) -> pd.DataFrame:
+        """The columns that are no features × the components: r² for a number, and η² for a category."""
+        return associations.associations(self._analysis)
+
+    def supplementary(self) -> pd.DataFrame:
+        """Where those columns are drawn: the tip of each number's arrow, and the centre of each category."""
+        return associations.places(self._analysis)
+
+    def permanova(self, by: Any = None) -> dict[str, float]:
+        """`r2`, `f` and `p_value` of vegan's adonis2, by the method's distance. `by` is as for `markers`.
+
+        The p-value is NaN for clusters and named groups, which were found in these same data.
+        """
+        grouping = given_groups.given_grouping(self._analysis, by)
+        derived = isinstance(by, pd.Series) and bool(by.attrs.get("derived"))
+        found = self._analysis.worked_out(given_groups.permanova_task(self._analysis, grouping, derived))
+        self._later_notes |= dict.fromkeys(given_groups.permanova_caveats(self._analysis, found))
+        return {"r2": found.r2, "f": found.f, "p_value": found.p_value}
+
+    def disagreements(self, by: Any = None) -> pd.DataFrame:
+        """The rows whose `label` is not their neighbours', with the `neighbors_label` and its `share`."""
+        grouping = given_groups.given_grouping(self._analysis, by)
+        found = self._analysis.worked_out(given_groups.disagreements_task(self._analysis, grouping))
+        self._later_notes |= dict.fromkeys(given_groups.disagreements_caveats(found, grouping))
+        own, likelier = grouping.values[grouping.codes[found.rows]], grouping.values[found.likelier]
+        columns = {"label": own, "neighbors_label": likelier, "share": found.shares}
+        return pd.DataFrame(columns, self._analysis.names("row")[found.rows])
 
     def quality(self) -> dict[str, float]:
         """`neighbors_kept`, `trustworthiness`, `continuity` and `distance_correlation`, each 1 at best.

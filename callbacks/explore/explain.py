@@ -7,6 +7,7 @@ from dash import html
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.callbacks.context import RequestContext, Update
 from eigenlens.callbacks.explore.outliers import fill_limits, fill_new_rows
+from eigenlens.callbacks.explore.supplementary import fill_associations, fill_disagreements, fill_permanova
 from eigenlens.core.errors import InputError
 from eigenlens.layouts.components.controls import Children
 from eigenlens.layouts.explore import findings
@@ -16,6 +17,9 @@ Fill = Callable[[RequestContext, Analysis], Children]
 until they have finished."""
 
 FILLS: dict[str, Fill] = {
+    "associations": fill_associations,
+    "permanova": fill_permanova,
+    "disagreements": fill_disagreements,
     "limits": fill_limits,
     "new-rows": fill_new_rows,
 }

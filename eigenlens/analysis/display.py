@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message
 from eigenlens.core.method import Method
-from eigenlens.core.parameters import Choice, Name, Number, Parameter, Switch
+from eigenlens.core.parameters import Choice, Name, Names, Number, Parameter, Switch
 from eigenlens.core.result import Plan
 from eigenlens.core.rows import Rows
 from eigenlens.core.settings import Settings
@@ -73,8 +73,8 @@ ARROWS = Choice(
 )
 CATEGORIES = Choice(
     name="categories",
-    label=message("Categories"),
-    help=message("The map of the answers."),
+    label=message("Categories or species"),
+    help=message("Where the features lie among the rows."),
     default="over",
     options={"over": message("Over the rows"), "alone": message("Alone"), "none": message("Hidden")},
 )
@@ -87,6 +87,11 @@ STRONGEST = Number(
     maximum=1000,
     integer=True,
     slider=(1, 80),
+)
+SUPPLEMENTARY = Names(
+    name="supplementary",
+    label=message("Other columns"),
+    help=message("Columns that are no features, as arrows and centres: their names, or true for all."),
 )
 ELLIPSES = Switch(
     name="ellipses", label=message("95% ellipses"), help=message("Where 95% of a normal group would lie.")
@@ -190,14 +195,14 @@ DISPLAY: tuple[Parameter, ...] = (
     *(SHOW, DIMS, EDGES, STRETCH, ARROWS, ELLIPSES, NAMES, CENTRES, SHAPE, SELECTED, POINT, REBUILD, FIND),
     *(LEVEL, LEFT_OUT),
     *(BY, LINES, MOST_FEATURES),
-    *(EXPLAIN, CATEGORIES, STRONGEST, POINT_SIZE, OPACITY, PALETTE),
+    *(EXPLAIN, CATEGORIES, STRONGEST, SUPPLEMENTARY, POINT_SIZE, OPACITY, PALETTE),
     *(Name(name=name, label=Message(name), help=Message(name)) for name in ("color", "focus", *AXES)),
 )
 OPTIONS = (
     *("color", "shape", *AXIS_KEYS, "arrows", "ellipses", "names", "centres", "edges", "stretch"),
     *("level", "left_out", NEW_ROWS),
     *("by", "lines", "most_features"),
-    *("categories", "strongest", "component_names", "point_size", "opacity", "palette"),
+    *("categories", "strongest", "supplementary", "component_names", "point_size", "opacity", "palette"),
 )
 """What Python's figures and files take."""
 
@@ -237,6 +242,7 @@ class Display:
     opacity: float | None = None
     palette: str = PALETTE.default
     arrows: str = "none"
+    supplementary: tuple[str, ...] = ()
     ellipses: bool = False
     names: bool = False
     centres: bool | None = None
@@ -276,6 +282,8 @@ class Display:
         given = {
             name: str(value) for name, value in options.items() if value is not None and name != NEW_ROWS
         }
+        if isinstance(columns := options.get(SUPPLEMENTARY.name), Iterable):
+            given[SUPPLEMENTARY.name] = SUPPLEMENTARY.format(columns)
         stale = ["show", *AXIS_KEYS] if self.raw else []
         if given.pop("component_names", None) is not None:
             stale += [NAME + number for number, _ in self.component_names]

@@ -8,6 +8,7 @@ import numpy as np
 
 from eigenlens.analysis import queries
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.associations import Fit, fits_task
 from eigenlens.analysis.display import POINT
 from eigenlens.analysis.markers import Contrast, Split, find_contrast
 from eigenlens.analysis.queries import Neighbours, Rebuilt, query_task
@@ -18,7 +19,7 @@ from eigenlens.core.rows import place_among
 from eigenlens.core.table import Floats, Integers
 
 # The picture is not final without these. The other answers only fill the findings.
-FOR_THE_PICTURE = ("matches", "neighbours", "correlations")
+FOR_THE_PICTURE = ("matches", "neighbours", "correlations", "fits")
 
 Run = Callable[[Mapping[str, Task]], Mapping[str, Any]]
 """From tasks to the answers that it has, both by their names in `Answers`."""
@@ -35,6 +36,7 @@ class Answers:
     rebuilt: Rebuilt | Message | None = None
     contrast: Contrast | None = None
     correlations: Floats | None = None
+    fits: list[Fit] | None = None
 
 
 def ask(analysis: Analysis, run: Run) -> Answers:
@@ -83,6 +85,8 @@ def _questions(analysis: Analysis, point: int | None) -> dict[str, Task]:
     if display.arrows == "circle" or (display.arrows == "biplot" and reduction.loadings is None):
         axes = [reduction.coordinates[:, at] for at in shown]
         tasks["correlations"] = query_task(queries.find_correlations, recipe, result, (recipe, *shown), axes)
+    if display.supplementary and not display.raw:
+        tasks["fits"] = fits_task(analysis, shown)
     if point is not None and place_among(plan.rows, point) is not None:
         tasks["neighbours"] = queries.neighbours_of(recipe, result, point)
         if reduction.reconstruct:

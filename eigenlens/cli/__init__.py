@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 
-from eigenlens.analysis.display import CATEGORIES, OPACITY, PALETTE, POINT_SIZE, STRONGEST
+from eigenlens.analysis.display import CATEGORIES, OPACITY, PALETTE, POINT_SIZE, STRONGEST, SUPPLEMENTARY
 from eigenlens.analysis.recipes import METHOD, SEED
 from eigenlens.cli.serve_flags import add_serve_flags
 from eigenlens.core.errors import InputError
@@ -111,7 +111,7 @@ def _add_output_flags(group: argparse._ActionsContainer) -> None:
     group.add_argument(
         "--component-names", metavar="A,B", help=text("Names for the components or factors, in order.")
     )
-    for parameter in (PALETTE, POINT_SIZE, OPACITY, CATEGORIES, STRONGEST, WIDTH, HEIGHT):
+    for parameter in (PALETTE, POINT_SIZE, OPACITY, CATEGORIES, STRONGEST, SUPPLEMENTARY, WIDTH, HEIGHT):
         _add_flag(group, parameter, _describe(parameter))
 
 

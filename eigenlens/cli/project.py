@@ -29,6 +29,7 @@ DISPLAY_FLAGS = (
     "component_names",
     "categories",
     "strongest",
+    "supplementary",
     "palette",
     "point_size",
     "opacity",

@@ -6,6 +6,7 @@ import numpy as np
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.core.messages import Message, message, text
+from eigenlens.core.result import Statistic
 from eigenlens.core.table import Integers
 from eigenlens.figures.colours import Colouring, by_group, colour_by
 from eigenlens.figures.marks import Categories, Cloud, Extras
@@ -13,14 +14,21 @@ from eigenlens.figures.marks import Categories, Cloud, Extras
 MOST_COLOURED_COLUMNS = 12
 
 
+def mapped_features(analysis: Analysis) -> Statistic | None:
+    """Where the features lie among the rows: as categories, or as the species of a table of abundances."""
+    return analysis.categories or analysis.result.reduction.statistics.get("weighted_averages")
+
+
 def with_categories(analysis: Analysis, cloud: Cloud, notes: list[Message]) -> Cloud:
     display, result, axes = analysis.display, analysis.result, analysis.axes.components
-    if not analysis.categories or display.raw or display.categories == "none":
+    if not (found := mapped_features(analysis)) or display.raw or display.categories == "none":
         return cloud
-    places, reduction = analysis.categories.value[:, axes], result.reduction
-    assert reduction.axis_shares is not None
-    # As factoextra has it, each axis counts by its eigenvalue.
-    weights = reduction.statistics["contributions"].value[:, axes] @ reduction.axis_shares[axes]
+    places, reduction = found.value[:, axes], result.reduction
+    if analysis.categories and reduction.axis_shares is not None:
+        # As factoextra has it, each axis counts by its eigenvalue.
+        weights = reduction.statistics["contributions"].value[:, axes] @ reduction.axis_shares[axes]
+    else:
+        weights = reduction.statistics["totals"].value * (places**2).sum(axis=1)
     ranked = np.argsort(-weights, kind="stable")
     ranked = ranked[np.isfinite(places[ranked]).all(axis=1)]
     chosen, alone = ranked[: display.strongest], display.categories == "alone" and len(axes) > 1
@@ -28,10 +36,10 @@ def with_categories(analysis: Analysis, cloud: Cloud, notes: list[Message]) -> C
         return cloud
     if alone:
         notes.clear()  # they were about the rows
-    solid = len(axes) == 3
-    notes.append(
-        message("The diamonds are the categories.") if solid else message("The triangles are the categories.")
-    )
+    shapes = message("diamonds") if len(axes) == 3 else message("triangles")
+    of_columns = message("The {shapes} are the table’s columns, each towards the rows that have most of it.")
+    what = message("The {shapes} are the categories.") if result.method in ("mca", "famd") else of_columns
+    notes.append(what.given(shapes=shapes))
     if len(chosen) < len(ranked):
         some = message("Only the {shown} of {all:,} that contribute most to these axes are drawn.")
         notes.append(some.given(shown=len(chosen), all=len(ranked)))

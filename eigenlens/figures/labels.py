@@ -40,6 +40,8 @@ class Label:
     """It is left out where it would hide a point."""
     led: bool = False
     """It matters enough to be written whole, and at the end of a line where there is no room nearer."""
+    colour: str | None = None
+    """Set for the name of a supplementary column."""
     size: int = TYPE_SIZE
     gaps: Sequence[int] = NEAR_PIXELS
     """How far from its group's centre a badge may be."""
@@ -180,7 +182,7 @@ def _shifts(label: Label, anchor: Floats, half: Floats, page: Page) -> Floats:
 
 
 def _annotation(label: Label, shift: Floats) -> dict[str, Any]:
-    font: dict[str, Any] = {"size": label.size, "color": "var(--ink)"}
+    font: dict[str, Any] = {"size": label.size, "color": label.colour or "var(--ink)"}
     if label.badge:
         display = {"bgcolor": "var(--surface)", "opacity": 0.9, "borderpad": 0, "borderwidth": 0}
     else:
@@ -189,7 +191,7 @@ def _annotation(label: Label, shift: Floats) -> dict[str, Any]:
     return {
         **dict(zip("xyz", label.place.tolist(), strict=False)),
         "text": "<br>".join(map(plain, _lines(label))),
-        "font": font | {"weight": 400 if label.away_from is None else 600},
+        "font": font | {"weight": 400 if label.away_from is None and not label.colour else 600},
         "showarrow": False,
         "xanchor": "center",
         "yanchor": "middle",

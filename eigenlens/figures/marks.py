@@ -33,6 +33,8 @@ class Arrows:
     """Features × the plot's axes."""
     circle: bool = False
     """They are correlations, drawn within their unit circle."""
+    colour: str | None = None
+    """Set for those of supplementary columns. They are correlations too, and need no circle."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,8 @@ class Categories:
     """Categories × the plot's axes."""
     alone: bool = False
     """They are the cloud's own points, in place of the rows."""
+    colours: Sequence[str] = ()
+    """Set for those of supplementary columns."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +82,8 @@ class Extras:
     """From a row to its name."""
     arrows: Arrows | None = None
     categories: Categories | None = None
+    fitted_arrows: Arrows | None = None
+    fitted_centres: Categories | None = None
     hollow: Hollow | None = None
     guides: Sequence[Guide] = ()
     named: Sequence[tuple[str, Floats]] = ()

@@ -26,6 +26,7 @@ from eigenlens.figures.marks import (
 )
 
 COVERAGE = 0.95
+SUPPLEMENTARY_COLOUR = "var(--supplementary)"
 MOST_NAMES_TRIED = 1500
 MANY_GROUPS, MOST_GROUPS_TRIED, MOST_POINTS_AVOIDED = 24, 120, 100_000
 OPEN_RADIUS, NEIGHBOUR_RADIUS = 8.5, 5.5
@@ -52,8 +53,8 @@ def overlays(cloud: Cloud, page: Page) -> Overlays:
             for group, at in groups
             if has_ellipse(cloud, len(at))
         ]
-    if asked.arrows:
-        labels += _add_arrows(drawn, cloud, asked.arrows)
+    for arrows in filter(None, (asked.fitted_arrows, asked.arrows)):
+        labels += _add_arrows(drawn, cloud, arrows)
     clear = _to_keep_clear(cloud, page) if asked.names or asked.named else NO_POINTS
     for guide in reversed(asked.guides):
         labels += _add_guide(drawn, guide)
@@ -63,9 +64,9 @@ def overlays(cloud: Cloud, page: Page) -> Overlays:
         some = hollow.places[:FEW_POINTS]
         clear = np.vstack([clear, np.column_stack(page.pixels(some.T))])
         labels += [Label(*each) for each in zip(hollow.names, some, strict=False) if asked.names]
-    if asked.categories:
-        labels += _add_categories(drawn, cloud, asked.categories)
-        clear = np.vstack([clear, np.column_stack(page.pixels(asked.categories.places.T))])
+    for categories in filter(None, (asked.fitted_centres, asked.categories)):
+        labels += _add_categories(drawn, cloud, categories)
+        clear = np.vstack([clear, np.column_stack(page.pixels(categories.places.T))])
     if asked.point is not None:
         _add_neighbourhood(drawn, cloud.at(np.r_[asked.point, asked.neighbours].astype(int)))
     mark, marks = (_frame, drawn.annotations) if len(cloud.axes) == 3 else (_ring, drawn.shapes)
@@ -144,23 +145,26 @@ def _spokes(hub: Floats, ends: Floats) -> Floats:
 
 
 def _add_arrows(drawn: Overlays, cloud: Cloud, arrows: Arrows) -> list[Label]:
-    centre = np.array([values.mean() for values in cloud.axes])
+    # The categories' origin is the rows' mean too, but in CA a weighted one.
+    centre = np.array([0 if cloud.extras.categories else values.mean() for values in cloud.axes], float)
+    colour = arrows.colour or "var(--ink)"
     reach = np.array([np.ptp(values) / 2 for values in cloud.axes])
-    if arrows.circle:
+    if arrows.circle or arrows.colour:
         # Correlations have no units, so on stretched axes the circle stretches back to look round.
         unit = np.full(len(reach), 0.35 * reach.max() + 0.65 * reach.min()) if cloud.one_scale else reach
-        drawn.traces.append(_lines(centre + unit * _rings(len(centre)), "var(--muted)", 1))
+        drawn.traces += [_lines(centre + unit * _rings(len(centre)), "var(--muted)", 1)] * arrows.circle
     else:
         room = np.maximum(reach, 0.6 * reach.max()) if cloud.one_scale else reach
         unit = np.full(len(reach), 0.85 / (np.abs(arrows.tips / room).max() or 1))
     tips = centre + unit * arrows.tips
     if len(centre) == 3:
-        drawn.traces.append(_lines(_spokes(centre, tips), "var(--ink)", 1.3))
+        drawn.traces.append(_lines(_spokes(centre, tips), colour, 1.3))
     else:
         tail = {"ax": centre[0], "ay": centre[1], "axref": "x", "ayref": "y", "text": "", "opacity": 0.8}
-        display = {"arrowhead": 2, "arrowwidth": 1.3, "arrowcolor": "var(--ink)"}
+        display = {"arrowhead": 2, "arrowwidth": 1.3, "arrowcolor": colour}
         drawn.annotations += [{"x": x, "y": y, **tail, **display} for x, y in tips.tolist()]
-    return [Label(name, tip, away_from=centre) for name, tip in zip(arrows.names, tips, strict=True)]
+    named = zip(arrows.names, tips, strict=True)
+    return [Label(name, tip, away_from=centre, colour=arrows.colour) for name, tip in named]
 
 
 def _add_categories(drawn: Overlays, cloud: Cloud, categories: Categories) -> list[Label]:
@@ -170,6 +174,8 @@ def _add_categories(drawn: Overlays, cloud: Cloud, categories: Categories) -> li
         "size": 5 if solid else 9,
         "color": "var(--ink)",
     }
+    if categories.colours:
+        marker = {"symbol": "cross", "size": 7 if solid else 13, "color": list(categories.colours)}
     if categories.alone:
         marker["color"] = [css(cloud.colouring.palette[code]) for code in cloud.colouring.codes]
     drawn.traces.append(
@@ -182,7 +188,9 @@ def _add_categories(drawn: Overlays, cloud: Cloud, categories: Categories) -> li
             "hoverinfo": "text",
         }
     )
-    return [Label(name, place, led=True) for name, place in zip(categories.names, places, strict=True)]
+    colour = SUPPLEMENTARY_COLOUR if categories.colours else None
+    named = zip(categories.names, places, strict=True)
+    return [Label(name, place, led=True, colour=colour) for name, place in named]
 
 
 def _hollow_points(cloud: Cloud, hollow: Hollow) -> list[Trace]:

@@ -17,6 +17,7 @@ from eigenlens.figures.new_rows import with_new_rows
 from eigenlens.figures.outliers import limits_chart
 from eigenlens.figures.overlays import has_ellipse
 from eigenlens.figures.points import Picture, points_of, row_name
+from eigenlens.figures.supplementary import with_supplementary
 
 MOST_ARROWS = 15
 MOST_GROUPS_KNOWN_BY_COLOUR = 12
@@ -47,6 +48,8 @@ def full_picture(analysis: Analysis, answers: Answers) -> Picture:
     cloud = replace(cloud, extras=extras)
     notes += _notes_on_drawing(analysis, cloud)
     cloud = with_categories(analysis, cloud, notes)
+    if answers.fits is not None:
+        cloud = with_supplementary(analysis, cloud, answers.fits, notes)
     return with_new_rows(analysis, replace(picture, cloud=cloud, notes=tuple(notes)))
 
 

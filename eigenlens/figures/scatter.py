@@ -50,7 +50,10 @@ def scatter(cloud: Cloud, revision: str = "", window: Window | None = None) -> F
     )
     dense, extras = len(cloud.rows) > MOST_MARKERS, cloud.extras
     bare = BARE if cloud.is_map else {}
-    labelled = bool(extras.names or extras.centres or extras.arrows or extras.categories or extras.guides)
+    fitted = extras.fitted_arrows or extras.fitted_centres
+    labelled = bool(
+        extras.names or extras.centres or extras.arrows or extras.categories or fitted or extras.guides
+    )
     return {
         "data": [*curves, *drawn.traces, *over.traces],
         "layout": layout(
@@ -107,8 +110,8 @@ def _page(cloud: Cloud, pane: Window | None, zoomed: Window | None) -> Page:
 def _ends(cloud: Cloud) -> Floats:
     """The lowest and the highest place on each axis."""
     places = np.array([(each.min(), each.max()) for each in cloud.axes], float).T
-    if cloud.extras.categories:
-        places = np.vstack([places, cloud.extras.categories.places])
+    for categories in filter(None, (cloud.extras.categories, cloud.extras.fitted_centres)):
+        places = np.vstack([places, categories.places])
     if cloud.extras.hollow:
         places = np.vstack([places, cloud.extras.hollow.places])
     places = np.vstack([places, *(np.array([0 * each.reach, each.reach]) for each in cloud.extras.guides)])

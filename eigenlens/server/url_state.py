@@ -84,6 +84,7 @@ OF_THE_TABLE = (
     "point",
     "find",
     "shape",
+    "supplementary",
     "by",
     "k",
     "group.*",

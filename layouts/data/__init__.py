@@ -45,6 +45,7 @@ NEVER_GUESSED = ("transpose", "size", "noise")
 OF_THE_ANNOTATIONS = (
     "color",
     "shape",
+    "supplementary",
     "focus",
     "data.*",
     *AXES,

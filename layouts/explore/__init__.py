@@ -34,6 +34,7 @@ from eigenlens.core.notes import warnings_in
 from eigenlens.core.parameters import Choice
 from eigenlens.core.result import Progress
 from eigenlens.core.table import Table
+from eigenlens.figures.category_map import mapped_features
 from eigenlens.figures.colours import Colouring
 from eigenlens.figures.marks import SYMBOLS, Cloud, marker_style
 from eigenlens.figures.palettes import RAMPS, ramp_name
@@ -118,7 +119,10 @@ def plot_tools(
 def display_menu(state: UrlState, table: Table, cloud: Cloud, analysis: Analysis | None) -> Node:
     """Only what this picture can show. A frame of a run has no `analysis` yet."""
     rows, colouring = cloud.of_rows, cloud.colouring
-    planar, mapped = rows and len(cloud.axes) > 1, analysis and analysis.categories and not state.display.raw
+    planar, mapped = (
+        rows and len(cloud.axes) > 1,
+        analysis and mapped_features(analysis) and not state.display.raw,
+    )
     planar = planar and not cloud.extras.guides
     shape, table = state.display.shape or "", full_table(analysis) if analysis else table
     groupings = [

@@ -123,7 +123,7 @@ def statistics_section(statistics: Mapping[str, Statistic]) -> html.Section | No
     return html.Section([heading(text("Statistics")), html.Dl(parts, className="figures")]) if parts else None
 
 
-def _heat(value: float, largest: float) -> dict[str, str]:
+def heat(value: float, largest: float) -> dict[str, str]:
     """Matches `heat` in assets/js/tables.js, which colours the full table."""
     tint = "--positive" if value > 0 else "--negative"
     return {
@@ -164,7 +164,7 @@ def _strongest(
         html.Tr(
             [
                 html.Th(name := table.title(result.plan.features[row]), scope="row", title=name),
-                *(html.Td(f"{value:{formatted}}", style=_heat(value, largest)) for value in columns[row]),
+                *(html.Td(f"{value:{formatted}}", style=heat(value, largest)) for value in columns[row]),
             ]
         )
         for row in chosen

@@ -22,12 +22,13 @@ from eigenlens.reducers.methods.nonlinear import (
     refuse_more_rows,
     too_few_components,
 )
+from eigenlens.reducers.methods.species import species_scores
 from eigenlens.reducers.numerics.axes import axes_of_table
 from eigenlens.reducers.numerics.classical_scaling import classical_scaling, landmark_scaling
 from eigenlens.reducers.numerics.distance_matrix import all_distances, distances_from
 from eigenlens.reducers.numerics.lengths import refuse_extreme_sizes
 from eigenlens.reducers.numerics.linear import LinearMap, signs
-from eigenlens.reducers.numerics.metrics import METRICS
+from eigenlens.reducers.numerics.metrics import METRICS, OF_ABUNDANCES
 
 MOST_ROWS = {"metric": 5000, "nonmetric": 3000, "classical": landmarks.MOST_ROWS}
 MOST_ROWS_WITH_SHARES = ROWS_FOR_STRESS = 3000
@@ -39,6 +40,14 @@ ORDER_KEPT = message("The picture keeps the order of the distances with a stress
 
 
 def run(problem: Problem) -> Reduction:
+    found = _scale(problem)
+    if problem.settings["metric"] not in OF_ABUNDANCES:
+        return found
+    species = species_scores(problem.data.values, found.coordinates)
+    return replace(found, statistics={**found.statistics, **species})
+
+
+def _scale(problem: Problem) -> Reduction:
     values, variant, metric = problem.data.values, problem.settings["variant"], problem.settings["metric"]
     if (variant, metric) != ("classical", "euclidean"):
         refuse_more_rows(problem, MOST_ROWS[variant], METHOD.title, INSTEAD)

@@ -1,0 +1,44 @@
+"""Fills the panes on the columns that are no features: associations, PERMANOVA and disagreeing labels."""
+
+from typing import Any
+
+from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.associations import chart_task
+from eigenlens.analysis.derived import DERIVED
+from eigenlens.analysis.given_groups import disagreements_task, given_column, given_grouping, permanova_task
+from eigenlens.analysis.grouping import grouping_column
+from eigenlens.analysis.supplementary import beyond_the_label
+from eigenlens.analysis.tasks import Task
+from eigenlens.callbacks.context import RequestContext
+from eigenlens.layouts.components.controls import Children
+from eigenlens.layouts.explore import associations, given_groups
+
+
+def fill_associations(context: RequestContext, analysis: Analysis) -> Children:
+    if not beyond_the_label(analysis.table, analysis.result.plan):
+        return None
+    task, axes = chart_task(analysis)
+    return associations.chart(analysis, _later(context, task), axes)
+
+
+def fill_permanova(context: RequestContext, analysis: Analysis) -> Children:
+    """Clusters and lassoed groups have nothing to be tested for."""
+    if (column := grouping_column(analysis)) is None or column in DERIVED:
+        return None
+    grouping = given_grouping(analysis, column)
+    return given_groups.permanova(analysis, grouping, _later(context, permanova_task(analysis, grouping)))
+
+
+def fill_disagreements(context: RequestContext, analysis: Analysis) -> Children:
+    if given_column(analysis) is None:
+        return None
+    grouping = given_grouping(analysis)
+    found = _later(context, disagreements_task(analysis, grouping))
+    return given_groups.disagreements(analysis, grouping, found)
+
+
+def _later(context: RequestContext, task: Task) -> Any:
+    job = context.later(task)
+    if job and job.error:
+        raise job.error
+    return job and job.result

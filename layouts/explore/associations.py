@@ -1,0 +1,71 @@
+"""The Axes tab's chart of the supplementary columns against the axes."""
+
+from collections.abc import Sequence
+
+from dash import html
+
+from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.associations import EXPLAINED, NEIGHBOURS_EXPLAINED, Fit, chosen_fits, strongest
+from eigenlens.analysis.display import SUPPLEMENTARY
+from eigenlens.core.messages import paragraph, plural, text
+from eigenlens.layouts.components.controls import Node, button
+from eigenlens.layouts.components.frames import fold, heading
+from eigenlens.layouts.explore.findings import heat
+from eigenlens.layouts.explore.point import waiting
+
+MOST_COLUMNS = 8
+
+
+def chart(analysis: Analysis, fits: Sequence[Fit] | None, axes: Sequence[str] | None) -> list[Node]:
+    """Without `axes`, the fits are to the rows' neighbours."""
+    title = text("Other columns")
+    if fits is None:
+        return [heading(title), waiting()]
+    drawn = [each.name for each in chosen_fits(analysis, fits)]
+    toggle = button(
+        text("Hide on the plot") if drawn else text("Draw on the plot"),
+        SUPPLEMENTARY.name,
+        None if drawn else "true",
+        className="link",
+    )
+    ranked = sorted(fits, key=lambda each: each.chance - each.shares.max())
+    head = [html.Th(name, scope="col", title=name) for name in axes or [text("Neighbours")]]
+    rows = [_row(analysis, each, drawn) for each in ranked[:MOST_COLUMNS]]
+    more = plural("and {count:,} more column", "and {count:,} more columns", len(fits) - len(rows))
+    about = [
+        EXPLAINED if axes else NEIGHBOURS_EXPLAINED,
+        text("A plain cell could be chance. Click a name to colour by it, and its mark to draw it."),
+        *ranked[0].notes,
+    ]
+    return [
+        heading(title, toggle),
+        html.P(str(strongest(fits, axes, analysis)), className="answer"),
+        html.Table(
+            [html.Thead(html.Tr([html.Td(), *head])), html.Tbody(rows)], className="heat associations"
+        ),
+        html.P(str(more), className="help") if len(rows) < len(fits) else None,
+        fold(text("How to read it"), html.P(paragraph(about), className="help")),
+    ]
+
+
+def _row(analysis: Analysis, fit: Fit, drawn: Sequence[str]) -> html.Tr:
+    name, is_drawn = analysis.table.title(fit.name), fit.name in drawn
+    toggled = [each for each in drawn if each != fit.name] if is_drawn else [*drawn, fit.name]
+    draw, colour = text("Draw {name}", name=name), text("Colour by {name}", name=name)
+    mark = button(
+        "✚" if fit.categories else "↗",
+        SUPPLEMENTARY.name,
+        SUPPLEMENTARY.format(toggled) if toggled else None,
+        className="mark",
+        title=draw,
+        aria_label=draw,
+        aria_pressed=is_drawn,
+    )
+    pick = button(name, "color", fit.name, clears=["focus"], className="column", title=colour)
+    cells = [
+        html.Td(f"{share:.0%}", style=heat(share, 0.8))
+        if share > fit.chance
+        else html.Td(f"{share:.0%}", className="chance")
+        for share in fit.shares
+    ]
+    return html.Tr([html.Th(html.Div([mark, pick]), scope="row"), *cells])

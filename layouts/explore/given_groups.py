@@ -1,0 +1,84 @@
+"""The panes on groups that came with the table: PERMANOVA, and the rows whose label disagrees."""
+
+from dash import html
+
+from eigenlens.analysis import given_groups
+from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.disagreements import Disagreements
+from eigenlens.analysis.display import BY, FIND, POINT, SELECTED
+from eigenlens.analysis.grouping import Grouping
+from eigenlens.analysis.permanova import Permanova
+from eigenlens.core.messages import paragraph, plural, text
+from eigenlens.core.rows import format_rows
+from eigenlens.figures.common import figure_number
+from eigenlens.figures.points import row_name
+from eigenlens.layouts.components.controls import Node, button, select
+from eigenlens.layouts.components.frames import fold, heading
+from eigenlens.layouts.explore.point import waiting
+
+MOST_ROWS = 8
+
+
+def permanova(analysis: Analysis, grouping: Grouping, found: Permanova | None) -> list[Node]:
+    head = heading(text("Do the groups differ?"), html.Span("PERMANOVA"))
+    if found is None:
+        return [head, waiting()]
+    figures = {
+        "R²": f"{found.r2:z.3f}",
+        text("Pseudo-F"): figure_number(found.f),
+        text("df"): f"{found.groups - 1:,}, {found.rows - found.groups:,}",
+    }
+    details = [
+        html.Dl(
+            [part for name, value in figures.items() for part in (html.Dt(name), html.Dd(value))],
+            className="figures",
+        ),
+        html.P(paragraph(given_groups.permanova_method(analysis, found)), className="help"),
+    ]
+    said = [given_groups.permanova_verdict(found, grouping), *given_groups.permanova_caveats(analysis, found)]
+    return [head, html.P(paragraph(said), className="answer"), fold(text("The test"), details)]
+
+
+def disagreements(analysis: Analysis, grouping: Grouping, found: Disagreements | None) -> list[Node]:
+    offered = given_groups.given_groupings(analysis)
+    choice = select(
+        BY.name, offered, grouping.column or "", text("The label to check"), place="disagreements"
+    )
+    head = [heading(text("Labels that disagree")), choice if len(offered) > 1 else None]
+    if found is None:
+        return [*head, waiting()]
+    rows, links = analysis.result.plan.rows[found.rows], []
+    for row, at, likelier in zip(rows[:MOST_ROWS].tolist(), found.rows, found.likelier, strict=False):
+        name = row_name(analysis.table, row)
+        said = text(
+            "{own}, among {other}", own=grouping.names[grouping.codes[at]], other=grouping.names[likelier]
+        )
+        links.append(
+            button(
+                [html.Span(name), html.Small(said)],
+                POINT.name,
+                str(row + 1),
+                className="disagreeing",
+                title=f"{name} · {said}",
+            )
+        )
+    pick = plural("Select this row", "Select all {count:,}", len(rows))
+    return [
+        *head,
+        html.P(str(given_groups.disagreements_verdict(found, grouping)), className="answer"),
+        html.Div(links, className="row-links"),
+        button(
+            str(pick),
+            SELECTED.name,
+            format_rows(rows),
+            clears=["focus", POINT.name, FIND.name],
+            className="pill disagreeing",
+        )
+        if links
+        else None,
+        *(
+            html.P(str(note), className="help")
+            for note in given_groups.disagreements_caveats(found, grouping)
+        ),
+        fold(text("How they are found"), html.P(str(given_groups.HOW_LISTED), className="help")),
+    ]
