@@ -26,6 +26,9 @@ from eigenlens.data.new_rows import read_new_rows
 from eigenlens.data.preprocessing.categories import NO_ANSWER
 from eigenlens.data.readers.frames import has_row_names
 
+MOST_CELLS = 20_000_000
+"""In the left-out rows of a sparse table, whose zeros are written out to place them."""
+
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
@@ -103,7 +106,14 @@ def place_new_rows(asked: NewRowsRef, on_progress: OnProgress, tables: TableCach
     found, notes, parts = NewRows(file=asked.new_rows.name if asked.new_rows else ""), list[Message](), []
     try:
         require_features(analysis)
-        if asked.left_out:
+        if (
+            asked.left_out
+            and table.sparse
+            and len(analysis.omitted) > (most := MOST_CELLS // len(table.roles))
+        ):
+            too_many = message("Left-out rows are not drawn: this table has room for {most:,} of them.")
+            notes.append(too_many.given(most=most))
+        elif asked.left_out:
             parts.append(
                 _usable(analysis, table.cells(list(table.roles), analysis.omitted), analysis.omitted, notes)
             )

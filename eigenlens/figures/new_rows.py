@@ -54,7 +54,8 @@ def _colours(analysis: Analysis, cloud: Cloud, frame: pd.DataFrame) -> list[str]
         known = {group.value: css(group.colour) for group in colouring.present}
         return [known.get(cell_text(value), INK) for value in frame[column]]
     fitted, values = analysis.table.column(column).iloc[cloud.rows], frame[column]
-    if values.dtype.kind != fitted.dtype.kind or not fitted.max() > fitted.min():
+    logged = analysis.table.kind == "counts" and analysis.table.roles[column] == "feature"
+    if logged or values.dtype.kind != fitted.dtype.kind or not fitted.max() > fitted.min():
         return [INK] * len(frame)
     along = ((values - fitted.min()) / (fitted.max() - fitted.min())).clip(0, 1)
     return [css(colouring.palette[round(at * (SHADES - 1))]) if at == at else INK for at in along]

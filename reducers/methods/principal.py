@@ -56,12 +56,8 @@ def _axes(problem: Problem, components: float, centre: bool) -> Axes:
     data = problem.data
     if data.kind == "correlations":
         return axes_of_scatter(2, np.zeros(len(data.features)), data.values, components)
-    if isinstance(data.matrix, SparseMatrix):
-        from eigenlens.reducers.numerics.sparse_axes import axes_of_sparse
-
-        return axes_of_sparse(data.matrix, components, problem.report, centre)
     if data.gaps is None or data.settings["missing"] != "pairwise":
-        return axes_of_table(data.values, components, problem.report, centre)
+        return axes_of_table(data.matrix, components, problem.report, centre)
     require_memory(64 * len(data.features) ** 2, message("Fill the gaps from a model."))
     mean, scatter = mean_and_scatter(data.values, problem.report, True)
     seen = np.where(data.gaps, np.nan, data.values)

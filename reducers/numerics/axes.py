@@ -11,6 +11,7 @@ from eigenlens.core.memory import require_memory, spans
 from eigenlens.core.messages import message
 from eigenlens.core.method import SPARE_COMPONENTS
 from eigenlens.core.result import OnProgress, Progress, ignore_progress
+from eigenlens.core.sparse import SparseMatrix, Values
 from eigenlens.core.table import Floats
 from eigenlens.reducers.numerics.eigenpairs import spectrum_and_leading_vectors
 from eigenlens.reducers.numerics.lengths import UNSQUARABLE, squared_lengths
@@ -57,9 +58,13 @@ class Axes:
 
 
 def axes_of_table(
-    values: Floats, components: float, report: OnProgress = ignore_progress, centre: bool = True
+    values: Values, components: float, report: OnProgress = ignore_progress, centre: bool = True
 ) -> Axes:
     """With the vectors of `components` (a number or a share) and the spare ones, as far as they exist."""
+    if isinstance(values, SparseMatrix):
+        from eigenlens.reducers.numerics.sparse_axes import axes_of_sparse
+
+        return axes_of_sparse(values, components, report, centre)
     rows, columns = values.shape
     if rows > columns:
         mean, scatter = mean_and_scatter(values, report, centre)

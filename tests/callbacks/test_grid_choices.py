@@ -19,7 +19,7 @@ def test_scaling_is_varied_only_where_it_applies(dataset, scaled):
     assert {"scale" in each.options for each in grid_states(grid_of(dataset))} == {scaled}
 
 
-@pytest.mark.parametrize(("dataset", "offered"), [("distances", False), ("habits", False), ("iris", True)])
+@pytest.mark.parametrize(("dataset", "offered"), [("distances", False), ("habits", True), ("iris", True)])
 def test_presets_are_of_methods_that_take_the_table(dataset, offered):
     shown = str(tools(grid_of(dataset), [], [], None))
     assert "method=tsne" in shown and ("method=kpca" in shown) == offered

@@ -16,6 +16,7 @@ from eigenlens.reducers.methods.components import components_parameter
 from eigenlens.reducers.methods.kpca import health
 from eigenlens.reducers.methods.kpca.solver import ALWAYS_EXACT_ROWS, fit_kernel
 from eigenlens.reducers.methods.landmarks import landmark_statistics
+from eigenlens.reducers.methods.via import VIA, VIA_COMPONENTS, as_reduced, with_via
 from eigenlens.reducers.numerics.lengths import refuse_extreme_sizes
 from eigenlens.reducers.numerics.linear import signs
 
@@ -94,9 +95,9 @@ def _statistics(fit: Fit) -> dict[str, Statistic]:
 
 
 def _most_components(data: Prepared, settings: Settings) -> int:
-    rows, features = data.values.shape
+    rows = len(data.rows)
     if Kernel.of(settings).is_pca:
-        return int(min(rows - 1, features))
+        return int(min(rows - 1, settings.get(VIA_COMPONENTS.name) or len(data.features)))
     return int(rows - 1 if rows <= ALWAYS_EXACT_ROWS else MOST_COMPONENTS_OF_LARGE_TABLES)
 
 
@@ -134,7 +135,7 @@ def sentence(settings: Settings) -> Message:
     )
 
 
-METHOD = Method(
+ON_THE_TABLE = Method(
     name="kpca",
     title=message("Kernel PCA"),
     help=message("PCA through a kernel, which can straighten curved structure."),
@@ -155,11 +156,15 @@ METHOD = Method(
                 "cosine": message("Cosine"),
             },
         ),
+        VIA,
+        VIA_COMPONENTS,
         Number(
             name="gamma",
             label=message("Gamma"),
             help=message("Larger bends more. The default fits the data."),
-            default=lambda data, settings: suitable_gamma(settings["kernel"], data.values),
+            default=lambda data, settings: suitable_gamma(
+                settings["kernel"], as_reduced(data, settings).values
+            ),
             when={"kernel": ("poly", "rbf", "sigmoid")},
             minimum=0,
             above_minimum=True,
@@ -235,3 +240,4 @@ METHOD = Method(
         ),
     ),
 )
+METHOD = with_via(ON_THE_TABLE)
