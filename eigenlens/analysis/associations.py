@@ -169,9 +169,9 @@ def _gradient(picture: Floats, number: Floats) -> Floats:
 
 
 def _amid(picture: Floats, inside: np.typing.NDArray[np.bool_], mean: Floats) -> Floats:
-    """The row of a category that is nearest its mean, unless others make up a third of those around it."""
+    """The row of a category that is nearest its mean, if its rows outnumber the others there by far."""
     squares, k = ((picture - mean) ** 2).sum(axis=1), int(inside.sum())
-    if inside[squares <= np.partition(squares, k - 1)[k - 1]].mean() <= 2 / 3:
+    if inside[squares <= np.partition(squares, k - 1)[k - 1]].mean() < (1 + inside.mean()) / 2:
         return np.full(len(mean), np.nan)
     return np.asarray(picture[inside][squares[inside].argmin()])
 
