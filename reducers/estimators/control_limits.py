@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import betaincinv, fdtri, ndtri, stdtrit
+from scipy.special import betaincinv, fdtri, gammainccinv, ndtr, ndtri, stdtrit
 
 from eigenlens.core.memory import require_memory
 from eigenlens.core.messages import message
@@ -21,6 +21,8 @@ from eigenlens.reducers.numerics.moments import shifted_blocks
 
 ROUNDING = 1e-20
 """A Q below this share of the total variance is zero."""
+GROSS = 3
+"""Times the limit."""
 FEWEST_FOLDS, ROWS_TIMES_FOLDS, MOST_HELD_OUT = 5, 4000, 5000
 MAD_TO_DEVIATION, ERROR_OF_MAD = 1.4826, 1.17
 """For normal values. The second is the relative standard error, times the root of their number."""
@@ -79,7 +81,7 @@ class Model:
         self._held_out = self._held_out or self._cross_validated(report)
         t2 = k * (n * n - 1) / (n * (n - k)) * fdtri(k, n - k, level)
         # Student's t in place of the normal allows for the limit's own error.
-        return Limits(float(t2), self._held_out.limit(stdtrit(n - 1, level)))
+        return Limits(float(t2), self._held_out.limit(stdtrit(n - 1, level), ordinary=True))
 
     def _cross_validated(self, report: OnProgress) -> _Residuals:
         """Small tables leave out one row at a time, since each row there changes the model most."""
@@ -108,8 +110,9 @@ class Model:
         squares = axes_of_table(residuals, 1, report, centre=False).squares
         if len(squares) >= count - 1 > (spent := self.components + 1):
             # In a wide table the model's error empties some axes of these residuals, which share it.
-            # To a new row it adds as much.
-            squares = np.r_[squares[:-spent], 2 * squares[-spent - 1] - squares[-spent:]]
+            # To a new row it adds as much, and more as the T² of new rows is more spread out.
+            usual, wider = np.median(squares), ((count + spent) / (count - spent)) ** 1.5
+            squares = np.r_[squares[:-spent], usual + wider * (usual - squares[-spent:]).clip(0)]
             squares *= q.sum() / squares.sum()
         return _Residuals(q, squares, count)
 
@@ -122,9 +125,19 @@ class _Residuals:
     freedom: int
     """How many independent rows they amount to."""
 
-    def limit(self, z: float) -> float:
-        """The Q that is as rare as a normal value above `z`."""
-        return max(self._of_normal_rows(z), self._as_spread(z)) if self.q.any() else 0.0
+    def limit(self, z: float, *, ordinary: bool = False) -> float:
+        """The Q that is as rare as a normal value above `z`.
+
+        Rows that count as `ordinary` also lend it their long tail, by Box's scaled χ², gross outliers aside.
+        """
+        if not self.q.any():
+            return 0.0
+        limit = max(self._of_normal_rows(z), self._as_spread(z))
+        q = self.q[self.q < GROSS * limit]
+        if ordinary and len(q) > 1 and (spread := (q / limit).var()):
+            mean = q.mean() / limit
+            limit *= max(1, spread / mean * gammainccinv(mean**2 / spread, ndtr(-z)))
+        return float(limit)
 
     def _of_normal_rows(self, z: float) -> float:
         """Given the sums of squares s, Q is Σ sⱼuⱼ² for a random direction u, whatever the covariances.
