@@ -1,4 +1,4 @@
-"""How often ordinary rows fall past the 99% limits of T² and Q, by simulation: `python benchmarks/limits.py`."""
+"""How often ordinary rows fall past the 99% limits of T² and Q, by simulation."""
 
 import numpy as np
 

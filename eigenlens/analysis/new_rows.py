@@ -43,6 +43,12 @@ class NewRows:
     problem: Message | None = None
     """Why the second table cannot be used."""
 
+    @property
+    def sets(self) -> list[str]:
+        """What each row is."""
+        new, left_out = text("new"), text("left out")
+        return [new if row < 0 else left_out for row in self.rows.tolist()]
+
     def name(self, at: int) -> str:
         if isinstance(name := self.frame.index[at], str):
             return name

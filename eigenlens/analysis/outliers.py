@@ -282,17 +282,12 @@ def methods_sentences(analysis: Analysis) -> list[Message]:
     return said
 
 
-def set_names(rows: Integers) -> list[str]:
-    """What each of the new rows is."""
-    return np.where(rows < 0, text("new"), text("left out")).tolist()
-
-
 def outlier_table(analysis: Analysis) -> pd.DataFrame:
     """Every row, the furthest first. It is empty while the page still waits for them."""
     rows, table, new = analysis.result.plan.rows, analysis.table, new_rows_of(analysis)
     names = analysis.names("row").to_flat_index() if table.named_rows else pd.Index(rows + 1)
     sets = [(fitted_check(analysis), names, [text("fitted")] * len(rows))]
-    sets += [(new_check(analysis), new.frame.index, set_names(new.rows))] if new else []
+    sets += [(new_check(analysis), new.frame.index, new.sets)] if new else []
     frames = []
     for check, index, kinds in sets:
         if check:

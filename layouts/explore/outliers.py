@@ -48,6 +48,7 @@ def limits(
     entries = entries[: min(max(past, FEWEST_LISTED), ROWS_IN_SIGHT)]
     if (at := place_among(rows, opened)) is not None and opened not in [each[3] for each in entries]:
         entries.append((fitted, at, row_name(analysis.table, opened), opened))
+    keys = [html.Span(each, className="line-key") for each in (text("Fitted rows"), text("New rows"))]
     everything = button(text("See all"), SHOW.name, "tables", sets={"table": "outliers"}, className="link")
     return [
         heading(text("Outliers"), _enlarge(analysis, "outliers")),
@@ -56,12 +57,17 @@ def limits(
             className="answer",
         ),
         small_chart("limits-chart", chart, text("T² against Q"), theme, CHART_HEIGHT),
+        html.P(keys, className="limit-keys") if later else None,
         html.Div([html.H3(text("Furthest rows")), everything], className="heading"),
         html.Div(
             [_entry(analysis, *each, each[3] == opened >= 0) for each in entries],
             className="row-links ranked",
         ),
-        command(text("Select the outliers"), "select_outliers") if len(fitted.flagged) else None,
+        command(
+            text("Select the fitted outliers") if later else text("Select the outliers"), "select_outliers"
+        )
+        if len(fitted.flagged)
+        else None,
     ]
 
 
