@@ -1,0 +1,21 @@
+"""The Outliers tab in a real browser."""
+
+import eigenlens
+
+
+def test_the_small_chart_opens_a_row_and_a_second_file_is_placed(visitor, tmp_path):
+    wine = eigenlens.project("wine")
+    furthest = wine.outliers().sort_values("q").iloc[-1]
+    visitor.open("dataset=wine&explain=outliers")
+    visitor.page.wait_for_selector("#limits-chart .point")
+    visitor.page.mouse.click(*visitor.place(furthest.t2, furthest.q, "limits-chart"))
+    visitor.page.wait_for_url(f"**point={furthest.name + 1}*")
+    visitor.settle()
+
+    wine.reconstruct(13)[:2].set_axis(["first", "second"]).to_csv(path := tmp_path / "new.csv")
+    with visitor.page.expect_file_chooser() as chooser:
+        visitor.page.get_by_role("button", name="Add new rows").click()
+    chooser.value.set_files(path)
+    visitor.page.get_by_text("All 2 new rows are within the limits.").wait_for()
+    assert visitor.settle() == "ready" and "new_rows" in visitor.link
+    assert visitor.plot("graph.data.at(-1).hovertext") == ["first", "second"]
