@@ -142,7 +142,7 @@ class _Residuals:
     def _of_normal_rows(self, z: float) -> float:
         """Given the sums of squares s, Q is Σ sⱼuⱼ² for a random direction u, whatever the covariances.
 
-        So Q > c when Σ (sⱼ − c)χ²₁ > 0, whose chance the saddlepoint gives (Kuonen, 1999).
+        So Q > c when Σ (sⱼ − c)χ²₁ > 0, whose chance the saddlepoint gives.
         """
         squares = self.squares[: self.freedom] / self.q.sum()
         others = self.freedom - len(squares)
@@ -164,7 +164,7 @@ class _Residuals:
 
     def _as_spread(self, z: float) -> float:
         """Real rows often differ more than normal ones do. The cube root of Q is then nearly normal, and its
-        median and MAD ignore the outliers (Hubert and others, 2005). The MAD's standard error is taken off.
+        median and MAD ignore the outliers, as in ROBPCA. The MAD's standard error is taken off.
         """
         roots = np.cbrt(self.q)
         middle, doubt = np.median(roots), 1 + 1.5 * ERROR_OF_MAD / np.sqrt(len(roots))
