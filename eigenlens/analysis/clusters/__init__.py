@@ -1,0 +1,1 @@
+"""Finding clusters in the data, judging them and naming them."""
