@@ -15,7 +15,7 @@ NEAREST, NEIGHBORS = 3, 10
 TUBES = (0.9, 0.5)
 """The share of two clusters' own rows that a tube is wide enough for."""
 TRIMS = np.array([0, 0.01, 0.05, 0.15, 0.3, 0.5])
-THINNER, CHANCE = 0.8, 0.005
+THINNER, CHANCE = 0.8, 0.002
 """A gap has less than this share of the density beside it, by more than chance would give this often."""
 
 
@@ -110,8 +110,8 @@ class Separation:
         for share in TUBES:
             inside = aside <= max(np.quantile(aside[end], share) for end in ends) + 1e-5 * span
             left, right = (along[end & inside] for end in ends)
-            least = 1.5 * self.sample.step / span**0.5 if max(np.ptp(left), np.ptp(right)) > 1e-4 else 0
-            if _dips(np.sort(along[inside]), left, right, least):
+            step = self.sample.step / span**0.5 if max(np.ptp(left), np.ptp(right)) > 1e-4 else 0
+            if _dips(np.sort(along[inside]), left, right, step):
                 return True
         return False
 
@@ -123,18 +123,18 @@ def crossed(codes: Integers, others: Integers, count: int, other_count: int) -> 
     return table
 
 
-def _dips(places: Floats, left: Floats, right: Floats, least: float) -> bool:
+def _dips(places: Floats, left: Floats, right: Floats, step: float) -> bool:
     """With a single peak, a stretch is no thinner than both of those beside it. Several cuts are tried."""
     from scipy.special import bdtr
 
     start, low = np.quantile(left, [TRIMS, 1 - TRIMS], method="nearest")[:, :, None]
     high, end = np.quantile(right, [TRIMS, 1 - TRIMS], method="nearest")[:, None, :]
     start, end = np.maximum(start, np.quantile(left, 0.1)), np.minimum(end, np.quantile(right, 0.9))
-    width = (high - low).clip(0)
+    width = (high - low - step).clip(0)
     middle = (np.searchsorted(places, high) - np.searchsorted(places, low, "right")).clip(0)
-    thinner: NDArray[np.bool_] = width > least
+    thinner: NDArray[np.bool_] = width > step / 2
     for first, last in ((start, low), (high, end)):
         beside = (np.searchsorted(places, last, "right") - np.searchsorted(places, first) - 1).clip(0)
-        expected = THINNER * width / (THINNER * width + (last - first)).clip(1e-30)
+        expected = THINNER * width / (THINNER * width + (last - first) + step).clip(1e-30)
         thinner &= bdtr(middle, middle + beside, expected) < CHANCE
     return bool(thinner.any())
