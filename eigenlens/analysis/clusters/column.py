@@ -1,0 +1,130 @@
+"""The clusters of an analysis, as the user has named and merged them."""
+
+import re
+import zlib
+from collections.abc import Iterable, Mapping
+from copy import copy
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.clusters.algorithms import Clusters, Rows, cluster
+from eigenlens.analysis.clusters.holding import Holding, holding
+from eigenlens.analysis.clusters.options import CLUSTER, Clustering
+from eigenlens.analysis.compute import build_problem
+from eigenlens.analysis.display import LONGEST_NAME, names_in_order
+from eigenlens.analysis.queries import Query, query_task
+from eigenlens.analysis.tasks import Task
+from eigenlens.core.errors import InputError
+from eigenlens.core.messages import message
+from eigenlens.core.recipe import Recipe
+from eigenlens.core.result import OnProgress, ignore_progress
+from eigenlens.core.settings import Settings
+from eigenlens.core.table import Integers
+from eigenlens.data.cache import TableCache
+from eigenlens.data.inference.names import unique_names
+
+IN_NO_CLUSTER = message("in no cluster")
+
+
+@dataclass(frozen=True, eq=False)
+class NamedClusters:
+    found: Clusters
+    own: Mapping[int, str]
+    """By a found cluster's number, from 1, the user's name for it or "+n" to merge it with another."""
+    merged: Integers
+    """What each found cluster has become, and last −1 for the rows in none."""
+    names: list[str]
+    """Of what they have become."""
+
+    @property
+    def codes(self) -> Integers:
+        return self.merged[self.found.codes]
+
+    @property
+    def values(self) -> pd.Categorical:
+        return pd.Categorical.from_codes(self.codes, pd.Index(self.names, dtype="str"))
+
+
+def name_prefix(found: Clusters) -> str:
+    """The link's names belong to one division of the rows, so that they never pass to other clusters."""
+    return f"{CLUSTER}{zlib.crc32(found.codes.astype('<i4').tobytes()):08x}."
+
+
+def clusters_of(analysis: Analysis) -> NamedClusters | None:
+    """None if none are asked for, or they are still to come."""
+    asked = analysis.display.clustering
+    if not asked or not (found := analysis.answer(query_task(_find, analysis.recipe, analysis.result, _key(analysis), (analysis.recipe, asked)))):
+        return None
+    keys = {number: f"{name_prefix(found)}{number}" for number in range(1, found.count + 1)}
+    typed = {number: " ".join(analysis.display.link.get(key, "").split()) for number, key in keys.items()}
+    own = {number: name[:LONGEST_NAME] for number, name in typed.items() if name}
+    firsts, merged = np.unique(_merges(own, found.count), return_inverse=True)
+    merged = np.r_[merged, -1]
+    names = [str(first + 1) for first in firsts]
+    for number, name in reversed(own.items()):
+        if merged_into(name) is None:
+            names[merged[number - 1]] = name
+    return NamedClusters(found, own, merged, unique_names(names)[0])
+
+
+def merged_into(name: str) -> int | None:
+    return int(name) if re.fullmatch(r"\+[0-9]+", name) else None
+
+
+def _merges(own: Mapping[int, str], count: int) -> Integers:
+    """For each cluster, the first of those that it is one with: by "+n", or by having the same name."""
+    firsts, named = np.arange(count), dict[str, int]()
+    for number, name in own.items():
+        if (other := merged_into(name) or named.setdefault(name, number)) <= count:
+            pair = firsts[[number - 1, other - 1]]
+            firsts[firsts == pair.max()] = pair.min()
+    return firsts
+
+
+def holding_task(analysis: Analysis, clusters: NamedClusters) -> Task[Holding]:
+    key, given = (_key(analysis), tuple(clusters.merged.tolist())), (clusters.found, clusters.merged)
+    return query_task(_hold, analysis.recipe, analysis.result, key, (analysis.recipe, *given))
+
+
+def with_names(analysis: Analysis, names: object) -> Analysis:
+    """`names` are in the clusters' order, or by their numbers."""
+    clusters = clusters_of(analysis)
+    if clusters is None:
+        raise InputError(message("There are no clusters to name. Find some first."), "cluster_names")
+    count, prefix = clusters.found.count, name_prefix(clusters.found)
+    pairs: Iterable[tuple[object, object]] = (
+        names.items() if isinstance(names, Mapping) else enumerate(names_in_order(names, "cluster_names"), 1)
+    )
+    given = {str(number): str(name) for number, name in pairs if name}
+    numbers = [*given, *(str(other) for name in given.values() if (other := merged_into(name)) is not None)]
+    if unknown := [each for each in numbers if each not in map(str, range(1, count + 1))]:
+        problem = message("There is no cluster {number}: they run from 1 to {count}.")
+        raise InputError(problem.given(number=unknown[0], count=count), "cluster_names")
+    link = {key: value for key, value in analysis.display.link.items() if not key.startswith(prefix)}
+    named = copy(analysis)
+    named.display = replace(analysis.display, link=Settings(link | {prefix + n: each for n, each in given.items()}))
+    return named
+
+
+def _key(analysis: Analysis) -> tuple[object, ...]:
+    """All that the clusters depend on besides the prepared data, so that other methods share them."""
+    return analysis.display.clustering, analysis.result.plan.metric
+
+
+def _rows(recipe: Recipe, on_progress: OnProgress, tables: TableCache) -> Rows:
+    problem, plan = build_problem(recipe, ignore_progress, tables)
+    # Not the user's seed: another picture of the same data has the same clusters.
+    return Rows(replace(problem, settings=Settings(metric=plan.metric), seed=0, report=on_progress))
+
+
+def _find(query: Query[tuple[Recipe, Clustering]], on_progress: OnProgress, tables: TableCache) -> Clusters:
+    recipe, asked = query.given
+    return cluster(_rows(recipe, on_progress, tables), asked)
+
+
+def _hold(query: Query[tuple[Recipe, Clusters, Integers]], on_progress: OnProgress, tables: TableCache) -> Holding:
+    recipe, found, merged = query.given
+    return holding(_rows(recipe, on_progress, tables), found, merged)

@@ -1,0 +1,76 @@
+"""Ward's tree, coloured by the clusters that it is cut into."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.clusters.column import NamedClusters, clusters_of
+from eigenlens.analysis.derived import full_table
+from eigenlens.analysis.display import BY_CLUSTERS
+from eigenlens.core.messages import message, text
+from eigenlens.figures.colours import css
+from eigenlens.figures.common import MARGIN, Trace, axis, layout, packed, plain
+from eigenlens.figures.marks import Cloud
+from eigenlens.figures.points import colouring_of
+from eigenlens.figures.printed_legend import key_of
+from eigenlens.figures.spectra import Lines
+
+MOST_MERGES, MOST_NAMED = 1000, 60
+
+
+def has_dendrogram(analysis: Analysis) -> bool:
+    return bool((clusters := clusters_of(analysis)) and clusters.found.tree is not None)
+
+
+def dendrogram(analysis: Analysis) -> Lines:
+    from scipy.cluster.hierarchy import leaves_list
+
+    clusters, plan, table = clusters_of(analysis), analysis.result.plan, analysis.table
+    assert clusters and (tree := clusters.found.tree) is not None
+    display = replace(analysis.display, color=BY_CLUSTERS, selected="")
+    colouring, order = colouring_of(display, full_table(analysis), plan), leaves_list(tree)
+    traces = [
+        _line(corners, css(colouring.palette[code]) if code >= 0 else "var(--muted)")
+        for code, corners in _branches(clusters, np.argsort(order).tolist(), colouring.codes.tolist()).items()
+    ]
+    if 1 < (count := clusters.found.count) < len(order):
+        cut = tree[[-count, 1 - count], 2].mean()
+        traces.append(_line([(-0.5, cut), (len(order) - 0.5, cut)], "var(--muted)", dash="dot"))
+    rows = plan.rows[order] if len(order) <= MOST_NAMED else plan.rows[:0]
+    names = table.frame.index[rows] if table.named_rows else rows + 1
+    ticks = {"tickvals": list(range(len(rows))), "ticktext": [plain(table.title(str(n)), 24) for n in names]}
+    key, plainly = Cloud((), (), np.arange(0), colouring), {"showgrid": False, "zeroline": False}
+    frame = layout(
+        xaxis=axis("" if len(rows) else text("Rows"), **ticks, **plainly, tickangle=-90, automargin=True),
+        yaxis=axis(text("Ward’s distance"), **plainly, rangemode="tozero"),
+        margin=MARGIN,
+        dragmode="pan",
+        meta={"key": key_of(key)},
+    )
+    last = message("The last {shown:,} of the {count:,} merges are drawn.", shown=MOST_MERGES, count=len(tree))
+    return Lines({"data": traces, "layout": frame}, key, (last,) if len(tree) > MOST_MERGES else ())
+
+
+def _branches(clusters: NamedClusters, across: list[float], colours: list[int]) -> dict[int, list[tuple[float, float]]]:
+    """The corners of the lines, by their colour, which above the cut is −1. The two lists are by leaf."""
+    tree, corners = clusters.found.tree, defaultdict(list)
+    assert tree is not None
+    heights = [0.0] * len(across)
+    for step, (*pair, height, _) in enumerate(tree.tolist()):
+        children, to_come = [int(each) for each in pair], len(tree) - step
+        across.append(sum(across[child] for child in children) / 2)
+        colours.append(colours[children[0]] if to_come >= clusters.found.count else -1)
+        heights.append(height if to_come <= MOST_MERGES else 0)
+        if to_come <= MOST_MERGES:
+            for child in children:
+                corners[colours[child]] += [(across[child], heights[child]), (across[child], height), (np.nan, np.nan)]
+            corners[colours[-1]] += [*((across[child], height) for child in children), (np.nan, np.nan)]
+    return corners
+
+
+def _line(corners: list[tuple[float, float]], colour: str, **style: str) -> Trace:
+    x, y = np.array(corners).T
+    line = {"color": colour, "width": 1.2, **style}
+    return {"type": "scatter", "mode": "lines", "x": packed(x), "y": packed(y), "line": line, "hoverinfo": "skip"}
