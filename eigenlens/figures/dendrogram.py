@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.clusters.algorithms import MOST_ROWS_FOR_WARD_UNASKED
 from eigenlens.analysis.clusters.column import NamedClusters, clusters_of
 from eigenlens.analysis.derived import full_table
 from eigenlens.analysis.display import BY_CLUSTERS
 from eigenlens.core.messages import message, text
-from eigenlens.figures.colours import css
-from eigenlens.figures.common import MARGIN, Trace, axis, layout, packed, plain
+from eigenlens.figures.colours import colour_by, css
+from eigenlens.figures.common import BLANK, MARGIN, Trace, axis, layout, packed, plain
 from eigenlens.figures.marks import Cloud
 from eigenlens.figures.points import colouring_of
 from eigenlens.figures.printed_legend import key_of
@@ -21,14 +22,16 @@ MOST_MERGES, MOST_NAMED = 1000, 60
 
 
 def has_dendrogram(analysis: Analysis) -> bool:
-    return bool((clusters := clusters_of(analysis)) and clusters.found.tree is not None)
+    asked, few = analysis.display.clustering, len(analysis.result.plan.rows) <= MOST_ROWS_FOR_WARD_UNASKED
+    return bool(asked and (asked.algorithm == "ward" or (asked.algorithm == "auto" and few)))
 
 
 def dendrogram(analysis: Analysis) -> Lines:
     from scipy.cluster.hierarchy import leaves_list
 
     clusters, plan, table = clusters_of(analysis), analysis.result.plan, analysis.table
-    assert clusters and (tree := clusters.found.tree) is not None
+    if not clusters or (tree := clusters.found.tree) is None:  # still to come
+        return Lines(BLANK, Cloud((), (), np.arange(0), colour_by(table, None, plan.rows)))
     display = replace(analysis.display, color=BY_CLUSTERS, selected="")
     colouring, order = colouring_of(display, full_table(analysis), plan), leaves_list(tree)
     traces = [
@@ -49,11 +52,15 @@ def dendrogram(analysis: Analysis) -> Lines:
         dragmode="pan",
         meta={"key": key_of(key)},
     )
-    last = message("The last {shown:,} of the {count:,} merges are drawn.", shown=MOST_MERGES, count=len(tree))
+    last = message(
+        "The last {shown:,} of the {count:,} merges are drawn.", shown=MOST_MERGES, count=len(tree)
+    )
     return Lines({"data": traces, "layout": frame}, key, (last,) if len(tree) > MOST_MERGES else ())
 
 
-def _branches(clusters: NamedClusters, across: list[float], colours: list[int]) -> dict[int, list[tuple[float, float]]]:
+def _branches(
+    clusters: NamedClusters, across: list[float], colours: list[int]
+) -> dict[int, list[tuple[float, float]]]:
     """The corners of the lines, by their colour, which above the cut is −1. The two lists are by leaf."""
     tree, corners = clusters.found.tree, defaultdict(list)
     assert tree is not None
@@ -65,7 +72,11 @@ def _branches(clusters: NamedClusters, across: list[float], colours: list[int]) 
         heights.append(height if to_come <= MOST_MERGES else 0)
         if to_come <= MOST_MERGES:
             for child in children:
-                corners[colours[child]] += [(across[child], heights[child]), (across[child], height), (np.nan, np.nan)]
+                corners[colours[child]] += [
+                    (across[child], heights[child]),
+                    (across[child], height),
+                    (np.nan, np.nan),
+                ]
             corners[colours[-1]] += [*((across[child], height) for child in children), (np.nan, np.nan)]
     return corners
 
@@ -73,4 +84,11 @@ def _branches(clusters: NamedClusters, across: list[float], colours: list[int]) 
 def _line(corners: list[tuple[float, float]], colour: str, **style: str) -> Trace:
     x, y = np.array(corners).T
     line = {"color": colour, "width": 1.2, **style}
-    return {"type": "scatter", "mode": "lines", "x": packed(x), "y": packed(y), "line": line, "hoverinfo": "skip"}
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": packed(x),
+        "y": packed(y),
+        "line": line,
+        "hoverinfo": "skip",
+    }

@@ -24,11 +24,20 @@ def invitation() -> list[Node]:
     return [
         heading(text("Clusters")),
         html.P(text("Groups of rows that are alike in the data, whatever the picture."), className="help"),
-        button(text("Find clusters"), ALGORITHM.name, "auto", clears=["focus", "by"], sets=shown, className="pill"),
+        button(
+            text("Find clusters"),
+            ALGORITHM.name,
+            "auto",
+            clears=["focus", "by"],
+            sets=shown,
+            className="pill",
+        ),
     ]
 
 
-def pane(analysis: Analysis, clusters: NamedClusters | None, held: Holding | None, status: Node) -> list[Node]:
+def pane(
+    analysis: Analysis, clusters: NamedClusters | None, held: Holding | None, status: Node
+) -> list[Node]:
     """It keeps its shape while the work goes on, so that a slider stays in the hand."""
     display, asked = analysis.display, analysis.display.clustering
     assert asked
@@ -40,7 +49,9 @@ def pane(analysis: Analysis, clusters: NamedClusters | None, held: Holding | Non
         return parameter_control(parameter, given, value, limit, clears=["focus", clears])
 
     is_density = used.algorithm == "hdbscan"
-    algorithm = replace(ALGORITHM, options={k: v for k, v in ALGORITHM.options.items() if k != "auto" or not clusters})
+    algorithm = replace(
+        ALGORITHM, options={k: v for k, v in ALGORITHM.options.items() if k != "auto" or not clusters}
+    )
     how = [*summary.how_found(analysis, clusters), *clusters.found.notes] if clusters else []
     return [
         heading(text("Clusters"), _close(display)),
@@ -48,12 +59,16 @@ def pane(analysis: Analysis, clusters: NamedClusters | None, held: Holding | Non
         control(SMALLEST, used.smallest, rows // 2) if is_density else control(COUNT, used.count, rows // 2),
         html.Dl(_figures(analysis, clusters, held), className="figures"),
         html.Div(_links(analysis, clusters) if clusters else None, className="links"),
-        fold(text("Rename and merge"), html.Div(_names(clusters) if clusters else None, className="renaming")),
+        fold(
+            text("Rename and merge"), html.Div(_names(clusters) if clusters else None, className="renaming")
+        ),
         fold(
             text("{label}: {value}", label=ALGORITHM.label, value=ALGORITHM.options[used.algorithm]),
             [
                 select(ALGORITHM.name, algorithm.options, used.algorithm, ALGORITHM.label, ["focus", *sizes]),
-                control(RESOLUTION, used.resolution, clears=COUNT.name) if used.algorithm == "leiden" else None,
+                control(RESOLUTION, used.resolution, clears=COUNT.name)
+                if used.algorithm == "leiden"
+                else None,
                 html.P(paragraph([*how, *(held.notes if held else ())]), className="help"),
             ],
         ),
@@ -62,8 +77,13 @@ def pane(analysis: Analysis, clusters: NamedClusters | None, held: Holding | Non
 
 def _close(display: Display) -> Node:
     using = [key for key, value in display.link.items() if value == BY_CLUSTERS]
-    keys, label = [*(each.name for each in CLUSTERING), f"{CLUSTER}*", "focus", *using], text("Remove the clusters")
-    return button(None, ALGORITHM.name, None, clears=keys, className="icon close", aria_label=label, title=label)
+    keys, label = (
+        [*(each.name for each in CLUSTERING), f"{CLUSTER}*", "focus", *using],
+        text("Remove the clusters"),
+    )
+    return button(
+        None, ALGORITHM.name, None, clears=keys, className="icon close", aria_label=label, title=label
+    )
 
 
 def _figures(analysis: Analysis, clusters: NamedClusters | None, held: Holding | None) -> list[Node]:
@@ -73,12 +93,19 @@ def _figures(analysis: Analysis, clusters: NamedClusters | None, held: Holding |
         (summary.STABILITY, summary.STABILITY_HELP, held.stabilities.mean() if held and several else None),
     ]
     if clusters and several and (counts := summary.cross_table(analysis, clusters)) is not None:
-        about = text("The adjusted Rand index: 1 for the same groups, and 0 for no more likeness than chance.")
-        figures.append((text("Match with {label}", label=counts.index.name), about, summary.agreement(counts)))
+        about = text(
+            "The adjusted Rand index: 1 for the same groups, and 0 for no more likeness than chance."
+        )
+        figures.append(
+            (text("Match with {label}", label=counts.index.name), about, summary.agreement(counts))
+        )
     return [
         part
         for label, about, value in figures
-        for part in (html.Dt(str(label), title=str(about)), html.Dd("–" if value is None else f"{value:z.2f}"))
+        for part in (
+            html.Dt(str(label), title=str(about)),
+            html.Dd("–" if value is None else f"{value:z.2f}"),
+        )
     ]
 
 
@@ -100,7 +127,10 @@ def _names(clusters: NamedClusters) -> list[Node]:
     prefix, numbers, lines = name_prefix(clusters.found), range(1, clusters.found.count + 1), list[Node]()
     for number in numbers:
         key, own = f"{prefix}{number}", clusters.own.get(number, "")
-        shown, label = clusters.names[clusters.merged[number - 1]], text("Name of cluster {number}", number=number)
+        shown, label = (
+            clusters.names[clusters.merged[number - 1]],
+            text("Name of cluster {number}", number=number),
+        )
         merging = text("Merge cluster {number} with another", number=number)
         if (into := merged_into(own)) is not None:
             undo = button(text("Undo"), key, None, clears=["focus"], className="link")

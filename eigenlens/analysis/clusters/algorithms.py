@@ -252,7 +252,9 @@ def _merges(graph: Any, found: Integers, between: Floats) -> dict[int, Integers]
     from scipy.sparse import coo_array
 
     edges, count = graph.tocoo(), len(between)
-    links = coo_array((edges.data.astype(float), (found[edges.row], found[edges.col])), between.shape).toarray()
+    links = coo_array(
+        (edges.data.astype(float), (found[edges.row], found[edges.col])), between.shape
+    ).toarray()
     volumes, between, left = links.sum(axis=1).clip(1e-30), between.copy(), np.arange(count)
     merged = {count: np.arange(count)}
     for fewer in range(count - 1, 0, -1):

@@ -25,6 +25,7 @@ from eigenlens.core.settings import Settings
 from eigenlens.core.table import Integers
 from eigenlens.data.cache import TableCache
 from eigenlens.data.inference.names import unique_names
+from eigenlens.reducers.methods.via import VIA_COMPONENTS, measured
 
 IN_NO_CLUSTER = message("in no cluster")
 
@@ -56,7 +57,10 @@ def name_prefix(found: Clusters) -> str:
 def clusters_of(analysis: Analysis) -> NamedClusters | None:
     """None if none are asked for, or they are still to come."""
     asked = analysis.display.clustering
-    if not asked or not (found := analysis.answer(query_task(_find, analysis.recipe, analysis.result, _key(analysis), (analysis.recipe, asked)))):
+    if not asked:
+        return None
+    task = query_task(_find, analysis.recipe, analysis.result, _key(analysis), (analysis.recipe, asked))
+    if not (found := analysis.answer(task)):
         return None
     keys = {number: f"{name_prefix(found)}{number}" for number in range(1, found.count + 1)}
     typed = {number: " ".join(analysis.display.link.get(key, "").split()) for number, key in keys.items()}
@@ -105,26 +109,37 @@ def with_names(analysis: Analysis, names: object) -> Analysis:
         raise InputError(problem.given(number=unknown[0], count=count), "cluster_names")
     link = {key: value for key, value in analysis.display.link.items() if not key.startswith(prefix)}
     named = copy(analysis)
-    named.display = replace(analysis.display, link=Settings(link | {prefix + n: each for n, each in given.items()}))
+    named.display = replace(
+        analysis.display, link=Settings(link | {prefix + n: each for n, each in given.items()})
+    )
     return named
 
 
 def _key(analysis: Analysis) -> tuple[object, ...]:
     """All that the clusters depend on besides the prepared data, so that other methods share them."""
-    return analysis.display.clustering, analysis.result.plan.metric
+    plan = analysis.result.plan
+    return analysis.display.clustering, plan.metric, plan.settings.get(VIA_COMPONENTS.name)
 
 
 def _rows(recipe: Recipe, on_progress: OnProgress, tables: TableCache) -> Rows:
     problem, plan = build_problem(recipe, ignore_progress, tables)
     # Not the user's seed: another picture of the same data has the same clusters.
-    return Rows(replace(problem, settings=Settings(metric=plan.metric), seed=0, report=on_progress))
+    problem = measured(replace(problem, seed=0, report=on_progress))
+    return Rows(replace(problem, settings=Settings(metric=plan.metric)))
 
 
 def _find(query: Query[tuple[Recipe, Clustering]], on_progress: OnProgress, tables: TableCache) -> Clusters:
     recipe, asked = query.given
-    return cluster(_rows(recipe, on_progress, tables), asked)
+    rows = _rows(recipe, on_progress, tables)
+    found, features = cluster(rows, asked), rows.problem.data.features
+    reduced = message(
+        "The distances are those on the first {count} principal components.", count=len(features)
+    )
+    return found if features == query.data(tables).features else replace(found, notes=(reduced, *found.notes))
 
 
-def _hold(query: Query[tuple[Recipe, Clusters, Integers]], on_progress: OnProgress, tables: TableCache) -> Holding:
+def _hold(
+    query: Query[tuple[Recipe, Clusters, Integers]], on_progress: OnProgress, tables: TableCache
+) -> Holding:
     recipe, found, merged = query.given
     return holding(_rows(recipe, on_progress, tables), found, merged)

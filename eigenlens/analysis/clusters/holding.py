@@ -44,7 +44,9 @@ class Holding:
             return warning(message("There are no clusters to speak of: the rows were not divided."))
         if not self.found:
             cut = message("There are no clusters to speak of: these are slices of one cloud.")
-            few = message("There are no clusters to speak of, though among so few rows only a wide gap would show.")
+            few = message(
+                "There are no clusters to speak of, though among so few rows only a wide gap would show."
+            )
             return warning(few if self.rows < FEW_ROWS else cut)
         if stable == count and self.apart.all():
             return message("All {count} clusters are stable, and gaps part them.", count=count)

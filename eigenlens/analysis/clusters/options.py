@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from eigenlens.core.messages import message
@@ -66,12 +65,13 @@ class Clustering:
     smallest: int | None = None
 
     @staticmethod
-    def parse(link: Mapping[str, str]) -> Clustering:
-        algorithm = ALGORITHM.parse(link.get(ALGORITHM.name, "auto"))
-        given = {each.name: each.parse(link[each.name]) for each in CLUSTERING[1:] if each.name in link}
-        if algorithm == "auto":
-            algorithm = "leiden" if RESOLUTION.name in given else "hdbscan" if SMALLEST.name in given else "auto"
-        for each in CLUSTERING[1:]:
-            if each.name in given and algorithm != "auto" and not each.applies({ALGORITHM.name: algorithm}):
-                raise each.does_not_apply()
-        return Clustering(algorithm, given.pop(COUNT.name, None), **given)
+    def of(
+        algorithm: str | None, count: int | None, resolution: float | None, smallest: int | None
+    ) -> Clustering:
+        """An option that only one algorithm has names that algorithm."""
+        if algorithm is None or algorithm == "auto":
+            algorithm = "leiden" if resolution else "hdbscan" if smallest else "auto"
+        for parameter, value in ((COUNT, count), (RESOLUTION, resolution), (SMALLEST, smallest)):
+            if value and algorithm != "auto" and not parameter.applies({ALGORITHM.name: algorithm}):
+                raise parameter.does_not_apply()
+        return Clustering(algorithm, count, resolution, smallest)

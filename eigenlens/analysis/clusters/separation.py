@@ -69,7 +69,9 @@ class Separation:
         means = (self.sample.squares @ self._shares).astype(float)
         squares = means - (self._shares * means).sum(axis=0) / 2
         # In many dimensions a row's pull on its own centre would be enough to make a gap.
-        return np.asarray(np.where(self._shares > 0, (self.sizes / (self.sizes - 1).clip(1)) ** 2, 1) * squares)
+        return np.asarray(
+            np.where(self._shares > 0, (self.sizes / (self.sizes - 1).clip(1)) ** 2, 1) * squares
+        )
 
     @cached_property
     def between(self) -> Floats:

@@ -83,7 +83,9 @@ def how_found(analysis: Analysis, clusters: NamedClusters) -> Iterator[Message]:
     strays = int((found.codes < 0).sum())
     yield sentences[used.algorithm].given(metric=metric, neighbors=NEIGHBORS, strays=strays, **vars(used))
     if found.count < found.communities:
-        joined = message("Its {communities} communities were joined into {count}, the most densely linked first.")
+        joined = message(
+            "Its {communities} communities were joined into {count}, the most densely linked first."
+        )
         yield joined.given(communities=found.communities, count=found.count)
     if asked and not asked.count and used.count and found.count != found.communities:
         yield message("The number of clusters was picked by the silhouette and the gaps between them.")
