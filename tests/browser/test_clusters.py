@@ -1,0 +1,18 @@
+"""Finding, renaming and merging clusters on the page."""
+
+
+def test_clusters_are_found_named_merged_and_removed(visitor):
+    visitor.open("dataset=wine&explain=groups")
+    visitor.press("Find clusters")
+    visitor.page.get_by_text("All 3 clusters are stable").wait_for()
+    visitor.page.get_by_text("Rename and merge").click()
+    visitor.type("Name of cluster 1", "Barolo")
+    visitor.select("Merge cluster 3 with another", "+1")
+    legend = visitor.page.locator("#legend .entry")
+    assert legend.count() == 2 and legend.first.inner_text().split() == ["Barolo", "120"]
+    visitor.type("Number of clusters", 4)
+    assert legend.count() == 4 and "Barolo" not in visitor.text("#legend")
+    visitor.press("Dendrogram")
+    assert visitor.plot("graph.layout.yaxis.title.text") == "Ward’s distance"
+    visitor.press("Remove the clusters")
+    assert not any("cluster" in key + value for key, value in visitor.link.items())
