@@ -19,4 +19,6 @@ def measure() -> Iterator[Row]:
     explained(4000)  # imports and compiles
     seconds, count = timed(lambda: explained(70_000), repeats=1)
     quality = f"{count} clusters, with a neighbour search of their own"
-    yield Row(f"Clusters and markers, {TABLE}", seconds, "2 × our t-SNE", 2 * ours("tsne", TABLE)[0], 1, quality)
+    yield Row(
+        f"Clusters and markers, {TABLE}", seconds, "2 × our t-SNE", 2 * ours("tsne", TABLE)[0], 1, quality
+    )

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import threading
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import astuple
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -15,6 +16,9 @@ from cachetools import LRUCache
 
 from eigenlens.analysis import associations, given_groups
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.clusters.column import IN_NO_CLUSTER, clusters_of, with_names
+from eigenlens.analysis.clusters.options import CLUSTERING
+from eigenlens.analysis.clusters.summary import cluster_notes, cluster_table
 from eigenlens.analysis.comparison import Methods, ranking
 from eigenlens.analysis.compute import compute
 from eigenlens.analysis.display import NEW_ROWS, Display
@@ -121,6 +125,7 @@ class Projection:
         self._method = analysis.method
         # Taken now, while the source is as it was.
         self._table, self._problem = analysis.table, analysis.problem
+        self._saved_clustering = analysis.display.clustering
         self._later_notes: dict[Message, None] = {}
 
     def __repr__(self) -> str:
@@ -180,12 +185,50 @@ class Projection:
     @property
     def notes(self) -> list[str]:
         """Sentences on everything dropped, filled, guessed or approximated. Warnings come first."""
-        return said((*self._result.notes, *self._later_notes))
+        return said((*self._result.notes, *self._later_notes, *cluster_notes(self._analysis)))
 
     @property
     def groups(self) -> dict[str, pd.Index]:
         """The rows of each group that was named on the page, if this is a saved analysis."""
         return {name: self._table.frame.index[rows] for name, rows in self._analysis.groups.items()}
+
+    def clusters(
+        self,
+        algorithm: str | None = None,
+        count: int | None = None,
+        resolution: float | None = None,
+        *,
+        smallest: int | None = None,
+        names: Iterable[str | None] | Mapping[int, str] | None = None,
+    ) -> pd.Series:
+        """The name of each row's cluster, found in the data: by "leiden", "kmeans", "ward" or "hdbscan".
+
+        What is left out is picked to suit the table, or is the saved analysis's. `resolution` is Leiden's,
+        and `smallest` is HDBSCAN's least size. `names` go in order or by number; two of one name are merged.
+        From now on they are the column "@clusters" of figures and files, and `notes` says how they hold.
+        """
+        asked: tuple[object, ...] = (algorithm, count, resolution, smallest)
+        if self._saved_clustering and all(each is None for each in asked):
+            asked = astuple(self._saved_clustering)
+        options = {each.name: value for each, value in zip(CLUSTERING, asked, strict=True)}
+        analysis = self._analysis.as_seen(options | {"clusters": "auto" if asked[0] is None else asked[0]})
+        analysis = analysis if names is None else with_names(analysis, names)
+        clusters = clusters_of(analysis)
+        assert clusters
+        found = pd.Series(clusters.values, analysis.names("row"), name="cluster")
+        if found.hasnans:
+            found = found.cat.add_categories(rest := str(IN_NO_CLUSTER)).fillna(rest)
+        self._analysis, found.attrs["derived"] = analysis, True
+        return found
+
+    def cluster_quality(self) -> pd.DataFrame:
+        """Of the clusters last found, or else the usual ones: `rows`, `silhouette` and `stability`."""
+        if not self._analysis.display.clustering:
+            self.clusters()
+        clusters = clusters_of(self._analysis)
+        assert clusters
+        table = cluster_table(self._analysis, clusters)
+        return table.set_axis(["rows", "silhouette", "stability"], axis=1).rename_axis("cluster")
 
     def reconstruct(self, k: int) -> pd.DataFrame:
         """The table rebuilt from `k` components, in its original units."""

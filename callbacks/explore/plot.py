@@ -125,6 +125,7 @@ def _offered(analysis: Analysis) -> list[str]:
         **spectra_figures(analysis),
         "outliers": display.show == "outliers" and outliers.in_use(analysis),
         "contributions": display.show == "contributions" and "contributions" in line_figures(analysis),
+        "dendrogram": display.show == "dendrogram" and "dendrogram" in line_figures(analysis),
         "traces": analysis.method.traces or analysis.table.sequence,
         "tables": tables.offered(analysis),
         "rows": display.show == "rows" and display.selected,

@@ -8,7 +8,8 @@ import pandas as pd
 
 from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.display import BY_ERROR, BY_GROUPS, Display
+from eigenlens.analysis.clusters.column import IN_NO_CLUSTER, clusters_of
+from eigenlens.analysis.display import BY_CLUSTERS, BY_ERROR, BY_GROUPS, Display
 from eigenlens.analysis.scoring import as_shown, compute_point_errors
 from eigenlens.analysis.tasks import Task
 from eigenlens.core.messages import Message, message
@@ -45,6 +46,11 @@ def _named_groups(display: Display, table: Table) -> Column:
     return Column(pd.Categorical.from_codes(codes, pd.Index(list(groups))), np.arange(len(codes)))
 
 
+def _clusters(analysis: Analysis) -> Column | None:
+    clusters = clusters_of(analysis)
+    return clusters and Column(clusters.values, analysis.result.plan.rows)
+
+
 def _errors(analysis: Analysis) -> Column | None:
     about = as_shown(analysis.recipe, analysis.result, analysis.axes.components)
     errors = analysis.answer(Task(compute_point_errors, about))
@@ -70,6 +76,13 @@ DERIVED: Mapping[str, Derived] = {
         offered=lambda analysis: analysis.display.groups,
         unasked=lambda analysis: True,
         gap=message("in no group"),
+    ),
+    BY_CLUSTERS: Derived(
+        message("Cluster"),
+        _clusters,
+        offered=lambda analysis: analysis.display.clustering,
+        unasked=lambda analysis: True,
+        gap=IN_NO_CLUSTER,
     ),
     BY_ERROR: Derived(message("Each point’s error"), _errors),
     "@t2": _of_outliers(outliers.T2, "t2"),

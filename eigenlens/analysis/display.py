@@ -7,6 +7,7 @@ import io
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from eigenlens.analysis.clusters.options import ALGORITHM, CLUSTERING, Clustering
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message
 from eigenlens.core.method import Method
@@ -26,8 +27,8 @@ NAME = "name."
 NEW_ROWS = "new_rows"
 """The key of a second table, whose rows are placed in the picture."""
 LONGEST_NAME = 60
-BY_GROUPS, BY_ERROR = "@groups", "@error"
-"""The values of `color` that stand for the named groups, and for each point's own error."""
+BY_GROUPS, BY_CLUSTERS, BY_ERROR = "@groups", "@clusters", "@error"
+"""The values of `color` that stand for the named groups, the clusters, and each point's own error."""
 
 SHOW = Choice(
     name="show",
@@ -43,6 +44,7 @@ SHOW = Choice(
         "loadings": message("Loadings"),
         "outliers": message("Outliers"),
         "contributions": message("Contributions"),
+        "dendrogram": message("Dendrogram"),
         "tables": message("Tables"),
         "rows": message("Selected rows"),
     },
@@ -194,6 +196,7 @@ MOST_FEATURES = Number(
 DISPLAY: tuple[Parameter, ...] = (
     *(SHOW, DIMS, EDGES, STRETCH, ARROWS, ELLIPSES, NAMES, CENTRES, SHAPE, SELECTED, POINT, REBUILD, FIND),
     *(LEVEL, LEFT_OUT),
+    *CLUSTERING,
     *(BY, LINES, MOST_FEATURES),
     *(EXPLAIN, CATEGORIES, STRONGEST, SUPPLEMENTARY, POINT_SIZE, OPACITY, PALETTE),
     *(Name(name=name, label=Message(name), help=Message(name)) for name in ("color", "focus", *AXES)),
@@ -201,6 +204,7 @@ DISPLAY: tuple[Parameter, ...] = (
 OPTIONS = (
     *("color", "shape", *AXIS_KEYS, "arrows", "ellipses", "names", "centres", "edges", "stretch"),
     *("level", "left_out", NEW_ROWS),
+    *(each.name for each in CLUSTERING),
     *("by", "lines", "most_features"),
     *("categories", "strongest", "supplementary", "component_names", "point_size", "opacity", "palette"),
 )
@@ -254,6 +258,10 @@ class Display:
     selected: str = ""
     groups: tuple[tuple[str, str], ...] = ()
     """Each named group and its rows."""
+    clusters: str | None = None
+    cluster_count: int | None = None
+    resolution: float | None = None
+    smallest: int | None = None
     point: int | None = None
     k: int | None = None
     find: str | None = None
@@ -288,9 +296,18 @@ class Display:
         if given.pop("component_names", None) is not None:
             stale += [NAME + number for number, _ in self.component_names]
             given |= _numbered(options["component_names"])
+        if any(each.name in given for each in CLUSTERING):
+            stale += [each.name for each in CLUSTERING if each.name != ALGORITHM.name]
         kept = {key: value for key, value in self.link.items() if key not in stale}
         changed = Display.parse(kept | ({"dims": "3"} if "z" in given else {}) | given)
         return replace(changed, groups=self.groups)
+
+    @property
+    def clustering(self) -> Clustering | None:
+        """To name the clusters as a colour is to ask for them."""
+        sizes = self.cluster_count, self.resolution, self.smallest
+        asked = self.clusters or any(sizes) or BY_CLUSTERS in (self.color, self.shape, self.link.get("by"))
+        return Clustering.of(self.clusters, *sizes) if asked else None
 
     @property
     def raw(self) -> bool:
@@ -361,9 +378,15 @@ def _scoped(link: Mapping[str, str], start: str) -> tuple[tuple[str, str], ...]:
 
 
 def _numbered(names: object) -> dict[str, str]:
-    """The link's keys for names in order, as a list or a line of CSV. An empty one leaves the usual name."""
+    """The link's keys for names in order. An empty one leaves the usual name."""
+    listed = names_in_order(names, "component_names")
+    return {f"{NAME}{number}": str(name) for number, name in enumerate(listed, 1) if name}
+
+
+def names_in_order(names: object, option: str) -> list[object]:
+    """From a list, or a line of CSV."""
     if isinstance(names, str):
         names = next(csv.reader(io.StringIO(names, newline=""), skipinitialspace=True), [])
     if isinstance(names, Mapping) or not isinstance(names, Iterable):
-        raise InputError(message("Give the components’ names as a list, in order."), "component_names")
-    return {f"{NAME}{number}": str(name) for number, name in enumerate(names, 1) if name}
+        raise InputError(message("Give the names as a list, in order."), option)
+    return list(names)

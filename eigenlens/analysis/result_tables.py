@@ -9,6 +9,8 @@ import pandas as pd
 
 from eigenlens.analysis import marker_tables, outliers
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.clusters import summary
+from eigenlens.analysis.clusters.column import clusters_of
 from eigenlens.analysis.grouping import grouping_column
 from eigenlens.core.messages import Message, message, text
 from eigenlens.core.table import Floats
@@ -42,6 +44,14 @@ def result_tables(analysis: Analysis) -> dict[str, ResultTable]:
     if grouping_column(analysis):
         frame = partial(marker_tables.readers_table, analysis)
         tables["markers"] = ResultTable(message("Markers"), marker_tables.ABOUT, frame)
+    if clusters := clusters_of(analysis):
+        about = message("{reason} {advice}", reason=summary.SILHOUETTE_HELP, advice=summary.STABILITY_HELP)
+        tables["clusters"] = ResultTable(
+            message("Clusters"), about, partial(summary.cluster_table, analysis, clusters)
+        )
+        if (counts := summary.cross_table(analysis, clusters)) is not None:
+            about = message("How many rows of each group are in each cluster.")
+            tables["cross_table"] = ResultTable(message("Clusters by label"), about, counts.copy)
     if outliers.in_use(analysis):
         about = message("Every row’s T² and Q, the furthest past its limits first.")
         tables["outliers"] = ResultTable(

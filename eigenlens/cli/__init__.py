@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 
+from eigenlens.analysis.clusters.options import CLUSTERING
 from eigenlens.analysis.display import CATEGORIES, OPACITY, PALETTE, POINT_SIZE, STRONGEST, SUPPLEMENTARY
 from eigenlens.analysis.recipes import METHOD, SEED
 from eigenlens.cli.serve_flags import add_serve_flags
@@ -71,6 +72,7 @@ def _parser() -> argparse.ArgumentParser:
 def _add_project(parser: argparse.ArgumentParser) -> None:
     _add_flag(parser, METHOD, _describe(replace(METHOD, default=None)))
     _add_output_flags(parser.add_argument_group(text("the output")))
+    _add_cluster_flags(parser.add_argument_group(text("finding clusters")))
     _add_table_flags(parser)
     _add_method_flags(parser.add_argument_group(text("the methods’ parameters")))
 
@@ -113,6 +115,13 @@ def _add_output_flags(group: argparse._ActionsContainer) -> None:
     )
     for parameter in (PALETTE, POINT_SIZE, OPACITY, CATEGORIES, STRONGEST, SUPPLEMENTARY, WIDTH, HEIGHT):
         _add_flag(group, parameter, _describe(parameter))
+
+
+def _add_cluster_flags(group: argparse._ActionsContainer) -> None:
+    for parameter in CLUSTERING:
+        _add_flag(group, parameter, _describe(parameter))
+    names = text("Names for the clusters, in order. Two of one name are merged.")
+    group.add_argument("--cluster-names", metavar="A,B", help=names)
 
 
 def _add_method_flags(group: argparse._ActionsContainer) -> None:

@@ -6,8 +6,11 @@ from contextlib import ExitStack
 from typing import Any
 
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.clusters.column import with_names
+from eigenlens.analysis.clusters.options import CLUSTERING
+from eigenlens.analysis.clusters.summary import cluster_sentences
 from eigenlens.analysis.compute import compute
-from eigenlens.analysis.display import AXIS_KEYS, NAME, Display
+from eigenlens.analysis.display import AXIS_KEYS, BY_CLUSTERS, NAME, Display
 from eigenlens.analysis.recipes import method_parameter_names, recipe_for
 from eigenlens.analysis.saved import saved_view
 from eigenlens.cli.terminal import progress_bar, text_destination
@@ -27,6 +30,7 @@ DISPLAY_FLAGS = (
     "color",
     *AXIS_KEYS,
     "component_names",
+    *(each.name for each in CLUSTERING),
     "categories",
     "strongest",
     "supplementary",
@@ -44,12 +48,16 @@ def project_to_file(
     figure: str,
     width: str | None,
     height: str | None,
+    cluster_names: str | None,
     **options: Any,
 ) -> None:
     form, display = format_of(output or ""), {key: options.pop(key) for key in DISPLAY_FLAGS}
     chooses_axes = any(display[key] is not None for key in (*AXIS_KEYS, "component_names"))
-    # Scores compare each row with the others, so they need the whole table; so do spare axes.
-    if str(options["method"]).lower() == "ipca" and not scores and not chooses_axes:
+    clustered = cluster_names is not None or Display().with_options(display).clustering
+    if clustered and display["color"] is None:
+        display["color"] = BY_CLUSTERS
+    # Scores and clusters compare each row with the others, so they need the whole table; so do spare axes.
+    if str(options["method"]).lower() == "ipca" and not clustered and not scores and not chooses_axes:
         from eigenlens.cli import stream
 
         if stream.can_stream(source, output):
@@ -75,7 +83,9 @@ def project_to_file(
                 on_progress=on_progress,
             )
             analysis = whole.as_seen(display, drawn=form.draws)
+            analysis = analysis if cluster_names is None else with_names(analysis, cluster_names)
             notes = [*result.notes, result.reduction.summary, *(_scores(analysis) if scores else ())]
+            notes += cluster_sentences(analysis)
             if path:
                 written = form.write(analysis, Image(figure, width, height))
                 path.write_bytes(written.content)
@@ -92,7 +102,8 @@ def _over_saved(source: Source, flags: Mapping[str, Any]) -> tuple[dict[str, Any
     given = {name: value for name, value in flags.items() if value is not None}
     if str(given.get("method", saved["method"])).lower() != saved["method"]:
         saved = {name: value for name, value in saved.items() if name not in method_parameter_names()}
-        view = {key: value for key, value in view.items() if "." in key or key in ("color", "selected")}
+        of_any_method = ("color", "selected", *(each.name for each in CLUSTERING))
+        view = {key: value for key, value in view.items() if "." in key or key in of_any_method}
     if "components" in given:
         view = {key: value for key, value in view.items() if key not in AXIS_KEYS}
     refitting = given.keys() & {"method", *method_parameter_names()} - {"flip"}

@@ -29,11 +29,12 @@ _FORMULA = r"(?s)^([=@＝＠\t\r]|[+＋－-].*[^\d.,])"
 
 
 def coordinates_table(analysis: Analysis) -> pd.DataFrame:
-    """Row name, label and coordinates."""
+    """Row name, label and coordinates. With clusters, the derived columns too."""
     plan, names = analysis.result.plan, list(analysis.names("component"))
-    return beside_rows(
-        analysis.table, plan.rows, [plan.label] if plan.label else [], analysis.coordinates, names
-    )
+    label = [plan.label] if plan.label else []
+    if analysis.display.clustering:
+        return _with_derived(analysis, plan.rows, label, analysis.coordinates)
+    return beside_rows(analysis.table, plan.rows, label, analysis.coordinates, names)
 
 
 def annotated_table(analysis: Analysis) -> pd.DataFrame:

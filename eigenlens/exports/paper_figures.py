@@ -38,7 +38,7 @@ def paper_figures(analysis: Analysis) -> Iterator[PaperFigure]:
         closed = copy(analysis)
         closed.display = replace(analysis.display, point=None, find=None)
         yield _drawn(text("T² against Q"), *drawing(closed, "outliers", pane), HEIGHT)
-    titles["contributions"] = text("Contributions")
+    titles |= {"contributions": text("Contributions"), "dendrogram": text("Dendrogram")}
     for name in line_figures(analysis):
         figure, notes = drawing(analysis, name)
         yield _drawn(titles[name], figure, notes, HEIGHT * 2 // 3)

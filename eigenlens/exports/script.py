@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.clusters.column import NamedClusters, clusters_of
 from eigenlens.analysis.compute import compute
 from eigenlens.core.errors import InputError
 from eigenlens.core.kinds import SQUARE
@@ -33,7 +34,10 @@ Sections = list[list[str]]
 
 
 def script_file(analysis: Analysis) -> Export:
-    sections, carries = _with_scikit_learn(analysis) or _with_eigenlens(analysis)
+    clusters = clusters_of(analysis)
+    sections, carries = (None if clusters else _with_scikit_learn(analysis)) or _with_eigenlens(analysis)
+    if clusters:
+        sections.append(_clustering(clusters))
     sections[-1].append("print(coordinates)")
     imports = {line for lines in sections for line in lines if line.startswith(("from ", "import "))}
     parts = [
@@ -111,6 +115,16 @@ def _with_eigenlens(analysis: Analysis) -> tuple[Sections, bool]:
     if analysis.language != SOURCE_LANGUAGE or analysis.display.component_names:
         fitting.append(f"coordinates.columns = {format(list(analysis.names('component')))}")
     return [reading, fitting], carries
+
+
+def _clustering(clusters: NamedClusters) -> list[str]:
+    options = {name: value for name, value in vars(clusters.found.used).items() if value is not None}
+    options["names"] = [clusters.names[code] for code in clusters.merged[:-1]]
+    return [
+        *comment(text("Find the clusters. Those with the same name are merged.")),
+        call("clusters = projection.clusters", [], options),
+        "print(clusters.value_counts())",
+    ]
 
 
 def _parameters(analysis: Analysis) -> Settings:

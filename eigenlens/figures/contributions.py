@@ -12,6 +12,7 @@ from eigenlens.core.rows import place_among
 from eigenlens.core.table import Integers
 from eigenlens.figures.colours import Colouring, Group, css
 from eigenlens.figures.common import plain
+from eigenlens.figures.dendrogram import dendrogram, has_dendrogram
 from eigenlens.figures.palettes import group_palette
 from eigenlens.figures.points import row_name
 from eigenlens.figures.spectra import Lines, along_spectrum, lines_along, spectra_figures
@@ -21,11 +22,10 @@ USUAL = (166, 171, 181)
 
 
 def line_figures(analysis: Analysis) -> Mapping[str, Callable[[Analysis], Lines]]:
-    """Those of spectra, with this one where outliers are asked about."""
-    figures = spectra_figures(analysis)
-    return (
-        {**figures, "contributions": contribution_lines} if figures and outliers.in_use(analysis) else figures
-    )
+    """Those of spectra, with this one where outliers are asked about, and Ward's tree."""
+    figures = dict(spectra_figures(analysis))
+    figures |= {"contributions": contribution_lines} if figures and outliers.in_use(analysis) else {}
+    return figures | ({"dendrogram": dendrogram} if has_dendrogram(analysis) else {})
 
 
 def contribution_lines(analysis: Analysis) -> Lines:

@@ -196,6 +196,7 @@ def _axes(plot: Axes, layout: Part) -> None:
             drawn.set_ticks([])
         elif "tickvals" in axis:
             drawn.set_ticks(axis["tickvals"], list(map(unescape, axis.get("ticktext", ()))) or None)
+            drawn.set_tick_params(labelrotation=-axis.get("tickangle", 0))
         elif "range" in axis:
             drawn.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
         if "tickformat" in axis:

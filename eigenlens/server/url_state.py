@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from urllib.parse import parse_qsl, urlencode
 
+from eigenlens.analysis.clusters.options import CLUSTER, CLUSTERING
 from eigenlens.analysis.display import AXES, DISPLAY, NEW_ROWS, Display
 from eigenlens.analysis.recipes import GENERAL, METHOD, method_parameter_names
 from eigenlens.core.errors import InputError
@@ -88,6 +89,8 @@ OF_THE_TABLE = (
     "by",
     "k",
     "group.*",
+    *(each.name for each in CLUSTERING),
+    f"{CLUSTER}*",
     "name.*",
     "data.*",
     "table.*",

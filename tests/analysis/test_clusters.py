@@ -28,7 +28,7 @@ def finds_none(projection):
 
 @pytest.mark.parametrize(
     ("metric", "sizes", "heights", "silhouette"),
-    [  # R: h <- hclust(d, "ward.D2"); k <- cutree(h, 4); cluster::silhouette(k, d), with d from dist or vegdist
+    [  # R: h <- hclust(d, "ward.D2"); k <- cutree(h, 4); cluster::silhouette(k, d); d by dist or vegdist
         ("euclidean", [72, 58, 28, 20], [1416.6833, 2141.8299, 5078.3271], 0.5606727),
         ("manhattan", [83, 47, 25, 23], [1438.6759, 2242.5210, 5265.4511], 0.4929986),
         ("braycurtis", [62, 48, 37, 31], [0.73097884, 1.54692454, 2.51470393], 0.4927757),
@@ -113,7 +113,9 @@ def test_halves_of_one_group_are_unstable_until_they_are_merged():
     p = eigenlens.project(VALUES)
     split = p.clusters("kmeans", 4)
     assert p.cluster_quality().stability.min() < 0.9
-    halves = np.unique(split.cat.codes[BLOBS == pd.Series(split.cat.codes).groupby(BLOBS).nunique().idxmax()]) + 1
+    halves = (
+        np.unique(split.cat.codes[pd.Series(split.cat.codes).groupby(BLOBS).nunique().idxmax() == BLOBS]) + 1
+    )
     merged = p.clusters("kmeans", 4, names={halves[0]: "whole", halves[1]: f"+{halves[0]}"})
     assert adjusted_rand_score(merged, BLOBS) == 1 and "whole" in set(merged)
     assert p.cluster_quality().stability.min() > 0.9

@@ -33,7 +33,7 @@ PRINCIPAL_COORDINATES = 50
 BETTER = 0.005
 """Each further cluster must raise the silhouette by this much."""
 CLEARLY_BETTER, SOUND = 0.1, 0.25
-"""Leiden's communities are merged unasked only for a silhouette that is higher by one, and above the other."""
+"""Leiden's communities are joined unasked only if that raises the silhouette by one, and past the other."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,7 @@ from eigenlens.analysis.clusters.holding import Holding, holding
 from eigenlens.analysis.clusters.options import CLUSTER, Clustering
 from eigenlens.analysis.compute import build_problem
 from eigenlens.analysis.display import LONGEST_NAME, names_in_order
+from eigenlens.analysis.markers import cluster_names
 from eigenlens.analysis.queries import Query, query_task
 from eigenlens.analysis.tasks import Task
 from eigenlens.core.errors import InputError
@@ -38,7 +39,7 @@ class NamedClusters:
     merged: Integers
     """What each found cluster has become, and last −1 for the rows in none."""
     names: list[str]
-    """Of what they have become."""
+    """Of what they have become: the user's, or else the number and the markers."""
 
     @property
     def codes(self) -> Integers:
@@ -67,11 +68,15 @@ def clusters_of(analysis: Analysis) -> NamedClusters | None:
     own = {number: name[:LONGEST_NAME] for number, name in typed.items() if name}
     firsts, merged = np.unique(_merges(own, found.count), return_inverse=True)
     merged = np.r_[merged, -1]
-    names = [str(first + 1) for first in firsts]
-    for number, name in reversed(own.items()):
-        if merged_into(name) is None:
-            names[merged[number - 1]] = name
-    return NamedClusters(found, own, merged, unique_names(names)[0])
+    chosen = {merged[at - 1]: name for at, name in reversed(own.items()) if merged_into(name) is None}
+    numbered = NamedClusters(found, own, merged, [str(first + 1) for first in firsts])
+    needed = len(firsts) > max(1, len(chosen))
+    if (marks := cluster_names(analysis, numbered.values) if needed else [""] * len(firsts)) is None:
+        return None
+    usual = (
+        " · ".join(filter(None, pair))[:LONGEST_NAME] for pair in zip(numbered.names, marks, strict=True)
+    )
+    return replace(numbered, names=unique_names([chosen.get(at, name) for at, name in enumerate(usual)])[0])
 
 
 def merged_into(name: str) -> int | None:

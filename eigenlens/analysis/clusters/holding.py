@@ -51,7 +51,8 @@ class Holding:
         if stable == count and self.apart.all():
             return message("All {count} clusters are stable, and gaps part them.", count=count)
         return message(
-            "Of the {count} clusters, {stable} held when rows were resampled, and {apart} stood clear of the rest.",
+            "Of the {count} clusters, {stable} held when rows were resampled, "
+            "and {apart} stood clear of the rest.",
             count=count,
             stable=stable,
             apart=int(self.apart.sum()),

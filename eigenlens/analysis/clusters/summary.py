@@ -102,8 +102,8 @@ def cluster_sentences(analysis: Analysis) -> Iterator[Message]:
     yield from how_found(analysis, clusters)
     if len(clusters.names) > 1:
         yield message(
-            "The {count} clusters had a mean silhouette of {silhouette:z.2f}, and a mean Jaccard stability of "
-            "{stability:.2f} over {runs} random subsets of {kept:.0%} of the rows (Hennig, 2007).",
+            "The {count} clusters had a mean silhouette of {silhouette:z.2f}, and a mean Jaccard stability "
+            "of {stability:.2f} over {runs} random subsets of {kept:.0%} of the rows (Hennig, 2007).",
             count=len(clusters.names),
             silhouette=held.silhouette,
             stability=float(held.stabilities.mean()),
