@@ -87,7 +87,9 @@ def preparation_of(recipe: Recipe, table: Table, saved: Mapping[str, object]) ->
     scale = "none" if amounts or table.kind in SQUARE else methods()[recipe.method].scale or table.scale
     steps = KINDS[table.kind].preparation
     # Distances between abundances are those of the counts themselves.
-    usual = {name: saved[name] for name in steps if name in saved} if saved or amounts else steps
+    usual = {name: saved[name] for name in steps if name in saved} if saved or amounts else dict(steps)
+    if not saved and usual and len(table.numbers) <= usual["top"]:
+        del usual["top"]
     return Settings({"scale": saved.get("scale") or scale, **usual, **recipe.preparation})
 
 

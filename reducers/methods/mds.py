@@ -23,6 +23,7 @@ from eigenlens.reducers.methods.nonlinear import (
     too_few_components,
 )
 from eigenlens.reducers.methods.species import species_scores
+from eigenlens.reducers.methods.via import with_via
 from eigenlens.reducers.numerics.axes import axes_of_table
 from eigenlens.reducers.numerics.classical_scaling import classical_scaling, landmark_scaling
 from eigenlens.reducers.numerics.distance_matrix import all_distances, distances_from
@@ -192,7 +193,7 @@ def sentence(settings: Settings) -> Message:
     return landmarks.citing_landmarks(done, settings)
 
 
-METHOD = Method(
+ON_THE_TABLE = Method(
     name="mds",
     title=message("MDS"),
     help=message("Places the rows so that all their distances are kept as well as can be."),
@@ -236,3 +237,4 @@ METHOD = Method(
     sentence=sentence,
     formula=formula,
 )
+METHOD = with_via(ON_THE_TABLE)

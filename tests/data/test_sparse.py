@@ -87,7 +87,7 @@ def test_counts_are_prepared_as_scanpy_does(kept_sparse):
         np.testing.assert_allclose(found.coordinates.iloc[0].abs(), [0.8735885, 0.397887], rtol=1e-5)
 
 
-@pytest.mark.parametrize("method", ["umap", "spectral", "isomap", "lle", "kpca"])
+@pytest.mark.parametrize("method", ["umap", "spectral", "isomap", "lle", "mds", "kpca"])
 def test_counts_are_reduced_to_50_components_first(method, kept_sparse):
     table, options = sparse.csr_array(COUNTS), {"weights": "heat"} if method == "spectral" else {}
     found, components = (

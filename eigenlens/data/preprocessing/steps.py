@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.kinds import USUAL_TOP
 from eigenlens.core.messages import Message, message
 from eigenlens.core.parameters import Choice, Number, Switch
 from eigenlens.core.sparse import SparseMatrix, Values
@@ -157,7 +156,7 @@ class MostVariable(Step[int]):
     def _fit(self, values: Values, fitting: Fitting) -> None:
         top, count = self.setting, len(self.features)
         self.for_their_mean = fitting.counts and _lows(values).min() >= 0
-        if top > count and not (fitting.counts and top == USUAL_TOP):
+        if top > count:
             fitting.notes.append(message("There are only {all:,} features, so all are kept.", all=count))
         elif top < count and fitting.saved_features:
             saved = set(fitting.saved_features)
