@@ -16,6 +16,7 @@ from harness import Row
 TOPICS = (
     "tsne",
     "umap_peers",
+    "single_cell",
     "linear",
     "surveys",
     "manifold",

@@ -160,7 +160,7 @@ def _marker_controls(state: UrlState, cloud: Cloud) -> list[Node]:
 
 
 def _few_groups(table: Table, name: str) -> bool:
-    first = table.frame[name].iloc[:2000]
+    first = table.cells([name], slice(2000))[name]
     if first.dtype == "category":
         return 1 < len(first.cat.categories) <= len(SYMBOLS)
     return first.dtype.kind == "f" and first.nunique() <= len(SYMBOLS) and not (first.dropna() % 1).any()
