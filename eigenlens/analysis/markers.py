@@ -129,10 +129,8 @@ def find_markers(query: Query[Split], on_progress: OnProgress, tables: TableCach
 
 def cluster_names(analysis: Analysis, groups: pd.Categorical) -> Sequence[str] | None:
     """A short name for each category, or "" if nothing marks it. None while the markers are being found."""
-    count = len(groups.categories)
-    found = analysis.answer(
-        markers_of(analysis, Split(np.where(groups.codes < 0, count, groups.codes), count))
-    )
+    codes, count = groups.codes.astype(np.intp), len(groups.categories)
+    found = analysis.answer(markers_of(analysis, Split(np.where(codes < 0, count, codes), count)))
     return found and [_name(analysis.table, markers) for markers in found.defining]
 
 
