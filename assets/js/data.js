@@ -1,4 +1,4 @@
-// What the Data view's two grids draw and call: the heads of the table's columns, and the lines of its list of features.
+// What the grids of rows draw and call: the Data view's table and its list of features, and the table under the plot.
 {
   const { createElement: h, useSyncExternalStore } = React;
 
@@ -70,7 +70,15 @@
   window.dashAgGridComponentFunctions = { ...window.dashAgGridComponentFunctions, ColumnHead, FeatureLine };
   window.dashAgGridFunctions = {
     ...window.dashAgGridFunctions,
-    spell: (value, decimals) => (value == null ? "" : decimals === null ? String(Number(value.toPrecision(7))) : value.toFixed(decimals)),
+    spell(value, decimals, digits = 7) {
+      if (value == null) return "";
+      if (decimals !== null) return value.toFixed(decimals);
+      return String(Math.abs(value) >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits)));
+    },
+    isRow: (cells, number) => cells?.at(-1) === number,
+    openRow({ data, event: { key = "Enter" } }) {
+      if (data && key === "Enter") eigenlens.url.change({ point: String(data.at(-1)) });
+    },
     refreshCells: (grid) => grid.refreshCells({ force: true }),
     // Tab goes through the heads' own controls.
     leftToBrowser: ({ key, target }) => key === "Tab" || target.matches("button, select"),
@@ -80,10 +88,10 @@
       event.target.querySelector(".feature-line")?.dispatchEvent(new MouseEvent("click", { bubbles: true, shiftKey: event.shiftKey }));
       return true;
     },
-    writeSort({ api, source }) {
+    writeSort({ api, source }, key) {
       if (source !== "uiColumnSorted") return;
       const sorted = api.getColumnState().find(({ sort }) => sort);
-      eigenlens.url.change({ "data.sort": sorted ? (sorted.sort === "asc" ? "up" : "down") + sorted.colId : null });
+      eigenlens.url.change({ [key]: sorted ? (sorted.sort === "asc" ? "up" : "down") + sorted.colId : null });
     },
   };
 
@@ -106,7 +114,7 @@
   // A grid would wait for its rows for ever, so the next reply brings a new one.
   addEventListener("failure", ({ detail: { output, problem } }) => {
     if (!output.includes("getRowsResponse")) return;
-    for (const pane of ["data-table", "data-picker"]) dash_clientside.set_props(pane, { children: null });
+    for (const pane of ["data-table", "data-picker", "rows"]) dash_clientside.set_props(pane, { children: null });
     if (problem) eigenlens.session.say("error", problem);
     else eigenlens.session.refresh();
   });

@@ -18,7 +18,7 @@ from eigenlens.core.table import Table
 from eigenlens.data.options import PIVOT, READING, TABLE_READING, TYPES
 from eigenlens.data.preprocessing.chosen_roles import roles_of
 from eigenlens.layouts import data, explore
-from eigenlens.layouts.components import sidebar
+from eigenlens.layouts.components import row_grid, sidebar
 from eigenlens.layouts.components.controls import Children, Node
 from eigenlens.layouts.data import column_types, data_table
 
@@ -128,7 +128,7 @@ def _show_table(context: RequestContext, update: Update, reading: Reading, *, jo
         "data-picker": data_table.picker(table, columns, roles, update.plan, link_of_rows(state, reading)),
         "data-table": cells,
         "data-columns": column_types.panel(replace(state, table=table), context.dataset, columns.shown, None),
-        "data-report": [data_table.pager(columns), data.report(size, table, notes)],
+        "data-report": [row_grid.pager(columns), data.report(size, table, notes)],
         "data-steps": data.steps(state, update.plan, roles, failure.setting if failure else None),
         "data-annotations": data.annotations(
             state, second.name if second else None, table if joined else None, seen.result or Glimpse()

@@ -1,4 +1,4 @@
-"""The cells of the Data view's table: which columns, in what order, and the rows in sight."""
+"""The rows in sight in a grid, and which columns the Data view's table shows, in what order."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -10,16 +10,17 @@ from dash import MATCH, Dash, Input, Output, State
 from dash.exceptions import PreventUpdate
 
 from eigenlens.analysis.compute import read_table
-from eigenlens.analysis.overview import order_rows
+from eigenlens.analysis.overview import in_order, order_rows
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.data.columns import found_in
+from eigenlens.callbacks.explore.linked_table import listing_in
 from eigenlens.callbacks.http import request_context
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.core.parameters import Number
 from eigenlens.core.recipe import Reading
 from eigenlens.core.table import Integers, Table
-from eigenlens.layouts.data.data_table import Columns
+from eigenlens.layouts.components.row_grid import Columns
 from eigenlens.server.url_state import UrlState
 from eigenlens.server.workspace import Workspace
 
@@ -64,15 +65,23 @@ def register(app: Dash, workspace: Workspace) -> None:
             reading = context.reading()
             workspace.result(Task(read_table, reading))
             table = workspace.table(reading)
-            columns = columns_of(context.state, table)
             if id["grid"] == "columns":
-                lines = [{"name": name, "title": table.title(name)} for name in columns.found[block]]
-                return {"rowData": lines, "rowCount": len(columns.found)}
-            positions: Integers = np.array(range(len(table.frame))[block], np.intp)
+                found = found_in(context.state, table)
+                lines = [{"name": name, "title": table.title(name)} for name in found[block]]
+                return {"rowData": lines, "rowCount": len(found)}
+            if id["grid"] == "rows":
+                listing = listing_in(context)
+                shown, rows, columns = listing.table, listing.rows, listing.columns
+            else:
+                shown, rows, columns = table, np.arange(len(table.frame)), columns_of(context.state, table)
             for key in asked["sortModel"]:
-                order = (reading, key["colId"].removeprefix(":"), key["sort"] == "asc")
-                positions = workspace.result(Task(order_rows, order))[block]
-            return {"rowData": _cells(table, positions, columns.shown), "rowCount": len(table.frame)}
+                name, rising = key["colId"].removeprefix(":"), key["sort"] == "asc"
+                if name in shown.roles and name not in table.roles:  # no worker has a derived column
+                    rows = rows[in_order(shown.column(name).iloc[rows], rising)]
+                else:
+                    order = workspace.result(Task(order_rows, (reading, name, rising)))
+                    rows = order[np.isin(order, rows, kind="table")]
+            return {"rowData": _cells(shown, rows[block], columns.shown), "rowCount": len(rows)}
 
 
 def columns_of(state: UrlState, table: Table) -> Columns:
@@ -111,6 +120,7 @@ def link_of_rows(state: UrlState, reading: Reading, *own: str) -> str:
 
 
 def _cells(table: Table, positions: Integers, names: Sequence[str]) -> list[tuple[object, ...]]:
+    """Each row's name, its cells, and its number."""
     frame = table.cells(names, positions)
     columns = [frame.index.map(str).tolist() if table.named_rows else (positions + 1).tolist()]
     for name in names:
@@ -119,4 +129,4 @@ def _cells(table: Table, positions: Integers, names: Sequence[str]) -> list[tupl
             cells = cells.map(partial(table.title, name), na_action="ignore")
         formatted = cells if cells.dtype.kind == "f" else cells.astype("str").str.slice(0, LONGEST_CELL)
         columns.append(formatted.tolist())  # a gap is NaN, which travels as null
-    return list(zip(*columns, strict=True))
+    return list(zip(*columns, (positions + 1).tolist(), strict=True))

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from eigenlens.analysis.compute import compute
-from eigenlens.analysis.display import BY_GROUPS, FIND, GROUP, POINT, SELECTED, SHOW
+from eigenlens.analysis.display import BY_GROUPS, FIND, GROUP, POINT, SELECTED
 from eigenlens.analysis.outliers import fitted_check
 from eigenlens.analysis.polygon import inside
+from eigenlens.analysis.search import searching
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import Command, RequestContext
 from eigenlens.callbacks.explore.markers import rows_in_band
 from eigenlens.callbacks.explore.pointer import cloud_on_screen, in_panel, on_screen, row_at
-from eigenlens.callbacks.explore.work import analysis_of, explore_recipe
+from eigenlens.callbacks.explore.work import analysis_of, explore_recipe, finished_analysis
 from eigenlens.core.messages import text
 from eigenlens.core.rows import format_rows
 from eigenlens.core.table import Integers, Table
@@ -25,10 +26,12 @@ LONGEST_GROUP_NAME = 40
 
 
 def open_point(context: RequestContext, click: Mapping[str, Any]) -> Changes:
-    """A click beside the points closes the open one."""
+    """A click beside the points closes the open one, or else the search."""
     cloud = cloud_on_screen(context, click.get("frame"))
     row = row_at(cloud, click) if cloud else None
-    return {POINT.name: None if row is None else str(row + 1), FIND.name: None}
+    if row is not None:
+        return {POINT.name: str(row + 1)}
+    return {POINT.name: None} if context.state.display.point else {FIND.name: None}
 
 
 def select_outline(context: RequestContext, gesture: Mapping[str, Any]) -> Changes:
@@ -80,6 +83,11 @@ def select_focus(context: RequestContext, _: object) -> Changes:
     )
 
 
+def select_found(context: RequestContext, _: object) -> Changes:
+    analysis = finished_analysis(context)
+    return _select(context, context.workspace.result(searching(analysis))) if analysis.display.find else {}
+
+
 def name_group(context: RequestContext, typed: str) -> Changes:
     """A name that is taken gets a number, so that no group is lost."""
     # The page takes a star in a key for "any ending".
@@ -119,13 +127,7 @@ def project_alone(context: RequestContext, _: object) -> Changes:
 
 
 def _select(context: RequestContext, rows: Integers) -> Changes:
-    # The list of an earlier selection, since cleared, must not come back over the plot.
-    display = context.state.display
-    stale = [SHOW.name] if display.show == "rows" and not display.selected else []
-    return {
-        SELECTED.name: format_rows(rows) or None,
-        **dict.fromkeys(("focus", POINT.name, FIND.name, *stale)),
-    }
+    return {SELECTED.name: format_rows(rows) or None, **dict.fromkeys(("focus", POINT.name, FIND.name))}
 
 
 def _omit(context: RequestContext, rows: Integers) -> Changes:
@@ -140,7 +142,7 @@ def _table(context: RequestContext) -> Table:
 COMMANDS: dict[str, Command] = {
     each.__name__: each
     for each in (
-        *(open_point, select_outline, select_lines, select_in_panel, select_focus),
+        *(open_point, select_outline, select_lines, select_in_panel, select_focus, select_found),
         *(open_in_panel, select_outliers),
         *(name_group, select_group, remove_group),
         *(leave_out, project_alone),

@@ -7,6 +7,7 @@ from typing import Any
 
 from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.compute import compute
 from eigenlens.analysis.derived import derive
 from eigenlens.analysis.follow_ups import FOR_THE_PICTURE, Answers, ask
 from eigenlens.analysis.heatmap import heat_of
@@ -38,6 +39,12 @@ def analysis_of(context: RequestContext, recipe: Recipe, result: Result) -> Anal
         runner=partial(_answer, context),
         new_rows=context.new_rows(),
     )
+
+
+def finished_analysis(context: RequestContext) -> Analysis:
+    """That of a picture already drawn. It waits only for work that the server has forgotten since."""
+    recipe, result = explore_recipe(context), context.workspace.result
+    return replace(analysis_of(context, recipe, result(Task(compute, recipe))), runner=result)
 
 
 def _answer(context: RequestContext, task: Task, open_jobs: list[Job] | None = None) -> Any:

@@ -12,6 +12,7 @@ from eigenlens.analysis.associations import Fit, fits_task
 from eigenlens.analysis.display import POINT
 from eigenlens.analysis.markers import Contrast, Split, find_contrast
 from eigenlens.analysis.queries import Neighbours, Rebuilt, query_task
+from eigenlens.analysis.search import are_called, searching
 from eigenlens.analysis.tasks import Task
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message
@@ -40,9 +41,8 @@ class Answers:
 
 
 def ask(analysis: Analysis, run: Run) -> Answers:
-    words = analysis.display.find
-    found = run({"matches": Task(queries.find_rows, (analysis.recipe.reading, words))}) if words else {}
-    point = _open_row(analysis, found.get("matches", np.arange(0)))
+    found = run({"matches": searching(analysis)}) if analysis.display.find else {}
+    point = _open_row(analysis, found.get("matches"))
     return Answers(point=point, **found, **run(_questions(analysis, point)))
 
 
@@ -62,8 +62,15 @@ def rebuild_counts(analysis: Analysis) -> tuple[int, int]:
     return analysis.display.k or kept, most
 
 
-def _open_row(analysis: Analysis, matches: Integers) -> int | None:
-    """The display's own, or the one row that a search plainly means."""
+def row_meant(analysis: Analysis, matches: Integers | None) -> int | None:
+    """The one row that a search plainly means."""
+    meant = np.arange(0) if matches is None else matches[:2]
+    if len(meant) > 1:
+        meant = meant[are_called(analysis.table, meant, analysis.display.find or "")]
+    return int(meant[0]) if len(meant) == 1 else None
+
+
+def _open_row(analysis: Analysis, matches: Integers | None) -> int | None:
     display, rows = analysis.display, analysis.table.frame.index
     if display.point:
         if display.point > len(rows):
@@ -72,10 +79,7 @@ def _open_row(analysis: Analysis, matches: Integers) -> int | None:
             )
             raise InputError(problem, POINT.name)
         return display.point - 1
-    meant = matches[:2].tolist()
-    if len(meant) > 1:
-        meant = [row for row in meant if str(rows[row]).lower() == (display.find or "").strip().lower()]
-    return int(meant[0]) if len(meant) == 1 else None
+    return row_meant(analysis, matches)
 
 
 def _questions(analysis: Analysis, point: int | None) -> dict[str, Task]:

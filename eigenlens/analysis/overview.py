@@ -82,7 +82,11 @@ def order_rows(asked: tuple[Reading, str, bool], on_progress: OnProgress, tables
     table = tables.read(reading)
     if not name and not table.named_rows:
         return np.arange(len(table.frame), dtype=np.int32)[:: 1 if rising else -1]
-    column = (table.column(name) if name else table.frame.index.to_series()).reset_index(drop=True)
+    return in_order((table.column(name) if name else table.frame.index.to_series()), rising)
+
+
+def in_order(column: pd.Series, rising: bool) -> Integers:
+    column = column.reset_index(drop=True)
     # A shorter list of categories is in its natural order already.
     if column.dtype == "category" and len(column.cat.categories) > 1000:
         column = column.cat.reorder_categories(sorted(column.cat.categories, key=str.casefold))

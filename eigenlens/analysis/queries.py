@@ -108,14 +108,3 @@ def _rebuild(
     rebuilt = reconstruct(data.values[place], count) if alone else reconstruct(data.values, count)[place]
     pair = np.vstack([data.values[place], rebuilt])
     return Rebuilt(pair - data.values.mean(axis=0), data.steps.undo(pair, place))
-
-
-def find_rows(asked: tuple[Reading, str], on_progress: OnProgress, tables: TableCache) -> Integers:
-    """The rows whose name holds the words, whole matches first. Unnamed rows go by their numbers."""
-    table, words = tables.read(asked[0]), asked[1].strip().lower()
-    if not table.named_rows:
-        digits = "".join(filter(str.isdecimal, words))[:12]
-        return np.array([int(digits) - 1] if digits and 0 < int(digits) <= len(table.frame) else [], int)
-    names = table.frame.index.astype(str).str.lower()
-    found = np.flatnonzero(names.str.contains(words, regex=False, na=False))
-    return found[np.argsort(names[found] != words, kind="stable")]

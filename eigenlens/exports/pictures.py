@@ -1,5 +1,6 @@
 """An analysis's figures, as Plotly figures and as image files."""
 
+import textwrap
 from copy import copy
 from dataclasses import replace
 from typing import Literal
@@ -10,6 +11,7 @@ from eigenlens.analysis.follow_ups import answers_for_picture
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message
 from eigenlens.core.notes import is_about
+from eigenlens.data.inference.prose import prose_columns
 from eigenlens.exports.formats import Export, Image
 from eigenlens.figures.charts import charts_of
 from eigenlens.figures.colours import cell_text
@@ -65,6 +67,13 @@ def with_hover(figure: Figure, analysis: Analysis) -> Figure:
             if (label := analysis.result.plan.label) is not None:
                 lines.append(table.title(label, cell_text(cell)) for cell in table.column(label).iloc[rows])
             words = ["<br>".join(map(plain, each)) for each in zip(*lines, strict=True)]
+            for name in prose_columns(table)[:1]:
+                cells = (
+                    textwrap.wrap(cell_text(each), 60, max_lines=12) for each in table.frame[name].iloc[rows]
+                )
+                words = [
+                    "<br>".join([*map(plain, cell), rest]) for cell, rest in zip(cells, words, strict=True)
+                ]
             trace = {**trace, "hovertext": words, "hoverinfo": "text"}
         data.append(trace)
     return {**figure, "data": data}

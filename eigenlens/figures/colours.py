@@ -56,6 +56,9 @@ class Colouring:
         """The groups that have points."""
         return [group for group in self.groups if group.count]
 
+    def in_focus(self, focus: str | None) -> Group | None:
+        return next((group for group in self.groups if group.can_focus and group.value == focus), None)
+
     @property
     def ramp(self) -> list[str]:
         """Enough of a continuous scale's colours to draw it."""

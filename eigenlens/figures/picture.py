@@ -1,5 +1,6 @@
 """The whole picture that a display asks for: its points, what is drawn over them, and the notes on both."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -11,7 +12,10 @@ from eigenlens.analysis.follow_ups import Answers
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.notes import noted
 from eigenlens.core.rows import place_among
+from eigenlens.core.table import Table
+from eigenlens.data.inference.prose import prose_columns
 from eigenlens.figures.category_map import with_categories
+from eigenlens.figures.colours import cell_text
 from eigenlens.figures.marks import MOST_MARKERS, Arrows, Cloud, Extras
 from eigenlens.figures.new_rows import with_new_rows
 from eigenlens.figures.outliers import limits_chart
@@ -20,6 +24,7 @@ from eigenlens.figures.points import Picture, points_of, row_name
 from eigenlens.figures.supplementary import with_supplementary
 
 MOST_ARROWS = 15
+MOST_RINGED = 60
 MOST_GROUPS_KNOWN_BY_COLOUR = 12
 
 
@@ -30,10 +35,16 @@ def full_picture(analysis: Analysis, answers: Answers) -> Picture:
     shown = (derived.get(name or "") for name in dict.fromkeys((display.color, display.shape)))
     cloud, notes = picture.cloud, [note for column in shown if column for note in column.notes]
     extras = _neighbourhood(cloud, answers)
+    if (
+        answers.matches is not None
+        and len(answers.matches) > 1
+        and not cloud.colouring.in_focus(display.focus)
+    ):
+        hits = np.isin(cloud.rows, answers.matches)
+        cloud = replace(cloud, colouring=replace(cloud.colouring, faded=~hits))
+        extras = replace(extras, found=np.flatnonzero(hits).tolist() if hits.sum() <= MOST_RINGED else ())
     if display.names:
-        extras = replace(
-            extras, names=partial(row_name, table) if table.named_rows else lambda row: str(row + 1)
-        )
+        extras = replace(extras, names=_point_names(table))
     if display.show == "outliers" and (chart := limits_chart(analysis, replace(cloud, extras=extras))):
         return chart
     if len(cloud.axes) > 1:
@@ -51,6 +62,14 @@ def full_picture(analysis: Analysis, answers: Answers) -> Picture:
     if answers.fits is not None:
         cloud = with_supplementary(analysis, cloud, answers.fits, notes)
     return with_new_rows(analysis, replace(picture, cloud=cloud, notes=tuple(notes)))
+
+
+def _point_names(table: Table) -> Callable[[int], str]:
+    if table.named_rows:
+        return partial(row_name, table)
+    if prose := prose_columns(table):
+        return lambda row: cell_text(table.frame[prose[0]].iloc[row])
+    return lambda row: str(row + 1)
 
 
 def _neighbourhood(cloud: Cloud, answers: Answers) -> Extras:

@@ -16,7 +16,7 @@ FEWEST_TO_SEARCH = 25
 def full_legend(cloud: Cloud, focus: str | None) -> Children:
     """With the shapes' key, and a way to select the group in focus."""
     parts = legend(cloud.colouring, focus) or []
-    group = _in_focus(cloud.colouring, focus)
+    group = cloud.colouring.in_focus(focus)
     names = {each.value: each.name for each in cloud.colouring.present if each.value is not None}
     if len(names) >= FEWEST_TO_SEARCH:
         options = {"": text("All {count:,} groups", count=len(names)), **names}
@@ -58,7 +58,7 @@ def legend(colouring: Colouring, focus: str | None) -> list[Node] | None:
         parts.append(
             html.Div([html.Span(colouring.ends[0]), ramp, html.Span(colouring.ends[1])], className="scale")
         )
-    focus = focus if _in_focus(colouring, focus) else None
+    focus = focus if colouring.in_focus(focus) else None
     entries = [_entry(group, focus) for group in colouring.present]
     return [*parts, html.Div(entries, className="entries")]
 
@@ -89,7 +89,3 @@ def _entry(group: Group, focus: str | None) -> Node:
         title=said,
         aria_label=said,
     )
-
-
-def _in_focus(colouring: Colouring, focus: str | None) -> Group | None:
-    return next((group for group in colouring.groups if group.can_focus and group.value == focus), None)

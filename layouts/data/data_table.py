@@ -2,15 +2,12 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal
 
 from dash import html
-from dash_ag_grid import AgGrid
 
 from eigenlens.analysis.display import AXES
 from eigenlens.analysis.overview import Summary
-from eigenlens.core.messages import listing, message, plural, text
+from eigenlens.core.messages import listing, plural, text
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Role, Table
 from eigenlens.figures.labels import text_width
@@ -20,41 +17,18 @@ from eigenlens.layouts.components.controls import (
     attributes,
     button,
     command,
-    icon_button,
-    search_box,
     select,
 )
-from eigenlens.layouts.components.frames import grid_words, labelled
+from eigenlens.layouts.components.frames import labelled
+from eigenlens.layouts.components.row_grid import (
+    Columns,
+    column_definitions,
+    column_finder,
+    infinite_grid,
+    sort_listener,
+)
 from eigenlens.layouts.data.column_types import ORDERED, menu_for_all, type_names, types_of
 from eigenlens.server.url_state import ROLE_KEYS, UrlState
-
-COLUMNS_ON_A_PAGE = 50
-ROW_PIXELS = 26
-HOW_TO_FIND = message(
-    "Part of a name; or names, patterns such as MT-* and ranges such as A1:O5, separated by commas."
-)
-
-
-@dataclass(frozen=True)
-class Columns:
-    """Those that the search finds, and how the table shows them."""
-
-    found: Sequence[str]
-    page: int
-    sort: tuple[str, bool] | None
-    """The column, or "" for the rows' names; and whether it rises."""
-
-    @property
-    def pages(self) -> int:
-        return max(1, -(-len(self.found) // COLUMNS_ON_A_PAGE))
-
-    @property
-    def first(self) -> int:
-        return (self.page - 1) * COLUMNS_ON_A_PAGE
-
-    @property
-    def shown(self) -> tuple[str, ...]:
-        return tuple(self.found[self.first : self.first + COLUMNS_ON_A_PAGE])
 
 
 def _unused(roles: Mapping[str, Role], plan: Plan | None) -> set[str]:
@@ -63,36 +37,6 @@ def _unused(roles: Mapping[str, Role], plan: Plan | None) -> set[str]:
         return set()
     used = set(plan.columns)
     return {name for name, role in roles.items() if role == "feature" and name not in used}
-
-
-def _infinite_grid(
-    name: Literal["cells", "columns"], link: str, rows: int, columns: Sequence[object], **options: object
-) -> AgGrid:
-    """It keeps its rows, and the place that the user has scrolled to, for as long as its `link` stays."""
-    return AgGrid(
-        id={"grid": name, "link": link},
-        rowModelType="infinite",
-        columnDefs=columns,
-        dashGridOptions={
-            "rowHeight": ROW_PIXELS,
-            "infiniteInitialRowCount": rows,
-            "maxBlocksInCache": 10,
-            "maxConcurrentDatasourceRequests": 1,  # Dash answers only the newest
-            "blockLoadDebounceMillis": 40 if rows > 1000 else 0,
-            "ensureDomOrder": True,
-            "animateRows": False,
-            "suppressMovableColumns": True,
-            "suppressMultiSort": True,
-            "localeText": grid_words(),
-            **options,
-        },
-        eventListeners={
-            "sortChanged": ["writeSort(params)"],
-            "newColumnsLoaded": ["refreshCells(params.api)"],
-        },
-        className="data-grid",
-        style={"height": "100%"},
-    )
 
 
 def grid(
@@ -104,43 +48,38 @@ def grid(
     link: str,
 ) -> html.Div:
     kinds, rows, unused = types_of(table), len(table.frame), _unused(roles, plan)
-    sorted_by, rising = columns.sort or (None, True)
-    direction = "asc" if rising else "desc"
+    definitions = column_definitions(table, columns, kinds)
 
-    def column(field: int, name: str, title: str, kind: str, **head: object) -> dict[str, object]:
-        return {
-            "colId": f":{name}",
-            "field": str(field),
-            "headerName": title,
+    def add_head(definition: dict[str, object], name: str, **head: object) -> None:
+        label = text("Sort by {name}", name=definition["headerName"])
+        definition |= {
             "headerComponent": "ColumnHead",
-            "headerComponentParams": {"name": name, "sortLabel": text("Sort by {name}", name=title), **head},
-            "sort": direction if name == sorted_by else None,
-            "cellClass": [kind] if field else [kind, "row-name"],
-            "cellClassRules": {"gap": "params.value === null"},
+            "headerComponentParams": {"name": name, "sortLabel": label, **head},
             "suppressHeaderKeyboardEvent": {"function": "leftToBrowser(params.event)"},
         }
 
-    title = str(table.frame.index.name or text("Row name")) if table.named_rows else text("Row")
-    width = 124 if table.named_rows else max(68, 28 + 8 * len(str(rows)))
-    # Lines that were not split at all are row names, and get the whole width.
-    room = {"pinned": "left", "initialWidth": width} if columns.shown else {"flex": 1}
-    definitions = [column(0, "", title, "text" if table.named_rows else "number") | room]
+    add_head(definitions[0], "")
     for place, (name, summary) in enumerate(zip(columns.shown, summaries, strict=True)):
         title, kind = table.title(name), kinds[name]
         too_empty = name in unused and summary.gaps > rows / 2
         head = _head(table, name, kind, summary)
         head |= _role_choice(title, kind, roles[name], too_empty, summary.gaps < rows)
         narrowest = min(210, max(128 if kind == "number" else 146, 28 + round(1.15 * text_width(title))))
-        definition = column(place + 1, name, title, kind, place=columns.first + place, **head)
+        add_head(definition := definitions[place + 1], name, place=columns.first + place, **head)
         definition |= {"initialFlex": 1, "initialWidth": narrowest, "minWidth": narrowest, "maxWidth": 260}
         if kind == "number":
             definition["valueFormatter"] = {
                 "function": f"spell(params.value, {json.dumps(summary.decimals)})"
             }
-        definitions.append(definition)
-    if sorted_by and sorted_by not in columns.shown:
-        definitions.append({"colId": f":{sorted_by}", "sort": direction, "hide": True})
-    cells = _infinite_grid("cells", link, rows, definitions, headerHeight=128, enableCellTextSelection=True)
+    cells = infinite_grid(
+        "cells",
+        link,
+        rows,
+        definitions,
+        sort_listener(columns),
+        headerHeight=128,
+        enableCellTextSelection=True,
+    )
     return html.Div(cells, role="region", **attributes(aria_label=text("The table")))
 
 
@@ -195,29 +134,9 @@ def _role_choice(name: str, kind: str, role: Role, too_empty: bool, has_values: 
     }
 
 
-def pager(columns: Columns) -> html.Div | None:
-    if columns.pages == 1:
-        return None
-    place = text(
-        "Columns {first:,}–{last:,} of {all:,}",
-        first=columns.first + 1,
-        last=columns.first + len(columns.shown),
-        all=len(columns.found),
-    )
-    before, after = (
-        icon_button(style, label, "data.page", str((columns.page - 1 + step) % columns.pages + 1))
-        for step, style, label in (
-            (-1, "before", text("Previous columns")),
-            (1, "after", text("Next columns")),
-        )
-    )
-    return html.Div([before, html.Span(place), after], className="pager")
-
-
 def search(state: UrlState, columns: Columns, roles: Mapping[str, Role]) -> list[Node]:
     query = state.scoped("data").get("find", "")
-    hint = text("Find: name, MT-*, A1:O5")
-    box = search_box("data.find", query, text("Find columns"), hint, ["data.page"], title=HOW_TO_FIND)
+    box = column_finder("data", query, text("Find: name, MT-*, A1:O5"))
     if not query:
         guess = button(
             text("As guessed"), "features", None, clears=[*ROLE_KEYS, "focus", *AXES], className="pill"
@@ -290,7 +209,7 @@ def picker(
         "suppressKeyboardEvent": {"function": "tickOnSpace(params.event)"},
     }
     count = len(columns.found)
-    lines = _infinite_grid("columns", link, count, [line], headerHeight=0, suppressHeaderFocus=True)
+    lines = infinite_grid("columns", link, count, [line], headerHeight=0, suppressHeaderFocus=True)
     checklist = html.Div(
         lines if count else None,
         className="checklist",

@@ -1,5 +1,6 @@
 """One row: its card under the pointer, and its values, neighbours and reconstruction once it is opened."""
 
+import sys
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -10,29 +11,36 @@ from eigenlens.analysis.queries import Neighbours, Rebuilt
 from eigenlens.core.messages import Message, plural, text
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Floats, Integers, Table
+from eigenlens.data.inference.prose import prose_columns
 from eigenlens.figures.colours import cell_text
-from eigenlens.figures.common import figure_number
+from eigenlens.figures.common import figure_number, shorten
 from eigenlens.figures.points import row_name
 from eigenlens.figures.thumbnails import as_pixels, ink_image
-from eigenlens.layouts.components.controls import Node, button, icon_button, slider
+from eigenlens.layouts.components.controls import Children, Node, button, command, icon_button, slider
+from eigenlens.layouts.explore.linked_table import OPEN_TABLE
 from eigenlens.reducers.numerics.metrics import METRICS
 
 MOST_VALUES_ON_CARD = 14
 MOST_VALUES = 200
 VALUES_IN_SIGHT = 5
-MOST_MATCHES = 12
+ROWS_IN_SIGHT = 5
+LONGEST_TEXT = 1500
+"""On a card or in a list, neither of which scrolls. An open row shows all of it."""
 MOST_IN_PROFILE = 400
 MOST_SPACED_BARS = 40
 
 
 def hover_card(table: Table, row: int, first: Iterable[str]) -> list[Node]:
     """`first` names the columns that must be among those shown."""
-    columns = _columns(table, first)
+    (columns, telling), name = _columns(table, first), row_name(table, row)
+    texts, shown = _texts(table, row, LONGEST_TEXT), columns[: min(telling, MOST_VALUES_ON_CARD)]
+    by_text = texts and not table.named_rows
     return [
-        html.H3(row_name(table, row)),
+        html.H3(texts.pop(0), className="prose") if by_text else html.H3(name),
+        *(html.P(each, className="prose") for each in texts),
         _image(table, row),
-        _values(table, row, columns[:MOST_VALUES_ON_CARD]),
-        _more_columns(len(columns) - MOST_VALUES_ON_CARD),
+        _values(table, row, shown),
+        html.Small(name) if by_text else _more_columns(len(columns) - len(shown)),
     ]
 
 
@@ -45,31 +53,39 @@ def panel(name: str, title: str, clears: Sequence[str], close: str, contents: It
 
 def matches(table: Table, plan: Plan, words: str, rows: Integers) -> Node:
     title = str(plural("{count:,} row found", "{count:,} rows found", len(rows)))
-    about = None
-    if not len(rows) and table.named_rows:
-        about = text("No row’s name contains “{words}”.", words=words)
-    elif not len(rows):
-        about = text("These rows have no names. Type a number from 1 to {last:,}.", last=len(table.frame))
-    elif len(rows) > MOST_MATCHES:
-        about = text("These are the first {count}. Type more of the name.", count=MOST_MATCHES)
-    parts = [row_links(table, plan, rows[:MOST_MATCHES]), html.P(about, className="help")]
+    if len(rows):
+        select = command(text("Select these rows"), "select_found")
+        parts = [html.Div(select, className="doings"), *first_rows(table, plan, rows, "found")]
+    else:
+        about = text(
+            "No column holds “{words}”. For one column, type “name: words” or “name > 5”.", words=words
+        )
+        parts = [html.P(about, className="help")]
     return panel("matches", title, [FIND.name], text("Close the search"), parts)
 
 
-def absent(table: Table, plan: Plan, row: int) -> Node:
+def first_rows(table: Table, plan: Plan, rows: Integers, className: str) -> list[Node]:
+    """A few of them, and the way to the table of all."""
+    everything = button(text("See all"), OPEN_TABLE.name, "true", className=f"link {className}")
+    head = html.Div([html.H3(text("Rows")), everything], className="heading")
+    return [head, row_links(table, plan, rows[:ROWS_IN_SIGHT])]
+
+
+def absent(table: Table, plan: Plan, row: int, clears: Sequence[str]) -> Node:
     why = html.P(text("This row is left out, so the picture does not show it."), className="help")
-    return _row_panel(table, plan, row, [why, _image(table, row)])
+    return _row_panel(table, plan, row, [why, _image(table, row)], clears)
 
 
-def opened(table: Table, plan: Plan, row: int, neighbours: Neighbours | None, rebuilt: Node) -> Node:
+def opened(
+    table: Table, plan: Plan, row: int, neighbours: Neighbours | None, rebuilt: Node, clears: Sequence[str]
+) -> Node:
     found = row_links(table, plan, neighbours.rows, neighbours.distances) if neighbours else waiting()
     about = html.P(
         text("{metric} distance in the prepared data; marked in the plot.", metric=METRICS[plan.metric]),
         className="help",
     )
-    return _row_panel(
-        table, plan, row, [rebuilt or _image(table, row), html.H3(text("Nearest neighbours")), about, found]
-    )
+    sketch, near = [rebuilt or _image(table, row)], [html.H3(text("Nearest neighbours")), about, found]
+    return _row_panel(table, plan, row, near + sketch if table.kind == "vectors" else sketch + near, clears)
 
 
 def row_links(table: Table, plan: Plan, rows: Integers, distances: Floats | None = None) -> html.Div:
@@ -79,9 +95,12 @@ def row_links(table: Table, plan: Plan, rows: Integers, distances: Floats | None
         name = row_name(table, row)
         label = _cells(table, [plan.label], row)[0] if plan.label else ""
         far = "" if distances is None else f"{distances[place]:.3g}"
-        face = (
-            _image(table, row) if table.image_shape else [html.Span(name), html.Small(label), html.Small(far)]
-        )
+        face: Children = [html.Span(name), html.Small(label), html.Small(far)]
+        if table.image_shape:
+            face = _image(table, row)
+        elif texts := _texts(table, row, LONGEST_TEXT // 3):
+            name, label = texts[0], " · ".join(filter(None, (name if table.named_rows else "", label)))
+            face = [html.Span(name, className="prose"), html.Small(label), html.Small(far)]
         said = " · ".join(filter(None, (name, label, far)))
         links.append(button(face, POINT.name, str(row + 1), title=said, aria_label=said))
     return html.Div(links, className="row-tiles" if table.image_shape else "row-links")
@@ -126,20 +145,31 @@ def silhouette(heights: Floats, className: str, base: float = 0) -> html.Span:
     return html.Span(className=className, style={"clipPath": f"polygon({corners})"})
 
 
-def _row_panel(table: Table, plan: Plan, row: int, contents: Iterable[Node]) -> Node:
-    columns = _columns(table, [plan.label] if plan.label else [])
-    first, rest = columns[:VALUES_IN_SIGHT], columns[VALUES_IN_SIGHT:]
+def _row_panel(table: Table, plan: Plan, row: int, contents: Iterable[Node], clears: Sequence[str]) -> Node:
+    columns, telling = _columns(table, [plan.label] if plan.label else [])
+    first = columns[: min(telling, VALUES_IN_SIGHT)]
+    rest = columns[len(first) :]
     summary = html.Summary(str(plural("{count:,} more column", "{count:,} more columns", len(rest))))
     folded = [summary, _values(table, row, rest[:MOST_VALUES]), _more_columns(len(rest) - MOST_VALUES)]
-    parts = [_values(table, row, first), html.Details(folded) if rest else None, *contents]
-    return panel("point", row_name(table, row), [POINT.name, FIND.name], text("Close this row"), parts)
+    texts = [html.P(each, className="prose") for each in _texts(table, row, sys.maxsize)]
+    parts = [*texts, _values(table, row, first), html.Details(folded) if rest else None, *contents]
+    return panel("point", row_name(table, row), clears, text("Close this row"), parts)
 
 
-def _columns(table: Table, first: Iterable[str]) -> list[str]:
-    features = _features(table)
+def _columns(table: Table, first: Iterable[str]) -> tuple[list[str], int]:
+    """Those that hold no prose, and how many of them tell a reader something: a vector's values do not."""
+    features, prose = _features(table), prose_columns(table)
     described = [column for column, role in table.roles.items() if role != "feature"]
-    rest = described if table.image_shape else [*described[:4], *features, *described[4:]]
-    return list(dict.fromkeys([*first, *rest]))
+    mute = table.image_shape or table.kind == "vectors"
+    telling = dict.fromkeys([*first, *(described if mute else [*described[:4], *features, *described[4:]])])
+    columns = [name for name in telling if name not in prose]
+    unshown = [name for name in features if name not in telling] if mute and not table.image_shape else []
+    return [*columns, *unshown], len(columns)
+
+
+def _texts(table: Table, row: int, longest: int) -> list[str]:
+    cells = (table.frame[name].iloc[row] for name in prose_columns(table))
+    return [shorten(cell, longest) for cell in cells if isinstance(cell, str)]
 
 
 def _features(table: Table) -> list[str]:

@@ -16,7 +16,7 @@ from eigenlens.figures.common import by_strongest_component, statistic_text
 from eigenlens.figures.labels import text_width
 from eigenlens.layouts.components.controls import Node, search_box, select
 from eigenlens.layouts.components.frames import grid_words, labelled
-from eigenlens.layouts.data.data_table import HOW_TO_FIND
+from eigenlens.layouts.components.row_grid import HOW_TO_FIND
 from eigenlens.reducers.methods import methods
 from eigenlens.server.url_state import FIND_FEATURE, HIDE, UrlState
 

@@ -1,11 +1,10 @@
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.datasets import load_wine
 
 import eigenlens
 from eigenlens.analysis.compute import compute
-from eigenlens.analysis.queries import find_rows, neighbours_of, rebuilding
+from eigenlens.analysis.queries import neighbours_of, rebuilding
 from eigenlens.analysis.recipes import build_recipe
 from eigenlens.core.result import ignore_progress
 from eigenlens.data.cache import TableCache
@@ -55,16 +54,3 @@ def test_one_rebuilt_row_is_that_row_of_the_rebuilt_table(options, count):
     found = answer(rebuilding(recipe, compute(recipe), 40, count))
     expected = eigenlens.project("wine", omit="1-5", **options).reconstruct(count).loc[40]
     np.testing.assert_allclose(found.in_units, [WINE[40], expected])
-
-
-def test_a_search_takes_its_words_literally_and_puts_a_whole_match_first():
-    names = ["Ab (1) x", "ab (1)", "北京", "a.b"]
-    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(4, 3)), index=names)
-
-    def search(source, words):
-        return find_rows(
-            (build_recipe(as_source(source), {}).reading, words), ignore_progress, TableCache()
-        ).tolist()
-
-    assert [search(frame, words) for words in ("AB (1)", "京", ".", "z")] == [[1, 0], [2], [3], []]
-    assert [search("iris", words) for words in ("Row 150", "151", "0", "x")] == [[149], [], [], []]
