@@ -298,6 +298,7 @@ class Display:
             given |= _numbered(options["component_names"])
         if any(each.name in given for each in CLUSTERING):
             stale += [each.name for each in CLUSTERING if each.name != ALGORITHM.name]
+        given |= {EXPLAIN.name: "outliers"} if LEVEL.name in given else {}
         kept = {key: value for key, value in self.link.items() if key not in stale}
         changed = Display.parse(kept | ({"dims": "3"} if "z" in given else {}) | given)
         return replace(changed, groups=self.groups)

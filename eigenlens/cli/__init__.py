@@ -10,7 +10,16 @@ from dataclasses import replace
 from importlib import import_module
 
 from eigenlens.analysis.clusters.options import CLUSTERING
-from eigenlens.analysis.display import CATEGORIES, OPACITY, PALETTE, POINT_SIZE, STRONGEST, SUPPLEMENTARY
+from eigenlens.analysis.display import (
+    CATEGORIES,
+    LEFT_OUT,
+    LEVEL,
+    OPACITY,
+    PALETTE,
+    POINT_SIZE,
+    STRONGEST,
+    SUPPLEMENTARY,
+)
 from eigenlens.analysis.recipes import METHOD, SEED
 from eigenlens.cli.serve_flags import add_serve_flags
 from eigenlens.core.errors import InputError
@@ -73,6 +82,7 @@ def _add_project(parser: argparse.ArgumentParser) -> None:
     _add_flag(parser, METHOD, _describe(replace(METHOD, default=None)))
     _add_output_flags(parser.add_argument_group(text("the output")))
     _add_cluster_flags(parser.add_argument_group(text("finding clusters")))
+    _add_outlier_flags(parser.add_argument_group(text("outliers and new rows")))
     _add_table_flags(parser)
     _add_method_flags(parser.add_argument_group(text("the methods’ parameters")))
 
@@ -103,7 +113,10 @@ def _add_output_flags(group: argparse._ActionsContainer) -> None:
     group.add_argument("--output", "-o", metavar="FILE", help=where)
     scores = text("Print the quality scores and the method’s statistics to standard error.")
     group.add_argument("--scores", action="store_true", help=scores)
-    which = text("For an image: projection (the default), scree, cumulative, spectra or loadings.")
+    which = text(
+        "For an image: projection (the default), scree, cumulative, outliers, "
+        "spectra, loadings or contributions."
+    )
     group.add_argument("--figure", metavar="NAME", default="projection", help=which)
     group.add_argument("--color", metavar="NAME", help=text("The column to colour by. Default: the label."))
     for axis in "xyz":
@@ -114,6 +127,16 @@ def _add_output_flags(group: argparse._ActionsContainer) -> None:
         "--component-names", metavar="A,B", help=text("Names for the components or factors, in order.")
     )
     for parameter in (PALETTE, POINT_SIZE, OPACITY, CATEGORIES, STRONGEST, SUPPLEMENTARY, WIDTH, HEIGHT):
+        _add_flag(group, parameter, _describe(parameter))
+
+
+def _add_outlier_flags(group: argparse._ActionsContainer) -> None:
+    group.add_argument(
+        "--outliers", action="store_true", help=text("Add each row’s T² and Q, and whether it is an outlier.")
+    )
+    new_rows = text("A second table, whose rows are placed without refitting and checked for outliers.")
+    group.add_argument("--new-rows", metavar="FILE", help=new_rows)
+    for parameter in (LEFT_OUT, LEVEL):
         _add_flag(group, parameter, _describe(parameter))
 
 

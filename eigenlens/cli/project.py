@@ -10,7 +10,9 @@ from eigenlens.analysis.clusters.column import with_names
 from eigenlens.analysis.clusters.options import CLUSTERING
 from eigenlens.analysis.clusters.summary import cluster_sentences
 from eigenlens.analysis.compute import compute
-from eigenlens.analysis.display import AXIS_KEYS, BY_CLUSTERS, NAME, Display
+from eigenlens.analysis.display import AXIS_KEYS, BY_CLUSTERS, LEFT_OUT, LEVEL, NAME, NEW_ROWS, Display
+from eigenlens.analysis.new_rows import new_rows_of
+from eigenlens.analysis.outliers import FIGURES, methods_sentences
 from eigenlens.analysis.recipes import method_parameter_names, recipe_for
 from eigenlens.analysis.saved import saved_view
 from eigenlens.cli.terminal import progress_bar, text_destination
@@ -37,6 +39,7 @@ DISPLAY_FLAGS = (
     "palette",
     "point_size",
     "opacity",
+    *(LEVEL.name, LEFT_OUT.name, NEW_ROWS),
 )
 
 
@@ -49,6 +52,7 @@ def project_to_file(
     width: str | None,
     height: str | None,
     cluster_names: str | None,
+    outliers: bool,
     **options: Any,
 ) -> None:
     form, display = format_of(output or ""), {key: options.pop(key) for key in DISPLAY_FLAGS}
@@ -56,8 +60,11 @@ def project_to_file(
     clustered = cluster_names is not None or Display().with_options(display).clustering
     if clustered and display["color"] is None:
         display["color"] = BY_CLUSTERS
+    if outliers or figure in FIGURES:
+        display[LEVEL.name] = display[LEVEL.name] or LEVEL.default
+    checked = any(display[key] for key in (LEVEL.name, LEFT_OUT.name, NEW_ROWS))
     # Scores and clusters compare each row with the others, so they need the whole table; so do spare axes.
-    if str(options["method"]).lower() == "ipca" and not clustered and not scores and not chooses_axes:
+    if str(options["method"]).lower() == "ipca" and not (clustered or checked or scores or chooses_axes):
         from eigenlens.cli import stream
 
         if stream.can_stream(source, output):
@@ -71,7 +78,11 @@ def project_to_file(
         recipe = recipe_for(table, options | {"components": options.get("components") or 3}, joined, tables)
     with ExitStack() as stack:
         # A place that cannot be written to is refused before the work, not after it.
-        path = stack.enter_context(destination(output, [source, annotations])) if output else None
+        path = (
+            stack.enter_context(destination(output, [source, annotations, display[NEW_ROWS]]))
+            if output
+            else None
+        )
         with progress_bar() as on_progress:
             result = compute(recipe, on_progress, tables)
             whole = Analysis(
@@ -81,18 +92,20 @@ def project_to_file(
                 Display.parse(view),
                 tables,
                 on_progress=on_progress,
+                new_rows=table if NEW_ROWS in view else None,
             )
             analysis = whole.as_seen(display, drawn=form.draws)
             analysis = analysis if cluster_names is None else with_names(analysis, cluster_names)
             notes = [*result.notes, result.reduction.summary, *(_scores(analysis) if scores else ())]
             notes += cluster_sentences(analysis)
+            notes += [*(new.notes if (new := new_rows_of(analysis)) else ()), *methods_sentences(analysis)]
             if path:
                 written = form.write(analysis, Image(figure, width, height))
                 path.write_bytes(written.content)
                 notes += written.notes
         if not path:
             write_csv(coordinates_table(analysis), stack.enter_context(text_destination(None, [])))
-    for sentence in said(notes, as_flags=True):
+    for sentence in said(dict.fromkeys(notes), as_flags=True):
         print(sentence, file=sys.stderr)
 
 
@@ -102,7 +115,14 @@ def _over_saved(source: Source, flags: Mapping[str, Any]) -> tuple[dict[str, Any
     given = {name: value for name, value in flags.items() if value is not None}
     if str(given.get("method", saved["method"])).lower() != saved["method"]:
         saved = {name: value for name, value in saved.items() if name not in method_parameter_names()}
-        of_any_method = ("color", "selected", *(each.name for each in CLUSTERING))
+        of_any_method = (
+            "color",
+            "selected",
+            LEVEL.name,
+            LEFT_OUT.name,
+            NEW_ROWS,
+            *(each.name for each in CLUSTERING),
+        )
         view = {key: value for key, value in view.items() if "." in key or key in of_any_method}
     if "components" in given:
         view = {key: value for key, value in view.items() if key not in AXIS_KEYS}

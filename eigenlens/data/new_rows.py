@@ -57,7 +57,7 @@ def read_new_rows(source: Source, reading: Reading, table: Table) -> NewTable:
             ready = load_table(Reading(source))
             shaped = Shaped(ready.dense(PLACING).frame, ready.named_rows, {}, [])
         else:
-            shaped = _read_alike(source, table)
+            shaped = _read_alike(source, reading, table)
         frame = _named_alike(shaped, table)
     except InputError as error:
         raise InputError(message("In “{name}”: {note}", name=name, note=error.message), "new_rows") from error
@@ -77,14 +77,15 @@ def read_new_rows(source: Source, reading: Reading, table: Table) -> NewTable:
     return NewTable(name, frame[[each for each in frame if each in table.roles]], tuple(notes))
 
 
-def _read_alike(source: Source, table: Table) -> Shaped:
+def _read_alike(source: Source, reading: Reading, table: Table) -> Shaped:
     """Laid out as the table's own file was, unless more columns match when that is guessed anew."""
     texts = [name for name, dtype in table.frame.dtypes.items() if dtype == "category"]
     # With their types given, “007” stays a category, and an ignored column never names the rows.
     types = (*((name, "category") for name in texts), *((name, "ignore") for name in table.ignored))
     layout = {name: table.reading[name] for name in LAYOUT if name in table.reading}
     tried, errors = list[Shaped](), list[InputError]()
-    for options in (layout, {}):
+    sheets = [layout | {"sheet": reading.options["sheet"]}] if "sheet" in reading.options else []
+    for options in (*sheets, layout, {}):
         try:
             tried.append(_dense(read_source(source, Settings(options, types=types))))
         except InputError as error:

@@ -41,6 +41,7 @@ def statistics_table(analysis: Analysis) -> Iterator[ApaTable]:
 def main_tables(analysis: Analysis, any_ranking: bool = False) -> Iterator[ApaTable]:
     gathered, plan = result_tables(analysis), analysis.result.plan
     ranking, marked = gathered.pop("ranking", None), gathered.pop("markers", None)
+    checked = gathered.pop("outliers", None)
     for each in gathered.values():
         yield _of_frame(each.title, each.frame(), [each.help], MOST_EIGENVALUES)
     if not gathered.keys() & {"variance", "inertia"} and (spectrum := analysis.result.reduction.spectrum):
@@ -59,6 +60,10 @@ def main_tables(analysis: Analysis, any_ranking: bool = False) -> Iterator[ApaTa
         )
     if marked and groups_in_use(analysis):
         yield _markers(analysis)
+    if checked and len(past := (frame := checked.frame())[frame[text("× limit")] > 1]):
+        shown = past.drop(columns=[text("Outlier"), text("T² limit"), text("Q limit")])
+        about = text("The rows past a limit, the furthest first. ↑ is higher than expected, and ↓ lower.")
+        yield _of_frame(checked.title, shown, [about])
     # Nobody reports the ranks of a crowd of respondents.
     if ranking and (any_ranking or len(plan.rows) <= MOST_RANKED):
         yield _of_frame(ranking.title, ranking.frame().iloc[:, :MOST_COLUMNS], [ranking.help], MOST_RANKED)
@@ -106,7 +111,10 @@ def _of_figures(title: str, figures: Mapping[str, Statistic], note: str = "") ->
 
 def _of_frame(title: object, frame: pd.DataFrame, notes: Iterable[object], most: int = MOST_ROWS) -> ApaTable:
     part = frame if len(frame) <= most else frame.iloc[:ROWS_OF_A_CUT]
-    columns = [_cells(column.to_numpy(float)) for _, column in part.items()]
+    columns = [
+        column.tolist() if column.dtype.kind == "O" else _cells(column.to_numpy(float))
+        for _, column in part.items()
+    ]
     body = list(zip(map(str, part.index), *columns, strict=True))
     cut = message("The first {shown:,} of {count:,}; the Excel workbook has them all.")
     notes = [*notes, None if part is frame else cut.given(shown=len(part), count=len(frame))]

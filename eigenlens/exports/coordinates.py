@@ -11,9 +11,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.derived import full_table
 from eigenlens.analysis.display import BY_GROUPS
+from eigenlens.analysis.new_rows import new_rows_of
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message, text
 from eigenlens.core.table import Floats, Integers, Table
@@ -29,11 +31,11 @@ _FORMULA = r"(?s)^([=@＝＠\t\r]|[+＋－-].*[^\d.,])"
 
 
 def coordinates_table(analysis: Analysis) -> pd.DataFrame:
-    """Row name, label and coordinates. With clusters, the derived columns too."""
+    """Row name, label and coordinates. With clusters or outliers, the derived columns too."""
     plan, names = analysis.result.plan, list(analysis.names("component"))
     label = [plan.label] if plan.label else []
-    if analysis.display.clustering:
-        return _with_derived(analysis, plan.rows, label, analysis.coordinates)
+    if analysis.display.clustering or outliers.in_use(analysis):
+        return _with_checks(analysis, _with_derived(analysis, plan.rows, label, analysis.coordinates))
     return beside_rows(analysis.table, plan.rows, label, analysis.coordinates, names)
 
 
@@ -41,7 +43,9 @@ def annotated_table(analysis: Analysis) -> pd.DataFrame:
     """Row name, label, the other columns that are no features, the derived ones, and coordinates."""
     roles = roles_of(analysis.table, analysis.recipe.preparation)
     columns = [name for wanted in ("label", "annotation") for name, role in roles.items() if role == wanted]
-    return _with_derived(analysis, analysis.result.plan.rows, columns, analysis.coordinates)
+    return _with_checks(
+        analysis, _with_derived(analysis, analysis.result.plan.rows, columns, analysis.coordinates)
+    )
 
 
 def coordinates_csv(analysis: Analysis) -> Export:
@@ -71,6 +75,24 @@ def _with_derived(analysis: Analysis, rows: Integers, columns: Sequence[str], pl
     frame = frame.rename(columns={name: table.title(name) for name in derived})
     for place, (name, members) in enumerate(analysis.groups.items(), 1 + len(columns)):
         frame.insert(place, name, np.isin(rows, members).astype(int), allow_duplicates=True)
+    return frame.set_axis(unique_names(frame.columns)[0], axis=1)
+
+
+def _with_checks(analysis: Analysis, frame: pd.DataFrame) -> pd.DataFrame:
+    """With a column that marks the outliers, and with any new rows after the fitted ones."""
+    new = new_rows_of(analysis)
+    if not (outliers.in_use(analysis) and (check := outliers.fitted_check(analysis))):
+        return frame
+    count, columns, past = analysis.components, list(frame), check.outlier
+    if new and (later := outliers.new_check(analysis)):
+        added = new.frame.assign(**{str(outliers.T2): later.t2, str(outliers.Q): later.q}).reindex(
+            columns=columns
+        )
+        added[columns[0]] = new.frame.index
+        added[columns[-count:]] = np.nan if new.coordinates is None else new.coordinates[:, :count]
+        frame, past = pd.concat([frame, added], ignore_index=True), np.r_[past, later.outlier]
+        frame.insert(1, text("Set"), [text("fitted")] * len(check.q) + new.sets, allow_duplicates=True)
+    frame.insert(frame.shape[1] - count, text("Outlier"), past.astype(int), allow_duplicates=True)
     return frame.set_axis(unique_names(frame.columns)[0], axis=1)
 
 

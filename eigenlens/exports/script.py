@@ -12,9 +12,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.clusters.column import NamedClusters, clusters_of
 from eigenlens.analysis.compute import compute
+from eigenlens.analysis.new_rows import new_rows_of
 from eigenlens.core.errors import InputError
 from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import SOURCE_LANGUAGE, message, text
@@ -34,11 +36,13 @@ Sections = list[list[str]]
 
 
 def script_file(analysis: Analysis) -> Export:
-    clusters = clusters_of(analysis)
-    sections, carries = (None if clusters else _with_scikit_learn(analysis)) or _with_eigenlens(analysis)
+    clusters, checking = clusters_of(analysis), list(_checking(analysis))
+    plain = None if clusters or checking else _with_scikit_learn(analysis)
+    sections, carries = plain or _with_eigenlens(analysis)
     if clusters:
         sections.append(_clustering(clusters))
     sections[-1].append("print(coordinates)")
+    sections.append(checking)
     imports = {line for lines in sections for line in lines if line.startswith(("from ", "import "))}
     parts = [
         comment(text("{method}, as Eigenlens computed it.", method=analysis.method.title)),
@@ -48,6 +52,17 @@ def script_file(analysis: Analysis) -> Export:
     code = "\n\n".join("\n".join(lines) for lines in parts if lines) + "\n"
     private = carries and analysis.recipe.reading.source.kind != "builtin"
     return Export(code.encode(), (_CARRIED,) if private else ())
+
+
+def _checking(analysis: Analysis) -> Iterator[str]:
+    """The lines that find the outliers, and that place the rows of a second file."""
+    level, new = analysis.display.level, new_rows_of(analysis)
+    if outliers.in_use(analysis):
+        yield from (f"outliers = projection.outliers(level={level})", "print(outliers[outliers.outlier])")
+    if new and analysis.new_rows and analysis.new_rows.kind != "memory":
+        yield f"new_rows = {format(new.file)}"
+        yield from ["new_coordinates = projection.transform(new_rows)"] * (new.coordinates is not None)
+        yield from (f"new_outliers = projection.outliers(new_rows, level={level})", "print(new_outliers)")
 
 
 def _with_scikit_learn(analysis: Analysis) -> tuple[Sections, bool] | None:

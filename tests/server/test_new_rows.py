@@ -39,6 +39,6 @@ def test_an_ignored_column_of_new_rows_goes_nowhere(api_server):
     held = pd.read_parquet(io.BytesIO(zipfile.ZipFile(io.BytesIO(saved)).read("new-rows.parquet")))
     assert list(held.reset_index()) == ["index", "Lead", "Iron", "Zinc"] and list(held.index) == [0, 1]
     status, page = guest.show(f"dataset={copies['new_rows']}&view=data")
-    assert "Lead" in page and "@x.org" not in page and "phone" not in page
+    assert "Lead" in page and "@x.org" not in page and "555-01" not in page
     assert "New row 2" in guest.show(f"dataset={copies['dataset']}&new_rows={copies['new_rows']}")[1]
     assert "New row 2" in guest.show(guest.send(saved, "saved.eigenlens")["link"].removeprefix("?"))[1]
