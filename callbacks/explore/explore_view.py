@@ -17,7 +17,7 @@ from eigenlens.layouts.explore.findings import TAB_PANES
 from eigenlens.server.workspace import Workspace
 
 PANES = (
-    *("toolbar", "find", "legend", "display", "tables", "report", "inspector", "kept"),
+    *("toolbar", "find", "legend", "display", "tables", "rows", "report", "inspector", "kept"),
     *("scree-head", "cumulative-head", "details", "statistics", "quality", "shepard-about"),
     *("explain", *TAB_PANES),
 )

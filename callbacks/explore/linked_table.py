@@ -29,8 +29,8 @@ KEEP_THE_ROWS = (POINT.name, REBUILD.name, "rows.sort")
 def show_linked_table(state: UrlState, update: Update, analysis: Analysis, answers: Answers) -> None:
     """A selection or several hits open it, unless the user has closed it."""
     display, several = state.display, answers.matches is not None and len(answers.matches) > 1
-    wanted = bool(display.selected or several or display.show == "rows")
-    is_open = OPEN_TABLE.parse(state.values.get(OPEN_TABLE.name, wanted)) and display.show != "tables"
+    wanted = bool(display.selected or several or display.show == "rows") and display.show != "tables"
+    is_open = OPEN_TABLE.parse(state.values.get(OPEN_TABLE.name, wanted))
     update.panes |= {"find": [toggle(is_open), explore.find_box(state)], "rows": None}
     if is_open:
         link = urlencode({key: value for key, value in state.link.items() if key not in KEEP_THE_ROWS})

@@ -7,7 +7,6 @@ import numpy as np
 from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.compute import compute, compute_extras
-from eigenlens.analysis.derived import full_table
 from eigenlens.analysis.follow_ups import Answers
 from eigenlens.analysis.scoring import as_shown, compute_quality
 from eigenlens.analysis.tasks import Task
@@ -16,6 +15,7 @@ from eigenlens.callbacks.data.columns import find_columns
 from eigenlens.callbacks.explore.advice import next_step
 from eigenlens.callbacks.explore.explain import show_tabs
 from eigenlens.callbacks.explore.inspector import show_inspector
+from eigenlens.callbacks.explore.linked_table import show_linked_table
 from eigenlens.callbacks.explore.markers import around_heatmap, marker_table
 from eigenlens.callbacks.explore.work import analysis_of, ask_follow_ups, explore_recipe
 from eigenlens.core.kinds import SQUARE
@@ -32,7 +32,7 @@ from eigenlens.figures.signals import traces
 from eigenlens.figures.spectra import spectra_figures
 from eigenlens.layouts import explore
 from eigenlens.layouts.components import legend
-from eigenlens.layouts.explore import findings, naming, selection, tables
+from eigenlens.layouts.explore import findings, naming, tables
 from eigenlens.layouts.explore.scores import SHEPARD, scores
 from eigenlens.server.jobs.job import Job
 from eigenlens.server.url_state import FIND_FEATURE, UrlState
@@ -102,6 +102,7 @@ def show_panes(context: RequestContext, update: Update) -> None:
     if awaited:
         update.message = explore.working(awaited.progress) if awaited.progress else text("Working…")
         return
+    show_linked_table(context.state, update, analysis, answers)
     update.frames = len(job.frames) if show == "projection" else 0
     update.status, update.message = "ready", text("Ready")
 
@@ -128,7 +129,6 @@ def _offered(analysis: Analysis) -> list[str]:
         "dendrogram": display.show == "dendrogram" and "dendrogram" in line_figures(analysis),
         "traces": analysis.method.traces or analysis.table.sequence,
         "tables": tables.offered(analysis),
-        "rows": display.show == "rows" and display.selected,
     }
     return [name for name, available in offered.items() if available]
 
@@ -188,9 +188,6 @@ def _show_result(
         tools, update.panes["legend"], said = around_heatmap(context, analysis)
         update.panes |= {"toolbar": explore.toolbar(shows, show, tools), "display": None}
         notes = [*said, *notes]
-    elif show == "rows":
-        update.panes["toolbar"] = explore.toolbar(shows, show, [])
-        update.panes["tables"] = selection.rows_table(full_table(analysis), analysis.selection)
     elif show == "traces":
         update.panes |= {"toolbar": explore.toolbar(shows, show, []), "legend": None}
     elif draw := line_figures(analysis).get(show):
@@ -212,7 +209,6 @@ def _show_result(
     update.panes["report"] = explore.report(
         reduction.summary, map(table.titled, notes), next_step(state, table, result, statistics)
     )
-    update.panes["find"] = explore.find_box(state)
     show_inspector(state, update, analysis, answers)
     return show
 

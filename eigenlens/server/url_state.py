@@ -93,6 +93,7 @@ OF_THE_TABLE = (
     f"{CLUSTER}*",
     "name.*",
     "data.*",
+    *("rows.sort", "rows.page", "rows.find"),
     "table.*",
     *AXES,
     *(each.name for each in (*READING, *PREPARATION)),

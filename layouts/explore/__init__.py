@@ -63,6 +63,7 @@ def section() -> html.Section:
             pane("toolbar", className="toolbar"),
             html.Div(canvas, className="canvas"),
             _player(),
+            pane("rows"),
             pane("report", className="report", tabIndex=0),
         ],
         className="view explore",
@@ -185,7 +186,9 @@ def colour_choice(
 
 def find_box(state: UrlState) -> Node:
     words, label = state.display.find or "", str(FIND.label)
-    return box(FIND.name, words, label, [POINT.name], placeholder=label, className="finder", title=FIND.help)
+    return box(
+        FIND.name, words, label, [POINT.name, "focus"], placeholder=label, className="finder", title=FIND.help
+    )
 
 
 def report(

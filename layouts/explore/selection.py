@@ -1,30 +1,25 @@
 """The selected rows: what they are, what sets them apart, and what can be done with them."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from dash import html
-from dash_ag_grid import AgGrid
 
-from eigenlens.analysis.display import BY_GROUPS, SELECTED, SHOW
+from eigenlens.analysis.display import BY_GROUPS, SELECTED
 from eigenlens.analysis.markers import Contrast
 from eigenlens.core.messages import plural, text
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Integers, Table
 from eigenlens.data.limits import FEWEST_ROWS
-from eigenlens.figures.colours import cell_text, colour_by, css
-from eigenlens.figures.points import row_name
+from eigenlens.figures.colours import colour_by, css
 from eigenlens.layouts.components.controls import Node, button, command, text_field
-from eigenlens.layouts.components.frames import grid_words, heading
+from eigenlens.layouts.components.frames import heading
 from eigenlens.layouts.components.legend import entry_face
 from eigenlens.layouts.components.refusal import bring_back
 from eigenlens.layouts.explore import markers
-from eigenlens.layouts.explore.point import panel, row_links
+from eigenlens.layouts.explore.point import first_rows, panel
 from eigenlens.server.url_state import UrlState
 
 MOST_IN_MAKE_UP = 4
-ROWS_IN_SIGHT = 5
-MOST_ROWS_LISTED, MOST_COLUMNS_LISTED = 500, 60
 
 
 def selected(state: UrlState, table: Table, plan: Plan, rows: Integers, contrast: Contrast | None) -> Node:
@@ -34,14 +29,12 @@ def selected(state: UrlState, table: Table, plan: Plan, rows: Integers, contrast
         html.P(text("The selected rows are all left out of this picture."), className="help")
     ]
     if len(rows):
-        everything = button(text("See all"), SHOW.name, "rows", className="link")
         described = dict.fromkeys((state.display.color, plan.label))
         parts = [
             _actions(state, len(rows), len(plan.rows)),
             *(_make_up(table, name, rows) for name in described if name and name in table.roles),
             markers.contrast(state, table, contrast) if len(rows) < len(plan.rows) else None,
-            html.Div([html.H3(text("Rows")), everything], className="heading"),
-            row_links(table, plan, rows[:ROWS_IN_SIGHT]),
+            *first_rows(table, plan, rows, "selected"),
         ]
     return panel("selection", title, [SELECTED.name], text("Clear the selection"), parts)
 
@@ -67,51 +60,6 @@ def groups(state: UrlState, named: Mapping[str, Integers]) -> html.Section | Non
     colour = button(text("Colour by these"), "color", BY_GROUPS, clears=["focus"], className="link")
     head = heading(text("Named groups"), None if state.display.color == BY_GROUPS else colour)
     return html.Section([head, html.Div(lines, className="named")])
-
-
-def rows_table(table: Table, rows: Integers) -> list[Node]:
-    described_first = sorted(table.roles, key=lambda name: table.roles[name] == "feature")
-    names, listed = described_first[:MOST_COLUMNS_LISTED], rows[:MOST_ROWS_LISTED]
-    part, keys = table.cells(names, listed), [f"c{place}" for place in range(len(names))]
-    columns: list[dict[str, Any]] = [
-        {"field": "name", "headerName": text("Row"), "pinned": "left", "width": 140}
-    ]
-    cells: dict[str, list[Any]] = {"name": [row_name(table, row) for row in listed.tolist()]}
-    for key, name in zip(keys, names, strict=True):
-        numeric = part[name].dtype.kind == "f"
-        columns.append(
-            {
-                "field": key,
-                "headerName": table.title(name),
-                "headerTooltip": table.title(name),
-                "type": "rightAligned" if numeric else [],
-            }
-        )
-        cells[key] = (
-            part[name].tolist() if numeric else [table.title(name, cell_text(cell)) for cell in part[name]]
-        )
-    about = text("The selected rows. Click a heading to sort them.")
-    if len(listed) < len(rows) or len(names) < len(table.roles):
-        about = text(
-            "The first {rows:,} rows and {columns:,} columns. The download has them all.",
-            rows=len(listed),
-            columns=len(names),
-        )
-    grid = AgGrid(
-        id="selected-rows",
-        columnDefs=columns,
-        defaultColDef={"flex": 1, "minWidth": 110},
-        rowData=[dict(zip(cells, values, strict=True)) for values in zip(*cells.values(), strict=True)],
-        dashGridOptions={
-            "rowHeight": 28,
-            "headerHeight": 32,
-            "enableCellTextSelection": True,
-            "localeText": grid_words(),
-        },
-        className="data-grid",
-        style={"height": f"{52 + 28 * len(listed)}px"},
-    )
-    return [html.P(about, className="help"), grid]
 
 
 def _actions(state: UrlState, count: int, total: int) -> html.Div:

@@ -117,10 +117,15 @@ def test_a_lasso_describes_its_rows_and_outlasts_a_change_of_method(visitor):
     with visitor.page.expect_download() as download:
         visitor.page.get_by_role("link", name="Download", exact=True).click()
     assert pd.read_csv(download.value.path())["species"].tolist() == ["setosa"] * 50 + ["virginica"]
-    visitor.page.locator(".selection").get_by_role("button", name="See all").click()
-    expect(visitor.page.locator("#tables [row-index='0'] [role=gridcell]")).to_have_text(
-        ["Row 1", "setosa", "5.1", "3.5", "1.4", "0.2"], timeout=30_000
-    )
+    first = visitor.page.locator("#rows [row-index='0'] [role=gridcell]")
+    expect(first.first).to_have_text("1", timeout=30_000)
+    visitor.page.locator("#rows").get_by_role("columnheader", name="species").click()
+    visitor.settle()
+    visitor.page.locator("#rows").get_by_role("columnheader", name="species").click()
+    expect(first.first).to_have_text("119", timeout=30_000)
+    first.nth(1).click()
+    expect(visitor.page.locator(".point h2")).to_have_text("Row 119", timeout=30_000)
+    assert visitor.link["rows.sort"] == "down:species"
 
 
 def test_the_keyboard_selects_names_colours_reselects_and_removes_a_group(visitor):

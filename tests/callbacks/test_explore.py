@@ -74,16 +74,9 @@ def test_a_group_with_rows_left_out_counts_lists_and_downloads_the_same_rows(tab
     link = "omit=1-10&group.mine=1-30&selected=1-30&show=rows"
     outputs = tab.settle(link)["outputs"]
     assert "20 rows selected" in str(outputs["inspector"]) and "'children': '20'" in str(outputs["kept"])
-    assert len(outputs["tables"]["children"][1]["props"]["rowData"]) == 20
+    assert "20 rows selected" in str(outputs["rows"])
     downloaded = pd.read_csv(io.BytesIO(tab.get(f"api/export/selection.csv?{link}").content))
     assert downloaded["row"].tolist() == list(range(11, 31))
-
-
-def test_a_lasso_after_a_cleared_list_keeps_the_plot(tab):
-    tab.settle("show=rows")
-    left = {"outline": [[-9, -9], [-1.5, -9], [-1.5, 9], [-9, 9]], "screen": IN_DATA_UNITS}
-    changes = tab.command("select_outline", "show=rows", left)["changes"]
-    assert (changes["selected"], changes["show"]) == ("1-50", None)
 
 
 @pytest.mark.parametrize(
