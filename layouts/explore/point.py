@@ -72,7 +72,7 @@ def first_rows(table: Table, plan: Plan, rows: Integers, className: str) -> list
 
 
 def absent(table: Table, plan: Plan, row: int, clears: Sequence[str]) -> Node:
-    why = html.P(text("This row is left out, so the picture does not show it."), className="help")
+    why = html.P(text("This row is left out, so it takes no part in the fit."), className="help")
     return _row_panel(table, plan, row, [why, _image(table, row)], clears)
 
 

@@ -17,6 +17,7 @@ from eigenlens.figures.labels import text_width
 from eigenlens.layouts.components.controls import Node, search_box, select
 from eigenlens.layouts.components.frames import grid_words, labelled
 from eigenlens.layouts.components.row_grid import HOW_TO_FIND
+from eigenlens.layouts.explore.point import waiting
 from eigenlens.reducers.methods import methods
 from eigenlens.server.url_state import FIND_FEATURE, HIDE, UrlState
 
@@ -128,6 +129,8 @@ def tables(
 
 def _gathered(table: ResultTable) -> list[Node]:
     whole = table.frame()
+    if whole.empty:  # the page still waits for it
+        return [waiting()]
     frame, about = whole.iloc[:MOST_GATHERED_ROWS, :MOST_COLUMNS], [str(table.help)]
     if frame.shape != whole.shape:
         cut = message("Shown are {rows:,} rows and {columns} columns; the Excel workbook has them all.")
@@ -140,13 +143,15 @@ def _gathered(table: ResultTable) -> list[Node]:
             "wrapHeaderText": True,
             "autoHeaderHeight": True,
         }
+        if column.dtype.kind != "O"
+        else _word_column(str(title), column.tolist())
         for title, column in frame.items()
     ]
     titles = list(map(str, frame.index))
     heading = str(frame.index.name)
     name = _name_column(heading, titles, columns, narrowest=round(1.28 * text_width(heading)) + 6)
     wraps = sum(_number_column(str(title))["minWidth"] for title in frame) > TABLE_PIXELS
-    grid = _grid(name, columns, frame.to_numpy(float), titles, spare_pixels=52 if wraps else 36)
+    grid = _grid(name, columns, frame.to_numpy(), titles, spare_pixels=52 if wraps else 36)
     grid.id = f"gathered-{hash((table.title, *frame.columns)):x}"
     return [html.P(paragraph(about), className="help"), grid]
 
@@ -233,6 +238,11 @@ def _grid(
 def _number_column(title: str) -> Column:
     narrowest = max(62, round(1.28 * text_width(title)))  # in bold, with padding
     return {"headerName": title, "type": "rightAligned", "flex": 1, "minWidth": narrowest, "maxWidth": 150}
+
+
+def _word_column(title: str, cells: Sequence[str]) -> Column:
+    wanted = min(round(1.1 * max(map(text_width, (title, *cells)))) + 24, 420)
+    return {"headerName": title, "minWidth": wanted, "maxWidth": wanted}
 
 
 def _name_column(
