@@ -18,6 +18,7 @@ from eigenlens.lessons.course import LESSONS
 from eigenlens.lessons.lesson import Lesson, Step
 from eigenlens.reducers.methods import methods
 from support.lessons import Shown
+from support.r_meadows import SPECIES, meadows
 from support.serving import serving
 from support.studies import gene_counts, questionnaire
 from support.tab import Tab
@@ -48,6 +49,8 @@ def files(tmp_path_factory):
     counts.to_csv(folder / "counts.tsv.gz", sep="\t")
     samples.to_excel(folder / "samples.xlsx")
     questionnaire(100).to_excel(folder / "成绩.xlsx", index=False)
+    meadows()[SPECIES].to_csv(folder / "sites.csv")
+    meadows()[["moisture", "soil"]].to_csv(folder / "environment.csv")
     return folder
 
 

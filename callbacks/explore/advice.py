@@ -6,6 +6,7 @@ import numpy as np
 
 from eigenlens.analysis.display import NAMES
 from eigenlens.analysis.suitability import Suitability
+from eigenlens.analysis.supplementary import supplementary_columns
 from eigenlens.core.notes import warnings_in
 from eigenlens.core.result import Plan, Result, Statistic
 from eigenlens.core.table import Table
@@ -15,6 +16,7 @@ from eigenlens.layouts.explore import advice
 from eigenlens.server.url_state import UrlState
 
 MOST_ROWS_TO_NAME = 100
+FEWEST_SPECIES = 10
 MANY = 500
 """Features, as genes are. Also how many rows are looked at."""
 
@@ -22,7 +24,14 @@ MANY = 500
 def next_step(state: UrlState, table: Table, result: Result, statistics: Mapping[str, Statistic]) -> Children:
     if suitability := Suitability.of(statistics):
         return advice.on_factors(suitability, result.reduction.components)
-    if not table.named_rows or state.dataset in BUILTINS:
+    if state.dataset in BUILTINS:
+        return None
+    if _are_abundances(table, result.plan):
+        if result.method in ("pca", "mds") and result.plan.metric == "euclidean":
+            return advice.ordinate(len(table.frame) <= MOST_ROWS_TO_NAME)
+        if not state.annotations and not any(supplementary_columns(table, result.plan)):
+            return advice.add_environment()
+    if not table.named_rows:
         return None
     # A warning speaks first, where the picture itself shows the need.
     if not warnings_in(result.notes) and _are_raw_counts(table, result.plan):
@@ -36,6 +45,22 @@ def next_step(state: UrlState, table: Table, result: Result, statistics: Mapping
     ):
         return advice.name_points()
     return None
+
+
+def _are_abundances(table: Table, plan: Plan) -> bool:
+    """Amounts that are mostly zeros, which neither answers of yes or no nor pixels and genes are."""
+    rows, features = len(plan.rows), len(plan.features)
+    if (
+        plan.kind != "measurements"
+        or table.image_shape
+        or rows > MANY
+        or not FEWEST_SPECIES <= features < MANY
+    ):
+        return False
+    values = table.cells(list(dict.fromkeys(plan.columns)), plan.rows).select_dtypes("number").to_numpy(float)
+    if values.shape[1] < features or not (values >= 0).all():
+        return False
+    return bool((values == 0).mean() >= 0.5 and values.any(axis=1).all() and len(np.unique(values)) > 4)
 
 
 def _are_raw_counts(table: Table, plan: Plan) -> bool:

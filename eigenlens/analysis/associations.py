@@ -54,12 +54,14 @@ def fits_task(analysis: Analysis, components: Iterable[int]) -> Task[list[Fit]]:
     return Task(_fit_columns, ResultRef(analysis.recipe, analysis.result, tuple(components)))
 
 
-def chart_task(analysis: Analysis) -> tuple[Task[list[Fit]], list[str] | None]:
+def chart_task(analysis: Analysis, fewest: int = 0) -> tuple[Task[list[Fit]], list[str] | None]:
     """With the names of its axes, which reach past those in sight. A warped picture has none to chart."""
     if analysis.recipe.method in WARPING:
         return Task(_fit_to_neighbors, ResultRef(analysis.recipe, analysis.result, ())), None
     count = analysis.result.reduction.coordinates.shape[1]
-    charted = sorted(list(dict.fromkeys([*analysis.axes.components, *range(count)]))[:AXES_CHARTED])
+    charted = sorted(
+        list(dict.fromkeys([*analysis.axes.components, *range(count)]))[: max(fewest, AXES_CHARTED)]
+    )
     names = analysis.display.axis_names(analysis.method, count)
     return fits_task(analysis, charted), [names[at] for at in charted]
 
@@ -83,7 +85,7 @@ def associations(analysis: Analysis) -> pd.DataFrame:
 
 def places(analysis: Analysis) -> pd.DataFrame:
     """On the axes in sight, since the arrows of MDS are fitted to them together."""
-    fits, names = analysis.worked_out(fits_task(analysis, analysis.shown)), analysis.names("component")
+    fits, names = analysis.answer(fits_task(analysis, analysis.shown)) or [], analysis.names("component")
     rows = [
         name for each in fits for name in [f"{each.name} = {one}" for one in each.categories] or [each.name]
     ]
@@ -105,13 +107,14 @@ def strongest(fits: Sequence[Fit], axes: Sequence[str] | None, analysis: Analysi
         return alike if leading else message("Neighbours are not alike in any of these columns.")
     told = np.sort(np.argsort(-shares.max(axis=0), kind="stable")[:AXES_TOLD])
     pairs = [
-        message("{axis} with {name}", axis=axes[at], name=titles[shares[:, at].argmax()])
+        {"axis": axes[at], "name": titles[shares[:, at].argmax()]}
         for at in told
         if shares[:, at].max() >= LEAST_WORTH_TELLING
     ]
     if not pairs:
         return message("None of these columns goes with these axes.")
-    return message("What goes together: {pairs}.", pairs=listing(pairs))
+    first, later = message("{axis} goes with {name}", **pairs[0]), message("{axis} with {name}")
+    return message("{pairs}.", pairs=listing([first, *(later.given(**each) for each in pairs[1:])]))
 
 
 def _fit_columns(ref: ResultRef, on_progress: OnProgress, tables: TableCache) -> list[Fit]:

@@ -41,7 +41,7 @@ class Label:
     led: bool = False
     """It matters enough to be written whole, and at the end of a line where there is no room nearer."""
     colour: str | None = None
-    """Set for the name of a supplementary column."""
+    bold: bool = False
     size: int = TYPE_SIZE
     gaps: Sequence[int] = NEAR_PIXELS
     """How far from its group's centre a badge may be."""
@@ -172,7 +172,7 @@ def _shifts(label: Label, anchor: Floats, half: Floats, page: Page) -> Floats:
         rim = _COMPASS / np.abs(_COMPASS / half).max(axis=1, keepdims=True)
         return np.vstack([(0, 0), *(rim + _COMPASS * far for far in label.gaps)])
     if label.led:
-        beside = _AROUND[[2, 3, 0, 1]] * (half + 4)
+        beside = _AROUND[[2, 3, 0, 1]] * (half + 4 + 3 * label.bold)
         return np.vstack([beside, *(_AROUND * (half + far) for far in (1, *LEADER_PIXELS))])
     if label.away_from is None:
         return np.vstack([around[:4], around[4:] * (0.8, 0.9)])
@@ -191,7 +191,7 @@ def _annotation(label: Label, shift: Floats) -> dict[str, Any]:
     return {
         **dict(zip("xyz", label.place.tolist(), strict=False)),
         "text": "<br>".join(map(plain, _lines(label))),
-        "font": font | {"weight": 400 if label.away_from is None and not label.colour else 600},
+        "font": font | {"weight": 600 if label.bold else 400},
         "showarrow": False,
         "xanchor": "center",
         "yanchor": "middle",

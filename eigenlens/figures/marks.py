@@ -188,7 +188,7 @@ def marker_style(cloud: Cloud, among: int | None = None) -> tuple[float, float]:
     size, opacity = round(float(np.clip(19 / count**0.18, 2 if solid else 3, 9)), 1), 1 if solid else 0.85
     if among is None and count > MOST_MARKERS and not solid:
         size, opacity = SCREEN_PIXELS_PER_CELL, LONE_OPACITY
-    elif cloud.extras.categories:  # the rows recede behind them
+    elif cloud.extras.categories and count > FEW_POINTS:  # the rows recede behind them
         size, opacity = 0.8 * size, 1 if solid else 0.45
     return cloud.point_size or size, cloud.opacity or opacity
 

@@ -149,6 +149,8 @@ def _add_arrows(drawn: Overlays, cloud: Cloud, arrows: Arrows) -> list[Label]:
     centre = np.array([0 if cloud.extras.categories else values.mean() for values in cloud.axes], float)
     colour = arrows.colour or "var(--ink)"
     reach = np.array([np.ptp(values) / 2 for values in cloud.axes])
+    if cloud.extras.categories:
+        reach = np.maximum(reach, np.ptp(cloud.extras.categories.places, axis=0) / 2)
     if arrows.circle or arrows.colour:
         # Correlations have no units, so on stretched axes the circle stretches back to look round.
         unit = np.full(len(reach), 0.35 * reach.max() + 0.65 * reach.min()) if cloud.one_scale else reach
@@ -164,18 +166,21 @@ def _add_arrows(drawn: Overlays, cloud: Cloud, arrows: Arrows) -> list[Label]:
         display = {"arrowhead": 2, "arrowwidth": 1.3, "arrowcolor": colour}
         drawn.annotations += [{"x": x, "y": y, **tail, **display} for x, y in tips.tolist()]
     named = zip(arrows.names, tips, strict=True)
-    return [Label(name, tip, away_from=centre, colour=arrows.colour) for name, tip in named]
+    return [Label(name, tip, away_from=centre, colour=arrows.colour, bold=True) for name, tip in named]
 
 
 def _add_categories(drawn: Overlays, cloud: Cloud, categories: Categories) -> list[Label]:
     places, solid = categories.places, len(cloud.axes) == 3
+    # Where the rows are named too, the two kinds of name must be told apart.
+    colour = "var(--muted)" if cloud.extras.names else None
     marker: Trace = {
         "symbol": "diamond" if solid else "triangle-up",
         "size": 5 if solid else 9,
-        "color": "var(--ink)",
+        "color": colour or "var(--ink)",
     }
     if categories.colours:
-        marker = {"symbol": "cross", "size": 7 if solid else 13, "color": list(categories.colours)}
+        colour = SUPPLEMENTARY_COLOUR
+        marker = {"symbol": "cross", "size": 7 if solid else 10, "color": list(categories.colours)}
     if categories.alone:
         marker["color"] = [css(cloud.colouring.palette[code]) for code in cloud.colouring.codes]
     drawn.traces.append(
@@ -188,9 +193,10 @@ def _add_categories(drawn: Overlays, cloud: Cloud, categories: Categories) -> li
             "hoverinfo": "text",
         }
     )
-    colour = SUPPLEMENTARY_COLOUR if categories.colours else None
     named = zip(categories.names, places, strict=True)
-    return [Label(name, place, led=True, colour=colour) for name, place in named]
+    return [
+        Label(name, place, led=True, colour=colour, bold=bool(categories.colours)) for name, place in named
+    ]
 
 
 def _hollow_points(cloud: Cloud, hollow: Hollow) -> list[Trace]:

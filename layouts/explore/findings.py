@@ -35,9 +35,9 @@ def section() -> html.Aside:
             html.Section([pane(f"{id}-head"), plot(id, about)], className="chart")
             for id, about in charts.items()
         ),
+        *map(pane, TABS["axes"]),
         pane("details"),
         pane("statistics"),
-        *map(pane, TABS["axes"]),
         scores.section(),
     ]
     return html.Aside(

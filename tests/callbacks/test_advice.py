@@ -9,6 +9,7 @@ from eigenlens.core.result import ignore_progress
 from eigenlens.data.cache import TableCache
 from eigenlens.data.sources import as_source
 from eigenlens.server.url_state import parse_url
+from support.r_meadows import SPECIES, meadows
 from support.studies import gene_counts
 
 COUNTS = gene_counts(600, 12)[0]
@@ -30,6 +31,8 @@ def offered(frame, link=""):
     ("frame", "link", "words"),
     [
         (COUNTS.T.mul(1e6 / COUNTS.sum(), axis=0).round(), "", "raw counts"),
+        (meadows()[SPECIES], "", "NMDS"),
+        (meadows()[SPECIES], "method=mds&metric=braycurtis", "environment"),
         (COUNTS, "transpose=true&log=true", "sample sheet"),
         (named(RANDOM.normal(size=(200, 6))), "method=fa", "do not suit"),
     ],
