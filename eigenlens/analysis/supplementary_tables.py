@@ -65,8 +65,8 @@ def methods_sentences(analysis: Analysis) -> list[Message]:
         except InputError:  # its table says why
             return said
         tested = message(
-            "By PERMANOVA ({metric} distance, {shuffles:,} permutations), {name} accounted for {r2:.1%} of the "
-            "variation (pseudo-F = {f:.2f}, p = {p_value:.3f}).",
+            "By PERMANOVA ({metric} distance, {shuffles:,} permutations), {name} accounted for {r2:.1%} of "
+            "the variation (pseudo-F = {f:.2f}, p = {p_value:.3f}).",
             metric=METRICS[analysis.result.plan.metric],
             name=grouping.title,
             **vars(found),

@@ -126,10 +126,15 @@ def place_labels(
         if label.optional or (clear.any() and not label.badge):
             free = clear
         cost, leaders = np.arange(len(spots), dtype=float), np.empty((len(spots), 0, 2))
+        if label.led or (label.badge and crowd):
+            leaders, crosses = anchor + shifts[:, None] * _ALONG, np.zeros(len(spots), bool)
+            crosses[free] = (
+                (np.abs(leaders[free, :, None] - centres) < halves - 1).all(axis=3).any(axis=(1, 2))
+            )
+            cost += len(spots) * crosses
         if label.badge and crowd:
-            hidden, leaders = crowd.under(spots, half), anchor + shifts[:, None] * _ALONG
-            free &= hidden <= MOST_HIDDEN
-            free[free] = ~(np.abs(leaders[free, :, None] - centres) < halves - 1).all(axis=3).any(axis=(1, 2))
+            hidden = crowd.under(spots, half)
+            free &= (hidden <= MOST_HIDDEN) & ~crosses
             cost = np.hypot(*shifts.T) + PIXELS_WORTH_A_GROUP * hidden
         if free.any():
             best = np.where(free, cost, np.inf).argmin()

@@ -29,6 +29,7 @@ COVERAGE = 0.95
 SUPPLEMENTARY_COLOUR = "var(--supplementary)"
 MOST_NAMES_TRIED = 1500
 MANY_GROUPS, MOST_GROUPS_TRIED, MOST_POINTS_AVOIDED = 24, 120, 100_000
+FEW_SITES = 40
 OPEN_RADIUS, NEIGHBOUR_RADIUS = 8.5, 5.5
 _TURN = np.linspace(0, 2 * np.pi, 97)
 
@@ -79,6 +80,8 @@ def overlays(cloud: Cloud, page: Page) -> Overlays:
         for at in _to_name(cloud, page):
             optional = at != asked.point and not cloud.strays[at]
             labels.append(Label(asked.names(int(cloud.rows[at])), cloud.at(at), optional=optional))
+        if asked.categories and len(cloud.rows) <= FEW_SITES:  # only a category can be named from afar
+            labels.sort(key=lambda label: label.led)
     drawn.annotations += place_labels(labels, page, clear, _crowd(cloud, page) if asked.centres else None)
     return drawn
 

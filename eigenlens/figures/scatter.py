@@ -76,7 +76,7 @@ def scatter(cloud: Cloud, revision: str = "", window: Window | None = None) -> F
                 # The pixels that it was made for, where they matter.
                 "fitted": pane if labelled or (dense and zoomed) else None,
                 # An exported image then places the names anew, for its own size.
-                "groups_named": extras.centres,
+                "groups_named": bool(extras.centres or extras.categories or fitted),
                 # The browser brings it into sight.
                 "open": None if extras.point is None else cloud.at(extras.point).tolist(),
                 "key": key_of(cloud),

@@ -30,7 +30,7 @@ def chart(analysis: Analysis, fits: Sequence[Fit] | None, axes: Sequence[str] | 
     )
     ranked = sorted(fits, key=lambda each: each.chance - each.shares.max())
     head = [html.Th(name, scope="col", title=name) for name in axes or [text("Neighbours")]]
-    rows = [_row(analysis, each, drawn) for each in ranked[:MOST_COLUMNS]]
+    rows = [_row(analysis, each, drawn, bool(axes or each.categories)) for each in ranked[:MOST_COLUMNS]]
     more = plural("and {count:,} more column", "and {count:,} more columns", len(fits) - len(rows))
     about = [
         EXPLAINED if axes else NEIGHBOURS_EXPLAINED,
@@ -48,7 +48,7 @@ def chart(analysis: Analysis, fits: Sequence[Fit] | None, axes: Sequence[str] | 
     ]
 
 
-def _row(analysis: Analysis, fit: Fit, drawn: Sequence[str]) -> html.Tr:
+def _row(analysis: Analysis, fit: Fit, drawn: Sequence[str], can_draw: bool) -> html.Tr:
     name, is_drawn = analysis.table.title(fit.name), fit.name in drawn
     toggled = [each for each in drawn if each != fit.name] if is_drawn else [*drawn, fit.name]
     draw, colour = text("Draw {name}", name=name), text("Colour by {name}", name=name)
@@ -68,4 +68,6 @@ def _row(analysis: Analysis, fit: Fit, drawn: Sequence[str]) -> html.Tr:
         else html.Td(f"{share:.0%}", className="chance")
         for share in fit.shares
     ]
-    return html.Tr([html.Th(html.Div([mark, pick]), scope="row"), *cells])
+    return html.Tr(
+        [html.Th(html.Div([mark if can_draw else html.Span(className="mark"), pick]), scope="row"), *cells]
+    )
