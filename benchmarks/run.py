@@ -17,6 +17,7 @@ TOPICS = (
     "tsne",
     "umap_peers",
     "single_cell",
+    "clusters",
     "linear",
     "surveys",
     "manifold",
