@@ -4,6 +4,7 @@ import io
 import json
 import re
 import secrets
+from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -30,8 +31,9 @@ from eigenlens.core.messages import Message, current_language, message, paragrap
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Result
 from eigenlens.data.readers.archive import SUFFIX, is_saved
-from eigenlens.exports.formats import FORMATS, SELECTION
-from eigenlens.exports.requests import ExportRequest, draw_projection, write_file
+from eigenlens.exports.formats import FORMATS, SELECTION, Image
+from eigenlens.exports.pictures import NOT_FLAT
+from eigenlens.exports.requests import ExportRequest, draw_fitted, draw_projection, write_file
 from eigenlens.figures.image_size import drawing_size
 from eigenlens.figures.printed_legend import with_room_for_key
 from eigenlens.figures.printing import bitmap_notes, for_print, pane_in_print, with_panels
@@ -95,6 +97,15 @@ def register(app: Dash, workspace: Workspace) -> None:
         asked = request.get_json()
         drawn, name, kind = asked["figure"], asked["id"], asked["kind"]
         with _waiting(workspace, asked["link"]) as context:
+            if is_heatmap := drawn and "lines" in drawn["layout"].get("meta", {}):
+                name = "heatmap"
+            if kind == "pdf":
+                order = replace(_order_of_image(context, asked), format=FORMATS[".pdf"])
+                written = context.result(Task(write_file, order))
+                about = _about(order.recipe, f"{name}.pdf", written.notes)
+                return json_response({"content": b64encode(written.content).decode(), **about})
+            if is_heatmap:  # its names and bars are fitted to a size
+                drawn = context.result(Task(draw_fitted, _order_of_image(context, asked)))
             drawn = drawn or context.result(Task(draw_projection, context.order()))
             panels = len(drawn["layout"].get("meta", {}).get("panels", ()))
             size = with_room_for_key(drawn, drawing_size(asked["width"], asked["height"], panels))
@@ -110,6 +121,19 @@ def register(app: Dash, workspace: Workspace) -> None:
             size |= {"scale": 1} if kind == "svg" else {}
             about = _about(explore_recipe(context), f"{name}.{kind}", notes)
             return json_response({"figure": for_print(drawn, height=size["height"]), "size": size, **about})
+
+
+def _order_of_image(context: "_WaitingContext", asked: Mapping[str, Any]) -> ExportRequest:
+    """For the server to draw the figure that the page shows, at its zoom."""
+    name, layout, order = asked["id"], (asked["figure"] or {}).get("layout"), context.order()
+    if name in (*OF_MANY_PANELS, "shepard") or "scene" in (layout or ()):
+        raise InputError(NOT_FLAT)
+    zoom: tuple[tuple[float, ...], ...] = ()
+    if name == "projection" and layout:
+        name, order = context.state.display.show, replace(order, display=context.state.display)
+        ranges = [layout[axis].get("range") for axis in ("xaxis", "yaxis")]
+        zoom = tuple((float(low), float(high)) for low, high in ranges) if all(ranges) else ()
+    return replace(order, image=Image(name, str(asked["width"]), str(asked["height"]), zoom))
 
 
 def link_of_saved_analysis(workspace: Workspace, dataset: str) -> str | None:

@@ -56,11 +56,11 @@
       body: JSON.stringify(asked),
     });
     const { kind } = asked;
-    const { figure, size, ...about } = await response.json();
-    const image = await Plotly.toImage(figure, { format: kind, imageDataOnly: true, ...size });
+    const { figure, size, content, ...about } = await response.json();
+    const image = content ?? await Plotly.toImage(figure, { format: kind, imageDataOnly: true, ...size });
     if (!image || image.startsWith("data:")) throw new Refusal(news().dataset.undrawn);
-    const content = kind === "svg" ? image : Uint8Array.from(atob(image), (letter) => letter.charCodeAt(0));
-    return { ...about, blob: new Blob([content], { type: kind === "svg" ? "image/svg+xml" : "image/png" }) };
+    const bytes = kind === "svg" ? image : Uint8Array.from(atob(image), (letter) => letter.charCodeAt(0));
+    return { ...about, blob: new Blob([bytes], { type: { svg: "image/svg+xml", png: "image/png", pdf: "application/pdf" }[kind] }) };
   }
 
   eigenlens.callbacks.downloadImage = (_, id, width, height) => {
@@ -74,6 +74,6 @@
   eigenlens.callbacks.offerFigures = (_, byView, chosen, view) => {
     tell("");
     const offered = Object.entries(byView[view] ?? {}).filter(([id], at) => !at || inSight(id));
-    return [offered.map(([value, label]) => ({ value, label })), (offered.find(([id]) => id === chosen) ?? offered[0])?.[0] ?? null];
+    return [offered.map(([value, label]) => ({ value, label: value === "projection" && eigenlens.plots.meta(value).lines ? news().dataset.heatmap : label })), (offered.find(([id]) => id === chosen) ?? offered[0])?.[0] ?? null];
   };
 }

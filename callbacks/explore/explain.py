@@ -7,6 +7,7 @@ from dash import html
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.callbacks.context import RequestContext, Update
 from eigenlens.callbacks.explore.clusters import fill_clusters
+from eigenlens.callbacks.explore.markers import fill_markers
 from eigenlens.callbacks.explore.outliers import fill_limits, fill_new_rows
 from eigenlens.callbacks.explore.supplementary import fill_associations, fill_disagreements, fill_permanova
 from eigenlens.core.errors import InputError
@@ -19,6 +20,7 @@ until they have finished."""
 
 FILLS: dict[str, Fill] = {
     "associations": fill_associations,
+    "markers": fill_markers,
     "permanova": fill_permanova,
     "disagreements": fill_disagreements,
     "clusters": fill_clusters,

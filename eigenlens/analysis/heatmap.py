@@ -16,7 +16,8 @@ from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Floats, Integers, Prepared
 from eigenlens.data.cache import TableCache
 
-MOST_LINES = 300
+MOST_ROWS, MOST_LINES = 500, 300
+"""More rows than the first are averaged into no more lines than the second."""
 MOST_CLUSTERED = 1200
 """Rows. Ward's method needs all their pairs; each further row goes beside the nearest of them."""
 MOST_LEAVES_TURNED = 300
@@ -78,8 +79,8 @@ def _find_heat(query: Query[_Asked], on_progress: OnProgress, tables: TableCache
         lines, blocks, line_tree = _by_groups(values, codes, asked.lines == "groups")
     else:
         order, line_tree = _ordered(values, MOST_CLUSTERED)
-        lines, blocks = _cut(order, min(len(order), MOST_LINES)), None
-        line_tree = line_tree if len(order) <= MOST_LINES else None
+        lines, blocks = _cut(order, _line_count(len(order))), None
+        line_tree = line_tree if len(order) <= MOST_ROWS else None
     means = _means(values, lines)
     if data.kind == "spectra":
         order, feature_tree = np.arange(len(chosen)), None
@@ -95,9 +96,7 @@ def _find_heat(query: Query[_Asked], on_progress: OnProgress, tables: TableCache
         binned = message(
             "Each of the {lines:,} lines is the mean of about {size:,} similar rows, of {rows:,}."
         )
-        notes.append(
-            binned.given(lines=len(means), size=max(2, round(len(lines) / len(means))), rows=len(lines))
-        )
+        notes.append(binned.given(lines=len(means), size=round(len(lines) / len(means)), rows=len(lines)))
     if len(lines) > MOST_CLUSTERED and asked.lines != "groups":
         placed = message(
             "About {count:,} rows, drawn at random, set the order; each other row follows its nearest."
@@ -151,7 +150,7 @@ def _by_groups(values: Floats, codes: Integers, whole: bool) -> tuple[Integers, 
     lines, blocks = np.empty(len(codes), np.intp), list[int]()
     for group in order:
         rows, share = members[group], sizes[group] / len(codes)
-        count = 1 if whole else min(len(rows), max(1, round(MOST_LINES * share)))
+        count = 1 if whole else min(len(rows), max(1, round(_line_count(len(codes)) * share)))
         within = (
             _ordered(values[rows], int(MOST_CLUSTERED * share) + 2)[0] if count > 1 else np.arange(len(rows))
         )
@@ -177,6 +176,10 @@ def _ordered(values: Floats, most: int) -> tuple[Integers, Floats | None]:
         for part in spans(len(values), BLOCK_ROWS)
     ]
     return np.argsort(np.concatenate(nearest), kind="stable"), tree
+
+
+def _line_count(rows: int) -> int:
+    return rows if rows <= MOST_ROWS else min(MOST_LINES, rows // 2)
 
 
 def _cut(order: Integers, count: int) -> Integers:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from eigenlens.analysis.features import (
 from eigenlens.analysis.queries import Query, query_task
 from eigenlens.analysis.tasks import Task
 from eigenlens.core.errors import InputError
+from eigenlens.core.kinds import SQUARE, Kind
 from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.sparse import SparseMatrix
@@ -38,6 +40,7 @@ TELLING = 10.83
 SMALL_EFFECT = 0.2
 FEWEST_NUMBERED = 32
 LONGEST_NAME = 26
+IN_PHRASE = 0.7
 
 
 class Marker(NamedTuple):
@@ -122,7 +125,7 @@ def find_markers(query: Query[Split], on_progress: OnProgress, tables: TableCach
     frame = pd.concat(parts, ignore_index=True)
     frame = frame.iloc[np.lexsort((-frame["effect"].abs(), frame["group"]))].reset_index(drop=True)
     unnamed = _lacks_names(table, data)
-    clear = _standing_out(frame, split, unnamed)
+    clear = _standing_out(frame, split, data.kind, unnamed)
     own = clear if unnamed else clear[clear["column"].isin(data.columns or data.features)]
     return Markers(frame, _leading(clear, split.count), _leading(own, split.count))
 
@@ -137,8 +140,8 @@ def cluster_names(analysis: Analysis, groups: pd.Categorical) -> Sequence[str] |
 def _name(table: Table, markers: Sequence[Marker]) -> str:
     arrows = {True: "↑", False: "↓"}
     titles = [
-        each.title(table) + arrows[each.effect > 0] * (each.kind == "number")
-        for each in markers[:2]
+        each.title(table) + arrows[each.effect > 0] * (each.kind == "number" and table.kind not in SQUARE)
+        for each in markers[: 1 if table.wavelengths else 2]  # the second would be the first's neighbour
         if each.kind == markers[0].kind
     ]
     return both if len(both := ", ".join(titles)) <= LONGEST_NAME else titles[0]
@@ -263,30 +266,42 @@ def _lacks_names(table: Table, data: Prepared) -> bool:
     return data.kind == "vectors" or (numbered and bool(prose_columns(table)))
 
 
-def _standing_out(frame: pd.DataFrame, split: Split, unnamed: bool) -> pd.DataFrame:
+def _standing_out(frame: pd.DataFrame, split: Split, kind: Kind, unnamed: bool) -> pd.DataFrame:
     """Those larger than the largest that chance would give, in the order in which they describe a group."""
-    sizes, effect, kind = split.sizes, frame["effect"].to_numpy(), frame["kind"]
-    size, is_number = sizes[frame["group"]], (kind == "number").to_numpy()
+    sizes, effect = split.sizes, frame["effect"].to_numpy()
+    size, is_number = sizes[frame["group"]], (frame["kind"] == "number").to_numpy()
     chance = np.sqrt(2 * np.log(2 + len(frame) / max(1, split.count)))
     with np.errstate(invalid="ignore"):
         clear = np.abs(effect) * np.sqrt(size * (1 - size / sizes.sum())) > chance
     clear &= (np.abs(effect) >= SMALL_EFFECT) & (is_number | (effect > 0))
-    # What a group has says more about it than what it lacks, and of two words that go together, both.
-    weight = np.where(effect > 0, effect, -effect / 2)[clear]
-    frame, is_number, is_word = frame[clear], is_number[clear], (kind == "word").to_numpy()[clear]
-    weight *= 1 + 0.15 * (is_word & frame["feature"].str.contains(" ").to_numpy())
-    return frame.iloc[np.lexsort((-weight, unnamed & ~is_word, unnamed & is_number))]
+    # What a group has says more about it than what it lacks; of distances, what it is near to.
+    weight = np.where((effect > 0) != (is_number & (kind == "distances")), 1, 0.5) * np.abs(effect)
+    is_word = (frame["kind"] == "word").to_numpy()
+    if unnamed:
+        clear &= ~is_number | ~frame["group"].isin(frame["group"][clear & ~is_number]).to_numpy()
+    order = np.lexsort((-weight[clear], unnamed & ~is_word[clear], frame["group"][clear]))
+    return frame.iloc[np.flatnonzero(clear)[order]]
 
 
 def _leading(ranked: pd.DataFrame, count: int) -> list[list[Marker]]:
-    """A word that shares a part with a better one adds nothing."""
-    leading: list[list[Marker]] = [[] for _ in range(count)]
-    for marker in map(Marker._make, ranked.groupby("group").head(MOST_WORDS).itertuples(index=False)):
-        chosen = leading[marker.group]
-        said = {part for each in chosen for part in _parts(each)}
-        if len(chosen) < MOST_LEADING and not said & _parts(marker):
-            chosen.append(marker)
-    return leading
+    lines = map(Marker._make, ranked.groupby("group").head(MOST_WORDS).itertuples(index=False))
+    candidates = {group: list(each) for group, each in groupby(lines, lambda marker: marker.group)}
+    return [list(islice(_distinct(candidates.get(group, [])), MOST_LEADING)) for group in range(count)]
+
+
+def _distinct(markers: Sequence[Marker]) -> Iterator[Marker]:
+    """A word gives way to the phrase that it mostly stands in, and one that repeats another is dropped."""
+    said = set[str]()
+    for marker in markers:
+        phrases = (
+            each
+            for each in markers
+            if each.kind == marker.kind == "word" and each.inside >= IN_PHRASE * marker.inside
+            if each.feature != marker.feature and marker.feature in each.feature.split()
+        )
+        if not said & _parts(best := next(phrases, marker)):
+            said |= _parts(best)
+            yield best
 
 
 def _parts(marker: Marker) -> set[str]:

@@ -21,7 +21,8 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 _FUNCTION_WORDS = """a about am an and any are as at be been but by can could did do does for from had has
 have he her his how i i'd i'll i'm i've if in into is it it's its me my of on or our she should so some that
 the their them there these they this those to us was we were what what's when where which who why will with
-would you your 的 了 吗 呢 吧 啊 我 你 您 他 她 它 们 这 那 是 很 和 也 都 就 の を は が"""
+would you your all also don't get isn't just much please than then
+的 了 吗 呢 吧 啊 我 你 您 他 她 它 们 这 那 是 很 和 也 都 就 の を は が"""
 
 
 def terms_in(texts: pd.Series) -> tuple[csr_array, list[str]]:
@@ -66,7 +67,7 @@ def terms_in(texts: pd.Series) -> tuple[csr_array, list[str]]:
 def _tokens(texts: pa.Array) -> pa.Array:
     """Words, marks of punctuation, and the single characters of scripts without spaces."""
     plain = pc.utf8_lower(pc.utf8_normalize(pc.utf8_slice_codeunits(texts, 0, LONGEST_TEXT), "NFKC"))
-    plain = pc.replace_substring_regex(pc.replace_substring(plain, "’", "'"), r"\B'|'\B", " ")
+    plain = pc.replace_substring_regex(pc.replace_substring(plain, "’", "'"), r"\B'|'\B|\b-\b", " ")
     return pc.utf8_split_whitespace(
         pc.replace_substring_regex(plain, rf"[{_UNSPACED}]|[^\pL\pM\pN\s']", r" \0 ")
     )

@@ -11,9 +11,12 @@ from importlib import import_module
 
 from eigenlens.analysis.clusters.options import CLUSTERING
 from eigenlens.analysis.display import (
+    BY,
     CATEGORIES,
     LEFT_OUT,
     LEVEL,
+    LINES,
+    MOST_FEATURES,
     OPACITY,
     PALETTE,
     POINT_SIZE,
@@ -114,10 +117,14 @@ def _add_output_flags(group: argparse._ActionsContainer) -> None:
     scores = text("Print the quality scores and the method’s statistics to standard error.")
     group.add_argument("--scores", action="store_true", help=scores)
     which = text(
-        "For an image: projection (the default), scree, cumulative, outliers, "
+        "For an image: projection (the default), heatmap, scree, cumulative, outliers, "
         "spectra, loadings or contributions."
     )
     group.add_argument("--figure", metavar="NAME", default="projection", help=which)
+    which = text(
+        "Write this table as CSV, in place of the coordinates: markers, or another of the Tables pane."
+    )
+    group.add_argument("--table", dest="result_table", metavar="NAME", help=which)
     group.add_argument("--color", metavar="NAME", help=text("The column to colour by. Default: the label."))
     for axis in "xyz":
         shown = text("The component on the {axis} axis. Every format then holds it.", axis=axis)
@@ -126,6 +133,8 @@ def _add_output_flags(group: argparse._ActionsContainer) -> None:
     group.add_argument(
         "--component-names", metavar="A,B", help=text("Names for the components or factors, in order.")
     )
+    for parameter in (BY, LINES, MOST_FEATURES):
+        _add_flag(group, parameter, _describe(parameter))
     for parameter in (PALETTE, POINT_SIZE, OPACITY, CATEGORIES, STRONGEST, SUPPLEMENTARY, WIDTH, HEIGHT):
         _add_flag(group, parameter, _describe(parameter))
 

@@ -5,19 +5,24 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from typing import Any
 
+import pandas as pd
+
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.clusters.column import with_names
 from eigenlens.analysis.clusters.options import CLUSTERING
 from eigenlens.analysis.clusters.summary import cluster_sentences
 from eigenlens.analysis.compute import compute
 from eigenlens.analysis.display import AXIS_KEYS, BY_CLUSTERS, LEFT_OUT, LEVEL, NAME, NEW_ROWS, Display
+from eigenlens.analysis.grouping import required_grouping
 from eigenlens.analysis.new_rows import new_rows_of
 from eigenlens.analysis.outliers import FIGURES, methods_sentences
 from eigenlens.analysis.recipes import method_parameter_names, recipe_for
+from eigenlens.analysis.result_tables import result_tables
 from eigenlens.analysis.saved import saved_view
 from eigenlens.cli.terminal import progress_bar, text_destination
+from eigenlens.core.errors import InputError
 from eigenlens.core.files import destination
-from eigenlens.core.messages import Message, message
+from eigenlens.core.messages import Message, listing, message
 from eigenlens.core.notes import said
 from eigenlens.core.recipe import Source
 from eigenlens.data.cache import TableCache
@@ -25,7 +30,7 @@ from eigenlens.data.readers.archive import is_saved
 from eigenlens.data.sources import as_source
 from eigenlens.exports.coordinates import coordinates_table, write_csv
 from eigenlens.exports.description import single_figures, spelled_figure
-from eigenlens.exports.formats import Image, format_of
+from eigenlens.exports.formats import FORMATS, Image, format_of
 from eigenlens.reducers.methods import methods
 
 DISPLAY_FLAGS = (
@@ -39,6 +44,7 @@ DISPLAY_FLAGS = (
     "palette",
     "point_size",
     "opacity",
+    *("by", "lines", "most_features"),
     *(LEVEL.name, LEFT_OUT.name, NEW_ROWS),
 )
 
@@ -53,6 +59,7 @@ def project_to_file(
     height: str | None,
     cluster_names: str | None,
     outliers: bool,
+    result_table: str | None,
     **options: Any,
 ) -> None:
     form, display = format_of(output or ""), {key: options.pop(key) for key in DISPLAY_FLAGS}
@@ -60,11 +67,15 @@ def project_to_file(
     clustered = cluster_names is not None or Display().with_options(display).clustering
     if clustered and display["color"] is None:
         display["color"] = BY_CLUSTERS
-    if outliers or figure in FIGURES:
+    if result_table and form is not FORMATS[".csv"]:
+        raise InputError(message("A table is written as CSV. The Excel workbook holds them all."))
+    if outliers or figure in FIGURES or result_table == "outliers":
         display[LEVEL.name] = display[LEVEL.name] or LEVEL.default
     checked = any(display[key] for key in (LEVEL.name, LEFT_OUT.name, NEW_ROWS))
     # Scores and clusters compare each row with the others, so they need the whole table; so do spare axes.
-    if str(options["method"]).lower() == "ipca" and not (clustered or checked or scores or chooses_axes):
+    if str(options["method"]).lower() == "ipca" and not (
+        clustered or checked or scores or chooses_axes or result_table
+    ):
         from eigenlens.cli import stream
 
         if stream.can_stream(source, output):
@@ -99,14 +110,28 @@ def project_to_file(
             notes = [*result.notes, result.reduction.summary, *(_scores(analysis) if scores else ())]
             notes += cluster_sentences(analysis)
             notes += [*(new.notes if (new := new_rows_of(analysis)) else ()), *methods_sentences(analysis)]
-            if path:
+            frame = _named_table(analysis, result_table) if result_table else None
+            if path and frame is not None:
+                with path.open("w", encoding="utf-8-sig", newline="") as file:
+                    write_csv(frame, file)
+            elif path:
                 written = form.write(analysis, Image(figure, width, height))
                 path.write_bytes(written.content)
                 notes += written.notes
         if not path:
-            write_csv(coordinates_table(analysis), stack.enter_context(text_destination(None, [])))
+            frame = coordinates_table(analysis) if frame is None else frame
+            write_csv(frame, stack.enter_context(text_destination(None, [])))
     for sentence in said(dict.fromkeys(notes), as_flags=True):
         print(sentence, file=sys.stderr)
+
+
+def _named_table(analysis: Analysis, name: str) -> pd.DataFrame:
+    if name == "markers":
+        required_grouping(analysis)
+    if name not in (tables := result_tables(analysis)):
+        problem = message("This result has no table “{name}”. It has {names}.")
+        raise InputError(problem.given(name=name, names=listing(tables or [message("None")])))
+    return tables[name].frame().reset_index(allow_duplicates=True)
 
 
 def _over_saved(source: Source, flags: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
@@ -117,6 +142,7 @@ def _over_saved(source: Source, flags: Mapping[str, Any]) -> tuple[dict[str, Any
         saved = {name: value for name, value in saved.items() if name not in method_parameter_names()}
         of_any_method = (
             "color",
+            "by",
             "selected",
             LEVEL.name,
             LEFT_OUT.name,

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, current_language, listing, message
+from eigenlens.core.settings import Settings
 
 if TYPE_CHECKING:
     from eigenlens.analysis.analysis import Analysis
@@ -30,6 +31,8 @@ class Image:
     figure: str = "projection"
     width: object = None
     height: object = None
+    zoom: tuple[tuple[float, ...], ...] = ()
+    """The two ends of each axis, where the user chose them."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,11 @@ class Format:
         write: Callable[..., Export] = resolve_name(f"eigenlens.exports.{self.writer}")
         analysis = copy(analysis)
         analysis.language = current_language()
-        return write(analysis, image or Image()) if self.media_type.startswith("image/") else write(analysis)
+        if self.writer.startswith("pictures:"):
+            return write(analysis, image or Image())
+        if image and image.figure == "heatmap":  # a document then holds it among its figures
+            analysis.display = replace(analysis.display, link=Settings(analysis.display.link, show="heatmap"))
+        return write(analysis)
 
 
 FORMATS: Mapping[str, Format] = {
@@ -59,6 +66,7 @@ FORMATS: Mapping[str, Format] = {
     ".tex": Format("latex:loadings_latex", "text/x-tex"),
     ".png": Format("pictures:png", "image/png", draws=True),
     ".svg": Format("pictures:svg", "image/svg+xml", draws=True),
+    ".pdf": Format("pictures:pdf", "application/pdf", draws=True),
     ".html": Format("report:report", "text/html", draws=True),
     ".py": Format("script:script_file", "text/x-python"),
     ".eigenlens": Format("saved_file:saved_analysis", "application/octet-stream"),

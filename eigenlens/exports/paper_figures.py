@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.grouping import heatmap_in_use
 from eigenlens.core.messages import Message, paragraph, text
 from eigenlens.exports.pictures import drawing
 from eigenlens.figures.charts import charts_of
@@ -16,6 +17,7 @@ from eigenlens.figures.raster import Raster, rasterised
 
 WIDTH, HEIGHT, CHART_HEIGHT = 550, 440, 210
 """Pixels within the axes."""
+HEATMAP_PANE = (620, 600)
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,11 @@ def paper_figures(analysis: Analysis) -> Iterator[PaperFigure]:
     for title, flat in _projections(analysis):
         figure, notes = drawing(flat, pane=pane)
         yield _drawn(title, figure, notes, HEIGHT)
+    if heatmap_in_use(analysis.display):
+        figure, notes = drawing(analysis, "heatmap", Window((0, 1), (0, 1), *HEATMAP_PANE))
+        (width, height), margin = HEATMAP_PANE, figure["layout"]["margin"]
+        drawn = rasterised(figure, int(width - margin["l"]), int(height - margin["b"]))
+        yield PaperFigure(text("Heatmap"), drawn, paragraph(notes))
     if outliers.in_use(analysis):
         closed = copy(analysis)
         closed.display = replace(analysis.display, point=None, find=None)

@@ -18,11 +18,14 @@ from eigenlens.figures.colours import cell_text
 from eigenlens.figures.common import Figure, plain, unpacked
 from eigenlens.figures.contributions import line_figures
 from eigenlens.figures.density import Window
+from eigenlens.figures.heatmap import heatmap
 from eigenlens.figures.image_size import drawing_size
 from eigenlens.figures.picture import full_picture
 from eigenlens.figures.printed_legend import with_room_for_key
 from eigenlens.figures.printing import bitmap_notes, for_print, pane_in_print
-from eigenlens.figures.scatter import scatter
+from eigenlens.figures.scatter import SMALLEST_PLOT, scatter
+
+NOT_FLAT = message("This figure cannot be a PDF. Choose SVG or PNG, or a single plot in 2D.")
 
 
 def drawing(
@@ -31,16 +34,18 @@ def drawing(
     """A figure, and the notes on how it is drawn. Names are placed for the size of the `pane`."""
     if name in outliers.FIGURES and (reason := outliers.refusal(analysis)):
         raise InputError(reason)
-    if name in ("projection", *outliers.FIGURES):
+    if name in ("projection", "raw", *outliers.FIGURES):
         analysis = copy(analysis)
         analysis.display = replace(analysis.display, show=name)
-    if name in ("projection", "outliers"):
+    if name in ("projection", "raw", "outliers"):
         picture = full_picture(analysis, answers_for_picture(analysis))
         # A file has no server to ask for the points behind a density.
         still = message("The rows are drawn as a density, being too many for single points.")
         return scatter(picture.cloud, "", pane), [
             still if is_about(note, "density") else note for note in picture.notes
         ]
+    if name == "heatmap" and (drawn := heatmap(analysis, pane)):
+        return drawn.figure, list(drawn.notes)
     if name in (spectra := line_figures(analysis)):
         lines = spectra[name](analysis)
         return lines.figure, list(lines.notes)
@@ -50,7 +55,7 @@ def drawing(
             "{method} has no figure “{name}”. It has {names}.",
             method=analysis.method.title,
             name=name,
-            names=listing(["projection", *offered, *spectra, "outliers"]),
+            names=listing(["projection", "heatmap", *offered, *spectra, "outliers"]),
         )
         raise InputError(problem)
     return offered[name].figure, []
@@ -87,13 +92,43 @@ def svg(analysis: Analysis, image: Image) -> Export:
     return _image(analysis, image, "svg")
 
 
-def _image(analysis: Analysis, image: Image, kind: Literal["png", "svg"]) -> Export:
-    """Plotly draws in a browser, which kaleido drives."""
+def pdf(analysis: Analysis, image: Image) -> Export:
+    """Matplotlib draws it, so it needs no browser. Its legend goes under the plot."""
+    from eigenlens.figures.raster import notes_on_fonts, rasterised
+
+    size = drawing_size(image.width, image.height)
+    figure, notes = _zoomed(analysis, image, int(size["width"]), int(size["height"]))
+    if "scene" in figure["layout"]:
+        raise InputError(NOT_FLAT)
+    margin = figure["layout"]["margin"]
+    width, height = size["width"] - margin["l"] - margin["r"], size["height"] - margin["t"] - margin["b"]
+    drawn = rasterised(figure, max(SMALLEST_PLOT, int(width)), max(SMALLEST_PLOT, int(height)), "pdf")
+    return Export(drawn.content, (*notes, *notes_on_fonts([drawn])))
+
+
+def fitted(analysis: Analysis, image: Image) -> tuple[Figure, list[Message], dict[str, float]]:
+    """With its names placed for what the legend leaves of the image; and the size to draw it at."""
     figure, notes = drawing(analysis, image.figure)
     size = with_room_for_key(figure, drawing_size(image.width, image.height))
+    if any(map(figure["layout"].get("meta", {}).get, ("groups_named", "lines"))):
+        pane = pane_in_print(figure, size)
+        figure = _zoomed(analysis, image, pane.width, pane.height)[0]
+    return figure, notes, size
+
+
+def _zoomed(analysis: Analysis, image: Image, width: int, height: int) -> tuple[Figure, list[Message]]:
+    (left, right), (bottom, top) = image.zoom or ((0, 1), (0, 1))
+    pane = Window((left, right), (bottom, top), width, height, "" if image.zoom else None)
+    figure, notes = drawing(analysis, image.figure, pane)
+    for name, (low, high) in zip(("xaxis", "yaxis"), image.zoom, strict=False):
+        figure["layout"][name]["autorangeoptions"] = {"minallowed": low, "maxallowed": high}
+    return figure, notes
+
+
+def _image(analysis: Analysis, image: Image, kind: Literal["png", "svg"]) -> Export:
+    """Plotly draws in a browser, which kaleido drives."""
+    figure, notes, size = fitted(analysis, image)
     size |= {"scale": 1} if kind == "svg" else {}
-    if figure["layout"].get("meta", {}).get("groups_named"):
-        figure = drawing(analysis, pane=pane_in_print(figure, size))[0]
     try:
         import kaleido
         from kaleido.errors import BrowserClosedError, BrowserFailedError, ChromeNotFoundError, KaleidoError

@@ -7,6 +7,7 @@ from plotly.offline import get_plotlyjs
 
 from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.grouping import heatmap_in_use
 from eigenlens.core.messages import paragraph, text
 from eigenlens.core.result import Statistic
 from eigenlens.exports.apa_tables import feature_tables, main_tables
@@ -33,6 +34,9 @@ def report(analysis: Analysis) -> Export:
     if outliers.in_use(analysis):
         charts["outliers"] = with_hover(drawing(analysis, "outliers")[0], analysis)
     figures = {"projection": with_hover(picture, analysis), **charts}
+    heatmap_notes = None
+    if heatmap_in_use(analysis.display):
+        figures["heatmap"], heatmap_notes = drawing(analysis, "heatmap")
     quality = analysis.quality
     page = jinja2.Template((files("eigenlens.assets") / "report.html").read_text("utf-8"), autoescape=True)
     words = page.render(
@@ -42,6 +46,7 @@ def report(analysis: Analysis) -> Export:
         summary=analysis.result.reduction.summary,
         figures={name: for_print(figure, vector=False) for name, figure in figures.items()},
         caption=paragraph(caption),
+        heatmap=heatmap_notes and paragraph(heatmap_notes),
         config=CONFIG,
         plotly=get_plotlyjs(),
         methods=methods_paragraph(analysis),

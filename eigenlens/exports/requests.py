@@ -9,8 +9,8 @@ from eigenlens.core.messages import use_language
 from eigenlens.core.recipe import Recipe, Source
 from eigenlens.core.result import OnProgress, Result
 from eigenlens.data.cache import TableCache
-from eigenlens.exports.formats import Export, Format
-from eigenlens.exports.pictures import drawing
+from eigenlens.exports.formats import Export, Format, Image
+from eigenlens.exports.pictures import drawing, fitted
 from eigenlens.figures.common import Figure
 from eigenlens.figures.density import Window
 
@@ -29,6 +29,7 @@ class ExportRequest:
     pane: Window | None = None
     """What a drawing's names are placed for."""
     new_rows: Source | None = None
+    image: Image = field(default_factory=Image)
 
     def analysis(self, on_progress: OnProgress, tables: TableCache) -> Analysis:
         table = tables.read(self.recipe.reading)
@@ -48,9 +49,14 @@ class ExportRequest:
 def write_file(order: ExportRequest, on_progress: OnProgress, tables: TableCache) -> Export:
     assert order.format is not None
     with use_language(order.language):
-        return order.format.write(order.analysis(on_progress, tables))
+        return order.format.write(order.analysis(on_progress, tables), order.image)
 
 
 def draw_projection(order: ExportRequest, on_progress: OnProgress, tables: TableCache) -> Figure:
     with use_language(order.language):
-        return drawing(order.analysis(on_progress, tables), pane=order.pane)[0]
+        return drawing(order.analysis(on_progress, tables), order.display.show, order.pane)[0]
+
+
+def draw_fitted(order: ExportRequest, on_progress: OnProgress, tables: TableCache) -> Figure:
+    with use_language(order.language):
+        return fitted(order.analysis(on_progress, tables), order.image)[0]

@@ -19,12 +19,13 @@ from docx.text.paragraph import Paragraph
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.suitability import Suitability
-from eigenlens.core.messages import Message, listing, message, paragraph, text
+from eigenlens.core.messages import Message, message, paragraph, text
 from eigenlens.exports.apa_tables import ApaTable, appendix_tables, main_tables, statistics_table
 from eigenlens.exports.description import methods_paragraph, title_of
 from eigenlens.exports.formats import Export
 from eigenlens.exports.paper import letters_in
 from eigenlens.exports.paper_figures import PaperFigure, paper_figures
+from eigenlens.figures.raster import notes_on_fonts
 
 PAGE_CM, MARGIN_CM = (21, 29.7), 2.5
 TEXT_CM = PAGE_CM[0] - 2 * MARGIN_CM
@@ -54,13 +55,7 @@ def word_file(analysis: Analysis) -> Export:
     for table in appendix_tables(analysis):
         paper.add_table(table)
     paper.document.save(file := io.BytesIO())
-    undrawn = sorted({letter for each in figures for letter in each.raster.undrawn})
-    note = message(
-        "The figures show boxes for {letters}. Install a font that has them, such as Noto Sans CJK, where "
-        "Eigenlens runs, or paste in the Export menu’s PNG image.",
-        letters=listing(undrawn),
-    )
-    return Export(file.getvalue(), (note,) if undrawn else ())
+    return Export(file.getvalue(), notes_on_fonts(each.raster for each in figures))
 
 
 def _findings(analysis: Analysis) -> Iterator[Message]:
@@ -127,7 +122,7 @@ class _Paper:
         line, width = self.write(""), min(Inches(figure.raster.inches), Cm(TEXT_CM))
         line.alignment, line.paragraph_format.keep_with_next = ALIGN.CENTER, bool(figure.note)
         line.paragraph_format.line_spacing = 1
-        picture = line.add_run().add_picture(io.BytesIO(figure.raster.png), width)
+        picture = line.add_run().add_picture(io.BytesIO(figure.raster.content), width)
         picture._inline.docPr.set("descr", _NOT_IN_XML.sub(" ", figure.title))
         self._note(figure.note)
 

@@ -27,6 +27,7 @@ WIDEST_COLUMN, LONGEST_SHEET_NAME, LONGEST_CELL = 90, 31, 32_767
 PAPER_COLUMN, LINE_POINTS = 14, 17
 ROWS_BETWEEN_REPORTS = 5000
 MOST_ROWS_WITH_STATISTICS = 100_000
+MOST_MARKERS = 20_000
 
 
 def workbook(analysis: Analysis) -> Export:
@@ -51,9 +52,10 @@ def _tables(analysis: Analysis, notes: list[Message]) -> Iterator[tuple[str, pd.
     reduction = analysis.result.reduction
     if reduction.loadings is not None:
         yield text("Loadings"), _framed(analysis, reduction.loadings, ("feature", "component"))
-    for gathered in result_tables(analysis).values():
+    for name, gathered in result_tables(analysis).items():
         try:
-            yield str(gathered.title), gathered.frame().reset_index(allow_duplicates=True)
+            frame = _strongest(gathered.frame(), notes) if name == "markers" else gathered.frame()
+            yield str(gathered.title), frame.reset_index(allow_duplicates=True)
         except InputError as error:  # the other sheets still hold
             notes.append(message("{label}: {value}", label=gathered.title, value=error.message))
     if spectrum := reduction.spectrum:
@@ -96,6 +98,17 @@ def _tables(analysis: Analysis, notes: list[Message]) -> Iterator[tuple[str, pd.
             notes.append(note)
         elif len(each.dimensions) == 2 or each.dimensions == ("row",):
             yield str(each.label), _framed(analysis, each.value, each.dimensions)
+
+
+def _strongest(markers: pd.DataFrame, notes: list[Message]) -> pd.DataFrame:
+    if len(markers) <= MOST_MARKERS:
+        return markers
+    most = MOST_MARKERS // markers.index.get_level_values(0).nunique()
+    note = message(
+        "The sheet of markers has each group’s {count:,} strongest. Python’s “markers” has them all."
+    )
+    notes.append(note.given(count=most))
+    return markers.groupby(level=0).head(most)
 
 
 def _along(analysis: Analysis, dimension: str) -> dict[str, Any]:

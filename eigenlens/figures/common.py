@@ -89,6 +89,12 @@ def axis(title: object = "", **changes: Any) -> dict[str, Any]:
     }
 
 
+def limits_of(settings: Mapping[str, Any]) -> list[float] | None:
+    """The two ends of an axis, unless they follow the data."""
+    allowed = settings.get("autorangeoptions")
+    return settings.get("range") or (allowed and [allowed["minallowed"], allowed["maxallowed"]])
+
+
 def figure_number(value: float) -> str:
     """A number for reading: whole where it is whole, otherwise to about four significant digits."""
     if not np.isfinite(value):

@@ -20,7 +20,7 @@ from eigenlens.figures.common import Figure, Trace, axis, figure_number, layout,
 from eigenlens.figures.density import Window
 from eigenlens.figures.labels import text_width
 from eigenlens.figures.marks import Cloud
-from eigenlens.figures.palettes import DIVERGING, Colour, shades
+from eigenlens.figures.palettes import BLUE_WHITE_RED, Colour, blended, shades
 from eigenlens.figures.points import colouring_of, row_name
 from eigenlens.figures.printed_legend import key_of
 
@@ -113,7 +113,7 @@ def heatmap(analysis: Analysis, window: Window | None = None) -> Heatmap | None:
             "fitted": [width, height],
         },
     )
-    notes = (_explanation(analysis, heat), *heat.notes)
+    notes = (*heat.notes, _explanation(analysis, heat))
     return Heatmap({"data": traces, "layout": plan}, keys, notes, heat.available)
 
 
@@ -146,7 +146,7 @@ def _scale(kind: str, values: Floats) -> tuple[Colouring, tuple[float, float]]:
         f"{'≥ ' * bool(values.max() > limit)}{limit:g}",
     )
     title = text("Correlation") if kind == "correlations" else text("z-score")
-    return Colouring(codes, shades(DIVERGING, SHADES), title, (), ends), (-limit, limit)
+    return Colouring(codes, blended(BLUE_WHITE_RED, SHADES), title, (), ends), (-limit, limit)
 
 
 def _bars(
@@ -235,6 +235,7 @@ def _axis(
         tickvals=sorted(written),
         ticktext=[written[place] for place in sorted(written)],
         tickfont={"size": size, "color": "var(--ink)"},
+        ticks="",
         ticklabelstandoff=3,
         hoverformat="d",
         labelalias={str(place): plain(name) for place, name in described.items()},

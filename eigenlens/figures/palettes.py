@@ -27,6 +27,8 @@ RAMPS = {
     "plasma": _colours("5a3fd8 9232bc b83397 d04d76 e66c5c f89540 fdc527 f0e921"),
     DIVERGING: _colours("2166ac 4393c3 92c5de ddd6c8 f4a582 d6604d bd2433"),
 }
+BLUE_WHITE_RED = _colours("1a549a 4393c3 b1d5e7 f7f7f7 f9c0a5 d6604d a11228")
+"""After ColorBrewer's. It is for cells, since a white point would not show."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,10 @@ def ramp_name(palette: str) -> str:
 
 def shades(palette: str, count: int) -> tuple[Colour, ...]:
     """Evenly along its continuous scale."""
-    anchors = RAMPS[ramp_name(palette)]
+    return blended(RAMPS[ramp_name(palette)], count)
+
+
+def blended(anchors: tuple[Colour, ...], count: int) -> tuple[Colour, ...]:
     at, stops = np.linspace(0, 1, count), np.linspace(0, 1, len(anchors))
     channels = [np.interp(at, stops, channel) for channel in zip(*anchors, strict=True)]
     return tuple((round(red), round(green), round(blue)) for red, green, blue in zip(*channels, strict=True))

@@ -11,7 +11,7 @@ from eigenlens.figures.marks import SYMBOLS, Cloud
 Section = dict[str, Any]
 LONGEST = 50
 MOST_ENTRIES_IN_A_COLUMN = 24
-SMALL_TYPE, LINE_PIXELS = 9, 11.7
+SMALL_TYPE, LINE_PIXELS, RAMP_PIXELS = 9, 11.7, 80.0
 WIDEST_SHARE = 0.3
 """Of an image, that its legend may take."""
 _GLYPHS = dict(zip(SYMBOLS, "●■◆✚✖○□◇", strict=True))
@@ -40,7 +40,7 @@ def _long_key(figure: Figure) -> list[tuple[str, float]]:
     if sum(len(section["entries"]) for section in key) <= MOST_ENTRIES_IN_A_COLUMN:
         return []
     lines = []
-    for section in key:
+    for section in (each for each in key if each["entries"]):
         lines.append((f"<b>{section['title']}</b>", section["title"]))
         for entry in section["entries"]:
             glyph = _GLYPHS.get(entry.get("symbol"), "●")
@@ -53,7 +53,8 @@ def _long_key(figure: Figure) -> list[tuple[str, float]]:
 
 def key_in_columns(figure: Figure, height: float) -> tuple[list[dict[str, Any]], float]:
     """Annotations to the right of the plot, and their width. An image cannot scroll, so all are written."""
-    lines, annotations, left = _long_key(figure), [], 0.0
+    lines, annotations = _long_key(figure), []
+    left = RAMP_PIXELS * bool(lines and any("ramp" in each for each in figure["layout"]["meta"]["key"]))
     columns = -(-len(lines) // max(1, int((height - 40) / LINE_PIXELS)))
     length = -(-len(lines) // max(1, columns))
     corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 1, "xanchor": "left", "yanchor": "top"}

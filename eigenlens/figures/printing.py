@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from eigenlens.core.messages import Message, message
-from eigenlens.figures.common import Figure, Trace, axis, plain
+from eigenlens.figures.cells import as_shapes
+from eigenlens.figures.common import Figure, Trace, axis, limits_of, plain
 from eigenlens.figures.density import Window
 from eigenlens.figures.labels import text_width
 from eigenlens.figures.marks import axis_id
@@ -27,20 +28,27 @@ def for_print(figure: Figure, title: str = "", *, vector: bool = True, height: f
         {**trace, "type": "scatter"} if vector and trace.get("type") == "scattergl" else trace
         for trace in figure["data"]
     ]
+    if vector and (cells := [trace for trace in data if trace.get("type") == "heatmap"]):
+        layout["shapes"] = [shape for trace in cells for shape in as_shapes(trace)]
+        data = [trace for trace in data if trace.get("type") != "heatmap"]
+        layout |= {name: layout[name] | {"range": limits_of(layout[name])} for name in ("xaxis", "yaxis")}
     meta = layout.get("meta") or {}
     columns, beside = key_in_columns(figure, height) if height else ([], 0)
-    key = [] if columns else meta.get("key") or []
+    key = meta.get("key") or []
+    ramps = [section for section in key if "ramp" in section]
+    length = 0.25 if "lines" in meta else 0.5
     for name, words in meta.get("titles", {}).items():
         layout[name] = {**layout[name], "title": axis(words)["title"]}
-    data += [trace for number, each in enumerate(key) for trace in _key_traces(number, each, layout)]
+    data += [_ramp(each, 1 - at * length, length, layout) for at, each in enumerate(ramps)]
+    data += [trace for at, each in enumerate(() if columns else key) for trace in _entries(at, each, layout)]
     layout |= {
         "font": {"family": FONT, "size": 12, "color": "var(--ink)"},
         "margin": {"l": 16, "r": 16, "t": 48 if title else 16, "b": 16},
         "showlegend": any(trace.get("showlegend") for trace in data),
         "legend": {"itemclick": False, "itemdoubleclick": False, "maxheight": 1, **layout.get("legend", {})},
     }
-    if any("ramp" in section for section in key):
-        layout["legend"] |= {"y": 0.45, "yanchor": "top"}
+    if ramps:
+        layout["legend"] |= {"y": 0.95 - len(ramps) * length, "yanchor": "top"}
     if columns:
         layout["annotations"], layout["margin"]["r"] = [*layout.get("annotations", ()), *columns], beside
     if title:
@@ -98,30 +106,36 @@ def bitmap_notes(figure: Figure) -> tuple[Message, ...]:
     return ()
 
 
-def _key_traces(number: int, section: Section, layout: Mapping[str, Any]) -> list[Trace]:
-    """Traces with no points, which only draw the legend."""
+def _empty(layout: Mapping[str, Any]) -> Trace:
+    """A trace with no points, which only draws the legend."""
     empty: Trace = {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "hoverinfo": "skip"}
-    if "scene" in layout:
-        empty |= {"type": "scatter3d", "z": [None]}
-    heading = {"text": section["title"], "font": {"size": 13}}
-    traces = [
+    return empty | ({"type": "scatter3d", "z": [None]} if "scene" in layout else {})
+
+
+def _heading(section: Section) -> dict[str, Any]:
+    return {"text": section["title"], "font": {"size": 13}}
+
+
+def _entries(number: int, section: Section, layout: Mapping[str, Any]) -> list[Trace]:
+    return [
         {
-            **empty,
+            **_empty(layout),
             "name": entry["name"],
             "marker": {"color": entry["color"], "symbol": entry.get("symbol", "circle"), "size": 9},
             "showlegend": True,
             "legendgroup": str(number),
-            **({} if "ramp" in section else {"legendgrouptitle": heading}),
+            **({} if "ramp" in section else {"legendgrouptitle": _heading(section)}),
         }
         for entry in section["entries"]
     ]
-    if ramp := section.get("ramp"):
-        ticks = {"tickvals": [0, 1], "ticktext": [plain(end) for end in section["ends"]]}
-        bar = {"title": heading, "thickness": 12, "len": 0.5, "y": 1, "yanchor": "top", "outlinewidth": 0}
-        scale = [[step / (len(ramp) - 1), colour] for step, colour in enumerate(ramp)]
-        marker = {"color": [0], "cmin": 0, "cmax": 1, "colorscale": scale, "colorbar": bar | ticks}
-        traces.append({**empty, "marker": marker | {"showscale": True}})
-    return traces
+
+
+def _ramp(section: Section, top: float, length: float, layout: Mapping[str, Any]) -> Trace:
+    ticks = {"tickvals": [0, 1], "ticktext": [plain(end) for end in section["ends"]]}
+    place = {"thickness": 12, "len": length, "y": top, "yanchor": "top", "outlinewidth": 0}
+    scale = [[step / (len(section["ramp"]) - 1), colour] for step, colour in enumerate(section["ramp"])]
+    marker = {"color": [0], "cmin": 0, "cmax": 1, "colorscale": scale, "showscale": True}
+    return {**_empty(layout), "marker": marker | {"colorbar": {"title": _heading(section), **place, **ticks}}}
 
 
 def light_theme() -> dict[str, str]:

@@ -1,14 +1,14 @@
-"""A flat Plotly figure as a PNG, drawn by Matplotlib, for a file that must be made without a browser."""
+"""A flat Plotly figure as a PNG or a PDF, drawn by Matplotlib, for a file that is made without a browser."""
 
 import io
 import re
 import warnings
 from base64 import b64decode
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from html import unescape
-from typing import Any
+from typing import Any, Literal
 
 import matplotlib as mpl
 import numpy as np
@@ -18,13 +18,16 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap, to_rgba
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from PIL import Image
 
-from eigenlens.core.messages import plural
-from eigenlens.figures.common import Figure, Trace, unpacked
+from eigenlens.core.messages import Message, listing, message, plural
+from eigenlens.figures.cells import rectangles
+from eigenlens.figures.common import Figure, Trace, limits_of, unpacked
 from eigenlens.figures.labels import text_width
 from eigenlens.figures.printed_legend import MOST_ENTRIES_IN_A_COLUMN, Section
 from eigenlens.figures.theme import themed, variables
@@ -49,14 +52,14 @@ Part = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Raster:
-    png: bytes
+    content: bytes
     inches: float
     """Its width."""
     undrawn: str
     """The letters that no font on this machine has."""
 
 
-def rasterised(figure: Figure, width: int, height: int) -> Raster:
+def rasterised(figure: Figure, width: int, height: int, kind: Literal["png", "pdf"] = "png") -> Raster:
     """`width` and `height` are the pixels within the axes, for which the names were placed."""
     figure = themed(figure, variables("light"))
     layout, installed = figure["layout"], set(font_manager.fontManager.get_font_names())
@@ -69,18 +72,32 @@ def rasterised(figure: Figure, width: int, height: int) -> Raster:
         for image in layout.get("images", ()):
             _image(plot, image)
         for order, trace in enumerate(figure["data"], 2):
-            _trace(plot, trace, order)
+            (_cells if trace["type"] == "heatmap" else _trace)(plot, trace, order)
         for annotation in layout.get("annotations", ()):
             _annotation(plot, annotation)
         _axes(plot, layout)
-        _legend(plot, layout.get("meta", {}).get("key", ()), width, height)
-        canvas.savefig(file := io.BytesIO(), dpi=SHARPNESS * PIXELS_PER_INCH, bbox_inches="tight")
+        _legend(plot, layout, width, height)
         letters = {letter for each in canvas.findobj(Text) for letter in each.get_text()}
+        # Journals ask for TrueType, which the usual Chinese fonts are not.
+        mpl.rcParams["pdf.fonttype"] = 42 if max(letters, default="") < "\u2e80" else 3
+        undated = {"metadata": {"CreationDate": None}} if kind == "pdf" else {}
+        file, dpi = io.BytesIO(), SHARPNESS * PIXELS_PER_INCH
+        canvas.savefig(file, format=kind, dpi=dpi, bbox_inches="tight", **undated)
     for name in fonts:
         known = font_manager.get_font(font_manager.findfont(name)).get_charmap()
         letters = {each for each in letters if ord(each) not in known and each.isprintable()}
-    inches = Image.open(file).width / SHARPNESS / PIXELS_PER_INCH
+    inches = (Image.open(file).width / SHARPNESS if kind == "png" else width) / PIXELS_PER_INCH
     return Raster(file.getvalue(), inches, "".join(sorted(letters)))
+
+
+def notes_on_fonts(rasters: Iterable[Raster]) -> tuple[Message, ...]:
+    undrawn = sorted({letter for each in rasters for letter in each.undrawn})
+    note = message(
+        "The figures show boxes for {letters}. Install a font that has them, such as Noto Sans CJK, where "
+        "Eigenlens runs, or paste in the Export menu’s PNG image.",
+        letters=listing(undrawn),
+    )
+    return (note,) if undrawn else ()
 
 
 def _colour(css: str) -> Colour:
@@ -114,6 +131,13 @@ def _trace(plot: Axes, trace: Trace, order: int) -> None:
         if trace.get("fill"):
             wash = _colour(trace["fillcolor"]) if "fillcolor" in trace else (*colour[:3], 0.3)
             plot.fill(x, y, color=wash, linewidth=0, zorder=order)
+
+
+def _cells(plot: Axes, trace: Trace, order: int) -> None:
+    for colour, corners in rectangles(trace):
+        outline = Path.make_compound_path_from_polys(corners[:, [[0, 1], [2, 1], [2, 3], [0, 3]]])
+        alpha = trace.get("opacity")
+        plot.add_artist(PathPatch(outline, color=colour, alpha=alpha, lw=0 if alpha else 0.2, zorder=order))
 
 
 def _markers(plot: Axes, trace: Trace, order: int) -> None:
@@ -201,19 +225,29 @@ def _axes(plot: Axes, layout: Part) -> None:
             drawn.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
         if "tickformat" in axis:
             drawn.set_major_formatter(PercentFormatter(1, 0))
-        if "range" in axis:
-            set_range(*axis["range"])
+        if axis.get("ticks") == "" and "tickfont" in axis:
+            size, angle = axis["tickfont"]["size"] * POINTS, -axis.get("tickangle", 0)
+            drawn.set_tick_params(length=0, labelsize=size, labelrotation=angle)
+            plot.spines[:].set_visible(False)
+        if limits := limits_of(axis):
+            set_range(*limits)
     plot.set_axisbelow(True)
 
 
-def _legend(plot: Axes, key: list[Section], width: int, height: int) -> None:
+def _legend(plot: Axes, layout: Part, width: int, height: int) -> None:
     """Under the plot, so that the plot keeps the page's width."""
-    for section in key:
-        if ramp := section.get("ramp"):
-            shades = ScalarMappable(cmap=LinearSegmentedColormap.from_list("", ramp))
-            bar = plot.figure.colorbar(shades, cax=plot.inset_axes((1.02, 0.5, 0.02, 0.5)))
-            bar.set_ticks([0, 1], labels=section["ends"])
-            bar.set_label(unescape(section["title"]), labelpad=-8)
+    meta = layout.get("meta", {})
+    key: list[Section] = meta.get("key", [])
+    length, below = (0.22, layout["margin"]["b"]) if "lines" in meta else (0.5, 42)
+    for at, section in enumerate(each for each in key if "ramp" in each):
+        shades = ScalarMappable(cmap=LinearSegmentedColormap.from_list("", section["ramp"]))
+        bar = plot.figure.colorbar(
+            shades, cax=plot.inset_axes((1.02, 1 - (1.3 * at + 1) * length, 0.02, length))
+        )
+        assert bar.solids
+        bar.solids.set(rasterized=False, edgecolor="face")
+        bar.set_ticks([0, 1], labels=section["ends"])
+        bar.set_label(unescape(section["title"]), labelpad=-8)
     if handles := [_handle(entry) for section in key for entry in section["entries"]]:
         scale = 1 if len(handles) <= MOST_ENTRIES_IN_A_COLUMN else 0.7
         widths = [scale * (0.85 * text_width(str(each.get_label())) + 30) for each in handles]
@@ -230,7 +264,7 @@ def _legend(plot: Axes, key: list[Section], width: int, height: int) -> None:
             handles=handles,
             title=" · ".join(unescape(section["title"]) for section in key if section["entries"]),
             loc="upper center",
-            bbox_to_anchor=(0.5, -42 / height),
+            bbox_to_anchor=(0.5, -below / height),
             ncols=columns,
             fontsize=11 * POINTS * scale,
             markerscale=scale,

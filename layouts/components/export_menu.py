@@ -23,6 +23,7 @@ def header_menu() -> Node:
         ),
     }
     phrases = attributes(
+        data_heatmap=text("Heatmap"),
         data_working=text("Preparing the file…"),
         data_failed=text("The file could not be made. Check that Eigenlens is still running, and try again."),
         data_undrawn=text("The browser could not draw an image this large. Try a smaller size."),
@@ -72,7 +73,7 @@ def _figure_form() -> html.Section:
     ]
     buttons = [
         html.Button(label, id={"image": kind}, type="button", className="pill")
-        for kind, label in (("png", text("PNG image")), ("svg", text("SVG drawing")))
+        for kind, label in (("png", text("PNG image")), ("svg", text("SVG drawing")), ("pdf", "PDF"))
     ]
     return html.Section(
         [
