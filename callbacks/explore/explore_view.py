@@ -61,7 +61,9 @@ def register(app: Dash, workspace: Workspace) -> None:
         return {name: outputs.get(name, no_update) for name in ctx.outputs_grouping}
 
     @app.callback(
-        output=view_outputs(graphs=["scree", "cumulative", "shepard"], panes=PANES, attributes=["explain"]),
+        output=view_outputs(
+            graphs=["scree", "cumulative", "shepard"], panes=PANES, attributes=["axes", "explain"]
+        ),
         # session.js passes the picture on once it is painted, or None to drop the panes of an older choice.
         inputs=[Input("explore-drawn", "data")],
         prevent_initial_call=True,

@@ -72,6 +72,7 @@ def show_panes(context: RequestContext, update: Update) -> None:
     recipe = explore_recipe(context)
     [job] = context.run(Task(compute, recipe))
     update.take_plan(context.workspace, job)
+    update.attributes["axes"] = context.state.method.axes
     if not job.finished:
         show_tabs(context, update, None)
         _show_run(context, update, job)
@@ -93,7 +94,7 @@ def show_panes(context: RequestContext, update: Update) -> None:
     show_tabs(context, update, analysis)
     answers, awaited = ask_follow_ups(context, analysis)
     show = _show_result(context, update, analysis, answers, statistics, notes)
-    update.panes["details"] = [findings.loadings_section(analysis), naming.section(analysis)]
+    update.panes["details"] = [findings.loadings_section(analysis, context.theme), naming.section(analysis)]
     update.panes["statistics"] = findings.statistics_section(statistics)
     drawn = charts.charts_of(analysis, statistics)
     for name in ("scree", "cumulative"):
@@ -207,7 +208,7 @@ def _show_result(
     if state.ignored:
         notes.append(message("Ignored in the link: {names}.", names=listing(state.ignored)))
     update.panes["report"] = explore.report(
-        reduction.summary, map(table.titled, notes), next_step(state, table, result, statistics)
+        analysis.summary, map(table.titled, notes), next_step(state, table, result, statistics)
     )
     show_inspector(state, update, analysis, answers)
     return show

@@ -17,7 +17,7 @@ from eigenlens.analysis.quality import Quality
 from eigenlens.analysis.scoring import as_shown, compute_quality
 from eigenlens.analysis.tasks import Answer, Task
 from eigenlens.core.errors import InputError
-from eigenlens.core.messages import SOURCE_LANGUAGE, message, use_language
+from eigenlens.core.messages import SOURCE_LANGUAGE, Message, message, use_language
 from eigenlens.core.method import Method, Problem
 from eigenlens.core.recipe import Recipe, Source
 from eigenlens.core.result import Dimension, OnProgress, Result, Statistic, ignore_progress
@@ -106,6 +106,16 @@ class Analysis:
     def shown(self) -> Sequence[int]:
         """The components that the scores are of."""
         return sorted(set(self.axes.components)) if self.plotted else range(self.result.reduction.components)
+
+    @property
+    def summary(self) -> Message:
+        """The result's own sentence. Where it tells a share, it counts every leading axis in sight."""
+        reduction, count = self.result.reduction, len(self.shown)
+        said, shares = reduction.summary, reduction.axis_shares
+        more = count > reduction.components and max(self.shown) < count
+        if more and shares is not None and "share" in dict(said.arguments):
+            return said.given(count=count, share=float(shares[:count].sum()))
+        return said
 
     @cached_property
     def problem(self) -> Problem:

@@ -131,7 +131,7 @@ def _preparation(analysis: Analysis) -> Iterator[Message]:
 def _outcome(analysis: Analysis) -> Iterator[Message]:
     # A summary without a figure in it is advice on reading the picture.
     if analysis.result.reduction.axis_shares is not None:
-        yield analysis.result.reduction.summary
+        yield analysis.summary
 
 
 def _scores(analysis: Analysis) -> Iterator[Message]:

@@ -43,9 +43,7 @@ def offline_figure(analysis: Analysis, name: str) -> OfflineFigure:
 
 def for_notebook(analysis: Analysis) -> dict[str, Any]:
     """A front end that knows Plotly's type takes that; any other gets HTML with the library inside."""
-    printed = for_print(
-        with_hover(drawing(analysis)[0], analysis), str(analysis.result.reduction.summary), vector=False
-    )
+    printed = for_print(with_hover(drawing(analysis)[0], analysis), str(analysis.summary), vector=False)
     printed["layout"]["height"] = NOTEBOOK_HEIGHT
     return {
         PLOTLY_TYPE: printed | {"config": CONFIG},

@@ -1,6 +1,6 @@
 """The right pane: the charts' headings, the strongest loadings and the method's own figures."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from dash import html
@@ -11,14 +11,18 @@ from eigenlens.core.messages import Message, text, translated
 from eigenlens.core.result import Result, Statistic
 from eigenlens.core.table import Floats, Table
 from eigenlens.figures.charts import MOST_BARS, Accumulation, Chart, reaching
-from eigenlens.figures.common import by_strongest_component, statistic_text
+from eigenlens.figures.common import axis, by_strongest_component, layout, plain, statistic_text
+from eigenlens.figures.spectra import Lines, spectra_figures
 from eigenlens.figures.thumbnails import as_pixels, signed_image
 from eigenlens.layouts.components.controls import Node, Option, attributes, button, radios
-from eigenlens.layouts.components.frames import heading, pane, plot
+from eigenlens.layouts.components.frames import fold, heading, pane, plot, small_chart
 from eigenlens.layouts.explore import scores
 
 MOST_LOADINGS = 6
 MOST_IMAGES = 10
+MOST_FIGURES = 5
+MINOR = ("bartlett_chi2", "bartlett_df", "chi2", "df", "p_value", "rmsea_low", "rmsea_high", "bic")
+"""The statistics that are folded where there are more than that."""
 TABS = {
     "axes": ("associations",),
     "groups": ("clusters", "markers", "permanova"),
@@ -32,7 +36,7 @@ def section() -> html.Aside:
     charts = {"scree": text("Scree chart"), "cumulative": text("Cumulative variance chart")}
     of_axes = [
         *(
-            html.Section([pane(f"{id}-head"), plot(id, about)], className="chart")
+            html.Section([pane(f"{id}-head"), plot(id, about)], className=f"chart {id}")
             for id, about in charts.items()
         ),
         *map(pane, TABS["axes"]),
@@ -93,9 +97,14 @@ def diagnostic_heading(title: Message, about: Message | None) -> list[Node]:
     return [heading(str(title)), html.P(translated(about), className="help")]
 
 
-def loadings_section(analysis: Analysis) -> html.Section | None:
+def loadings_section(analysis: Analysis, theme: str | None) -> html.Section | None:
     """The methods of categories have no loadings, and show what contributes most instead."""
     reduction, title = analysis.result.reduction, text("Loadings")
+    if analysis.table.kind == "vectors":  # whose features mean nothing one by one
+        return None
+    if lines := spectra_figures(analysis).get("loadings"):
+        enlarge = button(text("Enlarge"), SHOW.name, "loadings", className="link")
+        return html.Section([heading(title, enlarge), _along_the_spectrum(lines(analysis), theme)])
     if (loadings := reduction.loadings) is None:
         if not (contributions := reduction.statistics.get("contributions")):
             return None
@@ -110,17 +119,45 @@ def loadings_section(analysis: Analysis) -> html.Section | None:
     return html.Section([heading(title, more), body])
 
 
-def statistics_section(statistics: Mapping[str, Statistic]) -> html.Section | None:
-    parts = [
-        part
-        for each in statistics.values()
-        if not each.dimensions
-        for part in (
-            html.Dt(str(each.label), title=translated(each.help)),
-            html.Dd(statistic_text(each, each.value)),
-        )
+def _along_the_spectrum(lines: Lines, theme: str | None) -> Node:
+    """Neighbouring wavelengths load alike, so the strongest few would all be one peak."""
+    groups, ticks = lines.key.colouring.groups, {"fixedrange": True, "nticks": 4}
+    plan = layout(
+        xaxis=axis(**ticks, showgrid=False, zeroline=False),
+        yaxis=axis(**ticks),
+        margin={"l": 46, "r": 10, "t": 6, "b": 20},
+        showlegend=True,
+        legend={
+            "orientation": "h",
+            "y": 1,
+            "yanchor": "bottom",
+            "itemclick": False,
+            "itemdoubleclick": False,
+        },
+        dragmode=False,
+    )
+    data = [
+        trace | {"name": plain(each.name, 14)}
+        for trace, each in zip(lines.figure["data"], groups, strict=True)
     ]
-    return html.Section([heading(text("Statistics")), html.Dl(parts, className="figures")]) if parts else None
+    return small_chart("loading-lines", {"data": data, "layout": plan}, text("Loadings"), theme)
+
+
+def statistics_section(statistics: Mapping[str, Statistic]) -> html.Section | None:
+    single = {name: each for name, each in statistics.items() if not each.dimensions}
+    minor = [single.pop(name) for name in MINOR if name in single] if len(single) > MOST_FIGURES else []
+    if not single:
+        return None
+    rest = fold(text("More statistics"), _figures(minor)) if minor else None
+    return html.Section([heading(text("Statistics")), _figures(single.values()), rest])
+
+
+def _figures(statistics: Iterable[Statistic]) -> html.Dl:
+    lines = (
+        (html.Dt(str(each.label), title=translated(each.help)), html.Dd(statistic_text(each, each.value)))
+        for each in statistics
+    )
+    return html.Dl([part for line in lines for part in line], className="figures")
 
 
 def heat(value: float, largest: float) -> dict[str, str]:

@@ -1,7 +1,8 @@
-"""A statistic is printed with the digits that a paper would give it."""
+"""Figures are printed with the digits that a paper would give them, and are of what is in sight."""
 
 import pytest
 
+import eigenlens
 from eigenlens.core.messages import message
 from eigenlens.core.result import Statistic
 from eigenlens.figures.common import statistic_text
@@ -20,3 +21,9 @@ from eigenlens.figures.common import statistic_text
 )
 def test_digits_follow_the_size(value, printed):
     assert statistic_text(Statistic(message("RMSEA"), value), value) == printed
+
+
+def test_the_summary_counts_the_axes_in_sight():
+    flat = eigenlens.project("iris")._analysis
+    assert str(flat.summary) == "The first 2 components keep 97.8% of the variance."
+    assert str(flat.as_seen({"dims": 3}).summary) == "The first 3 components keep 99.5% of the variance."
