@@ -173,7 +173,7 @@ def _show_result(
 ) -> str:
     """Returns what the main pane shows."""
     state, table, result = context.state, analysis.table, analysis.result
-    reduction, offered = result.reduction, tables.offered(analysis)
+    offered = tables.offered(analysis)
     show = _chosen(state, shows := _offered(analysis))
     if show == "tables" and (chosen := tables.chosen_table(state, analysis)):
         features = result.plan.features
