@@ -55,7 +55,7 @@ def drawing(
             "{method} has no figure “{name}”. It has {names}.",
             method=analysis.method.title,
             name=name,
-            names=listing(["projection", "heatmap", *offered, *spectra, "outliers"]),
+            names=listing(["projection", *offered, *spectra, "heatmap", "outliers"]),
         )
         raise InputError(problem)
     return offered[name].figure, []
