@@ -70,10 +70,10 @@
   window.dashAgGridComponentFunctions = { ...window.dashAgGridComponentFunctions, ColumnHead, FeatureLine };
   window.dashAgGridFunctions = {
     ...window.dashAgGridFunctions,
-    spell(value, decimals, digits = 7) {
+    spell(value, decimals) {
       if (value == null) return "";
       if (decimals !== null) return value.toFixed(decimals);
-      return String(Math.abs(value) >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits)));
+      return String(Math.abs(value) >= 1e7 ? Math.round(value) : Number(value.toPrecision(7)));
     },
     isRow: (cells, number) => cells?.at(-1) === number,
     openRow({ data, event: { key = "Enter" } }) {

@@ -15,7 +15,7 @@ from eigenlens.figures.common import plain
 MOST_LABELS = 80
 LONGEST, LONGEST_LED = 22, 34
 LEADER_PIXELS = (12, 22, 34, 48, 66, 90)
-TYPE_SIZE, LINE_PIXELS = 11, 15
+TYPE_SIZE, SMALL_TYPE, LINE_PIXELS = 11, 9, 15
 NEAR_PIXELS, FAR_PIXELS = (8, 14, 22), (32, 44, 58, 74, 92)
 GROUP_LINE_PIXELS, MOST_HIDDEN = 105, 0.06
 """A group's name is wrapped past this width, and may cover this share of a group's points."""

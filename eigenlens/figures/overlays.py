@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from eigenlens.core.table import Floats, Integers
 from eigenlens.figures.colours import Group, css
 from eigenlens.figures.common import Trace, packed, plain
-from eigenlens.figures.labels import NO_POINTS, TYPE_SIZE, Crowd, Label, Page, place_labels
+from eigenlens.figures.labels import NO_POINTS, SMALL_TYPE, Crowd, Label, Page, place_labels
 from eigenlens.figures.marks import (
     FADED_OPACITY,
     FEW_POINTS,
@@ -71,11 +71,9 @@ def overlays(cloud: Cloud, page: Page) -> Overlays:
     if asked.point is not None:
         _add_neighbourhood(drawn, cloud.at(np.r_[asked.point, asked.neighbours].astype(int)))
     mark, marks = (_frame, drawn.annotations) if len(cloud.axes) == 3 else (_ring, drawn.shapes)
-    marks += [mark(cloud.at(at).tolist(), NEIGHBOUR_RADIUS) for at in asked.found]
+    marks += [mark(cloud.at(at).tolist(), NEIGHBOUR_RADIUS, "var(--accent)") for at in asked.found]
     if asked.centres:
-        largest_first = sorted(strong, key=lambda each: -len(each[1]))[:MOST_GROUPS_TRIED]
-        size = TYPE_SIZE if len(strong) <= MANY_GROUPS else 9
-        labels += [_centre(cloud, group, at, size) for group, at in largest_first if group.name]
+        labels += _group_names(cloud, page, strong)
     if asked.names:
         for at in _to_name(cloud, page):
             optional = at != asked.point and not cloud.strays[at]
@@ -246,10 +244,10 @@ def _add_neighbourhood(drawn: Overlays, points: Floats) -> None:
     drawn.shapes += [_ring(place, radius) for place, radius in zip(points.tolist(), radii, strict=True)]
 
 
-def _ring(place: Sequence[float], radius: float) -> dict[str, Any]:
+def _ring(place: Sequence[float], radius: float, colour: str = "var(--ink)") -> dict[str, Any]:
     ring: dict[str, Any] = {
         "type": "circle",
-        "line": {"color": "var(--ink)", "width": _stroke(radius)},
+        "line": {"color": colour, "width": _stroke(radius)},
     }
     for letter, value in zip("xy", place, strict=True):
         ring |= {f"{letter}sizemode": "pixel", f"{letter}anchor": value}
@@ -257,7 +255,7 @@ def _ring(place: Sequence[float], radius: float) -> dict[str, Any]:
     return ring
 
 
-def _frame(place: Sequence[float], radius: float) -> dict[str, Any]:
+def _frame(place: Sequence[float], radius: float, colour: str = "var(--ink)") -> dict[str, Any]:
     """In space a ring would hide among the points, while an annotation's border stays in front."""
     box = {
         "width": 1.4 * radius,
@@ -266,7 +264,7 @@ def _frame(place: Sequence[float], radius: float) -> dict[str, Any]:
         "xanchor": "center",
         "yanchor": "middle",
     }
-    border = {"bordercolor": "var(--ink)", "borderwidth": _stroke(radius)}
+    border = {"bordercolor": colour, "borderwidth": _stroke(radius)}
     return {**dict(zip("xyz", place, strict=True)), "text": "\u00a0", "showarrow": False, **box, **border}
 
 
@@ -274,11 +272,19 @@ def _stroke(radius: float) -> float:
     return 2.5 if radius == OPEN_RADIUS else 1.2
 
 
-def _centre(cloud: Cloud, group: Group, at: Integers, size: int) -> Label:
-    """At the member nearest the median, which itself may lie between two parts of the group."""
-    points = cloud.at(at[:: len(at) // 2000 + 1])
-    nearest = np.abs(points - np.median(points, axis=0)).sum(axis=1).argmin()
-    return Label(group.name, points[nearest], badge=css(group.colour), size=size)
+def _group_names(cloud: Cloud, page: Page, groups: Sequence[tuple[Group, Integers]]) -> list[Label]:
+    """Of the largest groups in sight."""
+    labels, faded = [], cloud.colouring.faded
+    for group, at in sorted(groups, key=lambda each: -len(each[1])):
+        strong = at if faded is None else at[~faded[at]]
+        points = cloud.at(strong[:: len(strong) // 2000 + 1])
+        # The median itself may lie between two parts of the group.
+        centre = points[np.abs(points - np.median(points, axis=0)).sum(axis=1).argmin()]
+        if group.name and page.holds(*page.pixels(centre)):
+            labels.append(Label(group.name, centre, badge=css(group.colour)))
+        if len(labels) == MOST_GROUPS_TRIED:
+            break
+    return labels if len(labels) <= MANY_GROUPS else [replace(each, size=SMALL_TYPE) for each in labels]
 
 
 def _crowd(cloud: Cloud, page: Page) -> Crowd:

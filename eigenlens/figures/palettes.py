@@ -45,7 +45,7 @@ _PALETTES = {
     "standard": _Palette(_VIVID, (0.07, 0.2), "viridis"),
     "colourblind": _Palette(OKABE_ITO, (0.05, 0.2), "cividis"),
     "vivid": _Palette(_VIVID, (0.12, 0.3), "plasma"),
-    "muted": _Palette(_MUTED, (0.04, 0.12), "viridis"),
+    "muted": _Palette(_MUTED, (0.035, 0.13), "viridis"),
 }
 
 # From linear RGB: Ottosson's Oklab, and the protanopia and deuteranopia of Machado, Oliveira and Fernandes.

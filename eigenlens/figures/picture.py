@@ -12,7 +12,7 @@ from eigenlens.analysis.follow_ups import Answers
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.notes import noted
 from eigenlens.core.rows import place_among
-from eigenlens.core.table import Table
+from eigenlens.core.table import Integers, Table
 from eigenlens.data.inference.prose import prose_columns
 from eigenlens.figures.category_map import with_categories
 from eigenlens.figures.colours import cell_text
@@ -34,15 +34,10 @@ def full_picture(analysis: Analysis, answers: Answers) -> Picture:
     picture = points_of(analysis, table)
     shown = (derived.get(name or "") for name in dict.fromkeys((display.color, display.shape)))
     cloud, notes = picture.cloud, [note for column in shown if column for note in column.notes]
-    extras = _neighbourhood(cloud, answers)
-    if (
-        answers.matches is not None
-        and len(answers.matches) > 1
-        and not cloud.colouring.in_focus(display.focus)
-    ):
-        hits = np.isin(cloud.rows, answers.matches)
-        cloud = replace(cloud, colouring=replace(cloud.colouring, faded=~hits))
-        extras = replace(extras, found=np.flatnonzero(hits).tolist() if hits.sum() <= MOST_RINGED else ())
+    cloud = replace(cloud, extras=_neighbourhood(cloud, answers))
+    if answers.matches is not None and not cloud.colouring.in_focus(display.focus):
+        cloud = _with_hits(cloud, answers.matches)
+    extras = cloud.extras
     if display.names:
         extras = replace(extras, names=_point_names(table))
     if display.show == "outliers" and (chart := limits_chart(analysis, replace(cloud, extras=extras))):
@@ -62,6 +57,15 @@ def full_picture(analysis: Analysis, answers: Answers) -> Picture:
     if answers.fits is not None:
         cloud = with_supplementary(analysis, cloud, answers.fits, notes)
     return with_new_rows(analysis, replace(picture, cloud=cloud, notes=tuple(notes)))
+
+
+def _with_hits(cloud: Cloud, rows: Integers) -> Cloud:
+    """A single hit is the open row, and is marked as that."""
+    if len(rows) < 2:
+        return cloud
+    hits = np.isin(cloud.rows, rows)
+    extras = replace(cloud.extras, found=np.flatnonzero(hits).tolist() if hits.sum() <= MOST_RINGED else ())
+    return replace(cloud, colouring=replace(cloud.colouring, faded=~hits), extras=extras)
 
 
 def _point_names(table: Table) -> Callable[[int], str]:
@@ -135,6 +139,8 @@ def _notes_on_drawing(analysis: Analysis, cloud: Cloud) -> list[Message]:
         notes.append(noted(dense.given(count=len(cloud.rows)), "density"))
         if cloud.edges is not None:
             notes.append(message("Edges are drawn for up to {limit:,} rows.", limit=MOST_MARKERS))
+    if cloud.extras.centres and len(cloud.colouring.present) > MOST_GROUPS_KNOWN_BY_COLOUR:
+        notes.append(message("Groups are named where there is room."))
     few = [each for each in cloud.colouring.present if each.can_focus and not has_ellipse(cloud, each.count)]
     if cloud.extras.ellipses and few:
         notes.append(

@@ -5,13 +5,13 @@ from typing import Any
 
 from eigenlens.figures.colours import css
 from eigenlens.figures.common import Figure, plain
-from eigenlens.figures.labels import text_width
+from eigenlens.figures.labels import SMALL_TYPE, TYPE_SIZE, text_width
 from eigenlens.figures.marks import SYMBOLS, Cloud
 
 Section = dict[str, Any]
 LONGEST = 50
 MOST_ENTRIES_IN_A_COLUMN = 24
-SMALL_TYPE, LINE_PIXELS, RAMP_PIXELS = 9, 11.7, 80.0
+LINE_PIXELS, RAMP_PIXELS = 1.3 * SMALL_TYPE, 80.0
 WIDEST_SHARE = 0.3
 """Of an image, that its legend may take."""
 _GLYPHS = dict(zip(SYMBOLS, "●■◆✚✖○□◇", strict=True))
@@ -48,7 +48,7 @@ def _long_key(figure: Figure) -> list[tuple[str, float]]:
                 (f'<span style="color:{entry["color"]}">{glyph}</span> {entry["name"]}', entry["name"])
             )
     # Helvetica is narrower than the page's font.
-    return [(line, 0.85 * text_width(unescape(words)) * SMALL_TYPE / 11 + 20) for line, words in lines]
+    return [(line, 0.85 * text_width(unescape(words)) * SMALL_TYPE / TYPE_SIZE + 20) for line, words in lines]
 
 
 def key_in_columns(figure: Figure, height: float) -> tuple[list[dict[str, Any]], float]:

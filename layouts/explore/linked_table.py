@@ -1,5 +1,6 @@
 """The table under the plot. It lists the rows that stand out there."""
 
+import math
 from dataclasses import dataclass
 
 from dash import html
@@ -61,9 +62,10 @@ def linked_table(state: UrlState, listing: Listing, link: str, point: int | None
             continue
         width = PROSE_PIXELS if name in prose else _width(table, name)
         definition |= {"initialFlex": 1, "minWidth": width, "headerTooltip": table.title(name)}
+        if name in prose:
+            definition["tooltipField"] = definition["field"]
         if kinds[name] == "number":
-            digits = 4 if name.startswith("@") else 7
-            definition["valueFormatter"] = {"function": f"spell(params.value, null, {digits})"}
+            definition["valueFormatter"] = {"function": f"spell(params.value, {_decimals(table, name)})"}
             definition["headerClass"] = "ag-right-aligned-header"
     listeners = row_grid.sort_listener(columns) | {
         event: ["openRow(params)"] for event in ("cellClicked", "cellKeyDown")
@@ -75,12 +77,19 @@ def linked_table(state: UrlState, listing: Listing, link: str, point: int | None
         definitions,
         listeners,
         headerHeight=28,
+        enableBrowserTooltips=True,
         enableCellTextSelection=True,
         tabToNextCell={"function": "false"},
         tabToNextHeader={"function": "false"},
     )
     region = attributes(aria_label=OPEN_TABLE.label)
     return [html.Div(bar, className="bar"), html.Div(grid, className="cells", role="region", **region)]
+
+
+def _decimals(table: Table, name: str) -> str:
+    """What was read keeps its digits, and what was worked out gets four."""
+    largest = table.column(name).abs().max() if name.startswith("@") else 0
+    return str(max(0, 3 - math.floor(math.log10(largest)))) if 1e-6 < largest < 1e15 else "null"
 
 
 def _width(table: Table, name: str) -> int:

@@ -55,7 +55,7 @@ def matches(table: Table, plan: Plan, words: str, rows: Integers) -> Node:
     title = str(plural("{count:,} row found", "{count:,} rows found", len(rows)))
     if len(rows):
         select = command(text("Select these rows"), "select_found")
-        parts = [html.Div(select, className="doings"), *first_rows(table, plan, rows, "found")]
+        parts = [html.Div(select, className="doings"), first_rows(table, plan, rows, "found")]
     else:
         about = text(
             "No column holds “{words}”. For one column, type “name: words” or “name > 5”.", words=words
@@ -64,11 +64,11 @@ def matches(table: Table, plan: Plan, words: str, rows: Integers) -> Node:
     return panel("matches", title, [FIND.name], text("Close the search"), parts)
 
 
-def first_rows(table: Table, plan: Plan, rows: Integers, className: str) -> list[Node]:
+def first_rows(table: Table, plan: Plan, rows: Integers, place: str) -> html.Div:
     """A few of them, and the way to the table of all."""
-    everything = button(text("See all"), OPEN_TABLE.name, "true", className=f"link {className}")
+    everything = button(text("See all"), OPEN_TABLE.name, "true", className=f"link see-{place}")
     head = html.Div([html.H3(text("Rows")), everything], className="heading")
-    return [head, row_links(table, plan, rows[:ROWS_IN_SIGHT])]
+    return html.Div([head, row_links(table, plan, rows[:ROWS_IN_SIGHT])], className="first-rows")
 
 
 def absent(table: Table, plan: Plan, row: int, clears: Sequence[str]) -> Node:

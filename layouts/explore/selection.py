@@ -34,7 +34,7 @@ def selected(state: UrlState, table: Table, plan: Plan, rows: Integers, contrast
             _actions(state, len(rows), len(plan.rows)),
             *(_make_up(table, name, rows) for name in described if name and name in table.roles),
             markers.contrast(state, table, contrast) if len(rows) < len(plan.rows) else None,
-            *first_rows(table, plan, rows, "selected"),
+            first_rows(table, plan, rows, "selected"),
         ]
     return panel("selection", title, [SELECTED.name], text("Clear the selection"), parts)
 

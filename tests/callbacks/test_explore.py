@@ -85,3 +85,44 @@ def test_a_group_with_rows_left_out_counts_lists_and_downloads_the_same_rows(tab
 def test_a_mangled_key_is_refused_with_a_way_out(tab, link):
     status, page = tab.show(link)
     assert status == "error" and "Reset it" in page
+
+
+def listed(tab, link, sort=None, **block):
+    """The linked table's headings, its number of rows, and a block of them."""
+    grid = tab.settle(link)["outputs"]["rows"]["children"][1]["props"]["children"]["props"]
+    order = [{"colId": f":{sort}", "sort": "desc"}] if sort else []
+    [answer] = tab.rows("rows", grid["id"]["link"], sort=order, **block).json()["response"].values()
+    found = answer["getRowsResponse"]
+    return [each["headerName"] for each in grid["columnDefs"]], found["rowCount"], found["rowData"]
+
+
+def test_the_linked_table_sorts_what_stands_out_by_any_column(tab):
+    iris = eigenlens.project("iris")
+    headings, count, rows = listed(tab, "selected=41-60&color=@error&group.mine=50-51", "@axis1", stop=5)
+    assert headings[:6] == ["Row", "species", "Each point’s error", "Named groups", "PC1", "PC2"]
+    largest = iris.coordinates["PC1"][40:60].nlargest(5)
+    assert (count, [row[0] - 1 for row in rows]) == (20, largest.index.tolist())
+    np.testing.assert_allclose([row[4] for row in rows], largest)
+
+    _, count, rows = listed(tab, "selected=1-9&focus=virginica&omit=119", "petal length (cm)", stop=2)
+    assert (count, [row[0] for row in rows]) == (49, [118, 123])
+    headings, count, _ = listed(tab, "dataset=digits&show=rows&rows.page=9")
+    assert (len(headings), count) == (1 + 67 - 50, 1797)
+    assert tab.settle("selected=1-9&rows.open=false")["outputs"]["rows"]["children"] is None
+
+
+def test_a_search_marks_lists_and_selects_its_hits_in_a_derived_column_too(tab):
+    link = "group.odd+ones=3,70-71&find=odd"
+    assert len(figures(tab, link)["projection"]["layout"]["shapes"]) == 3
+    assert [row[0] for row in listed(tab, link)[2]] == [3, 70, 71]
+    assert tab.command("select_found", link)["changes"]["selected"] == "3,70-71"
+
+
+def test_a_rows_text_stands_in_for_its_number_and_its_vector(tab):
+    vectors = np.random.default_rng(0).normal(size=(20, 32))
+    frame = pd.DataFrame(vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).add_prefix("v")
+    frame["said"] = [f"Question {number} goes {'on and ' * 30}ends" for number in range(20)]
+    link = f"dataset={tab.open_file(frame.to_csv(index=False))}&point=1"
+    assert str(tab.settle(link)["outputs"]["inspector"]).count("and ends'") >= 11
+    card = tab.call({"pointer": tab.request(link, row=4)}).text
+    assert frame.said[4] in card and '"v0"' not in card

@@ -15,7 +15,7 @@ from eigenlens.data.readers.cells import are_whole
 
 FEATURES_COMPARED = 50
 _FEW_VALUES = 12
-_MOST_GROUPS = 100
+_MOST_GROUPS, _MOST_NAMED_GROUPS = 100, 1000
 _ROWS_SAMPLED = 2000
 _MANY_COLUMNS = 20
 
@@ -109,9 +109,14 @@ def guess_roles(
     texts = [
         name for name, kind in kinds.items() if kind == "O" and name not in aside and name not in answers
     ]
+    classes = [
+        name for name in texts[:200] if is_label_name(name) and _is_grouping(frame[name], _MOST_NAMED_GROUPS)
+    ]
     texts = [name for name in texts[:200] if _is_grouping(frame[name])]
     # One that the user made a category is meant for colour.
-    label = _most_telling(frame, [name for name in texts if name in types] or texts or groupings, features)
+    label = _most_telling(
+        frame, [name for name in texts if name in types] or texts or groupings or classes, features
+    )
     features += answers
     roles: dict[str, Role] = dict.fromkeys(kinds, "annotation")
     roles.update(dict.fromkeys(features, "feature"))
@@ -220,9 +225,9 @@ def _few_valued(frame: pd.DataFrame, names: list[str]) -> Iterator[str]:
     )
 
 
-def _is_grouping(column: pd.Series) -> bool:
+def _is_grouping(column: pd.Series, most: int = _MOST_GROUPS) -> bool:
     names = column.cat.categories
-    if not 2 <= len(names) <= _MOST_GROUPS or DATE.fullmatch(names[0]):
+    if not 2 <= len(names) <= most or DATE.fullmatch(names[0]):
         return False
     return bool(2 <= column.nunique() <= 0.75 * column.count() and column.count() >= len(column) / 5)
 
