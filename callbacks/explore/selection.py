@@ -8,6 +8,7 @@ import numpy as np
 
 from eigenlens.analysis.compute import compute
 from eigenlens.analysis.display import BY_GROUPS, FIND, GROUP, POINT, SELECTED
+from eigenlens.analysis.given_groups import disagreements_task, given_grouping
 from eigenlens.analysis.outliers import fitted_check
 from eigenlens.analysis.polygon import inside
 from eigenlens.analysis.search import searching
@@ -68,6 +69,13 @@ def select_outliers(context: RequestContext, _: object) -> Changes:
     analysis = analysis_of(context, recipe, context.workspace.result(Task(compute, recipe)))
     check = fitted_check(analysis)
     return _select(context, analysis.result.plan.rows[check.outlier]) if check else {}
+
+
+def select_disagreeing(context: RequestContext, _: object) -> Changes:
+    recipe = explore_recipe(context)
+    analysis = analysis_of(context, recipe, context.workspace.result(Task(compute, recipe)))
+    found = context.workspace.result(disagreements_task(analysis, given_grouping(analysis)))
+    return _select(context, analysis.result.plan.rows[found.rows])
 
 
 def select_focus(context: RequestContext, _: object) -> Changes:
@@ -143,7 +151,7 @@ COMMANDS: dict[str, Command] = {
     each.__name__: each
     for each in (
         *(open_point, select_outline, select_lines, select_in_panel, select_focus, select_found),
-        *(open_in_panel, select_outliers),
+        *(open_in_panel, select_outliers, select_disagreeing),
         *(name_group, select_group, remove_group),
         *(leave_out, project_alone),
     )

@@ -7,16 +7,20 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from eigenlens.analysis import marker_tables, outliers
+from eigenlens.analysis import marker_tables, outliers, supplementary_tables
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.associations import EXPLAINED, NEIGHBOURS_EXPLAINED, WARPING
 from eigenlens.analysis.clusters import summary
 from eigenlens.analysis.clusters.column import clusters_of
-from eigenlens.analysis.grouping import grouping_column
+from eigenlens.analysis.given_groups import HOW_LISTED, given_column
+from eigenlens.analysis.grouping import grouping_column, groups_in_use
+from eigenlens.analysis.supplementary import beyond_the_label, supplementary_columns
 from eigenlens.core.messages import Message, message, text
 from eigenlens.core.table import Floats
 
 GATHERED = frozenset({"unrotated_ss", "corrected_shares", "composite", "composite_rank"})
 """The statistics that need no table besides these."""
+MOST_ROWS_UNASKED = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +28,9 @@ class ResultTable:
     title: Message
     help: Message
     frame: Callable[[], pd.DataFrame]
-    """Headed in the current language. Its named index says what each row is, and a blank is NaN."""
+    """Headed in the current language. Its named index says what each row is, and a blank is NaN.
+    Its `attrs` may hold `notes` on what was found."""
+    in_documents: bool = True
 
 
 def result_tables(analysis: Analysis) -> dict[str, ResultTable]:
@@ -57,6 +63,40 @@ def result_tables(analysis: Analysis) -> dict[str, ResultTable]:
         tables["outliers"] = ResultTable(
             message("Outliers"), about, partial(outliers.outlier_table, analysis)
         )
+    return tables | _of_other_columns(analysis)
+
+
+def _of_other_columns(analysis: Analysis) -> dict[str, ResultTable]:
+    """The checks of a label take time on a large table, so there they wait to be asked for."""
+    display, plan, tables = analysis.display, analysis.result.plan, dict[str, ResultTable]()
+    asked, of = display.link.get("table"), supplementary_tables
+    if (
+        display.supplementary
+        or asked in ("associations", "supplementary")
+        or beyond_the_label(analysis.table, plan)
+    ) and any(supplementary_columns(analysis.table, plan)):
+        about = NEIGHBOURS_EXPLAINED if analysis.recipe.method in WARPING else EXPLAINED
+        tables["associations"] = ResultTable(
+            message("Other columns"), about, partial(of.associations_table, analysis)
+        )
+        tables["supplementary"] = ResultTable(
+            message("Arrows and centres"),
+            of.PLACES,
+            partial(of.places_table, analysis),
+            bool(display.supplementary),
+        )
+    for name, title, about, make, in_use in (
+        ("permanova", Message("PERMANOVA"), of.PERMANOVA, of.permanova_table, groups_in_use(analysis)),
+        (
+            "disagreements",
+            message("Labels that disagree"),
+            HOW_LISTED,
+            of.disagreements_table,
+            display.explain == "outliers" or bool(display.by),
+        ),
+    ):
+        if (in_use or asked == name or len(plan.rows) <= MOST_ROWS_UNASKED) and given_column(analysis):
+            tables[name] = ResultTable(title, about, partial(make, analysis), in_use or asked == name)
     return tables
 
 

@@ -14,10 +14,7 @@ from eigenlens.core.messages import Message, message, text
 from eigenlens.reducers.numerics.metrics import METRICS
 
 PLACES = message("The tip of each number’s arrow, and the centre of each category.")
-PERMANOVA = message(
-    "The share of the squared distances that lies between the groups, tested by shuffling the rows. Groups "
-    "that were found in the same data get no p-value."
-)
+PERMANOVA = message("R² is the share of the squared distances that lies between the groups.")
 
 
 def associations_table(analysis: Analysis) -> pd.DataFrame:
@@ -28,7 +25,10 @@ def associations_table(analysis: Analysis) -> pd.DataFrame:
 
 
 def places_table(analysis: Analysis) -> pd.DataFrame:
-    return associations.places(analysis).rename_axis(text("Column"))
+    frame = associations.places(analysis).rename_axis(text("Column"))
+    if analysis.answer(associations.fits_task(analysis, analysis.shown)) is not None and frame.empty:
+        frame.attrs["notes"] = [message("None of the other columns has a place in this picture.")]
+    return frame
 
 
 def permanova_table(analysis: Analysis) -> pd.DataFrame:
@@ -38,20 +38,28 @@ def permanova_table(analysis: Analysis) -> pd.DataFrame:
     if found := analysis.answer(given_groups.permanova_task(analysis, grouping)):
         figures = found.rows, found.groups - 1, found.r2, found.f, found.p_value, found.shuffles
         frame.loc[grouping.title] = figures
+        caveats = given_groups.permanova_caveats(analysis, found)
+        frame.attrs["notes"] = [*given_groups.permanova_method(analysis, found), *caveats]
     return frame.rename_axis(text("Column"))
 
 
 def disagreements_table(analysis: Analysis) -> pd.DataFrame:
     grouping = given_groups.given_grouping(analysis)
-    found = analysis.answer(given_groups.disagreements_task(analysis, grouping))
-    at, likelier, shares = (found.rows, found.likelier, found.shares) if found else [np.arange(0)] * 3
-    rows, names = analysis.result.plan.rows[at], np.array(grouping.names, object)
-    own = analysis.table.frame.index[rows].to_flat_index() if analysis.table.named_rows else rows + 1
-    index = pd.MultiIndex.from_arrays(
-        [own, names[grouping.codes[at]], names[likelier]],
-        names=[text("Row"), grouping.title, text("Its neighbours’")],
+    if not (found := analysis.answer(given_groups.disagreements_task(analysis, grouping))):
+        return pd.DataFrame()
+    rows, names = analysis.result.plan.rows[found.rows], np.array(grouping.names, object)
+    own = (
+        analysis.table.frame.index[rows].to_flat_index() if analysis.table.named_rows else pd.Index(rows + 1)
     )
-    return pd.DataFrame({text("Share of the neighbours"): shares}, index)
+    columns = {
+        text("Its {name}", name=grouping.title): names[grouping.codes[found.rows]],
+        text("Its neighbours’"): names[found.likelier],
+        text("Share of the neighbours"): found.shares,
+    }
+    frame = pd.DataFrame(columns, own.rename(text("Row")))
+    verdict = given_groups.disagreements_verdict(found, grouping)
+    frame.attrs["notes"] = [verdict, *given_groups.disagreements_caveats(found, grouping)]
+    return frame
 
 
 def methods_sentences(analysis: Analysis) -> list[Message]:

@@ -9,7 +9,8 @@ import pandas as pd
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.grouping import groups_in_use
 from eigenlens.analysis.marker_tables import markers_for
-from eigenlens.analysis.result_tables import GATHERED, result_tables
+from eigenlens.analysis.result_tables import GATHERED, ResultTable, result_tables
+from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message, paragraph, text
 from eigenlens.core.result import Dimension, Spectrum, Statistic
 from eigenlens.core.table import Floats
@@ -17,6 +18,7 @@ from eigenlens.exports.description import settings_of, shown_names, single_figur
 from eigenlens.exports.paper import Cell, heading_of, paper_table, strongest_part
 
 MOST_ROWS, MOST_EIGENVALUES, MOST_RANKED, MOST_COLUMNS = 120, 30, 400, 10
+OF_OTHER_COLUMNS = ("associations", "supplementary", "permanova", "disagreements")
 ROWS_OF_A_CUT = 20
 """A table that would be longer than its limit is only sampled."""
 
@@ -42,8 +44,8 @@ def main_tables(analysis: Analysis, any_ranking: bool = False) -> Iterator[ApaTa
     gathered, plan = result_tables(analysis), analysis.result.plan
     ranking, marked = gathered.pop("ranking", None), gathered.pop("markers", None)
     checked = gathered.pop("outliers", None)
-    for each in gathered.values():
-        yield _of_frame(each.title, each.frame(), [each.help], MOST_EIGENVALUES)
+    later = [gathered.pop(name) for name in OF_OTHER_COLUMNS if name in gathered]
+    yield from map(_gathered, gathered.values())
     if not gathered.keys() & {"variance", "inertia"} and (spectrum := analysis.result.reduction.spectrum):
         yield _eigenvalues(spectrum)
     if paper := paper_table(
@@ -58,6 +60,7 @@ def main_tables(analysis: Analysis, any_ranking: bool = False) -> Iterator[ApaTa
         yield from _along(
             analysis, "feature", text("By category") if analysis.categories else text("By feature")
         )
+    yield from (_gathered(each) for each in later if each.in_documents)
     if marked and groups_in_use(analysis):
         yield _markers(analysis)
     if checked and len(past := (frame := checked.frame())[frame[text("× limit")] > 1]):
@@ -102,6 +105,18 @@ def _markers(analysis: Analysis) -> ApaTable:
     )
     headings = [grouping.title, text("Markers")]
     return ApaTable(text("What marks each group"), headings, body, note, of_words=True)
+
+
+def _gathered(table: ResultTable) -> ApaTable:
+    try:
+        frame = table.frame()
+        notes = frame.attrs.get("notes", ())
+    except InputError as error:  # the rest of the document still holds
+        frame, notes = pd.DataFrame(), [error.message]
+    if frame.empty:
+        line = [str(table.title), paragraph(notes)]
+        return ApaTable(line[0], [text("Statistic"), text("Notes")], [line], of_words=True)
+    return _of_frame(table.title, frame, [*notes, table.help], MOST_EIGENVALUES)
 
 
 def _of_figures(title: str, figures: Mapping[str, Statistic], note: str = "") -> ApaTable:

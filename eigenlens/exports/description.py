@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 import numpy as np
 
-from eigenlens.analysis import outliers
+from eigenlens.analysis import outliers, supplementary_tables
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.clusters.summary import cluster_sentences
 from eigenlens.analysis.new_rows import new_rows_of
@@ -85,6 +85,7 @@ def methods_paragraph(analysis: Analysis, *, with_notes: bool = True) -> str:
         done = message("The observations were projected by {method}.", method=method.title)
     sentences = [*_preparation(analysis), done, *_outcome(analysis), *_scores(analysis)]
     sentences += cluster_sentences(analysis)
+    sentences += supplementary_tables.methods_sentences(analysis)
     sentences += outliers.methods_sentences(analysis)
     if reduction.notes and with_notes:
         # What the method had to approximate or could not do belongs in a paper too.

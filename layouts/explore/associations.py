@@ -6,7 +6,7 @@ from dash import html
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.associations import EXPLAINED, NEIGHBOURS_EXPLAINED, Fit, chosen_fits, strongest
-from eigenlens.analysis.display import SUPPLEMENTARY
+from eigenlens.analysis.display import SHOW, SUPPLEMENTARY
 from eigenlens.core.messages import paragraph, plural, text
 from eigenlens.layouts.components.controls import Node, button
 from eigenlens.layouts.components.frames import fold, heading
@@ -43,7 +43,9 @@ def chart(analysis: Analysis, fits: Sequence[Fit] | None, axes: Sequence[str] | 
         html.Table(
             [html.Thead(html.Tr([html.Td(), *head])), html.Tbody(rows)], className="heat associations"
         ),
-        html.P(str(more), className="help") if len(rows) < len(fits) else None,
+        button(str(more), SHOW.name, "tables", sets={"table": "associations"}, className="link")
+        if len(rows) < len(fits)
+        else None,
         fold(text("How to read it"), html.P(paragraph(about), className="help")),
     ]
 

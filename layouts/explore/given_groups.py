@@ -5,18 +5,17 @@ from dash import html
 from eigenlens.analysis import given_groups
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.disagreements import Disagreements
-from eigenlens.analysis.display import BY, FIND, POINT, SELECTED
+from eigenlens.analysis.display import BY, POINT, SHOW
 from eigenlens.analysis.grouping import Grouping
 from eigenlens.analysis.permanova import Permanova
 from eigenlens.core.messages import paragraph, plural, text
-from eigenlens.core.rows import format_rows
 from eigenlens.figures.common import figure_number
 from eigenlens.figures.points import row_name
-from eigenlens.layouts.components.controls import Node, button, select
+from eigenlens.layouts.components.controls import Node, button, command, select
 from eigenlens.layouts.components.frames import fold, heading
 from eigenlens.layouts.explore.point import waiting
 
-MOST_ROWS = 8
+MOST_ROWS = 6
 
 
 def permanova(analysis: Analysis, grouping: Grouping, found: Permanova | None) -> list[Node]:
@@ -44,7 +43,11 @@ def disagreements(analysis: Analysis, grouping: Grouping, found: Disagreements |
     choice = select(
         BY.name, offered, grouping.column or "", text("The label to check"), place="disagreements"
     )
-    head = [heading(text("Labels that disagree")), choice if len(offered) > 1 else None]
+    more = button(text("See all"), SHOW.name, "tables", sets={"table": "disagreements"}, className="link")
+    head = [
+        heading(text("Labels that disagree"), more if found and len(found.rows) > MOST_ROWS else None),
+        choice if len(offered) > 1 else None,
+    ]
     if found is None:
         return [*head, waiting()]
     rows, links = analysis.result.plan.rows[found.rows], []
@@ -62,20 +65,12 @@ def disagreements(analysis: Analysis, grouping: Grouping, found: Disagreements |
                 title=f"{name} · {said}",
             )
         )
-    pick = plural("Select this row", "Select all {count:,}", len(rows))
+    pick = plural("Select the {count:,} row", "Select the {count:,} rows", len(rows))
     return [
         *head,
         html.P(str(given_groups.disagreements_verdict(found, grouping)), className="answer"),
         html.Div(links, className="row-links"),
-        button(
-            str(pick),
-            SELECTED.name,
-            format_rows(rows),
-            clears=["focus", POINT.name, FIND.name],
-            className="pill disagreeing",
-        )
-        if links
-        else None,
+        command(str(pick), "select_disagreeing", className="pill disagreeing") if links else None,
         *(
             html.P(str(note), className="help")
             for note in given_groups.disagreements_caveats(found, grouping)

@@ -129,9 +129,10 @@ def tables(
 
 def _gathered(table: ResultTable) -> list[Node]:
     whole = table.frame()
-    if whole.empty:  # the page still waits for it
-        return [waiting()]
-    frame, about = whole.iloc[:MOST_GATHERED_ROWS, :MOST_COLUMNS], [str(table.help)]
+    notes = whole.attrs.get("notes", ())
+    if whole.empty:  # Unless it says why, the page still waits for it.
+        return [html.P(paragraph(notes), className="help") if notes else waiting()]
+    frame, about = whole.iloc[:MOST_GATHERED_ROWS, :MOST_COLUMNS], [*notes, table.help]
     if frame.shape != whole.shape:
         cut = message("Shown are {rows:,} rows and {columns} columns; the Excel workbook has them all.")
         about.append(str(cut.given(rows=len(frame), columns=frame.shape[1])))

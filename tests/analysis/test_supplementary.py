@@ -118,9 +118,7 @@ def test_only_pairs_have_a_limit():
 
 def test_groups_found_in_the_data_get_no_p_value():
     p = of_meadows()
-    marked = meadows().soil.rename("kind")
-    marked.attrs["derived"] = True
-    for by in (marked, meadows().soil.rename("leiden_0.5")):
+    for by in (p.clusters("kmeans", count=3).rename("kind"), meadows().soil.rename("leiden_0.5")):
         assert np.isnan(p.permanova(by)["p_value"]) and p.permanova(by)["r2"] > 0
     with pytest.raises(eigenlens.InputError, match="no groups"):
         p.permanova("moisture")
