@@ -2,7 +2,7 @@ FROM python:3.13.0-slim-bookworm AS build
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/eigenlens \
-    && /opt/eigenlens/bin/pip install --no-cache-dir --constraint constraints.txt ".[cluster]"
+    && /opt/eigenlens/bin/pip install --no-cache-dir --constraint constraints.txt ".[cluster,formats]"
 
 FROM python:3.13.0-slim-bookworm
 # The font is for Chinese in the figures of a Word file.

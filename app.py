@@ -5,7 +5,7 @@
 #
 # /// script
 # requires-python = ">=3.11"
-# dependencies = ["eigenlens @ file:///clone"]
+# dependencies = ["eigenlens[formats] @ file:///clone"]
 # tool.uv.sources.eigenlens = { path = ".", editable = true }
 # ///
 

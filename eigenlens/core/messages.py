@@ -115,10 +115,8 @@ def use_language(language: str) -> Iterator[None]:
 def _catalogue(language: str) -> gettext.NullTranslations:
     if language == SOURCE_LANGUAGE:
         return gettext.NullTranslations()
-    from babel.messages import mofile, pofile
+    import polib
 
     # Compiled in memory, so that no build step stands between a translation and the page.
-    compiled = io.BytesIO()
-    mofile.write_mo(compiled, pofile.read_po(io.BytesIO((LOCALES / f"{language}.po").read_bytes())))
-    compiled.seek(0)
-    return gettext.GNUTranslations(compiled)
+    compiled = polib.pofile((LOCALES / f"{language}.po").read_text(encoding="utf-8")).to_binary()
+    return gettext.GNUTranslations(io.BytesIO(compiled))

@@ -58,10 +58,6 @@ def parts_of_10x(names: Iterable[str]) -> list[str]:
     return [whole[0][part] for part in ("matrix", "barcodes", "features")] if len(whole) == 1 else []
 
 
-def is_10x(names: Iterable[str]) -> bool:
-    return bool(parts_of_10x(names))
-
-
 def bundle(files: Mapping[str, Path], target: Path) -> None:
     """Several files as one zip archive, which is stored, hashed and sent as any file is."""
     check_size(sum(path.stat().st_size for path in files.values()), next(iter(files)))

@@ -281,6 +281,21 @@ def test_a_ragged_triangle(separator, count, read, small_blocks):
     np.testing.assert_allclose(table.frame, distances)
 
 
+@pytest.mark.parametrize(
+    ("package", "reader", "start"),
+    [
+        ("h5py", "hdf5", b"\x89HDF\r\n"),
+        ("pyreadstat", "statistics_files", b"$FL2"),
+        ("rdata", "r_files", b"RDX3\n"),
+    ],
+)
+def test_a_format_without_its_package_says_what_to_install(package, reader, start, read, monkeypatch):
+    monkeypatch.setitem(sys.modules, package, None)
+    monkeypatch.delitem(sys.modules, f"eigenlens.data.readers.{reader}", raising=False)
+    with pytest.raises(eigenlens.InputError, match=rf"eigenlens\[formats\].*pip install {package}$"):
+        read(start)
+
+
 def test_other_programs_libraries_wait_for_their_files():
     check = "import sys, eigenlens.data.loading; assert not {'h5py', 'rdata', 'pyreadstat'} & {*sys.modules}"
     subprocess.run([sys.executable, "-c", check], check=True)

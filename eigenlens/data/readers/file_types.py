@@ -11,7 +11,7 @@ from eigenlens.core.messages import listing, message
 from eigenlens.core.recipe import Source
 from eigenlens.core.settings import Settings
 from eigenlens.data.readers.packed import UNPACKING_ERRORS, unpacked
-from eigenlens.data.sources import is_10x, open_file
+from eigenlens.data.sources import open_file, parts_of_10x
 
 Format = Literal[
     "text", "workbook", "parquet", "jsonl", "npy", "npz", "mtx", "10x", "hdf5", "r",
@@ -53,13 +53,9 @@ def _format_of(file: IO[bytes]) -> Format:
             return "npz"
         with suppress(zipfile.BadZipFile, *UNPACKING_ERRORS, ValueError, NotImplementedError):
             names = zipfile.ZipFile(file).namelist()
-            return (
-                "10x"
-                if is_10x(names)
-                else "npz"
-                if names and all(each.endswith(".npy") for each in names)
-                else "workbook"
-            )
+            if parts_of_10x(names):
+                return "10x"
+            return "npz" if names and all(each.endswith(".npy") for each in names) else "workbook"
     if format := _matching(_SIGNATURES, start):
         return format
     with suppress(*UNPACKING_ERRORS):

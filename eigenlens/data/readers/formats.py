@@ -19,6 +19,9 @@ from eigenlens.data.readers.vectors import with_spelled_vectors
 from eigenlens.data.readers.workbooks import open_workbook
 from eigenlens.data.sources import stays_sparse
 
+EXTRA_PACKAGES = ("h5py", "pyreadstat", "rdata")
+"""Those of the extra `formats`."""
+
 
 def read_source(
     source: Source, options: Settings, keys: Keys | None = None, taken: str | None = None
@@ -40,7 +43,16 @@ def read_source(
         if format == "workbook":
             grid, sheet, sheets = open_workbook(file, source.name, options, keys, taken)
             return _shape_grid(grid, options, keys).from_sheet(sheet, sheets, options)
-        return _read_typed(source, file, format, options)
+        try:
+            return _read_typed(source, file, format, options)
+        except ModuleNotFoundError as error:
+            if error.name not in EXTRA_PACKAGES:
+                raise
+            problem = message(
+                "Reading “{name}” needs {package}, which is part of the extra eigenlens[formats]. "
+                "Install it with: pip install {package}"
+            )
+            raise InputError(problem.given(name=source.name, package=error.name)) from error
 
 
 def _shape_grid(grid: Grid, options: Settings, keys: Keys | None) -> Shaped:
@@ -62,10 +74,14 @@ def _read_typed(source: Source, file: IO[bytes], format: Format, options: Settin
             if format == "npy":
                 return read_npy(source, options)
             return (read_npz if format == "npz" else read_mtx)(file, name, options)
-        case "hdf5" | "10x":
-            from eigenlens.data.readers.single_cell import read_10x, read_hdf5
+        case "10x":
+            from eigenlens.data.readers.tenx import read_10x
 
-            return (read_hdf5 if format == "hdf5" else read_10x)(file, name, options)
+            return read_10x(file, name, options)
+        case "hdf5":
+            from eigenlens.data.readers.hdf5 import read_hdf5
+
+            return read_hdf5(file, name, options)
         case "r":
             from eigenlens.data.readers.r_files import read_r
 
