@@ -6,16 +6,18 @@ from dataclasses import replace
 
 from eigenlens.analysis.comparison import USUAL_SCORE, Standing, ranked
 from eigenlens.analysis.compute import compute
+from eigenlens.analysis.derived import DERIVED, with_columns
+from eigenlens.analysis.display import BY_CLUSTERS
 from eigenlens.analysis.recipes import METHOD, applicable
 from eigenlens.analysis.scoring import as_shown, compute_quality
 from eigenlens.analysis.tasks import ResultRef, Task
 from eigenlens.callbacks.context import RequestContext, Update
+from eigenlens.callbacks.explore.work import analysis_of
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message, text
 from eigenlens.core.notes import warning, warnings_in
-from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Plan, Result
-from eigenlens.core.table import Floats
+from eigenlens.core.table import Floats, Table
 from eigenlens.figures.marks import Cloud
 from eigenlens.figures.points import colouring_of, projected
 from eigenlens.figures.scatter import panels as subplots
@@ -97,11 +99,17 @@ def in_explore(state: UrlState, own: UrlState, **more: str | None) -> str:
     return state.href(**{**dropped, **changed, **more})
 
 
-def cloud_of(
-    context: RequestContext, state: UrlState, recipe: Recipe, plan: Plan, coordinates: Floats
-) -> Cloud:
+def table_of(context: RequestContext, job: Job[Result]) -> Table:
+    """With this job's clusters if the panels show some, so that all show the same ones."""
+    display = context.state.display
+    if job.result and BY_CLUSTERS in (display.color, display.shape):
+        analysis = analysis_of(context, job.task.argument, job.result)
+        return with_columns(analysis.table, {BY_CLUSTERS: DERIVED[BY_CLUSTERS].derive(analysis)})
+    return context.workspace.table(job.task.argument.reading)
+
+
+def cloud_of(state: UrlState, table: Table, plan: Plan, coordinates: Floats) -> Cloud:
     """The first two axes, with none of Explore's overlays."""
-    table = context.workspace.table(recipe.reading)
     return projected(state.display.of_panel, state.method, table, plan, coordinates).cloud
 
 
@@ -118,9 +126,10 @@ def draw(
     done = sum(panel.finished for panel in panels)
     update.status = "ready" if done == len(panels) else "running"
     update.message = text("{done} of {total} panels drawn", done=done, total=len(panels))
+    table = table_of(context, job) if (job := first_planned(panels)) else None
     clouds = [
-        cloud_of(context, panel.state, about.recipe, about.result.plan, about.result.reduction.coordinates)
-        if (about := panel.standing.about)
+        cloud_of(panel.state, table, about.result.plan, about.result.reduction.coordinates)
+        if table and (about := panel.standing.about)
         else None
         for panel in panels
     ]
@@ -140,8 +149,10 @@ def show_legend(context: RequestContext, update: Update, name: str, job: Job[Res
     """The legend of this job's rows. Returns the control that chooses the colours."""
     if not (job and job.plan):
         return None
-    table = context.workspace.table(job.task.argument.reading)
-    colouring = colouring_of(context.state.display, table, job.plan)
+    table, display = table_of(context, job), context.state.display
+    if BY_CLUSTERS in (display.color, display.shape) and job.result and BY_CLUSTERS not in table.roles:
+        update.status = "running"
+    colouring = colouring_of(display, table, job.plan)
     update.panes[f"{name}-legend"] = legend(colouring, context.state.display.focus)
     return explore.colour_choice(context.state, table, colouring)
 

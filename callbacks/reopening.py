@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from eigenlens.analysis.display import BY_GROUPS, NEW_ROWS
+from eigenlens.analysis.clusters.options import CLUSTER, CLUSTERING
+from eigenlens.analysis.display import BY_CLUSTERS, BY_GROUPS, NEW_ROWS
 from eigenlens.callbacks.context import RequestContext
 from eigenlens.callbacks.data.columns import format_settings, role_settings
 from eigenlens.callbacks.downloads import link_of_saved_analysis
@@ -30,7 +31,14 @@ from eigenlens.server.workspace import Workspace
 
 OF_THE_PAGE = (VIEW.name, LANGUAGE.name, *OF_THE_LESSON)
 """They stay when another table opens."""
-OF_THE_WORK = ("annotations*", NEW_ROWS, "group.*", *(each.name for each in (*READING, *PREPARATION)))
+OF_THE_WORK = (
+    f"{CLUSTER}*",
+    *(each.name for each in CLUSTERING),
+    "annotations*",
+    NEW_ROWS,
+    "group.*",
+    *(each.name for each in (*READING, *PREPARATION)),
+)
 """What a built-in table keeps."""
 
 logger = logging.getLogger(__name__)
@@ -88,7 +96,11 @@ def _settings(table: str, link: Mapping[str, str]) -> dict[str, str]:
     own = {key: value for key, value in link.items() if key != "dataset" and not among(key, OF_THE_PAGE)}
     if table not in BUILTINS:
         return own
-    return {key: value for key, value in own.items() if among(key, OF_THE_WORK) or value == BY_GROUPS}
+    return {
+        key: value
+        for key, value in own.items()
+        if among(key, OF_THE_WORK) or value in (BY_GROUPS, BY_CLUSTERS)
+    }
 
 
 def _as_saved(workspace: Workspace, name: str) -> dict[str, str] | None:

@@ -7,8 +7,9 @@ from eigenlens.analysis.structure import is_supervised
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import RequestContext, Update
 from eigenlens.callbacks.explore.work import analysis_of, explore_recipe
-from eigenlens.callbacks.panel_runs import cloud_of, show_legend
+from eigenlens.callbacks.panel_runs import cloud_of, show_legend, table_of
 from eigenlens.core.messages import Message, listing, message, plural, text
+from eigenlens.core.table import Table
 from eigenlens.figures.marks import Cloud
 from eigenlens.figures.scatter import panels
 from eigenlens.layouts import compare, explore
@@ -63,7 +64,9 @@ def show_check(context: RequestContext, update: Update) -> None:
     names = str(listing(axes.options[number] for number in axes.chosen[:2]))
     if len(axes.components) > 2:
         notes.append(message("The check judges all three axes; the panels show the first two."))
-    clouds, titles = [_cloud(context, *pair, drawn) for pair in pairs], [_title(run, names) for run in shown]
+    table = table_of(context, real)
+    clouds = [_cloud(context, table, job, drawn) for _, job in pairs]
+    titles = [_title(run, names) for run in shown]
     update.figures["compare"] = panels(clouds, titles, usual_columns(len(clouds)))
     cards = [
         structure_check.card(*title, job, "real" if run.copy is None else "copy")
@@ -76,11 +79,11 @@ def show_check(context: RequestContext, update: Update) -> None:
     update.panes["compare-notes"] = explore.report(None, notes)
 
 
-def _cloud(context: RequestContext, run: Rerun, job: Job[Trial], drawn: list[int]) -> Cloud | None:
+def _cloud(context: RequestContext, table: Table, job: Job[Trial], drawn: list[int]) -> Cloud | None:
     if job.result is None:
         return None
     picture = job.result.picture[:, [at for at in drawn if at < job.result.picture.shape[1]] or [0]]
-    return cloud_of(context, context.state, run.about.recipe, job.result.plan, picture)
+    return cloud_of(context.state, table, job.result.plan, picture)
 
 
 def _title(run: Rerun, axes: str) -> tuple[str, str]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.derived import DERIVED, full_table, offered_columns
-from eigenlens.analysis.display import BY, BY_GROUPS, LINES, MOST_FEATURES, SHOW, Display
+from eigenlens.analysis.display import BY, BY_CLUSTERS, BY_GROUPS, LINES, MOST_FEATURES, SHOW, Display
 from eigenlens.analysis.markers import Split
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message
@@ -17,7 +17,7 @@ from eigenlens.data.preprocessing.target import MOST_NUMERIC_GROUPS
 
 MOST_GROUPS = 1000
 ROWS_LOOKED_AT = 2000
-FOUND = ("@clusters", BY_GROUPS)
+FOUND = (BY_CLUSTERS, BY_GROUPS)
 """The derived columns that hold groups. A row in none of their groups is still known to be outside each."""
 
 

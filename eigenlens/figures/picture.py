@@ -8,6 +8,7 @@ import numpy as np
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.derived import derive, with_columns
+from eigenlens.analysis.display import BY_CLUSTERS
 from eigenlens.analysis.follow_ups import Answers
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.notes import noted
@@ -45,6 +46,7 @@ def full_picture(analysis: Analysis, answers: Answers) -> Picture:
     if len(cloud.axes) > 1:
         centres = display.centres
         many = len(cloud.colouring.present) > MOST_GROUPS_KNOWN_BY_COLOUR
+        many |= cloud.colouring.column == BY_CLUSTERS  # whose names say what marks them
         extras = replace(
             extras,
             ellipses=display.ellipses,

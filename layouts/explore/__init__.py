@@ -10,6 +10,7 @@ from eigenlens.analysis.derived import DERIVED, full_table, offered_columns
 from eigenlens.analysis.display import (
     ARROWS,
     AXES,
+    BY_CLUSTERS,
     BY_GROUPS,
     CATEGORIES,
     CENTRES,
@@ -171,7 +172,8 @@ def colour_choice(
     state: UrlState, table: Table, colouring: Colouring, analysis: Analysis | None = None
 ) -> Node:
     """The columns that describe the rows come first, then the derived ones, then features."""
-    named = {BY_GROUPS: DERIVED[BY_GROUPS].title} if state.display.groups else {}
+    at_hand = {BY_GROUPS: state.display.groups, BY_CLUSTERS: state.display.clusters}
+    named = {name: DERIVED[name].title for name, there in at_hand.items() if there}
     more = {name: str(title) for name, title in (offered_columns(analysis) if analysis else named).items()}
     colour = state.display.color or ""
     colour = colour if colour in more else colouring.column

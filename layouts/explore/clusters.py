@@ -10,7 +10,7 @@ from eigenlens.analysis.clusters.column import NamedClusters, merged_into, name_
 from eigenlens.analysis.clusters.holding import Holding
 from eigenlens.analysis.clusters.options import ALGORITHM, CLUSTER, CLUSTERING, COUNT, RESOLUTION, SMALLEST
 from eigenlens.analysis.display import BY_CLUSTERS, SHOW, Display
-from eigenlens.core.messages import Message, paragraph, text
+from eigenlens.core.messages import Message, message, paragraph, text
 from eigenlens.core.parameters import Number
 from eigenlens.layouts.components.controls import Node, box, button, select
 from eigenlens.layouts.components.frames import fold, heading
@@ -48,7 +48,6 @@ def pane(
         given = display.link.get(parameter.name)
         return parameter_control(parameter, given, value, limit, clears=["focus", clears])
 
-    is_density = used.algorithm == "hdbscan"
     algorithm = replace(
         ALGORITHM, options={k: v for k, v in ALGORITHM.options.items() if k != "auto" or not clusters}
     )
@@ -56,16 +55,18 @@ def pane(
     return [
         heading(text("Clusters"), _close(display)),
         html.P(str(held.verdict) if held else status, className="answer"),
-        control(SMALLEST, used.smallest, rows // 2) if is_density else control(COUNT, used.count, rows // 2),
+        parameter_control(algorithm, None, used.algorithm, clears=["focus", *sizes]),
+        control(SMALLEST, used.smallest, rows // 2)
+        if used.algorithm == "hdbscan"
+        else control(replace(COUNT, label=message("How many")), used.count, rows // 2),
         html.Dl(_figures(analysis, clusters, held), className="figures"),
         html.Div(_links(analysis, clusters) if clusters else None, className="links"),
         fold(
             text("Rename and merge"), html.Div(_names(clusters) if clusters else None, className="renaming")
         ),
         fold(
-            text("{label}: {value}", label=ALGORITHM.label, value=ALGORITHM.options[used.algorithm]),
+            text("How they were found"),
             [
-                select(ALGORITHM.name, algorithm.options, used.algorithm, ALGORITHM.label, ["focus", *sizes]),
                 control(RESOLUTION, used.resolution, clears=COUNT.name)
                 if used.algorithm == "leiden"
                 else None,

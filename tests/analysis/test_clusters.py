@@ -154,7 +154,7 @@ def test_every_export_holds_them(tmp_path):
         p.save(tmp_path / f"a.{ending}")
     assert list(pd.read_parquet(tmp_path / "a.parquet").Cluster) == list(found)
     species = pd.read_parquet(tmp_path / "a.parquet").species
-    crossed = pd.read_excel(tmp_path / "a.xlsx", "Clusters by label", index_col=0, engine="calamine")
+    crossed = pd.read_excel(tmp_path / "a.xlsx", "Clusters by label", index_col=0, engine="openpyxl")
     assert crossed.equals(pd.crosstab(species, found.to_numpy()).rename_axis(columns=None)[crossed.columns])
     words = " ".join(each.text for each in Document(tmp_path / "a.docx").paragraphs)
     assert "Dendrogram" in words and "Eigenvalues" in words and "3, 4 were merged by hand" in words

@@ -9,9 +9,12 @@ def test_clusters_are_found_named_merged_and_removed(visitor):
     visitor.type("Name of cluster 1", "Barolo")
     visitor.select("Merge cluster 3 with another", "+1")
     legend = visitor.page.locator("#legend .entry")
-    assert legend.count() == 2 and legend.first.inner_text().split() == ["Barolo", "120"]
-    visitor.type("Number of clusters", 4)
+    assert legend.count() == 2 and legend.first.get_attribute("title") == "Barolo · 120"
+    visitor.type("How many", 4)
     assert legend.count() == 4 and "Barolo" not in visitor.text("#legend")
+    visitor.page.get_by_role("link", name="Compare", exact=True).click()
+    visitor.page.locator("#compare-legend").get_by_text("4 ·").wait_for()
+    visitor.page.go_back()
     visitor.press("Dendrogram")
     assert visitor.plot("graph.layout.yaxis.title.text") == "Ward’s distance"
     visitor.press("Remove the clusters")

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from eigenlens.analysis.clusters.algorithms import ALGORITHMS, Clusters, Rows
 from eigenlens.analysis.clusters.separation import Separation, crossed
-from eigenlens.core.messages import Message, message
+from eigenlens.core.messages import Message, message, plural
 from eigenlens.core.notes import warning
 from eigenlens.core.result import Progress
 from eigenlens.core.table import Floats, Integers
@@ -43,13 +43,20 @@ class Holding:
         if count < 2:
             return warning(message("There are no clusters to speak of: the rows were not divided."))
         if not self.found:
-            cut = message("There are no clusters to speak of: these are slices of one cloud.")
+            cut = message("This shows no clusters to speak of: the rows run on from one part to the next.")
             few = message(
-                "There are no clusters to speak of, though among so few rows only a wide gap would show."
+                "This shows no clusters to speak of, but among so few rows only a wide gap would show."
             )
             return warning(few if self.rows < FEW_ROWS else cut)
         if stable == count and self.apart.all():
             return message("All {count} clusters are stable, and gaps part them.", count=count)
+        if stable == count:
+            return plural(
+                "All {clusters} clusters are stable, though {count} touches another.",
+                "All {clusters} clusters are stable, though {count} touch another.",
+                count - int(self.apart.sum()),
+                clusters=count,
+            )
         return message(
             "Of the {count} clusters, {stable} held when rows were resampled, "
             "and {apart} stood clear of the rest.",

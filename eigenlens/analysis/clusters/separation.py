@@ -109,10 +109,11 @@ class Separation:
         along = (here - there + span) / (2 * span)
         aside = here - along**2 * span
         ends = [self.codes == one, self.codes == other]
+        # Where every cluster is one row and its copies, there is no grid but the clusters themselves.
+        step = self.sample.step / span**0.5 if self.silhouette < 0.99 else 0
         for share in TUBES:
             inside = aside <= max(np.quantile(aside[end], share) for end in ends) + 1e-5 * span
             left, right = (along[end & inside] for end in ends)
-            step = self.sample.step / span**0.5 if max(np.ptp(left), np.ptp(right)) > 1e-4 else 0
             if _dips(np.sort(along[inside]), left, right, step):
                 return True
         return False
