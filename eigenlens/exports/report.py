@@ -43,7 +43,7 @@ def report(analysis: Analysis) -> Export:
         language=analysis.language,
         theme=light_theme(),
         title=title_of(analysis),
-        summary=analysis.result.reduction.summary,
+        summary=analysis.summary,
         figures={name: for_print(figure, vector=False) for name, figure in figures.items()},
         caption=paragraph(caption),
         heatmap=heatmap_notes and paragraph(heatmap_notes),

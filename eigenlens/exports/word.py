@@ -62,7 +62,7 @@ def _findings(analysis: Analysis) -> Iterator[Message]:
     suitability = Suitability.of(analysis.statistics)
     if suitability:
         yield suitability.verdict
-    yield analysis.result.reduction.summary
+    yield analysis.summary
     if suitability and suitability.suggested_factors is not None:
         yield message("Parallel analysis suggests {count}.", count=suitability.suggested_factors)
 

@@ -102,7 +102,9 @@ def plot_tools(
     state: UrlState, table: Table, cloud: Cloud, axes: Axes, analysis: Analysis | None
 ) -> list[Node]:
     tools = [colour_choice(state, table, cloud.colouring, analysis)] if cloud.of_rows else []
-    if len(axes.options) > 1:
+    # A map that shows all its axes has none to choose.
+    whole_map = state.method.axes == "map" and list(axes.options) == list(axes.chosen)
+    if len(axes.options) > 1 and (state.display.raw or not whole_map):
         pairs = zip(AXES, axes.chosen, strict=False)
         tools += [
             labelled(key, select(key, axes.options, value, text("{axis} axis", axis=key)), "inline axis")

@@ -94,7 +94,8 @@ def short_list(
     colours = {group.name: css(group.colour) for group in colouring.groups}
 
     def entry(name: str, size: int, leading: Sequence[Marker]) -> html.Li:
-        face = [html.I(style={"background": colours.get(name)}), html.Span(name), html.Small(f"{size:,}")]
+        rows = html.Small(str(plural("{count:,} row", "{count:,} rows", size)))
+        face = [html.I(style={"background": colours.get(name)}), html.Span(name), rows]
         links = [
             marker_link(state, table, each, grouping.column, html.Small(each.strength))
             for each in leading[:MARKERS_IN_SIGHT]
@@ -110,9 +111,9 @@ def short_list(
     axes = dict.fromkeys(("x", "y", "z") if state.display.raw else ())
     ways = [
         html.A(
-            text("All markers"), href=state.href(show="tables", table="markers", **axes), className="pill"
+            text("All markers"), href=state.href(show="tables", table="markers", **axes), className="link"
         ),
-        html.A(text("Heatmap"), href=state.href(show="heatmap", **axes), className="pill"),
+        html.A(text("Heatmap"), href=state.href(show="heatmap", **axes), className="link"),
     ]
     return [
         html.P(
@@ -120,7 +121,7 @@ def short_list(
         ),
         html.Ul(entries[:GROUPS_IN_SIGHT], className="markers"),
         fold(str(more), html.Ul(entries[GROUPS_IN_SIGHT:], className="markers")) if others > 0 else None,
-        html.Div(ways, className="doings"),
+        html.Div(ways, className="links"),
     ]
 
 
