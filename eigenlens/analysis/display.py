@@ -174,7 +174,7 @@ FIND = Name(
 BY = Name(
     name="by",
     label=message("Groups"),
-    help=message("The column whose groups the markers and the heatmap compare."),
+    help=message("The column whose groups are compared: by markers, the heatmap and PERMANOVA."),
 )
 LINES = Choice(
     name="lines",

@@ -22,9 +22,7 @@ from eigenlens.reducers.methods.via import measured
 from eigenlens.reducers.numerics.metrics import METRICS
 
 SIGNIFICANT = 0.05
-NO_TEST = message(
-    "Groups that were found or drawn in these data differ by construction, so they get no p-value."
-)
+NO_TEST = message("Groups that come from these same features differ by construction, so they get no p-value.")
 HOW_LISTED = message(
     "A row is listed when most of its 10 nearest neighbours in the data share another label, and at most "
     "a fifth have its own. For a small class, fewer neighbours count."
@@ -47,9 +45,9 @@ def given_groupings(analysis: Analysis) -> dict[str, str]:
 def given_column(analysis: Analysis) -> str | None:
     """The one that was chosen, or else the colour's, or else the label."""
     display, offered = analysis.display, given_groupings(analysis)
-    return next(
-        (name for name in (display.by, display.color, analysis.result.plan.label) if name in offered), None
-    )
+    if display.by and display.by not in DERIVED:
+        return display.by
+    return next((name for name in (display.color, analysis.result.plan.label) if name in offered), None)
 
 
 def given_grouping(analysis: Analysis, by: object = None) -> Grouping:
@@ -59,13 +57,15 @@ def given_grouping(analysis: Analysis, by: object = None) -> Grouping:
     return grouping
 
 
-def was_found(grouping: Grouping) -> bool:
-    """In these same data: here, or by the look of its name in another program."""
-    return grouping.column in DERIVED or bool(_CLUSTERS.search(grouping.title))
+def _was_found(analysis: Analysis, grouping: Grouping) -> bool:
+    """In these same data: here, by the look of its name in another program, or as one of the features."""
+    return grouping.column in (*DERIVED, *analysis.result.plan.columns) or bool(
+        _CLUSTERS.search(grouping.title)
+    )
 
 
 def permanova_task(analysis: Analysis, grouping: Grouping, found: bool = False) -> Task[Permanova]:
-    tested = not (found or was_found(grouping))
+    tested = not (found or _was_found(analysis, grouping))
     return Task(_permanova, Grouped(analysis.recipe, grouping.split.key, grouping.codes, tested))
 
 

@@ -133,7 +133,9 @@ def _grouped(cells: pd.Series, column: str | None, title: str, table: Table) -> 
     if not len(values) or (len(values) == 1 and known == len(codes)):
         problem = message("“{name}” does not divide these rows, so there is nothing to compare.", name=title)
         raise InputError(problem, BY.name)
-    is_measured = values.dtype.kind == "f" and len(values) > MOST_NUMERIC_GROUPS and np.any(values % 1)
+    is_measured = (
+        values.dtype.kind == "f" and len(values) > min(MOST_NUMERIC_GROUPS, known / 2) and np.any(values % 1)
+    )
     if is_measured or len(values) > MOST_GROUPS or (len(values) == known and column not in FOUND):
         problem = message(
             "“{name}” has {count:,} different values in {rows:,} rows, so they are no groups. "

@@ -8,7 +8,7 @@ import pandas as pd
 
 from eigenlens.analysis import associations, given_groups
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.grouping import groups_in_use
+from eigenlens.analysis.grouping import grouping_of, groups_in_use
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message, text
 from eigenlens.reducers.numerics.metrics import METRICS
@@ -32,7 +32,8 @@ def places_table(analysis: Analysis) -> pd.DataFrame:
 
 
 def permanova_table(analysis: Analysis) -> pd.DataFrame:
-    grouping = given_groups.given_grouping(analysis)
+    if not (grouping := grouping_of(analysis, analysis.display.by or given_groups.given_column(analysis))):
+        return pd.DataFrame()
     headings = [text("Rows"), text("df"), "R²", text("Pseudo-F"), text("p"), text("Shuffles")]
     frame = pd.DataFrame(columns=headings, dtype=float)
     if found := analysis.answer(given_groups.permanova_task(analysis, grouping)):

@@ -17,6 +17,7 @@ from eigenlens.analysis.display import (
     LEVEL,
     LINES,
     MOST_FEATURES,
+    NAMES,
     OPACITY,
     PALETTE,
     POINT_SIZE,
@@ -135,7 +136,17 @@ def _add_output_flags(group: argparse._ActionsContainer) -> None:
     )
     for parameter in (BY, LINES, MOST_FEATURES):
         _add_flag(group, parameter, _describe(parameter))
-    for parameter in (PALETTE, POINT_SIZE, OPACITY, CATEGORIES, STRONGEST, SUPPLEMENTARY, WIDTH, HEIGHT):
+    for parameter in (
+        PALETTE,
+        POINT_SIZE,
+        OPACITY,
+        CATEGORIES,
+        STRONGEST,
+        SUPPLEMENTARY,
+        NAMES,
+        WIDTH,
+        HEIGHT,
+    ):
         _add_flag(group, parameter, _describe(parameter))
 
 

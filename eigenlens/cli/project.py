@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -13,6 +14,7 @@ from eigenlens.analysis.clusters.options import CLUSTERING
 from eigenlens.analysis.clusters.summary import cluster_sentences
 from eigenlens.analysis.compute import compute
 from eigenlens.analysis.display import AXIS_KEYS, BY_CLUSTERS, LEFT_OUT, LEVEL, NAME, NEW_ROWS, Display
+from eigenlens.analysis.given_groups import given_grouping
 from eigenlens.analysis.grouping import required_grouping
 from eigenlens.analysis.new_rows import new_rows_of
 from eigenlens.analysis.outliers import FIGURES, methods_sentences
@@ -25,6 +27,7 @@ from eigenlens.core.files import destination
 from eigenlens.core.messages import Message, listing, message
 from eigenlens.core.notes import said
 from eigenlens.core.recipe import Source
+from eigenlens.core.settings import Settings
 from eigenlens.data.cache import TableCache
 from eigenlens.data.readers.archive import is_saved
 from eigenlens.data.sources import as_source
@@ -40,7 +43,7 @@ DISPLAY_FLAGS = (
     *(each.name for each in CLUSTERING),
     "categories",
     "strongest",
-    "supplementary",
+    *("supplementary", "names"),
     "palette",
     "point_size",
     "opacity",
@@ -111,6 +114,7 @@ def project_to_file(
             notes += cluster_sentences(analysis)
             notes += [*(new.notes if (new := new_rows_of(analysis)) else ()), *methods_sentences(analysis)]
             frame = _named_table(analysis, result_table) if result_table else None
+            notes += [] if frame is None else frame.attrs.get("notes", [])
             if path and frame is not None:
                 with path.open("w", encoding="utf-8-sig", newline="") as file:
                     write_csv(frame, file)
@@ -128,6 +132,10 @@ def project_to_file(
 def _named_table(analysis: Analysis, name: str) -> pd.DataFrame:
     if name == "markers":
         required_grouping(analysis)
+    elif name in ("permanova", "disagreements"):
+        given_grouping(analysis, analysis.display.by)
+    link = Settings(analysis.display.link, table=name)
+    analysis = replace(analysis, display=replace(analysis.display, link=link))
     if name not in (tables := result_tables(analysis)):
         problem = message("This result has no table “{name}”. It has {names}.")
         raise InputError(problem.given(name=name, names=listing(tables or [message("None")])))
