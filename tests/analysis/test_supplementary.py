@@ -121,7 +121,7 @@ def test_groups_found_in_the_data_get_no_p_value():
     for by in (p.clusters("kmeans", count=3).rename("kind"), meadows().soil.rename("leiden_0.5")):
         assert np.isnan(p.permanova(by)["p_value"]) and p.permanova(by)["r2"] > 0
     with pytest.raises(eigenlens.InputError, match="no groups"):
-        p.permanova(meadows().moisture.round(1).clip(-1, 1))
+        p.permanova(np.arange(24) % 14 + 0.5)
     assert np.isnan(of_meadows(QUESTIONS, method="mca").permanova("mown")["p_value"])
 
 
