@@ -20,9 +20,10 @@ def with_eigenlens(path: str) -> tuple[list[str], dict[str, list[str]]]:
 
 
 def with_scanpy(path: str) -> tuple[list[str], dict[str, list[str]]]:
+    import anndata
     import scanpy as sc
 
-    cells = sc.read_h5ad(path)
+    cells = anndata.read_h5ad(path)
     sc.pp.normalize_total(cells)
     sc.pp.log1p(cells)
     sc.pp.highly_variable_genes(cells, n_top_genes=2000)

@@ -8,11 +8,14 @@ import numpy as np
 
 from eigenlens.analysis.features import correlations
 from eigenlens.analysis.tasks import Answer, Task
+from eigenlens.core.method import Problem
 from eigenlens.core.recipe import Reading, Recipe
-from eigenlens.core.result import Metric, OnProgress, Result
+from eigenlens.core.result import OnProgress, Result
 from eigenlens.core.settings import Settings
+from eigenlens.core.sparse import SparseMatrix
 from eigenlens.core.table import Floats, Integers, Prepared
 from eigenlens.data.cache import TableCache
+from eigenlens.reducers.methods.via import measured
 
 Given = TypeVar("Given")
 
@@ -50,16 +53,22 @@ class Neighbours:
 
 
 def neighbours_of(recipe: Recipe, result: Result, row: int) -> Task[Neighbours]:
-    asked = (row, result.plan.metric)
+    plan = result.plan
+    reducing = {name: value for name, value in recipe.parameters.items() if name in ("via", "via_components")}
+    asked = (row, Settings(reducing, metric=plan.metric))
     return query_task(_find_neighbours, recipe, result, asked, asked)
 
 
 def _find_neighbours(
-    query: Query[tuple[int, Metric]], on_progress: OnProgress, tables: TableCache
+    query: Query[tuple[int, Settings]], on_progress: OnProgress, tables: TableCache
 ) -> Neighbours:
     from eigenlens.reducers.numerics.neighbors import exact_neighbors
 
-    data, (row, metric) = query.data(tables), query.given
+    (data, shared), (row, settings) = tables.prepare(query.reading, query.preparation), query.given
+    data, metric = (
+        measured(Problem(data, settings, report=on_progress, shared=shared)).data,
+        settings["metric"],
+    )
     place, count = np.searchsorted(data.rows, [row]), min(NEIGHBOURS, len(data.rows) - 1)
     found = exact_neighbors(data.values, place, count, metric=metric, report=on_progress)
     return Neighbours(data.rows[found.indices[0]], found.distances[0])
@@ -105,6 +114,8 @@ def _rebuild(
 ) -> Rebuilt:
     data, (reconstruct, row, count, alone) = query.data(tables), query.given
     place = np.searchsorted(data.rows, [row])
-    rebuilt = reconstruct(data.values[place], count) if alone else reconstruct(data.values, count)[place]
-    pair = np.vstack([data.values[place], rebuilt])
-    return Rebuilt(pair - data.values.mean(axis=0), data.steps.undo(pair, place))
+    values = data.matrix
+    rebuilt = reconstruct(values[place], count) if alone else reconstruct(data.values, count)[place]
+    pair = np.vstack([values[place], rebuilt])
+    mean = values.moments[0] if isinstance(values, SparseMatrix) else values.mean(axis=0)
+    return Rebuilt(pair - mean, data.steps.undo(pair, place))

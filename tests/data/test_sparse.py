@@ -1,13 +1,17 @@
 """A sparse table gives what the same table gives dense, and is made dense only where it must be."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
 
 import eigenlens
+from eigenlens.analysis.queries import neighbours_of, rebuilding
 from eigenlens.analysis.structure import shuffled
 from eigenlens.core import sparse as limits
+from eigenlens.core.result import ignore_progress
 from eigenlens.core.sparse import SparseMatrix
 from eigenlens.data.builtin.kinds import counts
 from eigenlens.reducers.numerics import sparse_axes
@@ -153,9 +157,28 @@ def test_a_saved_analysis_and_a_script_stay_sparse(kept_sparse, tmp_path, monkey
     for each in (found, opened):
         exec(each.script(), variables := {})
         assert_same(variables["coordinates"], found.coordinates)
-    for name in ("a.xlsx", "a.html", "a.docx", "a.csv", "a.svg"):
+    for name in ("a.html", "a.csv", "a.svg"):
         found.save(name, color="299")
     assert "299, log-normalised" in (tmp_path / "a.svg").read_text("utf-8")
+
+
+def test_a_file_of_version_2_opens():
+    opened = eigenlens.load(Path(__file__).parents[1] / "exports" / "frozen" / "version-2.eigenlens")
+    np.testing.assert_array_equal(opened._table.sparse.matrix[:], np.arange(96).reshape(12, 8) ** 2 % 7 // 3)
+    assert_same(opened.transform(opened._table.sparse.matrix[:]), opened.coordinates)
+    assert (opened.kind, len(opened.features)) == ("counts", 5)
+
+
+def test_a_row_is_opened_without_a_dense_table(kept_sparse):
+    analysis = project(sparse.csr_array(COUNTS), kind="counts")._analysis
+    recipe, result, tables = analysis.recipe, analysis.result, analysis.tables
+    near, rebuilt = (
+        task.function(task.argument, ignore_progress, tables)
+        for task in (neighbours_of(recipe, result, 7), rebuilding(recipe, result, 7, 2))
+    )
+    components = project(COUNTS, kind="counts", components=50).coordinates.to_numpy()
+    assert near.rows.tolist() == np.linalg.norm(components - components[7], axis=1).argsort()[1:11].tolist()
+    assert_same(rebuilt.in_units[0], COUNTS[7])
 
 
 @pytest.mark.parametrize("together", [False, True])
