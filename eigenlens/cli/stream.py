@@ -12,6 +12,7 @@ from eigenlens.analysis.recipes import build_recipe
 from eigenlens.analysis.streaming import Stream
 from eigenlens.cli.terminal import progress_bar, text_destination
 from eigenlens.core.files import destination
+from eigenlens.core.notes import said
 from eigenlens.data.builtin import BUILTINS
 from eigenlens.data.limits import MOST_BYTES
 from eigenlens.data.readers.archive import is_saved
@@ -50,7 +51,7 @@ def stream_to_file(
             file = stack.enter_context(text_destination(output, [source]))
             for number, frame in enumerate(_frames(stream := Stream(recipe, on_progress))):
                 write_csv(frame, file, header=number == 0)
-    for sentence in (*stream.notes, stream.summary):
+    for sentence in said([*stream.notes, stream.summary], as_flags=True):
         print(sentence, file=sys.stderr)
 
 

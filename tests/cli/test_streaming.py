@@ -23,6 +23,14 @@ def stream(source, output, *words):
     return main(["project", str(source), "--method", "ipca", "--output", str(output), *words])
 
 
+def test_a_warning_about_a_streamed_file_names_the_flag_that_mends_it(tmp_path, capsys):
+    table = generated(200).iloc[:, :8] - 100
+    table.loc[7, "s"] = 999
+    table.to_csv(tmp_path / "in.csv", index=False)
+    assert stream(tmp_path / "in.csv", tmp_path / "out.csv") == 0
+    assert "--missing-codes 999" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     "kind, words, prepare",
     [
