@@ -7,13 +7,8 @@ from eigenlens.analysis.display import AXES
 from eigenlens.analysis.overview import answers_in
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import RequestContext
-from eigenlens.callbacks.data.columns import (
-    OUT_OF_DATE,
-    format_settings,
-    found_in,
-    role_settings,
-    table_on_show,
-)
+from eigenlens.callbacks.data.column_search import found_in
+from eigenlens.callbacks.data.columns import OUT_OF_DATE, format_settings, role_settings, table_on_show
 from eigenlens.core.errors import InputError
 from eigenlens.core.kinds import KINDS
 from eigenlens.core.settings import Settings

@@ -1,7 +1,5 @@
-"""Finding columns by name, and turning a change of their roles into the shortest link."""
+"""Turning a change of the columns' roles into the shortest link."""
 
-import fnmatch
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -9,12 +7,13 @@ from eigenlens.analysis.compute import preparation_of
 from eigenlens.analysis.display import AXES
 from eigenlens.analysis.recipes import METHOD
 from eigenlens.callbacks.context import RequestContext
+from eigenlens.callbacks.data.column_search import found_in
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.core.parameters import Names
 from eigenlens.core.recipe import Reading, Recipe
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Role, Table
+from eigenlens.core.table import Role, Table, features_in, label_in, without_role
 from eigenlens.data.inference.names import tidy_name
 from eigenlens.data.options import PREPARATION, parse_options
 from eigenlens.data.preprocessing.chosen_roles import roles_of
@@ -35,38 +34,6 @@ EDITS: Mapping[str, Role] = {
     "annotation": "annotation",
     "off": "annotation",
 }
-
-
-def find_columns(names: Sequence[str], query: str, table: Table | None = None) -> list[str]:
-    """By their names, or by the titles that `table` shows for them."""
-    found = _places_found(names, query)
-    if table and table.titles:
-        found |= _places_found(list(map(table.title, names)), query)
-    return [names[place] for place in sorted(found)]
-
-
-def found_in(state: UrlState, table: Table) -> list[str]:
-    return find_columns(list(table.roles), state.scoped("data").get("find", ""), table)
-
-
-def _places_found(names: Sequence[str], query: str) -> set[int]:
-    """The names that contain `query`. Failing those, it lists names, patterns (MT-*) and ranges (A1:O5)."""
-    folded, query = [name.casefold() for name in names], query.strip().casefold()
-    found = {place for place, name in enumerate(folded) if query in name}
-    if not found:
-        places, patterns = {name: place for place, name in enumerate(folded)}, []
-        for term in re.split(r"\s*[,;，、]\s*", query):
-            ends = [
-                places.get(end.strip(), -1) for end in ([term] if term in places else re.split("[:：]", term))
-            ]
-            if min(ends) >= 0:
-                found.update(range(min(ends), max(ends) + 1))
-            elif "*" in term:
-                patterns.append(fnmatch.translate(term.replace("[", "[[]")))
-        if patterns:
-            pattern = re.compile("|".join(patterns))
-            found.update(place for place, name in enumerate(folded) if pattern.match(name))
-    return found
 
 
 def role_settings(state: UrlState, table: Table) -> tuple[RoleSettings, list[str]]:
@@ -110,7 +77,7 @@ def format_settings(settings: RoleSettings) -> dict[str, str | None]:
 def shortest_settings(table: Table, roles: Mapping[str, Role], insisted: Sequence[str] = ()) -> RoleSettings:
     """Either the features in full or the changes to the guess. `insisted` features stay however empty."""
     guessed, insisted = table.roles, [name for name in insisted if roles[name] == "feature"]
-    features = [name for name, role in roles.items() if role == "feature"]
+    features = features_in(roles)
     added = [name for name in features if guessed[name] != "feature"]
     dropped = [name for name, role in roles.items() if role == "annotation" and guessed[name] == "feature"]
     changes = {"include": list(dict.fromkeys([*added, *insisted])), "exclude": dropped}
@@ -120,7 +87,7 @@ def shortest_settings(table: Table, roles: Mapping[str, Role], insisted: Sequenc
     ]
     settings = min(forms, key=lambda form: sum(len(name) + 1 for names in form.values() for name in names))
     if roles_of(table, settings) != roles:
-        settings["label"] = next((name for name, role in roles.items() if role == "label"), "")
+        settings["label"] = label_in(roles) or ""
     return settings
 
 
@@ -168,7 +135,7 @@ def _changes(state: UrlState, table: Table, edits: Mapping[str, str]) -> Changes
     roles = dict(before)
     for name, edit in edits.items():
         if edit == "label":
-            roles = {each: "annotation" if role == "label" else role for each, role in roles.items()}
+            roles = without_role(roles, "label")
         if edit != "off" or roles[name] == "feature":
             roles[name] = EDITS[edit]
             if edit == "off" and table.roles[name] == "label" and "label" not in roles.values():

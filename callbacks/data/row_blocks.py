@@ -12,7 +12,7 @@ from dash.exceptions import PreventUpdate
 from eigenlens.analysis.compute import read_table
 from eigenlens.analysis.overview import in_order, order_rows
 from eigenlens.analysis.tasks import Task
-from eigenlens.callbacks.data.columns import found_in
+from eigenlens.callbacks.data.column_search import found_in
 from eigenlens.callbacks.explore.linked_table import listing_in
 from eigenlens.callbacks.http import request_context
 from eigenlens.core.errors import InputError

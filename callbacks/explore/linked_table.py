@@ -11,7 +11,7 @@ from eigenlens.analysis.display import POINT, REBUILD
 from eigenlens.analysis.follow_ups import Answers
 from eigenlens.analysis.search import searching
 from eigenlens.callbacks.context import RequestContext, Update
-from eigenlens.callbacks.data.columns import find_columns
+from eigenlens.callbacks.data.column_search import find_columns
 from eigenlens.callbacks.explore.work import finished_analysis
 from eigenlens.core.messages import message, plural, text
 from eigenlens.core.table import Integers, Table

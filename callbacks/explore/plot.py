@@ -11,7 +11,7 @@ from eigenlens.analysis.follow_ups import Answers
 from eigenlens.analysis.scoring import as_shown, compute_quality
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import RequestContext, Update
-from eigenlens.callbacks.data.columns import find_columns
+from eigenlens.callbacks.data.column_search import find_columns
 from eigenlens.callbacks.explore.advice import next_step
 from eigenlens.callbacks.explore.explain import show_tabs
 from eigenlens.callbacks.explore.inspector import show_inspector

@@ -99,7 +99,7 @@ def answers_in(
     """All that these columns hold, in the likeliest order."""
     import pyarrow as pa
 
-    from eigenlens.data.inference.cell_types import as_categories
+    from eigenlens.data.inference.text_columns import as_categories
     from eigenlens.data.inference.wordings import is_no_answer, ranks_of
     from eigenlens.data.readers.cells import TEXT, format_numbers
 
@@ -130,8 +130,8 @@ def table_file(reading: Reading, on_progress: OnProgress, tables: TableCache) ->
 def glimpse(reading: Reading, on_progress: OnProgress, tables: TableCache) -> Glimpse:
     from python_calamine import CalamineError
 
+    from eigenlens.data.readers.compression import decompressed
     from eigenlens.data.readers.file_types import open_source
-    from eigenlens.data.readers.packed import unpacked
     from eigenlens.data.readers.workbooks import checked_workbook
 
     if reading.source.kind != "file":
@@ -143,7 +143,7 @@ def glimpse(reading: Reading, on_progress: OnProgress, tables: TableCache) -> Gl
             sheets = checked_workbook(file, reading.source.name).sheet_names
             return Glimpse(("sheet", *of_a_grid), tuple(sheets))
         if kind == "text":
-            start = unpacked(file).read(GLIMPSE_BYTES)
+            start = decompressed(file).read(GLIMPSE_BYTES)
             lines = start.decode(reading.options.get("encoding", "utf-8"), "replace").splitlines()
             shown = tuple(line[:GLIMPSE_WIDTH] for line in lines[:GLIMPSE_LINES])
             return Glimpse(("encoding", "separator", *of_a_grid), lines=shown)

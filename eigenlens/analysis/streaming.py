@@ -15,7 +15,7 @@ from eigenlens.core.messages import Message, listing, message
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Floats, Integers
+from eigenlens.core.table import Floats, Integers, features_in, label_in
 from eigenlens.data.inference.kinds import with_kind
 from eigenlens.data.limits import FEWEST_ROWS
 from eigenlens.data.options import OMIT
@@ -23,7 +23,7 @@ from eigenlens.data.preprocessing.chosen_roles import roles_of
 from eigenlens.data.preprocessing.encoding import Encoding, encoding_of
 from eigenlens.data.preprocessing.fill import Fill
 from eigenlens.data.preprocessing.missing import Coverage, Losses
-from eigenlens.data.preprocessing.preparation import check_enough, role_notes
+from eigenlens.data.preprocessing.role_notes import check_enough, role_notes
 from eigenlens.data.preprocessing.scale import Scale
 from eigenlens.data.preprocessing.steps import steps_in
 from eigenlens.data.readers.batches import Batch, read_batches
@@ -142,8 +142,8 @@ class Stream:
             texts = table.frame.select_dtypes("category")
             single = [name for name in texts if roles[name] == "annotation" and texts[name].nunique() == 1]
             roles.update(dict.fromkeys(single[:1], "label"))
-        self.label = next((name for name, role in roles.items() if role == "label"), None)
-        encoding = encoding_of(table, [name for name, role in roles.items() if role == "feature"])
+        self.label = label_in(roles)
+        encoding = encoding_of(table, features_in(roles))
         if encoding.categories:
             what = message("One-hot encoding of {names}", names=listing(encoding.categories))
             raise InputError(_cannot_stream(what), "include")

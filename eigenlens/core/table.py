@@ -24,6 +24,19 @@ Integers = NDArray[np.integer[Any]]
 Role = Literal["feature", "label", "annotation"]
 
 
+def features_in(roles: Mapping[str, Role]) -> list[str]:
+    return [name for name, role in roles.items() if role == "feature"]
+
+
+def label_in(roles: Mapping[str, Role]) -> str | None:
+    return next((name for name, role in roles.items() if role == "label"), None)
+
+
+def without_role(roles: Mapping[str, Role], dropped: Role) -> dict[str, Role]:
+    """The columns that had that role become annotations."""
+    return {name: "annotation" if role == dropped else role for name, role in roles.items()}
+
+
 @dataclass(frozen=True, eq=False)
 class SparseColumns:
     matrix: SparseMatrix
@@ -103,8 +116,8 @@ class Table:
     @cached_property
     def size_factors(self) -> Floats:
         """Of counts: each row's total over the median total, and 1 for an empty row."""
-        features = [name for name in self.numbers if self.roles[name] == "feature"]
-        totals = self.sparse.matrix.totals if self.sparse else self.frame[features].sum(axis=1).to_numpy()
+        sparse = self.sparse
+        totals = sparse.matrix.totals if sparse else self.frame[self.numeric_features].sum(axis=1).to_numpy()
         return np.where(totals > 0, totals / np.median(totals[totals > 0] if totals.any() else 1), 1)
 
     def dense(self, what: Message) -> Table:
@@ -115,6 +128,10 @@ class Table:
     def numbers(self) -> list[str]:
         """The columns that hold numbers."""
         return [name for name, each in self.dtypes.items() if each.kind == "f"]
+
+    @property
+    def numeric_features(self) -> list[str]:
+        return [name for name in self.numbers if self.roles[name] == "feature"]
 
     def title(self, column: str, group: str | None = None) -> str:
         """The name of a column, or of one of its groups, as the reader is shown it."""

@@ -12,7 +12,7 @@ from eigenlens.core.messages import message
 from eigenlens.core.parameters import Parameter
 from eigenlens.core.recipe import Reading, Source
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Role, Table
+from eigenlens.core.table import Role, Table, features_in, label_in, without_role
 from eigenlens.data.annotations import joined
 from eigenlens.data.builtin import BUILTINS
 from eigenlens.data.inference.join_keys import Keys
@@ -33,7 +33,7 @@ from eigenlens.data.options import (
 )
 from eigenlens.data.preprocessing.saved_choices import SavedTable
 from eigenlens.data.readers.archive import is_saved, saved_table
-from eigenlens.data.readers.formats import read_source
+from eigenlens.data.readers.dispatch import read_source
 from eigenlens.data.readers.frames import AS_IT_IS, shape_frame
 
 
@@ -130,7 +130,7 @@ def as_table(shaped: Shaped, recoder: Recoder, options: Settings) -> Table:
 
 def _shape_table(table: Table, options: Settings) -> Shaped:
     """A built-in or saved table, to be joined, retyped or turned."""
-    features = [name for name, role in table.roles.items() if role == "feature"]
+    features = features_in(table.roles)
     if options.get("transpose"):
         if table.sparse:
             from eigenlens.data.readers.sparse_matrices import shape_sparse
@@ -159,11 +159,10 @@ def _shape_table(table: Table, options: Settings) -> Shaped:
 def _like(table: Table, ready: Table, typed: Container[str], *, keep_label: bool) -> Table:
     """What is known of a ready-made table still holds, but for the columns that changed."""
     roles = dict(table.roles)
-    label = next((name for name, role in ready.roles.items() if role == "label"), None)
-    if keep_label and label in roles and label not in typed:
-        roles = {name: "annotation" if role == "label" else role for name, role in roles.items()} | {
-            str(label): "label"
-        }
+    label = label_in(ready.roles)
+    if keep_label and label and label in roles and label not in typed:
+        roles = without_role(roles, "label")
+        roles[label] = "label"
     same = all((role == "feature") == (roles.get(name) == "feature") for name, role in ready.roles.items())
     return replace(
         table,

@@ -10,7 +10,7 @@ from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.recipe import Reading, Source
 from eigenlens.core.result import OnProgress
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Table
+from eigenlens.core.table import Table, features_in
 from eigenlens.data.cache import TableCache
 from eigenlens.data.inference.long_tables import pivoted
 from eigenlens.data.inference.names import tidy_name
@@ -19,7 +19,7 @@ from eigenlens.data.inference.shaping import Shaped
 from eigenlens.data.loading import load_table
 from eigenlens.data.readers.archive import is_saved, open_saved, read_part
 from eigenlens.data.readers.arrow_files import read_parquet
-from eigenlens.data.readers.formats import read_source
+from eigenlens.data.readers.dispatch import read_source
 from eigenlens.data.readers.frames import AS_IT_IS, has_row_names, shape_frame
 
 PART = "new-rows.parquet"
@@ -90,7 +90,7 @@ def _read_alike(source: Source, reading: Reading, table: Table) -> Shaped:
             tried.append(_dense(read_source(source, Settings(options, types=types))))
         except InputError as error:
             errors.append(error)
-        if tried and all(name in tried[0].frame for name, role in table.roles.items() if role == "feature"):
+        if tried and all(name in tried[0].frame for name in features_in(table.roles)):
             break
     if not tried:
         raise errors[-1]
@@ -114,7 +114,7 @@ def _named_alike(shaped: Shaped, table: Table) -> pd.DataFrame:
         return pivoted(frame.drop(columns=list(table.ignored), errors="ignore"), pivot, [])[0]
     if table.named_rows and not has_row_names(frame) and (names := table.frame.index.name) in frame:
         frame = frame.set_index(names).rename(index=lambda each: str(each).removesuffix(".0"))
-    features = [name for name, role in table.roles.items() if role == "feature"]
+    features = features_in(table.roles)
     unnamed = shaped.bare and not any(name in table.roles for name in frame)
     return frame.set_axis(features, axis=1) if unnamed and frame.shape[1] == len(features) else frame
 

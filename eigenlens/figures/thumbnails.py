@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from eigenlens.core.result import Result
-from eigenlens.core.table import Floats, Table
+from eigenlens.core.table import Floats, Table, features_in
 from eigenlens.figures.colours import colour_by, css
 from eigenlens.figures.common import png
 from eigenlens.figures.palettes import OKABE_ITO
@@ -18,7 +18,7 @@ POSITIVE, NEGATIVE, GREY = (59, 130, 246), (240, 128, 60), (125, 135, 155)
 def thumbnail(table: Table, result: Result) -> str:
     """An SVG of the table's own images or signals, of its raw shape, or else of the result."""
     plan = result.plan
-    features = [name for name, role in table.roles.items() if role == "feature"]
+    features = features_in(table.roles)
     if table.image_shape:
         body = _images(table.frame[features].iloc[:8].to_numpy(), table.image_shape)
     elif table.sequence:
@@ -37,7 +37,7 @@ def as_pixels(table: Table, features: Sequence[str], values: Floats) -> Floats:
     """The features' values in their places in the table's images. A pixel that is not among them is blank."""
     assert table.image_shape
     known = dict(zip(features, values.tolist(), strict=True))
-    pixels = [known.get(name, 0) for name, role in table.roles.items() if role == "feature"]
+    pixels = [known.get(name, 0) for name in features_in(table.roles)]
     return np.reshape(pixels, table.image_shape)
 
 

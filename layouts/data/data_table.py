@@ -9,7 +9,7 @@ from eigenlens.analysis.display import AXES
 from eigenlens.analysis.overview import Summary
 from eigenlens.core.messages import listing, plural, text
 from eigenlens.core.result import Plan
-from eigenlens.core.table import Role, Table
+from eigenlens.core.table import Role, Table, label_in
 from eigenlens.figures.labels import text_width
 from eigenlens.layouts.components.controls import (
     Children,
@@ -217,7 +217,7 @@ def picker(
         style={"--lines": count},
         **attributes(aria_label=text("Features")),
     )
-    label = next((name for name, role in roles.items() if role == "label"), "")
+    label = label_in(roles) or ""
     options = {"": text("None")} | {
         name: table.title(name) for name, role in roles.items() if role != "feature"
     }

@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from eigenlens.callbacks.data.columns import find_columns, shortest_settings
+from eigenlens.callbacks.data.column_search import find_columns
+from eigenlens.callbacks.data.columns import shortest_settings
 from eigenlens.core.table import Table
 from eigenlens.data.preprocessing.chosen_roles import roles_of
 

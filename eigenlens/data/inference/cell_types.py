@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -17,10 +16,11 @@ from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers
 from eigenlens.data.inference.names import row_listing, tidy_name, types_given
 from eigenlens.data.inference.scales import FEWEST_COLUMNS
+from eigenlens.data.inference.text_columns import as_categories
 from eigenlens.data.inference.wordings import MOST_ANSWERS, ranks_of
 from eigenlens.data.options import DECIMAL_MARKS
 from eigenlens.data.readers.cells import Cells, as_selector
-from eigenlens.data.readers.numerals import BELOW, LIMIT, UNIT, Mask, as_mask, matches, parse_numbers
+from eigenlens.data.readers.numerals import BELOW, LIMIT, UNIT, Mask, matches, parse_numbers
 
 DATE = re.compile(
     r"(\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d\d(\d\d)?"
@@ -31,12 +31,6 @@ _DAYS = (
     *("%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%Y年%m月%d日"),
 )
 _DATE_FORMATS = ("ISO8601", *(day + time for day in _DAYS for time in ("", " %H:%M", " %H:%M:%S")))
-_BOUNDED = re.compile(
-    r"(?:([<≤]=?|under|below|less than|up to|小于|低于|不足)"
-    r"|[>≥]=?|over|above|more than|大于|高于|超过) ?(\W?\d.*)"
-)
-_AT_MOST = ("or less", "or younger", "and under", "or under", "以下")
-_GAPS_IN_TEXT = ("NaN", "nan", "#N/A")
 _MOST_COLUMNS_NOTED = 3
 
 Others = dict[int, pd.api.extensions.ExtensionArray]
@@ -44,7 +38,7 @@ Others = dict[int, pd.api.extensions.ExtensionArray]
 
 
 @dataclass(frozen=True)
-class Kind:
+class CellType:
     """What a column holds, where that is not simply numbers."""
 
     name: Literal["text", "date", "quantity"]
@@ -54,22 +48,22 @@ class Kind:
     """A quantity's own decimal mark."""
 
 
-def guess_kinds(cells: Cells, decimal: str) -> dict[int, Kind]:
+def guess_types(cells: Cells, decimal: str) -> dict[int, CellType]:
     words, numbers = cells.word_counts, cells.number_counts
     few_strays = (4 * words <= numbers) | ((words == 1) & (numbers > 1))
-    kinds = dict.fromkeys([*_bands(cells), *_partly_worded(cells)], Kind("text"))
-    few_strays[list(kinds)], units, amounts = True, {}, {}
+    types = dict.fromkeys([*_bands(cells), *_partly_worded(cells)], CellType("text"))
+    few_strays[list(types)], units, amounts = True, {}, {}
     for column in np.flatnonzero(~few_strays).tolist():
         distinct = cells.text_of(pd.unique(cells.codes[:, column].clip(min=0))).unique()
         # One or two words that stand for many values, such as “below limit”, leave a column numeric.
         if len(distinct) <= 2 and words[column] < numbers[column]:
             continue
-        first, kinds[column] = distinct[0].as_py(), Kind("text")
+        first, types[column] = distinct[0].as_py(), CellType("text")
         if DATE.fullmatch(first):
             fitting = [form for form in _DATE_FORMATS if _dates(distinct[:50], form).notna().all()]
             fitting = [form for form in fitting if _dates(distinct, form).notna().all()]
             if len(fitting) == 1:  # 01/02/2024 fits two formats, and stays as it was typed.
-                kinds[column] = Kind("date", fitting[0])
+                types[column] = CellType("date", fitting[0])
         # A few repeated quantities, such as doses, name groups.
         elif any(map(str.isdigit, first[:3])) and len(distinct) > min(12, words[column] / 2):
             units[column] = found[1] if (found := UNIT.search(first)) else ""
@@ -78,8 +72,8 @@ def guess_kinds(cells: Cells, decimal: str) -> dict[int, Kind]:
     for mark in sorted(DECIMAL_MARKS, key=lambda mark: mark == decimal):
         for column, values in _parse_each(amounts, mark):
             if np.isnan(values).mean() <= 0.1:
-                kinds[column] = Kind("quantity", units[column], mark)
-    return kinds
+                types[column] = CellType("quantity", units[column], mark)
+    return types
 
 
 def _holding(cells: Cells, pattern: str) -> Integers:
@@ -129,55 +123,19 @@ def _parse_each(columns: Mapping[int, pa.Array], decimal: str) -> Iterable[tuple
     return zip(columns, np.split(numbers, np.cumsum([len(each) for each in columns.values()])), strict=False)
 
 
-def tidy_texts(texts: pa.Array) -> pa.Array:
-    """Text that looks the same becomes the same: accents are composed, and no-break spaces made ordinary."""
-    if pc.all(pc.string_is_ascii(texts)).as_py():
-        return texts
-    # Up to version 25 at least, Arrow's own NFC takes accents apart.
-    odd = matches(texts, r"[\pM\x{a0}\x{1100}-\x{11ff}]")
-    mended = [normalize("NFC", each).replace("\xa0", " ") for each in texts.filter(odd).to_pylist()]
-    return pc.replace_with_mask(texts, pa.array(odd), pa.array(mended, texts.type))
-
-
-def as_categories(texts: pa.Array) -> pd.Categorical:
-    encoded = texts.dictionary_encode()
-    names = tidy_texts(encoded.dictionary)
-    order = names.filter(~as_mask(pc.is_in(names, pa.array(_GAPS_IN_TEXT, names.type)))).unique()
-    if len(order) <= 1000:
-        order = pa.array(sorted(order.to_pylist(), key=_natural_order), names.type)
-    codes = pc.index_in(names, order).take(encoded.indices).fill_null(-1)
-    return pd.Categorical.from_codes(np.array(codes), pd.Index(order, dtype="str"), validate=False)
-
-
-def is_sorted(names: list[str]) -> bool:
-    """As a program leaves them that knows nothing of their meaning."""
-    return names in (sorted(names), sorted(names, key=str.casefold), sorted(names, key=_natural_order))
-
-
-def _natural_order(name: str) -> list[str | float]:
-    """“day 2” comes before “day 10”, and “under 18” before “18–30”."""
-    name = name.casefold()
-    if bounded := _BOUNDED.fullmatch(name):
-        name = bounded[2]
-    parts = re.split(r"(\d+(?:\.\d+)?)", re.sub(r"(?<=\d),(?=\d{3}\b)", "", name))
-    side = -1 if (bounded and bounded[1]) or name.endswith(_AT_MOST) else 1 if bounded else 0
-    ordered: list[str | float] = [float(part) if place % 2 else part for place, part in enumerate(parts)]
-    return [*ordered[:2], side, *ordered[2:]] if len(parts) > 1 else ordered
-
-
 class Typer:
     """Guesses what the columns of some cells hold, and types any rows of the same columns likewise."""
 
     def __init__(
         self, cells: Cells, names: Sequence[str], decimal: str, options: Settings, notes: list[Message]
     ) -> None:
-        self._names, self._kinds, types = names, guess_kinds(cells, decimal), types_given(options)
+        self._names, self._types, given = names, guess_types(cells, decimal), types_given(options)
         # A column that the user calls anything but numbers keeps its words, and no note quotes them.
-        for column, name in enumerate(names if types else ()):
-            if types.get(name, "number") != "number" and cells.codes[:, column].any():
-                self._kinds[column] = Kind("text")
+        for column, name in enumerate(names if given else ()):
+            if given.get(name, "number") != "number" and cells.codes[:, column].any():
+                self._types[column] = CellType("text")
         units = {
-            names[column]: kind.detail for column, kind in self._kinds.items() if kind.name == "quantity"
+            names[column]: found.detail for column, found in self._types.items() if found.name == "quantity"
         }
         if with_unit := [f"{name} ({unit})" for name, unit in units.items() if unit]:
             notes.append(message("Read these as numbers with a unit: {names}.", names=listing(with_unit)))
@@ -192,12 +150,12 @@ class Typer:
         others: Others = {}
         strays, numeric = cells.codes > 0, np.ones(cells.width, bool)
         amounts: dict[str, dict[int, pa.Array]] = {mark: {} for mark in DECIMAL_MARKS}
-        for column, kind in self._kinds.items():
+        for column, found in self._types.items():
             texts = cells.column_text(column)
-            if kind.name == "quantity":
-                amounts[kind.decimal][column] = _without_unit(texts, kind.detail)
-            elif kind.name == "date":
-                others[column] = _dates(texts, kind.detail).array
+            if found.name == "quantity":
+                amounts[found.decimal][column] = _without_unit(texts, found.detail)
+            elif found.name == "date":
+                others[column] = _dates(texts, found.detail).array
                 strays[:, column] &= others[column].isna()
             else:
                 others[column], strays[:, column] = as_categories(texts), False

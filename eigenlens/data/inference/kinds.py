@@ -8,9 +8,9 @@ import numpy as np
 
 from eigenlens.core.kinds import KINDS, SQUARE, Kind
 from eigenlens.core.messages import listing, message
-from eigenlens.core.table import Floats, Role, Table
+from eigenlens.core.table import Floats, Role, Table, features_in
 from eigenlens.data.inference.long_tables import pivot_column
-from eigenlens.data.inference.matrices import as_square
+from eigenlens.data.inference.square_matrices import as_square
 from eigenlens.data.preprocessing.coded_columns import is_survey
 
 FEWEST_DIMENSIONS = 32
@@ -56,7 +56,7 @@ def _sample(table: Table, columns: list[str]) -> Floats:
 
 def _are_directions(table: Table) -> bool:
     """Rows of 0/1 marks for one category also have a length of 1."""
-    features = [name for name in table.numbers if table.roles[name] == "feature"]
+    features = table.numeric_features
     if len(features) < FEWEST_DIMENSIONS or not len(table.frame):
         return False
     if not np.hypot.reduce(table.cells(features[:FEWEST_DIMENSIONS], slice(1)).to_numpy()[0]) < 1.005:
@@ -119,7 +119,7 @@ def _is_smooth(values: Floats) -> bool:
 
 def _as_spectra(table: Table, wavelengths: dict[str, float]) -> Table:
     """Other numbers, such as what the spectra are to predict, are no features. One may be the label."""
-    others = [name for name, role in table.roles.items() if role == "feature" and name not in wavelengths]
+    others = [name for name in features_in(table.roles) if name not in wavelengths]
     roles: dict[str, Role] = {**table.roles, **dict.fromkeys(others, "annotation")}
     roles |= dict.fromkeys(wavelengths, "feature")
     if others and "label" not in roles.values():

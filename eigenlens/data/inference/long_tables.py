@@ -10,8 +10,8 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message
 from eigenlens.core.notes import Remedy
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Integers, Role
-from eigenlens.data.inference.names import unique_names
+from eigenlens.core.table import Integers, Role, features_in
+from eigenlens.data.inference.names import no_such_column, unique_names
 from eigenlens.data.inference.roles import guess_roles
 from eigenlens.data.limits import FEWEST_ROWS, check_shape
 
@@ -20,7 +20,7 @@ _MOST_KEYS = 12
 
 def pivot_column(frame: pd.DataFrame, roles: Mapping[str, Role]) -> str | None:
     """The column that names the features of a long table, in which each row is one cell of a wide one."""
-    values = [name for name, role in roles.items() if role == "feature"]
+    values = features_in(roles)
     if (
         len(values) != 1
         or not 3 <= len(roles) == frame.shape[1] <= _MOST_KEYS
@@ -43,10 +43,9 @@ def long_table_error(name: str) -> InputError:
 def pivoted(frame: pd.DataFrame, pivot: str, notes: list[Message]) -> tuple[pd.DataFrame, bool, list[str]]:
     """The wide table, whether its rows are named, and its columns that only describe them."""
     if pivot not in frame:
-        problem = message("There is no column “{name}”. The table has {names}.")
-        raise InputError(problem.given(name=pivot, names=listing(frame.columns)), "pivot")
+        raise no_such_column(pivot, frame.columns, "pivot")
     frame = frame[frame[pivot].notna()].reset_index(drop=True)
-    features = [name for name, role in guess_roles(frame).items() if role == "feature" and name != pivot]
+    features = [name for name in features_in(guess_roles(frame)) if name != pivot]
     others = [name for name in frame if name != pivot and name not in features][:_MOST_KEYS]
     # Numbers may be what tells the rows apart, as a day or a subject's number does.
     found = _keys(frame, others, pivot) or _keys(frame, [*others, *features[:-1]][:_MOST_KEYS], pivot)
@@ -61,9 +60,8 @@ def pivoted(frame: pd.DataFrame, pivot: str, notes: list[Message]) -> tuple[pd.D
     rows, (columns, series) = _groups(frame, keys), pd.factorize(frame[pivot])
     first = np.unique(rows, return_index=True)[1]
     about = [name for name in frame if name != pivot and _groups(frame, [*keys, name]).max() == rows.max()]
-    values = [name for name in features if name not in about and frame[name].dtype.kind == "f"] or features[
-        -1:
-    ]
+    values = [name for name in features if name not in about and frame[name].dtype.kind == "f"]
+    values = values or features[-1:]
     about = [name for name in about if name not in values]
     check_shape(len(first), len(series) * len(values))
     wide = np.full((len(first), len(values), len(series)), np.nan)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from eigenlens.core.errors import InputError
 from eigenlens.core.messages import MOST_NAMES_LISTED, Listing, Message, listing, message
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Integers, Table
@@ -66,3 +67,16 @@ def row_listing(names: pd.Index | None, positions: Integers) -> Listing:
 
 def table_rows(table: Table, positions: Integers) -> Listing:
     return row_listing(table.frame.index if table.named_rows else None, positions)
+
+
+def no_such_column(name: str, columns: Iterable[str], setting: str) -> InputError:
+    problem = message(
+        "There is no column “{name}”. The table has {names}.", name=name, names=listing(columns)
+    )
+    return InputError(problem, setting)
+
+
+def holds_row_names(name: str, setting: str) -> InputError:
+    return InputError(
+        message("“{name}” holds the row names. Turn off “Row names” to use it.", name=name), setting
+    )

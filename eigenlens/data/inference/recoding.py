@@ -4,18 +4,17 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.notes import Remedy, warning
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats
-from eigenlens.data.column_types import ColumnType
-from eigenlens.data.inference.cell_types import as_categories, is_sorted
+from eigenlens.data.inference.conversion import are_booleans, as_type, in_order
 from eigenlens.data.inference.missing_codes import Codes, find_codes
-from eigenlens.data.inference.names import types_given
+from eigenlens.data.inference.names import holds_row_names, no_such_column, types_given
 from eigenlens.data.inference.roles import is_identifier_name
 from eigenlens.data.inference.scales import shared_scales
 from eigenlens.data.inference.shaping import Labels
+from eigenlens.data.inference.text_columns import is_sorted
 from eigenlens.data.inference.wordings import (
     MOST_ANSWERS,
     Ranks,
@@ -24,12 +23,10 @@ from eigenlens.data.inference.wordings import (
     is_no_answer,
     ranks_of,
 )
-from eigenlens.data.readers.cells import TEXT, format_numbers
-from eigenlens.data.readers.numerals import guess_decimal, means_missing, parse_numbers
+from eigenlens.data.readers.cells import TEXT
+from eigenlens.data.readers.numerals import means_missing
 
 Columns = dict[str, pd.Categorical | Floats]
-
-_TRUTH = {"false": 0.0, "true": 1.0}
 
 
 class Recoder:
@@ -52,10 +49,8 @@ class Recoder:
         frame = _with(frame, self._labelled(frame))
         if is_first and self._guess:
             self._guess_types(frame, notes)
-        changed: Columns = {name: _in_order(frame[name].array, each) for name, each in self._orders.items()}
-        changed |= {
-            name: _as_type(frame[name], each) for name, each in self._plan.items() if each != "ignore"
-        }
+        changed: Columns = {name: in_order(frame[name].array, each) for name, each in self._orders.items()}
+        changed |= {name: as_type(frame[name], each) for name, each in self._plan.items() if each != "ignore"}
         notes += self._losses(frame, changed)
         return _with(frame, changed)
 
@@ -67,11 +62,9 @@ class Recoder:
     def _check_names(self, frame: pd.DataFrame) -> None:
         for name in self.types:
             if name == frame.index.name and name not in frame:
-                problem = message("“{name}” holds the row names. Turn off “Row names” to use it.", name=name)
-                raise InputError(problem, "types")
+                raise holds_row_names(name, "types")
             if name not in frame and name not in self.ignored:
-                problem = message("There is no column “{name}”. The table has {names}.")
-                raise InputError(problem.given(name=name, names=listing(frame.columns)), "types")
+                raise no_such_column(name, frame.columns, "types")
 
     def _find_codes(self, frame: pd.DataFrame, notes: list[Message]) -> None:
         given = self._options.get("missing_codes")
@@ -150,8 +143,8 @@ class Recoder:
         }
         # True and False name two groups, unless they are all there is to project.
         if few and sum(dtype.kind == "f" for dtype in dtypes.values()) < 2:
-            truths = [name for name, each in few.items() if _is_truth(each)]
-            self._plan |= dict.fromkeys(truths, "number")
+            booleans = [name for name, each in few.items() if are_booleans(each)]
+            self._plan |= dict.fromkeys(booleans, "number")
         ranks = {name: found for name, each in few.items() if (found := self._ranks(name, each))}
         numbered = {name: each for name, each in ranks.items() if name in self._labels or are_numbered(each)}
         worded = {name: each for name, each in ranks.items() if name not in numbered}
@@ -202,53 +195,6 @@ class Recoder:
 def _are_mostly(counts: pd.Series, answers: tuple[str, ...]) -> bool:
     on_scale = counts[counts.index.isin(map(folded, answers))]
     return bool(len(on_scale) > 1 and on_scale.sum() >= 0.9 * counts.sum())
-
-
-def _is_truth(answers: list[str]) -> bool:
-    return {each.casefold() for each in answers if not is_no_answer(each)} <= _TRUTH.keys()
-
-
-def _in_order(groups: pd.Categorical, order: tuple[str, ...]) -> pd.Categorical:
-    rank = {answer: place for place, answer in enumerate(order)}
-    return groups.reorder_categories(sorted(groups.categories, key=lambda each: rank.get(each, len(rank))))
-
-
-def _as_type(column: pd.Series, wanted: ColumnType) -> pd.Categorical | Floats:
-    if wanted == "number":
-        return _as_numbers(column)
-    if column.dtype.kind == "f":
-        places, values = pd.factorize(column, sort=True)
-        groups = pd.Categorical.from_codes(places, pd.Index(format_numbers(values.to_numpy()), dtype="str"))
-    else:
-        groups = (
-            column.array
-            if column.dtype.kind == "O"
-            else as_categories(pa.array(column.astype("str").array, TEXT))
-        )
-    if isinstance(wanted, str):
-        return groups.as_unordered()
-    rank = {folded(answer): place for place, answer in enumerate(wanted)}
-    scores = [
-        wanted.index(each) if each in wanted else rank.get(folded(each), -1) for each in groups.categories
-    ]
-    codes = np.array([*scores, -1])[groups.codes]
-    return pd.Categorical.from_codes(codes, pd.Index(wanted, dtype="str"), ordered=True)
-
-
-def _as_numbers(column: pd.Series) -> Floats:
-    """Text becomes the numbers that it spells, or else its answers' scores. Dates count days from 1970."""
-    if column.dtype.kind != "O":
-        days = (column - pd.Timestamp(0)) / pd.Timedelta(days=1) if column.dtype.kind == "M" else column
-        return np.asarray(days)
-    words = column.cat.categories.tolist()
-    numbers = parse_numbers(pa.array(words, TEXT), guess_decimal(words[:2000], "point")[0])[0]
-    if _is_truth(words):
-        numbers = np.array([_TRUTH.get(word.casefold(), np.nan) for word in words])
-    elif column.cat.ordered:
-        numbers = np.arange(1.0, len(words) + 1)
-    elif np.isnan(numbers).any() and (ranks := ranks_of(words)):
-        numbers = pd.Series(ranks).rank().reindex(words).to_numpy()
-    return np.append(np.where(np.isinf(numbers), np.nan, numbers), np.nan).take(np.asarray(column.cat.codes))
 
 
 def _with(frame: pd.DataFrame, changed: Columns) -> pd.DataFrame:

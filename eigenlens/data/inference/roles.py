@@ -57,20 +57,20 @@ _DIGITS = re.compile(r"\d+")
 
 
 def is_identifier_name(name: str) -> bool:
-    spoken = _spoken(name)
-    return bool(_IDENTIFIER.fullmatch(spoken) or _COUNTER.fullmatch(spoken))
+    words = _normalised(name)
+    return bool(_IDENTIFIER.fullmatch(words) or _COUNTER.fullmatch(words))
 
 
 def is_label_name(name: str) -> bool:
-    return bool(_LABEL.fullmatch(_spoken(name)))
+    return bool(_LABEL.fullmatch(_normalised(name)))
 
 
 def names_groups(column: pd.Series) -> bool:
     """These numbers are the codes of groups, by their name: batch 1, 2 and 3."""
-    spoken = _spoken(str(column.name))
-    named = bool(_LABEL.fullmatch(spoken) or _GROUPING.fullmatch(spoken))
+    words = _normalised(str(column.name))
+    named = bool(_LABEL.fullmatch(words) or _GROUPING.fullmatch(words))
     # Folds of a cross-validation are equally large, which a fold of skin or a fold change is not.
-    if spoken == "fold":
+    if words == "fold":
         named = np.ptp(column.value_counts(dropna=False).to_numpy()) <= 1
     return bool(named) and _is_few_valued(column.to_numpy(), _MOST_GROUPS)
 
@@ -78,11 +78,12 @@ def names_groups(column: pd.Series) -> bool:
 def is_identifier(frame: pd.DataFrame, name: str) -> bool:
     """Of a column of numbers: by its name, or as the first column, counting the rows."""
     if is_identifier_name(name):
-        return _names_or_dates(frame, name, _spoken(name))
+        return _names_or_dates(frame, name, _normalised(name))
     return name == frame.columns[0] and _counts_rows(_values(frame, name))
 
 
-def _spoken(name: str) -> str:
+def _normalised(name: str) -> str:
+    """As the patterns above spell it: “SampleID” gives “sample id”."""
     return " ".join(words_of(name))
 
 
@@ -127,8 +128,8 @@ def guess_roles(
 
 def _paradata(frame: pd.DataFrame) -> list[str]:
     """What a survey platform records about each response. One such name alone may be a measurement."""
-    found = [name for name in frame.columns[:500].tolist() if _PARADATA.fullmatch(_spoken(name))]
-    return found if sum(not _ALSO_MEASURED.fullmatch(_spoken(name)) for name in found) >= 2 else []
+    found = [name for name in frame.columns[:500].tolist() if _PARADATA.fullmatch(_normalised(name))]
+    return found if sum(not _ALSO_MEASURED.fullmatch(_normalised(name)) for name in found) >= 2 else []
 
 
 def _values(frame: pd.DataFrame, name: str) -> Floats:
@@ -141,13 +142,13 @@ def _numeric_non_features(
     """The groupings, and the identifiers, dates and totals."""
     groupings, others = [], []
     for name in _telling(numeric):
-        spoken = _spoken(name)
+        words = _normalised(name)
         if names_groups(frame[name]):
             groupings.append(name)
-        elif _may_be_symbol(spoken, len(numeric), transposed) and not _counts_rows(_values(frame, name)):
+        elif _may_be_symbol(words, len(numeric), transposed) and not _counts_rows(_values(frame, name)):
             continue
-        elif _names_or_dates(frame, name, spoken) or (
-            TOTAL.fullmatch(spoken) and _adds_up(frame, numeric, name)
+        elif _names_or_dates(frame, name, words) or (
+            TOTAL.fullmatch(words) and _adds_up(frame, numeric, name)
         ):
             others.append(name)
     named = {*groupings, *others}
@@ -167,26 +168,26 @@ def _numeric_non_features(
 def _telling(names: list[str]) -> list[str]:
     """Those that may say what their column is. Names that differ only in their digits are asked once."""
     stems = [_DIGITS.sub("0", name) for name in names]
-    telling = {stem for stem in set(stems) if _ANY_TELLING.fullmatch(_spoken(stem))}
+    telling = {stem for stem in set(stems) if _ANY_TELLING.fullmatch(_normalised(stem))}
     return [name for name, stem in zip(names, stems, strict=True) if stem in telling]
 
 
-def _may_be_symbol(spoken: str, columns: int, transposed: bool) -> bool:
+def _may_be_symbol(words: str, columns: int, transposed: bool) -> bool:
     """Among thousands of genes some are called ID1, IDS or zip, so there such a name alone says nothing."""
-    if found := _SYMBOL.fullmatch(spoken):
+    if found := _SYMBOL.fullmatch(words):
         return transposed or (bool(found["number"]) and columns >= _MANY_COLUMNS)
     return False
 
 
-def _names_or_dates(frame: pd.DataFrame, name: str, spoken: str) -> bool:
-    if _IDENTIFIER.fullmatch(spoken):
+def _names_or_dates(frame: pd.DataFrame, name: str, words: str) -> bool:
+    if _IDENTIFIER.fullmatch(words):
         return are_whole(_values(frame, name).clip(max=2**53))
-    if _COUNTER.fullmatch(spoken):
-        repeats_allowed = spoken.startswith(("subject", "patient", "participant", "respondent"))
+    if _COUNTER.fullmatch(words):
+        repeats_allowed = words.startswith(("subject", "patient", "participant", "respondent"))
         return are_whole(_values(frame, name)) and (repeats_allowed or frame[name].is_unique)
-    if _MAYBE_DATE_NAME.fullmatch(spoken):
+    if _MAYBE_DATE_NAME.fullmatch(words):
         return bool(frame[name].dropna().between(20_000, 80_000).all())  # a spreadsheet's serial dates
-    return bool(_DATE_NAME.fullmatch(spoken) and frame[name].min() > 10_000)
+    return bool(_DATE_NAME.fullmatch(words) and frame[name].min() > 10_000)
 
 
 def _adds_up(frame: pd.DataFrame, numeric: list[str], name: str) -> bool:
@@ -245,7 +246,7 @@ def _most_telling(frame: pd.DataFrame, groupings: list[str], features: list[str]
         sums = np.eye(len(groups))[codes].T @ centred
         between = (sums**2 / np.bincount(codes)[:, None]).sum() / max((centred**2).sum(), 1e-12)
         by_chance = (len(groups) - 1) / len(codes)
-        named = _LABEL.fullmatch(_spoken(name)) is not None
+        named = _LABEL.fullmatch(_normalised(name)) is not None
         return float(between - by_chance + 2 * named + 0.3 * (name == frame.columns[-1]))
 
     return max(groupings, key=merit)

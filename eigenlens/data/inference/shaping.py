@@ -10,16 +10,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.kinds import Kind as TableKind
+from eigenlens.core.kinds import Kind
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import SparseColumns
-from eigenlens.data.inference.cell_types import DATE, Kind, Typer, guess_kinds, tidy_texts
+from eigenlens.data.inference.cell_types import DATE, CellType, Typer, guess_types
 from eigenlens.data.inference.headers import heads_row_names
 from eigenlens.data.inference.join_keys import Keys
 from eigenlens.data.inference.layout import Grid
 from eigenlens.data.inference.names import tidy_name, types_given, unique_names
 from eigenlens.data.inference.roles import is_identifier_name
+from eigenlens.data.inference.text_columns import tidy_texts
 from eigenlens.data.inference.totals import Totals
 from eigenlens.data.limits import check_shape
 from eigenlens.data.readers.cells import TEXT, Cells, are_whole
@@ -50,7 +51,7 @@ class Shaped:
     """It is a matrix, so nothing is guessed: every number outside the annotations is a feature."""
     annotations: Sequence[str] = ()
     """Columns that describe the rows, and are never guessed to be features."""
-    kind: TableKind = "measurements"
+    kind: Kind = "measurements"
     labels: Labels = field(default_factory=dict)
     embeddings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     sparse: SparseColumns | None = None
@@ -215,7 +216,7 @@ def _names_rows(column: Cells, name: str | None, decimal: str) -> bool:
     texts = column.column_text(0)
     distinct = pc.count_distinct(texts).as_py()
     if column.word_counts[0] > column.number_counts[0]:
-        is_text = guess_kinds(column, decimal).get(0) == Kind("text")
+        is_text = guess_types(column, decimal).get(0) == CellType("text")
         return is_text and distinct >= 0.9 * len(column) and not DATE.fullmatch(texts.drop_null()[0].as_py())
     if name is None or texts.null_count or not are_whole(column.numbers.clip(max=2**53)):
         return False

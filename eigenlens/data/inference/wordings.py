@@ -106,29 +106,29 @@ def is_no_answer(answer: str) -> bool:
 
 
 def _by_wording(answers: list[str]) -> Ranks | None:
-    for ladder in (_BIPOLAR, _FREQUENCY, _AMOUNT):
-        rungs = {answer: _rung(answer, ladder) for answer in answers}
-        if min(rungs.values()) >= 0:
-            return rungs
+    for scale in (_BIPOLAR, _FREQUENCY, _AMOUNT):
+        ranks = {answer: _rank(answer, scale) for answer in answers}
+        if min(ranks.values()) >= 0:
+            return ranks
     return None
 
 
-def _rung(answer: str, ladder: tuple[str, ...]) -> float:
-    found = _compiled(ladder).fullmatch(folded(answer))
+def _rank(answer: str, scale: tuple[str, ...]) -> float:
+    found = _compiled(scale).fullmatch(folded(answer))
     return int(str(found.lastgroup)[1:]) if found else -1
 
 
 @cache
-def _compiled(ladder: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("|".join(f"(?P<r{rung}>{pattern})" for rung, pattern in enumerate(ladder)))
+def _compiled(scale: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(f"(?P<r{rank}>{pattern})" for rank, pattern in enumerate(scale)))
 
 
 def _between_words(numbers: Mapping[str, float], words: list[str]) -> Ranks | None:
     """Such as “Never”, 2, 3, 4, “Always”."""
     low, high = min(numbers.values()), max(numbers.values())
-    for ladder in (_BIPOLAR, _FREQUENCY, _AMOUNT):
-        sides = {word: 2 * _rung(word, ladder) - len(ladder) + 1 for word in words}
-        if low > 0 and min(sides.values()) > -len(ladder):
+    for scale in (_BIPOLAR, _FREQUENCY, _AMOUNT):
+        sides = {word: 2 * _rank(word, scale) - len(scale) + 1 for word in words}
+        if low > 0 and min(sides.values()) > -len(scale):
             ends = {word: math.copysign(math.inf, side) for word, side in sides.items()}
             middle = {word: (low + high) / 2 for word in words if re.fullmatch(_MIDDLE, word.casefold())}
             return {**numbers, **ends, **middle}

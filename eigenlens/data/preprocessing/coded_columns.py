@@ -6,7 +6,7 @@ import numpy as np
 
 from eigenlens.core.messages import message
 from eigenlens.core.parameters import Choice
-from eigenlens.core.table import Role, Table
+from eigenlens.core.table import Role, Table, features_in
 
 CODING = Choice(
     name="coding",
@@ -36,7 +36,7 @@ def coded_roles(table: Table, options: Mapping[str, object]) -> dict[str, Role]:
         if roles[name] != "label" or "label" in options or not (keeps_label or is_label_name(name))
     ]
     if coding == "mca":
-        numbers = _numeric_features(table)
+        numbers = table.numeric_features
         scales = [name for name in numbers if name in table.frame and _levels(table, name) <= MOST_LEVELS]
         asked += scales if len(scales) > len(asked) else []
         roles |= dict.fromkeys(numbers, "annotation")
@@ -46,13 +46,13 @@ def coded_roles(table: Table, options: Mapping[str, object]) -> dict[str, Role]:
 def is_survey(table: Table) -> bool:
     """Unordered categories are three quarters of the columns, or there is hardly anything else."""
     unordered = sum(not table.frame[name].cat.ordered for name in _questions(table))
-    others = sum(role == "feature" for role in table.roles.values())
+    others = len(features_in(table.roles))
     return unordered >= 2 and (unordered >= 3 * others or others < 2)
 
 
 def lacks_numbers(table: Table, options: Mapping[str, object]) -> bool:
     """A method that needs numbers would have to refuse it."""
-    features = sum(role == "feature" for role in table.roles.values())
+    features = len(features_in(table.roles))
     return table.kind == "categories" and features < 2 and not options.keys() & {"features", "include"}
 
 
@@ -79,17 +79,13 @@ def _questions(table: Table) -> Iterator[str]:
             yield name
 
 
-def _numeric_features(table: Table) -> list[str]:
-    return [name for name in table.numbers if table.roles[name] == "feature"]
-
-
 def _levels(table: Table, name: str) -> int:
     return int(table.frame[name].nunique())
 
 
 def _are_whole(table: Table, below: float) -> bool:
     """The numbers, judged by a corner of the table. Pixels are neither counts nor answers."""
-    names = _numeric_features(table)[:100]
+    names = table.numeric_features[:100]
     values = table.cells(names, slice(ROWS_SAMPLED)).fillna(0).to_numpy()
     return (
         len(names) >= 2

@@ -1,7 +1,6 @@
 """From a table to the matrix that a method sees."""
 
-import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -9,27 +8,26 @@ import numpy as np
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.kinds import SQUARE
-from eigenlens.core.messages import Message, listing, message, plural
-from eigenlens.core.notes import Remedy
+from eigenlens.core.messages import Message, message, plural
 from eigenlens.core.settings import Settings
 from eigenlens.core.sparse import ALL, Places, SparseMatrix, Values
-from eigenlens.core.table import Integers, Prepared, Role, SparsePrepared, Table
-from eigenlens.data.inference.long_tables import long_table_error, pivot_column
+from eigenlens.core.table import Integers, Prepared, SparsePrepared, Table, features_in, label_in
 from eigenlens.data.inference.names import table_rows
-from eigenlens.data.limits import FEWEST_FEATURES, FEWEST_ROWS
+from eigenlens.data.limits import FEWEST_ROWS
 from eigenlens.data.options import OBSERVATIONS, OMIT, STEP_PARAMETERS
-from eigenlens.data.preprocessing.chosen_roles import named_columns, roles_of
+from eigenlens.data.preprocessing.chosen_roles import roles_of
 from eigenlens.data.preprocessing.coding import coded, encoding_for, encoding_kind, without_needless
 from eigenlens.data.preprocessing.encoding import Encoding, orders_in
 from eigenlens.data.preprocessing.fill import MODELLED, has_gaps
 from eigenlens.data.preprocessing.missing import Coverage, rows_to_keep
 from eigenlens.data.preprocessing.pipeline import Pipeline
+from eigenlens.data.preprocessing.role_notes import check_enough, role_notes
 from eigenlens.data.preprocessing.saved_choices import Choices, saved_choices
 from eigenlens.data.preprocessing.square import items_of, too_few_left
 from eigenlens.data.preprocessing.step import Fitting, Step
 from eigenlens.data.preprocessing.steps import MostVariable, steps_in
 from eigenlens.data.preprocessing.target import labelled
-from eigenlens.data.readers.cells import are_whole, as_selector
+from eigenlens.data.readers.cells import as_selector
 
 
 def prepare(table: Table, options: Settings) -> Prepared:
@@ -41,11 +39,10 @@ def prepare(table: Table, options: Settings) -> Prepared:
     if table.kind in SQUARE:
         columns, rows = items_of(table, options)
         encoding, settings = Encoding(tuple(columns), {}), Settings(options, missing="drop")
-        notes = [_left_out(table, np.delete(np.arange(len(table.frame)), rows))] * (
-            len(rows) < len(table.frame)
-        )
+        left_out = np.delete(np.arange(len(table.frame)), rows)
+        notes = [_left_out(table, left_out)] if len(left_out) else []
         values = encoding.apply(table.frame.iloc[rows])
-        return _fitted(table, settings, encoding, values, rows, _label(roles_of(table, options)), notes)
+        return _fitted(table, settings, encoding, values, rows, label_in(roles_of(table, options)), notes)
     if not options.get(OMIT.name):
         return _prepare(table, options)
     count = len(table.frame)
@@ -57,18 +54,14 @@ def prepare(table: Table, options: Settings) -> Prepared:
     frame = table.frame.iloc[rest] if table.named_rows else table.frame.iloc[rest].set_axis(rest + 1)
     sparse = table.sparse and table.sparse.take(rest)
     prepared = _prepare(replace(table, frame=frame, sparse=sparse, named_rows=True), options)
-    rows, notes = rest[prepared.rows], (_left_out(table, omitted), *prepared.notes)
+    rows, note = rest[prepared.rows], _left_out(table, omitted)
     unselected = prepared.unselected and replace(prepared.unselected, rows=rows)
-    return replace(prepared, rows=rows, unselected=unselected, notes=notes)
+    return replace(prepared, rows=rows, unselected=unselected, notes=(note, *prepared.notes))
 
 
 def _left_out(table: Table, rows: Integers) -> Message:
     note = message("Left out {count:,} of {all:,} rows, as asked: {rows}.")
     return note.given(count=len(rows), all=len(table.frame), rows=table_rows(table, rows))
-
-
-def _label(roles: Mapping[str, Role]) -> str | None:
-    return next((name for name, role in roles.items() if role == "label"), None)
 
 
 def _refuse_idle(table: Table, options: Settings) -> None:
@@ -83,7 +76,7 @@ def _refuse_idle(table: Table, options: Settings) -> None:
 
 def _prepare(table: Table, options: Settings) -> Prepared:
     roles = roles_of(table, options)
-    label = _label(roles)
+    label = label_in(roles)
     if len(table.frame) < FEWEST_ROWS:
         problem = plural(
             "The table has only {count} row, and a projection needs at least 3.",
@@ -93,7 +86,7 @@ def _prepare(table: Table, options: Settings) -> Prepared:
         raise InputError(problem)
     notes: list[Message] = []
     options = without_needless(options, notes)
-    encoding = encoding_for(table, [name for name, role in roles.items() if role == "feature"], options)
+    encoding = encoding_for(table, features_in(roles), options)
     check_enough(encoding.features(), table, roles)
     values, missing = _encoded(table, encoding), options.get("missing")
     rows: Integers = np.arange(len(table.frame))
@@ -183,82 +176,3 @@ def _holding(values: Values, steps: Pipeline, features: list[str], **fields: Any
     if isinstance(values, SparseMatrix):
         return SparsePrepared(sparse=values, **fields)
     return Prepared(values=values if values.flags.forc else np.asfortranarray(values), **fields)
-
-
-def role_notes(
-    table: Table, options: Settings, roles: Mapping[str, Role], encoding: Encoding
-) -> list[Message]:
-    """What the guesses left out, so far as the recipe has not decided otherwise."""
-    notes = []
-    if encoding.categories and "coding" not in options:
-        notes.append(
-            message(
-                "One-hot encoded {names}: a 0/1 feature for each category.",
-                names=listing(encoding.categories),
-            )
-        )
-    if "features" in options:
-        return notes
-    decided = {*named_columns(table, options, "exclude"), options.get("label")}
-    numbers, texts = list[str](), list[str]()
-    for (name, role), dtype in zip(roles.items(), table.dtypes.values(), strict=True):
-        if table.wavelengths and dtype.kind == "f":
-            continue
-        if role == "annotation" and name not in decided:
-            (numbers if dtype.kind == "f" else texts).append(name)
-        elif (
-            role == "label"
-            and name not in decided
-            and dtype.kind == "f"
-            and are_whole(table.column(name).to_numpy())
-        ):
-            notes.append(message("Took “{name}” for the label, not a feature.", name=name))
-    if numbers and options.get("coding") == "mca":
-        notes.append(
-            message("Numbers take no part in MCA, but can colour it: {names}.", names=listing(numbers))
-        )
-    elif numbers:
-        notes.append(
-            message(
-                "Not features, being identifiers, groups, totals or annotations: {names}.",
-                names=listing(numbers),
-            )
-        )
-    if texts:
-        notes.append(message("Not features, being text or dates: {names}.", names=listing(texts)))
-    return notes
-
-
-def check_enough(features: list[str], table: Table, roles: Mapping[str, Role]) -> None:
-    if len(features) >= FEWEST_FEATURES:
-        return
-    if pivot := pivot_column(table.frame, roles):
-        raise long_table_error(pivot)
-    if table.kind == "categories" and roles == table.roles:
-        problem = message("This method needs at least 2 columns of numbers, and the table holds categories.")
-        raise InputError(problem, "method", (Remedy(message("Use MCA"), Settings(method="mca")),))
-    only = next(iter(roles), str(table.frame.index.name or ""))
-    if len(roles) + table.named_rows <= 1 and re.search("[,;，|]", only):
-        problem = message(
-            "Each row stands in a single cell, as “{name}” does. Choose the separator, or split the column "
-            "with your spreadsheet’s “Text to Columns” and save it again.",
-            name=only[:40],
-        )
-    elif len(roles) + table.named_rows <= 1 or not roles:
-        problem = message(
-            "The table has only one column, and a projection needs at least 2. Check the separator."
-        )
-    elif features:
-        problem = message(
-            "Only one column, “{name}”, is a feature, and a projection needs at least 2. Include another.",
-            name=features[0],
-        )
-    elif table.numbers:
-        problem = message("No column is a feature, and a projection needs at least 2. Include some.")
-    else:
-        problem = message(
-            "No column holds numbers, only text: {names}. Check the separator and the decimal mark, "
-            "or include text columns as features.",
-            names=listing(roles),
-        )
-    raise InputError(problem)

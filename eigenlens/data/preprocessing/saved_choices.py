@@ -8,7 +8,7 @@ import numpy as np
 
 from eigenlens.core.messages import Message
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Integers, Table
+from eigenlens.core.table import Integers, Table, features_in
 from eigenlens.data.options import OMIT
 from eigenlens.data.preprocessing.chosen_roles import named_columns, roles_of
 
@@ -43,7 +43,7 @@ def saved_choices(table: Table) -> tuple[Choices, ...]:
 
 def first_encoding(table: Table, asked: Settings) -> dict[str, Any]:
     """Release 0.1.0 stored no `encoding`. This was its rule, which must never change."""
-    columns = [name for name, role in roles_of(table, asked).items() if role == "feature"]
+    columns = features_in(roles_of(table, asked))
     frame, count = table.frame[columns], len(table.frame)
     if OMIT.name in asked:
         frame = frame.iloc[np.delete(np.arange(count), OMIT.positions(asked[OMIT.name], count))]

@@ -5,7 +5,7 @@ import numpy as np
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Integers, Table
+from eigenlens.core.table import Integers, Table, features_in
 from eigenlens.data.limits import FEWEST_ROWS
 from eigenlens.data.options import OMIT
 from eigenlens.data.preprocessing.chosen_roles import roles_of
@@ -18,7 +18,7 @@ def items_of(table: Table, options: Settings) -> tuple[list[str], Integers]:
         if options[step.parameter.name] not in ("none", "drop"):
             problem = message("“{label}” does not apply to a matrix of distances or correlations.")
             raise InputError(problem.given(label=step.parameter.label), step.parameter.name)
-    roles, items = roles_of(table, options), [name for name, role in table.roles.items() if role == "feature"]
+    roles, items = roles_of(table, options), features_in(table.roles)
     if strangers := [name for name, role in roles.items() if role == "feature" != table.roles[name]]:
         problem = message("“{name}” is not part of the matrix, so it cannot be a feature.", name=strangers[0])
         raise InputError(problem, "features" if "features" in options else "include")

@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 
 from eigenlens.data.limits import check_shape, check_size
+from eigenlens.data.readers.compression import decompressed_within_limit
 from eigenlens.data.readers.file_types import reporting_damage
-from eigenlens.data.readers.packed import unpacked_within_limit
 
 
 @contextmanager
@@ -42,7 +42,7 @@ def read_json_lines(file: IO[bytes], name: str) -> pd.DataFrame:
     from pyarrow.json import ReadOptions, read_json
 
     with reporting_damage(name, "JSON Lines"):
-        table = read_json(unpacked_within_limit(file, name), ReadOptions(block_size=2**24))
+        table = read_json(decompressed_within_limit(file, name), ReadOptions(block_size=2**24))
     return as_frame(table.flatten())
 
 

@@ -28,10 +28,10 @@ from eigenlens.data.limits import check_size
 from eigenlens.data.options import ENCODING
 from eigenlens.data.readers.arrow_parser import ArrowParser, count_lines
 from eigenlens.data.readers.cells import Cells
+from eigenlens.data.readers.compression import DECOMPRESSION_ERRORS, decompressed
 from eigenlens.data.readers.dialects import guess_dialect, leaves_quote_open
 from eigenlens.data.readers.file_types import reporting_damage
 from eigenlens.data.readers.numerals import guess_decimal
-from eigenlens.data.readers.packed import UNPACKING_ERRORS, unpacked
 
 HEAD_CHARACTERS = 100_000
 MOST_COMMENTS = 10_000
@@ -52,8 +52,8 @@ def open_delimited(
 ) -> Iterator[Grid]:
     """The grid's blocks can be read until the context ends. Only a `limited` file has a largest size."""
     try:
-        with reporting_damage(name, "gzip/bzip2/xz", UNPACKING_ERRORS):
-            sample, most_lines = _survey(stream := unpacked(file), name, limited)
+        with reporting_damage(name, "gzip/bzip2/xz", DECOMPRESSION_ERRORS):
+            sample, most_lines = _survey(stream := decompressed(file), name, limited)
             encoding = options.get("encoding") or _guess_encoding(sample, name)
             codec = "utf-8-sig" if encoding == "utf-8" else encoding
             with io.TextIOWrapper(stream, codec, errors="replace") as text:

@@ -10,7 +10,7 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message
 from eigenlens.core.recipe import Source
 from eigenlens.core.settings import Settings
-from eigenlens.data.readers.packed import UNPACKING_ERRORS, unpacked
+from eigenlens.data.readers.compression import DECOMPRESSION_ERRORS, decompressed
 from eigenlens.data.sources import open_file, parts_of_10x
 
 Format = Literal[
@@ -51,15 +51,15 @@ def _format_of(file: IO[bytes]) -> Format:
     if start.startswith(b"PK\x03\x04"):
         if re.match(rb"(?s).{30}[^\0/]{1,200}?\.npy[\x01\x93]", start):
             return "npz"
-        with suppress(zipfile.BadZipFile, *UNPACKING_ERRORS, ValueError, NotImplementedError):
+        with suppress(zipfile.BadZipFile, *DECOMPRESSION_ERRORS, ValueError, NotImplementedError):
             names = zipfile.ZipFile(file).namelist()
             if parts_of_10x(names):
                 return "10x"
             return "npz" if names and all(each.endswith(".npy") for each in names) else "workbook"
     if format := _matching(_SIGNATURES, start):
         return format
-    with suppress(*UNPACKING_ERRORS):
-        stream, start = unpacked(file), b""
+    with suppress(*DECOMPRESSION_ERRORS):
+        stream, start = decompressed(file), b""
         while len(start) < _START_BYTES and (more := stream.read(max(16, len(start)))):
             start += more
     return _matching(_PACKED_SIGNATURES, start) or "text"

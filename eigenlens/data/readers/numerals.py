@@ -61,11 +61,11 @@ def parse_numbers(texts: pa.Array, decimal: str) -> tuple[Floats, Mask]:
     numeral = rf"^\PL*(?:{_CURRENCY_IN_LETTERS})?[^\pL\p{{No}}]*\p{{Nd}}\P{{No}}*$"
     others = others[matches(texts.take(others), numeral)]
     if len(others):
-        numbers[others] = _parse_dressed(texts.take(others), mark, digits)
+        numbers[others] = _parse_formatted(texts.take(others), mark, digits)
     return numbers, plain
 
 
-def _parse_dressed(texts: pa.Array, mark: str, digits: str) -> Floats:
+def _parse_formatted(texts: pa.Array, mark: str, digits: str) -> Floats:
     """Numbers with thousands separators, currency or percent signs, an accountant's minus or a footnote."""
     texts = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFKC"), "[−–]", "-")
     texts = pc.replace_substring_regex(texts, r" ?(?:\*+|\[\w{1,3}\])$", "")

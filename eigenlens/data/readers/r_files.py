@@ -2,9 +2,9 @@
 
 import math
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import IO, Any
 
 import numpy as np
@@ -17,9 +17,9 @@ from eigenlens.core.settings import Settings
 from eigenlens.data.inference.names import tidy_name
 from eigenlens.data.inference.shaping import Shaped
 from eigenlens.data.limits import check_shape, check_size
+from eigenlens.data.readers.compression import decompressed_within_limit
 from eigenlens.data.readers.file_types import chosen_sheet, reporting_damage
 from eigenlens.data.readers.frames import shape_dataset, shape_matrix
-from eigenlens.data.readers.packed import unpacked_within_limit
 from eigenlens.data.sources import as_matrix
 
 Attributes = Mapping[str, Any]
@@ -28,7 +28,8 @@ Attributes = Mapping[str, Any]
 @dataclass(frozen=True)
 class _Dataset:
     frame: pd.DataFrame
-    labels: dict[str, dict[float, str]]
+    labels: dict[str, dict[float, str]] = field(default_factory=dict)
+    is_matrix: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,20 +43,17 @@ class _Labelled:
 def read_r(file: IO[bytes], name: str, options: Settings) -> Shaped:
     """The largest of its data frames and matrices, which may stand in a list."""
     with reporting_damage(name, "R"), warnings.catch_warnings(action="ignore"):
-        content = unpacked_within_limit(file, name).read()
+        content = decompressed_within_limit(file, name).read()
         parsed = parser.parse_data(content, altrep_constructor_dict=_bounded_sequences(name))
         found = dict(_tables(_objects(parsed, is_workspace=content.startswith(b"RD"))))
-    sheets = sorted(
-        found, key=lambda key: -(each.frame if isinstance(each := found[key], _Dataset) else each).size
-    )
+    sheets = sorted(found, key=lambda key: -found[key].frame.size)
     table = found[sheet := chosen_sheet(sheets, options, name)]
-    if isinstance(table, _Dataset):
-        shaped = shape_dataset(table.frame, options)
-        shaped = (
-            shaped if options.get("transpose") else replace(shaped, labels={**shaped.labels, **table.labels})
-        )
+    if table.is_matrix:
+        shaped = shape_matrix(table.frame, pd.DataFrame(), options)
     else:
-        shaped = shape_matrix(table, pd.DataFrame(), options)
+        shaped = shape_dataset(table.frame, options)
+    if not options.get("transpose"):
+        shaped = replace(shaped, labels={**shaped.labels, **table.labels})
     return shaped.from_sheet(sheet, sheets, options) if sheet else shaped
 
 
@@ -63,7 +61,7 @@ def _bounded_sequences(name: str) -> Mapping[bytes, Any]:
     """R stores 1:n in a few bytes, whatever n is."""
     total = 0
 
-    def bounded(key: bytes) -> Any:
+    def bounded(key: bytes) -> Callable[[parser.RObject], Any]:
         def expand(state: parser.RObject) -> Any:
             nonlocal total
             check_size(total := total + 8 * int(state.value[0]), name, unpacked=True)
@@ -89,7 +87,7 @@ def _objects(parsed: parser.RData, is_workspace: bool) -> Iterator[tuple[str, ob
         link = link.value[1]
 
 
-def _tables(objects: Iterator[tuple[str, object]]) -> Iterator[tuple[str, _Dataset | pd.DataFrame]]:
+def _tables(objects: Iterator[tuple[str, object]]) -> Iterator[tuple[str, _Dataset]]:
     for name, value in objects:
         parts = (
             {f"{name}${key}".lstrip("$"): each for key, each in value.items()}
@@ -97,19 +95,17 @@ def _tables(objects: Iterator[tuple[str, object]]) -> Iterator[tuple[str, _Datas
             else {name: value}
         )
         for key, part in parts.items():
-            if isinstance(part, _Dataset | pd.DataFrame):
+            if isinstance(part, _Dataset):
                 yield key, part
             elif getattr(part, "ndim", 0) == 2:
-                yield key, _matrix(part)
+                yield key, _Dataset(_matrix(part), is_matrix=True)
 
 
 def _matrix(array: Any) -> pd.DataFrame:
     """rdata gives one with names as xarray's."""
-    return (
-        array.to_pandas().rename_axis(index=None, columns=None)
-        if hasattr(array, "to_pandas")
-        else pd.DataFrame(array)
-    )
+    if hasattr(array, "to_pandas"):
+        return array.to_pandas().rename_axis(index=None, columns=None)
+    return pd.DataFrame(array)
 
 
 def _data_frame(columns: Mapping[str, Any], attributes: Attributes) -> _Dataset:
@@ -161,7 +157,7 @@ def _sparse(matrix: Any, attributes: Attributes) -> pd.DataFrame:
     return pd.DataFrame(values, *(names.values() if isinstance(names, Mapping) else names), copy=False)
 
 
-def _times(unit: str) -> Any:
+def _times(unit: str) -> Callable[[Any, Attributes], pd.Series]:
     return lambda values, _: pd.to_datetime(pd.Series(values, dtype=float), unit=unit, errors="coerce")
 
 

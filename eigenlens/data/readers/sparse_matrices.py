@@ -1,10 +1,11 @@
 """Shaping a matrix that may be sparse. A large one stays so."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import sparse
 
 from eigenlens.core.memory import spans
@@ -18,11 +19,17 @@ from eigenlens.data.limits import check_sparse
 from eigenlens.data.readers.frames import described, shape_matrix
 from eigenlens.data.sources import as_matrix, stays_sparse
 
+Names: TypeAlias = "pd.Index | NDArray[np.generic] | None"
+
 
 def shape_sparse(
-    values: Any, options: Settings, rows: Any = None, columns: Any = None, about: pd.DataFrame | None = None
+    values: sparse.sparray,
+    options: Settings,
+    rows: Names = None,
+    columns: Names = None,
+    about: pd.DataFrame | None = None,
 ) -> Shaped:
-    """`rows` and `columns` are their names, if they have any."""
+    """`values` may also be a dense array. `rows` and `columns` are their names, if they have any."""
     about = pd.DataFrame() if about is None else about
     if hasattr(values, "check_format"):
         values.check_format()  # A false index would be written to.
@@ -44,16 +51,22 @@ def shape_sparse(
     return described(shaped, about, options)
 
 
-def shape_counts(values: Any, options: Settings, *names_and_about: Any) -> Shaped:
+def shape_counts(
+    values: sparse.sparray,
+    options: Settings,
+    rows: Names = None,
+    columns: Names = None,
+    about: pd.DataFrame | None = None,
+) -> Shaped:
     """For the formats in which whole numbers are counts."""
-    shaped = shape_sparse(values, options, *names_and_about)
+    shaped = shape_sparse(values, options, rows, columns, about)
     numbers = values.data if sparse.issparse(values) else np.ravel(values, "K")
     parts = (numbers[part] for part in spans(len(numbers), BLOCK_CELLS))
     whole = all(((part >= 0) & (part == np.floor(part))).all() for part in parts)
     return replace(shaped, kind="counts") if whole else shaped
 
 
-def _canonical(values: Any) -> sparse.csr_array:
+def _canonical(values: sparse.sparray) -> sparse.csr_array:
     stored = sparse.csr_array(values)
     stored.indices, stored.indptr = sparse.safely_cast_index_arrays(stored)
     stored.sum_duplicates()

@@ -17,14 +17,11 @@ _PROGRAMS = {"sav": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
 
 def read_statistics(file: IO[bytes], name: str, format: Format, options: Settings) -> Shaped:
     """The values that the file declares missing are gaps."""
-    read, used = (
-        getattr(pyreadstat, f"read_{format}"),
-        {key: options[key] for key in options if key == "encoding"},
-    )
+    read = getattr(pyreadstat, f"read_{format}")
+    used = {"encoding": options["encoding"]} if "encoding" in options else {}
+    with_ranges = {"user_missing": True} if format == "sav" else {}
     with reporting_damage(name, _PROGRAMS[format]):
-        about = read(file, metadataonly=True, **used, **({"user_missing": True} if format == "sav" else {}))[
-            1
-        ]
+        _, about = read(file, metadataonly=True, **used, **with_ranges)
         row_bytes = sum(max(8, width) for width in about.variable_storage_width.values()) or 8
         limits.check_shape(about.number_rows or 0, about.number_columns)
         limits.check_size(row_bytes * (about.number_rows or 0), name, unpacked=True)

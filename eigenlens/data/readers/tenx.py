@@ -15,9 +15,9 @@ from eigenlens.core.messages import message
 from eigenlens.core.settings import Settings
 from eigenlens.data.inference.shaping import Shaped
 from eigenlens.data.limits import check_size
+from eigenlens.data.readers.array_files import matrix_market
+from eigenlens.data.readers.compression import decompressed_within_limit
 from eigenlens.data.readers.file_types import chosen_sheet, reporting_damage
-from eigenlens.data.readers.matrices import matrix_market
-from eigenlens.data.readers.packed import unpacked_within_limit
 from eigenlens.data.readers.sparse_matrices import shape_counts
 from eigenlens.data.sources import parts_of_10x
 
@@ -30,13 +30,13 @@ def read_10x(file: IO[bytes], name: str, options: Settings) -> Shaped:
             check_size(sum(part.file_size for part in archive.infolist()), name, unpacked=True)
             files = [io.BytesIO(archive.read(part)) for part in _required(archive.namelist(), name)]
         else:
-            with tarfile.open(fileobj=unpacked_within_limit(file, name), mode="r:") as tar:
+            with tarfile.open(fileobj=decompressed_within_limit(file, name), mode="r:") as tar:
                 members = {each.name: each for each in tar if each.isfile() and not each.issparse()}
                 parts = (tar.extractfile(members[part]) for part in _required(list(members), name))
                 files = [io.BytesIO(part.read()) for part in parts if part]
         barcodes, genes = (
             pd.read_csv(
-                unpacked_within_limit(each, name), sep="\t", header=None, dtype="str", na_filter=False
+                decompressed_within_limit(each, name), sep="\t", header=None, dtype="str", na_filter=False
             )
             for each in files[1:]
         )

@@ -69,7 +69,7 @@ def _read_typed(source: Source, file: IO[bytes], format: Format, options: Settin
         case "jsonl":
             return shape_dataset(read_json_lines(file, name), options)
         case "npy" | "npz" | "mtx":
-            from eigenlens.data.readers.matrices import read_mtx, read_npy, read_npz
+            from eigenlens.data.readers.array_files import read_mtx, read_npy, read_npz
 
             if format == "npy":
                 return read_npy(source, options)

@@ -16,9 +16,9 @@ from eigenlens.core.recipe import Source
 from eigenlens.core.settings import Settings
 from eigenlens.data.inference.shaping import Shaped
 from eigenlens.data.limits import check_size
+from eigenlens.data.readers.compression import decompressed_within_limit
 from eigenlens.data.readers.file_types import chosen_sheet, reporting_damage
 from eigenlens.data.readers.frames import shape_frame, shape_matrix
-from eigenlens.data.readers.packed import unpacked_within_limit
 from eigenlens.data.readers.sparse_matrices import shape_counts, shape_sparse
 from eigenlens.data.sources import Matrix, as_matrix
 
@@ -84,7 +84,7 @@ def matrix_market(file: IO[bytes], name: str) -> sparse.sparray | Matrix:
     from scipy.io import mmread
 
     with reporting_damage(name, "Matrix Market"):
-        stream = unpacked_within_limit(file, name)
+        stream = decompressed_within_limit(file, name)
         # The reader allocates what the header claims.
         rows, columns, *entries = map(
             int, next(line for line in stream if line.strip(b" \r\n")[:1] not in b"%").split()

@@ -8,11 +8,11 @@ from typing import IO, cast
 
 from eigenlens.data.limits import check_size
 
-UNPACKING_ERRORS = (EOFError, OSError, zlib.error, lzma.LZMAError)
+DECOMPRESSION_ERRORS = (EOFError, OSError, zlib.error, lzma.LZMAError)
 _CHUNK_BYTES = 2**24
 
 
-def unpacked(file: IO[bytes]) -> IO[bytes]:
+def decompressed(file: IO[bytes]) -> IO[bytes]:
     file.seek(0)
     start = file.read(10)
     file.seek(0)
@@ -23,9 +23,9 @@ def unpacked(file: IO[bytes]) -> IO[bytes]:
     return lzma.LZMAFile(file) if start.startswith(b"\xfd7zXZ\0") else file
 
 
-def unpacked_within_limit(file: IO[bytes], name: str) -> IO[bytes]:
+def decompressed_within_limit(file: IO[bytes], name: str) -> IO[bytes]:
     """It is measured first, in flat memory, since the size that a packed file records may be false."""
-    stream, size = unpacked(file), 0
+    stream, size = decompressed(file), 0
     while stream is not file and (chunk := stream.read(_CHUNK_BYTES)):
         check_size(size := size + len(chunk), name, unpacked=True)
     stream.seek(0)
