@@ -69,6 +69,12 @@ def test_leiden_joins_the_pieces_of_large_groups_and_gives_any_count():
     assert [p.clusters("leiden", count).nunique() for count in (1, 2, 7, 40)] == [1, 2, 7, 40]
 
 
+def test_one_far_row_does_not_hide_the_groups():
+    p = eigenlens.project(np.r_[VALUES, [[1e6] * 6]], scale="none")
+    assert list(p.clusters().value_counts()) == [50, 40, 30, 1]
+    assert "All 4 clusters are stable, and gaps part them." in p.notes
+
+
 def test_the_picture_and_its_seed_change_nothing():
     values = np.random.default_rng(0).normal(size=(80, 5))
     one, other = eigenlens.project(values), eigenlens.project(values, "ica", seed=5, cache=False)

@@ -12,7 +12,7 @@ def test_clusters_are_found_named_merged_and_removed(visitor):
     assert legend.count() == 2 and legend.first.get_attribute("title") == "Barolo · 120"
     visitor.type("How many", 4)
     assert legend.count() == 4 and "Barolo" not in visitor.text("#legend")
-    visitor.page.get_by_role("link", name="Compare", exact=True).click()
+    visitor.press("Compare")
     visitor.page.locator("#compare-legend").get_by_text("4 ·").wait_for()
     visitor.page.go_back()
     visitor.press("Dendrogram")

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from eigenlens.analysis.clusters.options import ALGORITHM, COUNT, SMALLEST, Clustering
-from eigenlens.analysis.clusters.separation import Sample, Separation
+from eigenlens.analysis.clusters.separation import FEWEST_ROWS, Sample, Separation
 from eigenlens.analysis.ranks import Space
 from eigenlens.core.errors import InputError
 from eigenlens.core.memory import require_memory
@@ -135,14 +135,16 @@ def _counts(rows: Rows) -> range:
 
 def _pick(rows: Rows, counts: Iterable[int], cut: Callable[[int], Integers]) -> tuple[int, float]:
     """The count with the best silhouette, and that. A larger count wins if gaps part all its clusters."""
-    chosen, best = 2, -np.inf
+    chosen, best, most = 2, -np.inf, 1
     for count in counts:
         rows.problem.report(Progress(FINDING))
         apart = Separation(rows.sample, cut(count), count)
+        # One far row makes a fine silhouette by itself, and would hide the groups among the rest.
+        sizable = int((apart.sizes >= FEWEST_ROWS).sum())
         if apart.silhouette > best + BETTER * (count - chosen):
-            chosen, best = count, apart.silhouette
-        elif all(apart.gap(*pair) for pair in apart.pairs()):
-            chosen = count
+            chosen, best, most = count, apart.silhouette, max(1, sizable)
+        elif sizable > most and all(apart.gap(*pair) for pair in apart.pairs()):
+            chosen, most = count, sizable
     return chosen, best
 
 

@@ -83,7 +83,7 @@ def holding(rows: Rows, found: Clusters, merged: Integers) -> Holding:
     else:
         stabilities = _stabilities(rows, found, merged, runs)
         clear, real = _gaps(apart, stabilities)
-        clear |= real & (silhouettes > STRONG) & (apart.sizes > 2)
+        clear |= real & ((silhouettes > STRONG) | apart.remote)
     return Holding(apart.silhouette, silhouettes, stabilities, clear, real, runs, len(rows), len(apart.codes))
 
 

@@ -11,7 +11,7 @@ from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.numerics.metrics import ANGULAR
 
 SAMPLED_ROWS = 3000
-NEAREST, NEIGHBORS = 3, 10
+NEAREST, NEIGHBORS, FEWEST_ROWS = 3, 10, 3
 TUBES = (0.9, 0.5)
 """The share of two clusters' own rows that a tube is wide enough for."""
 TRIMS = np.array([0, 0.01, 0.05, 0.15, 0.3, 0.5])
@@ -26,11 +26,10 @@ class Sample:
         self.rows = np.sort(np.random.default_rng(0).permutation(len(space.values))[:SAMPLED_ROWS])
         distances = space.across(self.rows, self.rows)
         np.fill_diagonal(distances, 0)
-        distances /= distances.max() or 1
         self.squares = distances**2
-        same = distances < 1e-4
+        same = distances < 1e-5 * space.values.shape[1] ** 0.5
         on_a_grid = (same.sum(axis=1) > 1).mean() > 0.1
-        self.step = float(distances.min(where=~same, initial=1)) if on_a_grid else 0.0
+        self.step = float(distances.min(where=~same, initial=distances.max())) if on_a_grid else 0.0
         """Where many rows repeat, as ratings do, the room between one value and the next is no gap."""
         # The cosine distance is half the square of that between directions.
         self.distances = self.squares if space.metric in ANGULAR else distances
@@ -90,9 +89,17 @@ class Separation:
         own, strays = links.diagonal()[:-1], links[:-1, -1]
         return np.asarray((self.sizes > k) & (links[:-1, :-1].sum(axis=1) == own) & (strays < 0.01 * own))
 
+    @property
+    def remote(self) -> NDArray[np.bool_]:
+        """The clusters too small to show a gap, which lie further from all others than rows usually do."""
+        others = np.where(np.eye(len(self.sizes), dtype=bool) | (self.sizes == 0), np.inf, self.between)
+        return np.asarray(
+            (self.sizes < FEWEST_ROWS) & (others.min(axis=1) > np.median(self.sample.squares[::7]))
+        )
+
     def pairs(self) -> Iterator[tuple[int, int]]:
-        """Each cluster with the few nearest, and with the farthest."""
-        present = np.flatnonzero(self.sizes)
+        """Each cluster that is more than a stray row or two, with the few nearest and with the farthest."""
+        present = np.flatnonzero(self.sizes >= FEWEST_ROWS)
         for one in present.tolist():
             others = [int(each) for each in present[np.argsort(self.between[one, present])] if each != one]
             yield from ((one, other) for other in dict.fromkeys(others[:NEAREST] + others[-1:]))
@@ -103,7 +110,7 @@ class Separation:
         All rows in a tube around that way count, whatever their cluster. Within a tube, a single cloud
         (normal, uniform, correlated or skewed) has a single peak, however it was cut up.
         """
-        if (span := self.between[one, other]) <= 0 or self.sizes[[one, other]].min() < 3:
+        if (span := self.between[one, other]) <= 0:
             return False
         here, there = self._to_centres[:, one], self._to_centres[:, other]
         along = (here - there + span) / (2 * span)
