@@ -37,6 +37,7 @@ from eigenlens.exports.requests import ExportRequest, draw_fitted, draw_projecti
 from eigenlens.figures.image_size import drawing_size
 from eigenlens.figures.printed_legend import with_room_for_key
 from eigenlens.figures.printing import bitmap_notes, for_print, pane_in_print, with_panels
+from eigenlens.figures.theme import in_light
 from eigenlens.server.jobs.job import Job
 from eigenlens.server.url_state import LANGUAGE, NOT_OF_THE_ANALYSIS, parse_url
 from eigenlens.server.workspace import Workspace
@@ -95,7 +96,7 @@ def register(app: Dash, workspace: Workspace) -> None:
         A page that shows tables in the projection's place sends no figure, and gets the projection.
         """
         asked = request.get_json()
-        drawn, name, kind = asked["figure"], asked["id"], asked["kind"]
+        drawn, name, kind = asked["figure"] and in_light(asked["figure"]), asked["id"], asked["kind"]
         with _waiting(workspace, asked["link"]) as context:
             if is_heatmap := drawn and "lines" in drawn["layout"].get("meta", {}):
                 name = "heatmap"

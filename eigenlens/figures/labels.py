@@ -120,16 +120,17 @@ def place_labels(
         half *= label.size / TYPE_SIZE
         shifts = _shifts(label, anchor, half, page)
         spots = anchor + shifts
-        covers = (np.abs(spots[:, None] - centres) < half + halves).all(axis=2).any(axis=1)
+        covers = _within(spots, centres, half + halves)
         free = ~covers & page.holds(*(spots - half).T) & page.holds(*(spots + half).T)
-        clear = free & ~(np.abs(spots[:, None] - points) < half + 1 + 2 * label.led).all(axis=2).any(axis=1)
+        clear = free & ~_within(spots, points, half + 1 + 2 * label.led)
         if label.optional or (clear.any() and not label.badge):
             free = clear
         cost, leaders = np.arange(len(spots), dtype=float), np.empty((len(spots), 0, 2))
         if label.led or (label.badge and crowd):
             leaders, crosses = anchor + shifts[:, None] * _ALONG, np.zeros(len(spots), bool)
+            names = halves[:, 0] > 1  # one line may cross another
             crosses[free] = (
-                (np.abs(leaders[free, :, None] - centres) < halves - 1).all(axis=3).any(axis=(1, 2))
+                _within(leaders[free], centres[names], halves[names]).any(axis=1)
             )
             cost += len(spots) * crosses
         if label.badge and crowd:
@@ -149,6 +150,12 @@ def place_labels(
         if len(placed) == MOST_LABELS:
             break
     return placed
+
+
+def _within(spots: Floats, centres: Floats, halves: Floats) -> NDArray[np.bool_]:
+    """Whether each spot lies in any of these boxes."""
+    across, up = (np.abs(spots[..., at, None] - centres[:, at]) < halves[..., at] for at in (0, 1))
+    return np.asarray((across & up).any(axis=-1))
 
 
 def without_middle(words: str, start: int, end: int) -> str:

@@ -30,7 +30,7 @@ SUPPLEMENTARY_COLOUR = "var(--supplementary)"
 MOST_NAMES_TRIED = 1500
 MANY_GROUPS, MOST_GROUPS_TRIED, MOST_POINTS_AVOIDED = 24, 120, 100_000
 FEW_SITES = 40
-OPEN_RADIUS, NEIGHBOUR_RADIUS = 8.5, 5.5
+OPEN_RADIUS, FOUND_RADIUS, NEIGHBOUR_RADIUS = 8.5, 6.5, 5.5
 _TURN = np.linspace(0, 2 * np.pi, 97)
 
 
@@ -71,7 +71,7 @@ def overlays(cloud: Cloud, page: Page) -> Overlays:
     if asked.point is not None:
         _add_neighbourhood(drawn, cloud.at(np.r_[asked.point, asked.neighbours].astype(int)))
     mark, marks = (_frame, drawn.annotations) if len(cloud.axes) == 3 else (_ring, drawn.shapes)
-    marks += [mark(cloud.at(at).tolist(), NEIGHBOUR_RADIUS, "var(--accent)") for at in asked.found]
+    marks += [mark(cloud.at(at).tolist(), FOUND_RADIUS, "var(--accent)") for at in asked.found]
     if asked.centres:
         labels += _group_names(cloud, page, strong)
     if asked.names:
@@ -269,7 +269,7 @@ def _frame(place: Sequence[float], radius: float, colour: str = "var(--ink)") ->
 
 
 def _stroke(radius: float) -> float:
-    return 2.5 if radius == OPEN_RADIUS else 1.2
+    return {OPEN_RADIUS: 2.5, FOUND_RADIUS: 1.8}.get(radius, 1.2)
 
 
 def _group_names(cloud: Cloud, page: Page, groups: Sequence[tuple[Group, Integers]]) -> list[Label]:

@@ -34,5 +34,16 @@ def themed(figure: Figure, values: Mapping[str, str]) -> Figure:
     return result
 
 
+def in_light(figure: Figure) -> Figure:
+    """A figure that the dark page has filled in, in the colours that suit white paper."""
+    dark, light = variables("dark"), variables("light")
+    if figure["layout"].get("font", {}).get("color") != dark["--muted"]:
+        return figure
+    swaps = {dark[name].encode(): light[name].encode() for name in dark if dark[name] != light[name]}
+    colours = b"|".join(map(re.escape, swaps))
+    result: Figure = orjson.loads(re.sub(colours, lambda found: swaps[found[0]], orjson.dumps(figure)))
+    return result
+
+
 def _plain(value: object) -> object:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)

@@ -82,6 +82,8 @@ def test_a_png_has_the_chosen_size_and_a_white_ground_in_the_dark_theme(newcomer
     image = Image.open(io.BytesIO(download(visitor, "PNG image")[1])).convert("RGBA")
     assert image.size == (1501, 997) and image.getpixel((2, 2)) == (255, 255, 255, 255)
     assert (0xE6, 0x9F, 0x00, 255) in [colour for _, colour in image.getcolors(10**6)]
+    drawing = download(visitor, "SVG drawing")[1].decode()
+    assert "rgb(26, 31, 43)" in drawing and "rgb(231, 234, 241)" not in drawing  # the two themes' ink
 
     open_menu(visitor).get_by_label("Width").fill("99999")
     open_menu(visitor).get_by_role("button", name="PNG image").click()
