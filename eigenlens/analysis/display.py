@@ -100,7 +100,10 @@ ELLIPSES = Switch(
 )
 NAMES = Switch(name="names", label=message("Point names"), help=message("As many as fit. Zoom in for more."))
 CENTRES = Switch(
-    name="centres", label=message("Group names"), help=message("At each group’s centre."), default=None
+    name="centres",
+    label=message("Group names"),
+    help=message("Name the groups on the plot, where there is room."),
+    default=None,
 )
 SHAPE = Name(name="shape", label=message("Shape"), help=message("A second grouping, of up to eight groups."))
 POINT_SIZE = Number(

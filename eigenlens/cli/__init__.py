@@ -13,6 +13,7 @@ from eigenlens.analysis.clusters.options import CLUSTERING
 from eigenlens.analysis.display import (
     BY,
     CATEGORIES,
+    CENTRES,
     LEFT_OUT,
     LEVEL,
     LINES,
@@ -140,6 +141,7 @@ def _add_output_flags(group: argparse._ActionsContainer) -> None:
         PALETTE,
         POINT_SIZE,
         OPACITY,
+        CENTRES,
         CATEGORIES,
         STRONGEST,
         SUPPLEMENTARY,

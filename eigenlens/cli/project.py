@@ -47,6 +47,7 @@ DISPLAY_FLAGS = (
     "palette",
     "point_size",
     "opacity",
+    "centres",
     *("by", "lines", "most_features"),
     *(LEVEL.name, LEFT_OUT.name, NEW_ROWS),
 )

@@ -129,9 +129,7 @@ def place_labels(
         if label.led or (label.badge and crowd):
             leaders, crosses = anchor + shifts[:, None] * _ALONG, np.zeros(len(spots), bool)
             names = halves[:, 0] > 1  # one line may cross another
-            crosses[free] = (
-                _within(leaders[free], centres[names], halves[names]).any(axis=1)
-            )
+            crosses[free] = _within(leaders[free], centres[names], halves[names]).any(axis=1)
             cost += len(spots) * crosses
         if label.badge and crowd:
             hidden = crowd.under(spots, half)
