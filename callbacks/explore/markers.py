@@ -60,7 +60,7 @@ def around_heatmap(context: RequestContext, analysis: Analysis) -> tuple[list[No
     if (drawn := heatmap(analysis, context.window)) is None:
         return [], None, []
     tools = markers.heatmap_tools(
-        context.state, groupings(analysis), grouping_column(analysis), drawn.available
+        context.state, groupings(analysis), grouping_column(analysis), *drawn.features
     )
     how = message("Drag over lines to select their rows, or click a group’s bar. Scroll to zoom.")
     return tools, markers.heatmap_legend(drawn.keys), [*drawn.notes, how]

@@ -207,8 +207,9 @@ def _show_result(
         notes = [*picture.notes, *notes]
     if state.ignored:
         notes.append(message("Ignored in the link: {names}.", names=listing(state.ignored)))
+    summary = None if show == "heatmap" else analysis.summary  # which is of the projection
     update.panes["report"] = explore.report(
-        analysis.summary, map(table.titled, notes), next_step(state, table, result, statistics)
+        summary, map(table.titled, notes), next_step(state, table, result, statistics)
     )
     show_inspector(state, update, analysis, answers)
     return show

@@ -189,8 +189,7 @@ LINES = Choice(
 MOST_FEATURES = Number(
     name="most_features",
     label=message("Features"),
-    help=message("The most features that the heatmap shows."),
-    default=50,
+    help=message("The most features that the heatmap shows. Default: all of up to 50, or else 30."),
     minimum=2,
     maximum=500,
     integer=True,
@@ -270,7 +269,7 @@ class Display:
     find: str | None = None
     by: str | None = None
     lines: str = LINES.default
-    most_features: int = MOST_FEATURES.default
+    most_features: int | None = None
     link: Settings = field(default_factory=Settings)
     """The keys that it was read from, the page's own among them. A saved analysis keeps these."""
 

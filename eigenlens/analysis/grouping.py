@@ -1,5 +1,6 @@
 """The groups that are being explained: clusters, named groups, or those of any column."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,8 +38,9 @@ class Grouping:
     def split(self) -> Split:
         """A gap in a label may hide any group, so its row is left out, unless such rows are all the rest."""
         count = len(self.values)
+        column = None if self.column in FOUND else self.column  # so that naming the clusters is the same task
         outside = count if self.column in FOUND or count == 1 else -1
-        return Split(np.where(self.codes < 0, outside, self.codes), count, self.column)
+        return Split(np.where(self.codes < 0, outside, self.codes), count, column)
 
     @property
     def sizes(self) -> Integers:
@@ -47,22 +49,27 @@ class Grouping:
 
 def groupings(analysis: Analysis) -> dict[str, str]:
     """The title of each column that holds groups: those found or named first, then the label."""
-    table, label, derived = analysis.table, analysis.result.plan.label, offered_columns(analysis)
-    others = (name for name, role in table.roles.items() if role != "feature")
-    columns = dict.fromkeys((*filter(None, [label]), *others, *analysis.result.steps.categories))
-    return {name: str(derived[name]) for name in FOUND if name in derived} | {
-        name: table.title(name) for name in columns if name in table.frame and _holds_groups(table, name)
-    }
+    others = (name for name, role in analysis.table.roles.items() if role != "feature")
+    return _among(analysis, (*FOUND, analysis.result.plan.label, *others, *analysis.result.steps.categories))
 
 
 def grouping_column(analysis: Analysis) -> str | None:
     """The one that was chosen, or else the colour's, the clusters, the named groups or the label."""
-    display, offered = analysis.display, groupings(analysis)
-    if display.by and (display.by in offered or display.by not in DERIVED):
-        return display.by
-    return next(
-        (name for name in (display.color, *FOUND, analysis.result.plan.label) if name in offered), None
-    )
+    by, colour = analysis.display.by, analysis.display.color
+    if by and by not in DERIVED:
+        return by
+    return next(iter(_among(analysis, (by, colour, *FOUND, analysis.result.plan.label))), None)
+
+
+def _among(analysis: Analysis, names: Iterable[str | None]) -> dict[str, str]:
+    table, derived, found = analysis.table, offered_columns(analysis), {}
+    prose, coded = prose_columns(table), {analysis.result.plan.label, *analysis.result.steps.categories}
+    for name in filter(None, names):
+        if name in FOUND and name in derived:
+            found[name] = str(derived[name])
+        elif name in table.frame and name not in prose and (table.roles[name] != "feature" or name in coded):
+            found |= {name: table.title(name)} if _holds_groups(table.frame[name]) else {}
+    return found
 
 
 def groups_in_use(analysis: Analysis) -> bool:
@@ -103,12 +110,10 @@ def required_grouping(analysis: Analysis, by: object = None) -> Grouping:
     raise InputError(message("There are no groups to compare. Find clusters, or name a column."), BY.name)
 
 
-def _holds_groups(table: Table, name: str) -> bool:
-    first = table.frame[name].iloc[:ROWS_LOOKED_AT]
-    if first.dtype == "category":
-        return name not in prose_columns(table) and 0 < len(first.cat.categories) <= min(
-            MOST_GROUPS, len(first) * 2 / 3
-        )
+def _holds_groups(column: pd.Series) -> bool:
+    if column.dtype == "category":
+        return 0 < len(column.cat.categories) <= min(MOST_GROUPS, len(column) * 2 / 3)
+    first = column.iloc[:: len(column) // ROWS_LOOKED_AT + 1]
     few = 1 < first.nunique() <= min(MOST_NUMERIC_GROUPS, len(first) / 2)
     return few and first.dtype.kind == "f" and not (first.dropna() % 1).any()
 

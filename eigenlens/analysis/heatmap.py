@@ -18,6 +18,8 @@ from eigenlens.data.cache import TableCache
 
 MOST_ROWS, MOST_LINES = 500, 300
 """More rows than the first are averaged into no more lines than the second."""
+ALL_FEATURES, SOME_FEATURES = 50, 30
+"""Unless the user says otherwise, up to the first are all shown, and of more only the second."""
 MOST_CLUSTERED = 1200
 """Rows. Ward's method needs all their pairs; each further row goes beside the nearest of them."""
 MOST_LEAVES_TURNED = 300
@@ -45,7 +47,7 @@ class Heat:
 @dataclass(frozen=True, eq=False)
 class _Asked:
     lines: str
-    features: int
+    features: int | None
     split: Split | None
     axes: Floats
 
@@ -109,7 +111,8 @@ def _find_heat(query: Query[_Asked], on_progress: OnProgress, tables: TableCache
 
 
 def _chosen(data: Prepared, asked: _Asked, notes: list[Message]) -> Integers:
-    count, most = len(data.features), asked.features
+    count = len(data.features)
+    most = asked.features or (count if count <= ALL_FEATURES else SOME_FEATURES)
     if count <= most:
         return np.arange(count)
     if data.kind == "spectra":
@@ -119,13 +122,12 @@ def _chosen(data: Prepared, asked: _Asked, notes: list[Message]) -> Integers:
         return np.linspace(0, count - 1, most).round().astype(np.intp)
     if asked.split:
         scores = effect_sizes(data.matrix, asked.split.codes, asked.split.count)
-        scores = np.vstack([scores, -scores]) if len(scores) == 1 else scores
+        scores = np.abs(scores) if len(scores) == 1 else scores
         note = message(
             "Shown are {shown} of {count:,} features: the strongest markers of each group in turn."
         )
     else:
-        scores = correlations(data.matrix, asked.axes).T
-        scores = np.vstack([scores, -scores])
+        scores = np.abs(correlations(data.matrix, asked.axes).T)
         note = message("Shown are {shown} of {count:,} features: those most correlated with the plot’s axes.")
     notes.append(note.given(shown=most, count=count))
     best = np.argsort(-scores, axis=1, kind="stable")[:, :most]

@@ -5,9 +5,11 @@ All of it lies on one pair of axes, where a cell is 1 × 1 and the last line is 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import cycle
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.derived import full_table
@@ -25,10 +27,10 @@ from eigenlens.figures.points import colouring_of, row_name
 from eigenlens.figures.printed_legend import key_of
 
 STRONGEST_Z = 2.5
-MOST_BARS, MOST_IN_FURTHER_BAR = 4, 6
+MOST_BARS, MOST_IN_HUE, MOST_IN_LABEL = 4, 6, 12
 PARTS_OF_A_BAR = 12
 """A line's piece of a bar is divided among its rows' colours."""
-BAR_PIXELS, TREE_PIXELS, USUAL_PANE = 14, 40, (680, 600)
+BAR_PIXELS, TREE_PIXELS, MARGIN, USUAL_PANE = 14, 32, 8, (680, 600)
 SMALLEST_TYPE, LARGEST_TYPE = 8, 11
 LONGEST_NAME = 30
 HUES: tuple[Colour, ...] = ((74, 20, 134), (0, 90, 50), (127, 60, 4))
@@ -40,8 +42,8 @@ class Heatmap:
     keys: Sequence[Colouring]
     """Of the cells, and then of the bars whose groups are not named beside them."""
     notes: tuple[Message, ...]
-    available: int
-    """How many features it could show."""
+    features: tuple[int, int]
+    """How many it shows, and how many it could."""
 
 
 def heatmap(analysis: Analysis, window: Window | None = None) -> Heatmap | None:
@@ -50,58 +52,47 @@ def heatmap(analysis: Analysis, window: Window | None = None) -> Heatmap | None:
     if heat is None:
         return None
     table, rows = full_table(analysis, grouping and grouping.column), analysis.result.plan.rows
-    (count, across), sizes = heat.values.shape, np.bincount(heat.lines)
     colouring = colouring_of(analysis.display, table, analysis.result.plan)
     bars, features = list(_bars(analysis, table, grouping, colouring)), list(map(table.title, heat.features))
     revision = str(hash((analysis.recipe, heat.features, heat.lines.tobytes())))
     zoomed = window if window and window.revision in (revision, "") else None
-    width, height = (window.width, window.height) if window else USUAL_PANE
-
-    below = min(max(_width(name) for name in (*features, *(bar.title for bar in bars))), height / 3) + 12
-    tall = max(60, height - below - 8)
-    top = (
-        count - 0.5 + (0 if heat.feature_tree is None else count * TREE_PIXELS / max(60, tall - TREE_PIXELS))
+    (count, across), (width, height) = (
+        heat.values.shape,
+        (window.width, window.height) if window else USUAL_PANE,
     )
+
+    below = min(_room_for([*features, *(bar.title for bar in bars), text("Selected")]), height / 3)
+    tall, crown = max(60, height - below - MARGIN), TREE_PIXELS * (heat.feature_tree is not None)
+    top = count * tall / (tall - crown) - 0.5
     line_pixels = tall / abs(np.subtract(*zoomed.y) if zoomed else top + 0.5)
     described, beside, of_groups = _line_names(heat, grouping, table, rows, line_pixels)
-    left = max((_width(name) for _, name in beside), default=0) + 12
-    taken = BAR_PIXELS * (len(bars) + 1) + (0 if heat.line_tree is None else TREE_PIXELS)
-    pixel = across / max(60, width - left - 8 - taken)
+    longest = int(np.clip(width / 22, 10, LONGEST_NAME))
+    beside = [(place, shorten(name, longest)) for place, name in beside]
+    left, tree = _room_for([name for _, name in beside]), TREE_PIXELS * (heat.line_tree is not None)
+    pixel = across / max(60, width - left - MARGIN - tree - BAR_PIXELS * (len(bars) + 1))
     # The first place is that of the selection, so that making one moves nothing.
-    edges = -0.5 - pixel * BAR_PIXELS * (np.arange(len(bars) + 1, 0, -1))
-    right = across - 0.5 + (0 if heat.line_tree is None else TREE_PIXELS * pixel)
+    edges = -0.5 - pixel * BAR_PIXELS * np.arange(len(bars) + 1, 0, -1)
+    right = across - 0.5 + tree * pixel
     column_pixels = abs((right - edges[0]) / np.subtract(*zoomed.x) if zoomed else 1) / pixel
 
     scale, (low, high) = _scale(analysis.table.kind, heat.values)
-    cells = _cells(heat.values, 0, 1, scale.palette, low, high)
-    traces = [
-        cells | {"hovertemplate": f"%{{y}}<br>%{{x}}<br>{plain(scale.title)}: %{{z:.2f}}<extra></extra>"}
-    ]
-    below_bars = [
-        (edge + pixel * BAR_PIXELS * 0.4, bar.title) for edge, bar in zip(edges[1:], bars, strict=True)
-    ]
+    hover = f"%{{y}}<br>%{{x}}<br>{plain(scale.title)}: %{{z:.2f}}<extra></extra>"
+    traces = [_cells(heat.values, 0, 1, scale.palette, low, high) | {"hovertemplate": hover}]
     for edge, bar in zip(edges[1:], bars, strict=True):
-        traces.append(_bar(_parts(bar.codes, heat.lines), edge, pixel, list(map(css, bar.palette))))
+        traces.append(_bar(_parts(bar.codes, heat.lines), edge, pixel, bar.palette))
+    titles = ["", *(bar.title for bar in bars)]
     if colouring.faded is not None:
-        picked = np.ceil(PARTS_OF_A_BAR * np.bincount(heat.lines, ~colouring.faded) / sizes)
-        parts = np.where(np.arange(PARTS_OF_A_BAR) < picked[:, None], 0, np.nan)
-        veil = _cells(
-            np.where(picked[:, None], np.nan, 0), across / 2 - 0.5, across, ["var(--surface)"], 0, 1
-        )
-        traces += [_bar(parts, edges[0], pixel, ["var(--ink)"]), veil | {"opacity": 0.6}]
-        below_bars.insert(0, (edges[0] + pixel * BAR_PIXELS * 0.4, text("Selected")))
+        traces, titles[0] = [*traces, *_selection(heat, ~colouring.faded, edges[0], pixel)], text("Selected")
     traces += _rules_and_trees(heat, edges[1] if bars else -0.5, right, top, pixel)
 
-    xaxis = _axis(
-        edges[0], right, [*below_bars, *enumerate(features)], column_pixels, dict(enumerate(features))
-    )
-    yaxis = _axis(-0.5, top, beside, line_pixels, dict(enumerate(reversed(described))), of_groups)
-    all_named = of_groups and len(yaxis["tickvals"]) == len(beside)
-    keys = [scale, *(bars[1:] if all_named else bars)]
+    under_bars = zip(edges + 0.4 * BAR_PIXELS * pixel, titles, strict=True)
+    xaxis = _axis((edges[0], right), [*under_bars, *enumerate(features)], column_pixels, features)
+    yaxis = _axis((-0.5, top), beside, line_pixels, described[::-1])
+    keys = [scale, *(bars[1:] if of_groups and len(yaxis["tickvals"]) == len(beside) else bars)]
     plan = layout(
         xaxis=xaxis | {"tickangle": -90},
         yaxis=yaxis,
-        margin={"l": left, "r": 8, "t": 8, "b": below},
+        margin={"l": left, "r": MARGIN, "t": MARGIN, "b": below},
         dragmode="pan",
         hovermode="closest",
         uirevision=revision,
@@ -114,7 +105,7 @@ def heatmap(analysis: Analysis, window: Window | None = None) -> Heatmap | None:
         },
     )
     notes = (*heat.notes, _explanation(analysis, heat))
-    return Heatmap({"data": traces, "layout": plan}, keys, notes, heat.available)
+    return Heatmap({"data": traces, "layout": plan}, keys, notes, (across, heat.available))
 
 
 def _explanation(analysis: Analysis, heat: Heat) -> Message:
@@ -131,8 +122,8 @@ def _explanation(analysis: Analysis, heat: Heat) -> Message:
     )
 
 
-def _width(name: str) -> float:
-    return text_width(shorten(name, LONGEST_NAME))
+def _room_for(names: Sequence[str]) -> float:
+    return 0.93 * max((text_width(shorten(name, LONGEST_NAME)) for name in names), default=0) + MARGIN
 
 
 def _scale(kind: str, values: Floats) -> tuple[Colouring, tuple[float, float]]:
@@ -150,29 +141,32 @@ def _scale(kind: str, values: Floats) -> tuple[Colouring, tuple[float, float]]:
 
 
 def _bars(
-    analysis: Analysis, table: Table, grouping: Grouping | None, colouring: Colouring
+    analysis: Analysis, table: Table, grouping: Grouping | None, shown: Colouring
 ) -> Iterator[Colouring]:
-    """The groups and the plot's colours as the plot has them, then other columns in a hue each."""
-    rows, first = analysis.result.plan.rows, grouping and grouping.column
-    if first and first != colouring.column:
-        yield colour_by(table, first, rows, palette=analysis.display.palette)
-    clash = first and first != colouring.column and not colouring.ends
-    further = (
-        name for name in groupings(analysis) if name in table.roles and name not in (first, colouring.column)
-    )
-    plain_bars = (
-        colour_by(table, name, rows) for name in further if name not in analysis.result.plan.columns
-    )
-    few = (bar for bar in plain_bars if 1 < len(bar.present) <= MOST_IN_FURTHER_BAR)
-    hues = iter(HUES)
-    if colouring.title:
+    """The groups in the plot's palette, then the colour, the label and other columns, each in its own."""
+    plan, hues, first = analysis.result.plan, cycle(HUES), grouping.column if grouping else shown.column
+    if first:
         yield (
-            _in_hue(colouring, next(hues))
-            if clash and len(colouring.present) <= MOST_IN_FURTHER_BAR
-            else colouring
+            shown
+            if first == shown.column
+            else colour_by(table, first, plan.rows, None, analysis.display.palette)
         )
-    for _, hue, bar in zip(range(MOST_BARS - 2), hues, few, strict=False):
-        yield _in_hue(bar, hue)
+    others = (name for name in groupings(analysis) if name not in plan.columns)
+    names = [
+        name
+        for name in dict.fromkeys((first, shown.column, *others))
+        if name in table.roles and name != first
+    ]
+    room = MOST_BARS - bool(first)
+    for name in names:
+        bar = (
+            shown if name == shown.column and shown.ends else colour_by(table, name, plan.rows, None, "muted")
+        )
+        size = len(bar.present)
+        if name == shown.column or 1 < size <= (MOST_IN_LABEL if name == plan.label else MOST_IN_HUE):
+            yield bar if bar.ends or size > MOST_IN_HUE else _in_hue(bar, next(hues))
+            if not (room := room - 1):
+                return
 
 
 def _in_hue(bar: Colouring, hue: Colour) -> Colouring:
@@ -217,19 +211,17 @@ def _spans(blocks: Integers) -> list[tuple[int, int]]:
 
 
 def _axis(
-    low: float,
-    high: float,
+    ends: tuple[float, float],
     names: Sequence[tuple[float, str]],
     unit_pixels: float,
-    described: dict[int, str],
-    spread: bool = False,
+    described: Sequence[str],
 ) -> dict[str, Any]:
     """The earlier names choose first. Those that find no room show on hover, and after zooming in."""
     gaps = np.diff(sorted(place for place, _ in names)) * unit_pixels
-    size = float(np.clip(gaps.min(initial=np.inf) - 1, SMALLEST_TYPE + spread, LARGEST_TYPE))
+    size = float(np.clip(gaps.min(initial=np.inf), SMALLEST_TYPE, LARGEST_TYPE))
     written: dict[float, str] = {}
     for place, name in names:
-        if all(abs(place - other) * unit_pixels >= size for other in written):
+        if name and all(abs(place - other) * unit_pixels >= size - 0.01 for other in written):
             written[place] = plain(name, LONGEST_NAME)
     return axis(
         tickvals=sorted(written),
@@ -238,8 +230,8 @@ def _axis(
         ticks="",
         ticklabelstandoff=3,
         hoverformat="d",
-        labelalias={str(place): plain(name) for place, name in described.items()},
-        autorangeoptions={"minallowed": low, "maxallowed": high},
+        labelalias={str(place): plain(name) for place, name in enumerate(described)},
+        autorangeoptions={"minallowed": ends[0], "maxallowed": ends[1]},
         showgrid=False,
         zeroline=False,
     )
@@ -268,9 +260,20 @@ def _parts(codes: Integers, lines: Integers) -> Floats:
     return ranked[sizes.cumsum(axis=0) - sizes + within].astype(float)
 
 
-def _bar(parts: Floats, edge: float, pixel: float, colours: Sequence[str]) -> Trace:
+def _bar(parts: Floats, edge: float, pixel: float, colours: Sequence[Colour | str]) -> Trace:
     part = (BAR_PIXELS - 2) * pixel / PARTS_OF_A_BAR
     return _cells(parts, edge + part / 2, part, colours, 0, max(1, len(colours) - 1))
+
+
+def _selection(heat: Heat, chosen: NDArray[np.bool_], edge: float, pixel: float) -> list[Trace]:
+    """A bar of each line's share of chosen rows, in which even one shows; and a veil over the other lines."""
+    picked = np.ceil(PARTS_OF_A_BAR * np.bincount(heat.lines, chosen) / np.bincount(heat.lines))[:, None]
+    across, parts = heat.values.shape[1], np.where(np.arange(PARTS_OF_A_BAR) < picked, 0, np.nan)
+    veil = _cells(np.where(picked, np.nan, 0), across / 2 - 0.5, across, ["var(--surface)"], 0, 1)
+    return [
+        _bar(parts, edge, pixel, ["var(--ink)"]),
+        veil | {"opacity": 0.6, "hovertemplate": "", "hoverinfo": "skip"},
+    ]
 
 
 def _rules_and_trees(heat: Heat, left: float, right: float, top: float, pixel: float) -> Iterator[Trace]:

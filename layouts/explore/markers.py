@@ -16,7 +16,7 @@ from eigenlens.core.table import Table
 from eigenlens.figures.colours import Colouring, css
 from eigenlens.figures.common import figure_number
 from eigenlens.figures.thumbnails import as_pixels, signed_image
-from eigenlens.layouts.components.controls import Node, search_box, select
+from eigenlens.layouts.components.controls import Node, attributes, search_box, select
 from eigenlens.layouts.components.frames import fold, grid_words, heading, labelled
 from eigenlens.layouts.components.legend import legend
 from eigenlens.layouts.explore.point import silhouette, waiting
@@ -31,7 +31,7 @@ def changes_for(marker: Marker, by: str | None) -> Changes:
     """The plot is coloured by it, or for a word marks the rows that hold it. The groups stay those `by`."""
     kept = {SHOW.name: None, FIND.name: None, **({BY.name: by} if by else {})}
     if marker.kind == "word":
-        return kept | {FIND.name: marker.feature, POINT.name: None}
+        return kept | {FIND.name: f"{marker.column}: {marker.feature}", POINT.name: None}
     return kept | {"color": marker.column, "focus": marker.category if marker.kind == "category" else None}
 
 
@@ -47,7 +47,9 @@ def marker_link(state: UrlState, table: Table, marker: Marker, by: str | None, f
         about = text(
             "{name}: in {inside:.0%} of the rows, against {rest:.1%} of the rest.", name=name, **shares
         )
-    return html.A([html.Span(name), face], href=state.href(**changes), title=about)
+    in_sight = all(state.values.get(key) == value for key, value in changes.items() if key != BY.name)
+    marked = attributes(aria_current=in_sight or None)
+    return html.A([html.Span(name), face], href=state.href(**changes), title=about, **marked)
 
 
 def contrast(state: UrlState, table: Table, found: Contrast | None) -> html.Div:
@@ -200,20 +202,14 @@ def whole_table(state: UrlState, table: Table, grouping: Grouping, markers: Mark
 
 
 def heatmap_tools(
-    state: UrlState, offered: Mapping[str, str], chosen: str | None, features: int
+    state: UrlState, offered: Mapping[str, str], chosen: str | None, shown: int, available: int
 ) -> list[Node]:
-    display = state.display
-    counts = {each for each in (10, 20, 30, 50, 100, 200, 500) if each < features} | {display.most_features}
-    counts |= {features} if features <= MOST_FEATURES.maximum else set()
-    options = {str(each): text("{count:,} features", count=min(each, features)) for each in sorted(counts)}
-    if display.most_features > features:
-        del options[str(features)]
+    counts = sorted({shown, *(min(each, available) for each in (10, 20, 30, 50, 100, 200, 500))})
+    options = {str(each): text("{count:,} features", count=each) for each in counts}
     return [
-        labelled(BY.label, choice_of_groups(offered, chosen, "heatmap")) if set(offered) - {chosen} else None,
-        select(LINES.name, LINES.options, display.lines, LINES.label) if chosen else None,
-        select(MOST_FEATURES.name, options, str(display.most_features), MOST_FEATURES.label)
-        if len(options) > 1
-        else None,
+        choice_of_groups(offered, chosen, "heatmap") if set(offered) - {chosen} else None,
+        select(LINES.name, LINES.options, state.display.lines, LINES.label) if chosen else None,
+        select(MOST_FEATURES.name, options, str(shown), MOST_FEATURES.label) if len(options) > 1 else None,
     ]
 
 

@@ -72,6 +72,14 @@ def test_clusters_are_named_after_what_they_were_found_in_and_noise_after_nothin
     assert cluster_names(analysis, pd.Categorical(np.arange(120) % 2)) == ["", ""]
 
 
+def test_many_clusters_are_crossed_with_a_label_of_many_classes():
+    classes, values = np.arange(400) % 100, np.random.default_rng(0).normal(size=(400, 40))
+    frame = pd.DataFrame({"vector": list(values), "label": [f"class {each}" for each in classes]})
+    assert (
+        cluster_names(eigenlens.project(frame)._analysis, pd.Categorical(classes))[99] == "label = class 99"
+    )
+
+
 def test_sparse_counts_are_compared_on_every_gene_without_their_zeros(monkeypatch):
     monkeypatch.setattr(sparse, "DENSE_CELLS", 0)
     monkeypatch.setattr(sparse, "BLOCK_CELLS", 500)

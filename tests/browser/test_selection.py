@@ -280,3 +280,22 @@ def test_every_row_under_a_density_image_can_be_reached(visitor, tmp_path):
     np.testing.assert_allclose(visitor.points(), points[within], atol=1e-5)
     visitor.press("Reset zoom")
     assert len(visitor.points()) == 0
+
+
+def test_a_marker_colours_the_plot_and_a_drag_over_the_heatmap_selects_its_lines(visitor):
+    visitor.open("explain=groups")
+    visitor.page.locator(".markers a").first.click()
+    visitor.settle()
+    assert visitor.link == {"explain": "groups", "by": "species", "color": "petal length (cm)"}
+    visitor.choose("Heatmap")
+    axis = visitor.plot("graph.layout.yaxis")
+    middle = axis["tickvals"][axis["ticktext"].index("setosa")]
+    drag(visitor, [visitor.place(1, middle - 24.5), visitor.place(1, middle + 24.5)])
+    assert visitor.link["selected"] == "1-50"
+    visitor.page.locator("#export").click()
+    with visitor.page.expect_download() as download:
+        visitor.page.get_by_role("button", name="SVG drawing").click()
+    drawing = download.value.path().read_text("utf-8")
+    assert "setosa" in drawing
+    assert "<image" not in drawing
+    visitor.page.keyboard.press("Escape")

@@ -57,3 +57,11 @@ def test_the_input_is_never_overwritten(tmp_path):
     path.write_text(content := "a,b\n1.5,2.5\n3.5,1.5\n0.5,7.5\n2.5,2.5\n")
     assert main(["project", str(path), "--output", str(path)]) == 2
     assert path.read_text() == content
+
+
+def test_a_table_takes_the_place_of_the_coordinates(capsys):
+    assert main(["project", "iris", "--table", "markers", "--by", "species"]) == 0
+    written = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    np.testing.assert_allclose(written["Cohen’s d"], eigenlens.project("iris").markers("species").effect)
+    assert main(["project", "iris", "--table", "markers", "--by", "petal width (cm)"]) == 2
+    assert "no groups" in capsys.readouterr().err
