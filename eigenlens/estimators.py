@@ -22,8 +22,7 @@ from eigenlens.core.notes import warnings_in
 from eigenlens.core.result import Plan, Progress, Reduction, ignore_progress
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Prepared
-from eigenlens.data.preprocessing.encoding import Encoding
-from eigenlens.data.preprocessing.pipeline import Pipeline
+from eigenlens.data.preprocessing.pipeline import unprepared
 from eigenlens.data.sources import as_matrix
 from eigenlens.reducers.estimators.ica import MOST_STEPS, TOLERANCE
 from eigenlens.reducers.estimators.kpca.inverse import inverse_map
@@ -97,9 +96,7 @@ class _Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         return methods()[self._method].run(problem)
 
     def _data(self, values: Floats) -> Prepared:
-        features = tuple(f"x{column}" for column in range(values.shape[1]))
-        steps = Pipeline(Encoding(features, {}), ())
-        return Prepared(values=values, rows=np.arange(len(values)), features=features, steps=steps)
+        return unprepared(values)
 
     def _problem(self, values: Floats) -> Problem:
         method, data = methods()[self._method], self._data(values)

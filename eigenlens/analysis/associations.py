@@ -121,7 +121,7 @@ def _fit_columns(ref: ResultRef, on_progress: OnProgress, tables: TableCache) ->
     plan, picture, fits = ref.result.plan, picture_of(ref), []
     weights = np.ones(len(picture))
     if ref.recipe.method == "ca":
-        data = tables.prepare(ref.recipe.reading, plan.preparation)[0]
+        data = tables.prepare(ref.recipe.reading, plan.preparation)
         assert isinstance(data, Profiles)
         weights = data.totals
     for column in supplementary_columns(tables.read(ref.recipe.reading), plan):
@@ -186,7 +186,7 @@ def _fit_to_neighbors(ref: ResultRef, on_progress: OnProgress, tables: TableCach
     from eigenlens.analysis.neighbor_votes import Votes, indicators
 
     problem = measured(build_problem(ref.recipe, ignore_progress, tables)[0])
-    votes = Votes(Space(problem.data.values, ref.result.plan.metric), on_progress, problem.shared)
+    votes = Votes(Space(problem.data.values, ref.result.plan.metric), on_progress, problem.data.shared)
     k, fits = neighbor_count(len(problem.data.rows)), []
     for column in supplementary_columns(tables.read(ref.recipe.reading), ref.result.plan):
         known, count = column.known, int(column.known.sum())

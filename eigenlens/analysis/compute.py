@@ -69,13 +69,13 @@ def build_problem(recipe: Recipe, on_progress: OnProgress, tables: TableCache) -
     saved = saved_settings(recipe, table) or {}
     refuse_unsuited(recipe, table.kind)
     preparation = preparation_of(recipe, table, saved)
-    data, shared = tables.prepare(recipe.reading, preparation)
+    data = tables.prepare(recipe.reading, preparation)
     settings = method.filled_in({**saved, **recipe.parameters}, data)
     plan = Plan.of(data, preparation, settings, method.limits(data, settings))
     on_progress(Progress(message("Computing {method}", method=method.title), plan=plan))
     if not saved:
         check_limits(method, plan)
-    return Problem(data, settings, recipe.seed, on_progress, frozenset(recipe.parameters), shared), plan
+    return Problem(data, settings, recipe.seed, on_progress, frozenset(recipe.parameters)), plan
 
 
 def preparation_of(recipe: Recipe, table: Table, saved: Mapping[str, object]) -> Settings:

@@ -82,7 +82,7 @@ def _permanova(asked: Grouped, on_progress: OnProgress, tables: TableCache) -> P
 def _disagreements(asked: Grouped, on_progress: OnProgress, tables: TableCache) -> Disagreements:
     problem, plan = build_problem(asked.recipe, ignore_progress, tables)
     problem = measured(problem)
-    return disagreements(problem.data.values, plan.metric, asked.codes, on_progress, problem.shared)
+    return disagreements(problem.data.values, plan.metric, asked.codes, on_progress, problem.data.shared)
 
 
 def permanova_verdict(found: Permanova, grouping: Grouping) -> Message:

@@ -106,7 +106,7 @@ def markers_of(analysis: Analysis, split: Split) -> Task[Markers]:
 
 def find_markers(query: Query[Split], on_progress: OnProgress, tables: TableCache) -> Markers:
     on_progress(Progress(message("Finding the markers")))
-    data, shared = tables.prepare(query.reading, query.preparation)
+    data = tables.prepare(query.reading, query.preparation)
     table, data, split = tables.read(query.reading), data.all_features, query.given
     if split.count * len(data.features) > MOST_EFFECTS:
         problem = message(
@@ -120,7 +120,7 @@ def find_markers(query: Query[Split], on_progress: OnProgress, tables: TableCach
     parts = [
         _numbers(table, data, split),
         *_categories(table, data, split),
-        *_words(table, data, shared, split),
+        *_words(table, data, split),
     ]
     frame = pd.concat(parts, ignore_index=True)
     frame = frame.iloc[np.lexsort((-frame["effect"].abs(), frame["group"]))].reset_index(drop=True)
@@ -216,7 +216,7 @@ def _categories(table: Table, data: Prepared, split: Split) -> Iterator[pd.DataF
             yield _of_counts("category", names, name, counts.sum(axis=1), counts)
 
 
-def _words(table: Table, data: Prepared, shared: dict[Any, Any], split: Split) -> Iterator[pd.DataFrame]:
+def _words(table: Table, data: Prepared, split: Split) -> Iterator[pd.DataFrame]:
     """Only those that are clearly more frequent in a group than in the rest."""
     from scipy.special import xlogy
 
@@ -225,9 +225,9 @@ def _words(table: Table, data: Prepared, shared: dict[Any, Any], split: Split) -
     for name in prose_columns(table):
         if name == split.column:
             continue
-        if ("terms", name) not in shared:
-            shared["terms", name] = terms_in(table.frame[name].iloc[data.rows])
-        (holds, terms), sizes = shared["terms", name], split.sizes
+        if ("terms", name) not in data.shared:
+            data.shared["terms", name] = terms_in(table.frame[name].iloc[data.rows])
+        (holds, terms), sizes = data.shared["terms", name], split.sizes
         counts = membership(split.codes, split.count) @ holds
         found, totals, rows = counts[: split.count].tocoo(), counts.sum(axis=0), sizes.sum()
         inside, size, total = found.data, sizes[found.row], totals[found.col]

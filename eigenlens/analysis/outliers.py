@@ -96,13 +96,13 @@ class Checking:
         from eigenlens.reducers.numerics.classical_scaling import classical_scaling
 
         on_progress(Progress(message("Looking for outliers")))
-        data, shared = tables.prepare(self.reading, self.preparation)
-        if (key := ("outliers", self.components)) not in shared:
+        data = tables.prepare(self.reading, self.preparation)
+        if (key := ("outliers", self.components)) not in data.shared:
             values = data.matrix
             if data.kind == "distances":
                 values = classical_scaling(data.values.copy(), len(values), on_progress)[1]
-            shared[key] = Model(values, self.components, on_progress)
-        return shared[key], None if self.frame is None else data.steps.apply(self.frame)
+            data.shared[key] = Model(values, self.components, on_progress)
+        return data.shared[key], None if self.frame is None else data.steps.apply(self.frame)
 
 
 def refusal(analysis: Analysis) -> Message | None:

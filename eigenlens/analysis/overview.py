@@ -60,7 +60,7 @@ def plan_preparation(
 ) -> tuple[Plan, tuple[Message, ...]]:
     """What is left for a method, and the notes on the rest."""
     on_progress(Progress(message("Preparing the data")))
-    data, _ = tables.prepare(*asked)
+    data = tables.prepare(*asked)
     return Plan.of(data, asked[1], Settings(), {}), data.notes
 
 

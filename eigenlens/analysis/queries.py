@@ -33,7 +33,7 @@ class Query(Generic[Given]):
     """What the answer needs besides, which `key` determines."""
 
     def data(self, tables: TableCache) -> Prepared:
-        return tables.prepare(self.reading, self.preparation)[0]
+        return tables.prepare(self.reading, self.preparation)
 
 
 def query_task(
@@ -64,9 +64,9 @@ def _find_neighbours(
 ) -> Neighbours:
     from eigenlens.reducers.numerics.neighbors import exact_neighbors
 
-    (data, shared), (row, settings) = tables.prepare(query.reading, query.preparation), query.given
+    data, (row, settings) = tables.prepare(query.reading, query.preparation), query.given
     data, metric = (
-        measured(Problem(data, settings, report=on_progress, shared=shared)).data,
+        measured(Problem(data, settings, report=on_progress)).data,
         settings["metric"],
     )
     place, count = np.searchsorted(data.rows, [row]), min(NEIGHBOURS, len(data.rows) - 1)

@@ -29,7 +29,9 @@ def picture_of(ref: ResultRef) -> Floats:
 def compute_quality(ref: ResultRef, on_progress: OnProgress, tables: TableCache) -> Quality:
     whole, _ = build_problem(ref.recipe, ignore_progress, tables)
     problem = measured(whole)
-    found = score(problem.data.values, picture_of(ref), on_progress, problem.shared, ref.result.plan.metric)
+    found = score(
+        problem.data.values, picture_of(ref), on_progress, problem.data.shared, ref.result.plan.metric
+    )
     among = message(
         "Distances in the data are those in its first {count:,} principal components.",
         count=len(problem.data.features),
@@ -40,5 +42,5 @@ def compute_quality(ref: ResultRef, on_progress: OnProgress, tables: TableCache)
 def compute_point_errors(ref: ResultRef, on_progress: OnProgress, tables: TableCache) -> PointErrors:
     problem = measured(build_problem(ref.recipe, ignore_progress, tables)[0])
     return point_errors(
-        problem.data.values, picture_of(ref), on_progress, problem.shared, ref.result.plan.metric
+        problem.data.values, picture_of(ref), on_progress, problem.data.shared, ref.result.plan.metric
     )

@@ -34,8 +34,6 @@ class Problem:
     """Call it often in long work: it is also how the work is cancelled."""
     given: frozenset[str] = frozenset()
     """The parameters that the user set. The others hold defaults, which may adapt further."""
-    shared: dict[Any, Any] = field(default_factory=dict)
-    """Work that outlives this run and serves others on the same prepared data, such as neighbours."""
 
 
 @dataclass(frozen=True, kw_only=True)

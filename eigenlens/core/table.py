@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, Protocol, cast
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Role = Literal["feature", "label", "annotation"]
+Found = TypeVar("Found")
 
 
 def features_in(roles: Mapping[str, Role]) -> list[str]:
@@ -211,6 +212,16 @@ class Prepared:
     @property
     def all_features(self) -> Prepared:
         return self.unselected or self
+
+    @cached_property
+    def shared(self) -> dict[Hashable, Any]:
+        """Work that serves every run on these data, such as their neighbours, and goes when they do."""
+        return {}
+
+    def once(self, key: Hashable, compute: Callable[[], Found]) -> Found:
+        if key not in self.shared:
+            self.shared[key] = compute()
+        return cast(Found, self.shared[key])
 
 
 def _written_out(data: SparsePrepared) -> Floats:

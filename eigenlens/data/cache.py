@@ -29,7 +29,7 @@ class TableCache:
         self._disk_cache = DiskCache(disk_cache) if disk_cache else None
         self._lock = threading.Lock()
         self._read: LRUCache[Reading, Table] = LRUCache(TABLES_IN_MEMORY)
-        self._prepared: LRUCache[Any, tuple[Prepared, dict[Any, Any]]] = LRUCache(PREPARED_IN_MEMORY, _places)
+        self._prepared: LRUCache[tuple[Reading, Settings], Prepared] = LRUCache(PREPARED_IN_MEMORY, _places)
         self._restored: dict[Source, Source] = {}
 
     def peek(self, reading: Reading) -> Table | None:
@@ -56,8 +56,7 @@ class TableCache:
                 table = self._disk_cache.mapped(reading)
         return self._hold(reading, table)
 
-    def prepare(self, reading: Reading, preparation: Settings) -> tuple[Prepared, dict[Any, Any]]:
-        """The prepared data, and the place for work that its methods share."""
+    def prepare(self, reading: Reading, preparation: Settings) -> Prepared:
         from eigenlens.data.preprocessing.preparation import prepare
 
         with self._lock:
@@ -65,11 +64,11 @@ class TableCache:
                 return found
         table = self.read(reading)
         with self._lock:
-            _drop_large(self._prepared, lambda entry: len(entry[0].rows) * len(entry[0].features))
-        entry: tuple[Prepared, dict[Any, Any]] = (prepare(table, preparation), {})
+            _drop_large(self._prepared, _cells)
+        data = prepare(table, preparation)
         with self._lock:
-            self._prepared[reading, preparation] = entry
-        return entry
+            self._prepared[reading, preparation] = data
+        return data
 
     def deposit(self, source: Source) -> None:
         """Puts a DataFrame or an array in the disk cache, once, for other processes to `restore`."""
@@ -118,9 +117,13 @@ def fetch_table(missing: Missing, on_progress: OnProgress, tables: TableCache) -
     return tables.read(missing.reading)
 
 
-def _places(entry: tuple[Prepared, object]) -> int:
+def _cells(data: Prepared) -> int:
+    return len(data.rows) * len(data.features)
+
+
+def _places(data: Prepared) -> int:
     """A prepared table is a private copy, so a middling one takes the place of several small ones."""
-    return min(1 + 4 * len(entry[0].rows) * len(entry[0].features) // LARGE_CELLS, PREPARED_IN_MEMORY)
+    return min(1 + 4 * _cells(data) // LARGE_CELLS, PREPARED_IN_MEMORY)
 
 
 def _drop_large(cache: LRUCache[Any, Any], cells: Callable[[Any], int]) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import cast
 
 import numpy as np
 
@@ -62,9 +61,9 @@ class Attempt:
 
 def outline(recipe: Recipe, on_progress: OnProgress, tables: TableCache) -> Outline:
     problem, plan = build_problem(recipe, on_progress, tables)
-    if "outline" not in problem.shared:
-        problem.shared["outline"] = _outline(tables.read(recipe.reading), problem.data.values, plan)
-    return cast(Outline, problem.shared["outline"])
+    return problem.data.once(
+        "outline", lambda: _outline(tables.read(recipe.reading), problem.data.values, plan)
+    )
 
 
 def _outline(table: Table, values: Floats, plan: Plan) -> Outline:

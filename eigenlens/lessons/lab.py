@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Unpack, cast
+from typing import Any, Unpack
 
 import numpy as np
 from cachetools import LRUCache
@@ -16,7 +16,7 @@ from eigenlens.core.method import Problem
 from eigenlens.core.recipe import Recipe, Source
 from eigenlens.core.result import OnProgress, Progress, Reduction, Result, ignore_progress
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Floats, Integers, Prepared, Steps, Table
+from eigenlens.core.table import Floats, Integers, Prepared, Table
 from eigenlens.data.cache import TableCache
 from eigenlens.data.options import PREPARATION, SCALE
 from eigenlens.figures.colours import Colouring, colour_by
@@ -92,13 +92,10 @@ class Lab:
     def project(self, method: str, **options: object) -> Reduction:
         return self.run(method, **options).result.reduction
 
-    def problem(self, **preparation: object) -> Problem:
-        problem = build_problem(self._recipe("pca", preparation), ignore_progress, self.tables)[0]
-        self.notes += problem.data.notes
-        return problem
-
     def data(self, **preparation: object) -> Prepared:
-        return self.problem(**preparation).data
+        data = build_problem(self._recipe("pca", preparation), ignore_progress, self.tables)[0].data
+        self.notes += data.notes
+        return data
 
     def place(self, control: str) -> int:
         """That of the feature which a control has chosen, among all features."""
@@ -208,24 +205,16 @@ class Lab:
 
 def reduce(values: Floats, method: str, groups: Integers | None = None, **given: object) -> Reduction:
     """Runs a method on a matrix just as it is, with nothing guessed, dropped or scaled."""
-    data = Prepared(
-        values=np.asarray(values, float),
-        rows=np.arange(len(values)),
-        features=tuple(map(str, range(1, values.shape[1] + 1))),
-        label=None if groups is None else "group",
-        groups=groups,
-        group_names=() if groups is None else tuple(map(str, range(groups.max() + 1))),
-        settings=Settings(scale="none"),
-        steps=cast(Steps, _Untouched()),
-    )
+    from eigenlens.data.preprocessing.pipeline import unprepared
+
+    data = replace(unprepared(np.asarray(values, float)), settings=Settings(scale="none"))
+    if groups is not None:
+        data = replace(
+            data, label="group", groups=groups, group_names=tuple(map(str, range(groups.max() + 1)))
+        )
     chosen = methods()[method]
     settings = chosen.filled_in(given, data)
     return chosen.run(Problem(data, settings, given=frozenset(given)))
-
-
-class _Untouched:
-    def undo(self, values: Floats) -> Floats:
-        return values
 
 
 def loadings(reduction: Reduction) -> Floats:

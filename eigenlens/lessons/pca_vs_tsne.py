@@ -43,12 +43,13 @@ def _pictures(lab: Lab) -> tuple[Floats, Floats]:
 
 def _scores(lab: Lab, name: str) -> list[float]:
     """One of the quality scores, for each picture."""
-    problem = lab.problem()
-    if "lesson scores" not in problem.shared:
-        found = [score(problem.data.values, each, lab.report, problem.shared) for each in _pictures(lab)]
-        problem.shared["lesson scores"] = found
-    lab.notes += problem.shared["lesson scores"][0].notes
-    return [each.scores[name] for each in problem.shared["lesson scores"]]
+    data = lab.data()
+    found = data.once(
+        "lesson scores",
+        lambda: [score(data.values, each, lab.report, data.shared) for each in _pictures(lab)],
+    )
+    lab.notes += found[0].notes
+    return [each.scores[name] for each in found]
 
 
 def _distances(points: Floats, row: int) -> Floats:

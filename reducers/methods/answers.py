@@ -43,9 +43,7 @@ class Fit:
     def of(cls, problem: Problem) -> "Fit":
         data = problem.data
         assert isinstance(data, Coded)
-        if "answers" not in problem.shared:
-            problem.shared["answers"] = moments(data.answers, problem.report)
-        mean, counts, covariances = problem.shared["answers"]
+        mean, counts, covariances = data.once("answers", lambda: moments(data.answers, problem.report))
         problem.report(Progress(message("Finding the axes")))
         axes = axes_of_scatter(len(data.rows), mean, covariances, problem.settings["components"])
         return cls(data, Inertia.of(axes, problem), counts, covariances)

@@ -56,7 +56,7 @@ class Nodes:
         return metric_of(self.problem.settings)
 
     def search(self, k: int, seed: int) -> Neighbors:
-        problem, shared = self.problem, self.copies.shared(self.problem.shared)
+        problem, shared = self.problem, self.copies.shared(self.problem.data.shared)
         return nearest(self.values, k, metric=self.metric, seed=seed, report=problem.report, shared=shared)
 
     def nearest(self, k: int, most: int | None = None) -> Neighborhoods:

@@ -45,11 +45,9 @@ def shared_axes(problem: Problem, components: float, centre: bool = True) -> Axe
     """The table's axes, found once for all the runs on the same data."""
     if problem.data.kind == "counts" and len(problem.data.features) <= USUAL_TOP and components >= 1:
         components = max(components, USUAL_COMPONENTS)  # They cost no more, and the scores will need them.
-    key = ("principal axes", components, centre)
-    if key not in problem.shared:
-        problem.shared[key] = _axes(problem, components, centre)
-    axes: Axes = problem.shared[key]
-    return axes
+    return problem.data.once(
+        ("principal axes", components, centre), lambda: _axes(problem, components, centre)
+    )
 
 
 def _axes(problem: Problem, components: float, centre: bool) -> Axes:

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -23,13 +21,12 @@ from eigenlens.reducers.methods.principal import USUAL_COMPONENTS
 FIRST = {each.METHOD.name: each.METHOD for each in (pca, mca, famd, ca)}
 
 
-_for_defaults: WeakKeyDictionary[Prepared, dict[Any, Any]] = WeakKeyDictionary()
 AFTER_PCA = ("euclidean", "cosine")
 """The distances that mean much the same among the components as in the table."""
 
 
 def _most(data: Prepared, settings: Settings) -> int:
-    first = _first({**data.settings, **settings}) or pca.METHOD
+    first = _first_for(data, settings) or pca.METHOD
     count = next(each for each in first.parameters if each.name == "components")
     assert isinstance(count, Number) and count.limit
     return int(count.limit(data, settings))
@@ -37,18 +34,17 @@ def _most(data: Prepared, settings: Settings) -> int:
 
 def _usual(data: Prepared, settings: Settings) -> int | None:
     """None where there is nothing to reduce."""
-    if _first({**data.settings, **settings}) or _has_components(data, settings):
+    if _first_for(data, settings) or _has_components(data, settings):
         return min(USUAL_COMPONENTS, _most(data, settings))
     return None
 
 
 def _has_components(data: Prepared, settings: Settings) -> bool:
     """Among thousands of counts a distance is mostly noise, and among sparse features it is slow to find."""
-    wide = (data.kind == "counts" or isinstance(data, SparsePrepared)) and len(
-        data.features
-    ) > USUAL_COMPONENTS
+    suited = data.kind == "counts" or isinstance(data, SparsePrepared)
     return (
-        wide
+        suited
+        and len(data.features) > USUAL_COMPONENTS
         and "coding" not in data.settings
         and metric_of(settings) in AFTER_PCA
         and settings.get("via") != "none"
@@ -109,6 +105,10 @@ def _first(settings: Mapping[str, object]) -> Method | None:
     return named or (pca.METHOD if settings.get(VIA_COMPONENTS.name) else None)
 
 
+def _first_for(data: Prepared, settings: Settings) -> Method | None:
+    return _first({**data.settings, **settings})
+
+
 def measured(problem: Problem) -> Problem:
     """The problem in whose values distances are measured, whatever its method.
 
@@ -119,9 +119,9 @@ def measured(problem: Problem) -> Problem:
 
 def as_reduced(data: Prepared, settings: Settings) -> Prepared:
     """What the method will be given, for a default that depends on it."""
-    if not (first := _first({**data.settings, **settings})):
+    if not (first := _first_for(data, settings)):
         return data
-    return _reduced(Problem(data, settings, shared=_for_defaults.setdefault(data, {})), first)[1].data
+    return _reduced(Problem(data, settings), first)[1].data
 
 
 def _sentence(said: Message, settings: Settings) -> Message:
@@ -146,7 +146,7 @@ class _Chain:
 
 
 def _run(run: Callable[[Problem], Reduction], problem: Problem) -> Reduction:
-    if not (first := _first({**problem.data.settings, **problem.settings})):
+    if not (first := _first_for(problem.data, problem.settings)):
         return run(problem)
     found, reduced = _reduced(problem, first)
     reduction = run(reduced)
@@ -164,7 +164,7 @@ def _run(run: Callable[[Problem], Reduction], problem: Problem) -> Reduction:
 def _place(
     place: Callable[[Problem, Floats, Floats], Floats], problem: Problem, coordinates: Floats, rows: Floats
 ) -> Floats:
-    if not (first := _first({**problem.data.settings, **problem.settings})):
+    if not (first := _first_for(problem.data, problem.settings)):
         return place(problem, coordinates, rows)
     found, reduced = _reduced(problem, first)
     assert found.transform
@@ -177,19 +177,16 @@ def _reduced(problem: Problem, first: Method) -> tuple[Reduction, Problem]:
     asked = Settings(problem.settings, via=first.name)
     most = _most(problem.data, asked)
     count = min(asked.get(VIA_COMPONENTS.name) or USUAL_COMPONENTS, most)
-    key = (VIA.name, first.name, count)
-    if key not in problem.shared:
-        settings = first.filled_in({"components": count}, problem.data)
+
+    def reduce() -> tuple[Reduction, Prepared]:
+        data, settings = problem.data, first.filled_in({"components": count}, problem.data)
         found = first.run(replace(problem, settings=settings, given=frozenset()))
-        problem.shared[key] = found, _coordinates_as_data(problem.data, first, found), {}
-    found, data, shared = problem.shared[key]
-    return found, replace(problem, data=data, shared=shared)
+        names = tuple(first.axis_names(found.components))
+        values = np.ascontiguousarray(found.coordinates[:, : found.components])
+        return found, Prepared(values=values, rows=data.rows, features=names, steps=data.steps)
 
-
-def _coordinates_as_data(data: Prepared, first: Method, found: Reduction) -> Prepared:
-    names = tuple(first.axis_names(found.components))
-    values = np.ascontiguousarray(found.coordinates[:, : found.components])
-    return Prepared(values=values, rows=data.rows, features=names, steps=data.steps)
+    found, data = problem.data.once((VIA.name, first.name, count), reduce)
+    return found, replace(problem, data=data)
 
 
 def _check(problem: Problem, first: Method) -> None:

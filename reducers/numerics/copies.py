@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 from eigenlens.core.memory import spans
 from eigenlens.core.messages import Message, plural
 from eigenlens.core.result import Metric
-from eigenlens.core.sparse import SparseMatrix
+from eigenlens.core.sparse import SparseMatrix, Values
 from eigenlens.core.table import Floats, Integers, Prepared
 from eigenlens.reducers.numerics.metrics import LOOKED_UP
 
@@ -84,18 +83,15 @@ class Copies:
         return (note,) if self.repeats else ()
 
 
-_found: WeakKeyDictionary[Prepared, Copies] = WeakKeyDictionary()
-
-
 def copies_in(data: Prepared) -> Copies:
-    """Found once, for the defaults and for every run on these data."""
-    if data not in _found:
-        values = data.matrix
-        if isinstance(values, SparseMatrix):
-            # Equal rows have equal products, and no others do.
-            values = values @ np.random.default_rng(0).normal(size=(values.shape[1], FEW_COLUMNS))
-        _found[data] = Copies.of(values)
-    return _found[data]
+    return data.once("copies", lambda: Copies.of(_comparable(data.matrix)))
+
+
+def _comparable(values: Values) -> Floats:
+    if not isinstance(values, SparseMatrix):
+        return values
+    # Equal rows have equal products, and no others do.
+    return values @ np.random.default_rng(0).normal(size=(values.shape[1], FEW_COLUMNS))
 
 
 def _fingerprints(values: Floats) -> Integers:

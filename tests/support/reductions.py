@@ -32,12 +32,12 @@ class OneMatrix:
 
     def prepare(self, reading, preparation):
         if "coding" not in preparation:
-            return self.data, {}
+            return self.data
         frame = pd.DataFrame(suited(self.data.values, preparation["coding"])).add_prefix("x")
         table = Table(frame=frame, roles=dict.fromkeys(frame, "feature"))
         if preparation["coding"] == "famd":
             table.frame["x1"] = pd.Categorical(frame["x1"].astype(str))
-        return prepare(table, Settings(preparation, features=tuple(frame))), {}
+        return prepare(table, Settings(preparation, features=tuple(frame)))
 
 
 def suited(values, coding):

@@ -67,15 +67,12 @@ class Rows:
         data, values = self.problem.data, self.space.values[rows]
         values = values[:, rows] if self.metric in LOOKED_UP else values
         part = Prepared(values=values, rows=data.rows[rows], features=data.features, steps=data.steps)
-        return Rows(replace(self.problem, data=part, shared={}))
+        return Rows(replace(self.problem, data=part))
 
     def kept(self, key: object, work: Callable[[], Kept]) -> Kept:
         """So that another count needs only what differs."""
         self.problem.report(Progress(FINDING))
-        if (key := (ALGORITHM.name, self.metric, key)) not in self.problem.shared:
-            self.problem.shared[key] = work()
-        found: Kept = self.problem.shared[key]
-        return found
+        return self.problem.data.once((ALGORITHM.name, self.metric, key), work)
 
     @property
     def has_coordinates(self) -> bool:

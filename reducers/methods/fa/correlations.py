@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -20,8 +19,6 @@ from eigenlens.reducers.numerics.pairwise import FEWEST_SHARED_ROWS, completed, 
 FEW_LEVELS = 7
 MOST_LEVELS = 12
 
-_found: WeakKeyDictionary[Prepared, dict[str, Correlations]] = WeakKeyDictionary()
-
 
 def is_matrix(data: Prepared) -> bool:
     """The table is the correlations themselves."""
@@ -35,13 +32,9 @@ def is_pairwise(data: Prepared) -> bool:
 
 
 def correlations_of(data: Prepared, coefficient: str, report: OnProgress = ignore_progress) -> Correlations:
-    """Found once, for the defaults and for every run on these data."""
-    found = _found.setdefault(data, {})
-    if coefficient not in found:
-        found[coefficient] = (
-            _given(data, coefficient) if is_matrix(data) else _estimated(data, coefficient, report)
-        )
-    return found[coefficient]
+    if is_matrix(data):
+        return data.once(("correlations", coefficient), lambda: _given(data, coefficient))
+    return data.once(("correlations", coefficient), lambda: _estimated(data, coefficient, report))
 
 
 def correlation_notes(data: Prepared, coefficient: str) -> Iterator[Message]:
