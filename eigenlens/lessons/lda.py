@@ -75,8 +75,8 @@ def turning(lab: Lab) -> Exhibit:
     pca, lda = (bearing(loadings(reduce(points, method, groups))[:, 0]) for method in ("pca", "lda"))
     measures = {
         "separation": Measure(SEPARATION, separation[lab["angle"]]),
-        "pca": Measure(message("PCA’s angle"), pca, ".0f°"),
-        "lda": Measure(message("LDA’s angle"), lda, ".0f°"),
+        "pca": Measure(message("PCA’s angle"), pca, ".0f", "°"),
+        "lda": Measure(message("LDA’s angle"), lda, ".0f", "°"),
     }
     return _exhibit(panels, measures, points, groups, "ab ab cc")
 
@@ -100,9 +100,9 @@ def relabelling(lab: Lab) -> Exhibit:
         *draw.ruler(lda, 0.85 * reach, LDA),
     ]
     measures = {
-        "pca": Measure(message("PCA’s angle"), bearing(pca), ".0f°"),
-        "lda": Measure(message("LDA’s angle"), bearing(lda), ".0f°"),
-        "apart": Measure(message("Angle between them"), between(pca, lda), ".0f°"),
+        "pca": Measure(message("PCA’s angle"), bearing(pca), ".0f", "°"),
+        "lda": Measure(message("LDA’s angle"), bearing(lda), ".0f", "°"),
+        "apart": Measure(message("Angle between them"), between(pca, lda), ".0f", "°"),
     }
     panel = draw.plane(message("The same points, labelled anew"), traces, reach=0.95 * reach)
     return _exhibit([panel], measures, points, groups)

@@ -49,6 +49,7 @@ class Measure:
     label: Message
     value: float
     form: str = ".2f"
+    unit: str = ""
 
 
 def made_up(values: Floats, names: Sequence[Words] = (), label: Label | None = None) -> Table:
@@ -155,12 +156,17 @@ def choice(name: str, label: Message, options: Mapping[str, Message], default: s
     return Choice(name=name, label=label, help=label, options=options, default=default or next(iter(options)))
 
 
+class FeatureChoice(Choice):
+    """Its options are the table's own features, whose names may be long."""
+
+
 def feature(name: str, label: Message, default: int) -> Fitted:
     """Its value is the feature's number in the outline, from 1."""
 
-    def chooser(outline: Outline) -> Choice:
+    def chooser(outline: Outline) -> FeatureChoice:
         titles = {str(at): title for at, title in enumerate(outline.titles, 1)}
-        return choice(name, label, titles, str(outline.leading[:default][-1]))
+        start = str(outline.leading[:default][-1])
+        return FeatureChoice(name=name, label=label, help=label, options=titles, default=start)
 
     return Fitted(name, chooser)
 

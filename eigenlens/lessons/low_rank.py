@@ -173,7 +173,7 @@ def centring(lab: Lab) -> Exhibit:
         *draw.arrow(0.75 * length * first, message("SVD"), ACCENT),
     ]
     measures = {
-        "angle": Measure(message("Angle between them"), between(first, principal), ".1f°"),
+        "angle": Measure(message("Angle between them"), between(first, principal), ".1f", "°"),
         "singular": Measure(message("s² / (n − 1)"), spectrum(svd)[0] ** 2 / (len(points) - 1), ".4g"),
         "eigenvalue": Measure(message("PCA’s eigenvalue"), spectrum(pca)[0], ".4g"),
     }

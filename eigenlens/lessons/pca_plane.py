@@ -77,7 +77,7 @@ def turning(lab: Lab) -> Exhibit:
         "kept": Measure(KEPT, kept[lab["angle"]], ".3g"),
         "error": Measure(message("Error"), error, ".3g"),
         "total": Measure(message("Total"), total, ".3g"),
-        "best": Measure(message("PCA’s angle"), bearing(loadings(reduce(points, "pca"))[:, 0]), ".0f°"),
+        "best": Measure(message("PCA’s angle"), bearing(loadings(reduce(points, "pca"))[:, 0]), ".0f", "°"),
     }
     return Exhibit(panels, measures, lab.raw_link(lab.pair_places), "aaabb")
 
@@ -173,7 +173,7 @@ def eigenvectors(lab: Lab) -> Exhibit:
         draw.dial(message("How far C turns v"), lab["angle"], ("", turns, RIVAL)),
     ]
     measures = {
-        "turn": Measure(message("Turned by"), turns[lab["angle"]], ".0f°"),
+        "turn": Measure(message("Turned by"), turns[lab["angle"]], ".0f", "°"),
         "stretch": Measure(message("Stretched by"), float(np.linalg.norm(covariance @ vector)), ".3g"),
     }
     return Exhibit(panels, measures, lab.raw_link(lab.pair_places), "aaabb")

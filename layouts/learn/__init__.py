@@ -112,5 +112,4 @@ def report(shown: Exhibit, veiled: bool) -> list[Node]:
 
 
 def _formatted(measure: Measure) -> str:
-    form = measure.form.removesuffix("°")
-    return f"{measure.value:z{form}}".replace("-", "−") + measure.form[len(form) :]
+    return f"{measure.value:z{measure.form}}{measure.unit}".replace("-", "−")

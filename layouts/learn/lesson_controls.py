@@ -22,7 +22,7 @@ from eigenlens.layouts.components.controls import (
 )
 from eigenlens.layouts.components.frames import labelled, menu
 from eigenlens.layouts.components.parameter_controls import number_box, number_inputs
-from eigenlens.lessons.lesson import Lesson
+from eigenlens.lessons.lesson import FeatureChoice, Lesson
 from eigenlens.server.url_state import OF_THE_FILE
 
 TRY = "try"
@@ -69,8 +69,7 @@ def _slider(parameter: Number, given: Mapping[str, str]) -> html.Div:
 def _choice(parameter: Parameter, given: Mapping[str, str]) -> Node:
     assert isinstance(parameter, Choice)
     key, value = f"{TRY}.{parameter.name}", _value(parameter, given)
-    # Numbered options are the table's own features, whose names may be long.
-    if len(parameter.options) > MOST_SEGMENTS or "1" in parameter.options:
+    if len(parameter.options) > MOST_SEGMENTS or isinstance(parameter, FeatureChoice):
         return labelled(parameter.label, select(key, parameter.options, value, parameter.label), "knob half")
     group = segmented(parameter, value, parameter.options, prefix=f"{TRY}.")
     return html.Div([html.Span(str(parameter.label)), group], className="knob")

@@ -29,12 +29,10 @@ def smacof(
     transform: Transform = _guttman_transform
     with serial_blas(), ExitStack() as stack:
         if len(points) > MOST_ROWS_UNCOMPILED:
-            from eigenlens.reducers.numerics.compiling import announcing_compilation
             from eigenlens.reducers.numerics.guttman import guttman_transform
             from eigenlens.reducers.numerics.threads import ThreadPool
 
-            stack.enter_context(announcing_compilation(report))
-            transform = partial(guttman_transform, pool=stack.enter_context(ThreadPool()))
+            transform = partial(guttman_transform, pool=stack.enter_context(ThreadPool(report)))
         size, stresses = np.linalg.norm(distances), list[float]()
         for step in range(steps + 1):
             # Coinciding points have no direction to push each other in.

@@ -15,8 +15,8 @@ from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Prepared
 from eigenlens.reducers.estimators.correspondence import moments, squared_distances, times
 from eigenlens.reducers.methods.components import components_parameter
+from eigenlens.reducers.methods.contributions import row_tables
 from eigenlens.reducers.methods.inertia import Inertia
-from eigenlens.reducers.methods.principal import row_tables
 from eigenlens.reducers.numerics.axes import axes_of_scatter
 
 RARE = 0.03

@@ -14,8 +14,8 @@ from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats
 from eigenlens.data.preprocessing.coded_columns import has_counts
 from eigenlens.reducers.methods.components import components_parameter
+from eigenlens.reducers.methods.contributions import row_tables
 from eigenlens.reducers.methods.inertia import AXIS, Inertia
-from eigenlens.reducers.methods.principal import row_tables
 from eigenlens.reducers.numerics.axes import axes_of_table
 from eigenlens.reducers.numerics.lengths import squared_lengths
 from eigenlens.reducers.numerics.linear import LinearMap

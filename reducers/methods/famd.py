@@ -4,11 +4,12 @@ import numpy as np
 
 from eigenlens.core.messages import message
 from eigenlens.core.method import Method, Problem
-from eigenlens.core.result import Reduction, Statistic
+from eigenlens.core.result import Reduction
 from eigenlens.data.preprocessing.coded_columns import is_mixed
 from eigenlens.reducers.methods.answers import DIMENSIONS, Fit, row_statistics
+from eigenlens.reducers.methods.contributions import correlation_table
 from eigenlens.reducers.methods.inertia import AXIS
-from eigenlens.reducers.methods.principal import ratio
+from eigenlens.reducers.numerics.lengths import ratio
 
 
 def run(problem: Problem) -> Reduction:
@@ -20,13 +21,8 @@ def run(problem: Problem) -> Reduction:
     statistics = {
         **inertia.of_categories(fit.centres(), np.where(is_number, inertia.parts, of_centres)),
         **fit.tables(1, about),
+        **correlation_table(np.where(is_number, inertia.vectors * np.sqrt(inertia.eigenvalues), np.nan)),
     }
-    statistics["correlations"] = Statistic(
-        message("Correlations"),
-        np.where(is_number, inertia.vectors * np.sqrt(inertia.eigenvalues), np.nan),
-        message("The correlation of each feature with each component."),
-        ("feature", "component"),
-    )
     filled = {name: each for name, each in statistics.items() if not np.isnan(each.value).all()}
     return inertia.reduction(fit.coordinates(), filled, *fit.warnings())
 

@@ -8,8 +8,9 @@ from eigenlens.core.method import SPARE_COMPONENTS, Problem
 from eigenlens.core.result import Reduction, Spectrum, Statistic
 from eigenlens.core.table import Floats
 from eigenlens.reducers.methods.components import available_components
-from eigenlens.reducers.methods.principal import ratio
+from eigenlens.reducers.methods.contributions import feature_tables
 from eigenlens.reducers.numerics.axes import Axes
+from eigenlens.reducers.numerics.lengths import ratio
 from eigenlens.reducers.numerics.linear import LinearMap
 
 AXIS = message("Dim {number}")
@@ -49,18 +50,7 @@ class Inertia:
                 message("Where each category lies: on the side of the rows that have it most."),
                 ("feature", "component"),
             ),
-            "contributions": Statistic(
-                message("Contributions (%)"),
-                100 * self.vectors**2,
-                message("How much of each component comes from each feature."),
-                ("feature", "component"),
-            ),
-            "squared_cosines": Statistic(
-                message("Squared cosines"),
-                squared_cosines,
-                message("How well each component shows each feature, from 0 to 1."),
-                ("feature", "component"),
-            ),
+            **feature_tables(self.vectors, squared_cosines),
         }
 
     def reduction(

@@ -36,7 +36,7 @@ MOST_ROWS_UNCOMPILED = 1000
 
 def run(problem: Problem) -> Reduction:
     instead = message("Try spectral embedding, UMAP or t-SNE.")
-    refuse_more_rows(problem, MOST_ROWS, METHOD.title, instead)
+    refuse_more_rows(problem.data.rows, MOST_ROWS, METHOD.title, instead)
     refuse_extreme_sizes(problem.data.values)
     from scipy.sparse.csgraph import dijkstra
 

@@ -30,10 +30,15 @@ def landmark_statistics(count: int, error: float) -> dict[str, Statistic]:
     }
 
 
+def sound_components(errors: Floats) -> int:
+    """Spare components are offered only as far as they pass the check."""
+    return int(np.logical_and.accumulate(errors <= TOLERABLE_ERROR).sum())
+
+
 def noting_landmarks(reduction: Reduction, errors: Floats) -> Reduction:
-    """For classical scaling. Spare components are offered only as far as they pass the check."""
+    """For classical scaling."""
     error = float(errors[: reduction.components].max())
-    sound = max(reduction.components, int(np.logical_and.accumulate(errors <= TOLERABLE_ERROR).sum()))
+    sound = max(reduction.components, sound_components(errors))
     note = message(
         "The rows were placed by their distances to {landmarks:,} of them (landmarks). Checked against the "
         "exact distances of other rows, the components asked for are off by {error:.2%}.",

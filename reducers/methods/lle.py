@@ -1,6 +1,6 @@
 """Locally linear embedding (Roweis and Saul, 2000): each row stays the same blend of its neighbours."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -23,6 +23,9 @@ from eigenlens.reducers.methods.via import with_via
 from eigenlens.reducers.numerics.copies import copies_in
 from eigenlens.reducers.numerics.lengths import refuse_extreme_sizes
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 MOST_ROWS = 10_000
 MOST_WORK = 2e11
 """In rows × neighbours³, the cost of the weights: about ten seconds."""
@@ -30,7 +33,9 @@ BLOCK_CELLS = 1_000_000
 
 
 def run(problem: Problem) -> Reduction:
-    refuse_more_rows(problem, MOST_ROWS, METHOD.title, message("Try spectral embedding, UMAP or t-SNE."))
+    refuse_more_rows(
+        problem.data.rows, MOST_ROWS, METHOD.title, message("Try spectral embedding, UMAP or t-SNE.")
+    )
     refuse_extreme_sizes(problem.data.values)
     from scipy import sparse
 
@@ -63,7 +68,7 @@ def run(problem: Problem) -> Reduction:
     )
 
 
-def _blends(values: Floats, links: Any, regularization: float, report: OnProgress) -> Floats:
+def _blends(values: Floats, links: "csr_array", regularization: float, report: OnProgress) -> Floats:
     """For the entries of the sparse `links`: the weights, summing to one, that best rebuild each row."""
     sizes, weights, done = np.diff(links.indptr), np.empty(links.nnz), 0
     for k in np.unique(sizes).tolist():

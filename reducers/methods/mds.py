@@ -51,9 +51,9 @@ def run(problem: Problem) -> Reduction:
 def _scale(problem: Problem) -> Reduction:
     values, variant, metric = problem.data.values, problem.settings["variant"], problem.settings["metric"]
     if (variant, metric) != ("classical", "euclidean"):
-        refuse_more_rows(problem, MOST_ROWS[variant], METHOD.title, INSTEAD)
+        refuse_more_rows(values, MOST_ROWS[variant], METHOD.title, INSTEAD)
     refuse_extreme_sizes(values)
-    check_metric(problem)
+    check_metric(problem, values)
     problem.report(Progress(message("Measuring the distances")))
     if len(values) > landmarks.MOST_ROWS_EXACT:
         return _of_many_rows(problem)

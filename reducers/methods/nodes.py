@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,7 +14,7 @@ from eigenlens.core.memory import require_memory
 from eigenlens.core.messages import Message, message
 from eigenlens.core.method import Problem
 from eigenlens.core.result import Metric, metric_of
-from eigenlens.core.table import Floats, Integers, Prepared
+from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.methods.nonlinear import check_metric, half_the_points
 from eigenlens.reducers.numerics.copies import Copies, copies_in
 from eigenlens.reducers.numerics.neighbors import EXACT_ROWS, Neighbors, exact_neighbors, nearest
@@ -36,7 +37,7 @@ class Nodes:
 
     @classmethod
     def of(cls, problem: Problem) -> Nodes:
-        check_metric(problem)
+        check_metric(problem, problem.data.values)
         copies = copies_in(problem.data)
         if len(copies) < 3:
             raise InputError(message("A neighbour graph needs at least 3 different rows. Try PCA."))
@@ -71,6 +72,10 @@ class Nodes:
 
         return with_ties(search, k, self.values, self.metric, most=most)
 
+    def nearest_for_any_seed(self, k: int) -> Neighborhoods:
+        """Not seeded by the user's seed, so that a grid of seeds shares one search."""
+        return with_ties(partial(self.search, seed=0), k, self.values, self.metric)
+
     def drawn_edges(self, graph: csr_array) -> Integers | None:
         if graph.nnz > 2 * MOST_EDGES_DRAWN:
             return None
@@ -89,15 +94,7 @@ def place_among_neighbors(problem: Problem, coordinates: Floats, rows: Floats) -
     from eigenlens.reducers.estimators.placing import NEIGHBORS, place
 
     nodes = Nodes.of(problem)
-    data = problem.data
-    new = Prepared(
-        values=rows,
-        rows=np.arange(len(rows)),
-        features=data.features,
-        settings=data.settings,
-        steps=data.steps,
-    )
-    check_metric(replace(problem, data=new))
+    check_metric(problem, rows)
     both, count = np.vstack([nodes.values, rows]), len(nodes)
     k = min(NEIGHBORS, half_the_points(problem.data))
     near = exact_neighbors(both, np.arange(count, len(both)), k, metric=nodes.metric, among=count)

@@ -1,5 +1,6 @@
 """Declarations that the methods built on neighbours or distances share."""
 
+from collections.abc import Sized
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +11,7 @@ from eigenlens.core.method import Problem
 from eigenlens.core.parameters import Choice, Number
 from eigenlens.core.result import metric_of
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Prepared
+from eigenlens.core.table import Floats, Prepared
 from eigenlens.reducers.numerics.copies import copies_in
 from eigenlens.reducers.numerics.metrics import LOOKED_UP, METRICS, OF_ABUNDANCES
 
@@ -28,11 +29,11 @@ METRIC = Choice(
 )
 
 
-def check_metric(problem: Problem) -> None:
+def check_metric(problem: Problem, values: Floats) -> None:
     """Bray–Curtis and Jaccard compare amounts, and every pair of rows."""
     if (metric := metric_of(problem.settings)) not in OF_ABUNDANCES:
         return
-    if problem.data.values.min() < 0:
+    if values.min() < 0:
         refusal = message(
             "The {metric} distance needs amounts, such as counts, but the prepared table has negative "
             "values. Leave it unscaled, or choose another distance.",
@@ -40,7 +41,7 @@ def check_metric(problem: Problem) -> None:
         )
         raise InputError(refusal, "metric" if problem.data.settings.get("scale") == "none" else "scale")
     name = message("The {metric} distance", metric=METRICS[metric])
-    refuse_more_rows(problem, MOST_ROWS_PAIRED, name, message("Try the cosine or the Manhattan distance."))
+    refuse_more_rows(values, MOST_ROWS_PAIRED, name, message("Try the cosine or the Manhattan distance."))
 
 
 def other_rows(data: Prepared, settings: Settings) -> int:
@@ -73,9 +74,9 @@ def neighbors_parameter(usual: int, **changes: Any) -> Number:
     return replace(parameter, **changes)
 
 
-def refuse_more_rows(problem: Problem, most: int, method: Message, instead: Message) -> None:
+def refuse_more_rows(table: Sized, most: int, method: Message, instead: Message) -> None:
     """`instead` is a sentence that names a method for a table of this size."""
-    if (rows := len(problem.data.rows)) > most:
+    if (rows := len(table)) > most:
         refusal = message(
             "{method} would take too long on {rows:,} rows: it handles up to {most:,}. {instead}",
             method=method,

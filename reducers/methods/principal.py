@@ -13,7 +13,9 @@ from eigenlens.core.result import Reduction, Spectrum, Statistic
 from eigenlens.core.sparse import SparseMatrix
 from eigenlens.core.table import Floats
 from eigenlens.reducers.methods.components import components_parameter
+from eigenlens.reducers.methods.contributions import correlation_table, feature_tables, row_tables
 from eigenlens.reducers.numerics.axes import Axes, axes_of_scatter, axes_of_table
+from eigenlens.reducers.numerics.lengths import ratio
 from eigenlens.reducers.numerics.linear import LinearMap, Remix, signs
 from eigenlens.reducers.numerics.moments import mean_and_scatter, shifted_blocks
 from eigenlens.reducers.numerics.pairwise import completed, pairwise_correlations
@@ -67,7 +69,7 @@ def _axes(problem: Problem, components: float, centre: bool) -> Axes:
     return axes_of_scatter(len(seen), mean, correlations * np.outer(lengths, lengths), components)
 
 
-def choose(axes: Axes, problem: Problem) -> tuple[int, Floats, tuple[Message, ...]]:
+def kept_vectors(axes: Axes, problem: Problem) -> tuple[int, Floats, tuple[Message, ...]]:
     """How many components are kept, their vectors with the spare ones, and a note if some are empty."""
     asked = axes.count(problem.settings["components"])
     kept = asked if "components" in problem.given else min(asked, axes.rank)
@@ -102,7 +104,7 @@ def variance_summary(axes: Axes, kept: int) -> Message:
 
 
 def principal_components(axes: Axes, problem: Problem) -> Reduction:
-    kept, vectors, notes = choose(axes, problem)
+    kept, vectors, notes = kept_vectors(axes, problem)
     place = placing(axes, vectors, problem.settings.get("whiten", False))
     if problem.data.kind == "correlations":
         # The features are the points, each at its correlations with the components.
@@ -133,56 +135,14 @@ def row_statistics(problem: Problem) -> Mapping[str, Statistic]:
     if problem.data.kind == "correlations":
         return {}
     values, axes = problem.data.matrix, shared_axes(problem, problem.settings["components"])
-    squares = placing(axes, choose(axes, problem)[1])(values) ** 2
+    squares = placing(axes, kept_vectors(axes, problem)[1])(values) ** 2
     if isinstance(values, SparseMatrix):
         return row_tables(squares, values.squared_distances(axes.mean))
     distances = np.concatenate([(block**2).sum(axis=1) for _, block in shifted_blocks(values, axes.mean)])
     return row_tables(squares, distances)
 
 
-def row_tables(squares: Floats, distances: Floats, weights: Floats | float = 1) -> dict[str, Statistic]:
-    """From the rows' squared coordinates, and their squared distances from the centre."""
-    return {
-        "row_contributions": Statistic(
-            message("Row contributions (%)"),
-            100 * ratio(weights * squares, (weights * squares).sum(axis=0)),
-            message("How much of each component’s variance comes from each row."),
-            ("row", "component"),
-        ),
-        "row_squared_cosines": Statistic(
-            message("Row squared cosines"),
-            ratio(squares, distances[:, None]),
-            message("How well each component shows each row, from 0 to 1."),
-            ("row", "component"),
-        ),
-    }
-
-
 def _feature_statistics(axes: Axes, vectors: Floats) -> dict[str, Statistic]:
     lengths = np.sqrt(axes.squares[: vectors.shape[1]])
     correlations = ratio(vectors * lengths, np.sqrt(axes.feature_squares)[:, None]).clip(-1, 1)
-    return {
-        "correlations": Statistic(
-            message("Correlations"),
-            correlations,
-            message("The correlation of each feature with each component."),
-            ("feature", "component"),
-        ),
-        "contributions": Statistic(
-            message("Contributions (%)"),
-            100 * vectors**2,
-            message("How much of each component comes from each feature."),
-            ("feature", "component"),
-        ),
-        "squared_cosines": Statistic(
-            message("Squared cosines"),
-            correlations**2,
-            message("How well each component shows each feature, from 0 to 1."),
-            ("feature", "component"),
-        ),
-    }
-
-
-def ratio(part: Floats | float, whole: Floats) -> Floats:
-    """Zero where the whole is zero."""
-    return np.asarray(part / np.where(whole > 0, whole, np.inf))
+    return correlation_table(correlations) | feature_tables(vectors, correlations**2)

@@ -5,6 +5,7 @@ import numpy as np
 from eigenlens.core.messages import message
 from eigenlens.core.result import Statistic
 from eigenlens.core.table import Floats
+from eigenlens.reducers.numerics.lengths import ratio
 
 
 def species_scores(abundances: Floats, coordinates: Floats) -> dict[str, Statistic]:
@@ -14,7 +15,7 @@ def species_scores(abundances: Floats, coordinates: Floats) -> dict[str, Statist
     averages = abundances.T @ (coordinates - centre) / np.where(totals > 0, totals, np.nan)[:, None]
     spread = totals @ np.nan_to_num(averages) ** 2 / totals.sum()
     # Averaging shrinks them towards the centre, so they are stretched back to the rows' variance.
-    stretch = np.sqrt(masses @ (coordinates - centre) ** 2 / np.where(spread > 0, spread, np.inf))
+    stretch = np.sqrt(ratio(masses @ (coordinates - centre) ** 2, spread))
     about = message("The mean of the rows, weighted by the feature and stretched to their variance.")
     return {
         "weighted_averages": Statistic(

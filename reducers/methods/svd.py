@@ -7,12 +7,12 @@ from eigenlens.core.method import Method, Problem
 from eigenlens.core.result import Reduction, Spectrum, Statistic
 from eigenlens.core.settings import Settings
 from eigenlens.reducers.methods.components import components_parameter
-from eigenlens.reducers.methods.principal import Rebuild, choose, placing, shared_axes
+from eigenlens.reducers.methods.principal import Rebuild, kept_vectors, placing, shared_axes
 
 
 def run(problem: Problem) -> Reduction:
     values, axes = problem.data.matrix, shared_axes(problem, problem.settings["components"], centre=False)
-    kept, vectors, notes = choose(axes, problem)
+    kept, vectors, notes = kept_vectors(axes, problem)
     place, share = placing(axes, vectors), float(axes.shares[:kept].sum())
     whole = len(axes.squares) == min(values.shape)
     statistics = {

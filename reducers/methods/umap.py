@@ -1,7 +1,5 @@
 """UMAP (McInnes, Healy and Melville, 2018)."""
 
-from functools import partial
-
 import numpy as np
 
 from eigenlens.core.memory import require_memory
@@ -12,13 +10,13 @@ from eigenlens.core.result import Diagnostic, Progress, Reduction, Statistic, ig
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats
 from eigenlens.reducers.methods.components import components_parameter
-from eigenlens.reducers.methods.frames import recorded_steps
 from eigenlens.reducers.methods.nodes import Nodes, place_among_neighbors
 from eigenlens.reducers.methods.nonlinear import DISTANCES, METRIC, most_components, neighbors_parameter
+from eigenlens.reducers.methods.recording import recorded_steps
 from eigenlens.reducers.methods.via import with_via
 from eigenlens.reducers.numerics.initialisation import starting_points
 from eigenlens.reducers.numerics.metrics import METRICS
-from eigenlens.reducers.numerics.ties import TIE, Neighborhoods, with_ties
+from eigenlens.reducers.numerics.ties import TIE, Neighborhoods
 
 ROWS_SCORED = 2000
 BYTES_PER_NEIGHBOR, BYTES_PER_COORDINATE = 120, 50
@@ -29,7 +27,6 @@ HEAVIEST = 5
 def run(problem: Problem) -> Reduction:
     from eigenlens.reducers.estimators.umap.fuzzy_graph import fuzzy_graph
     from eigenlens.reducers.estimators.umap.layout import Layout
-    from eigenlens.reducers.numerics.compiling import announcing_compilation
     from eigenlens.reducers.numerics.graph import pieces_of, weighted
     from eigenlens.reducers.numerics.threads import ThreadPool
 
@@ -41,8 +38,7 @@ def run(problem: Problem) -> Reduction:
     )
     # umap-learn counts a row among its own neighbours, and so does this parameter, to match it.
     k = nodes.k - 1
-    # Not seeded by the user's seed, so that a grid of seeds shares one search.
-    near = with_ties(partial(nodes.search, seed=0), k, nodes.values, nodes.metric)
+    near = nodes.nearest_for_any_seed(k)
     report(Progress(message("Weighing neighbours")))
     graph = weighted(
         fuzzy_graph(near, nodes.k), np.minimum(copies.masses, HEAVIEST * np.median(copies.masses))
@@ -53,7 +49,7 @@ def run(problem: Problem) -> Reduction:
         Layout(graph, start, near.listed.order),
         recorded_steps(epochs, len(values), components),
     )
-    with announcing_compilation(report), ThreadPool(report) as pool:
+    with ThreadPool(report) as pool:
         for epoch in layout.run(epochs, settings["min_dist"], problem.seed, pool):
             if report is not ignore_progress:
                 frame = layout.picture()[copies.of_row] if epoch in recorded else None

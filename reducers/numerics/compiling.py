@@ -1,8 +1,7 @@
 """Compiles numerical loops with Numba, once, and keeps them on disk."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
 from typing import Any, TypeVar, cast
@@ -22,7 +21,7 @@ OPTIONS: dict[str, Any] = {
     "fastmath": {"contract", "reassoc", "nsz", "arcp"},
 }
 
-_report: ContextVar[OnProgress] = ContextVar("report", default=ignore_progress)
+compilation_report: ContextVar[OnProgress] = ContextVar("report", default=ignore_progress)
 
 
 def kernel(function: Function) -> Function:
@@ -47,20 +46,11 @@ def subroutine(function: Function) -> Function:
     return cast(Function, numba.njit(**inlined)(function))
 
 
-@contextmanager
-def announcing_compilation(report: OnProgress) -> Iterator[None]:
-    token = _report.set(report)
-    try:
-        yield
-    finally:
-        _report.reset(token)
-
-
 def _compile(compiled: Any, arguments: tuple[Any, ...]) -> None:
     # On another thread, so that this one can report, and because LLVM's callbacks swallow Ctrl-C.
     aside = ThreadPoolExecutor(1)
     compiling = aside.submit(compiled.compile, tuple(map(numba.typeof, arguments)))
     aside.shutdown(wait=False)  # A cancelled run leaves at once, and the next one finds the work done.
     while wait([compiling], PATIENCE_SECONDS).not_done:
-        _report.get()(Progress(COMPILING))
+        compilation_report.get()(Progress(COMPILING))
     compiling.result()

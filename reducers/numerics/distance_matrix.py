@@ -41,8 +41,6 @@ def all_distances(values: Floats, metric: Metric) -> Floats:
 
 def distances_from(values: Floats, metric: Metric, report: OnProgress, rows: Integers) -> Floats:
     """By any metric but the Euclidean, whose classical scaling needs none."""
-    from scipy.spatial.distance import cdist
-
     if metric in ANGULAR:
         points = metric_points(values, metric)
         points -= points.mean(axis=0)
@@ -50,11 +48,7 @@ def distances_from(values: Floats, metric: Metric, report: OnProgress, rows: Int
     distances, values = np.empty((len(rows), len(values))), np.ascontiguousarray(values)
     for part in spans(len(rows), 20):
         report(Progress(message("Measuring the distances"), part.start, len(rows)))
-        distances[part] = (
-            cdist(values[rows[part]], values, "cityblock")
-            if metric == "manhattan"
-            else block_of_distances(values, rows[part], slice(None), metric)
-        )
+        distances[part] = block_of_distances(values, rows[part], slice(None), metric)
     return _apart(distances, metric)
 
 

@@ -44,3 +44,8 @@ def directions(rows: Floats) -> Floats:
 def cosine_points(rows: Floats) -> Floats:
     """Points whose squared distances are 2 (1 − cos). Rows of zeros get a direction of their own."""
     return np.column_stack([directions(rows), ~rows.any(axis=1)])
+
+
+def ratio(part: Floats | float, whole: Floats) -> Floats:
+    """Zero where the whole is zero."""
+    return np.asarray(part / np.where(whole > 0, whole, np.inf))

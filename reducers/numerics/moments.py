@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from eigenlens.core.memory import require_memory, spans
 from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress, ignore_progress
+from eigenlens.core.sparse import Values
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.numerics.blas import serial_blas
 
@@ -119,7 +120,7 @@ def beyond_rounding(squares: Floats, mean: Floats, rows: int) -> Floats:
     return np.where(np.sqrt(squares / rows) > 4 * np.spacing(np.abs(mean)), squares, 0)
 
 
-def shifted_blocks(values: Floats, origin: Floats, least_rows: int = 16) -> Iterator[tuple[slice, Floats]]:
+def shifted_blocks(values: Values, origin: Floats, least_rows: int = 16) -> Iterator[tuple[slice, Floats]]:
     """`values − origin`, some rows at a time. Each block overwrites the last."""
     size = max(least_rows, BLOCK_CELLS // values.shape[1])
     buffer = np.empty_like(values[:size], dtype=float)

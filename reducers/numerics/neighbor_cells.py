@@ -10,7 +10,6 @@ from eigenlens.core.memory import spans
 from eigenlens.core.messages import Message, message
 from eigenlens.core.result import OnProgress
 from eigenlens.core.table import Floats, Integers
-from eigenlens.reducers.numerics.compiling import announcing_compilation
 from eigenlens.reducers.numerics.lengths import FARTHEST, centre_and_unit
 from eigenlens.reducers.numerics.neighbor_scan import TOGETHER, Cells
 from eigenlens.reducers.numerics.neighbors import SEARCHING, Neighbors
@@ -28,7 +27,7 @@ TRAINING_ROWS_PER_CELL, TRAINING_ROUNDS = 24, 4
 
 
 def search(values: Floats, k: int, manhattan: bool, seed: int, report: OnProgress) -> Neighbors:
-    with announcing_compilation(report), ThreadPool(report) as pool:
+    with ThreadPool(report) as pool:
         for precision in (np.float32, np.float64):
             points, unit = _rescaled(values, precision)
             indices, distances, order, notes = _Search(points, k, manhattan, seed, pool).run()

@@ -155,12 +155,7 @@ class _Measured:
         self.points, self.metric = points if metric in LOOKED_UP else np.ascontiguousarray(points), metric
 
     def nearest(self, rows: Integers, k: int, among: int | None) -> tuple[Integers, Floats]:
-        from scipy.spatial.distance import cdist
-
-        if self.metric == "manhattan":
-            every = cdist(self.points[rows], self.points[:among], "cityblock")
-        else:
-            every = np.ascontiguousarray(block_of_distances(self.points, rows, slice(among), self.metric))
+        every = np.ascontiguousarray(block_of_distances(self.points, rows, slice(among), self.metric))
         return _first(*_shortlist(every, rows, k, lambda kth: kth), k)
 
 

@@ -11,7 +11,7 @@ from eigenlens.core.memory import spans
 from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Floats, Integers
-from eigenlens.reducers.numerics.compiling import announcing_compilation, kernel
+from eigenlens.reducers.numerics.compiling import kernel
 from eigenlens.reducers.numerics.threads import ThreadPool
 
 SOURCES_AT_ONCE = 64
@@ -45,7 +45,7 @@ def shortest_paths(graph: csr_array, report: OnProgress) -> Floats:
         sources = outwards[waiting[outwards]][:SOURCES_AT_ONCE]
         waiting[sources] = False
         tasks.append(partial(measure, sources, outwards))
-    with announcing_compilation(report), ThreadPool(report) as pool:
+    with ThreadPool(report) as pool:
         pool.run(tasks, message("Finding the shortest paths"))
     return paths
 

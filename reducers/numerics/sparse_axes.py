@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from eigenlens.core.memory import require_memory, spans
 from eigenlens.core.messages import message
 from eigenlens.core.method import SPARE_COMPONENTS
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.sparse import SparseMatrix, far_from_zero
-from eigenlens.core.table import Floats
+from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.numerics.axes import (
     ZERO_EIGENVALUE,
     Axes,
@@ -20,7 +20,7 @@ from eigenlens.reducers.numerics.axes import (
     check_squares,
 )
 from eigenlens.reducers.numerics.blas import serial_blas
-from eigenlens.reducers.numerics.compiling import announcing_compilation, kernel
+from eigenlens.reducers.numerics.compiling import kernel
 from eigenlens.reducers.numerics.linear import signs
 from eigenlens.reducers.numerics.threads import ThreadPool, in_spans
 
@@ -37,7 +37,7 @@ def axes_of_sparse(values: SparseMatrix, components: float, report: OnProgress, 
     # The stored cells lack the offset, so they lie this far from where the axes start.
     shift, few = mean + values.offset, 1 <= components <= min(rows, columns) / 10
     check_squares(squares)
-    with announcing_compilation(report), ThreadPool(report) as pool:
+    with ThreadPool(report) as pool:
         if (
             columns <= (FEW_FEATURES if few else MOST_FEATURES_SQUARED)
             and not far_from_zero(shift, squares, rows).any()
@@ -55,7 +55,7 @@ def axes_of_sparse(values: SparseMatrix, components: float, report: OnProgress, 
     return axes_of_table(values.dense(many), components, report, centre)
 
 
-def _scatter(stored: Any, mean: Floats, shift: Floats, pool: ThreadPool) -> Floats:
+def _scatter(stored: csr_array, mean: Floats, shift: Floats, pool: ThreadPool) -> Floats:
     """The cross-products about `shift` of cells that have this `mean`."""
     rows, columns = stored.shape
     require_memory(5 * 8 * columns**2, message("Use fewer features."))
@@ -68,7 +68,7 @@ def _scatter(stored: Any, mean: Floats, shift: Floats, pool: ThreadPool) -> Floa
     return upper
 
 
-def _leading(stored: Any, shift: Floats, count: int, pool: ThreadPool) -> tuple[Floats, Floats]:
+def _leading(stored: csr_array, shift: Floats, count: int, pool: ThreadPool) -> tuple[Floats, Floats]:
     """By Lanczos's method. The rows are added up in fixed parts, so any number of threads gives the same."""
     from scipy.sparse.linalg import LinearOperator, eigsh
 
@@ -99,14 +99,16 @@ def _leading(stored: Any, shift: Floats, count: int, pool: ThreadPool) -> tuple[
     return found, vectors[:, ::-1][:, : np.count_nonzero(found)]
 
 
-def _cells(stored: Any) -> tuple[Any, Any, Any]:
+def _cells(stored: csr_array) -> tuple[Integers, Integers, Floats]:
     """In the types that the kernels are compiled for. Unsigned indices need no check for a sign."""
     columns = np.require(stored.indices, np.int32, "W").view(np.uint32)
     return stored.indptr.astype(np.uint64), columns, stored.data
 
 
 @kernel
-def _add_products(first: int, last: int, starts: Any, columns: Any, values: Any, upper: Floats) -> None:
+def _add_products(
+    first: int, last: int, starts: Integers, columns: Integers, values: Floats, upper: Floats
+) -> None:
     """Fills a strip of the upper triangle, which is small enough to stay in the cache."""
     for row in range(len(starts) - 1):
         own, cells = columns[starts[row] : starts[row + 1]], values[starts[row] : starts[row + 1]]
@@ -123,7 +125,14 @@ def _add_products(first: int, last: int, starts: Any, columns: Any, values: Any,
 
 @kernel
 def _add_scored(
-    first: int, last: int, starts: Any, columns: Any, values: Any, vector: Floats, origin: float, sums: Floats
+    first: int,
+    last: int,
+    starts: Integers,
+    columns: Integers,
+    values: Floats,
+    vector: Floats,
+    origin: float,
+    sums: Floats,
 ) -> None:
     """Adds each row times its score along `vector` to `sums`, whose last place is for the scores."""
     for row in range(first, last):

@@ -18,6 +18,7 @@ from numba import config
 from eigenlens.core.memory import spans
 from eigenlens.core.messages import Message
 from eigenlens.core.result import OnProgress, Progress, ignore_progress
+from eigenlens.reducers.numerics.compiling import compilation_report
 
 Task = Callable[[], object]
 
@@ -34,7 +35,7 @@ def limiting_threads(count: int | None) -> Iterator[None]:
 
 
 class ThreadPool:
-    """The calling thread and a helper for each further core. Only the caller's thread reports."""
+    """The calling thread and a helper for each further core. Only the caller reports, also on compiling."""
 
     def __init__(self, report: OnProgress = ignore_progress, size: int | None = None) -> None:
         self.report = report
@@ -42,9 +43,11 @@ class ThreadPool:
         self._pool = ThreadPoolExecutor(max(1, self._helpers), thread_name_prefix="eigenlens")
 
     def __enter__(self) -> ThreadPool:
+        self._reporting = compilation_report.set(self.report)
         return self
 
     def __exit__(self, *error: object) -> None:
+        compilation_report.reset(self._reporting)
         self._pool.shutdown(cancel_futures=True)
 
     def run(self, tasks: Sequence[Task], stage: Message | None = None) -> None:

@@ -38,7 +38,7 @@ def test_compiling_is_announced_once(monkeypatch):
     scope, heard = {}, []
     exec("def halve(number): return number / 2", scope)  # With no file, nothing is cached.
     halve = compiling.kernel(scope["halve"])
-    with compiling.announcing_compilation(heard.append):
+    with ThreadPool(heard.append):
         assert halve(3) == 1.5
         assert {progress.stage for progress in heard} == {compiling.COMPILING}
         heard.clear()

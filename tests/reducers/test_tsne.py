@@ -12,7 +12,7 @@ from sklearn.manifold import TSNE
 from eigenlens.core.errors import InputError
 from eigenlens.reducers.estimators.tsne import repulsion
 from eigenlens.reducers.methods import methods
-from eigenlens.reducers.methods.frames import recorded_steps
+from eigenlens.reducers.methods.recording import recorded_steps
 from eigenlens.reducers.methods.tsne import MOST_ROWS_IN_3D
 from eigenlens.reducers.numerics import neighbor_cells
 from support.reductions import figures, notes, posed, reduce

@@ -6,7 +6,7 @@ from eigenlens.core.parameters import Choice
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Prepared
 from eigenlens.reducers.methods.components import components_parameter
-from eigenlens.reducers.methods.fa.correlations import correlations_of
+from eigenlens.reducers.methods.fa.coefficients import correlations_of
 from eigenlens.reducers.methods.fa.factoring import run
 from eigenlens.reducers.methods.fa.flip import FLIP
 from eigenlens.reducers.methods.fa.parallel import parallel_analysis

@@ -7,8 +7,8 @@ from eigenlens.core.method import Problem
 from eigenlens.core.result import Reduction, Spectrum
 from eigenlens.reducers.estimators.fa.model import fit_factors, leanings
 from eigenlens.reducers.methods.components import available_components
-from eigenlens.reducers.methods.fa.correlations import correlation_notes, correlations_of, is_matrix
-from eigenlens.reducers.methods.fa.doubts import data_notes, model_notes
+from eigenlens.reducers.methods.fa.coefficients import correlation_notes, correlations_of, is_matrix
+from eigenlens.reducers.methods.fa.diagnostics import data_notes, model_notes
 from eigenlens.reducers.methods.fa.flip import flip_notes
 from eigenlens.reducers.methods.fa.goodness_of_fit import degrees_of_freedom, fit_statistics
 from eigenlens.reducers.methods.fa.tables import composite, factor_tables, reliabilities

@@ -23,6 +23,7 @@ DESCRIPTIONS: dict[str, tuple[Message, Message]] = {
     "rmsr": (message("RMSR"), message("The typical size of a correlation left unexplained.")),
     "bic": (message("BIC"), message("Among numbers of factors, prefer the one with the lowest.")),
 }
+P_VALUES = ("bartlett_p", "p_value")
 
 
 def degrees_of_freedom(features: int, factors: int) -> int:
@@ -34,7 +35,7 @@ def fit_statistics(correlations: Correlations, model: Extraction | None) -> dict
     figures, tables = dict[str, float](), dict[str, Statistic]()
     plain, partial = _shared_squares(correlations)
     if plain.sum() > 1e-20:
-        figures["kmo"] = plain.sum() / (plain + partial).sum()
+        figures["kmo"] = float(plain.sum() / (plain + partial).sum())
         adequacy = np.full(len(correlations.mean), np.nan)
         adequacy[correlations.columns] = plain / np.where(plain > 1e-20, plain + partial, np.nan)
         about = message("Each feature’s sampling adequacy: below 0.5, consider leaving it out.")
@@ -42,12 +43,7 @@ def fit_statistics(correlations: Correlations, model: Extraction | None) -> dict
     if correlations.rows:
         figures |= _sphericity(correlations) | (_model_fit(correlations, model) if model else {})
     return tables | {
-        name: Statistic(
-            label,
-            figures[name] if name.endswith("df") else float(figures[name]),
-            help,
-            p_value=name in ("bartlett_p", "p_value"),
-        )
+        name: Statistic(label, figures[name], help, p_value=name in P_VALUES)
         for name, (label, help) in DESCRIPTIONS.items()
         if name in figures
     }
@@ -64,9 +60,9 @@ def _shared_squares(correlations: Correlations) -> tuple[Floats, Floats]:
 def _sphericity(correlations: Correlations) -> dict[str, float]:
     from scipy.special import chdtrc
 
-    chi2 = max(0, -np.log(correlations.eigenvalues).sum() * _effective_rows(correlations, 0))
+    chi2 = max(0.0, float(-np.log(correlations.eigenvalues).sum() * _effective_rows(correlations, 0)))
     df = correlations.size * (correlations.size - 1) // 2
-    return {"bartlett_chi2": chi2, "bartlett_df": df, "bartlett_p": chdtrc(df, chi2)}
+    return {"bartlett_chi2": chi2, "bartlett_df": df, "bartlett_p": float(chdtrc(df, chi2))}
 
 
 def _model_fit(correlations: Correlations, extraction: Extraction) -> dict[str, float]:
@@ -98,7 +94,6 @@ def _model_fit(correlations: Correlations, extraction: Extraction) -> dict[str, 
 
     figures = {
         "chi2": chi2,
-        "df": df,
         "p_value": chdtrc(df, chi2),
         "rmsea": np.sqrt(max(0, chi2 / (df * rows) - 1 / (rows - 1))),
         "rmsea_low": rmsea_bound(0.95),
@@ -108,7 +103,7 @@ def _model_fit(correlations: Correlations, extraction: Extraction) -> dict[str, 
     }
     if (room := null_misfit / pairs - 1 / effective_rows) > 0:
         figures["tli"] = (null_misfit / pairs - misfit / df) / room
-    return {name: value for name, value in figures.items() if np.isfinite(value)}
+    return {"df": df} | {name: float(value) for name, value in figures.items() if np.isfinite(value)}
 
 
 def _effective_rows(correlations: Correlations, factors: int) -> float:

@@ -8,7 +8,7 @@ from eigenlens.core.messages import message
 from eigenlens.core.method import Problem
 from eigenlens.core.result import Progress, Statistic
 from eigenlens.core.table import Floats
-from eigenlens.reducers.methods.fa.correlations import correlations_of
+from eigenlens.reducers.methods.fa.coefficients import correlations_of
 
 LEVEL = 0.95
 MOST_EXACT_WORK = 1e7

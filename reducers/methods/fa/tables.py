@@ -9,7 +9,7 @@ from eigenlens.core.table import Floats, Prepared
 from eigenlens.reducers.estimators.fa.correlations import Correlations
 from eigenlens.reducers.estimators.fa.model import Factors
 from eigenlens.reducers.estimators.fa.reliability import cronbach_alphas, mcdonald_omegas, scoring_keys
-from eigenlens.reducers.methods.fa.correlations import correlations_of, is_matrix
+from eigenlens.reducers.methods.fa.coefficients import correlations_of, is_matrix
 
 
 def factor_tables(problem: Problem, factors: Factors) -> dict[str, Statistic]:

@@ -13,7 +13,7 @@ from eigenlens.reducers.estimators.kpca.inverse import inverse_map
 from eigenlens.reducers.estimators.kpca.kernel_axes import Fit
 from eigenlens.reducers.estimators.kpca.kernels import Kernel, suitable_gamma
 from eigenlens.reducers.methods.components import components_parameter
-from eigenlens.reducers.methods.kpca import health
+from eigenlens.reducers.methods.kpca import checks
 from eigenlens.reducers.methods.kpca.solver import ALWAYS_EXACT_ROWS, fit_kernel
 from eigenlens.reducers.methods.landmarks import landmark_statistics
 from eigenlens.reducers.methods.via import VIA, VIA_COMPONENTS, as_reduced, with_via
@@ -37,7 +37,7 @@ def run(problem: Problem) -> Reduction:
         axis_shares=None if shares is None else shares[:found],
         spectrum=Spectrum(title=message("Eigenvalue"), values=fit.eigenvalues, shares=shares),
         statistics=_statistics(fit),
-        notes=(*fit.notes, *health.remarks(kernel, values, fit.trace)),
+        notes=(*fit.notes, *checks.remarks(kernel, values, fit.trace)),
         transform=fit.place.scaled(flips),
         reconstruct=partial(_reconstruct, kernel, problem.settings["alpha"], problem.seed, coordinates),
     )
@@ -45,11 +45,11 @@ def run(problem: Problem) -> Reduction:
 
 def _fit(values: Floats, kernel: Kernel, count: int, seed: int, report: OnProgress, insist: bool) -> Fit:
     refuse_extreme_sizes(values)
-    health.refuse_overflow(kernel, values)
+    checks.refuse_overflow(kernel, values)
     fit = fit_kernel(values, kernel, count, seed, report)
     found = fit.coordinates.shape[1]
     if not found:
-        raise health.no_components(kernel, values)
+        raise checks.no_components(kernel, values)
     if insist and found < count:
         problem = plural(
             "Here this kernel has {count} positive eigenvalue, so it cannot give {asked} components.",

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from eigenlens.core.errors import InputError
 from eigenlens.core.memory import free_memory, require_memory
 from eigenlens.core.messages import message
@@ -13,13 +11,14 @@ from eigenlens.core.table import Floats
 from eigenlens.reducers.estimators.kpca.exact import fit_exact, fit_linear
 from eigenlens.reducers.estimators.kpca.kernel_axes import Fit
 from eigenlens.reducers.estimators.kpca.kernels import Kernel, sample
-from eigenlens.reducers.estimators.kpca.landmarks import PROBES, Approximation, approximate
-from eigenlens.reducers.methods.kpca.health import advice, no_components
+from eigenlens.reducers.estimators.kpca.nystrom import PROBES, Approximation, approximate
+from eigenlens.reducers.methods.kpca.checks import advice, no_components
+from eigenlens.reducers.methods.landmarks import TOLERABLE_ERROR, sound_components
 
 ALWAYS_EXACT_ROWS = 4000
 EXACT_IF_NEEDED_ROWS = 20_000
 LANDMARKS = (500, 1000, 2000, 4000)
-GOOD_ERROR, TOLERABLE_ERROR = 0.02, 0.05
+GOOD_ERROR = 0.02
 GOOD_AGREEMENT = 0.998
 QUICK_WORK, MOST_WORK = 1e11, 4e12
 """In rows × landmarks²: a few seconds, and about a minute."""
@@ -91,6 +90,5 @@ def _noted(found: Approximation, kept: int) -> Fit:
                 agreement=agreement,
             )
         )
-    # Spare components are offered only as far as they pass the check.
-    sound = int(np.logical_and.accumulate(found.errors <= TOLERABLE_ERROR).sum())
-    return replace(fit, coordinates=fit.coordinates[:, :sound], error=error, notes=tuple(notes))
+    sound = fit.coordinates[:, : sound_components(found.errors)]
+    return replace(fit, coordinates=sound, error=error, notes=tuple(notes))

@@ -1,7 +1,6 @@
 """One run of t-SNE, stage by stage."""
 
 import math
-from functools import partial
 
 import numpy as np
 
@@ -13,10 +12,9 @@ from eigenlens.reducers.estimators.tsne.affinities import joint_probabilities
 from eigenlens.reducers.estimators.tsne.mesh import MeshRepulsion, kernel_spectrum
 from eigenlens.reducers.estimators.tsne.optimiser import Optimiser, Schedule
 from eigenlens.reducers.estimators.tsne.repulsion import heavy_first
-from eigenlens.reducers.methods.frames import recorded_steps
 from eigenlens.reducers.methods.nodes import Nodes
+from eigenlens.reducers.methods.recording import recorded_steps
 from eigenlens.reducers.methods.tsne import usual_perplexity
-from eigenlens.reducers.numerics.compiling import announcing_compilation
 from eigenlens.reducers.numerics.initialisation import starting_points
 from eigenlens.reducers.numerics.neighbor_cells import search
 from eigenlens.reducers.numerics.threads import ThreadPool
@@ -49,14 +47,13 @@ def embed(problem: Problem) -> Reduction:
     start = copies.merge(
         starting_points(values, settings["components"], settings["init"], problem.seed, report)
     )
-    # Not seeded by the user's seed, so that a grid of seeds shares one search.
-    near = with_ties(partial(nodes.search, seed=0), k, nodes.values, nodes.metric)
+    near = nodes.nearest_for_any_seed(k)
     masses = copies.masses.astype(np.float32) if copies.repeats else None
     order = np.arange(count) if near.listed.order is None else near.listed.order
     order = order if masses is None else heavy_first(order, masses)
     places = np.argsort(order)[copies.of_row]
     curve: dict[int, float] = {}
-    with announcing_compilation(report), ThreadPool(report) as pool:
+    with ThreadPool(report) as pool:
         affinities = joint_probabilities(near, perplexity, order, pool, masses)
         optimiser = Optimiser(affinities, start[order], pool, None if masses is None else masses[order])
         for step, divergence in optimiser.descend(schedule, recorded_steps(schedule.iterations, len(values))):
