@@ -134,3 +134,10 @@ def test_varimax_turns_two_clean_factors_back_to_their_axes(angle):
     turn, converged = varimax(turned)
     assert converged
     np.testing.assert_allclose(turned @ turn, simple, atol=1e-4)
+
+
+def test_alpha_after_snv_is_that_of_the_transformed_items():
+    values = np.asarray(SURVEY, float)
+    by_hand = (values - values.mean(axis=1, keepdims=True)) / values.std(axis=1, ddof=1, keepdims=True)
+    found, expected = project(values, "fa", snv=True, scale="none"), project(by_hand, "fa", scale="none")
+    np.testing.assert_allclose(found.statistics["cronbach_alpha"], expected.statistics["cronbach_alpha"])

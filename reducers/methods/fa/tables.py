@@ -113,7 +113,10 @@ def composite(scores: Floats, factors: Factors, directions: Floats) -> dict[str,
 
 def _item_deviations(data: Prepared, everything: Correlations) -> Floats:
     """Alpha is of the items as they were answered, so scaling is undone. A change of their shape is not."""
-    if is_matrix(data) or data.settings.get("log") or data.settings.get("normalize", "none") != "none":
+    reshaped = any(
+        data.settings.get(step) not in (None, False, "none") for step in ("normalize", "log", "snv")
+    )
+    if is_matrix(data) or reshaped:
         return everything.deviations
     low, high = data.steps.undo(np.array([everything.mean, everything.mean + everything.deviations]))
     return np.asarray(high - low)
