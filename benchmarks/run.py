@@ -23,6 +23,7 @@ TOPICS = (
     "manifold",
     "distances",
     "quality",
+    "permanova",
     "reading",
     "upload",
     "page",

@@ -22,7 +22,7 @@ from eigenlens.data.cache import TableCache
 from eigenlens.data.preprocessing.chosen_roles import named_columns
 from eigenlens.reducers.methods.via import measured
 
-AXES_CHARTED, AXES_TOLD = 5, 3
+AXES_CHARTED, MOST_TOLD = 5, 3
 CHANCE, LEAST_WORTH_TELLING = 0.01, 0.1
 WARPING = ("tsne", "umap", "stored")
 """The methods whose axes and long distances mean nothing."""
@@ -97,29 +97,26 @@ def strongest(fits: Sequence[Fit], axes: Sequence[str] | None, analysis: Analysi
     """The chart in one sentence."""
     shares = np.array([np.where(each.shares > each.chance, each.shares, 0) for each in fits])
     titles = [analysis.table.title(each.name) for each in fits]
+    best = shares.max(axis=1)
+    leading = [at for at in np.argsort(-best, kind="stable") if best[at] >= LEAST_WORTH_TELLING]
     if axes is None:
-        leading = [
-            at for at in np.argsort(-shares[:, 0], kind="stable") if shares[at, 0] >= LEAST_WORTH_TELLING
-        ]
         alike = message(
-            "Neighbours are alike in {names}.", names=listing((titles[at] for at in leading), AXES_TOLD)
+            "Neighbours are alike in {names}.", names=listing((titles[at] for at in leading), MOST_TOLD)
         )
         return alike if leading else message("Neighbours are not alike in any of these columns.")
-    told = np.sort(np.argsort(-shares.max(axis=0), kind="stable")[:AXES_TOLD])
-    pairs = [
-        {"axis": axes[at], "name": titles[shares[:, at].argmax()]}
-        for at in told
-        if shares[:, at].max() >= LEAST_WORTH_TELLING
-    ]
-    if not pairs:
+    if not leading:
         return message("None of these columns goes with these axes.")
-    first, later = message("{axis} goes with {name}", **pairs[0]), message("{axis} with {name}")
-    return message("{pairs}.", pairs=listing([first, *(later.given(**each) for each in pairs[1:])]))
+    forms = [message("{name} goes with {axis}"), *[message("{name} with {axis}")] * (MOST_TOLD - 1)]
+    told = zip(forms, leading, strict=False)
+    return message(
+        "{pairs}.",
+        pairs=listing(form.given(name=titles[at], axis=axes[shares[at].argmax()]) for form, at in told),
+    )
 
 
 def _fit_columns(ref: ResultRef, on_progress: OnProgress, tables: TableCache) -> list[Fit]:
     plan, picture, fits = ref.result.plan, picture_of(ref), []
-    weights = np.ones(len(picture))
+    weights: Floats = np.ones(len(picture))
     if ref.recipe.method == "ca":
         data = tables.prepare(ref.recipe.reading, plan.preparation)
         assert isinstance(data, Profiles)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from eigenlens.core.result import Plan
-from eigenlens.core.table import Floats, Integers, Table
+from eigenlens.core.table import Table
 from eigenlens.data.inference.prose import prose_columns
 from eigenlens.data.inference.roles import is_identifier, names_groups
 from eigenlens.data.preprocessing.chosen_roles import roles_of
@@ -21,7 +22,7 @@ class Supplementary:
     """One column, over the rows of a picture."""
 
     name: str
-    values: Floats | Integers
+    values: np.typing.NDArray[Any]
     """Numbers with NaN for a gap, or indices into `categories` with −1."""
     categories: tuple[str, ...] = ()
 

@@ -57,6 +57,9 @@ def overlays(cloud: Cloud, page: Page) -> Overlays:
     for arrows in filter(None, (asked.fitted_arrows, asked.arrows)):
         labels += _add_arrows(drawn, cloud, arrows)
     clear = _to_keep_clear(cloud, page) if asked.names or asked.named else NO_POINTS
+    for label in labels if asked.fitted_arrows else ():  # No name lies across an arrow.
+        shaft = np.linspace(label.place if label.away_from is None else label.away_from, label.place, 24)[:-2]
+        clear = np.vstack([clear, np.column_stack(page.pixels(shaft.T))])
     for guide in reversed(asked.guides):
         labels += _add_guide(drawn, guide)
     labels += [Label(name, place, led=True) for name, place in asked.named]
@@ -181,7 +184,8 @@ def _add_categories(drawn: Overlays, cloud: Cloud, categories: Categories) -> li
     }
     if categories.colours:
         colour = SUPPLEMENTARY_COLOUR
-        marker = {"symbol": "cross", "size": 7 if solid else 10, "color": list(categories.colours)}
+        marker = {"symbol": "cross", "size": 7 if solid else 11, "color": list(categories.colours)}
+        marker["line"] = {"color": "var(--ink)", "width": 0 if solid else 1}
     if categories.alone:
         marker["color"] = [css(cloud.colouring.palette[code]) for code in cloud.colouring.codes]
     drawn.traces.append(

@@ -60,7 +60,7 @@ def _centres(
     colours = {group.value: css(group.colour) for group in colouring.groups}
     drawn, crowded, scattered = list[tuple[str, str, object]](), list[str](), list[str]()
     for fit in sorted(fits, key=lambda each: each.name != colouring.column):
-        placed = np.isfinite(fit.places).all(axis=1)
+        placed = np.isfinite(fit.places[:, 0])
         if len(drawn) + placed.sum() > MOST_CENTRES and (drawn or len(fits) > 1):
             crowded.append(title(fit.name))
             continue

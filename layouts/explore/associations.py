@@ -32,6 +32,10 @@ def chart(analysis: Analysis, fits: Sequence[Fit] | None, axes: Sequence[str] | 
     head = [html.Th(name, scope="col", title=name) for name in axes or [text("Neighbours")]]
     rows = [_row(analysis, each, drawn, bool(axes or each.categories)) for each in ranked[:MOST_COLUMNS]]
     more = plural("and {count:,} more column", "and {count:,} more columns", len(fits) - len(rows))
+    circular = text(
+        "LDA was fitted to {name}, so its axes go with it by construction.",
+        name=analysis.table.title(analysis.result.plan.label or ""),
+    )
     about = [
         EXPLAINED if axes else NEIGHBOURS_EXPLAINED,
         text("A plain cell could be chance. Click a name to colour by it, and its mark to draw it."),
@@ -46,6 +50,7 @@ def chart(analysis: Analysis, fits: Sequence[Fit] | None, axes: Sequence[str] | 
         button(str(more), SHOW.name, "tables", sets={"table": "associations"}, className="link")
         if len(rows) < len(fits)
         else None,
+        html.P(circular, className="help") if analysis.recipe.method == "lda" else None,
         fold(text("How to read it"), html.P(paragraph(about), className="help")),
     ]
 

@@ -5,15 +5,14 @@ from dash import html
 from eigenlens.analysis import given_groups
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.disagreements import Disagreements
-from eigenlens.analysis.display import BY, POINT, SHOW
+from eigenlens.analysis.display import BY, SHOW
 from eigenlens.analysis.grouping import Grouping
 from eigenlens.analysis.permanova import Permanova
 from eigenlens.core.messages import paragraph, plural, text
 from eigenlens.figures.common import figure_number
-from eigenlens.figures.points import row_name
 from eigenlens.layouts.components.controls import Node, button, command, select
 from eigenlens.layouts.components.frames import fold, heading
-from eigenlens.layouts.explore.point import waiting
+from eigenlens.layouts.explore.point import row_links, waiting
 
 MOST_ROWS = 6
 
@@ -50,27 +49,17 @@ def disagreements(analysis: Analysis, grouping: Grouping, found: Disagreements |
     ]
     if found is None:
         return [*head, waiting()]
-    rows, links = analysis.result.plan.rows[found.rows], []
-    for row, at, likelier in zip(rows[:MOST_ROWS].tolist(), found.rows, found.likelier, strict=False):
-        name = row_name(analysis.table, row)
-        said = text(
-            "{own}, among {other}", own=grouping.names[grouping.codes[at]], other=grouping.names[likelier]
-        )
-        links.append(
-            button(
-                [html.Span(name), html.Small(said)],
-                POINT.name,
-                str(row + 1),
-                className="disagreeing",
-                title=f"{name} · {said}",
-            )
-        )
+    plan, names = analysis.result.plan, grouping.names
+    rows, pairs = plan.rows[found.rows], zip(found.rows[:MOST_ROWS], found.likelier, strict=False)
+    labels = [
+        text("{own}, among {other}", own=names[grouping.codes[at]], other=names[other]) for at, other in pairs
+    ]
     pick = plural("Select the {count:,} row", "Select the {count:,} rows", len(rows))
     return [
         *head,
         html.P(str(given_groups.disagreements_verdict(found, grouping)), className="answer"),
-        html.Div(links, className="row-links"),
-        command(str(pick), "select_disagreeing", className="pill disagreeing") if links else None,
+        row_links(analysis.table, plan, rows[:MOST_ROWS], labels=labels),
+        command(str(pick), "select_disagreeing") if labels else None,
         *(
             html.P(str(note), className="help")
             for note in given_groups.disagreements_caveats(found, grouping)

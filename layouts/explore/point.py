@@ -88,22 +88,24 @@ def opened(
     return _row_panel(table, plan, row, near + sketch if table.kind == "vectors" else sketch + near, clears)
 
 
-def row_links(table: Table, plan: Plan, rows: Integers, distances: Floats | None = None) -> html.Div:
-    """Buttons that open these rows."""
-    links = []
+def row_links(
+    table: Table, plan: Plan, rows: Integers, distances: Floats | None = None, labels: Sequence[str] = ()
+) -> html.Div:
+    """Buttons that open these rows. `labels` stand in for their own."""
+    links, tiles = [], table.image_shape and not labels
     for place, row in enumerate(rows.tolist()):
         name = row_name(table, row)
-        label = _cells(table, [plan.label], row)[0] if plan.label else ""
+        label = labels[place] if labels else _cells(table, [plan.label], row)[0] if plan.label else ""
         far = "" if distances is None else f"{distances[place]:.3g}"
         face: Children = [html.Span(name), html.Small(label), html.Small(far)]
-        if table.image_shape:
+        if tiles:
             face = _image(table, row)
         elif texts := _texts(table, row, LONGEST_TEXT // 3):
             name, label = texts[0], " · ".join(filter(None, (name if table.named_rows else "", label)))
             face = [html.Span(name, className="prose"), html.Small(label), html.Small(far)]
         said = " · ".join(filter(None, (name, label, far)))
         links.append(button(face, POINT.name, str(row + 1), title=said, aria_label=said))
-    return html.Div(links, className="row-tiles" if table.image_shape else "row-links")
+    return html.Div(links, className="row-tiles" if tiles else "row-links")
 
 
 def rebuild(

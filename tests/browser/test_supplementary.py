@@ -19,7 +19,7 @@ def test_two_files_and_one_click_give_sites_species_and_environment(visitor, tmp
 
     visitor.upload([sites, environment])
     visitor.press("Map them by NMDS of Bray–Curtis distances")
-    visitor.page.get_by_text("MDS 1 goes with moisture").wait_for()
+    visitor.page.get_by_text("moisture goes with MDS 1").wait_for()
     written = "graph.layout.annotations.map(each => each.text)"
     assert {"moisture", "peat", "herba", "site 0"} <= set(visitor.plot(written))
     visitor.press("Draw moisture")
