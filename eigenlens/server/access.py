@@ -9,6 +9,7 @@ from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
 from eigenlens.core.errors import InputError
@@ -19,9 +20,21 @@ from eigenlens.server.network import network_address
 CODE_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"  # none that can be misread from the back of a room
 CODE_LENGTH, SHORTEST_CODE = 10, 8
 
-NOBODY = ("", False)
+
+class Caller(NamedTuple):
+    user_id: str
+    runs_the_server: bool
+    """They have shown the owner's key."""
+
+
+class Secrets(NamedTuple):
+    code: str
+    owner_key: str
+
+
+NOBODY = Caller("", False)
 caller = ContextVar("caller", default=NOBODY)
-"""Set at the start of each request: the user, and whether they have shown the owner's key."""
+"""Set at the start of each request."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,11 +80,11 @@ class AccessConfig:
 
 def user_id() -> str:
     """The browser behind the current request, as uploads name their owner. Empty outside a request."""
-    return caller.get()[0]
+    return caller.get().user_id
 
 
 def runs_the_server() -> bool:
-    return caller.get()[1]
+    return caller.get().runs_the_server
 
 
 def fingerprint(secret: str) -> str:
@@ -85,20 +98,20 @@ def is_loopback(host: str) -> bool:
         return False
 
 
-def kept_secrets(home: Path) -> dict[str, str]:
-    """The access code and the owner's key. They outlast a restart, so that open pages and links go on."""
+def kept_secrets(home: Path) -> Secrets:
+    """They outlast a restart, so that open pages and links go on."""
     file = home / "secrets.json"
     with suppress(OSError, ValueError, KeyError, TypeError):
         kept = json.loads(file.read_text(encoding="utf-8"))
-        return {"code": checked_code(kept["code"]), "owner_key": kept["owner_key"]}
+        return Secrets(checked_code(kept["code"]), kept["owner_key"])
     code = "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
-    fresh = {"code": code, "owner_key": secrets.token_urlsafe(24)}
+    fresh = Secrets(code, secrets.token_urlsafe(24))
     # On a disk that cannot be written to, they last until the server stops.
     with suppress(OSError):
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         with atomic_write(file) as new:
             new.touch(0o600)
-            new.write_text(json.dumps(fresh), encoding="utf-8")
+            new.write_text(json.dumps(fresh._asdict()), encoding="utf-8")
     return fresh
 
 

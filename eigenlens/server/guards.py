@@ -14,7 +14,7 @@ from werkzeug.utils import redirect
 
 from eigenlens.callbacks.http import language_of_page
 from eigenlens.core.messages import Message, message, text, use_language
-from eigenlens.server.access import NOBODY, AccessConfig, caller, fingerprint, is_loopback
+from eigenlens.server.access import NOBODY, AccessConfig, Caller, caller, fingerprint, is_loopback
 
 USER_COOKIE, CODE_COOKIE, OWNER_COOKIE = "eigenlens_visitor", "eigenlens_code", "eigenlens_owner"
 COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers allow
@@ -105,7 +105,7 @@ def _recognise(access: AccessConfig, in_the_notebook: str) -> None:
         g.cookies[USER_COOKIE] = secret
     key = request.args.get("owner") or request.cookies.get(OWNER_COOKIE, "")
     runs_the_server = not access.shared and _same(key, access.owner_key)
-    caller.set((fingerprint(secret), runs_the_server))
+    caller.set(Caller(fingerprint(secret), runs_the_server))
     if runs_the_server and request.path == "/":
         g.cookies[OWNER_COOKIE] = key
 

@@ -2,25 +2,18 @@
 
 import atexit
 import gc
-import logging
-import os
-import shutil
-import signal
 import socket
 import sys
-import tempfile
 import threading
 import webbrowser
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
-
-import psutil
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message, plural, text
@@ -33,16 +26,15 @@ from eigenlens.server.access import (
     kept_secrets,
     user_id,
 )
-from eigenlens.server.jobs.backend import Backend, account_of
+from eigenlens.server.jobs.backend import Backend
 from eigenlens.server.jobs.local import LocalWorkers
 from eigenlens.server.jobs.runner import Runner
+from eigenlens.server.process import disk_cache_folder, keep_tables_out_of_logs, stopping_once
 from eigenlens.server.uploads.quota import USUAL_DAYS, USUAL_MEGABYTES, Quota
 from eigenlens.server.uploads.store import home
 
 if TYPE_CHECKING:
     from eigenlens.server.workspace import Workspace
-
-STOPPING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +54,7 @@ class Hosting:
 
 def serve(sources: Sequence[object] = (), browser: bool = True, **hosting: Any) -> None:
     """Serves until interrupted, and opens on the first of `sources`. The other options are `Hosting`'s."""
-    with _stopping_once(), _dashboard(sources, Hosting(**hosting)) as (server, workspace):
+    with stopping_once(), _dashboard(sources, Hosting(**hosting)) as (server, workspace):
         url = _url(workspace, workspace.opening if sources else None)
         print(*_greeting(workspace, url), sep="\n", flush=True)
         if browser:
@@ -105,9 +97,9 @@ def _dashboard(
     with ExitStack() as lifetime:
         listener = lifetime.enter_context(_listen(hosting.host, hosting.port))
         access = _access(hosting, listener, embedded)
-        runner = Runner(_backend(hosting, lifetime.enter_context(_disk_cache()), access), user_id)
+        runner = Runner(_backend(hosting, lifetime.enter_context(disk_cache_folder()), access), user_id)
         lifetime.callback(runner.close)
-        _keep_tables_out_of_logs()
+        keep_tables_out_of_logs()
 
         # Dash is imported while the first worker starts.
         from eigenlens.server.app import create_app
@@ -147,16 +139,16 @@ def _greeting(workspace: "Workspace", url: str) -> Iterator[str]:
 def _access(hosting: Hosting, listener: socket.socket, embedded: bool) -> AccessConfig:
     (host, port), kept = listener.getsockname()[:2], kept_secrets(home())
     public_url = checked_url(hosting.public_url) if hosting.public_url else None
-    usual = kept["code"] if public_url or not is_loopback(host) else None
+    usual = kept.code if public_url or not is_loopback(host) else None
     code = None if hosting.no_code else checked_code(hosting.code) if hosting.code else usual
     return AccessConfig(
-        host=host, port=port, public_url=public_url, code=code, owner_key=kept["owner_key"], embedded=embedded
+        host=host, port=port, public_url=public_url, code=code, owner_key=kept.owner_key, embedded=embedded
     )
 
 
 def _backend(hosting: Hosting, disk_cache: Path, access: AccessConfig) -> Backend:
     if hosting.scheduler is None:
-        return LocalWorkers(disk_cache, hosting.workers, polite=access.shared)
+        return LocalWorkers(disk_cache, hosting.workers, low_priority=access.shared)
     if find_spec("distributed") is None:
         raise InputError(message("--scheduler needs Dask. Install Eigenlens with its extra “cluster”."))
     from eigenlens.server.jobs.cluster import Cluster
@@ -176,49 +168,3 @@ def _listen(host: str, port: int) -> socket.socket:
             reason=getattr(error, "strerror", None) or str(error),
         )
         raise InputError(problem) from error
-
-
-@contextmanager
-def _disk_cache() -> Iterator[Path]:
-    """A folder for the tables in use. One that a killed server left is removed."""
-    start = f"eigenlens-{socket.gethostname()}-"
-    for left in Path(tempfile.gettempdir()).glob(f"{start}*-*"):
-        with suppress(ValueError, OverflowError):
-            if not psutil.pid_exists(int(left.name.removeprefix(start).split("-")[0])):
-                shutil.rmtree(left, ignore_errors=True)
-    with tempfile.TemporaryDirectory(prefix=f"{start}{os.getpid()}-", ignore_cleanup_errors=True) as folder:
-        yield Path(folder)
-
-
-@contextmanager
-def _stopping_once() -> Iterator[None]:
-    """A second Ctrl-C must not cut the clearing up short."""
-
-    def stop(number: int, frame: object) -> None:
-        for each in before:
-            signal.signal(each, signal.SIG_IGN)
-        raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(0)
-
-    heeded = STOPPING if threading.current_thread() is threading.main_thread() else []
-    before = {each: signal.getsignal(each) for each in heeded if signal.getsignal(each) != signal.SIG_IGN}
-    for each in before:
-        signal.signal(each, stop)
-    try:
-        yield
-    finally:
-        for each, handler in before.items():
-            signal.signal(each, handler)
-
-
-class DiscreetFormatter(logging.Formatter):
-    def formatException(self, ei: Any) -> str:
-        return account_of(ei[1])
-
-
-def _keep_tables_out_of_logs() -> None:
-    for logger in map(logging.getLogger, ("eigenlens", "waitress")):
-        if not logger.handlers:
-            handler = logging.StreamHandler()
-            handler.setFormatter(DiscreetFormatter("%(asctime)s %(levelname)s %(message)s"))
-            logger.addHandler(handler)
-            logger.propagate = False

@@ -142,7 +142,7 @@ def test_a_recipe_gives_what_numpy_does_and_the_server_gets_the_table(runner, tm
 
 
 def test_a_job_that_nobody_wants_is_stopped_by_its_flag(runner, chore, monkeypatch):
-    monkeypatch.setattr(backend, "SECONDS_TO_OBEY", 60)
+    monkeypatch.setattr(backend, "SECONDS_TO_STOP", 60)
     [job] = runner.want("a", 0, [chore.task(chores.obedient)])
     [pid] = eventually(chore.pids)
     runner.want("a", 1, [])
@@ -153,7 +153,7 @@ def test_a_job_that_nobody_wants_is_stopped_by_its_flag(runner, chore, monkeypat
 
 def test_a_short_job_passes_the_long_ones_which_wait_in_line(runner, tmp_path, monkeypatch):
     monkeypatch.setattr(scheduling, "SECONDS_ON_TRIAL", 0.2)
-    monkeypatch.setattr(backend, "SECONDS_TO_OBEY", 60)
+    monkeypatch.setattr(backend, "SECONDS_TO_STOP", 60)
     eventually(lambda: runner.backend.ready == 2)
     first, second = Chore(tmp_path, "first"), Chore(tmp_path, "second")
     [running] = runner.want("a", 0, [first.task(chores.obedient)])
@@ -176,7 +176,7 @@ def test_refusals_lack_of_memory_and_faults_are_told_apart(runner, chore, caplog
 
 
 def test_a_job_that_ignores_its_flag_is_killed(runner, chore, monkeypatch):
-    monkeypatch.setattr(backend, "SECONDS_TO_OBEY", 0.3)
+    monkeypatch.setattr(backend, "SECONDS_TO_STOP", 0.3)
     [job] = runner.want("a", 0, [chore.task(chores.deaf)])
     [pid] = eventually(chore.pids)
     runner.leave("a")

@@ -16,7 +16,7 @@ from eigenlens.data import loading
 from eigenlens.server.access import AccessConfig
 from eigenlens.server.jobs.local import LocalWorkers
 from eigenlens.server.jobs.runner import Runner
-from eigenlens.server.serve import DiscreetFormatter
+from eigenlens.server.process import DiscreetFormatter
 from eigenlens.server.uploads.quota import Quota
 from eigenlens.server.workspace import Workspace
 from support.chores import eventually

@@ -9,9 +9,9 @@ from eigenlens.core.result import OnProgress
 from eigenlens.data.cache import TableCache
 from eigenlens.server.jobs.job import Job
 
-SECONDS_TO_OBEY = 1.5
+SECONDS_TO_STOP = 1.5
 """A cancelled job that has not stopped by then is killed."""
-SECONDS_ASLEEP = 30
+SECONDS_IDLE = 30
 """A job hangs if it neither reports nor uses the processor for this long,"""
 SECONDS_SILENT = 30 * 60
 """or if it does not report for this long."""
@@ -28,14 +28,14 @@ FAULT = message("Eigenlens hit a fault of its own with these settings. The serve
 class Fault:
     """An exception of ours, for the server's log."""
 
-    account: str
+    traceback: str
 
 
-def account_of(error: BaseException) -> str:
+def redacted_traceback(error: BaseException) -> str:
     """Where it arose and its type, but not its text, which may quote a table."""
     cause = error.__cause__ or error.__context__
     own = f"{''.join(traceback.format_tb(error.__traceback__))}{type(error).__qualname__}"
-    return f"{account_of(cause)}, and then:\n{own}" if cause else own
+    return f"{redacted_traceback(cause)}, and then:\n{own}" if cause else own
 
 
 class Backend(Protocol):
@@ -63,16 +63,16 @@ class Watchdog:
     """Tells a job that hangs from one that is only slow. Time in which the laptop slept does not count."""
 
     def __init__(self) -> None:
-        self._asleep = self._silent = self._used = 0.0
+        self._idle = self._silent = self._used = 0.0
 
-    def heard(self) -> None:
-        self._asleep = self._silent = 0
+    def reset(self) -> None:
+        self._idle = self._silent = 0
 
     def hangs(self, waited: float, processor_seconds: float) -> bool:
-        """Call it after each wait in which nothing was heard, with the processor time used so far."""
+        """Call it after each wait that brought no report, with the processor time used so far."""
         self._silent += waited
-        self._asleep += waited
+        self._idle += waited
         # Even a process that is stuck has a timer or two.
-        if processor_seconds - self._used > SECONDS_ASLEEP / 100:
-            self._asleep, self._used = 0, processor_seconds
-        return self._asleep > SECONDS_ASLEEP or self._silent > SECONDS_SILENT
+        if processor_seconds - self._used > SECONDS_IDLE / 100:
+            self._idle, self._used = 0, processor_seconds
+        return self._idle > SECONDS_IDLE or self._silent > SECONDS_SILENT

@@ -21,7 +21,7 @@ from eigenlens.core.result import OnProgress
 from eigenlens.data.cache import TableCache
 from eigenlens.data.sources import open_file
 from eigenlens.server.jobs import backend, cluster_worker
-from eigenlens.server.jobs.cluster_worker import Began, Pulse
+from eigenlens.server.jobs.cluster_worker import Heartbeat, Started
 from eigenlens.server.jobs.job import Job, TransientError
 from eigenlens.server.jobs.pickled_task import PickledTask, pack
 
@@ -48,7 +48,7 @@ class Cluster:
         # What Dask has to say about a lost scheduler or worker, the page says in plain words.
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         self._client = self._connect()
-        threading.Thread(target=self._keep_count, daemon=True, name="eigenlens-cluster").start()
+        threading.Thread(target=self._count_workers, daemon=True, name="eigenlens-cluster").start()
 
     def run(self, job: Job, on_progress: OnProgress) -> object:
         pickled, client = pack(job.task), self._client
@@ -82,48 +82,48 @@ class Cluster:
     def _run_once(self, client: Client, job: Job, pickled: PickledTask, on_progress: OnProgress) -> object:
         name = f"eigenlens-{secrets.token_hex(12)}"
         contents = {source.digest: self._send(client, source) for source in pickled.sources}
-        line, wanted = Queue(name, client), Event(name, client)
+        queue, wanted = Queue(name, client), Event(name, client)
         wanted.set()
         future = client.submit(cluster_worker.perform, pickled.pickled, contents, name, key=name)
         settled = threading.Event()
         future.add_done_callback(lambda _: settled.set())
-        place, watchdog, deadline, used = None, backend.Watchdog(), None, 0.0
+        worker, watchdog, deadline, used = None, backend.Watchdog(), None, 0.0
         try:
             while True:
                 over = settled.wait(POLL_SECONDS)
                 if job.cancelled and deadline is None:
-                    deadline = time.monotonic() + backend.SECONDS_TO_OBEY
+                    deadline = time.monotonic() + backend.SECONDS_TO_STOP
                     wanted.clear()
-                for news in line.get(batch=True):
-                    heard = pickle.loads(news)
-                    if isinstance(heard, Began):
-                        place, watchdog = heard.worker, backend.Watchdog()
+                for received in queue.get(batch=True):
+                    report = pickle.loads(received)
+                    if isinstance(report, Started):
+                        worker, watchdog = report.worker, backend.Watchdog()
                         job.rewind()
-                    elif isinstance(heard, Pulse):
-                        used = heard.processor_seconds
+                    elif isinstance(report, Heartbeat):
+                        used = report.processor_seconds
                     else:
-                        job.size += len(news)
-                        watchdog.heard()
-                        if heard.plan:
-                            self._fetch_tables(client, pickled, place)
-                        on_progress(heard)
+                        job.size += len(received)
+                        watchdog.reset()
+                        if report.plan:
+                            self._fetch_tables(client, pickled, worker)
+                        on_progress(report)
                 if over:
                     outcome = future.result()
                     job.size += len(outcome)
-                    self._fetch_tables(client, pickled, place)
+                    self._fetch_tables(client, pickled, worker)
                     return pickle.loads(outcome)
-                if deadline and (place is None or time.monotonic() > deadline):
-                    _end(client, future, place)
+                if deadline and (worker is None or time.monotonic() > deadline):
+                    _end(client, future, worker)
                     return None
-                if place and watchdog.hangs(POLL_SECONDS, used):
-                    if place in client.nthreads():
-                        _end(client, future, place)
+                if worker and watchdog.hangs(POLL_SECONDS, used):
+                    if worker in client.nthreads():
+                        _end(client, future, worker)
                         return TransientError(backend.HUNG)
-                    place = None  # it is not hanging, but waiting for another worker
+                    worker = None  # it is not hanging, but waiting for another worker
         finally:
             with suppress(Exception):
                 wanted.clear()
-                line.close()
+                queue.close()
                 future.release()
 
     def _send(self, client: Client, source: Source) -> Future[bytes]:
@@ -145,16 +145,16 @@ class Cluster:
                 sent = self._sent[source.digest] = (scattered, len(contents))
             return sent[0]
 
-    def _fetch_tables(self, client: Client, pickled: PickledTask, place: str | None) -> None:
+    def _fetch_tables(self, client: Client, pickled: PickledTask, worker: str | None) -> None:
         """The server colours and names the points, so it needs its own copy of what the worker has read."""
         for reading in pickled.readings:
-            if place and self.tables.peek(reading) is None:
+            if worker and self.tables.peek(reading) is None:
                 with self._fetching, suppress(OSError):
                     if self.tables.peek(reading) is None:
                         asked = pack(reading).pickled
-                        found = client.run(cluster_worker.table, asked, workers=[place], on_error="ignore")
-                        if found.get(place):
-                            self.tables.keep(reading, pickle.loads(found[place]))
+                        found = client.run(cluster_worker.table, asked, workers=[worker], on_error="ignore")
+                        if found.get(worker):
+                            self.tables.keep(reading, pickle.loads(found[worker]))
 
     def _connect(self) -> Client:
         try:
@@ -171,7 +171,7 @@ class Cluster:
         self.size = self.ready = max(1, sum(client.nthreads().values()))
         return client
 
-    def _keep_count(self) -> None:
+    def _count_workers(self) -> None:
         """Workers come and go, and a scheduler may come back."""
         lately = deque([self.size], maxlen=30)  # a worker that only restarts is not missed
         while not self._closed.wait(SECONDS_BETWEEN_COUNTS):
@@ -186,9 +186,9 @@ class Cluster:
         return InputError(UNREACHABLE.given(address=self._address))
 
 
-def _end(client: Client, future: Future[bytes], place: str | None) -> None:
+def _end(client: Client, future: Future[bytes], worker: str | None) -> None:
     """A thread cannot be killed, so its worker is restarted. Dask moves that worker's other jobs."""
     future.cancel()
-    if place:
+    if worker:
         with suppress(Exception):
-            client.restart_workers([place], timeout=30, raise_for_error=False)
+            client.restart_workers([worker], timeout=30, raise_for_error=False)

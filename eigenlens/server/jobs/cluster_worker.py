@@ -22,21 +22,21 @@ from eigenlens.data.disk_cache import write_cached
 from eigenlens.reducers.numerics.batching import ADDING_UP, add_up_here, adder
 from eigenlens.reducers.numerics.moments import Moments
 from eigenlens.server.jobs.pickled_task import unpack
-from eigenlens.server.jobs.worker import attempt, keep_quiet
+from eigenlens.server.jobs.worker import run_task, silence_warnings
 
-SECONDS_BETWEEN_PULSES = 0.2
+HEARTBEAT_SECONDS = 0.2
 SECONDS_FOR_A_PEER = 10
 
 _tables = TableCache()
 
 
 @dataclass(frozen=True)
-class Began:
+class Started:
     worker: str
 
 
 @dataclass(frozen=True)
-class Pulse:
+class Heartbeat:
     processor_seconds: float
     """Those of the job, as far as they can be told from those of its process."""
 
@@ -44,7 +44,7 @@ class Pulse:
 def perform(pickled: bytes, contents: Mapping[str, bytes], name: str) -> bytes:
     """Puts the progress into the queue of this `name`, for as long as the event of that name is set."""
     worker, client = get_worker(), get_client()
-    line, wanted = Queue(name, client), Event(name, client)
+    queue, wanted = Queue(name, client), Event(name, client)
 
     def restore(source: Source) -> Source:
         if source.kind == "memory":
@@ -54,15 +54,15 @@ def perform(pickled: bytes, contents: Mapping[str, bytes], name: str) -> bytes:
             write_cached(file, lambda unfinished: unfinished.write_bytes(contents[source.digest]))
         return replace(source, path=file)
 
-    keep_quiet()
-    adder.set(_add_up_together)
+    silence_warnings()
+    adder.set(_add_up_across_workers)
     worker_limit.set(worker.memory_manager.memory_limit)
     try:
-        line.put(pickle.dumps(Began(worker.address)))
-        with _keeping_in_touch(line, wanted) as called_off:
-            return attempt(lambda: unpack(pickled, restore), _tables, line.put, called_off.is_set)
+        queue.put(pickle.dumps(Started(worker.address)))
+        with _sending_heartbeats(queue, wanted) as cancelled:
+            return run_task(lambda: unpack(pickled, restore), _tables, queue.put, cancelled.is_set)
     finally:
-        line.close()
+        queue.close()
 
 
 def table(reading: bytes) -> bytes | None:
@@ -80,29 +80,29 @@ def _file(worker: Worker, digest: str) -> Path:
 
 
 @contextmanager
-def _keeping_in_touch(line: Queue, wanted: Event) -> Iterator[threading.Event]:
-    called_off, over = threading.Event(), threading.Event()
+def _sending_heartbeats(queue: Queue, wanted: Event) -> Iterator[threading.Event]:
+    cancelled, over = threading.Event(), threading.Event()
 
-    def keep_in_touch() -> None:
+    def beat() -> None:
         busy, before = 0.0, time.process_time()
         with suppress(Exception):
-            while not over.wait(SECONDS_BETWEEN_PULSES) and wanted.is_set():
+            while not over.wait(HEARTBEAT_SECONDS) and wanted.is_set():
                 spent, before = time.process_time() - before, time.process_time()
                 # An idle Dask worker uses a little time too.
-                busy += spent if spent > SECONDS_BETWEEN_PULSES / 5 else 0
-                line.put(pickle.dumps(Pulse(busy)))
-        called_off.set()
+                busy += spent if spent > HEARTBEAT_SECONDS / 5 else 0
+                queue.put(pickle.dumps(Heartbeat(busy)))
+        cancelled.set()
 
-    thread = threading.Thread(target=keep_in_touch, daemon=True)
+    thread = threading.Thread(target=beat, daemon=True)
     thread.start()
     try:
-        yield called_off
+        yield cancelled
     finally:
         over.set()
         thread.join()
 
 
-def _add_up_together(values: Floats, size: int, report: OnProgress) -> Moments:
+def _add_up_across_workers(values: Floats, size: int, report: OnProgress) -> Moments:
     """Each worker with a thread to spare takes a run of whole batches, and this one takes the first."""
     client, here, batches = get_client(), get_worker().address, -(-len(values) // size)
     busy = client.processing()
@@ -123,10 +123,10 @@ def _add_up_together(values: Floats, size: int, report: OnProgress) -> Moments:
 def _collect(future: Future[Moments], share: Floats, size: int, report: OnProgress) -> Moments:
     """A peer that is lost, or that has been given other work meanwhile, is not waited for."""
     with suppress(CancelledError, KilledWorker):
-        for _ in range(round(SECONDS_FOR_A_PEER / SECONDS_BETWEEN_PULSES)):
+        for _ in range(round(SECONDS_FOR_A_PEER / HEARTBEAT_SECONDS)):
             report(Progress(ADDING_UP))
             with suppress(TimeoutError):
-                moments: Moments = future.result(timeout=SECONDS_BETWEEN_PULSES)
+                moments: Moments = future.result(timeout=HEARTBEAT_SECONDS)
                 return moments
     future.cancel()
     return add_up_here(share, size, report)

@@ -23,8 +23,8 @@ class Job(Generic[Answer]):
     """No picture waits for it."""
     large: bool = False
     """It works on a large file."""
-    suspect: bool = False
-    """It may well be long."""
+    likely_long: bool = False
+    """The last task of its kind was long, or it is the first and works on a large file."""
     long: bool = False
     """It has proved long."""
     tabs: set[str] = field(default_factory=set)

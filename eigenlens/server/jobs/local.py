@@ -27,15 +27,19 @@ LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 4)  # Windows has 
 
 class LocalWorkers:
     def __init__(
-        self, disk_cache: Path, count: int | None = None, polite: bool = False, compile_methods: bool = True
+        self,
+        disk_cache: Path,
+        count: int | None = None,
+        low_priority: bool = False,
+        compile_methods: bool = True,
     ) -> None:
-        """`polite` workers leave the processor to the server when it needs it."""
+        """With `low_priority`, workers leave the processor to the server when it needs it."""
         # Idle BLAS and OpenMP threads would otherwise spin, taking the cores from the browser.
         os.environ.setdefault("OMP_WAIT_POLICY", "passive")
         os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
         self.tables, self._cores = TableCache(disk_cache), cpu_count()
         self.size = count or min(max(FEWEST_WORKERS, self._cores // 2 + 2), MOST_WORKERS)
-        self._workers = [_Worker(disk_cache, polite) for _ in range(self.size)]
+        self._workers = [_Worker(disk_cache, low_priority) for _ in range(self.size)]
         self._idle: list[_Worker] = []
         self._freed = threading.Condition()
         self._starting = set(self._workers)
@@ -81,14 +85,14 @@ class LocalWorkers:
         """
         reading = job.task.reading if job.large else None
 
-        def claim(each: _Worker) -> tuple[bool, bool, bool]:
+        def preference(each: _Worker) -> tuple[bool, bool, bool]:
             same_user = bool(reading and each.holds and each.user_id == job.user_id)
             return each.holds == reading, same_user, not each.holds
 
         with self._freed:
             if not self._freed.wait_for(lambda: self._idle, POLL_SECONDS):
                 return None
-            chosen = max(reversed(self._idle), key=claim)
+            chosen = max(reversed(self._idle), key=preference)
             self._idle.remove(chosen)
         if reading:
             chosen.holds, chosen.user_id = reading, job.user_id
@@ -120,8 +124,8 @@ class LocalWorkers:
 class _Worker:
     """One process, so that a crash or a kill costs no other job."""
 
-    def __init__(self, disk_cache: Path, polite: bool) -> None:
-        self._disk_cache, self._polite = disk_cache, polite
+    def __init__(self, disk_cache: Path, low_priority: bool) -> None:
+        self._disk_cache, self._low_priority = disk_cache, low_priority
         self._process: psutil.Process | None = None
         self.holds: Reading | None = None
         """The large table that it prepared last, for `user_id`."""
@@ -146,42 +150,43 @@ class _Worker:
                 self.fault = None
                 self._launch(compile_methods)
             except Exception as error:
-                self.fault = backend.Fault(backend.account_of(error))
+                self.fault = backend.Fault(backend.redacted_traceback(error))
                 return
         with suppress(EOFError, OSError):
-            self._line.recv_bytes()
+            self._connection.recv_bytes()
 
     def _launch(self, compile_methods: bool) -> None:
-        (orders, self._orders), (self._line, line) = multiprocessing.Pipe(False), multiprocessing.Pipe()
-        # Once our copies of its ends are closed, the worker's death shows as the end of the line.
-        with orders, line:
+        orders, self._orders = multiprocessing.Pipe(False)
+        self._connection, connection = multiprocessing.Pipe()
+        # Once our copies of its ends are closed, the worker's death shows as the end of the pipe.
+        with orders, connection:
             # Unlike `spawn`, loky does not run the caller's script again, so it needs no main guard.
-            arguments = (self._disk_cache, compile_methods, orders, line)
+            arguments = (self._disk_cache, compile_methods, orders, connection)
             self._child = get_context("loky").Process(target=worker.serve, args=arguments, daemon=True)
             self._child.start()
         self._process = psutil.Process(self._child.pid)
-        if self._polite:
+        if self._low_priority:
             self._process.nice(LOW_PRIORITY)
 
     def run(self, job: Job, pickled: bytes, cores: int | None, on_progress: OnProgress) -> object:
         assert self._process
         process, watchdog, deadline = self._process, backend.Watchdog(), None
-        line, failure = self._line, backend.STOPPED
+        connection, failure = self._connection, backend.STOPPED
         with suppress(EOFError, OSError, psutil.Error):
             self._order((pickled, cores))
             while deadline is None or time.monotonic() < deadline:
                 if job.cancelled and deadline is None:
-                    deadline = time.monotonic() + backend.SECONDS_TO_OBEY
-                    line.send_bytes(b"stop")
-                if line.poll(POLL_SECONDS):
-                    news = line.recv_bytes()
-                    job.size += len(news)
-                    if not isinstance(heard := pickle.loads(news), Progress):
+                    deadline = time.monotonic() + backend.SECONDS_TO_STOP
+                    connection.send_bytes(b"stop")
+                if connection.poll(POLL_SECONDS):
+                    received = connection.recv_bytes()
+                    job.size += len(received)
+                    if not isinstance(reply := pickle.loads(received), Progress):
                         if deadline is None:
-                            line.send_bytes(b"heard")
-                        return heard
-                    watchdog.heard()
-                    on_progress(heard)
+                            connection.send_bytes(b"done")
+                        return reply
+                    watchdog.reset()
+                    on_progress(reply)
                 elif watchdog.hangs(POLL_SECONDS, sum(process.cpu_times()[:2])):
                     failure = backend.HUNG
                     break

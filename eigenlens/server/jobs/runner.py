@@ -57,7 +57,7 @@ class Runner:
         self._tabs: dict[str, _Tab] = {}
         self._crowded = False
         self._closed = threading.Event()
-        threading.Thread(target=self._keep_house, daemon=True, name="eigenlens-runner").start()
+        threading.Thread(target=self._housekeeping, daemon=True, name="eigenlens-runner").start()
 
     def want(
         self, tab_id: str, ticket: int, tasks: Iterable[Task], only: bool = True, later: Collection[Task] = ()
@@ -68,21 +68,21 @@ class Runner:
         """
         tasks = list(tasks)
         with self._changed:
-            state = self._tabs.get(tab_id) or self._admit(tab_id)
-            if ticket < state.ticket:
+            tab = self._tabs.get(tab_id) or self._admit(tab_id)
+            if ticket < tab.ticket:
                 raise Superseded
-            asked_anew = ticket > state.ticket or not state.jobs
+            asked_anew = ticket > tab.ticket or not tab.jobs
             found = [self._usable(task, retry=asked_anew) for task in tasks]
             if new := sum(job is None for job in found):
-                self._check_room(state, new)
+                self._check_room(tab, new)
             jobs = [job or self._queue(task, tab_id) for task, job in zip(tasks, found, strict=True)]
             for job in jobs:
                 job.later = job.later and job.task in later
                 job.tabs.add(tab_id)
                 self._wanted[job.task] = job
-            dropped = self._release(tab_id, state.jobs.difference(jobs) if only else set())
-            state.jobs.update(jobs)
-            state.ticket, state.seen = ticket, time.monotonic()
+            dropped = self._release(tab_id, tab.jobs.difference(jobs) if only else set())
+            tab.jobs.update(jobs)
+            tab.ticket, tab.seen = ticket, time.monotonic()
             if new or dropped:
                 self._dispatch()
             if dropped:
@@ -110,8 +110,8 @@ class Runner:
             return self._wanted.get(task) or self._cache.get(task)
 
     def superseded(self, tab_id: str, ticket: int) -> bool:
-        state = self._tabs.get(tab_id)
-        return state is not None and state.ticket > ticket
+        tab = self._tabs.get(tab_id)
+        return tab is not None and tab.ticket > ticket
 
     @property
     def tabs_waiting(self) -> int:
@@ -120,9 +120,9 @@ class Runner:
 
     def stay(self, tab_id: str) -> bool:
         """Keeps the tab's jobs a while longer. False if it is too late for that."""
-        if state := self._tabs.get(tab_id):
-            state.seen = time.monotonic()
-        return state is not None
+        if tab := self._tabs.get(tab_id):
+            tab.seen = time.monotonic()
+        return tab is not None
 
     def leave(self, tab_id: str, ticket: int | None = None) -> None:
         """With the tab's last `ticket`, a request of theirs that is still on its way starts nothing."""
@@ -130,8 +130,8 @@ class Runner:
             if ticket is not None:
                 with suppress(Superseded, InputError):
                     self.want(tab_id, ticket + 1, [])
-            elif state := self._tabs.get(tab_id):
-                self._release(tab_id, set(state.jobs))
+            elif tab := self._tabs.get(tab_id):
+                self._release(tab_id, set(tab.jobs))
                 del self._tabs[tab_id]
 
     def forget(self, digest: str) -> None:
@@ -152,17 +152,17 @@ class Runner:
 
     def _admit(self, tab_id: str) -> _Tab:
         user_id = self._current_user()
-        own = sum(state.user_id == user_id and bool(state.jobs) for state in self._tabs.values())
+        own = sum(tab.user_id == user_id and bool(tab.jobs) for tab in self._tabs.values())
         if len(self._tabs) >= MOST_TABS or own >= MOST_TABS_EACH:
             raise TransientError(
                 message("Too many tabs are open on this server. Close some, or try again soon.")
             )
-        self._crowded = any(state.user_id != user_id for state in self._tabs.values())
+        self._crowded = any(tab.user_id != user_id for tab in self._tabs.values())
         self._tabs[tab_id] = _Tab(user_id)
         return self._tabs[tab_id]
 
-    def _check_room(self, state: _Tab, more: int) -> None:
-        if sum(job.user_id == state.user_id for job in self._waiting) + more > MOST_WAITING_EACH:
+    def _check_room(self, tab: _Tab, more: int) -> None:
+        if sum(job.user_id == tab.user_id for job in self._waiting) + more > MOST_WAITING_EACH:
             problem = message(
                 "You may have up to {limit} computations waiting. Let some finish, or close other tabs.",
                 limit=MOST_WAITING_EACH,
@@ -179,8 +179,10 @@ class Runner:
         if (twin := self._wanted.get(task)) and not twin.finished:
             return twin
         user_id, large = self._tabs[tab_id].user_id, _reads_much(task)
-        suspect = self._long_last_time.get(task.kind, large)
-        job = self._wanted[task] = Job(task, user_id, tab_id, later=True, large=large, suspect=suspect)
+        likely_long = self._long_last_time.get(task.kind, large)
+        job = self._wanted[task] = Job(
+            task, user_id, tab_id, later=True, large=large, likely_long=likely_long
+        )
         self._waiting.append(job)
         return job
 
@@ -225,7 +227,7 @@ class Runner:
                 logger.exception("A job could not be run")
             outcome = TransientError(FAULT)
         if isinstance(outcome, Fault):
-            logger.error("A job failed:\n%s", outcome.account)
+            logger.error("A job failed:\n%s", outcome.traceback)
             outcome = InputError(FAULT)
         with self._changed:
             self._running.remove(job)
@@ -248,14 +250,14 @@ class Runner:
                 self._cache[job.task] = job
         job.finished = True
 
-    def _keep_house(self) -> None:
+    def _housekeeping(self) -> None:
         while not self._closed.wait(TICK_SECONDS):
             with self._changed:
                 now = time.monotonic()
-                for tab_id, state in list(self._tabs.items()):
-                    if now - state.seen > SECONDS_UNTIL_GONE:
+                for tab_id, tab in list(self._tabs.items()):
+                    if now - tab.seen > SECONDS_UNTIL_GONE:
                         self.leave(tab_id)
-                self._crowded = len({state.user_id for state in self._tabs.values()}) > 1
+                self._crowded = len({tab.user_id for tab in self._tabs.values()}) > 1
                 for job in self._running:
                     if now - (job.started or now) > scheduling.SECONDS_ON_TRIAL:
                         job.long = self._long_last_time[job.task.kind] = True

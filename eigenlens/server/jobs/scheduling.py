@@ -2,7 +2,7 @@
 
 No estimate tells in advance how long a job takes, so each gets a short trial. One that outlasts it is long,
 and goes on only if one of the workers for long jobs is free; otherwise it queues for one. That leaves a
-worker for the trials of suspects, and another for jobs that are expected to be quick.
+worker for the trials of jobs that are likely to be long, and another for those expected to be quick.
 """
 
 from collections import Counter
@@ -48,31 +48,31 @@ class SchedulingPolicy:
     def to_make_way(self, running: Collection[Job], waiting: Iterable[Job]) -> list[Job]:
         """The long jobs that must go back to the queue."""
         held: Counter[str] = Counter()
-        claims = {}
+        priorities = {}
         for job in sorted((each for each in running if each.long and not each.cancelled), key=_age):
-            claims[job] = (job.later, held[job.user_id])
+            priorities[job] = (job.later, held[job.user_id])
             held[job.user_id] += 1
-        ranked = sorted(claims, key=claims.__getitem__)
+        ranked = sorted(priorities, key=priorities.__getitem__)
         if len(ranked) != self.for_long_jobs:
             return ranked[self.for_long_jobs :]
         if any(each.cancelled for each in running):
             return []  # a worker is about to come free
-        stronger = any((job.later, held[job.user_id]) < claims[ranked[-1]] for job in waiting if job.long)
+        stronger = any((job.later, held[job.user_id]) < priorities[ranked[-1]] for job in waiting if job.long)
         return ranked[-1:] if stronger else []
 
 
 def in_order(waiting: Iterable[Job], running: Iterable[Job]) -> list[Job]:
     """Pictures first, and quick ones first among those; then users take turns, a job each."""
     held = Counter((job.user_id, job.later) for job in running)
-    claims = {}
+    priorities = {}
     for job in waiting:
-        claims[job] = (job.later, _slow(job), held[job.user_id, job.later])
+        priorities[job] = (job.later, _slow(job), held[job.user_id, job.later])
         held[job.user_id, job.later] += 1
-    return sorted(claims, key=claims.__getitem__)
+    return sorted(priorities, key=priorities.__getitem__)
 
 
 def _slow(job: Job) -> bool:
-    return job.long or job.suspect or job.later
+    return job.long or job.likely_long or job.later
 
 
 def _age(job: Job) -> float:

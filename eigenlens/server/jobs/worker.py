@@ -16,7 +16,7 @@ from eigenlens.core.result import Progress
 from eigenlens.data.cache import TableCache
 from eigenlens.reducers.methods import methods
 from eigenlens.reducers.numerics.blas import blas_libraries
-from eigenlens.server.jobs.backend import STOPPED, Fault, account_of
+from eigenlens.server.jobs.backend import STOPPED, Fault, redacted_traceback
 from eigenlens.server.jobs.job import TransientError
 from eigenlens.server.jobs.pickled_task import unpack
 
@@ -35,11 +35,11 @@ class Cancelled(BaseException):
     """Not an Exception, so that no library's handler swallows it."""
 
 
-def attempt(
+def run_task(
     unpacked: Callable[[], Task],
     tables: TableCache,
     send: Callable[[bytes], None],
-    called_off: Callable[[], bool],
+    cancelled: Callable[[], bool],
 ) -> bytes:
     """Sends each Progress pickled. Returns, pickled, the result, an InputError, a Fault or else None."""
     last_stage, last_time = None, 0.0
@@ -50,7 +50,7 @@ def attempt(
         now = time.monotonic()
         if only_a_count and progress.stage == last_stage and now - last_time < SECONDS_BETWEEN_COUNTS:
             return
-        if called_off():
+        if cancelled():
             raise Cancelled
         last_stage, last_time = progress.stage, now
         send(_pickled(progress))
@@ -65,29 +65,29 @@ def attempt(
     except MemoryError:
         return _pickled(TransientError(STOPPED))
     except Exception as error:
-        return _pickled(Fault(account_of(error)))
+        return _pickled(Fault(redacted_traceback(error)))
 
 
-def serve(disk_cache: Path, compile_methods: bool, orders: Connection, line: Connection) -> None:
+def serve(disk_cache: Path, compile_methods: bool, orders: Connection, connection: Connection) -> None:
     """A local worker's life. An order is a pickled task with its cores, or the digest of a file to forget.
 
-    A task's progress goes down the line, then its outcome. One word comes back: sent early, it cancels.
+    It sends a task's progress, then its outcome. One word comes back: sent early, it cancels.
     """
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which ends its workers.
-    keep_quiet()
+    silence_warnings()
     tables = TableCache(disk_cache)
     with suppress(Exception):  # what fails here fails again in a job, which reports it
         _warm_up(compile_methods)
     with suppress(EOFError, ConnectionError):  # the server has gone
-        line.send_bytes(b"warm")
+        connection.send_bytes(b"warm")
         while True:
             if isinstance(order := orders.recv(), str):
                 tables.forget(order)
             else:
-                _perform(order[0], order[1], tables, line)
+                _perform(order[0], order[1], tables, connection)
 
 
-def keep_quiet() -> None:
+def silence_warnings() -> None:
     """A library's warning may name a table's columns, and a log must not."""
     warnings.simplefilter("ignore")
 
@@ -101,16 +101,18 @@ def _warm_up(compile_methods: bool) -> None:
             method.warm_up()
 
 
-def _perform(pickled: bytes, cores: int | None, tables: TableCache, line: Connection) -> None:
+def _perform(pickled: bytes, cores: int | None, tables: TableCache, connection: Connection) -> None:
     # BLAS's threads wait long for each other on a machine that is busy.
     with blas_libraries().limit(limits=cores):
-        outcome = attempt(lambda: unpack(pickled, tables.restore), tables, line.send_bytes, line.poll)
-    line.send_bytes(outcome)
-    line.recv_bytes()
+        outcome = run_task(
+            lambda: unpack(pickled, tables.restore), tables, connection.send_bytes, connection.poll
+        )
+    connection.send_bytes(outcome)
+    connection.recv_bytes()
     # While the browser draws the first picture, and never before it.
     for module in FOLLOW_UP_IMPORTS:
         import_module(module)
 
 
-def _pickled(news: object) -> bytes:
-    return pickle.dumps(news, pickle.HIGHEST_PROTOCOL)
+def _pickled(value: object) -> bytes:
+    return pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
