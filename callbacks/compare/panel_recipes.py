@@ -29,18 +29,7 @@ def panel_views(state: UrlState) -> dict[str, UrlState]:
             letters=letters[:40],
         )
         raise InputError(problem, LETTERS_KEY)
-    suited = [name for name, each in methods().items() if not each.refusal(state.kind)]
-    if state.table and lacks_numbers(state.table, state.options):
-        suited = [
-            name
-            for name in suited
-            if (each := methods()[name]).coding and each.coding({}, state.table) == "mca"
-        ]
-    spare = [
-        name
-        for name in dict.fromkeys([*USUAL_METHODS, *suited])
-        if name in suited and name != state.method.name
-    ][: len(LETTERS) - 1]
+    spare = [name for name in suited_methods(state) if name != state.method.name]
     states = {}
     for letter in letters:
         own = state.scoped(letter)
@@ -52,6 +41,15 @@ def panel_views(state: UrlState) -> dict[str, UrlState]:
             )
         states[letter] = with_options(state, options, f"{letter}.")
     return states
+
+
+def suited_methods(state: UrlState) -> list[str]:
+    """Those that can take the table, the usual ones first."""
+    table, every = state.table, dict.fromkeys(USUAL_METHODS) | dict.fromkeys(methods())
+    able = [each for name in every if not (each := methods()[name]).refusal(state.kind)]
+    if table and lacks_numbers(table, state.options):
+        able = [each for each in able if each.coding and each.coding({}, table) == "mca"]
+    return [each.name for each in able]
 
 
 def edited(state: UrlState, letters: Sequence[str]) -> str:

@@ -11,7 +11,6 @@ from eigenlens.analysis.recipes import METHOD
 from eigenlens.callbacks.compare.panel_recipes import (
     FEWEST_PANELS,
     LETTERS,
-    USUAL_METHODS,
     edited,
     link_changes,
     of_the_table,
@@ -19,6 +18,7 @@ from eigenlens.callbacks.compare.panel_recipes import (
     panel_views,
     pinned,
     settings_of,
+    suited_methods,
 )
 from eigenlens.callbacks.compare.structure_check import show_check
 from eigenlens.callbacks.context import RequestContext, Update
@@ -87,7 +87,7 @@ def _side_by_side(context: RequestContext, update: Update, by: str) -> None:
         "Click a panel’s name to edit it. Scroll to zoom. Draw around points to select them in all panels."
     )
     titled = {letter.upper(): panel for letter, panel in panels.items()}
-    _show(context, update, "panels", titled, cards, _additions(state, states), hint)
+    _show(context, update, "panels", titled, cards, additions(state, states), hint)
     rows = [(compare.name_of(panel, letter), panel) for letter, panel in panels.items()]
     update.panes["compare-findings"] = compare.table(sorted(rows, key=lambda row: _place(row[1])), by)
 
@@ -154,12 +154,13 @@ def _refuse_if_all_fail(panels: Sequence[Panel]) -> None:
         raise InputError(error.message, key if key in panels[0].state.link else error.setting)
 
 
-def _additions(state: UrlState, states: dict[str, UrlState]) -> list[Node]:
-    """A new panel gets a method that is not yet shown, or the recipe that Explore has moved on to."""
+def additions(state: UrlState, states: dict[str, UrlState]) -> list[Node]:
+    """A new panel gets a suited method that is not yet shown, or the recipe that Explore has moved on to."""
     if len(states) == len(LETTERS):
         return []
     letter = next(each for each in LETTERS if each not in states)
-    method = next(name for name in USUAL_METHODS if all(own.method.name != name for own in states.values()))
+    shown = {own.method.name for own in states.values()}
+    method = min(suited_methods(state), key=shown.__contains__)
     offers = {text("Add a panel"): with_options(state, of_the_table(state) | {METHOD.name: method})}
     explored = with_options(state, state.options)
     if METHOD.name in state.link and all(own.options != explored.options for own in states.values()):
