@@ -5,6 +5,7 @@ from eigenlens.analysis.derived import full_table
 from eigenlens.analysis.display import FIND, POINT
 from eigenlens.analysis.follow_ups import Answers, rebuild_counts, row_meant
 from eigenlens.callbacks.context import Update
+from eigenlens.core.kinds import SQUARE
 from eigenlens.core.rows import place_among
 from eigenlens.layouts.explore import point, selection
 from eigenlens.server.url_state import UrlState
@@ -28,4 +29,5 @@ def show_inspector(state: UrlState, update: Update, analysis: Analysis, answers:
         sections.append(selection.selected(state, table, plan, analysis.selection, answers.contrast))
     groups = {name: analysis.in_picture(rows) for name, rows in analysis.groups.items()}
     update.panes["inspector"] = sections or None
-    update.panes["kept"] = [selection.left_out(len(analysis.omitted)), selection.groups(state, groups)]
+    shown = None if plan.kind in SQUARE else state.display.left_out
+    update.panes["kept"] = [selection.left_out(len(analysis.omitted), shown), selection.groups(state, groups)]

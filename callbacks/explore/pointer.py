@@ -181,6 +181,9 @@ def on_screen(cloud: Cloud, screen: list[list[float]]) -> tuple[Floats, Floats, 
 
 def row_at(cloud: Cloud, pointer: Mapping[str, Any]) -> int | None:
     """The row nearest the pixel `at`. Of several under it, the `hovered` one, or else the foremost."""
+    if hollow := cloud.extras.hollow:
+        axes = tuple(map(np.append, cloud.axes, hollow.places.T))
+        cloud = replace(cloud, axes=axes, rows=np.r_[cloud.rows, hollow.rows])
     x, y, depth = on_screen(cloud, pointer["screen"])
     squares = (x - pointer["at"][0]) ** 2 + (y - pointer["at"][1]) ** 2
     near = np.flatnonzero(squares <= (FINGER_PIXELS if pointer.get("finger") else REACH_PIXELS) ** 2)
@@ -191,4 +194,4 @@ def row_at(cloud: Cloud, pointer: Mapping[str, Any]) -> int | None:
     if len(cloud.axes) < 3:
         hovered &= squares[near] == squares[near].min()
     best = np.lexsort((squares[near], np.where(under, depth[near], np.inf), ~hovered))[0]
-    return int(cloud.rows[near[best]])
+    return row if (row := int(cloud.rows[near[best]])) >= 0 else None

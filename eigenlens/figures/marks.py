@@ -60,6 +60,9 @@ class Hollow:
     colours: Sequence[str]
     sets: Mapping[str, tuple[str, Integers]]
     """The symbol and the rows of each, by its name in the legend."""
+    rows: Integers
+    """A left-out row's position in the table, and -1 for a row of another."""
+    opened: int | None = None
 
 
 @dataclass(frozen=True, eq=False)

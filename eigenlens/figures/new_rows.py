@@ -42,6 +42,8 @@ def hollow(analysis: Analysis, cloud: Cloud, new: NewRows, places: Floats) -> Ho
         places=places,
         colours=_colours(analysis, cloud, new.frame),
         sets={name: (symbol, np.flatnonzero(at)) for name, (symbol, at) in sets.items() if at.any()},
+        rows=new.rows,
+        opened=next(iter(np.flatnonzero(new.rows + 1 == analysis.display.point).tolist()), None),
     )
 
 

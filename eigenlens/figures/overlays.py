@@ -65,6 +65,8 @@ def overlays(cloud: Cloud, page: Page) -> Overlays:
     labels += [Label(name, place, led=True) for name, place in asked.named]
     if hollow := asked.hollow:
         drawn.traces += _hollow_points(cloud, hollow)
+        if hollow.opened is not None:
+            _add_neighbourhood(drawn, hollow.places[[hollow.opened]])
         some = hollow.places[:FEW_POINTS]
         clear = np.vstack([clear, np.column_stack(page.pixels(some.T))])
         labels += [Label(*each) for each in zip(hollow.names, some, strict=False) if asked.names]
@@ -208,22 +210,32 @@ def _hollow_points(cloud: Cloud, hollow: Hollow) -> list[Trace]:
     solid, many = len(cloud.axes) == 3, len(hollow.places) > MOST_SVG_MARKERS
     size = marker_style(cloud, len(hollow.places) if many else len(cloud.rows))[0]
     size = (cloud.point_size or max(size, 4 if many else 7)) + 1
-    return [
+    traces: list[Trace] = [
         {
             "type": "scatter3d" if solid else "scattergl" if many else trace_type(cloud),
             "mode": "markers",
             **{letter: packed(values) for letter, values in zip("xyz", hollow.places[rows].T, strict=False)},
             "marker": {
                 "symbol": symbol,
-                "size": size * (SIZE_IN_3D if solid else 1),
+                "size": size * (1.25 * SIZE_IN_3D if solid else 1),
                 "color": [hollow.colours[at] for at in rows],
-                "line": {"width": 0 if solid else 1.5},
+                "line": {"width": 0 if solid else 1.8},
             },
             "hovertext": [plain(hollow.names[at]) for at in rows],
             "hoverinfo": "text",
         }
         for symbol, rows in hollow.sets.values()
     ]
+    if solid or many:
+        return traces
+    # A ring would vanish in a crowd of its own colour, so the crowd pales under it.
+    pale = {"size": size + 2, "color": "var(--surface)", "opacity": 0.75, "line": {"width": 0}}
+    grounds = [
+        each
+        | {"marker": pale | {"symbol": symbol.removesuffix("-open")}, "hoverinfo": "skip", "hovertext": ""}
+        for each, (symbol, _) in zip(traces, hollow.sets.values(), strict=True)
+    ]
+    return [*grounds, *traces]
 
 
 def _add_guide(drawn: Overlays, guide: Guide) -> list[Label]:

@@ -6,7 +6,7 @@ from dash import html
 
 from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.display import LEFT_OUT, LEVEL, NEW_ROWS, POINT, SHOW
+from eigenlens.analysis.display import LEVEL, NEW_ROWS, POINT, SHOW
 from eigenlens.analysis.new_rows import NewRows
 from eigenlens.analysis.outliers import Check
 from eigenlens.core.messages import text
@@ -15,7 +15,6 @@ from eigenlens.figures.common import Figure, figure_number
 from eigenlens.figures.points import row_name
 from eigenlens.layouts.components.controls import Node, button, command, icon_button, select, upload_button
 from eigenlens.layouts.components.frames import fold, heading, labelled, small_chart
-from eigenlens.layouts.components.parameter_controls import parameter_control
 from eigenlens.layouts.components.remedies import note_list
 from eigenlens.layouts.explore.point import waiting
 
@@ -112,7 +111,6 @@ def new_rows(analysis: Analysis, new: NewRows | None) -> list[Node]:
     return [
         heading(text("New rows")),
         file,
-        parameter_control(LEFT_OUT, None, analysis.display.left_out) if len(analysis.omitted) else None,
         note_list(new.notes) if new and new.notes else html.P(about, className="help"),
     ]
 

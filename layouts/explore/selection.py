@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from dash import html
 
-from eigenlens.analysis.display import BY_GROUPS, SELECTED
+from eigenlens.analysis.display import BY_GROUPS, LEFT_OUT, SELECTED
 from eigenlens.analysis.markers import Contrast
 from eigenlens.core.messages import plural, text
 from eigenlens.core.result import Plan
@@ -14,6 +14,7 @@ from eigenlens.figures.colours import colour_by, css
 from eigenlens.layouts.components.controls import Node, button, command, text_field
 from eigenlens.layouts.components.frames import heading
 from eigenlens.layouts.components.legend import entry_face
+from eigenlens.layouts.components.parameter_controls import parameter_control
 from eigenlens.layouts.components.refusal import bring_back
 from eigenlens.layouts.explore import markers
 from eigenlens.layouts.explore.point import first_rows, panel
@@ -39,11 +40,13 @@ def selected(state: UrlState, table: Table, plan: Plan, rows: Integers, contrast
     return panel("selection", title, [SELECTED.name], text("Clear the selection"), parts)
 
 
-def left_out(count: int) -> html.Section | None:
+def left_out(count: int, shown: bool | None) -> html.Section | None:
+    """`shown` is None where they cannot be."""
     if not count:
         return None
+    show = None if shown is None else parameter_control(LEFT_OUT, None, shown)
     said = plural("{count:,} row is left out.", "{count:,} rows are left out.", count)
-    return html.Section([html.Span(str(said)), bring_back()], className="left-out")
+    return html.Section([html.Span(str(said)), bring_back(), show], className="left-out")
 
 
 def groups(state: UrlState, named: Mapping[str, Integers]) -> html.Section | None:
