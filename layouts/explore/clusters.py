@@ -58,7 +58,7 @@ def pane(
         parameter_control(algorithm, None, used.algorithm, clears=["focus", *sizes]),
         control(SMALLEST, used.smallest, rows // 2)
         if used.algorithm == "hdbscan"
-        else control(replace(COUNT, label=message("How many")), used.count, rows // 2),
+        else control(replace(COUNT, label=message("Clusters")), used.count, rows // 2),
         html.Dl(_figures(analysis, clusters, held), className="figures"),
         html.Div(_links(analysis, clusters) if clusters else None, className="links"),
         fold(

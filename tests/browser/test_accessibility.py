@@ -8,6 +8,8 @@ SCREENS = {
     "selection": ("dataset=wine&selected=1-40&group.first=1-20&omit=100", ".menu.export"),
     "tables": ("dataset=wine&method=fa&rotation=oblimin&show=tables", ".menu.share"),
     "player": ("method=tsne", ".menu.more-datasets"),
+    "groups": ("explain=groups&clusters=auto&show=heatmap&rows.open=true", ".menu.more-methods"),
+    "outliers": ("dataset=wine&explain=outliers&rows.open=true", None),
     "refusal": ("components=99", None),
     "compare": ("view=compare", None),
     "structure": ("view=compare&compare.show=check", None),

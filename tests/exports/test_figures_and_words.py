@@ -110,8 +110,8 @@ def test_the_command_line_prints_scores_beside_clean_csv():
     done = run_command("project", "questionnaire", "--method", "fa", "--scores")
     p = eigenlens.project("questionnaire", "fa")
     assert done.stdout.startswith("row,strongest trait,Factor 1,Factor 2\n")
-    assert f"Trustworthiness: {p.quality()['trustworthiness']:.4g}\n" in done.stderr
-    assert f"KMO: {p.statistics['kmo']:.4g}\n" in done.stderr
+    assert f"Trustworthiness: {p.quality()['trustworthiness']:.3f}\n" in done.stderr
+    assert f"KMO: {p.statistics['kmo']:.3f}\n" in done.stderr
 
 
 def test_the_cumulative_chart_of_factors_ends_at_what_they_explain():
