@@ -4,6 +4,7 @@ window.dashAgGridFunctions = {
   bySize: (first, second) => Math.abs(first) - Math.abs(second),
   redrawRows: (grid) => grid.redrawRows(),
   openMarker: ({ data, column, event }) => column.colId === "name" && (event.key ?? "Enter") === "Enter" && eigenlens.url.change(data.changes),
+  markerHeat: (effect) => dashAgGridFunctions.heat(Math.min(Math.max(effect, -4), 4), 4, 0),
   markerNumber(value, field, isShare) {
     if (value === null) return "";
     if (field === "effect") return (value < 0 ? "−" : "+") + (Math.abs(value) < 1e300 ? Math.abs(value).toFixed(2) : "∞");

@@ -51,7 +51,7 @@ def fill_markers(context: RequestContext, analysis: Analysis) -> Children:
 def marker_table(state: UrlState, analysis: Analysis) -> Children:
     if (found := found_markers(analysis)) is None:
         return waiting()
-    tools = html.Div(markers.table_tools(state, groupings(analysis), found[0]), className="marker-tools")
+    tools = markers.table_tools(state, groupings(analysis), *found)
     return [tools, *markers.whole_table(state, analysis.table, *found)]
 
 
@@ -74,7 +74,7 @@ def rows_in_band(context: RequestContext, gesture: Mapping[str, Any]) -> Integer
     recipe = explore_recipe(context)
     job = context.workspace.runner.find(Task(compute, recipe))
     analysis = analysis_of(context, recipe, job.result) if job and job.result else None
-    heat = analysis and heat_of(analysis)
+    heat = heat_of(analysis) if analysis else None
     if analysis is None or heat is None:
         return np.arange(0)
     screen, pixels = (

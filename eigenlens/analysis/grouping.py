@@ -62,13 +62,16 @@ def grouping_column(analysis: Analysis) -> str | None:
 
 
 def _among(analysis: Analysis, names: Iterable[str | None]) -> dict[str, str]:
-    table, derived, found = analysis.table, offered_columns(analysis), {}
+    table, rows, derived, found = analysis.table, analysis.result.plan.rows, offered_columns(analysis), {}
     prose, coded = prose_columns(table), {analysis.result.plan.label, *analysis.result.steps.categories}
     for name in filter(None, names):
         if name in FOUND and name in derived:
-            found[name] = str(derived[name])
+            if name != BY_GROUPS or any(
+                0 < len(analysis.in_picture(each)) < len(rows) for each in analysis.groups.values()
+            ):
+                found[name] = str(derived[name])
         elif name in table.frame and name not in prose and (table.roles[name] != "feature" or name in coded):
-            found |= {name: table.title(name)} if _holds_groups(table.frame[name]) else {}
+            found |= {name: table.title(name)} if _holds_groups(table.frame[name].iloc[rows]) else {}
     return found
 
 
@@ -112,9 +115,11 @@ def required_grouping(analysis: Analysis, by: object = None) -> Grouping:
 
 def _holds_groups(column: pd.Series) -> bool:
     if column.dtype == "category":
-        return 0 < len(column.cat.categories) <= min(MOST_GROUPS, len(column) * 2 / 3)
+        gaps, *sizes = np.bincount(column.cat.codes.to_numpy(np.intp) + 1).tolist()
+        count = np.count_nonzero(sizes)
+        return bool(count + bool(gaps) > 1 and count <= min(MOST_GROUPS, sum(sizes) * 2 / 3))
     first = column.iloc[:: len(column) // ROWS_LOOKED_AT + 1]
-    few = 1 < first.nunique() <= min(MOST_NUMERIC_GROUPS, len(first) / 2)
+    few = 1 < first.nunique() <= min(MOST_NUMERIC_GROUPS, first.count() / 2)
     return few and first.dtype.kind == "f" and not (first.dropna() % 1).any()
 
 
@@ -135,7 +140,7 @@ def _aligned(analysis: Analysis, by: object) -> pd.Series:
 def _grouped(cells: pd.Series, column: str | None, title: str, table: Table) -> Grouping:
     codes, values = pd.factorize(cells, sort=True)
     values, known = pd.Index(values.tolist()), int((codes >= 0).sum())
-    if not len(values) or (len(values) == 1 and known == len(codes)):
+    if not len(values) or (len(values) == 1 and known == len(codes) and column != BY_CLUSTERS):
         problem = message("“{name}” does not divide these rows, so there is nothing to compare.", name=title)
         raise InputError(problem, BY.name)
     is_measured = (

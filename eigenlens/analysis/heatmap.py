@@ -112,7 +112,9 @@ def _find_heat(query: Query[_Asked], on_progress: OnProgress, tables: TableCache
 
 def _chosen(data: Prepared, asked: _Asked, notes: list[Message]) -> Integers:
     count = len(data.features)
-    most = asked.features or (count if count <= ALL_FEATURES else SOME_FEATURES)
+    # A curve or a matrix needs no name at each column.
+    whole = MOST_ROWS if data.kind in ("spectra", *SQUARE) else 0
+    most = asked.features or whole or (count if count <= ALL_FEATURES else SOME_FEATURES)
     if count <= most:
         return np.arange(count)
     if data.kind == "spectra":
@@ -141,7 +143,7 @@ def _standardised(values: Floats) -> Floats:
     span = np.ptp(values, axis=0)
     values = (values - values.mean(axis=0)) / np.where(span > 0, span, np.inf)  # so that no square overflows
     values /= np.where(span > 0, values.std(axis=0, ddof=1), 1)
-    return values
+    return np.asarray(values)
 
 
 def _by_groups(values: Floats, codes: Integers, whole: bool) -> tuple[Integers, Integers, Floats | None]:

@@ -14,6 +14,7 @@ ABOUT = message(
     "the values as prepared. A category or a word has the share of rows that hold it, and its enrichment: "
     "the group’s share over that of all rows."
 )
+KINDS = {"number": message("Number"), "category": message("Category"), "word": message("Word")}
 
 
 def markers_for(analysis: Analysis, by: object = None) -> tuple[Grouping, Markers]:
@@ -36,10 +37,7 @@ def python_table(analysis: Analysis, by: object) -> pd.DataFrame:
 
 def readers_table(analysis: Analysis) -> pd.DataFrame:
     grouping, markers = markers_for(analysis)
-    frame, kinds = (
-        markers.frame,
-        {"number": text("Number"), "category": text("Category"), "word": text("Word")},
-    )
+    frame, kinds = markers.frame, {kind: str(title) for kind, title in KINDS.items()}
     names = [
         np.array(grouping.names, object)[frame["group"]],
         titles(frame, analysis.table),

@@ -51,7 +51,7 @@ def heatmap(analysis: Analysis, window: Window | None = None) -> Heatmap | None:
     grouping, heat = grouping_of(analysis), heat_of(analysis)
     if heat is None:
         return None
-    table, rows = full_table(analysis, grouping and grouping.column), analysis.result.plan.rows
+    table, rows = full_table(analysis, grouping.column if grouping else None), analysis.result.plan.rows
     colouring = colouring_of(analysis.display, table, analysis.result.plan)
     bars, features = list(_bars(analysis, table, grouping, colouring)), list(map(table.title, heat.features))
     revision = str(hash((analysis.recipe, heat.features, heat.lines.tobytes())))
@@ -123,7 +123,7 @@ def _explanation(analysis: Analysis, heat: Heat) -> Message:
 
 
 def _room_for(names: Sequence[str]) -> float:
-    return 0.93 * max((text_width(shorten(name, LONGEST_NAME)) for name in names), default=0) + MARGIN
+    return max((text_width(shorten(name, LONGEST_NAME)) for name in names), default=0) + MARGIN
 
 
 def _scale(kind: str, values: Floats) -> tuple[Colouring, tuple[float, float]]:
@@ -257,7 +257,7 @@ def _parts(codes: Integers, lines: Integers) -> Floats:
     """Lines × parts: the quantiles of each line's codes."""
     ranked, sizes = codes[np.lexsort((codes, lines))], np.bincount(lines)[:, None]
     within = (2 * np.arange(PARTS_OF_A_BAR) + 1) * sizes // (2 * PARTS_OF_A_BAR)
-    return ranked[sizes.cumsum(axis=0) - sizes + within].astype(float)
+    return np.asarray(ranked[sizes.cumsum(axis=0) - sizes + within], float)
 
 
 def _bar(parts: Floats, edge: float, pixel: float, colours: Sequence[Colour | str]) -> Trace:

@@ -9,7 +9,7 @@ from dash_ag_grid import AgGrid
 
 from eigenlens.analysis.display import BY, FIND, LINES, MOST_FEATURES, POINT, SHOW
 from eigenlens.analysis.grouping import Grouping
-from eigenlens.analysis.marker_tables import ABOUT, headings, titles
+from eigenlens.analysis.marker_tables import ABOUT, KINDS, headings, titles
 from eigenlens.analysis.markers import Contrast, Marker, Markers
 from eigenlens.core.messages import paragraph, plural, text
 from eigenlens.core.table import Table
@@ -17,14 +17,14 @@ from eigenlens.figures.colours import Colouring, css
 from eigenlens.figures.common import figure_number
 from eigenlens.figures.thumbnails import as_pixels, signed_image
 from eigenlens.layouts.components.controls import Node, attributes, search_box, select
-from eigenlens.layouts.components.frames import fold, grid_words, heading, labelled
+from eigenlens.layouts.components.frames import fold, grid_words, heading
 from eigenlens.layouts.components.legend import legend
 from eigenlens.layouts.explore.point import silhouette, waiting
 from eigenlens.server.url_state import FIND_FEATURE, Changes, UrlState
 
-GROUPS_IN_SIGHT, MOST_GROUPS_LISTED, MARKERS_IN_SIGHT = 12, 100, 3
+GROUPS_IN_SIGHT, MOST_GROUPS_LISTED, MARKERS_IN_SIGHT = 15, 100, 3
 MOST_LINES = 10_000
-ONE_GROUP = "table.group"
+ONE_GROUP, ONE_KIND = "table.group", "table.kind"
 
 
 def changes_for(marker: Marker, by: str | None) -> Changes:
@@ -69,7 +69,7 @@ def contrast(state: UrlState, table: Table, found: Contrast | None) -> html.Div:
         if each.kind == "number":
             both = found.distributions[each.feature]
             sides = {"behind": both.rest, "ahead": both.chosen}
-            bars = [silhouette(heights / heights.max(), side) for side, heights in sides.items()]
+            bars: list[Node] = [silhouette(heights / heights.max(), side) for side, heights in sides.items()]
         else:
             shares = {"behind": each.rest, "ahead": each.inside}
             bars = [html.B(className=side, style={"width": f"{share:.0%}"}) for side, share in shares.items()]
@@ -127,20 +127,34 @@ def short_list(
     ]
 
 
-def table_tools(state: UrlState, offered: Mapping[str, str], grouping: Grouping) -> list[Node]:
+def table_tools(
+    state: UrlState, offered: Mapping[str, str], grouping: Grouping, markers: Markers
+) -> html.Div:
     label, names = text("Find a marker"), {str(at): name for at, name in enumerate(grouping.names, 1)}
-    chosen = state.values.get(ONE_GROUP, "")
-    return [
+    chosen, present = state.values.get(ONE_GROUP, ""), markers.frame["kind"].unique()
+    kinds = {"all": text("All types")} | {kind: str(KINDS[kind]) for kind in KINDS if kind in present}
+    tools = [
         search_box(FIND_FEATURE, state.values.get(FIND_FEATURE, ""), label, label, className="finder"),
-        labelled(BY.label, choice_of_groups(offered, grouping.column, "table")) if len(offered) > 1 else None,
+        choice_of_groups(offered, grouping.column, "table") if len(offered) > 1 else None,
         select(
             ONE_GROUP, {"": text("All groups"), **names}, chosen if chosen in names else "", text("Group")
         ),
+        select(ONE_KIND, kinds, _kind(state, markers), text("Type")) if len(present) > 1 else None,
     ]
+    return html.Div(tools, className="marker-tools")
+
+
+def _kind(state: UrlState, markers: Markers) -> str:
+    """Where words describe the groups, hundreds of nameless features would bury them."""
+    by_words = any(each[0].kind == "word" for each in markers.defining if each)
+    chosen = state.values.get(ONE_KIND, "word" if by_words else "all")
+    return chosen if (markers.frame["kind"] == chosen).any() else "all"
 
 
 def whole_table(state: UrlState, table: Table, grouping: Grouping, markers: Markers) -> list[Node]:
     frame, about, chosen = markers.frame, [str(ABOUT)], state.values.get(ONE_GROUP, "")
+    if (kind := _kind(state, markers)) != "all":
+        frame = frame[frame["kind"] == kind]
     if chosen in map(str, range(1, len(grouping.names) + 1)):
         frame = frame[frame["group"] == int(chosen) - 1]
     if words := state.values.get(FIND_FEATURE, "").strip().casefold():
@@ -150,8 +164,12 @@ def whole_table(state: UrlState, table: Table, grouping: Grouping, markers: Mark
         frame = frame.groupby("group").head(most)
         about.append(text("Listed are each group’s {count:,} strongest. Search for any other.", count=most))
     if left_out := int((grouping.split.codes < 0).sum()):
-        about.append(str(plural("{count:,} row has no group.", "{count:,} rows have no group.", left_out)))
-    largest = float(frame["effect"].abs()[np.isfinite(frame["effect"])].max() or 1) if len(frame) else 1
+        one_or_many = plural(
+            "{count:,} row has no group, and takes no part.",
+            "{count:,} rows have no group, and take no part.",
+            left_out,
+        )
+        about.append(str(one_or_many))
     # JSON has no infinity.
     lines = map(
         Marker._make, frame.assign(effect=frame["effect"].clip(-1e300, 1e300)).itertuples(index=False)
@@ -179,7 +197,7 @@ def whole_table(state: UrlState, table: Table, grouping: Grouping, markers: Mark
         for field, title in headings().items()
         if field != "enrichment" or markers.frame[field].notna().any()
     ]
-    numbers[0]["cellStyle"] = {"function": f"heat(params.value, {largest if largest > 0 else 1}, 0)"}
+    numbers[0]["cellStyle"] = {"function": "markerHeat(params.value)"}
     names = [
         {"field": field, "tooltipField": field, "headerName": title, "flex": 4, "minWidth": 100}
         for field, title in (("group", grouping.title), ("name", text("Marker")))

@@ -47,3 +47,9 @@ def test_a_click_on_a_bar_selects_its_group_and_the_heatmap_shows_that(tab):
     [veil] = [each["z"] for each in traces if "opacity" in each]
     clear = np.flatnonzero(np.isnan(np.frombuffer(b64decode(veil["bdata"]), veil["dtype"])))
     assert (len(clear), clear.mean()) == (50, height)
+
+
+def test_groups_that_no_longer_divide_the_rows_are_passed_over(tab):
+    status, page = tab.show("dataset=iris&omit=51-150&group.Kept=1-50&color=@groups&show=heatmap")
+    assert status == "ready"
+    assert "Rows by group" not in page
