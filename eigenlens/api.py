@@ -353,7 +353,7 @@ class Projection:
         return methods_paragraph(self._analysis)
 
     def figure(self, name: str = "projection", **display: Any) -> Figure:
-        """A Plotly figure: "projection", "scree", "cumulative" or "outliers".
+        """A Plotly figure: "projection", "scree", "cumulative", "outliers" or Ward's "dendrogram".
 
         Spectra also have "spectra", "loadings" and "contributions".
 

@@ -145,7 +145,7 @@
     const { width, height } = (fitted && atEnd() && paneOf("projection").clientWidth && plots.window()) || {};
     if (!width) return void (refitted = null);
     const asked = `${fitted} ${width} ${height}`;
-    if (Math.hypot(width - fitted[0], height - fitted[1]) > 12 && refitted !== asked) eigenlens.session.refresh({ delay: GESTURE_PAUSE_MS });
+    if (Math.hypot(width - fitted[0], height - fitted[1]) > 12 && refitted !== asked) eigenlens.session.refresh({ delay: GESTURE_PAUSE_MS, keepNotes: true });
     refitted = asked;
   }
 

@@ -78,8 +78,8 @@
   const askAgain = (delay = 0) => (timer = setTimeout(() => setProps("poll", { data: ticket }), delay));
 
   // Draws the same URL anew, or a `preview` of another one, and leaves the history alone.
-  session.refresh = ({ delay, ...cause } = {}) => {
-    session.begin(cause);
+  session.refresh = ({ delay, keepNotes, ...cause } = {}) => {
+    session.begin(keepNotes ? { ...cause, notes } : cause);
     askAgain(delay);
   };
 

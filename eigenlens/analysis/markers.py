@@ -141,7 +141,8 @@ def _name(table: Table, markers: Sequence[Marker]) -> str:
     arrows = {True: "↑", False: "↓"}
     titles = [
         each.title(table) + arrows[each.effect > 0] * (each.kind == "number" and table.kind not in SQUARE)
-        for each in markers[: 1 if table.wavelengths else 2]  # the second would be the first's neighbour
+        # In a spectrum or an image, the second would be the first's neighbour.
+        for each in markers[: 1 if table.wavelengths or table.image_shape else 2]
         if each.kind == markers[0].kind
     ]
     return both if len(both := ", ".join(titles)) <= LONGEST_NAME else titles[0]

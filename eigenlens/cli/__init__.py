@@ -120,7 +120,7 @@ def _add_output_flags(group: argparse._ActionsContainer) -> None:
     group.add_argument("--scores", action="store_true", help=scores)
     which = text(
         "For an image: projection (the default), heatmap, scree, cumulative, outliers, "
-        "spectra, loadings or contributions."
+        "dendrogram, spectra, loadings or contributions."
     )
     group.add_argument("--figure", metavar="NAME", default="projection", help=which)
     which = text(

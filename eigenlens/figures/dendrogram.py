@@ -8,6 +8,7 @@ import numpy as np
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.clusters.algorithms import MOST_ROWS_FOR_WARD_UNASKED
 from eigenlens.analysis.clusters.column import NamedClusters, clusters_of
+from eigenlens.analysis.clusters.summary import how_found
 from eigenlens.analysis.derived import full_table
 from eigenlens.analysis.display import BY_CLUSTERS
 from eigenlens.core.messages import message, text
@@ -55,7 +56,11 @@ def dendrogram(analysis: Analysis) -> Lines:
     last = message(
         "The last {shown:,} of the {count:,} merges are drawn.", shown=MOST_MERGES, count=len(tree)
     )
-    return Lines({"data": traces, "layout": frame}, key, (last,) if len(tree) > MOST_MERGES else ())
+    return Lines(
+        {"data": traces, "layout": frame},
+        key,
+        (*how_found(analysis, clusters), *[last] * (len(tree) > MOST_MERGES)),
+    )
 
 
 def _branches(
