@@ -266,7 +266,7 @@ def test_every_row_under_a_density_image_can_be_reached(visitor, tmp_path):
     assert listed_rows(visitor, "point") == nearest_ten(values / values.std(axis=0), 2999).tolist()
 
     visitor.page.mouse.move(*visitor.place(3, 0))
-    for _ in range(10):
+    for _ in range(16):  # the table of hits makes the plot low, and so its range wide
         visitor.page.mouse.wheel(0, -400)
     visitor.page.wait_for_function(
         "!document.querySelector('#projection .js-plotly-plot').layout.images.length"
