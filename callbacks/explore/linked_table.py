@@ -14,7 +14,7 @@ from eigenlens.callbacks.context import RequestContext, Update
 from eigenlens.callbacks.data.column_search import find_columns
 from eigenlens.callbacks.explore.work import finished_analysis
 from eigenlens.core.messages import message, plural, text
-from eigenlens.core.table import Integers, Table
+from eigenlens.core.table import Integers, Role, Table
 from eigenlens.data.inference.prose import prose_columns
 from eigenlens.figures.points import colouring_of
 from eigenlens.layouts import explore
@@ -48,7 +48,7 @@ def _listing(state: UrlState, analysis: Analysis, matches: Integers | None) -> L
     title, rows = _standing_out(analysis, table, matches)
     table, axes = _with_axes(table, analysis)
     display, own = analysis.display, state.scoped("rows")
-    first = [*prose_columns(table), analysis.result.plan.label, display.color, display.shape, *DERIVED, *axes]
+    first = [*prose_columns(table), display.color, analysis.result.plan.label, display.shape, *DERIVED, *axes]
     described = (name for name, role in table.roles.items() if role != "feature")
     names = [
         name for name in dict.fromkeys([*first, *described, *table.roles]) if name and name in table.roles
@@ -81,5 +81,5 @@ def _with_axes(table: Table, analysis: Analysis) -> tuple[Table, list[str]]:
         values = added[f"@axis{number}"] = np.full(len(table.frame), np.nan)
         values[result.plan.rows] = result.reduction.coordinates[:, component]
         titles[f"@axis{number}", None] = message("{name}", name=axes.options[number])
-    roles = {**table.roles, **dict.fromkeys(added, "annotation")}
+    roles: dict[str, Role] = {**table.roles, **dict.fromkeys(added, "annotation")}
     return replace(table, frame=table.frame.assign(**added), roles=roles, titles=titles), list(added)

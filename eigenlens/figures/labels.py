@@ -17,6 +17,8 @@ LONGEST, LONGEST_LED = 22, 34
 LEADER_PIXELS = (12, 22, 34, 48, 66, 90)
 TYPE_SIZE, SMALL_TYPE, LINE_PIXELS = 11, 9, 15
 NEAR_PIXELS, FAR_PIXELS = (8, 14, 22), (32, 44, 58, 74, 92)
+FARTHEST_PIXELS = (112, 135, 160, 190, 225)
+"""Among few groups, each of which should be named, a long line is better than no name."""
 GROUP_LINE_PIXELS, MOST_HIDDEN = 105, 0.06
 """A group's name is wrapped past this width, and may cover this share of a group's points."""
 PIXELS_WORTH_A_GROUP = 800
@@ -144,7 +146,7 @@ def place_labels(
             led = _leader(label, shifts[best]) if apart and (label.led or label.badge) else {}
             placed.append(_annotation(label, shifts[best]) | led)
         elif label.badge and label.gaps == NEAR_PIXELS:  # It may go further, once the others have had a turn.
-            queue.append(replace(label, gaps=FAR_PIXELS))
+            queue.append(replace(label, gaps=FAR_PIXELS + FARTHEST_PIXELS * (label.size == TYPE_SIZE)))
         if len(placed) == MOST_LABELS:
             break
     return placed

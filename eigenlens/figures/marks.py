@@ -252,7 +252,7 @@ def _codes(colouring: Colouring) -> Integers:
     if colouring.faded is None:
         return colouring.codes
     count = len(colouring.palette)
-    return colouring.codes + colouring.faded * np.array(count, np.min_scalar_type(2 * count))
+    return np.asarray(colouring.codes + colouring.faded * np.array(count, np.min_scalar_type(2 * count)))
 
 
 def _extent(cloud: Cloud, pixels: int) -> Window:

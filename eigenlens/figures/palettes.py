@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from eigenlens.core.table import Floats
+from eigenlens.core.table import Floats, Integers
 
 Colour = tuple[int, int, int]
 
@@ -40,7 +40,7 @@ class _Palette:
 
 
 _VIVID = _colours("3b6fd4 f08c1a 25a559 e2413f 9461d6 96603a ee7cc4 b9c21f 21bcd4 0d7a78 a3195b f5c84c")
-_MUTED = _colours("5b7fa8 e0a060 6fa371 c9706f 9a86b8 9c7a62 dba0b8 b5b86a 74b8bd")
+_MUTED = _colours("5b7fa8 e0a060 6fa371 c9706f 9a86b8 9c7a62 dba0b8 b5b86a 74b8bd 4f8078 9a5f80 c9c2e8")
 _PALETTES = {
     "standard": _Palette(_VIVID, (0.07, 0.2), "viridis"),
     "colourblind": _Palette(OKABE_ITO, (0.05, 0.2), "cividis"),
@@ -99,6 +99,6 @@ def _extended(palette: str) -> tuple[Colour, ...]:
     return tuple(chosen)
 
 
-def _oklab(colours: Floats, eye: Floats) -> Floats:
+def _oklab(colours: Integers, eye: Floats) -> Floats:
     """3 × colours."""
-    return _TO_OKLAB @ np.cbrt(_TO_CONES @ (eye @ (colours.T / 255) ** 2.2).clip(0))
+    return np.asarray(_TO_OKLAB @ np.cbrt(_TO_CONES @ (eye @ (colours.T / 255) ** 2.2).clip(0)))

@@ -67,7 +67,9 @@ def pane_in_print(figure: Figure, size: Mapping[str, float]) -> Window:
         beside = 50 + max(map(text_width, names), default=50)
     x, y = (layout[name].get("range") for name in ("xaxis", "yaxis"))
     width, height = max(1, int(size["width"] - beside + 30)), int(size["height"])
-    return Window(tuple(x or (0, 1)), tuple(y or (0, 1)), width, height, "" if x and y else None)
+    if x and y:
+        return Window((x[0], x[1]), (y[0], y[1]), width, height, "")
+    return Window((0, 1), (0, 1), width, height)
 
 
 def with_panels(figure: Figure, size: Mapping[str, float]) -> Figure:

@@ -40,7 +40,9 @@ def scatter(cloud: Cloud, revision: str = "", window: Window | None = None) -> F
     pane = [window.width, window.height] if window else [0, 0]
     window = window and _within_margins(window)
     if len(cloud.axes) == 3:
-        return _in_space(cloud, revision, window)
+        figure = _in_space(cloud, revision, window)
+        figure["layout"]["meta"]["fitted"] = pane if cloud.extras.centres else None
+        return figure
     curves, lanes = _distributions(cloud) if len(cloud.axes) == 1 else ([], {})
     cloud = flat(cloud)
     zoomed = window if window and window.revision == revision else None

@@ -55,7 +55,7 @@ def matches(table: Table, plan: Plan, words: str, rows: Integers) -> Node:
     title = str(plural("{count:,} row found", "{count:,} rows found", len(rows)))
     if len(rows):
         select = command(text("Select these rows"), "select_found")
-        parts = [html.Div(select, className="doings"), first_rows(table, plan, rows, "found")]
+        parts: list[Node] = [html.Div(select, className="doings"), first_rows(table, plan, rows, "found")]
     else:
         about = text(
             "No column holds “{words}”. For one column, type “name: words” or “name > 5”.", words=words

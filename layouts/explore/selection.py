@@ -33,7 +33,11 @@ def selected(state: UrlState, table: Table, plan: Plan, rows: Integers, contrast
         described = dict.fromkeys((state.display.color, plan.label))
         parts = [
             _actions(state, len(rows), len(plan.rows)),
-            *(_make_up(table, name, rows) for name in described if name and name in table.roles),
+            *(
+                _make_up(table, name, rows, state.display.palette)
+                for name in described
+                if name and name in table.roles
+            ),
             markers.contrast(state, table, contrast) if len(rows) < len(plan.rows) else None,
             first_rows(table, plan, rows, "selected"),
         ]
@@ -79,8 +83,8 @@ def _actions(state: UrlState, count: int, total: int) -> html.Div:
     )
 
 
-def _make_up(table: Table, label: str, rows: Integers) -> Node:
-    colouring = colour_by(table, label, rows)
+def _make_up(table: Table, label: str, rows: Integers, palette: str) -> Node:
+    colouring = colour_by(table, label, rows, palette=palette)
     if colouring.ends:
         return html.H3(
             text(
