@@ -98,14 +98,13 @@ def register(app: Dash, workspace: Workspace) -> None:
         asked = request.get_json()
         drawn, name, kind = asked["figure"] and in_light(asked["figure"]), asked["id"], asked["kind"]
         with _waiting(workspace, asked["link"]) as context:
-            if is_heatmap := drawn and "lines" in drawn["layout"].get("meta", {}):
-                name = "heatmap"
+            name = context.state.display.show if drawn and name == "projection" else name
             if kind == "pdf":
                 order = replace(_order_of_image(context, asked), format=FORMATS[".pdf"])
                 written = context.result(Task(write_file, order))
                 about = _about(order.recipe, f"{name}.pdf", written.notes)
                 return json_response({"content": b64encode(written.content).decode(), **about})
-            if is_heatmap:  # its names and bars are fitted to a size
+            if drawn and "lines" in drawn["layout"].get("meta", {}):  # a heatmap is fitted to a size
                 drawn = context.result(Task(draw_fitted, _order_of_image(context, asked)))
             drawn = drawn or context.result(Task(draw_projection, context.order()))
             panels = len(drawn["layout"].get("meta", {}).get("panels", ()))

@@ -74,6 +74,8 @@
   eigenlens.callbacks.offerFigures = (_, byView, chosen, view) => {
     tell("");
     const offered = Object.entries(byView[view] ?? {}).filter(([id], at) => !at || inSight(id));
-    return [offered.map(([value, label]) => ({ value, label: value === "projection" && eigenlens.plots.meta(value).lines ? news().dataset.heatmap : label })), (offered.find(([id]) => id === chosen) ?? offered[0])?.[0] ?? null];
+    // The main pane's figure goes by the name of what it shows.
+    const shown = inSight("projection") && document.querySelector("#toolbar > .radios label:has(:checked)")?.innerText;
+    return [offered.map(([value, label]) => ({ value, label: (value === "projection" && shown) || label })), (offered.find(([id]) => id === chosen) ?? offered[0])?.[0] ?? null];
   };
 }

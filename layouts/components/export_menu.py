@@ -23,7 +23,6 @@ def header_menu() -> Node:
         ),
     }
     phrases = attributes(
-        data_heatmap=text("Heatmap"),
         data_working=text("Preparing the file…"),
         data_failed=text("The file could not be made. Check that Eigenlens is still running, and try again."),
         data_undrawn=text("The browser could not draw an image this large. Try a smaller size."),
