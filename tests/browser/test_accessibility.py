@@ -3,6 +3,8 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
+from support.visitor import SETTLED
+
 SCREENS = {
     "point": ("point=7&quality.shepard=true", ".menu.display"),
     "selection": ("dataset=wine&selected=1-40&group.first=1-20&omit=100", ".menu.export"),
@@ -35,6 +37,7 @@ def faults(page):
     before = page.get_attribute("html", "data-theme")
     page.evaluate(switch)
     assert page.get_attribute("html", "data-theme") != before
+    page.wait_for_selector(SETTLED, state="attached")  # slow work dims the page
     found += page.evaluate(RUN, {"runOnly": ["color-contrast", "link-in-text-block"]})
     page.evaluate(switch)
     return found
@@ -46,7 +49,7 @@ def test_nothing_serious_is_found(visitor, screen):
     assert visitor.open(link) == ("error" if screen == "refusal" else "ready")
     if menu:
         visitor.page.locator(f"{menu} > summary").click()
-        visitor.page.locator(f"{menu} .popover :is(button, input):visible").first.wait_for()
+        visitor.page.locator(f"{menu} .popover :is(a, button, input):visible").first.wait_for()
     found = faults(visitor.page)
     visitor.page.keyboard.press("Escape")
     assert not found, "\n".join(found)
