@@ -48,7 +48,7 @@ def _named_groups(display: Display, table: Table) -> Column:
 
 def _clusters(analysis: Analysis) -> Column | None:
     clusters = clusters_of(analysis)
-    return clusters and Column(clusters.values, analysis.result.plan.rows)
+    return Column(clusters.values, analysis.result.plan.rows) if clusters else None
 
 
 def _errors(analysis: Analysis) -> Column | None:
@@ -58,13 +58,21 @@ def _errors(analysis: Analysis) -> Column | None:
         "A point’s error is 0 when it keeps its nearest neighbours, "
         "and about 0.5 when it lies as if at random."
     )
-    return errors and Column(errors.values.round(4), analysis.result.plan.rows, (explained, *errors.notes))
+    return (
+        Column(errors.values.round(4), analysis.result.plan.rows, (explained, *errors.notes))
+        if errors
+        else None
+    )
 
 
 def _of_outliers(title: Message, statistic: str) -> Derived:
     def column(analysis: Analysis) -> Column | None:
         check, rows = outliers.fitted_check(analysis), analysis.result.plan.rows
-        return check and Column(getattr(check, statistic), rows, (outliers.about_model(analysis, check),))
+        return (
+            Column(getattr(check, statistic), rows, (outliers.about_model(analysis, check),))
+            if check
+            else None
+        )
 
     return Derived(title, column, lambda analysis: not outliers.refusal(analysis), outliers.in_use)
 

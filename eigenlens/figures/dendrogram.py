@@ -67,7 +67,7 @@ def _branches(
     clusters: NamedClusters, across: list[float], colours: list[int]
 ) -> dict[int, list[tuple[float, float]]]:
     """The corners of the lines, by their colour, which above the cut is −1. The two lists are by leaf."""
-    tree, corners = clusters.found.tree, defaultdict(list)
+    tree, corners = clusters.found.tree, defaultdict[int, list[tuple[float, float]]](list)
     assert tree is not None
     heights = [0.0] * len(across)
     for step, (*pair, height, _) in enumerate(tree.tolist()):

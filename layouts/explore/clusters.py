@@ -135,7 +135,7 @@ def _names(clusters: NamedClusters) -> list[Node]:
         merging = text("Merge cluster {number} with another", number=number)
         if (into := merged_into(own)) is not None:
             undo = button(text("Undo"), key, None, clears=["focus"], className="link")
-            parts = [html.Span(text("Merged with {number}", number=into), className="help"), undo]
+            parts: list[Node] = [html.Span(text("Merged with {number}", number=into), className="help"), undo]
         else:
             others = {"": text("Merge"), **{f"+{other}": str(other) for other in numbers if other != number}}
             parts = [

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from eigenlens.analysis.clusters.communities import communities_of, joined
 from eigenlens.analysis.clusters.options import ALGORITHM, COUNT, SMALLEST, Clustering
 from eigenlens.analysis.clusters.separation import FEWEST_ROWS, Sample, Separation
 from eigenlens.analysis.ranks import Space
@@ -211,7 +212,7 @@ def _leiden(rows: Rows, asked: Clustering) -> Clusters:
     graph, notes = rows.kept("graph", lambda: _graph(nodes))
     resolution = asked.resolution or 1.0
     while True:
-        found = rows.kept(("leiden", resolution), lambda: _communities(graph, resolution))  # noqa: B023
+        found = rows.kept(("leiden", resolution), lambda: by_size(communities_of(graph, resolution)))  # noqa: B023
         if (communities := int(found.max()) + 1) >= (asked.count or 1):
             break
         resolution *= 2
@@ -219,7 +220,7 @@ def _leiden(rows: Rows, asked: Clustering) -> Clusters:
     picking = not (asked.count or asked.resolution) and communities > 2
     if picking or count < communities:
         apart = rows.separation(codes)
-        merged = _merges(graph, found, apart.between)
+        merged = joined(graph, found, apart.between)
         if picking:
             counts = range(2, min(communities, 4 * MOST_PICKED) + 1)
             fewer, best = _pick(rows, counts, lambda count: merged[count][apart.codes])
@@ -235,40 +236,6 @@ def _graph(nodes: Nodes) -> tuple[Any, tuple[Message, ...]]:
     neighbors = min(NEIGHBORS, max(3, len(nodes) // 2))
     near = nodes.nearest(neighbors - 1)
     return weighted(fuzzy_graph(near, neighbors), nodes.copies.masses).sorted_indices(), near.notes
-
-
-def _communities(graph: Any, resolution: float) -> Integers:
-    from graspologic_native import leiden_csr
-
-    parts = graph.indptr.astype(np.int64), graph.indices.astype(np.int32), graph.data.astype(float)
-    _, found = leiden_csr(*parts, graph.shape[0], resolution=resolution, iterations=2, seed=0)
-    return by_size(np.array([found[node] for node in range(graph.shape[0])]))
-
-
-def _merges(graph: Any, found: Integers, between: Floats) -> dict[int, Integers]:
-    """By count, the cluster of each community. The two that a falling resolution would join first go first,
-    as in Paris (Bonald et al., 2018), and of those that no edge joins, the nearest."""
-    from scipy.sparse import coo_array
-
-    edges, count = graph.tocoo(), len(between)
-    links = coo_array(
-        (edges.data.astype(float), (found[edges.row], found[edges.col])), between.shape
-    ).toarray()
-    volumes, between, left = links.sum(axis=1).clip(1e-30), between.copy(), np.arange(count)
-    merged = {count: np.arange(count)}
-    for fewer in range(count - 1, 0, -1):
-        among = np.ix_(left, left)
-        ties = links[among] / np.outer(volumes[left], volumes[left])
-        ties = np.where(ties > 0, ties, -between[among].clip(0))
-        ties[np.tril_indices(len(left))] = -np.inf
-        kept, gone = divmod(int(ties.argmax()), len(left))
-        one, other = left[kept], left[gone]
-        links[one] = links[:, one] = links[one] + links[other]
-        between[one] = between[:, one] = np.average(between[[one, other]], 0, volumes[[one, other]])
-        volumes[one] += volumes[other]
-        codes = np.where(merged[fewer + 1] == gone, kept, merged[fewer + 1])
-        merged[fewer], left = codes - (codes > gone), np.delete(left, gone)
-    return merged
 
 
 ALGORITHMS: Mapping[str, Callable[[Rows, Clustering], Clusters]] = {

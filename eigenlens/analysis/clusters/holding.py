@@ -93,7 +93,7 @@ def _gaps(apart: Separation, stabilities: Floats) -> tuple[NDArray[np.bool_], bo
     for one, other in apart.pairs():
         gaps[one].append(apart.gap(one, other))
     clear = apart.closed | [bool(each) and each[0] for each in gaps.values()]
-    shares = np.array([np.mean(each or [0]) for each in gaps.values()])
+    shares = np.array([np.mean(each or [False]) for each in gaps.values()])
     steady = stabilities >= DOUBTFUL
     return clear, bool((steady & (clear | (shares >= 0.5))).any() or (steady * shares).mean() >= 0.1)
 
