@@ -88,7 +88,7 @@ def preparation_of(recipe: Recipe, table: Table, saved: Mapping[str, object]) ->
     steps = KINDS[table.kind].preparation
     # Distances between abundances are those of the counts themselves.
     usual = {name: saved[name] for name in steps if name in saved} if saved or amounts else dict(steps)
-    if not saved and usual and len(table.numbers) <= usual["top"]:
+    if not saved and "top" in usual and len(table.numbers) <= steps["top"]:
         del usual["top"]
     return Settings({"scale": saved.get("scale") or scale, **usual, **recipe.preparation})
 

@@ -38,7 +38,15 @@ def for_r(plants):
 def assert_counts(table):
     assert list(table.frame.index) == CELLS
     assert [name for name, role in table.roles.items() if role == "feature"] == GENES
-    np.testing.assert_array_equal(table.frame[GENES], COUNTS)
+    np.testing.assert_array_equal(table.cells(GENES), COUNTS)
+    assert table.kind == "counts"
+
+
+@pytest.fixture(params=[False, True], ids=["small", "large"])
+def large(request, monkeypatch):
+    if request.param:
+        monkeypatch.setattr("eigenlens.core.sparse.DENSE_CELLS", 0)
+    return request.param
 
 
 def put_sparse(group, matrix):
@@ -72,9 +80,11 @@ def files_of_10x():
 
 
 @pytest.mark.parametrize("layout", ["dense", "csr", "csc"])
-def test_h5ad(layout, read):
+def test_h5ad(layout, read, large):
     table = read(content := written(h5ad, layout))
     assert_counts(table)
+    assert bool(table.sparse) == (large and layout != "dense")
+    assert read(content, sheet="logged").kind == "measurements"
     assert (table.roles["type"], table.roles["depth"]) == ("label", "annotation")
     assert table.frame["type"].tolist()[:4] == ["T", "B", "B", np.nan]
     assert table.embeddings == {"umap": ("umap 1", "umap 2")}
@@ -107,7 +117,7 @@ def test_an_hdf5_file_reaches_no_other_file(read, tmp_path):
             read(written(h5ad, change=change), sheet="more")
 
 
-def test_10x_as_a_folder_an_archive_or_hdf5(read, tmp_path):
+def test_10x_as_a_folder_an_archive_or_hdf5(read, tmp_path, large):
     (folder := tmp_path / "run").mkdir()
     for name, content in files_of_10x().items():
         (folder / name).write_bytes(content)
@@ -118,8 +128,9 @@ def test_10x_as_a_folder_an_archive_or_hdf5(read, tmp_path):
         group["shape"], group["barcodes"], group["features/name"] = (7, 20), CELLS, [*GENES, "CD4"]
         group["features/feature_type"] = ["Gene Expression"] * 6 + ["Antibody Capture"]
     for path in (folder, folder / "matrix.mtx.gz", tmp_path / "run.tar.gz", tmp_path / "run.h5"):
-        assert_counts(read(path))
-    assert list(read(tmp_path / "run.h5", sheet="Antibody Capture").frame) == ["CD4"]
+        assert_counts(table := read(path))
+        assert bool(table.sparse) == large
+    assert list(read(tmp_path / "run.h5", sheet="Antibody Capture").roles) == ["CD4"]
     (folder / "features.tsv").write_text("ENSG0\tCD3E\n")
     with pytest.raises(eigenlens.InputError, match="6 × 20, but there are 1 features"):
         read(folder)

@@ -37,7 +37,7 @@ def shape_sparse(
         return shape_matrix(pd.DataFrame(as_matrix(values), rows, columns, copy=False), about, options)
     if options.get("transpose"):
         values, rows, columns, about = values.T, columns, rows, pd.DataFrame()
-    check_sparse(*values.shape, values.nnz)
+    check_sparse(values.shape[0], values.shape[1], values.nnz)
     matrix = SparseMatrix(_canonical(values))
     names, notes = unique_names(pd.RangeIndex(values.shape[1]) if columns is None else columns)
     index = pd.RangeIndex(len(matrix)) if rows is None else pd.Index(rows, dtype="str")
