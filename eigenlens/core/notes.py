@@ -10,7 +10,7 @@ from typing import Literal
 from eigenlens.core.messages import Message, paragraph, text
 from eigenlens.core.settings import Settings
 
-Topic = Literal["annotations", "density"]
+Topic = Literal["annotations", "density", "first reduction"]
 
 
 @dataclass(frozen=True)

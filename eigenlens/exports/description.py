@@ -12,6 +12,7 @@ from eigenlens.analysis.new_rows import new_rows_of
 from eigenlens.analysis.recipes import SEED
 from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import Listing, Message, listing, message, paragraph, plural, text
+from eigenlens.core.notes import is_about
 from eigenlens.core.parameters import Choice, Parameter, Switch
 from eigenlens.core.result import Statistic
 from eigenlens.data.options import PREPARATION, READING
@@ -87,9 +88,10 @@ def methods_paragraph(analysis: Analysis, *, with_notes: bool = True) -> str:
     sentences += cluster_sentences(analysis)
     sentences += supplementary_tables.methods_sentences(analysis)
     sentences += outliers.methods_sentences(analysis)
-    if reduction.notes and with_notes:
+    doubts = [note for note in reduction.notes if not is_about(note, "first reduction")]
+    if doubts and with_notes:
         # What the method had to approximate or could not do belongs in a paper too.
-        sentences.append(message("[To report or resolve: {notes}]", notes=paragraph(reduction.notes)))
+        sentences.append(message("[To report or resolve: {notes}]", notes=paragraph(doubts)))
     sentences.append(message("The analysis was done in Eigenlens {version}.", version=version("eigenlens")))
     return paragraph(sentences)
 

@@ -10,6 +10,7 @@ from eigenlens.core.coded import Coding
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message
 from eigenlens.core.method import Method, Problem
+from eigenlens.core.notes import noted
 from eigenlens.core.parameters import Choice, Number
 from eigenlens.core.result import Reduction, metric_of
 from eigenlens.core.settings import Settings
@@ -158,7 +159,9 @@ def _run(run: Callable[[Problem], Reduction], problem: Problem) -> Reduction:
         and reduction.transform
         and _Chain(found.transform, found.components, reduction.transform)
     )
-    return replace(reduction, notes=(note, *reduction.notes), transform=place, reconstruct=None)
+    return replace(
+        reduction, notes=(noted(note, "first reduction"), *reduction.notes), transform=place, reconstruct=None
+    )
 
 
 def _place(

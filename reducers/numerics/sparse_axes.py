@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.sparse.linalg import LinearOperator, eigsh
 
 from eigenlens.core.memory import require_memory, spans
 from eigenlens.core.messages import message
@@ -37,7 +38,8 @@ def axes_of_sparse(values: SparseMatrix, components: float, report: OnProgress, 
     # The stored cells lack the offset, so they lie this far from where the axes start.
     shift, few = mean + values.offset, 1 <= components <= min(rows, columns) / 10
     check_squares(squares)
-    with ThreadPool(report) as pool:
+    # BLAS's threads round differently by their number, which a map drawn from the axes would magnify.
+    with ThreadPool(report) as pool, serial_blas():
         if (
             columns <= (FEW_FEATURES if few else MOST_FEATURES_SQUARED)
             and not far_from_zero(shift, squares, rows).any()
@@ -70,8 +72,6 @@ def _scatter(stored: csr_array, mean: Floats, shift: Floats, pool: ThreadPool) -
 
 def _leading(stored: csr_array, shift: Floats, count: int, pool: ThreadPool) -> tuple[Floats, Floats]:
     """By Lanczos's method. The rows are added up in fixed parts, so any number of threads gives the same."""
-    from scipy.sparse.linalg import LinearOperator, eigsh
-
     (rows, columns), cells = stored.shape, _cells(stored)
     require_memory(8 * columns * (5 * count + 60), message("Ask for fewer components."))
     parts = spans(rows, rows // PARTS + 1)
@@ -90,11 +90,8 @@ def _leading(stored: csr_array, shift: Floats, count: int, pool: ThreadPool) -> 
         return np.asarray(total[:-1] - total[-1] * shift)
 
     start = np.random.default_rng(0).normal(size=columns)
-    with serial_blas():
-        operator = LinearOperator((columns, columns), multiply, dtype=float)
-        found, vectors = eigsh(
-            operator, count, which="LA", v0=start, ncv=min(columns, 2 * count + 30), tol=1e-10
-        )
+    operator = LinearOperator((columns, columns), multiply, dtype=float)
+    found, vectors = eigsh(operator, count, which="LA", v0=start, ncv=min(columns, 2 * count + 30), tol=1e-10)
     found = np.where(found > ZERO_EIGENVALUE * found[-1], found, 0)[::-1]
     return found, vectors[:, ::-1][:, : np.count_nonzero(found)]
 

@@ -61,7 +61,9 @@ class Normalize(Step[str]):
 
     def sentence(self) -> Message:
         if self.setting == "median":
-            return message("Each observation was scaled to the median total, {total:,.6g}.", total=self.total)
+            return message(
+                "Each observation was scaled to the median total, {total:,.10g}.", total=self.total
+            )
         if self.setting == "cpm":
             return message("Each observation was scaled to counts per million.")
         return message("Each observation was scaled to unit length.")
