@@ -134,7 +134,7 @@ def cluster_names(analysis: Analysis, groups: pd.Categorical) -> Sequence[str] |
     """A short name for each category, or "" if nothing marks it. None while the markers are being found."""
     codes, count = groups.codes.astype(np.intp), len(groups.categories)
     found = analysis.answer(markers_of(analysis, Split(np.where(codes < 0, count, codes), count)))
-    return found and [_name(analysis.table, markers) for markers in found.defining]
+    return [_name(analysis.table, markers) for markers in found.defining] if found else None
 
 
 def _name(table: Table, markers: Sequence[Marker]) -> str:
@@ -214,7 +214,7 @@ def _categories(table: Table, data: Prepared, split: Split) -> Iterator[pd.DataF
             )
             spelled = (f"{each:g}" if isinstance(each, float) else each for each in values)
             names = [f"{name} = {each}" for each in spelled]
-            yield _of_counts("category", names, name, counts.sum(axis=1), counts)
+            yield _of_counts("category", names, name, counts.sum(axis=1), counts.astype(float))
 
 
 def _words(table: Table, data: Prepared, split: Split) -> Iterator[pd.DataFrame]:

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 LONGEST_TEXT = 2000
 """Characters. The rest of a text is not read."""
-MOST_WORDS, MOST_CHARACTERS = 2, 6
+MOST_WORDS, MOST_CHARACTERS = 2, 16
 PIECE = 0.8
 """A run is a piece of a longer one that accounts for this share of its uses."""
 
@@ -22,7 +22,7 @@ _FUNCTION_WORDS = """a about am an and any are as at be been but by can could di
 have he her his how i i'd i'll i'm i've if in into is it it's its me my of on or our she should so some that
 the their them there these they this those to us was we were what what's when where which who why will with
 would you your all also don't get isn't just much please than then
-的 了 吗 呢 吧 啊 我 你 您 他 她 它 们 这 那 是 很 和 也 都 就 の を は が"""
+的 了 吗 呢 吧 啊 我 你 您 他 她 它 们 这 那 是 很 和 也 都 就 给 把 の を は が"""
 
 
 def terms_in(texts: pd.Series) -> tuple[csr_array, list[str]]:
@@ -60,6 +60,8 @@ def terms_in(texts: pd.Series) -> tuple[csr_array, list[str]]:
         spelled = zip(words[ids[firsts[:, None] + np.arange(length)]].tolist(), unspaced[firsts], strict=True)
         terms += [("" if close else " ").join(parts) for parts, close in spelled]
         starts, runs = starts[grows], longer
+        if not len(starts):
+            break
     places = np.concatenate(holders), np.concatenate(held)
     return csr_array((np.ones(len(places[0])), places), (len(texts), len(terms))).sign(), terms
 

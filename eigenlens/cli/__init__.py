@@ -135,8 +135,8 @@ def _add_output_flags(group: argparse._ActionsContainer) -> None:
     group.add_argument(
         "--component-names", metavar="A,B", help=text("Names for the components or factors, in order.")
     )
-    for parameter in (BY, LINES, MOST_FEATURES):
-        _add_flag(group, parameter, _describe(parameter))
+    for of_groups in (BY, LINES, MOST_FEATURES):
+        _add_flag(group, of_groups, _describe(of_groups))
     for parameter in (
         PALETTE,
         POINT_SIZE,
