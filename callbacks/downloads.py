@@ -126,7 +126,8 @@ def register(app: Dash, workspace: Workspace) -> None:
 def _order_of_image(context: "_WaitingContext", asked: Mapping[str, Any]) -> ExportRequest:
     """For the server to draw the figure that the page shows, at its zoom."""
     name, layout, order = asked["id"], (asked["figure"] or {}).get("layout"), context.order()
-    if name in (*OF_MANY_PANELS, "shepard") or "scene" in (layout or ()):
+    is_traces = name == "projection" and layout and context.state.display.show == "traces"
+    if is_traces or name in (*OF_MANY_PANELS, "shepard") or "scene" in (layout or ()):
         raise InputError(NOT_FLAT)
     zoom: tuple[tuple[float, ...], ...] = ()
     if name == "projection" and layout:
