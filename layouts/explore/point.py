@@ -104,7 +104,17 @@ def row_links(
             name, label = texts[0], " · ".join(filter(None, (name if table.named_rows else "", label)))
             face = [html.Span(name, className="prose"), html.Small(label), html.Small(far)]
         said = " · ".join(filter(None, (name, label, far)))
-        links.append(button(face, POINT.name, str(row + 1), title=said, aria_label=said))
+        # The class is part of the id, and the row may be in another list too.
+        links.append(
+            button(
+                face,
+                POINT.name,
+                str(row + 1),
+                className="noted" if labels else "",
+                title=said,
+                aria_label=said,
+            )
+        )
     return html.Div(links, className="row-tiles" if tiles else "row-links")
 
 
