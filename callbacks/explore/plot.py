@@ -207,7 +207,8 @@ def _show_result(
         notes = [*picture.notes, *notes]
     if state.ignored:
         notes.append(message("Ignored in the link: {names}.", names=listing(state.ignored)))
-    summary = None if show == "heatmap" else analysis.summary  # which is of the projection
+    of_projection = show not in ("heatmap", "dendrogram", "outliers", "contributions")
+    summary = analysis.summary if of_projection else None
     update.panes["report"] = explore.report(
         summary, map(table.titled, notes), next_step(state, table, result, statistics)
     )

@@ -53,7 +53,7 @@ def section() -> html.Section:
     ]
     canvas = [
         html.Div([html.Div(drags, className="segmented drags"), pane("find")], className="pickers"),
-        pane("legend", className="legend"),
+        pane("legend", className="legend", tabIndex=0),
         pane("display"),
         plot("projection", text("Scatter plot of the rows")),
         unzoom(),
