@@ -17,6 +17,7 @@ from eigenlens.figures.common import figure_number, shorten
 from eigenlens.figures.points import row_name
 from eigenlens.figures.thumbnails import as_pixels, ink_image
 from eigenlens.layouts.components.controls import Children, Node, button, command, icon_button, slider
+from eigenlens.layouts.components.frames import fold
 from eigenlens.layouts.explore.linked_table import OPEN_TABLE
 from eigenlens.reducers.numerics.metrics import METRICS
 
@@ -96,7 +97,7 @@ def row_links(
     for place, row in enumerate(rows.tolist()):
         name = row_name(table, row)
         label = labels[place] if labels else _cells(table, [plan.label], row)[0] if plan.label else ""
-        far = "" if distances is None else f"{distances[place]:.3g}"
+        far = "" if distances is None else f"{distances[place]:#.3g}".rstrip(".")
         face: Children = [html.Span(name), html.Small(label), html.Small(far)]
         if tiles:
             face = _image(table, row)
@@ -161,10 +162,10 @@ def _row_panel(table: Table, plan: Plan, row: int, contents: Iterable[Node], cle
     columns, telling = _columns(table, [plan.label] if plan.label else [])
     first = columns[: min(telling, VALUES_IN_SIGHT)]
     rest = columns[len(first) :]
-    summary = html.Summary(str(plural("{count:,} more column", "{count:,} more columns", len(rest))))
-    folded = [summary, _values(table, row, rest[:MOST_VALUES]), _more_columns(len(rest) - MOST_VALUES)]
+    more = str(plural("{count:,} more column", "{count:,} more columns", len(rest)))
+    folded = [_values(table, row, rest[:MOST_VALUES]), _more_columns(len(rest) - MOST_VALUES)]
     texts = [html.P(each, className="prose") for each in _texts(table, row, sys.maxsize)]
-    parts = [*texts, _values(table, row, first), html.Details(folded) if rest else None, *contents]
+    parts = [*texts, _values(table, row, first), fold(more, folded) if rest else None, *contents]
     return panel("point", row_name(table, row), clears, text("Close this row"), parts)
 
 
