@@ -27,7 +27,9 @@ NO_POINTS = np.empty((0, 2))
 _AROUND = np.array([(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1)])
 _COMPASS = np.array([(np.sin(turn), np.cos(turn)) for turn in np.arange(16) * np.pi / 8])
 _ALONG = np.linspace(0, 1, 13)[1:-1, None]
-_BETWEEN_WORDS = re.compile(r"(?<=[\s_/，、-])(?=\w)|(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[a-z]\.)(?=[A-Za-z])")
+_BETWEEN_WORDS = re.compile(
+    r"(?<=[\s_/，、-])(?<!· )(?=\w)|(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[a-z]\.)(?=[A-Za-z])"
+)
 
 
 @dataclass(frozen=True, eq=False)

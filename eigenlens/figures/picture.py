@@ -20,7 +20,7 @@ from eigenlens.figures.colours import cell_text
 from eigenlens.figures.marks import MOST_MARKERS, Arrows, Cloud, Extras
 from eigenlens.figures.new_rows import with_new_rows
 from eigenlens.figures.outliers import limits_chart
-from eigenlens.figures.overlays import has_ellipse
+from eigenlens.figures.overlays import MANY_GROUPS, has_ellipse
 from eigenlens.figures.points import Picture, points_of, row_name
 from eigenlens.figures.supplementary import with_supplementary
 
@@ -141,7 +141,7 @@ def _notes_on_drawing(analysis: Analysis, cloud: Cloud) -> list[Message]:
         notes.append(noted(dense.given(count=len(cloud.rows)), "density"))
         if cloud.edges is not None:
             notes.append(message("Edges are drawn for up to {limit:,} rows.", limit=MOST_MARKERS))
-    if cloud.extras.centres and len(cloud.colouring.present) > MOST_GROUPS_KNOWN_BY_COLOUR:
+    if cloud.extras.centres and len(cloud.colouring.present) > MANY_GROUPS:
         notes.append(message("Groups are named where there is room."))
     few = [each for each in cloud.colouring.present if each.can_focus and not has_ellipse(cloud, each.count)]
     if cloud.extras.ellipses and few:
