@@ -59,4 +59,11 @@
     if (link.has("quality.shepard") && !shepard) document.activeElement.closest(".quality")?.scrollIntoView({ block: "nearest" });
     shepard = link.has("quality.shepard");
   });
+
+  // Under an open row, the tab that was just chosen would fill out of sight.
+  document.addEventListener("change", ({ target }) => {
+    if (!target.closest("#explain")) return;
+    const findings = target.closest(".findings");
+    addEventListener("shown", () => (findings.scrollTop = document.getElementById("inspector").offsetHeight), { once: true });
+  }, true);
 }

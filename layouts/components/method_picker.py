@@ -19,6 +19,8 @@ NO_ROWS = message("The greyed methods need the rows’ own values, which this ta
 NO_NUMBERS = message("The greyed methods need numbers, or features that you tick in the Data view.")
 MOST_ROWS_OF_COUNTS = 200
 """A longer table of whole numbers more likely holds ratings or pixels."""
+MOST_MIXED_COLUMNS = 50
+"""The text in a wider table more likely describes its rows."""
 
 
 def why_not(method: Method, state: UrlState) -> Message | None:
@@ -69,7 +71,8 @@ def _likely(state: UrlState) -> Iterator[str]:
     """The methods that may suit this table, the likeliest first."""
     yield from (KINDS[state.kind].start[METHOD.name], "stored")
     if state.table and state.kind == "measurements":
-        yield "famd"
+        if len(state.table.roles) <= MOST_MIXED_COLUMNS:
+            yield "famd"
         if len(state.table.frame) <= MOST_ROWS_OF_COUNTS:
             yield "ca"
     yield "umap"
