@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from eigenlens.analysis.display import BY_CLUSTERS
 from eigenlens.core.messages import message, text
 from eigenlens.figures.colours import colour_by, css
 from eigenlens.figures.common import BLANK, MARGIN, Trace, axis, layout, packed, plain
+from eigenlens.figures.labels import text_width
 from eigenlens.figures.marks import Cloud
 from eigenlens.figures.points import colouring_of
 from eigenlens.figures.printed_legend import key_of
@@ -44,12 +46,16 @@ def dendrogram(analysis: Analysis) -> Lines:
         traces.append(_line([(-0.5, cut), (len(order) - 0.5, cut)], "var(--muted)", dash="dot"))
     rows = plan.rows[order] if len(order) <= MOST_NAMED else plan.rows[:0]
     names = table.frame.index[rows] if table.named_rows else rows + 1
-    ticks = {"tickvals": list(range(len(rows))), "ticktext": [plain(table.title(str(n)), 24) for n in names]}
+    ticks: dict[str, list[Any]] = {
+        "tickvals": list(range(len(rows))),
+        "ticktext": [plain(table.title(str(n)), 24) for n in names],
+    }
     key, plainly = Cloud((), (), np.arange(0), colouring), {"showgrid": False, "zeroline": False}
     frame = layout(
-        xaxis=axis("" if len(rows) else text("Rows"), **ticks, **plainly, tickangle=-90, automargin=True),
+        xaxis=axis("" if len(rows) else text("Rows"), **ticks, **plainly, tickangle=-90),
         yaxis=axis(text("Ward’s distance"), **plainly, rangemode="tozero"),
-        margin=MARGIN,
+        margin=MARGIN
+        | {"b": max([MARGIN["b"], *(round(text_width(each)) + 16 for each in ticks["ticktext"])])},
         dragmode="pan",
         meta={"key": key_of(key)},
     )

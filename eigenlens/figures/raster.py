@@ -238,7 +238,8 @@ def _legend(plot: Axes, layout: Part, width: int, height: int) -> None:
     """Under the plot, so that the plot keeps the page's width."""
     meta = layout.get("meta", {})
     key: list[Section] = meta.get("key", [])
-    length, below = (0.22, layout["margin"]["b"]) if "lines" in meta else (0.5, 42)
+    length = 0.22 if "lines" in meta else 0.5
+    below = layout["margin"]["b"] if "lines" in meta or "tickangle" in layout["xaxis"] else 42
     for at, section in enumerate(each for each in key if "ramp" in each):
         shades = ScalarMappable(cmap=LinearSegmentedColormap.from_list("", section["ramp"]))
         bar = plot.figure.colorbar(
