@@ -158,7 +158,7 @@ def refused_upload(context: RequestContext, error: InputError) -> Children:
     except InputError:
         return data.refused_upload(problem, (), None)
     # The table on show is another one, so the message must say which file it means.
-    if not any(f"“{each.name}”" in str(problem) for each in reading.sources):
+    if not any(problem.mentions(each.name) for each in reading.sources):
         problem = message("In “{name}”: {note}", name=reading.source.name, note=problem)
     mendable = mendable or context.workspace.peek(reading) is not None
     return data.refused_upload(problem, error.remedies, context.state if mendable else None)

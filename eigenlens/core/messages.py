@@ -40,6 +40,11 @@ class Message:
     def given(self, **arguments: object) -> Self:
         return replace(self, arguments=(*self.arguments, *arguments.items()))
 
+    def mentions(self, name: str) -> bool:
+        """In one of its fields, or those of a message within it."""
+        values = (value for _, value in self.arguments)
+        return any(each.mentions(name) if isinstance(each, Message) else each == name for each in values)
+
 
 @dataclass(frozen=True)
 class Listing:

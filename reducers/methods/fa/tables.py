@@ -82,10 +82,12 @@ def reliabilities(problem: Problem, chosen: Correlations, factors: Factors) -> d
 
 
 def composite(scores: Floats, factors: Factors, directions: Floats) -> dict[str, Statistic]:
+    import pandas as pd
+
     weights = directions * factors.variances / (factors.variances.sum() or 1)
     total = scores @ weights
     # Rounding must not part the copies of a row.
-    _, level, sharing = np.unique(-total.round(10), return_inverse=True, return_counts=True)
+    ranks = pd.Series(total.round(10)).rank(method="min", ascending=False).to_numpy(int)
     return {
         "composite_weights": Statistic(
             message("Weight in the composite"),
@@ -104,7 +106,7 @@ def composite(scores: Floats, factors: Factors, directions: Floats) -> dict[str,
         ),
         "composite_rank": Statistic(
             message("Rank by composite score"),
-            (sharing.cumsum() - sharing + 1)[level],
+            ranks,
             message("1 is the highest. Equal scores share a rank."),
             ("row",),
         ),
