@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +13,16 @@ from eigenlens.analysis.clusters.column import with_names
 from eigenlens.analysis.clusters.options import CLUSTERING
 from eigenlens.analysis.clusters.summary import cluster_sentences
 from eigenlens.analysis.compute import compute
-from eigenlens.analysis.display import AXIS_KEYS, BY_CLUSTERS, LEFT_OUT, LEVEL, NAME, NEW_ROWS, Display
+from eigenlens.analysis.display import (
+    AXIS_KEYS,
+    BY_CLUSTERS,
+    LEFT_OUT,
+    LEVEL,
+    NAME,
+    NEW_ROWS,
+    OPTIONS,
+    Display,
+)
 from eigenlens.analysis.given_groups import given_grouping
 from eigenlens.analysis.grouping import required_grouping
 from eigenlens.analysis.new_rows import new_rows_of
@@ -27,6 +36,7 @@ from eigenlens.core.files import destination
 from eigenlens.core.messages import Message, listing, message
 from eigenlens.core.notes import said
 from eigenlens.core.recipe import Source
+from eigenlens.core.result import OnProgress
 from eigenlens.core.settings import Settings
 from eigenlens.data.cache import TableCache
 from eigenlens.data.readers.archive import is_saved
@@ -36,21 +46,11 @@ from eigenlens.exports.description import single_figures, spelled_figure
 from eigenlens.exports.formats import FORMATS, Image, format_of
 from eigenlens.reducers.methods import methods
 
-DISPLAY_FLAGS = (
-    "color",
-    *AXIS_KEYS,
-    "component_names",
-    *(each.name for each in CLUSTERING),
-    "categories",
-    "strongest",
-    *("supplementary", "names"),
-    "palette",
-    "point_size",
-    "opacity",
-    "centres",
-    *("by", "lines", "most_features"),
-    *(LEVEL.name, LEFT_OUT.name, NEW_ROWS),
-)
+OUTLIER_KEYS = (LEVEL.name, LEFT_OUT.name, NEW_ROWS)
+NOT_STREAMED = (*AXIS_KEYS, "component_names", *OUTLIER_KEYS)
+"""Spare axes and limits need the whole table, as do scores and clusters."""
+OF_ANY_METHOD = ("color", "by", "selected", *OUTLIER_KEYS, *(each.name for each in CLUSTERING))
+"""What is kept of a saved view when the method changes."""
 
 
 def project_to_file(
@@ -66,68 +66,78 @@ def project_to_file(
     result_table: str | None,
     **options: Any,
 ) -> None:
-    form, display = format_of(output or ""), {key: options.pop(key) for key in DISPLAY_FLAGS}
-    chooses_axes = any(display[key] is not None for key in (*AXIS_KEYS, "component_names"))
+    form = format_of(output or "")
+    if result_table and form is not FORMATS[".csv"]:
+        raise InputError(message("A table is written as CSV. The Excel workbook holds them all."))
+    display = {key: options.pop(key) for key in OPTIONS if key in options}
     clustered = cluster_names is not None or Display().with_options(display).clustering
     if clustered and display["color"] is None:
         display["color"] = BY_CLUSTERS
-    if result_table and form is not FORMATS[".csv"]:
-        raise InputError(message("A table is written as CSV. The Excel workbook holds them all."))
     if outliers or figure in FIGURES or result_table == "outliers":
         display[LEVEL.name] = display[LEVEL.name] or LEVEL.default
-    checked = any(display[key] for key in (LEVEL.name, LEFT_OUT.name, NEW_ROWS))
-    # Scores and clusters compare each row with the others, so they need the whole table; so do spare axes.
-    if str(options["method"]).lower() == "ipca" and not (
-        clustered or checked or scores or chooses_axes or result_table
-    ):
+    needs_whole_table = clustered or scores or result_table or any(display[key] for key in NOT_STREAMED)
+    if str(options["method"]).lower() == "ipca" and not needs_whole_table:
         from eigenlens.cli import stream
 
         if stream.can_stream(source, output):
             stream.stream_to_file(source, output, annotations, options)
             return
-    table, tables = as_source(source), TableCache()
+    table, inputs = as_source(source), [source, annotations, display[NEW_ROWS]]
+    # A place that cannot be written to is refused before the work, not after it.
+    with destination(output, inputs) if output else nullcontext() as path, progress_bar() as on_progress:
+        analysis = _analyse(table, annotations, options, display, on_progress).as_seen(
+            display, drawn=form.draws
+        )
+        analysis = analysis if cluster_names is None else with_names(analysis, cluster_names)
+        notes = list(_notes(analysis, scores))
+        if path and not result_table:
+            written = form.write(analysis, Image(figure, width, height))
+            path.write_bytes(written.content)
+            notes += written.notes
+        else:
+            frame = _named_table(analysis, result_table) if result_table else coordinates_table(analysis)
+            notes += frame.attrs.get("notes", [])
+            if path:
+                with path.open("w", encoding="utf-8-sig", newline="") as file:
+                    write_csv(frame, file)
+    if not path:
+        with text_destination(None, []) as standard_output:
+            write_csv(frame, standard_output)
+    for sentence in said(dict.fromkeys(notes), as_flags=True):
+        print(sentence, file=sys.stderr)
+
+
+def _analyse(
+    table: Source,
+    annotations: str | None,
+    options: dict[str, Any],
+    display: Mapping[str, object],
+    on_progress: OnProgress,
+) -> Analysis:
     options, view = _over_saved(table, options) if is_saved(table) else (options, {})
-    joined = as_source(annotations) if annotations else None
+    joined, tables = as_source(annotations) if annotations else None, TableCache()
     recipe = recipe_for(table, options, joined, tables)
     if Display().with_options(display).needs_third_component(methods()[recipe.method]):
         recipe = recipe_for(table, options | {"components": options.get("components") or 3}, joined, tables)
-    with ExitStack() as stack:
-        # A place that cannot be written to is refused before the work, not after it.
-        path = (
-            stack.enter_context(destination(output, [source, annotations, display[NEW_ROWS]]))
-            if output
-            else None
-        )
-        with progress_bar() as on_progress:
-            result = compute(recipe, on_progress, tables)
-            whole = Analysis(
-                recipe,
-                result,
-                tables.read(recipe.reading),
-                Display.parse(view),
-                tables,
-                on_progress=on_progress,
-                new_rows=table if NEW_ROWS in view else None,
-            )
-            analysis = whole.as_seen(display, drawn=form.draws)
-            analysis = analysis if cluster_names is None else with_names(analysis, cluster_names)
-            notes = [*result.notes, result.reduction.summary, *(_scores(analysis) if scores else ())]
-            notes += cluster_sentences(analysis)
-            notes += [*(new.notes if (new := new_rows_of(analysis)) else ()), *methods_sentences(analysis)]
-            frame = _named_table(analysis, result_table) if result_table else None
-            notes += [] if frame is None else frame.attrs.get("notes", [])
-            if path and frame is not None:
-                with path.open("w", encoding="utf-8-sig", newline="") as file:
-                    write_csv(frame, file)
-            elif path:
-                written = form.write(analysis, Image(figure, width, height))
-                path.write_bytes(written.content)
-                notes += written.notes
-        if not path:
-            frame = coordinates_table(analysis) if frame is None else frame
-            write_csv(frame, stack.enter_context(text_destination(None, [])))
-    for sentence in said(dict.fromkeys(notes), as_flags=True):
-        print(sentence, file=sys.stderr)
+    return Analysis(
+        recipe,
+        compute(recipe, on_progress, tables),
+        tables.read(recipe.reading),
+        Display.parse(view),
+        tables,
+        on_progress=on_progress,
+        new_rows=table if NEW_ROWS in view else None,
+    )
+
+
+def _notes(analysis: Analysis, scores: bool) -> Iterator[Message]:
+    yield from (*analysis.result.notes, analysis.result.reduction.summary)
+    if scores:
+        yield from _scores(analysis)
+    yield from cluster_sentences(analysis)
+    if new := new_rows_of(analysis):
+        yield from new.notes
+    yield from methods_sentences(analysis)
 
 
 def _named_table(analysis: Analysis, name: str) -> pd.DataFrame:
@@ -149,16 +159,7 @@ def _over_saved(source: Source, flags: Mapping[str, Any]) -> tuple[dict[str, Any
     given = {name: value for name, value in flags.items() if value is not None}
     if str(given.get("method", saved["method"])).lower() != saved["method"]:
         saved = {name: value for name, value in saved.items() if name not in method_parameter_names()}
-        of_any_method = (
-            "color",
-            "by",
-            "selected",
-            LEVEL.name,
-            LEFT_OUT.name,
-            NEW_ROWS,
-            *(each.name for each in CLUSTERING),
-        )
-        view = {key: value for key, value in view.items() if "." in key or key in of_any_method}
+        view = {key: value for key, value in view.items() if "." in key or key in OF_ANY_METHOD}
     if "components" in given:
         view = {key: value for key, value in view.items() if key not in AXIS_KEYS}
     refitting = given.keys() & {"method", *method_parameter_names()} - {"flip"}
