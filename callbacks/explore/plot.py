@@ -25,6 +25,7 @@ from eigenlens.core.table import Table
 from eigenlens.figures import charts
 from eigenlens.figures.contributions import line_figures
 from eigenlens.figures.heatmap import heatmap
+from eigenlens.figures.marks import Cloud
 from eigenlens.figures.picture import full_picture
 from eigenlens.figures.points import Picture, projected
 from eigenlens.figures.shepard import shepard
@@ -57,7 +58,9 @@ def show_picture(context: RequestContext, update: Update) -> None:
         update.attributes["legend"], update.figures["projection"] = "above", traces(analysis)
     elif show == "heatmap":
         if drawn := heatmap(analysis, context.window):
-            update.attributes["legend"], update.figures["projection"] = "beside", drawn.figure
+            places = {legend.place_of(Cloud((), (), job.plan.rows, key)) for key in drawn.keys}
+            update.attributes["legend"] = "wide" if "wide" in places else "beside"
+            update.figures["projection"] = drawn.figure
     elif draw := line_figures(analysis).get(show):
         lines = draw(analysis)
         update.attributes["legend"], update.figures["projection"] = legend.place_of(lines.key), lines.figure

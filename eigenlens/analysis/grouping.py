@@ -25,7 +25,7 @@ FOUND = (BY_CLUSTERS, BY_GROUPS)
 @dataclass(frozen=True, eq=False)
 class Grouping:
     column: str | None
-    """None for groups that Python was given."""
+    """None for groups that Python was given under no column's name."""
     title: str
     values: pd.Index
     """Of the groups that have rows, as the column has them."""
@@ -92,7 +92,8 @@ def grouping_of(analysis: Analysis, by: object = None) -> Grouping | None:
     rows = analysis.result.plan.rows
     if by is not None and not np.isscalar(by):
         values = _aligned(analysis, by)
-        return _grouped(values, None, str(values.name or BY.label), analysis.table)
+        own = values.name if values.name in analysis.table.frame else None  # or it would mark itself
+        return _grouped(values, own, str(values.name or BY.label), analysis.table)
     column = grouping_column(analysis) if by is None else str(by)
     table = full_table(analysis, column)
     if column is None or (column in offered_columns(analysis) and column not in table.roles):

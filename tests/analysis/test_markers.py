@@ -52,6 +52,7 @@ def test_groups_are_given_by_row_name_or_by_position(farms):
     for by in (crop.sample(frac=1, random_state=0), farms.crop, list(crop[5:])):
         found = p.markers(by).query("kind == 'number'")
         assert found[["group", "feature", "effect"]].values.tolist() == expected.iloc[:, :3].values.tolist()
+    assert "crop" not in set(p.markers(crop)["column"])
 
 
 @pytest.mark.parametrize(
