@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.derived import Column, derive, with_columns
+from eigenlens.analysis.display import SELECTED
 from eigenlens.analysis.queries import Query, query_task
 from eigenlens.analysis.tasks import Task
+from eigenlens.core.errors import InputError
 from eigenlens.core.messages import current_language, message, use_language
 from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Integers, Table
@@ -55,6 +57,9 @@ def find_rows(table: Table, words: str) -> Integers:
     found = _in_named_column(table, words)
     if found is None:
         found = _anywhere(table, _folded(words))
+    if not found.any() and "-" in words:  # a range comes last, since 35-44 may be an age group
+        with suppress(InputError):
+            return SELECTED.positions(words, len(found))
     rows = np.flatnonzero(found)
     return rows[np.argsort(~are_called(table, rows, words), kind="stable")]
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from eigenlens.core.messages import text
 from eigenlens.core.table import Floats, Integers
 from eigenlens.figures.colours import Colouring, css, places_among_present
 from eigenlens.figures.common import Trace, packed, png
@@ -148,7 +149,8 @@ class Cloud:
         """What the legend says of shapes: titles, each with its symbols by name."""
         keys = [(self.shapes.title, self.symbols)] if self.shapes else []
         if hollow := self.extras.hollow:
-            keys.append(("", {name: symbol for name, (symbol, _) in hollow.sets.items()}))
+            fitted = {} if keys or self.colouring.title else {text("Fitted rows"): "circle"}
+            keys.append(("", fitted | {name: symbol for name, (symbol, _) in hollow.sets.items()}))
         return keys
 
 

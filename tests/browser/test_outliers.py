@@ -12,10 +12,12 @@ def test_the_small_chart_opens_a_row_and_a_second_file_is_placed(visitor, tmp_pa
     visitor.page.wait_for_url(f"**point={furthest.name + 1}*")
     visitor.settle()
 
-    wine.reconstruct(13)[:2].set_axis(["first", "second"]).to_csv(path := tmp_path / "new.csv")
+    table = wine.reconstruct(13)
+    (1.1 * table[:2] - 0.1 * table.mean()).set_axis(["first", "second"]).to_csv(path := tmp_path / "new.csv")
     with visitor.page.expect_file_chooser() as chooser:
         visitor.page.get_by_role("button", name="Add new rows").click()
     chooser.value.set_files(path)
     visitor.page.get_by_text("All 2 new rows are within the limits.").wait_for()
     assert visitor.settle() == "ready" and "new_rows" in visitor.link
-    assert visitor.plot("graph.data.at(-1).hovertext") == ["first", "second"]
+    visitor.page.mouse.move(*visitor.place(*wine.coordinates.iloc[1] * 1.1), steps=3)
+    visitor.page.locator("#projection .hovertext", has_text="second").wait_for()
