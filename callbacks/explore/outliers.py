@@ -11,6 +11,7 @@ from eigenlens.core.kinds import SQUARE
 from eigenlens.exports.pictures import with_hover
 from eigenlens.figures.common import Figure
 from eigenlens.figures.contributions import contribution_lines
+from eigenlens.figures.marks import MOST_MARKERS
 from eigenlens.figures.picture import full_picture
 from eigenlens.figures.scatter import scatter
 from eigenlens.layouts.components.controls import Children
@@ -24,14 +25,17 @@ def fill_limits(context: RequestContext, analysis: Analysis) -> Children:
     display = replace(analysis.display, show="outliers", x=None, y=None, z=None, names=False)
     opened = Answers(point=display.point and display.point - 1)
     cloud = full_picture(replace(analysis, display=display), opened).cloud
-    size = min(6, 14 / len(cloud.rows) ** 0.18)
+    # A density image is made for the main pane, and shrinks here.
+    size = 6 if len(cloud.rows) > MOST_MARKERS else min(6, 14 / len(cloud.rows) ** 0.18)
     guides = [replace(each, name="") for each in cloud.extras.guides]
     cloud = replace(cloud, point_size=size, extras=replace(cloud.extras, named=(), guides=guides))
     parts = layout.limits(
         analysis, fitted, new, later, _small(with_hover(scatter(cloud), analysis)), context.theme
     )
-    if analysis.table.kind == "spectra" and (lines := contribution_lines(analysis)).figure["data"]:
-        parts += layout.lines(analysis, _small(lines.figure, titled=False), context.theme)
+    if analysis.table.kind == "spectra":
+        parts += layout.lines(
+            analysis, _small(contribution_lines(analysis).figure, titled=False), context.theme
+        )
     return [*parts, *layout.details(analysis, fitted, later)]
 
 

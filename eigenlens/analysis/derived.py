@@ -10,6 +10,7 @@ from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.clusters.column import IN_NO_CLUSTER, clusters_of
 from eigenlens.analysis.display import BY_CLUSTERS, BY_ERROR, BY_GROUPS, Display
+from eigenlens.analysis.new_rows import new_rows_of
 from eigenlens.analysis.scoring import as_shown, compute_point_errors
 from eigenlens.analysis.tasks import Task
 from eigenlens.core.messages import Message, message
@@ -68,11 +69,13 @@ def _errors(analysis: Analysis) -> Column | None:
 def _of_outliers(title: Message, statistic: str) -> Derived:
     def column(analysis: Analysis) -> Column | None:
         check, rows = outliers.fitted_check(analysis), analysis.result.plan.rows
-        return (
-            Column(getattr(check, statistic), rows, (outliers.about_model(analysis, check),))
-            if check
-            else None
-        )
+        if check is None:
+            return None
+        values, new = getattr(check, statistic), new_rows_of(analysis) if analysis.display.left_out else None
+        if new and analysis.display.explain == "outliers" and (later := outliers.new_check(analysis)):
+            left_out = new.rows >= 0
+            values, rows = np.r_[values, getattr(later, statistic)[left_out]], np.r_[rows, new.rows[left_out]]
+        return Column(values, rows, (outliers.about_model(analysis, check),))
 
     return Derived(title, column, lambda analysis: not outliers.refusal(analysis), outliers.in_use)
 

@@ -77,7 +77,7 @@ def asked_of(analysis: Analysis) -> NewRowsRef | None:
 def new_rows_of(analysis: Analysis) -> NewRows | None:
     """None if there are none, or none yet. The page keeps its picture beside a file that does not fit."""
     asked = asked_of(analysis)
-    found = asked and analysis.answer(Task(place_new_rows, asked))
+    found = analysis.answer(Task(place_new_rows, asked)) if asked else None
     if found and found.problem and not analysis.runner:
         raise InputError(found.problem, NEW_ROWS)
     return found

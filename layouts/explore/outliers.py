@@ -104,7 +104,7 @@ def new_rows(analysis: Analysis, new: NewRows | None) -> list[Node]:
     if analysis.new_rows:
         name = (new and new.file) or analysis.new_rows.name
         remove = icon_button("close", text("Remove the new rows"), NEW_ROWS, None)
-        file = html.Div([html.B(name, title=name), remove], className="new-file")
+        file: Node = html.Div([html.B(name, title=name), remove], className="new-file")
     else:
         file = upload_button([html.B(text("Add new rows")), text("or drop a file here")], NEW_ROWS)
     about = text("They are placed without refitting, drawn hollow, and checked against the limits.")

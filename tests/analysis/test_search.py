@@ -46,6 +46,8 @@ def people():
         ("Row 4", [3]),
         ("card 4", []),
         ("6", []),
+        ("2-4", [1, 2, 3]),
+        ("2-9", []),
     ],
 )
 def test_a_search_covers_every_column(people, words, rows):
