@@ -50,6 +50,8 @@ def query_task(
 class Neighbours:
     rows: Integers
     distances: Floats
+    components: int | None = None
+    """How many principal components they were measured in, unless in the prepared data."""
 
 
 def neighbours_of(recipe: Recipe, result: Result, row: int) -> Task[Neighbours]:
@@ -64,14 +66,12 @@ def _find_neighbours(
 ) -> Neighbours:
     from eigenlens.reducers.numerics.neighbors import exact_neighbors
 
-    data, (row, settings) = tables.prepare(query.reading, query.preparation), query.given
-    data, metric = (
-        measured(Problem(data, settings, report=on_progress)).data,
-        settings["metric"],
-    )
+    whole, (row, settings) = query.data(tables), query.given
+    data, metric = measured(Problem(whole, settings, report=on_progress)).data, settings["metric"]
     place, count = np.searchsorted(data.rows, [row]), min(NEIGHBOURS, len(data.rows) - 1)
     found = exact_neighbors(data.values, place, count, metric=metric, report=on_progress)
-    return Neighbours(data.rows[found.indices[0]], found.distances[0])
+    components = None if data is whole else len(data.features)
+    return Neighbours(data.rows[found.indices[0]], found.distances[0], components)
 
 
 def find_correlations(query: Query[Sequence[Floats]], on_progress: OnProgress, tables: TableCache) -> Floats:

@@ -81,10 +81,14 @@ def opened(
     table: Table, plan: Plan, row: int, neighbours: Neighbours | None, rebuilt: Node, clears: Sequence[str]
 ) -> Node:
     found = row_links(table, plan, neighbours.rows, neighbours.distances) if neighbours else waiting()
-    about = html.P(
-        text("{metric} distance in the prepared data; marked in the plot.", metric=METRICS[plan.metric]),
-        className="help",
-    )
+    how = text("{metric} distance in the prepared data; marked in the plot.", metric=METRICS[plan.metric])
+    if neighbours and neighbours.components:
+        how = text(
+            "{metric} distance in the first {count:,} principal components; marked in the plot.",
+            metric=METRICS[plan.metric],
+            count=neighbours.components,
+        )
+    about = html.P(how, className="help")
     sketch, near = [rebuilt or _image(table, row)], [html.H3(text("Nearest neighbours")), about, found]
     return _row_panel(table, plan, row, near + sketch if table.kind == "vectors" else sketch + near, clears)
 
