@@ -153,7 +153,7 @@ def link_of_saved_analysis(workspace: Workspace, dataset: str) -> str | None:
 class _WaitingContext(RequestContext):
     """It waits for its work, for as long as the browser does."""
 
-    def run(self, *tasks: Task) -> list[Job]:
+    def run(self, *tasks: Task, urgent: bool = True) -> list[Job]:
         runner, has_left = self.workspace.runner, request.environ.get("waitress.client_disconnected", bool)
         while not has_left():
             jobs = runner.want(self.tab_id, self.ticket, tasks, only=False)

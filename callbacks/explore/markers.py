@@ -87,4 +87,4 @@ def rows_in_band(context: RequestContext, gesture: Mapping[str, Any]) -> Integer
     chosen = (heights >= y.min().round()) & (heights <= y.max().round())
     if "at" in gesture and x[0] < -0.5 and heat.blocks is not None:
         chosen = np.isin(heat.blocks, heat.blocks[chosen])
-    return analysis.result.plan.rows[chosen[heat.lines]]
+    return np.asarray(analysis.result.plan.rows[chosen[heat.lines]])

@@ -62,8 +62,8 @@ def terms_in(texts: pd.Series) -> tuple[csr_array, list[str]]:
         starts, runs = starts[grows], longer
         if not len(starts):
             break
-    places = np.concatenate(holders), np.concatenate(held)
-    return csr_array((np.ones(len(places[0])), places), (len(texts), len(terms))).sign(), terms
+    cells = np.concatenate(holders), np.concatenate(held)
+    return csr_array((np.ones(len(cells[0])), cells), (len(texts), len(terms))).sign(), terms
 
 
 def _tokens(texts: pa.Array) -> pa.Array:

@@ -80,9 +80,9 @@ def rasterised(figure: Figure, width: int, height: int, kind: Literal["png", "pd
         letters = {letter for each in canvas.findobj(Text) for letter in each.get_text()}
         # Journals ask for TrueType, which the usual Chinese fonts are not.
         mpl.rcParams["pdf.fonttype"] = 42 if max(letters, default="") < "\u2e80" else 3
-        undated = {"metadata": {"CreationDate": None}} if kind == "pdf" else {}
+        undated = {"CreationDate": None} if kind == "pdf" else None
         file, dpi = io.BytesIO(), SHARPNESS * PIXELS_PER_INCH
-        canvas.savefig(file, format=kind, dpi=dpi, bbox_inches="tight", **undated)
+        canvas.savefig(file, format=kind, dpi=dpi, bbox_inches="tight", metadata=undated)
     for name in fonts:
         known = font_manager.get_font(font_manager.findfont(name)).get_charmap()
         letters = {each for each in letters if ord(each) not in known and each.isprintable()}
