@@ -234,7 +234,7 @@ def _graph(nodes: Nodes) -> tuple[Any, tuple[Message, ...]]:
     from eigenlens.reducers.numerics.graph import weighted
 
     neighbors = min(NEIGHBORS, max(3, len(nodes) // 2))
-    near = nodes.nearest(neighbors - 1)
+    near = nodes.nearest_for_any_seed(neighbors - 1)
     return weighted(fuzzy_graph(near, neighbors), nodes.copies.masses).sorted_indices(), near.notes
 
 
