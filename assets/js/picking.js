@@ -44,6 +44,7 @@
   // What was just picked comes into sight.
   let picked = "";
   let shepard = false;
+  let tab = null;
   addEventListener("shown", () => {
     const findings = document.querySelector(".findings");
     const link = new URLSearchParams(location.search);
@@ -54,16 +55,11 @@
       // On a small screen the inspector would otherwise cover the plot's foot.
       if (getComputedStyle(inspector).position === "fixed") document.querySelector(".explore .canvas").scrollIntoView();
     }
-    picked = now;
+    // Under an open row, the tab that was just chosen would fill out of sight.
+    if (link.get("explain") !== tab && now === picked) findings.scrollTop = inspector.offsetHeight;
+    [picked, tab] = [now, link.get("explain")];
     // The Shepard diagram opens at the foot of the findings, which may be out of sight.
     if (link.has("quality.shepard") && !shepard) document.activeElement.closest(".quality")?.scrollIntoView({ block: "nearest" });
     shepard = link.has("quality.shepard");
   });
-
-  // Under an open row, the tab that was just chosen would fill out of sight.
-  document.addEventListener("change", ({ target }) => {
-    if (!target.closest("#explain")) return;
-    const findings = target.closest(".findings");
-    addEventListener("shown", () => (findings.scrollTop = document.getElementById("inspector").offsetHeight), { once: true });
-  }, true);
 }

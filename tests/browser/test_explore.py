@@ -163,4 +163,4 @@ def test_a_methods_statistics_and_parallel_analysis_follow_the_picture(visitor):
     visitor.open("dataset=questionnaire&method=fa&components=3")
     visitor.page.wait_for_function("document.querySelector('#scree .js-plotly-plot').data.length === 2")
     statistics = eigenlens.project("questionnaire", method="fa", components=3).statistics
-    assert f"{statistics['kmo']:.4g}" in visitor.text(".findings")
+    assert f"{statistics['kmo']:.3f}" in visitor.text(".findings")
