@@ -76,7 +76,7 @@ def guess_layout(
     if keyed < top + guess_header:
         guess_header = keyed > 0 and head.may_be_header(keyed - 1)
         top = keyed - guess_header
-    # Qualtrics puts each question and its code under the short names.
+    # Qualtrics puts each question and its code under the short names. Among words alone, only this tells.
     if coded := "skip" not in options and len(places) > 2 and head.rows[2][0].startswith('{"ImportId"'):
         top, guess_header = 0, True
     has_header = options.get("header", guess_header)
