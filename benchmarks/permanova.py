@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from harness import Row, timed
 
-from eigenlens.analysis.permanova import permanova
+from eigenlens.analysis.groups.permanova import permanova
 from eigenlens.core.result import ignore_progress
 
 VEGAN = """

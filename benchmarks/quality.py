@@ -12,9 +12,9 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import trustworthiness
 
 from eigenlens.analysis.compute import compute
-from eigenlens.analysis.quality import point_errors, score
 from eigenlens.analysis.recipes import build_recipe
-from eigenlens.analysis.reruns import check_structure
+from eigenlens.analysis.scores.quality import point_errors, score
+from eigenlens.analysis.scores.reruns import check_structure
 from eigenlens.core.result import ignore_progress
 from eigenlens.data.cache import TableCache
 from eigenlens.data.sources import as_source

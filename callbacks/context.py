@@ -15,7 +15,7 @@ from eigenlens.core.recipe import Reading, Recipe, Source
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Table
 from eigenlens.figures.common import Figure
-from eigenlens.figures.density import Window
+from eigenlens.figures.projection.density import Window
 from eigenlens.layouts.components.controls import Children
 from eigenlens.server.jobs.job import Job, TransientError
 from eigenlens.server.url_state import Changes, UrlState

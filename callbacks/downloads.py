@@ -34,10 +34,10 @@ from eigenlens.data.readers.archive import SUFFIX, is_saved
 from eigenlens.exports.formats import FORMATS, SELECTION, Image
 from eigenlens.exports.pictures import NOT_FLAT
 from eigenlens.exports.requests import ExportRequest, draw_fitted, draw_projection, write_file
-from eigenlens.figures.image_size import drawing_size
-from eigenlens.figures.printed_legend import with_room_for_key
-from eigenlens.figures.printing import bitmap_notes, for_print, pane_in_print, with_panels
-from eigenlens.figures.theme import in_light
+from eigenlens.figures.printing.image_size import drawing_size
+from eigenlens.figures.printing.printed_legend import with_room_for_key
+from eigenlens.figures.printing.standalone import bitmap_notes, for_print, pane_in_print, with_panels
+from eigenlens.figures.printing.theme import in_light
 from eigenlens.server.jobs.job import Job
 from eigenlens.server.url_state import LANGUAGE, NOT_OF_THE_ANALYSIS, parse_url
 from eigenlens.server.workspace import Workspace

@@ -11,7 +11,7 @@ from flask import Response, abort, request
 
 from eigenlens.callbacks.context import PageRequest, RequestContext, WindowJson
 from eigenlens.core.messages import best_language, use_language
-from eigenlens.figures.density import Window
+from eigenlens.figures.projection.density import Window
 from eigenlens.server.jobs.runner import Superseded
 from eigenlens.server.url_state import LANGUAGE, UrlState, parse_url
 from eigenlens.server.workspace import Workspace

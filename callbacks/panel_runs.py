@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from eigenlens.analysis.comparison import USUAL_SCORE, Standing, ranked
 from eigenlens.analysis.compute import compute
 from eigenlens.analysis.derived import DERIVED, with_columns
 from eigenlens.analysis.display import BY_CLUSTERS
 from eigenlens.analysis.recipes import METHOD, applicable
-from eigenlens.analysis.scoring import as_shown, compute_quality
+from eigenlens.analysis.scores.comparison import USUAL_SCORE, Standing, ranked
+from eigenlens.analysis.scores.scoring import as_shown, compute_quality
 from eigenlens.analysis.tasks import ResultRef, Task
 from eigenlens.callbacks.context import RequestContext, Update
 from eigenlens.callbacks.explore.work import analysis_of
@@ -18,9 +18,9 @@ from eigenlens.core.messages import Message, message, text
 from eigenlens.core.notes import warning, warnings_in
 from eigenlens.core.result import Plan, Result
 from eigenlens.core.table import Floats, Table
-from eigenlens.figures.marks import Cloud
-from eigenlens.figures.points import colouring_of, projected
-from eigenlens.figures.scatter import panels as subplots
+from eigenlens.figures.projection.marks import Cloud
+from eigenlens.figures.projection.points import colouring_of, projected
+from eigenlens.figures.projection.scatter import panels as subplots
 from eigenlens.layouts import explore
 from eigenlens.layouts.components.controls import Node
 from eigenlens.layouts.components.legend import legend

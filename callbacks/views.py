@@ -16,7 +16,7 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.kinds import KINDS
 from eigenlens.core.messages import current_language
 from eigenlens.figures.common import BLANK
-from eigenlens.figures.theme import themed, variables
+from eigenlens.figures.printing.theme import themed, variables
 from eigenlens.layouts.components import sidebar
 from eigenlens.layouts.components.gallery import gallery
 from eigenlens.layouts.components.method_picker import method_picker

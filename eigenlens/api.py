@@ -14,19 +14,20 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pandas as pd
 from cachetools import LRUCache
 
-from eigenlens.analysis import associations, given_groups
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.clusters.column import IN_NO_CLUSTER, clusters_of, with_names
 from eigenlens.analysis.clusters.options import CLUSTERING
 from eigenlens.analysis.clusters.summary import cluster_notes, cluster_table
-from eigenlens.analysis.comparison import Methods, ranking
 from eigenlens.analysis.compute import compute
 from eigenlens.analysis.display import NEW_ROWS, Display
-from eigenlens.analysis.marker_tables import python_table
-from eigenlens.analysis.new_rows import placing, require_features
-from eigenlens.analysis.outliers import about_model, check_values, contributions
+from eigenlens.analysis.groups import given_groups
+from eigenlens.analysis.groups.marker_tables import python_table
 from eigenlens.analysis.recipes import build_recipe, recipe_for
+from eigenlens.analysis.rows.new_rows import placing, require_features
+from eigenlens.analysis.rows.outliers import about_model, check_values, contributions
 from eigenlens.analysis.saved import saved_view
+from eigenlens.analysis.scores.comparison import Methods, ranking
+from eigenlens.analysis.supplementary import associations
 from eigenlens.core.errors import InputError
 from eigenlens.core.files import destination
 from eigenlens.core.messages import Message, message, paragraph
@@ -334,7 +335,7 @@ class Projection:
 
     def check_structure(self) -> Structure:
         """Is the picture's structure real? Runs the same recipe on shuffled copies of the table."""
-        from eigenlens.analysis.reruns import check_structure
+        from eigenlens.analysis.scores.reruns import check_structure
 
         analysis = self._analysis
         verdict = check_structure(analysis.recipe, self._result, ignore_progress, analysis.tables)

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from dash import html
 
-from eigenlens.analysis.comparison import all_methods
 from eigenlens.analysis.recipes import METHOD
+from eigenlens.analysis.scores.comparison import all_methods
 from eigenlens.callbacks.compare.panel_recipes import (
     FEWEST_PANELS,
     LETTERS,

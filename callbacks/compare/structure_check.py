@@ -1,17 +1,17 @@
 """The structure check: Explore's picture beside other seeds and shuffled copies."""
 
 from eigenlens.analysis.compute import compute
-from eigenlens.analysis.reruns import Rerun, Trial, conclude, reruns, run_trial
-from eigenlens.analysis.scoring import as_shown
-from eigenlens.analysis.structure import is_supervised
+from eigenlens.analysis.scores.reruns import Rerun, Trial, conclude, reruns, run_trial
+from eigenlens.analysis.scores.scoring import as_shown
+from eigenlens.analysis.scores.structure import is_supervised
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import RequestContext, Update
 from eigenlens.callbacks.explore.work import analysis_of, explore_recipe
 from eigenlens.callbacks.panel_runs import cloud_of, show_legend, table_of
 from eigenlens.core.messages import Message, listing, message, plural, text
 from eigenlens.core.table import Table
-from eigenlens.figures.marks import Cloud
-from eigenlens.figures.scatter import panels
+from eigenlens.figures.projection.marks import Cloud
+from eigenlens.figures.projection.scatter import panels
 from eigenlens.layouts import compare, explore
 from eigenlens.layouts.compare import structure_check
 from eigenlens.layouts.components.panels import arranged, usual_columns

@@ -6,7 +6,7 @@ import numpy as np
 
 from eigenlens.analysis.display import NAMES
 from eigenlens.analysis.suitability import Suitability
-from eigenlens.analysis.supplementary import supplementary_columns
+from eigenlens.analysis.supplementary.columns import supplementary_columns
 from eigenlens.core.notes import warnings_in
 from eigenlens.core.result import Plan, Result, Statistic
 from eigenlens.core.table import Table

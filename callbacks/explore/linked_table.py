@@ -9,14 +9,14 @@ from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.derived import DERIVED, full_table
 from eigenlens.analysis.display import POINT, REBUILD
 from eigenlens.analysis.follow_ups import Answers
-from eigenlens.analysis.search import searching
+from eigenlens.analysis.rows.search import searching
 from eigenlens.callbacks.context import RequestContext, Update
 from eigenlens.callbacks.data.column_search import find_columns
 from eigenlens.callbacks.explore.work import finished_analysis
 from eigenlens.core.messages import message, plural, text
 from eigenlens.core.table import Integers, Role, Table
 from eigenlens.data.inference.prose import prose_columns
-from eigenlens.figures.points import colouring_of
+from eigenlens.figures.projection.points import colouring_of
 from eigenlens.layouts import explore
 from eigenlens.layouts.components.row_grid import Columns
 from eigenlens.layouts.explore.linked_table import OPEN_TABLE, Listing, linked_table, toggle

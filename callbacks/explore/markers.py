@@ -9,10 +9,10 @@ from dash import html
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.compute import compute
 from eigenlens.analysis.derived import full_table
-from eigenlens.analysis.grouping import grouping_column, grouping_of, groupings
-from eigenlens.analysis.heatmap import heat_of
-from eigenlens.analysis.marker_tables import found_markers
-from eigenlens.analysis.markers import markers_of
+from eigenlens.analysis.groups.grouping import grouping_column, grouping_of, groupings
+from eigenlens.analysis.groups.heatmap import heat_of
+from eigenlens.analysis.groups.marker_tables import found_markers
+from eigenlens.analysis.groups.markers import markers_of
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import RequestContext
 from eigenlens.callbacks.explore.work import analysis_of, explore_recipe

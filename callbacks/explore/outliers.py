@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 
-from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.follow_ups import Answers
-from eigenlens.analysis.new_rows import asked_of, new_rows_of
+from eigenlens.analysis.rows import outliers
+from eigenlens.analysis.rows.new_rows import asked_of, new_rows_of
 from eigenlens.callbacks.context import RequestContext
 from eigenlens.core.kinds import SQUARE
 from eigenlens.exports.pictures import with_hover
 from eigenlens.figures.common import Figure
 from eigenlens.figures.contributions import contribution_lines
-from eigenlens.figures.marks import MOST_MARKERS
-from eigenlens.figures.picture import full_picture
-from eigenlens.figures.scatter import scatter
+from eigenlens.figures.projection.marks import MOST_MARKERS
+from eigenlens.figures.projection.picture import full_picture
+from eigenlens.figures.projection.scatter import scatter
 from eigenlens.layouts.components.controls import Children
 from eigenlens.layouts.explore import outliers as layout
 

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.compute import compute, compute_extras
 from eigenlens.analysis.follow_ups import Answers
-from eigenlens.analysis.scoring import as_shown, compute_quality
+from eigenlens.analysis.rows import outliers
+from eigenlens.analysis.scores.scoring import as_shown, compute_quality
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import RequestContext, Update
 from eigenlens.callbacks.data.column_search import find_columns
@@ -25,9 +25,9 @@ from eigenlens.core.table import Table
 from eigenlens.figures import charts
 from eigenlens.figures.contributions import line_figures
 from eigenlens.figures.heatmap import heatmap
-from eigenlens.figures.marks import Cloud
-from eigenlens.figures.picture import full_picture
-from eigenlens.figures.points import Picture, projected
+from eigenlens.figures.projection.marks import Cloud
+from eigenlens.figures.projection.picture import full_picture
+from eigenlens.figures.projection.points import Picture, projected
 from eigenlens.figures.shepard import shepard
 from eigenlens.figures.signals import traces
 from eigenlens.figures.spectra import spectra_figures

@@ -23,11 +23,11 @@ from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Plan, Progress, Result
 from eigenlens.core.rows import place_among
 from eigenlens.core.table import Floats, Table
-from eigenlens.figures.marks import Cloud
-from eigenlens.figures.picture import full_picture
-from eigenlens.figures.points import Picture, projected
-from eigenlens.figures.scatter import flat
-from eigenlens.figures.theme import themed, variables
+from eigenlens.figures.printing.theme import themed, variables
+from eigenlens.figures.projection.marks import Cloud
+from eigenlens.figures.projection.picture import full_picture
+from eigenlens.figures.projection.points import Picture, projected
+from eigenlens.figures.projection.scatter import flat
 from eigenlens.layouts.components.controls import Children
 from eigenlens.layouts.explore.point import hover_card
 from eigenlens.server.url_state import parse_url

@@ -8,10 +8,10 @@ import numpy as np
 
 from eigenlens.analysis.compute import compute
 from eigenlens.analysis.display import BY_GROUPS, FIND, GROUP, POINT, SELECTED
-from eigenlens.analysis.given_groups import disagreements_task, given_grouping
-from eigenlens.analysis.outliers import fitted_check
-from eigenlens.analysis.polygon import inside
-from eigenlens.analysis.search import searching
+from eigenlens.analysis.groups.given_groups import disagreements_task, given_grouping
+from eigenlens.analysis.rows.outliers import fitted_check
+from eigenlens.analysis.rows.polygon import inside
+from eigenlens.analysis.rows.search import searching
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import Command, RequestContext
 from eigenlens.callbacks.explore.markers import rows_in_band

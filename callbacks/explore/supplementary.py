@@ -3,11 +3,16 @@
 from typing import Any
 
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.associations import chart_task
 from eigenlens.analysis.derived import DERIVED
-from eigenlens.analysis.given_groups import disagreements_task, given_column, given_grouping, permanova_task
-from eigenlens.analysis.grouping import grouping_column
-from eigenlens.analysis.supplementary import beyond_the_label
+from eigenlens.analysis.groups.given_groups import (
+    disagreements_task,
+    given_column,
+    given_grouping,
+    permanova_task,
+)
+from eigenlens.analysis.groups.grouping import grouping_column
+from eigenlens.analysis.supplementary.associations import chart_task
+from eigenlens.analysis.supplementary.columns import beyond_the_label
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import RequestContext
 from eigenlens.layouts.components.controls import Children

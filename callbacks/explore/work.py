@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.compute import compute
 from eigenlens.analysis.derived import derive
 from eigenlens.analysis.follow_ups import FOR_THE_PICTURE, Answers, ask
-from eigenlens.analysis.heatmap import heat_of
-from eigenlens.analysis.marker_tables import found_markers
-from eigenlens.analysis.new_rows import new_rows_of
+from eigenlens.analysis.groups.heatmap import heat_of
+from eigenlens.analysis.groups.marker_tables import found_markers
+from eigenlens.analysis.rows import outliers
+from eigenlens.analysis.rows.new_rows import new_rows_of
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import RequestContext
 from eigenlens.core.recipe import Recipe

@@ -13,8 +13,8 @@ import pandas as pd
 
 from eigenlens.analysis.compute import build_problem
 from eigenlens.analysis.display import AXIS_KEYS, NEW_ROWS, Axes, Display
-from eigenlens.analysis.quality import Quality
-from eigenlens.analysis.scoring import as_shown, compute_quality
+from eigenlens.analysis.scores.quality import Quality
+from eigenlens.analysis.scores.scoring import as_shown, compute_quality
 from eigenlens.analysis.tasks import Answer, Task
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import SOURCE_LANGUAGE, Message, message, use_language

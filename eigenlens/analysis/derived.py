@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.clusters.column import IN_NO_CLUSTER, clusters_of
 from eigenlens.analysis.display import BY_CLUSTERS, BY_ERROR, BY_GROUPS, Display
-from eigenlens.analysis.new_rows import new_rows_of
-from eigenlens.analysis.scoring import as_shown, compute_point_errors
+from eigenlens.analysis.rows import outliers
+from eigenlens.analysis.rows.new_rows import new_rows_of
+from eigenlens.analysis.scores.scoring import as_shown, compute_point_errors
 from eigenlens.analysis.tasks import Task
 from eigenlens.core.messages import Message, message
 from eigenlens.core.table import Floats, Integers, Table

@@ -8,11 +8,11 @@ import numpy as np
 
 from eigenlens.analysis import queries
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.associations import Fit, fits_task
 from eigenlens.analysis.display import POINT
-from eigenlens.analysis.markers import Contrast, Split, find_contrast
+from eigenlens.analysis.groups.markers import Contrast, Split, find_contrast
 from eigenlens.analysis.queries import Neighbours, Rebuilt, query_task
-from eigenlens.analysis.search import are_called, searching
+from eigenlens.analysis.rows.search import are_called, searching
+from eigenlens.analysis.supplementary.associations import Fit, fits_task
 from eigenlens.analysis.tasks import Task
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message

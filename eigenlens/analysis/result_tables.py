@@ -7,14 +7,16 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from eigenlens.analysis import marker_tables, outliers, supplementary_tables
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.associations import EXPLAINED, NEIGHBOURS_EXPLAINED, WARPING
 from eigenlens.analysis.clusters import summary
 from eigenlens.analysis.clusters.column import clusters_of
-from eigenlens.analysis.given_groups import HOW_LISTED, given_column
-from eigenlens.analysis.grouping import grouping_column, groups_in_use
-from eigenlens.analysis.supplementary import beyond_the_label, supplementary_columns
+from eigenlens.analysis.groups import marker_tables
+from eigenlens.analysis.groups.given_groups import HOW_LISTED, given_column
+from eigenlens.analysis.groups.grouping import grouping_column, groups_in_use
+from eigenlens.analysis.rows import outliers
+from eigenlens.analysis.supplementary import supplementary_tables
+from eigenlens.analysis.supplementary.associations import EXPLAINED, NEIGHBOURS_EXPLAINED, WARPING
+from eigenlens.analysis.supplementary.columns import beyond_the_label, supplementary_columns
 from eigenlens.core.messages import Message, message, text
 from eigenlens.core.table import Floats
 

@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from eigenlens.analysis.comparison import ranking
+from eigenlens.analysis.scores.comparison import ranking
 from eigenlens.cli.terminal import progress_bar, text_destination
 from eigenlens.core.messages import listing, message
 from eigenlens.exports.coordinates import write_csv

@@ -27,7 +27,7 @@ from eigenlens.core.rows import Rows
 from eigenlens.data.builtin import BUILTINS
 from eigenlens.data.options import PREPARATION, READING
 from eigenlens.exports.formats import FORMATS
-from eigenlens.figures.image_size import HEIGHT, WIDTH
+from eigenlens.figures.printing.image_size import HEIGHT, WIDTH
 from eigenlens.reducers.methods import methods
 
 

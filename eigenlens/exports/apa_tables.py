@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.grouping import groups_in_use
-from eigenlens.analysis.marker_tables import markers_for
+from eigenlens.analysis.groups.grouping import groups_in_use
+from eigenlens.analysis.groups.marker_tables import markers_for
 from eigenlens.analysis.result_tables import GATHERED, ResultTable, result_tables
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message, paragraph, text

@@ -11,11 +11,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.derived import full_table
 from eigenlens.analysis.display import BY_GROUPS
-from eigenlens.analysis.new_rows import new_rows_of
+from eigenlens.analysis.rows import outliers
+from eigenlens.analysis.rows.new_rows import new_rows_of
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message, text
 from eigenlens.core.table import Floats, Integers, Table

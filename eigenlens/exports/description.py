@@ -5,11 +5,12 @@ from importlib.metadata import version
 
 import numpy as np
 
-from eigenlens.analysis import outliers, supplementary_tables
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.clusters.summary import cluster_sentences
-from eigenlens.analysis.new_rows import new_rows_of
 from eigenlens.analysis.recipes import SEED
+from eigenlens.analysis.rows import outliers
+from eigenlens.analysis.rows.new_rows import new_rows_of
+from eigenlens.analysis.supplementary import supplementary_tables
 from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import Listing, Message, listing, message, paragraph, plural, text
 from eigenlens.core.notes import is_about

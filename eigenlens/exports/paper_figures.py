@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 
-from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.grouping import heatmap_in_use
+from eigenlens.analysis.groups.grouping import heatmap_in_use
+from eigenlens.analysis.rows import outliers
 from eigenlens.core.messages import Message, paragraph, text
 from eigenlens.exports.pictures import drawing
 from eigenlens.figures.charts import charts_of
 from eigenlens.figures.common import MARGIN, Figure
 from eigenlens.figures.contributions import line_figures
-from eigenlens.figures.density import Window
-from eigenlens.figures.raster import Raster, rasterised
+from eigenlens.figures.printing.raster import Raster, rasterised
+from eigenlens.figures.projection.density import Window
 
 WIDTH, HEIGHT, CHART_HEIGHT = 550, 440, 210
 """Pixels within the axes."""

@@ -5,9 +5,9 @@ from copy import copy
 from dataclasses import replace
 from typing import Literal
 
-from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.follow_ups import answers_for_picture
+from eigenlens.analysis.rows import outliers
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message
 from eigenlens.core.notes import is_about
@@ -17,13 +17,13 @@ from eigenlens.figures.charts import charts_of
 from eigenlens.figures.colours import cell_text
 from eigenlens.figures.common import Figure, plain, unpacked
 from eigenlens.figures.contributions import line_figures
-from eigenlens.figures.density import Window
 from eigenlens.figures.heatmap import heatmap
-from eigenlens.figures.image_size import drawing_size
-from eigenlens.figures.picture import full_picture
-from eigenlens.figures.printed_legend import with_room_for_key
-from eigenlens.figures.printing import bitmap_notes, for_print, pane_in_print
-from eigenlens.figures.scatter import SMALLEST_PLOT, scatter
+from eigenlens.figures.printing.image_size import drawing_size
+from eigenlens.figures.printing.printed_legend import with_room_for_key
+from eigenlens.figures.printing.standalone import bitmap_notes, for_print, pane_in_print
+from eigenlens.figures.projection.density import Window
+from eigenlens.figures.projection.picture import full_picture
+from eigenlens.figures.projection.scatter import SMALLEST_PLOT, scatter
 
 NOT_FLAT = message("This figure cannot be a PDF. Choose SVG or PNG, or a single plot in 2D.")
 
@@ -94,7 +94,7 @@ def svg(analysis: Analysis, image: Image) -> Export:
 
 def pdf(analysis: Analysis, image: Image) -> Export:
     """Matplotlib draws it, so it needs no browser. Its legend goes under the plot."""
-    from eigenlens.figures.raster import notes_on_fonts, rasterised
+    from eigenlens.figures.printing.raster import notes_on_fonts, rasterised
 
     size = drawing_size(image.width, image.height)
     figure, notes = _zoomed(analysis, image, int(size["width"]), int(size["height"]))

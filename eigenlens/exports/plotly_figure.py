@@ -8,7 +8,7 @@ import plotly.io as pio
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.exports.pictures import drawing, with_hover
-from eigenlens.figures.printing import CONFIG, for_print
+from eigenlens.figures.printing.standalone import CONFIG, for_print
 
 NOTEBOOK_HEIGHT = 520
 PLOTLY_TYPE = "application/vnd.plotly.v1+json"

@@ -5,9 +5,9 @@ from importlib.resources import files
 import jinja2
 from plotly.offline import get_plotlyjs
 
-from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.grouping import heatmap_in_use
+from eigenlens.analysis.groups.grouping import heatmap_in_use
+from eigenlens.analysis.rows import outliers
 from eigenlens.core.messages import paragraph, text
 from eigenlens.core.result import Statistic
 from eigenlens.exports.apa_tables import feature_tables, main_tables
@@ -24,7 +24,7 @@ from eigenlens.exports.formats import Export
 from eigenlens.exports.pictures import drawing, with_hover
 from eigenlens.figures.charts import charts_of
 from eigenlens.figures.contributions import line_figures
-from eigenlens.figures.printing import CONFIG, for_print, light_theme
+from eigenlens.figures.printing.standalone import CONFIG, for_print, light_theme
 
 
 def report(analysis: Analysis) -> Export:

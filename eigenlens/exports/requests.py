@@ -12,7 +12,7 @@ from eigenlens.data.cache import TableCache
 from eigenlens.exports.formats import Export, Format, Image
 from eigenlens.exports.pictures import drawing, fitted
 from eigenlens.figures.common import Figure
-from eigenlens.figures.density import Window
+from eigenlens.figures.projection.density import Window
 
 
 @dataclass(frozen=True)

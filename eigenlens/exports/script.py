@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.clusters.column import NamedClusters, clusters_of
 from eigenlens.analysis.compute import compute
-from eigenlens.analysis.new_rows import new_rows_of
+from eigenlens.analysis.rows import outliers
+from eigenlens.analysis.rows.new_rows import new_rows_of
 from eigenlens.core.errors import InputError
 from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import SOURCE_LANGUAGE, message, text

@@ -25,7 +25,7 @@ from eigenlens.exports.description import methods_paragraph, title_of
 from eigenlens.exports.formats import Export
 from eigenlens.exports.paper import letters_in
 from eigenlens.exports.paper_figures import PaperFigure, paper_figures
-from eigenlens.figures.raster import notes_on_fonts
+from eigenlens.figures.printing.raster import notes_on_fonts
 
 PAGE_CM, MARGIN_CM = (21, 29.7), 2.5
 TEXT_CM = PAGE_CM[0] - 2 * MARGIN_CM

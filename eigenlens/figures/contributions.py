@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.new_rows import new_rows_of
+from eigenlens.analysis.rows import outliers
+from eigenlens.analysis.rows.new_rows import new_rows_of
 from eigenlens.core.messages import message, text
 from eigenlens.core.rows import place_among
 from eigenlens.core.table import Integers
@@ -14,7 +14,7 @@ from eigenlens.figures.colours import Colouring, Group, css
 from eigenlens.figures.common import plain
 from eigenlens.figures.dendrogram import dendrogram, has_dendrogram
 from eigenlens.figures.palettes import group_palette
-from eigenlens.figures.points import row_name
+from eigenlens.figures.projection.points import row_name
 from eigenlens.figures.spectra import Lines, along_spectrum, lines_along, spectra_figures
 
 MOST_LINES = 12

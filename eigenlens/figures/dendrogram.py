@@ -16,9 +16,9 @@ from eigenlens.core.messages import message, text
 from eigenlens.figures.colours import colour_by, css
 from eigenlens.figures.common import BLANK, MARGIN, Trace, axis, layout, packed, plain
 from eigenlens.figures.labels import text_width
-from eigenlens.figures.marks import Cloud
-from eigenlens.figures.points import colouring_of
-from eigenlens.figures.printed_legend import key_of
+from eigenlens.figures.printing.printed_legend import key_of
+from eigenlens.figures.projection.marks import Cloud
+from eigenlens.figures.projection.points import colouring_of
 from eigenlens.figures.spectra import Lines
 
 MOST_MERGES, MOST_NAMED = 1000, 60

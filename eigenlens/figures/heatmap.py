@@ -13,18 +13,18 @@ from numpy.typing import NDArray
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.derived import full_table
-from eigenlens.analysis.grouping import Grouping, grouping_of, groupings
-from eigenlens.analysis.heatmap import Heat, heat_of
+from eigenlens.analysis.groups.grouping import Grouping, grouping_of, groupings
+from eigenlens.analysis.groups.heatmap import Heat, heat_of
 from eigenlens.core.messages import Message, message, plural, text
 from eigenlens.core.table import Floats, Integers, Table
 from eigenlens.figures.colours import SHADES, Colouring, colour_by, css
 from eigenlens.figures.common import Figure, Trace, axis, figure_number, layout, packed, plain, shorten
-from eigenlens.figures.density import Window
 from eigenlens.figures.labels import text_width
-from eigenlens.figures.marks import Cloud
 from eigenlens.figures.palettes import BLUE_WHITE_RED, Colour, blended, shades
-from eigenlens.figures.points import colouring_of, row_name
-from eigenlens.figures.printed_legend import key_of
+from eigenlens.figures.printing.printed_legend import key_of
+from eigenlens.figures.projection.density import Window
+from eigenlens.figures.projection.marks import Cloud
+from eigenlens.figures.projection.points import colouring_of, row_name
 
 STRONGEST_Z = 2.5
 MOST_BARS, MOST_IN_HUE, MOST_IN_LABEL = 4, 6, 12

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.display import Axes
-from eigenlens.analysis.new_rows import new_rows_of
-from eigenlens.analysis.outliers import T2, Check, Q
+from eigenlens.analysis.rows import outliers
+from eigenlens.analysis.rows.new_rows import new_rows_of
+from eigenlens.analysis.rows.outliers import T2, Check, Q
 from eigenlens.core.messages import text
-from eigenlens.figures.marks import Cloud, Guide
-from eigenlens.figures.new_rows import hollow
-from eigenlens.figures.points import Picture, row_name
+from eigenlens.figures.projection.marks import Cloud, Guide
+from eigenlens.figures.projection.new_rows import hollow
+from eigenlens.figures.projection.points import Picture, row_name
 
 MOST_NAMED = 20
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from eigenlens.core.messages import Message
 from eigenlens.figures.common import Figure, Trace, axis, layout
-from eigenlens.figures.marks import axis_id
+from eigenlens.figures.projection.marks import axis_id
 
 HIDDEN: Mapping[str, object] = {"visible": False}
 LARGEST_NUMBERS = 13

@@ -11,7 +11,7 @@ from eigenlens.core.table import Floats, Integers
 from eigenlens.figures.colours import Colouring
 from eigenlens.figures.common import Trace, axis, packed, plain, png
 from eigenlens.figures.labels import text_width, without_middle
-from eigenlens.figures.marks import Cloud, edge_lines, markers
+from eigenlens.figures.projection.marks import Cloud, edge_lines, markers
 from eigenlens.figures.sheet import HIDDEN, Margins, Panel
 
 INK, MUTED, ACCENT, RIVAL, FAINT = (f"var(--{name})" for name in ("ink", "muted", "accent", "warning", "bar"))

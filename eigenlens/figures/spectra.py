@@ -11,10 +11,10 @@ from eigenlens.core.messages import Message, message, text
 from eigenlens.core.table import Floats
 from eigenlens.figures.colours import Colouring, Group, css
 from eigenlens.figures.common import MARGIN, Figure, Trace, axis, layout, packed
-from eigenlens.figures.marks import FADED_OPACITY, Cloud
 from eigenlens.figures.palettes import group_palette
-from eigenlens.figures.points import colouring_of
-from eigenlens.figures.printed_legend import key_of
+from eigenlens.figures.printing.printed_legend import key_of
+from eigenlens.figures.projection.marks import FADED_OPACITY, Cloud
+from eigenlens.figures.projection.points import colouring_of
 
 MOST_SPECTRA, MOST_LOADINGS, MOST_VALUES = 200, 8, 200_000
 

@@ -10,8 +10,8 @@ from eigenlens.core.table import Floats, Integers
 from eigenlens.figures import sketches as draw
 from eigenlens.figures.colours import Colouring
 from eigenlens.figures.common import Figure
-from eigenlens.figures.marks import Cloud
-from eigenlens.figures.scatter import scatter
+from eigenlens.figures.projection.marks import Cloud
+from eigenlens.figures.projection.scatter import scatter
 from eigenlens.figures.sheet import Panel
 from eigenlens.figures.sketches import ACCENT
 from eigenlens.lessons.lab import Lab, reduce, spectrum

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eigenlens.analysis.quality import score
+from eigenlens.analysis.scores.quality import score
 from eigenlens.core.messages import Message, message
 from eigenlens.core.table import Floats
 from eigenlens.figures import sketches as draw

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from dash import html
 
-from eigenlens.analysis.comparison import USUAL_SCORE
-from eigenlens.analysis.quality import SCORES
+from eigenlens.analysis.scores.comparison import USUAL_SCORE
+from eigenlens.analysis.scores.quality import SCORES
 from eigenlens.core.messages import message, plural, text, translated
 from eigenlens.core.parameters import Choice
 from eigenlens.layouts.components.controls import Node, attributes, button, icon_button, segmented

@@ -2,7 +2,7 @@
 
 from dash import html
 
-from eigenlens.analysis.structure import Verdict
+from eigenlens.analysis.scores.structure import Verdict
 from eigenlens.core.messages import text
 from eigenlens.layouts.components.controls import Node, attributes
 from eigenlens.layouts.components.panels import area, head

@@ -3,7 +3,7 @@
 from dash import dcc, html
 
 from eigenlens.core.messages import text
-from eigenlens.figures.image_size import HEIGHT, WIDTH
+from eigenlens.figures.printing.image_size import HEIGHT, WIDTH
 from eigenlens.layouts.components.controls import Node, attributes, dropdown
 from eigenlens.layouts.components.frames import menu, pane
 

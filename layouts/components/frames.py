@@ -6,7 +6,7 @@ from dash import dcc, html
 
 from eigenlens.core.messages import text
 from eigenlens.figures.common import BLANK, Figure
-from eigenlens.figures.theme import themed, variables
+from eigenlens.figures.printing.theme import themed, variables
 from eigenlens.layouts.components.controls import Children, Node, attributes, reveal
 
 GRAPH_CONFIG: dcc.Graph.Config = {

@@ -5,7 +5,7 @@ from dash import html
 from eigenlens.core.messages import text
 from eigenlens.figures.colours import Colouring, Group, css
 from eigenlens.figures.labels import text_width, words_in
-from eigenlens.figures.marks import Cloud
+from eigenlens.figures.projection.marks import Cloud
 from eigenlens.layouts.components.controls import Children, Node, button, command, select
 
 LINE_PIXELS, ENTRY_PIXELS, RAMP_PIXELS = 450, 26, 170

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from dash import html
 
-from eigenlens.analysis.comparison import USUAL_SCORE, Standing
-from eigenlens.analysis.quality import SCORES
+from eigenlens.analysis.scores.comparison import USUAL_SCORE, Standing
+from eigenlens.analysis.scores.quality import SCORES
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import paragraph, text
 from eigenlens.core.result import Plan, Result

@@ -35,10 +35,10 @@ from eigenlens.core.notes import warnings_in
 from eigenlens.core.parameters import Choice
 from eigenlens.core.result import Progress
 from eigenlens.core.table import Table
-from eigenlens.figures.category_map import mapped_features
 from eigenlens.figures.colours import Colouring
-from eigenlens.figures.marks import SYMBOLS, Cloud, marker_style
 from eigenlens.figures.palettes import RAMPS, ramp_name
+from eigenlens.figures.projection.category_map import mapped_features
+from eigenlens.figures.projection.marks import SYMBOLS, Cloud, marker_style
 from eigenlens.layouts.components.controls import Children, Node, action, attributes, box, segmented, select
 from eigenlens.layouts.components.frames import labelled, menu, pane, plot
 from eigenlens.layouts.components.parameter_controls import parameter_control

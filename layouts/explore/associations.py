@@ -5,8 +5,14 @@ from collections.abc import Sequence
 from dash import html
 
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.associations import EXPLAINED, NEIGHBOURS_EXPLAINED, Fit, chosen_fits, strongest
 from eigenlens.analysis.display import SHOW, SUPPLEMENTARY
+from eigenlens.analysis.supplementary.associations import (
+    EXPLAINED,
+    NEIGHBOURS_EXPLAINED,
+    Fit,
+    chosen_fits,
+    strongest,
+)
 from eigenlens.core.messages import paragraph, plural, text
 from eigenlens.layouts.components.controls import Node, button
 from eigenlens.layouts.components.frames import fold, heading

@@ -2,12 +2,12 @@
 
 from dash import html
 
-from eigenlens.analysis import given_groups
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.disagreements import Disagreements
 from eigenlens.analysis.display import BY, SHOW
-from eigenlens.analysis.grouping import Grouping
-from eigenlens.analysis.permanova import Permanova
+from eigenlens.analysis.groups import given_groups
+from eigenlens.analysis.groups.disagreements import Disagreements
+from eigenlens.analysis.groups.grouping import Grouping
+from eigenlens.analysis.groups.permanova import Permanova
 from eigenlens.core.messages import paragraph, plural, text
 from eigenlens.figures.common import figure_number
 from eigenlens.layouts.components.controls import Node, button, command, select

@@ -8,9 +8,9 @@ from dash import html
 from dash_ag_grid import AgGrid
 
 from eigenlens.analysis.display import BY, FIND, LINES, MOST_FEATURES, POINT, SHOW
-from eigenlens.analysis.grouping import Grouping
-from eigenlens.analysis.marker_tables import ABOUT, KINDS, headings, titles
-from eigenlens.analysis.markers import Contrast, Marker, Markers
+from eigenlens.analysis.groups.grouping import Grouping
+from eigenlens.analysis.groups.marker_tables import ABOUT, KINDS, headings, titles
+from eigenlens.analysis.groups.markers import Contrast, Marker, Markers
 from eigenlens.core.messages import paragraph, plural, text
 from eigenlens.core.table import Table
 from eigenlens.figures.colours import Colouring, css

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from dash import html
 
-from eigenlens.analysis import outliers
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.display import LEVEL, NEW_ROWS, POINT, SHOW
-from eigenlens.analysis.new_rows import NewRows
-from eigenlens.analysis.outliers import Check
+from eigenlens.analysis.rows import outliers
+from eigenlens.analysis.rows.new_rows import NewRows
+from eigenlens.analysis.rows.outliers import Check
 from eigenlens.core.messages import text
 from eigenlens.core.rows import place_among
 from eigenlens.figures.common import Figure, figure_number
-from eigenlens.figures.points import row_name
+from eigenlens.figures.projection.points import row_name
 from eigenlens.layouts.components.controls import Node, button, command, icon_button, select, upload_button
 from eigenlens.layouts.components.frames import fold, heading, labelled, small_chart
 from eigenlens.layouts.components.remedies import note_list

@@ -14,7 +14,7 @@ from eigenlens.core.table import Floats, Integers, Table
 from eigenlens.data.inference.prose import prose_columns
 from eigenlens.figures.colours import cell_text
 from eigenlens.figures.common import figure_number, shorten
-from eigenlens.figures.points import row_name
+from eigenlens.figures.projection.points import row_name
 from eigenlens.figures.thumbnails import as_pixels, ink_image
 from eigenlens.layouts.components.controls import Children, Node, button, command, icon_button, slider
 from eigenlens.layouts.components.frames import fold

@@ -4,7 +4,7 @@ from scipy.spatial import ConvexHull, Delaunay
 from scipy.stats import ttest_ind
 
 from eigenlens.analysis import features
-from eigenlens.analysis.polygon import inside
+from eigenlens.analysis.rows.polygon import inside
 
 
 @pytest.mark.parametrize(("offset", "unit"), [(0, 1), (1e9, 1), (0, 1e200), (0, 1e-200)])

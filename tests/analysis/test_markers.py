@@ -4,8 +4,8 @@ import pytest
 from scipy.sparse import csr_array
 
 import eigenlens
-from eigenlens.analysis.markers import cluster_names
-from eigenlens.analysis.words import terms_in
+from eigenlens.analysis.groups.markers import cluster_names
+from eigenlens.analysis.groups.words import terms_in
 from eigenlens.core import sparse
 
 

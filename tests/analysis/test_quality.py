@@ -10,10 +10,10 @@ from sklearn.metrics import pairwise_distances
 from sklearn.neighbors import NearestNeighbors
 
 import eigenlens
-from eigenlens.analysis import quality
-from eigenlens.analysis.neighborhoods import Nearest
-from eigenlens.analysis.quality import point_errors, score, scored_rows
-from eigenlens.analysis.ranks import Space
+from eigenlens.analysis.scores import quality
+from eigenlens.analysis.scores.neighborhoods import Nearest
+from eigenlens.analysis.scores.quality import point_errors, score, scored_rows
+from eigenlens.analysis.scores.ranks import Space
 from eigenlens.core.errors import InputError
 from eigenlens.core.result import ignore_progress
 from eigenlens.reducers.numerics.copies import Copies

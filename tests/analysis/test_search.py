@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from eigenlens.analysis.recipes import build_recipe
-from eigenlens.analysis.search import find_rows
+from eigenlens.analysis.rows.search import find_rows
 from eigenlens.data.cache import TableCache
 from eigenlens.data.inference.prose import prose_columns
 from eigenlens.data.sources import as_source

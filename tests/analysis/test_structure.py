@@ -7,11 +7,11 @@ from scipy.spatial.distance import pdist
 from sklearn.datasets import make_blobs, make_moons
 from sklearn.metrics import pairwise_distances
 
-from eigenlens.analysis.comparison import compare
 from eigenlens.analysis.compute import compute
 from eigenlens.analysis.recipes import build_recipe
-from eigenlens.analysis.reruns import check_structure
-from eigenlens.analysis.structure import Evidence, judge, shuffled
+from eigenlens.analysis.scores.comparison import compare
+from eigenlens.analysis.scores.reruns import check_structure
+from eigenlens.analysis.scores.structure import Evidence, judge, shuffled
 from eigenlens.core.result import ignore_progress
 from eigenlens.data.cache import TableCache
 from eigenlens.data.sources import as_source

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import eigenlens
-from eigenlens.analysis.disagreements import disagreements
-from eigenlens.analysis.permanova import MOST_ROWS_PAIRED, permanova
+from eigenlens.analysis.groups.disagreements import disagreements
+from eigenlens.analysis.groups.permanova import MOST_ROWS_PAIRED, permanova
 from eigenlens.core.result import ignore_progress
 from support.r_meadows import QUESTIONS, SPECIES, from_r, meadows
 

@@ -9,7 +9,7 @@ from scipy import sparse
 
 import eigenlens
 from eigenlens.analysis.queries import neighbours_of, rebuilding
-from eigenlens.analysis.structure import shuffled
+from eigenlens.analysis.scores.structure import shuffled
 from eigenlens.core import sparse as limits
 from eigenlens.core.result import ignore_progress
 from eigenlens.core.sparse import SparseMatrix

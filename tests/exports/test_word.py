@@ -9,7 +9,7 @@ from sklearn.datasets import load_wine
 
 import eigenlens
 from eigenlens.core.messages import use_language
-from eigenlens.figures import raster
+from eigenlens.figures.printing import raster
 
 
 def written(projection, folder, **display):

@@ -12,14 +12,14 @@ from eigenlens.analysis.follow_ups import Answers
 from eigenlens.cli import main
 from eigenlens.exports.pictures import drawing
 from eigenlens.figures.common import unpacked
-from eigenlens.figures.image_size import drawing_size
 from eigenlens.figures.labels import Page, text_width, words_in
-from eigenlens.figures.overlays import overlays
 from eigenlens.figures.palettes import MOST_GROUPS, RAMPS, group_palette, shades
-from eigenlens.figures.picture import full_picture
-from eigenlens.figures.printed_legend import with_room_for_key
-from eigenlens.figures.printing import for_print
-from eigenlens.figures.theme import variables
+from eigenlens.figures.printing.image_size import drawing_size
+from eigenlens.figures.printing.printed_legend import with_room_for_key
+from eigenlens.figures.printing.standalone import for_print
+from eigenlens.figures.printing.theme import variables
+from eigenlens.figures.projection.overlays import overlays
+from eigenlens.figures.projection.picture import full_picture
 
 
 def classes(count, each):

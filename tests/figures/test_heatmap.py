@@ -7,12 +7,12 @@ from scipy.cluster.hierarchy import cophenet, linkage
 from scipy.stats import zscore
 
 import eigenlens
-from eigenlens.analysis import heatmap as numbers
-from eigenlens.analysis.heatmap import heat_of
-from eigenlens.figures.cells import rectangles
+from eigenlens.analysis.groups import heatmap as numbers
+from eigenlens.analysis.groups.heatmap import heat_of
 from eigenlens.figures.common import unpacked
 from eigenlens.figures.heatmap import heatmap
-from eigenlens.figures.printing import for_print
+from eigenlens.figures.printing.cells import rectangles
+from eigenlens.figures.printing.standalone import for_print
 
 
 def study(rows, features=6):

@@ -7,9 +7,9 @@ from scipy.stats import f
 
 from eigenlens.figures.colours import by_group
 from eigenlens.figures.labels import Label, Page, place_labels, text_width
-from eigenlens.figures.marks import Arrows, Cloud, Extras
-from eigenlens.figures.overlays import overlays
-from eigenlens.figures.scatter import scatter
+from eigenlens.figures.projection.marks import Arrows, Cloud, Extras
+from eigenlens.figures.projection.overlays import overlays
+from eigenlens.figures.projection.scatter import scatter
 
 
 def cloud_of(points, groups=None, **extras):

@@ -6,7 +6,7 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.manifold import trustworthiness
 
 import eigenlens
-from eigenlens.analysis.quality import score
+from eigenlens.analysis.scores.quality import score
 
 RANDOM = np.random.default_rng(0)
 GRADIENT = np.exp(-((RANDOM.uniform(size=(60, 1)) - np.linspace(0, 1, 40)) ** 2) / 0.1)

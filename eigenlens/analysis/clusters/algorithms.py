@@ -10,7 +10,7 @@ import numpy as np
 from eigenlens.analysis.clusters.communities import communities_of, joined
 from eigenlens.analysis.clusters.options import ALGORITHM, COUNT, SMALLEST, Clustering
 from eigenlens.analysis.clusters.separation import FEWEST_ROWS, Sample, Separation
-from eigenlens.analysis.ranks import Space
+from eigenlens.analysis.scores.ranks import Space
 from eigenlens.core.errors import InputError
 from eigenlens.core.memory import require_memory
 from eigenlens.core.messages import Message, message

@@ -15,7 +15,7 @@ from eigenlens.analysis.clusters.holding import Holding, holding
 from eigenlens.analysis.clusters.options import CLUSTER, Clustering
 from eigenlens.analysis.compute import build_problem
 from eigenlens.analysis.display import LONGEST_NAME, names_in_order
-from eigenlens.analysis.markers import cluster_names
+from eigenlens.analysis.groups.markers import cluster_names
 from eigenlens.analysis.queries import Query, query_task
 from eigenlens.analysis.tasks import Task
 from eigenlens.core.errors import InputError

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenlens.analysis.ranks import Space
+from eigenlens.analysis.scores.ranks import Space
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.numerics.metrics import ANGULAR
 

@@ -27,7 +27,7 @@ SLOW_IMPORTS = (
     "eigenlens.data.preprocessing.preparation",
     "eigenlens.analysis.compute",
 )
-FOLLOW_UP_IMPORTS = ("scipy.spatial.distance", "eigenlens.analysis.scoring")
+FOLLOW_UP_IMPORTS = ("scipy.spatial.distance", "eigenlens.analysis.scores.scoring")
 SECONDS_BETWEEN_COUNTS = 0.05
 
 

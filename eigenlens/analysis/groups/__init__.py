@@ -1,0 +1,1 @@
+"""What marks each group of rows, and whether given groups differ."""

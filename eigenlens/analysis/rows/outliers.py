@@ -1,0 +1,312 @@
+"""Which rows do not belong: Hotelling's T² within a PCA of the prepared data, and the residual Q."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.rows.new_rows import asked_of, new_rows_of, require_features
+from eigenlens.analysis.tasks import Task
+from eigenlens.core.errors import InputError
+from eigenlens.core.memory import spans
+from eigenlens.core.messages import Message, message, plural, text
+from eigenlens.core.recipe import Reading, Source
+from eigenlens.core.result import OnProgress, Progress
+from eigenlens.core.settings import Settings
+from eigenlens.core.sparse import Values
+from eigenlens.core.table import Floats, Integers
+from eigenlens.data.cache import TableCache
+
+if TYPE_CHECKING:
+    from eigenlens.reducers.estimators.control_limits import Limits, Model
+
+T2, Q = message("Hotelling’s T²"), message("Residual Q")
+FIGURES = ("outliers", "contributions")
+FEATURES_NAMED, BLOCK_CELLS = 3, 2**20
+MOST_ITEMS = 5000
+"""Of a matrix of distances, all of whose axes are needed."""
+OWN_MODEL = ("pca", "ipca", "ica", "mca", "famd")
+"""Their components span the same space as those of a PCA of their prepared data."""
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """Some rows against their limits."""
+
+    t2: Floats
+    q: Floats
+    limits: Limits
+    components: int
+    features: Integers = field(default_factory=lambda: np.arange(0))
+    """Rows × the few features that add most to whichever of T² and Q is further out."""
+    shares: Floats = field(default_factory=lambda: np.zeros(0))
+    """What each adds. It is negative where the feature is lower than expected."""
+
+    @cached_property
+    def ratios(self) -> Floats:
+        """T² and Q, as multiples of their limits. Where the model leaves no residual, any is too much."""
+        q, limits = self.q, self.limits
+        return np.array([self.t2 / limits.t2, q / limits.q if limits.q else np.where(q > 0, np.inf, 0)])
+
+    @property
+    def outlier(self) -> NDArray[np.bool_]:
+        return np.asarray(self.ratios.max(axis=0) > 1)
+
+    @cached_property
+    def ranked(self) -> Integers:
+        """The furthest first."""
+        return np.argsort(-self.ratios.max(axis=0), kind="stable")
+
+    @property
+    def flagged(self) -> Integers:
+        return self.ranked[: self.outlier.sum()]
+
+
+@dataclass(frozen=True)
+class Checking:
+    """The argument of a check. Every method on the same prepared data shares it."""
+
+    reading: Reading
+    preparation: Settings
+    components: int
+    level: float
+    new_rows: Source | None = None
+    left_out: bool = False
+    frame: object = field(default=None, compare=False)
+    """The rows that those two stand for. Without any, the fitted rows are checked."""
+
+    @staticmethod
+    def of(analysis: Analysis, frame: object = None) -> Checking:
+        if reason := refusal(analysis):
+            raise InputError(reason)
+        result, asked = analysis.result, None if frame is None else asked_of(analysis)
+        about = (analysis.recipe.reading, result.plan.preparation, result.reduction.components)
+        new = (asked.new_rows, asked.left_out) if asked else (None, False)
+        return Checking(*about, analysis.display.level, *new, frame)
+
+    def model(self, on_progress: OnProgress, tables: TableCache) -> tuple[Model, Values | None]:
+        """With the new rows, prepared."""
+        from eigenlens.reducers.estimators.control_limits import Model
+        from eigenlens.reducers.numerics.classical_scaling import classical_scaling
+
+        on_progress(Progress(message("Looking for outliers")))
+        data = tables.prepare(self.reading, self.preparation)
+        if (key := ("outliers", self.components)) not in data.shared:
+            values = data.matrix
+            if data.kind == "distances":
+                values = classical_scaling(data.values.copy(), len(values), on_progress)[1]
+            data.shared[key] = Model(values, self.components, on_progress)
+        return data.shared[key], None if self.frame is None else data.steps.apply(self.frame)
+
+
+def refusal(analysis: Analysis) -> Message | None:
+    kind, count = analysis.table.kind, len(analysis.result.plan.rows)
+    if kind == "correlations":
+        return message("A matrix of correlations has no rows to check for outliers.")
+    if kind == "distances" and count > MOST_ITEMS:
+        problem = message(
+            "Outliers are found among up to {most:,} items of a matrix. This one has {count:,}."
+        )
+        return problem.given(most=MOST_ITEMS, count=count)
+    return None
+
+
+def in_use(analysis: Analysis) -> bool:
+    """The display asks about outliers, so tables and files hold them too."""
+    display = analysis.display
+    asked = display.explain == "outliers" or display.show in FIGURES or asked_of(analysis)
+    return bool(asked) and not refusal(analysis)
+
+
+def fitted_check(analysis: Analysis) -> Check | None:
+    """None while it is still to come."""
+    return analysis.answer(Task(check_rows, Checking.of(analysis)))
+
+
+def new_check(analysis: Analysis) -> Check | None:
+    """Of the new rows, if there are any."""
+    new = new_rows_of(analysis)
+    return (
+        analysis.answer(Task(check_rows, Checking.of(analysis, new.frame))) if new and len(new.rows) else None
+    )
+
+
+def check_rows(asked: Checking, on_progress: OnProgress, tables: TableCache) -> Check:
+    model, new = asked.model(on_progress, tables)
+    check, rows = _check(model, new, asked.level, on_progress), model.values if new is None else new
+    q = check.q
+    by_q = check.ratios.argmax(axis=0)[:, None]
+    named = 0 if tables.read(asked.reading).kind == "distances" else min(FEATURES_NAMED, rows.shape[1])
+    features, shares = np.empty((len(q), named), np.int32), np.empty((len(q), named), np.float32)
+    for part in spans(len(q), BLOCK_CELLS // rows.shape[1] + 1):
+        on_progress(Progress(message("Looking for outliers"), part.start, len(q)))
+        within, beside = model.contributions(rows[part])
+        parts = np.where(by_q[part], beside, within)
+        squares, each = parts**2, np.arange(len(parts))
+        totals = squares.sum(axis=1).clip(np.finfo(float).tiny)
+        for place in range(named):
+            features[part, place] = at = squares.argmax(axis=1)
+            shares[part, place] = np.copysign(squares[each, at] / totals, parts[each, at])
+            squares[each, at] = -1
+    return replace(check, features=features, shares=shares)
+
+
+def _check(model: Model, new: Values | None, level: float, on_progress: OnProgress) -> Check:
+    if new is None:
+        return Check(*model.fitted, model.limits(level), model.components)
+    return Check(*model.distances(new), model.new_limits(level, on_progress), model.components)
+
+
+def check_values(analysis: Analysis, new: Values | None) -> Check:
+    """Of new rows that are prepared already, or else of the fitted rows. It names no features."""
+    model = Checking.of(analysis).model(analysis.on_progress, analysis.tables)[0]
+    return _check(model, new, analysis.display.level, analysis.on_progress)
+
+
+def contributions(analysis: Analysis, new: Values | None, statistic: str) -> Floats:
+    require_features(analysis)
+    if statistic not in ("t2", "q"):
+        raise InputError(message("The statistic must be “t2” or “q”, not “{name}”.", name=statistic))
+    model = Checking.of(analysis).model(analysis.on_progress, analysis.tables)[0]
+    return model.contributions((model.values if new is None else new)[:])[statistic == "q"]
+
+
+@dataclass(frozen=True)
+class Tracing(Checking):
+    rows: tuple[int, ...] = ()
+    """Places among the rows that are checked."""
+
+
+def _trace_rows(asked: Tracing, on_progress: OnProgress, tables: TableCache) -> tuple[Floats, Floats]:
+    model, new = asked.model(on_progress, tables)
+    rows = model.values if new is None else new
+    return np.array(model.contributions(rows[np.array(asked.rows)])), model.usual_contributions
+
+
+def contributions_of(
+    analysis: Analysis, rows: Integers, frame: object = None
+) -> tuple[Floats, Floats] | None:
+    """Of some fitted rows, or new ones: (T², Q) × rows × features. Then their usual size, by feature."""
+    asked = Tracing(**vars(Checking.of(analysis, frame)), rows=tuple(rows.tolist()))
+    return analysis.answer(Task(_trace_rows, asked))
+
+
+def causes(analysis: Analysis, check: Check, at: int) -> list[tuple[str, float]]:
+    """The features that put a row where it is, each with its signed share. A spectrum has only its peak."""
+    features, table = analysis.result.plan.features, analysis.table
+    pairs = zip(check.features[at].tolist(), check.shares[at].tolist(), strict=True)
+    found = [(table.title(features[feature]), share) for feature, share in pairs if share]
+    return [
+        each for each in found[: 1 if table.kind == "spectra" else None] if abs(each[1] / found[0][1]) > 0.2
+    ]
+
+
+def spelled_causes(analysis: Analysis, check: Check, at: int) -> str:
+    return ", ".join(f"{name} {'↑' if share > 0 else '↓'}" for name, share in causes(analysis, check, at))
+
+
+def spelled_level(analysis: Analysis) -> str:
+    return f"{100 * analysis.display.level:g}%"
+
+
+def verdict(analysis: Analysis, check: Check) -> Message:
+    count, level = len(check.q), analysis.display.level
+    said = plural(
+        "{count:,} of {all:,} rows is past a limit. Chance alone would put about {expected} there.",
+        "{count:,} of {all:,} rows are past a limit. Chance alone would put about {expected} there.",
+        len(check.flagged),
+    )
+    expected = count * (1 - level ** (1 + bool(check.limits.q)))
+    if not len(check.flagged):
+        return message("No row is past a limit.")
+    return said.given(all=count, expected=f"{expected:,.0f}" if expected >= 1 else f"{expected:.1g}")
+
+
+def new_verdict(check: Check) -> Message:
+    by_t2, by_q = (check.ratios > 1).sum(axis=1).tolist()
+    if not len(check.flagged):
+        return plural(
+            "The new row is within the limits.", "All {count:,} new rows are within the limits.", len(check.q)
+        )
+    return plural(
+        "{count:,} of {all:,} new rows is past a limit: {q:,} by Q, {t2:,} by T².",
+        "{count:,} of {all:,} new rows are past a limit: {q:,} by Q, {t2:,} by T².",
+        len(check.flagged),
+    ).given(all=len(check.q), q=by_q, t2=by_t2)
+
+
+def about_model(analysis: Analysis, check: Check) -> Message:
+    """Whose T² and Q these are."""
+    plan, count = analysis.result.plan, check.components
+    if plan.kind == "distances":
+        model = message("a classical scaling of the distances")
+    elif analysis.method.name in OWN_MODEL and plan.settings.get("missing") != "pairwise":
+        model = message("this {method}", method=analysis.method.title)
+    elif coding := {"mca": "MCA", "famd": "FAMD"}.get(plan.preparation.get("coding", "")):
+        model = message("an {method} of the same data", method=coding)
+    else:
+        model = message("a PCA of the same prepared data")
+    said = plural(
+        "T² and Q are of {model}, with {count} component.",
+        "T² and Q are of {model}, with {count} components.",
+        count,
+        model=model,
+    )
+    return said if check.limits.q else message("{said} That leaves no residual, so Q is 0.", said=said)
+
+
+def methods_sentences(analysis: Analysis) -> list[Message]:
+    if not in_use(analysis) or not (fitted := fitted_check(analysis)):
+        return []
+    screened = message(
+        "Observations were screened by Hotelling’s T² and the squared residual Q, against {level} limits of "
+        "{t2:.3g} and {q:.3g}."
+    )
+    said = [
+        screened.given(level=spelled_level(analysis), **fitted.limits._asdict()),
+        about_model(analysis, fitted),
+    ]
+    said.append(verdict(analysis, fitted))
+    if new := new_check(analysis):
+        placed = message(
+            "Further observations, which took no part in the fit, were held to limits of {t2:.3g} "
+            "(from the F distribution) and {q:.3g} (by cross-validation)."
+        )
+        said += [placed.given(**new.limits._asdict()), new_verdict(new)]
+    return said
+
+
+def outlier_table(analysis: Analysis) -> pd.DataFrame:
+    """Every row, the furthest first. It is empty while the page still waits for them."""
+    rows, table, new = analysis.result.plan.rows, analysis.table, new_rows_of(analysis)
+    names = analysis.names("row").to_flat_index() if table.named_rows else pd.Index(rows + 1)
+    sets = [(fitted_check(analysis), names, [text("fitted")] * len(rows))]
+    sets += [(new_check(analysis), new.frame.index, new.sets)] if new else []
+    frames = []
+    for check, index, kinds in sets:
+        if check:
+            past = check.outlier.tolist()
+            columns = {
+                text("× limit"): check.ratios.max(axis=0),
+                "T²": check.t2,
+                "Q": check.q,
+                text("Outlier"): np.where(past, text("yes"), text("no")),
+                text("Because of"): [
+                    spelled_causes(analysis, check, at) if each else "" for at, each in enumerate(past)
+                ],
+                text("T² limit"): check.limits.t2,
+                text("Q limit"): check.limits.q,
+            }
+            frames.append(pd.DataFrame(({text("Set"): kinds} if new else {}) | columns, index))
+    whole = (
+        pd.concat(frames).sort_values(text("× limit"), ascending=False, kind="stable")
+        if frames
+        else pd.DataFrame()
+    )
+    return whole.rename_axis(names.name or text("Row"))

@@ -1,0 +1,1 @@
+"""How faithful a picture is to the data, and whether its structure is real."""

@@ -1,0 +1,1 @@
+"""The columns that are no features, and how they go with the axes."""

@@ -1,0 +1,1 @@
+"""A figure of the page, made into an image that stands alone."""
