@@ -104,5 +104,5 @@ def test_app_py_asks_uv_for_the_clone_alone():
     block = re.search(r"# /// script\n(.*)# ///", (ROOT / "app.py").read_text("utf-8"), re.DOTALL)[1]
     script = tomllib.loads(re.sub(r"(?m)^# ", "", block))
     [needed] = map(Requirement, script["dependencies"])
-    assert needed.url and not needed.extras
+    assert needed.url and needed.extras == {"formats"}
     assert script["tool"]["uv"]["sources"][needed.name] == {"path": ".", "editable": True}
