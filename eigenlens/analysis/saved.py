@@ -18,7 +18,7 @@ from eigenlens.core.notes import Note, Remedy, warning, warnings_in
 from eigenlens.core.recipe import Recipe, Source
 from eigenlens.core.result import Diagnostic, Plan, Reduction, Result, Spectrum, Statistic
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Floats, Table
+from eigenlens.core.table import Floats, Integers, Table
 from eigenlens.data.preprocessing.saved_choices import saved_choices
 from eigenlens.data.readers.archive import array_part, as_said, open_saved, read_array, require, write_archive
 from eigenlens.reducers.methods import methods
@@ -32,9 +32,13 @@ def save(
     results: Mapping[Recipe, Result],
     view: dict[str, str],
     groups: dict[str, str],
+    found: Mapping[str, object],
     parts: Mapping[str, bytes],
 ) -> bytes:
-    """The file opens on the first of the `results`. The view and the groups are spelled as in a link."""
+    """The file opens on the first of the `results`, and `found` is what else was worked out about that.
+
+    The view and the groups are spelled as in a link.
+    """
     first, arrays = next(iter(results)), dict(parts)
     contents = {
         "recipe": _formatted(first),
@@ -44,6 +48,7 @@ def save(
             _as_json(_result_entry(recipe, result), f"result-{number}", arrays)
             for number, (recipe, result) in enumerate(results.items(), 1)
         ],
+        **{name: _as_json(entry, name, arrays) for name, entry in found.items()},
     }
     return write_archive(first.reading.source.name, contents, table, arrays)
 
@@ -153,6 +158,20 @@ def saved_result(recipe: Recipe, problem: Problem, plan: Plan, refit: Refit) -> 
                     notes=_notes(stored),
                 )
     return None
+
+
+def saved_places(recipe: Recipe) -> tuple[Integers, Floats] | None:
+    """The new and left-out rows that were placed in this very recipe's picture, and their coordinates."""
+    with open_saved(recipe.reading.source) as (archive, contents):
+        if not ((stored := contents.get("placed")) and _spells(contents["recipe"], recipe)):
+            return None
+        rows, placed = (
+            read_array(archive, stored["rows"], "i"),
+            read_array(archive, stored["coordinates"], "f"),
+        )
+        fitted = read_array(archive, contents["results"][0]["coordinates"], "f")
+        require(rows.ndim == 1 and placed.shape == (len(rows), fitted.shape[1]))
+        return rows, placed
 
 
 def _spells(options: Mapping[str, str], recipe: Recipe) -> bool:

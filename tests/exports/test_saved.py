@@ -2,6 +2,7 @@ import io
 import json
 import pickle
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +11,10 @@ import pytest
 
 import eigenlens
 from eigenlens import InputError
+from eigenlens.analysis.clusters import algorithms
 from eigenlens.data import limits
 from support.serving import run_command
+from support.tab import Tab
 
 FIRST_VERSION = Path(__file__).parent / "frozen" / "version-1.eigenlens"
 
@@ -63,6 +66,86 @@ def test_it_reopens_as_it_was_without_running_the_method(awkward, method, option
     for each, name in ((p, "before.csv"), (back, "after.csv")):
         each.save(tmp_path / name)
     assert (tmp_path / "before.csv").read_bytes() == (tmp_path / "after.csv").read_bytes()
+
+
+def answer_differently(monkeypatch):
+    """As a later release might: every algorithm now deals the rows out in turn."""
+
+    def dealt(rows, asked):
+        return algorithms.Clusters(np.arange(len(rows)) % 2, replace(asked, count=2))
+
+    for name in algorithms.ALGORITHMS:
+        monkeypatch.setitem(algorithms.ALGORITHMS, name, dealt)
+
+
+@pytest.mark.parametrize("asked", [{}, {"algorithm": "kmeans", "count": 4}, {"algorithm": "hdbscan"}])
+def test_named_and_merged_clusters_outlive_the_algorithm(asked, tmp_path, monkeypatch):
+    p = eigenlens.project("iris", omit="1-3")
+    named = p.clusters(**asked, names={1: "large", 2: "small"} | ({4: "+1"} if "count" in asked else {}))
+    p.save(tmp_path / "a.eigenlens", color="@clusters")
+    answer_differently(monkeypatch)
+    eigenlens.load(tmp_path / "a.eigenlens").save(tmp_path / "again.eigenlens")
+    back = eigenlens.load(tmp_path / "again.eigenlens")
+    assert {"large", "small"} <= {trace.name for trace in back.figure().data}
+    pd.testing.assert_series_equal(back.clusters(), named)
+    assert asked or back.figure("dendrogram") == p.figure("dendrogram")
+    monkeypatch.chdir(tmp_path)
+    exec(back.script(), variables := {})
+    assert list(variables["clusters"]) == list(named)
+
+
+def test_stored_clusters_serve_until_the_data_the_distance_or_the_question_changes(tmp_path, monkeypatch):
+    p, path = eigenlens.project("iris"), tmp_path / "a.eigenlens"
+    sizes = sorted(p.clusters("ward", 3).value_counts())
+    p.save(path)
+    answer_differently(monkeypatch)
+
+    def sizes_by(count=3, **options):
+        return sorted(eigenlens.project(path, **options).clusters("ward", count).value_counts())
+
+    assert sizes_by() == sizes_by(method="mds") == sizes
+    assert sizes_by(4) == sizes_by(scale="minmax") == sizes_by(method="mds", metric="cosine") == [75, 75]
+
+
+def test_the_page_opens_on_the_stored_clusters(api_server, tmp_path, monkeypatch):
+    answer_differently(monkeypatch)  # here, and not in the server's workers
+    p = eigenlens.project("iris")
+    p.clusters(names=["odd rows", "even rows"])
+    p.save(path := tmp_path / "a.eigenlens", color="@clusters")
+    tab = Tab(api_server.url)
+    status, page = tab.show(tab.send(path.read_bytes(), path.name)["link"].removeprefix("?"))
+    assert status == "ready" and "odd rows" in page and "even rows" in page
+
+
+@pytest.mark.parametrize("method", ["pca", "kpca", "fa", "ica", "lda", "svd"])
+def test_new_and_left_out_rows_keep_their_places_without_a_new_fit(method, tmp_path, monkeypatch):
+    def places(projection, **display):
+        projection.save(tmp_path / "a.csv", **display)
+        return pd.read_csv(tmp_path / "a.csv")
+
+    p = eigenlens.project("iris", method, omit="1-3")
+    shown = {"new_rows": p.reconstruct(1).head(4) if method == "pca" else "iris", "left_out": True}
+    both, new = places(p, **shown), places(p, new_rows=shown["new_rows"])
+    p.save(tmp_path / "a.eigenlens", **shown)
+    monkeypatch.delattr("eigenlens.analysis.compute.compute_afresh")
+    back = eigenlens.load(tmp_path / "a.eigenlens")
+    assert len(both) - 3 == len(new) > len(p.coordinates)
+    pd.testing.assert_frame_equal(places(back), both)
+    pd.testing.assert_frame_equal(places(back, left_out=False), new)
+
+
+def test_clusters_that_do_not_fit_the_rows_are_damage(tmp_path):
+    how = {"clusters": "kmeans", "cluster_count": 2, "resolution": None, "smallest": None}
+    entry = {"asked": how, "used": how, "codes": "codes.npy", "communities": 0, "tree": None, "notes": []}
+
+    def found(codes):
+        changes = {"analysis.json": contents(clusters=entry), "codes.npy": npy(codes)}
+        return eigenlens.load(rewritten(tmp_path, changes)).clusters("kmeans", 2, names=["a", "b"])
+
+    assert "".join(found(np.arange(11) % 2)) == "abababababa"
+    for codes in (np.arange(12) % 2, np.arange(11) % 2 * 5, np.arange(11) % 3 - 2):
+        with pytest.raises(InputError, match="is damaged"):
+            found(codes)
 
 
 def test_a_tiny_p_value_is_still_not_printed_as_zero(tmp_path):

@@ -13,19 +13,23 @@ from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.clusters.algorithms import Clusters, Rows, cluster
 from eigenlens.analysis.clusters.holding import Holding, holding
 from eigenlens.analysis.clusters.options import CLUSTER, Clustering
+from eigenlens.analysis.clusters.stored import saved_clusters
 from eigenlens.analysis.compute import build_problem
 from eigenlens.analysis.display import LONGEST_NAME, names_in_order
 from eigenlens.analysis.groups.markers import cluster_names
 from eigenlens.analysis.queries import Query, query_task
+from eigenlens.analysis.recipes import build_recipe
+from eigenlens.analysis.saved import saved_view
 from eigenlens.analysis.tasks import Task
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.core.recipe import Recipe
-from eigenlens.core.result import OnProgress, ignore_progress
+from eigenlens.core.result import OnProgress, Plan, ignore_progress
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Integers
 from eigenlens.data.cache import TableCache
 from eigenlens.data.inference.names import unique_names
+from eigenlens.data.readers.archive import is_saved
 from eigenlens.reducers.methods.via import VIA_COMPONENTS, measured
 
 IN_NO_CLUSTER = message("in no cluster")
@@ -60,7 +64,8 @@ def clusters_of(analysis: Analysis) -> NamedClusters | None:
     asked = analysis.display.clustering
     if not asked:
         return None
-    task = query_task(_find, analysis.recipe, analysis.result, _key(analysis), (analysis.recipe, asked))
+    key = asked, _distance(analysis.result.plan)
+    task = query_task(_find, analysis.recipe, analysis.result, key, (analysis.recipe, asked))
     if not (found := analysis.answer(task)):
         return None
     keys = {number: f"{name_prefix(found)}{number}" for number in range(1, found.count + 1)}
@@ -94,8 +99,9 @@ def _merges(own: Mapping[int, str], count: int) -> Integers:
 
 
 def holding_task(analysis: Analysis, clusters: NamedClusters) -> Task[Holding]:
-    key, given = (_key(analysis), tuple(clusters.merged.tolist())), (clusters.found, clusters.merged)
-    return query_task(_hold, analysis.recipe, analysis.result, key, (analysis.recipe, *given))
+    key = analysis.display.clustering, _distance(analysis.result.plan), tuple(clusters.merged.tolist())
+    given = analysis.recipe, clusters.found, clusters.merged
+    return query_task(_hold, analysis.recipe, analysis.result, key, given)
 
 
 def with_names(analysis: Analysis, names: object) -> Analysis:
@@ -120,10 +126,9 @@ def with_names(analysis: Analysis, names: object) -> Analysis:
     return named
 
 
-def _key(analysis: Analysis) -> tuple[object, ...]:
-    """All that the clusters depend on besides the prepared data, so that other methods share them."""
-    plan = analysis.result.plan
-    return analysis.display.clustering, plan.metric, plan.settings.get(VIA_COMPONENTS.name)
+def _distance(plan: Plan) -> tuple[str, int | None]:
+    """All of a method that its clusters depend on, so that other methods share them."""
+    return plan.metric, plan.settings.get(VIA_COMPONENTS.name)
 
 
 def _rows(recipe: Recipe, on_progress: OnProgress, tables: TableCache) -> Rows:
@@ -135,6 +140,11 @@ def _rows(recipe: Recipe, on_progress: OnProgress, tables: TableCache) -> Rows:
 
 def _find(query: Query[tuple[Recipe, Clustering]], on_progress: OnProgress, tables: TableCache) -> Clusters:
     recipe, asked = query.given
+    if is_saved(source := recipe.reading.source) and (stored := saved_clusters(source, asked)):
+        first = build_recipe(source, saved_view(source)[0])
+        _, plan = build_problem(first, ignore_progress, tables)
+        if query == Query(first.reading, plan.preparation, (asked, _distance(plan)), query.given):
+            return stored
     rows = _rows(recipe, on_progress, tables)
     found, features = cluster(rows, asked), rows.problem.data.features
     reduced = message(

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.display import NEW_ROWS
+from eigenlens.analysis.saved import saved_places
 from eigenlens.analysis.tasks import Task
 from eigenlens.core.errors import InputError
 from eigenlens.core.kinds import SQUARE
@@ -24,6 +25,7 @@ from eigenlens.data.cache import TableCache
 from eigenlens.data.inference.names import row_listing
 from eigenlens.data.new_rows import read_new_rows
 from eigenlens.data.preprocessing.categories import NO_ANSWER
+from eigenlens.data.readers.archive import is_saved
 from eigenlens.data.readers.frames import has_row_names
 
 MOST_CELLS = 20_000_000
@@ -135,10 +137,22 @@ def place_new_rows(asked: NewRowsRef, on_progress: OnProgress, tables: TableCach
     frames, rows = zip(*parts, strict=True)
     found = replace(found, frame=pd.concat(frames), rows=np.concatenate(rows))
     try:
-        found = replace(found, coordinates=placing(analysis)(steps.apply(found.frame)))
+        stored = _stored_coordinates(asked, found.rows)
+        coordinates = placing(analysis)(steps.apply(found.frame)) if stored is None else stored
+        found = replace(found, coordinates=coordinates)
     except InputError as error:
         notes.insert(0, warning(error.message))
     return replace(found, notes=tuple(notes))
+
+
+def _stored_coordinates(asked: NewRowsRef, rows: Integers) -> Floats | None:
+    """Where a saved analysis has these very rows. A new fit might not be the one that its picture shows."""
+    source = asked.recipe.reading.source
+    if asked.new_rows in (None, source) and is_saved(source) and (stored := saved_places(asked.recipe)):
+        stored_rows, coordinates = stored
+        wanted = np.isin(stored_rows, rows)
+        return coordinates[wanted] if np.array_equal(stored_rows[wanted], rows) else None
+    return None
 
 
 def _usable(
