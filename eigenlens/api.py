@@ -386,6 +386,7 @@ class Projection:
                 self._analysis.as_seen(display, drawn=form.draws), Image(figure, width, height)
             )
             unfinished.write_bytes(written.content)
+        self._later_notes |= dict.fromkeys(written.caption)
         for note in written.notes:
             warnings.warn(str(note), stacklevel=2)
 

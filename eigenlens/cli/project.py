@@ -93,7 +93,7 @@ def project_to_file(
         if path and not result_table:
             written = form.write(analysis, Image(figure, width, height))
             path.write_bytes(written.content)
-            notes += written.notes
+            notes += [*written.caption, *written.notes]
         else:
             frame = _named_table(analysis, result_table) if result_table else coordinates_table(analysis)
             notes += frame.attrs.get("notes", [])

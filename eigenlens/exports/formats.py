@@ -22,6 +22,8 @@ class Export:
     content: bytes
     notes: tuple[Message, ...] = ()
     """What its user should know about the file, such as a part that did not fit."""
+    caption: tuple[Message, ...] = ()
+    """How to read the figure that it holds."""
 
 
 @dataclass(frozen=True)

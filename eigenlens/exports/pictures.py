@@ -103,7 +103,7 @@ def pdf(analysis: Analysis, image: Image) -> Export:
     margin = figure["layout"]["margin"]
     width, height = size["width"] - margin["l"] - margin["r"], size["height"] - margin["t"] - margin["b"]
     drawn = rasterised(figure, max(SMALLEST_PLOT, int(width)), max(SMALLEST_PLOT, int(height)), "pdf")
-    return Export(drawn.content, (*notes, *notes_on_fonts([drawn])))
+    return Export(drawn.content, notes_on_fonts([drawn]), tuple(notes))
 
 
 def fitted(analysis: Analysis, image: Image) -> tuple[Figure, list[Message], dict[str, float]]:
@@ -150,4 +150,4 @@ def _image(analysis: Analysis, image: Image, kind: Literal["png", "svg"]) -> Exp
         raise InputError(problem) from error
     except (KaleidoError, TimeoutError) as error:
         raise InputError(message("The browser could not draw the figure. Try another size.")) from error
-    return Export(drawn, (*notes, *(bitmap_notes(figure) if kind == "svg" else ())))
+    return Export(drawn, bitmap_notes(figure) if kind == "svg" else (), tuple(notes))

@@ -40,8 +40,9 @@ def test_a_remedy_silences_its_warning(table, options, remedy):
 
 
 @pytest.mark.parametrize("name", BUILTINS)
-def test_ordinary_tables_get_none(name):
-    assert remedies(eigenlens.project(BUILTINS[name].load().frame)) == []
+def test_ordinary_tables_get_none_and_bare_counts_get_one(name):
+    expected = [{"log": True, "normalize": "cpm"}] if name == "counts" else []
+    assert remedies(eigenlens.project(BUILTINS[name].load().frame)) == expected
 
 
 def test_python_the_command_line_and_a_saved_analysis_name_the_option(tmp_path, capsys):

@@ -99,7 +99,7 @@ def listed(tab, link, sort=None, **block):
 def test_the_linked_table_sorts_what_stands_out_by_any_column(tab):
     iris = eigenlens.project("iris")
     headings, count, rows = listed(tab, "selected=41-60&color=@error&group.mine=50-51", "@axis1", stop=5)
-    assert headings[:6] == ["Row", "species", "Each point’s error", "Named groups", "PC1", "PC2"]
+    assert headings[:6] == ["Row", "Each point’s error", "species", "Named groups", "PC1", "PC2"]
     largest = iris.coordinates["PC1"][40:60].nlargest(5)
     assert (count, [row[0] - 1 for row in rows]) == (20, largest.index.tolist())
     np.testing.assert_allclose([row[4] for row in rows], largest)

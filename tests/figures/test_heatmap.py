@@ -79,8 +79,8 @@ def test_in_print_each_cell_is_an_outline_of_its_own_colour():
 
 def test_a_pdf_holds_no_bitmap_and_documents_take_the_heatmap_when_asked(tmp_path):
     p = eigenlens.project(study(12))
-    with pytest.warns(UserWarning, match="standard deviations"):
-        p.save(tmp_path / "heat.pdf", "heatmap")
+    p.save(tmp_path / "heat.pdf", "heatmap")
+    assert any("standard deviations" in note for note in p.notes)
     content = (tmp_path / "heat.pdf").read_bytes()
     assert content.startswith(b"%PDF")
     assert not re.search(rb"/Subtype\s*/Image", content)
