@@ -1,4 +1,4 @@
-"""Every page's examples run as they stand: Python, commands and links."""
+"""Every page's examples run as they stand: Python, commands and links. They give the figures that are quoted."""
 
 import re
 import runpy
@@ -17,6 +17,7 @@ from eigenlens.cli import main
 from eigenlens.lessons.course import LESSONS
 from eigenlens.lessons.lesson import Lesson, Step
 from eigenlens.reducers.methods import methods
+from support.chores import eventually
 from support.lessons import Shown
 from support.r_meadows import SPECIES, meadows
 from support.serving import serving
@@ -26,11 +27,16 @@ from support.tab import Tab
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])}
 WORDS = {name: page.read_text("utf-8") for name, page in PAGES.items()}
+EXAMPLES = dict(section.split("\n", 1) for section in WORDS["examples.md"].split("\n## ")[1:])
+BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.DOTALL | re.MULTILINE)
+LINK = re.compile(r"/\?(\w+=[^\s`)]+)")
+QUOTED = re.compile("“(.*?)”")
+FIGURE = re.compile(r"\d+(?:\.\d+)?%?")
 
 
-def blocks(page, *languages):
-    """The page's code in these languages, in its order, as pairs of the language and the code."""
-    found = re.findall(r"^ *```(\w*)\n(.*?)^ *```", WORDS[page], re.DOTALL | re.MULTILINE)
+def blocks(words, *languages):
+    """The code in these languages, in its order, as pairs of the language and the code."""
+    found = BLOCK.findall(words)
     return [(language, textwrap.dedent(code)) for language, code in found if language in languages]
 
 
@@ -54,14 +60,16 @@ def files(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python", "sh")])
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if page != "examples.md" and blocks(WORDS[page], "python", "sh")]
+)
 def test_the_examples_run(page, files, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(files, tmp_path / "work"))
     monkeypatch.setattr(
         "eigenlens.server.serve.serve", lambda **options: None
     )  # its flags only have to parse
     variables = {"eigenlens": eigenlens}
-    for language, code in blocks(page, "python", "sh"):
+    for language, code in blocks(WORDS[page], "python", "sh"):
         if language == "python":
             exec(code, variables)
         else:
@@ -70,6 +78,16 @@ def test_the_examples_run(page, files, tmp_path, monkeypatch):
     if steps := tuple(each for each in variables.values() if isinstance(each, Step)):
         monkeypatch.setitem(LESSONS, "new", Lesson(name="new", title="", blurb="", steps=steps, cover=(1, 1)))
         assert Shown("new", 1).points(1).size
+
+
+@pytest.mark.parametrize("title", EXAMPLES)
+def test_a_worked_example_prints_the_figures_of_its_answer(title, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (_, code), (_, printed) = blocks(EXAMPLES[title], "python", "text")
+    exec(code, {"eigenlens": eigenlens})
+    assert capsys.readouterr().out == printed
+    answer = EXAMPLES[title].rpartition("```")[2]
+    assert set(FIGURE.findall(answer)) <= set(FIGURE.findall(printed))
 
 
 def test_the_flags_of_commands_within_sentences_exist(capsys):
@@ -81,18 +99,20 @@ def test_the_flags_of_commands_within_sentences_exist(capsys):
     assert named and set(named) <= set(flags(capsys.readouterr().out))
 
 
-def test_the_example_links_open(tmp_path):
-    links = re.findall(r"/\?(\w+=[^\s`)]+)", " ".join(WORDS.values()))
-    assert links
+def test_the_example_links_open_and_say_what_is_quoted(tmp_path):
+    quotes = {LINK.search(words)[1]: QUOTED.findall(words) for words in EXAMPLES.values()}
+    assert all(quotes.values())
     with serving(tmp_path, "--workers", 1) as server:
         tab = Tab(server.url)
-        for link in links:
+        for link in LINK.findall(" ".join(WORDS.values())):
             status, shown = tab.show(link)
             assert status == "ready" and "Ignored in the link" not in shown, link
+            for quote in quotes.get(link, ()):
+                eventually(lambda link=link, quote=quote: quote in tab.show(link)[1], 60)
 
 
 def test_the_example_method_is_one_file_that_the_command_line_finds(tmp_path):
-    (_, example), *_ = blocks("architecture.md", "python")
+    (_, example), *_ = blocks(WORDS["extending.md"], "python")
     (tmp_path / "at_random.py").write_text(example, encoding="utf-8")
     trial = (
         f"from eigenlens.reducers import methods; methods.__path__.append({str(tmp_path)!r});"
@@ -111,5 +131,9 @@ def test_every_method_has_a_current_table_of_parameters():
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_between_pages_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", WORDS[page])
-    assert [target for target in targets if not (PAGES[page].parent / target).exists()] == []
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", WORDS[page]):
+        target = PAGES[page].parent / (file or page)
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", WORDS[target.name].lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings], file
