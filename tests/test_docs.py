@@ -1,4 +1,4 @@
-"""Every page's examples run as they stand: Python, commands and links. They give the figures that are quoted."""
+"""Every page's Python, commands and links run as they stand, and give the figures that are quoted."""
 
 import re
 import runpy
