@@ -107,8 +107,11 @@ def test_the_example_links_open_and_say_what_is_quoted(tmp_path):
         for link in LINK.findall(" ".join(WORDS.values())):
             status, shown = tab.show(link)
             assert status == "ready" and "Ignored in the link" not in shown, link
-            for quote in quotes.get(link, ()):
-                eventually(lambda link=link, quote=quote: quote in tab.show(link)[1], 60)
+            if link in quotes:
+                # The findings follow the picture.
+                eventually(lambda link=link: not tab.ask(link, drawn=True)["again"])
+                _, shown = tab.show(link)
+                assert [quote for quote in quotes[link] if quote not in shown] == []
 
 
 def test_the_example_method_is_one_file_that_the_command_line_finds(tmp_path):
