@@ -17,12 +17,19 @@ from eigenlens.analysis.rows import outliers
 from eigenlens.analysis.supplementary import supplementary_tables
 from eigenlens.analysis.supplementary.associations import EXPLAINED, NEIGHBOURS_EXPLAINED, WARPING
 from eigenlens.analysis.supplementary.columns import beyond_the_label, supplementary_columns
+from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import Message, message, text
-from eigenlens.core.table import Floats
+from eigenlens.core.result import Result
+from eigenlens.core.table import Floats, Table
+from eigenlens.reducers.methods.composite import composite
 
 GATHERED = frozenset({"unrotated_ss", "corrected_shares", "composite", "composite_rank"})
 """The statistics that need no table besides these."""
-MOST_ROWS_UNASKED = 2000
+MOST_ROWS_UNASKED, MOST_RANKED, MOST_TERMS = 2000, 400, 10
+COMPONENTS_COMPOSITE = message(
+    "The components’ scores, weighted by their parts of the kept variance. Each counts in the direction in "
+    "which its loadings sum to more than 0."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +52,8 @@ def result_tables(analysis: Analysis) -> dict[str, ResultTable]:
     if "categories" in statistics:
         about = message("How much of the table’s inertia each dimension holds.")
         tables["inertia"] = ResultTable(message("Inertia by dimension"), about, partial(_inertia, analysis))
-    if (composite := statistics.get("composite")) and composite.help:
-        tables["ranking"] = ResultTable(
-            message("Composite ranking"), composite.help, partial(_ranking, analysis)
-        )
+    if ranking := _ranking_table(analysis):
+        tables["ranking"] = ranking
     if grouping_column(analysis):
         frame = partial(marker_tables.readers_table, analysis)
         tables["markers"] = ResultTable(message("Markers"), marker_tables.ABOUT, frame)
@@ -66,6 +71,24 @@ def result_tables(analysis: Analysis) -> dict[str, ResultTable]:
             message("Outliers"), about, partial(outliers.outlier_table, analysis)
         )
     return tables | _of_other_columns(analysis)
+
+
+def can_rank(table: Table, result: Result) -> bool:
+    """Nobody reports the ranks of nameless respondents, or of a crowd."""
+    few = table.named_rows and len(result.plan.rows) <= MOST_RANKED
+    return few and result.method in ("pca", "fa") and result.plan.kind == "measurements"
+
+
+def _ranking_table(analysis: Analysis) -> ResultTable | None:
+    """Papers rank by the factors or by the components. Only the former keep it among their statistics."""
+    result, asked = analysis.result, analysis.display.link.get("table") == "ranking"
+    usual, about = can_rank(analysis.table, result), None
+    if found := result.reduction.statistics.get("composite"):
+        about = found.help
+    elif result.method == "pca" and result.plan.kind not in SQUARE and (usual or asked):
+        about, usual = COMPONENTS_COMPOSITE, False
+    title = message("Composite ranking")
+    return ResultTable(title, about, partial(_ranking, analysis), usual or asked) if about else None
 
 
 def _of_other_columns(analysis: Analysis) -> dict[str, ResultTable]:
@@ -124,15 +147,25 @@ def _inertia(analysis: Analysis) -> pd.DataFrame:
 
 
 def _ranking(analysis: Analysis) -> pd.DataFrame:
-    statistics, rows = analysis.result.reduction.statistics, analysis.result.plan.rows
+    from eigenlens.reducers.estimators.fa.model import leanings
+
+    reduction, rows = analysis.result.reduction, analysis.result.plan.rows
+    statistics, scores = reduction.statistics, reduction.coordinates[:, : reduction.components]
+    if "composite" not in statistics:
+        assert reduction.axis_shares is not None and reduction.loadings is not None
+        kept = slice(reduction.components)
+        statistics = composite(scores, reduction.axis_shares[kept], leanings(reduction.loadings[:, kept]))
     names = analysis.names("row") if analysis.table.named_rows else pd.Index(rows + 1)
-    factors = analysis.display.axis_names(analysis.method, analysis.components)
+    factors = analysis.display.axis_names(analysis.method, reduction.components)
     ranks = statistics["composite_rank"].value
     leading = pd.DataFrame({text("Ranking"): ranks, text("Composite score"): statistics["composite"].value})
-    frame = pd.concat([leading, pd.DataFrame(analysis.coordinates, columns=factors)], axis=1)
-    return frame.set_axis(names.to_flat_index().rename(names.name or text("Row"))).iloc[
-        np.argsort(ranks, kind="stable")
-    ]
+    frame = pd.concat([leading, pd.DataFrame(scores, columns=factors)], axis=1)
+    frame = frame.set_axis(names.to_flat_index().rename(names.name or text("Row")))
+    if len(factors) <= MOST_TERMS:
+        terms = zip(statistics["composite_weights"].value, factors, strict=True)
+        total = " ".join(f"{'−' if weight < 0 else '+'} {abs(weight):.3f} × {name}" for weight, name in terms)
+        frame.attrs["notes"] = [message("Composite score = {sum}.", sum=total.removeprefix("+ "))]
+    return frame.iloc[np.argsort(ranks, kind="stable")]
 
 
 def _with_shares(title: str, values: Floats, total: float, of: str) -> dict[str, Floats]:

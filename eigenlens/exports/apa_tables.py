@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.clusters.column import clusters_of
 from eigenlens.analysis.groups.grouping import groups_in_use
 from eigenlens.analysis.groups.marker_tables import markers_for
-from eigenlens.analysis.result_tables import GATHERED, ResultTable, result_tables
+from eigenlens.analysis.result_tables import GATHERED, MOST_RANKED, ResultTable, result_tables
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message, paragraph, text
 from eigenlens.core.result import Dimension, Spectrum, Statistic
-from eigenlens.core.table import Floats
 from eigenlens.exports.description import settings_of, shown_names, single_figures, spelled_figure
 from eigenlens.exports.paper import Cell, heading_of, paper_table, strongest_part
 
-MOST_ROWS, MOST_EIGENVALUES, MOST_RANKED, MOST_COLUMNS = 120, 30, 400, 10
+MOST_ROWS, MOST_EIGENVALUES, MOST_COLUMNS = 120, 30, 10
 OF_OTHER_COLUMNS = ("associations", "supplementary", "permanova", "disagreements")
 ROWS_OF_A_CUT = 20
 """A table that would be longer than its limit is only sampled."""
@@ -45,6 +45,7 @@ def main_tables(analysis: Analysis, any_ranking: bool = False) -> Iterator[ApaTa
     ranking, marked = gathered.pop("ranking", None), gathered.pop("markers", None)
     checked = gathered.pop("outliers", None)
     later = [gathered.pop(name) for name in OF_OTHER_COLUMNS if name in gathered]
+    of_clusters = [gathered.pop(name) for name in ("clusters", "cross_table") if name in gathered]
     yield from map(_gathered, gathered.values())
     if not gathered.keys() & {"variance", "inertia"} and (spectrum := analysis.result.reduction.spectrum):
         yield _eigenvalues(spectrum)
@@ -60,16 +61,21 @@ def main_tables(analysis: Analysis, any_ranking: bool = False) -> Iterator[ApaTa
         yield from _along(
             analysis, "feature", text("By category") if analysis.categories else text("By feature")
         )
+    if ranking and (
+        ranking.in_documents or (any_ranking and "composite" in analysis.result.reduction.statistics)
+    ):
+        ranked = ranking.frame()
+        notes = [*ranked.attrs.get("notes", ()), ranking.help]
+        yield _of_frame(ranking.title, ranked.iloc[:, :MOST_COLUMNS], notes, MOST_RANKED)
     yield from (_gathered(each) for each in later if each.in_documents)
+    yield from map(_gathered, of_clusters)
+    yield from _members(analysis)
     if marked and groups_in_use(analysis):
         yield _markers(analysis)
     if checked and len(past := (frame := checked.frame())[frame[text("× limit")] > 1]):
         shown = past.drop(columns=[text("Outlier"), text("T² limit"), text("Q limit")])
         about = text("The rows past a limit, the furthest first. ↑ is higher than expected, and ↓ lower.")
         yield _of_frame(checked.title, shown, [about])
-    # Nobody reports the ranks of a crowd of respondents.
-    if ranking and (any_ranking or len(plan.rows) <= MOST_RANKED):
-        yield _of_frame(ranking.title, ranking.frame().iloc[:, :MOST_COLUMNS], [ranking.help], MOST_RANKED)
 
 
 def feature_tables(analysis: Analysis) -> Iterator[ApaTable]:
@@ -88,6 +94,20 @@ def appendix_tables(analysis: Analysis) -> Iterator[ApaTable]:
     ]
     yield _of_figures(text("Quality of the picture"), quality.statistics, paragraph(about))
     yield ApaTable(text("Settings"), [text("Setting"), text("Value")], settings_of(analysis), of_words=True)
+
+
+def _members(analysis: Analysis) -> Iterator[ApaTable]:
+    """Which provinces or sites fell together is the finding itself."""
+    few = analysis.table.named_rows and len(analysis.result.plan.rows) <= MOST_RANKED
+    if few and (clusters := clusters_of(analysis)):
+        rows = analysis.names("row")
+        body = [
+            (name, str(listing(map(str, rows[clusters.codes == code]), MOST_RANKED)))
+            for code, name in enumerate(clusters.names)
+        ]
+        yield ApaTable(
+            text("The rows of each cluster"), [text("Cluster"), text("Members")], body, of_words=True
+        )
 
 
 def _markers(analysis: Analysis) -> ApaTable:
@@ -127,7 +147,7 @@ def _of_figures(title: str, figures: Mapping[str, Statistic], note: str = "") ->
 def _of_frame(title: object, frame: pd.DataFrame, notes: Iterable[object], most: int = MOST_ROWS) -> ApaTable:
     part = frame if len(frame) <= most else frame.iloc[:ROWS_OF_A_CUT]
     columns = [
-        column.tolist() if column.dtype.kind == "O" else _cells(column.to_numpy(float))
+        column.tolist() if column.dtype.kind == "O" else _cells(column, frame.attrs.get("decimals"))
         for _, column in part.items()
     ]
     body = list(zip(map(str, part.index), *columns, strict=True))
@@ -185,11 +205,16 @@ def _framed(analysis: Analysis, statistic: Statistic) -> pd.DataFrame:
     return frame.rename(index=analysis.table.title).rename_axis(heading_of(dimension))
 
 
-def _cells(values: Floats) -> list[Cell]:
-    """All in one form, which suits their size."""
+def _cells(column: pd.Series, decimals: int | None) -> list[Cell]:
+    """All in one form, which suits their size unless their table fixes its `decimals`."""
+    values = column.to_numpy(float)
     known = np.abs(values[np.isfinite(values)])
     largest, form = known.max(initial=0), "0.000"
-    if largest >= 1e7 or 0 < largest < 0.005:
+    if column.dtype.kind == "i":
+        form = "0"
+    elif decimals:
+        form = "0." + "0" * decimals
+    elif largest >= 1e7 or 0 < largest < 0.005:
         form = "0.00E+00"
     elif largest < 0.05:
         form = "0.0000"

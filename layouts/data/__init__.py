@@ -51,6 +51,8 @@ OF_THE_ANNOTATIONS = (
     *AXES,
     *(each.name for each in ANNOTATIONS_READING.values()),
 )
+BEFORE_ANNOTATIONS = tuple(key for key in OF_THE_ANNOTATIONS if key != "supplementary")
+"""What a first file of annotations resets. It takes no column away, so those that were drawn stay."""
 
 
 def section() -> html.Section:
@@ -133,12 +135,12 @@ def annotations(state: UrlState, name: str | None, joined: Table | None, file: G
     """
     if not state.annotations and ANNOTATIONS_SHEET.name not in state.options:
         face: list[Node] = [html.B(text("Add annotations")), text("joined by row name")]
-        chooser = upload_button(face, "annotations", OF_THE_ANNOTATIONS)
+        chooser = upload_button(face, "annotations", BEFORE_ANNOTATIONS)
         own = joined.reading.get("sheet") if joined else None
         if not (others := {sheet: sheet for sheet in file.sheets if sheet != own}):
             return chooser
         label = text("Join another sheet of this workbook")
-        sheets = select(ANNOTATIONS_SHEET.name, {"": label, **others}, "", label, clears=OF_THE_ANNOTATIONS)
+        sheets = select(ANNOTATIONS_SHEET.name, {"": label, **others}, "", label, clears=BEFORE_ANNOTATIONS)
         return [chooser, html.Div(sheets, className="other-sheets")]
     if joined is None:
         outcome = text("Not joined")

@@ -1,16 +1,18 @@
 """The likely next step, offered under the plot and taken with one click."""
 
+from collections.abc import Sequence
+
 from dash import html
 
-from eigenlens.analysis.display import AXES, NAMES, SUPPLEMENTARY
+from eigenlens.analysis.display import AXES, NAMES, SHOW, STRONGEST, SUPPLEMENTARY
 from eigenlens.analysis.suitability import Suitability
-from eigenlens.core.messages import plural, text
-from eigenlens.layouts.components.controls import Children, Node, button, upload_button
-from eigenlens.layouts.data import OF_THE_ANNOTATIONS
+from eigenlens.core.messages import listing, plural, text
+from eigenlens.layouts.components.controls import Node, button, upload_button
+from eigenlens.layouts.data import BEFORE_ANNOTATIONS
 from eigenlens.server.url_state import OF_THE_METHOD
 
 
-def on_factors(found: Suitability, fitted: int) -> Children:
+def on_factors(found: Suitability, fitted: int) -> list[Node]:
     parts: list[Node] = [html.Span(str(found.verdict))]
     if (count := found.suggested_factors) is not None:
         parts.append(html.Span(text("Parallel analysis suggests {count}.", count=count)))
@@ -24,6 +26,21 @@ def on_factors(found: Suitability, fitted: int) -> Children:
     return parts
 
 
+def only_answers(others: Sequence[str], low: int, high: int, excluded: str) -> list[Node]:
+    said = text(
+        "Most features are answers from {low} to {high}, unlike {names}.",
+        low=low,
+        high=high,
+        names=listing(others, 3),
+    )
+    return [html.Span(said), button(text("Use only the answers"), "exclude", excluded, className="link")]
+
+
+def rank() -> Node:
+    label = text("Rank by composite score")
+    return button(label, SHOW.name, "tables", clears=["table.*"], sets={"table": "ranking"}, className="link")
+
+
 def normalise() -> list[Node]:
     steps = {"log": "true", "scale": "none"}
     return [
@@ -35,12 +52,13 @@ def normalise() -> list[Node]:
 def add_sample_sheet() -> list[Node]:
     return [
         html.Span(text("Do you have the samples’ groups in another file?")),
-        upload_button(text("Add a sample sheet"), "annotations", OF_THE_ANNOTATIONS, "link"),
+        upload_button(text("Add a sample sheet"), "annotations", BEFORE_ANNOTATIONS, "link"),
     ]
 
 
 def ordinate(named: bool) -> list[Node]:
     sets = {"variant": "nonmetric", "metric": "braycurtis", SUPPLEMENTARY.name: "true"}
+    sets[STRONGEST.name] = "15"  # The species share the picture with the sites and their environment.
     sets |= {NAMES.name: "true"} if named else {}
     label = text("Map them by NMDS of Bray–Curtis distances")
     return [
@@ -50,10 +68,9 @@ def ordinate(named: bool) -> list[Node]:
 
 
 def add_environment() -> list[Node]:
-    clears = [key for key in OF_THE_ANNOTATIONS if key != SUPPLEMENTARY.name]
     return [
         html.Span(text("Do you have the sites’ environment in another file?")),
-        upload_button(text("Add it"), "annotations", clears, "link"),
+        upload_button(text("Add it"), "annotations", BEFORE_ANNOTATIONS, "link"),
     ]
 
 

@@ -10,7 +10,7 @@ from eigenlens.analysis.clusters.column import NamedClusters, merged_into, name_
 from eigenlens.analysis.clusters.holding import Holding
 from eigenlens.analysis.clusters.options import ALGORITHM, CLUSTER, CLUSTERING, COUNT, RESOLUTION, SMALLEST
 from eigenlens.analysis.display import BY_CLUSTERS, SHOW, Display
-from eigenlens.core.messages import Message, message, paragraph, text
+from eigenlens.core.messages import Message, paragraph, text
 from eigenlens.core.parameters import Number
 from eigenlens.layouts.components.controls import Node, box, button, select
 from eigenlens.layouts.components.frames import fold, heading
@@ -58,7 +58,7 @@ def pane(
         parameter_control(algorithm, None, used.algorithm, clears=["focus", *sizes]),
         control(SMALLEST, used.smallest, rows // 2)
         if used.algorithm == "hdbscan"
-        else control(replace(COUNT, label=message("Clusters")), used.count, rows // 2),
+        else control(COUNT, used.count, rows // 2),
         html.Dl(_figures(analysis, clusters, held), className="figures"),
         html.Div(_links(analysis, clusters) if clusters else None, className="links"),
         fold(

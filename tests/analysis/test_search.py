@@ -21,7 +21,7 @@ def people():
         "patient id": [900, 3, 902, 903, 904],
         "town": ["Köln", "York", "New York", None, "York"],
         "seen": pd.to_datetime(["2020-01-05", "2021-03-01", "2021-03-09", "2022-01-01", None]),
-        "note": ["Pain: it is mild", "Came back on day 3", "Lost a card (twice)", "No pain at all", None],
+        "note": ["Pain: it is mild", "Came-back on day 3", "Lost a card (twice)", "No pain at all", None],
     }
     return table_of(pd.DataFrame(columns))
 
@@ -32,6 +32,7 @@ def people():
         ("PAIN", [0, 3]),
         ("pain: it", [0]),  # no column has that name
         ("(twice", [2]),
+        ("came back", [1]),
         ("köln", [0]),
         ("town: york", [1, 2, 4]),
         ("town = york", [1, 4]),

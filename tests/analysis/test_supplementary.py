@@ -156,3 +156,13 @@ def test_python_names_the_rows_and_passes_over_gaps():
     )
     found = eigenlens.project(frame, scale="none").disagreements()
     assert found.to_dict("index") == {"mouse 20": {"label": "liver", "neighbors_label": "lung", "share": 1}}
+
+
+@pytest.mark.parametrize(("sizes", "chance"), [((4, 4), 34 / 70), ((8, 8), None)])
+def test_a_swap_among_a_handful_comes_with_its_chance(sizes, chance):
+    """Of the 70 ways to label 4 + 4 rows, 2 fit and 32 have one swap."""
+    values, codes = blobs(sizes)
+    codes[[0, -1]] = codes[[-1, 0]]
+    found = disagreements(values, "euclidean", codes, ignore_progress, {})
+    told = [dict(note.arguments)["chance"] for note in found.notes]
+    assert len(found.rows) == 2 and told == ([pytest.approx(chance, abs=0.03)] if chance else [])

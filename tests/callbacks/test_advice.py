@@ -44,3 +44,29 @@ def test_the_next_step_is_offered(frame, link, words):
 @pytest.mark.parametrize("highest", [255, 2], ids=["pixels", "genotypes"])
 def test_other_whole_numbers_are_left_in_peace(highest):
     assert offered(named(RANDOM.integers(0, highest + 1, (120, 600)))) == "None"
+
+
+def survey():
+    items = pd.DataFrame(np.random.default_rng(1).integers(1, 6, (150, 10))).add_prefix("q")
+    items["q4"] = items["q4"].clip(2, 4)  # an item whose ends nobody chose
+    return pd.concat(
+        [pd.DataFrame({"children": np.arange(150) % 4, "age": 20 + np.arange(150) % 41}), items], axis=1
+    )
+
+
+@pytest.mark.parametrize("link", ["", "method=fa", "exclude=q0"])
+def test_a_surveys_background_is_offered_to_be_left_out(link):
+    said = offered(survey(), link)
+    assert "answers from 1 to 5, unlike children, age." in said
+    assert ("q0,children,age" if "exclude" in link else '"children,age') in said
+
+
+@pytest.mark.parametrize("link", ["exclude=children,age", "include=age"])
+def test_chosen_features_are_not_questioned(link):
+    assert "answers" not in offered(survey(), link)
+
+
+def test_only_named_rows_are_offered_a_ranking():
+    regions = named(RANDOM.normal(size=(30, 6)))
+    assert "Rank by" in offered(regions) and "Rank by" in offered(regions, "method=fa")
+    assert "Rank by" not in offered(regions.reset_index(drop=True)) + offered(regions, "method=ica")

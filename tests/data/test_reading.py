@@ -215,3 +215,12 @@ def test_a_table_is_mapped_back_from_disk(read, plants, tmp_path):
     mapped = joblib.load(tmp_path / "table", mmap_mode="r")
     assert mapped.frame.equals(table.frame)
     assert np.shares_memory(mapped.frame[NUMERIC].to_numpy(), mapped.frame["mass"].to_numpy())
+
+
+@pytest.mark.parametrize(("gap", "sexes"), [("NA", ["f", "m"]), ("", ["f", "m", "NA"])])
+def test_text_has_the_gaps_that_the_numbers_have(read, gap, sexes):
+    lines = ["x,y,sex,continent", "1,2,f,EU", f"2,{gap},m,NA", "3,5,NA,EU", "4,1,f,AS", "5,3,m,NA"]
+    table = read("\n".join(lines).encode())
+    assert list(table.frame["sex"].cat.categories) == sexes
+    assert list(table.frame["continent"].cat.categories) == ["AS", "EU", "NA"]
+    assert ("counts as missing in sex." in notes(table)) == bool(gap)

@@ -11,7 +11,7 @@ import pytest
 from eigenlens.data.options import READING
 
 WORDS = {
-    "cp1252": (["Länge", "température", "año", "coût", "Höhe", "pH"], ["Zürich", "NA", "São Paulo"]),
+    "cp1252": (["Länge", "température", "año", "coût", "Höhe", "pH"], ["Zürich", "None", "São Paulo"]),
     "gb18030": (["身高", "体重", "收入", "支出", "面积", "人口"], ["北京", "None", "上海"]),
     "any": (["<b>x</b>", "=A1", "a, b", 'say "hi"', "%{y}", "µ (m²)"], ["$5; $9", "two\nlines", "雪"]),
 }

@@ -68,3 +68,27 @@ def test_letters_that_no_font_has_are_pointed_out(awkward, tmp_path, monkeypatch
     monkeypatch.setattr(raster, "CHINESE", ())
     with pytest.warns(UserWarning, match="show boxes for .*甲"):
         written(eigenlens.project(awkward, label="类别"), tmp_path)
+
+
+def test_regions_are_ranked_by_their_components_and_listed_by_cluster(tmp_path):
+    wine = load_wine(as_frame=True).data.iloc[::6].rename(index="w{}".format)
+    p = eigenlens.project(wine, components=3)
+    groups = p.clusters("ward", 2)
+    assert "Composite ranking" not in written(p, tmp_path)[1]
+    p.save(tmp_path / "a.xlsx")
+    ranking = pd.read_excel(tmp_path / "a.xlsx", "Composite ranking", index_col=0, engine="openpyxl")
+    values, vectors = (each[..., :-4:-1] for each in np.linalg.eigh(wine.corr()))
+    scores = ((wine - wine.mean()) / wine.std()) @ (vectors * np.sign(vectors.sum(axis=0)))
+    expected = (scores @ (values / values.sum())).sort_values(ascending=False)
+    assert list(ranking.index) == list(expected.index)
+    np.testing.assert_allclose(ranking["Composite score"], expected, atol=1e-6)
+    members = written(p, tmp_path)[1]["The rows of each cluster"]["Members"]
+    assert {*members} == {", ".join(each.index) for _, each in groups.groupby(groups, observed=True)}
+
+
+def test_respondents_are_not_ranked_and_a_test_is_printed_as_journals_do(tmp_path):
+    tables = written(
+        eigenlens.project("wine", "fa"), tmp_path, by=eigenlens.project("wine").settings["label"]
+    )[1]
+    assert "Composite ranking" not in tables
+    assert tables["PERMANOVA"][["df", "p"]].to_numpy().tolist() == [["2", "0.001"]]

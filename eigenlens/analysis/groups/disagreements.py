@@ -6,7 +6,7 @@ import numpy as np
 
 from eigenlens.analysis.scores.quality import NEIGHBORS
 from eigenlens.analysis.scores.ranks import Space
-from eigenlens.core.messages import Message
+from eigenlens.core.messages import Message, message
 from eigenlens.core.result import Metric, OnProgress
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.numerics.metrics import LOOKED_UP
@@ -18,6 +18,7 @@ MOST_LISTED = 0.25
 LEAST_TOGETHER = 0.5
 """How far from chance to full agreement the other rows of a class must get with their neighbours."""
 ROUNDING = 1e-9
+FEW_ROWS, SHUFFLES, CHANCE = 30, 2000, 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,4 +73,21 @@ def disagreements(
     listed = np.flatnonzero(suspect & together[labels] & (together[likelier] | (sizes[labels] > NEIGHBORS)))
     listed = listed[np.argsort(-shares[listed].round(6), kind="stable")]
     scattered = np.flatnonzero(~together & (sizes > 0))
-    return Disagreements(rows[listed], likelier[listed], shares[listed], scattered, tuple(votes.notes))
+    notes = (*(_by_luck(labels, likelier) if len(listed) else ()), *votes.notes)
+    return Disagreements(rows[listed], likelier[listed], shares[listed], scattered, notes)
+
+
+def _by_luck(labels: Integers, likelier: Integers) -> tuple[Message, ...]:
+    """Among a handful of rows, a swap cannot be told from labels that mean nothing."""
+    if len(labels) > FEW_ROWS:
+        return ()
+    shuffled = np.random.default_rng(0).permuted(np.tile(labels, (SHUFFLES, 1)), axis=1)
+    tried = np.vstack([labels, shuffled])
+    pairs = ((tried[:, :, None] == tried[:, None]) & (likelier[:, None] == likelier)).sum(axis=(1, 2))
+    if (chance := float((pairs >= pairs[0]).mean())) <= CHANCE:
+        return ()
+    doubt = message(
+        "With so few rows, labels given at random would fit as well {chance:.0%} of the time. "
+        "This points to a swap only if the groups are known to differ."
+    )
+    return (doubt.given(chance=chance),)

@@ -134,6 +134,8 @@ def _matching(cells: pd.Index, words: str, *, whole: bool = False) -> Mask:
     import pyarrow.compute as pc
 
     texts = pc.utf8_lower(pc.utf8_normalize(pa.array(cells.astype("str"), pa.large_string()), "NFKD"))
+    if " " in words and not whole:  # The telling words “top up” are also those of “top-up”.
+        texts, words = pc.replace_substring_regex(texts, r"[\s-]+", " "), re.sub(r"[\s-]+", " ", words)
     found = pc.equal(texts, words) if whole else pc.match_substring(texts, words)
     return np.asarray(found.fill_null(False), bool)
 

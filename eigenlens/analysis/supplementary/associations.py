@@ -15,7 +15,7 @@ from eigenlens.analysis.scores.scoring import picture_of
 from eigenlens.analysis.supplementary.columns import Supplementary, supplementary_columns
 from eigenlens.analysis.tasks import ResultRef, Task
 from eigenlens.core.coded import Profiles
-from eigenlens.core.messages import Message, listing, message
+from eigenlens.core.messages import Message, listing, message, paragraph, plural
 from eigenlens.core.result import OnProgress, Progress, ignore_progress
 from eigenlens.core.table import Floats
 from eigenlens.data.cache import TableCache
@@ -93,8 +93,8 @@ def places(analysis: Analysis) -> pd.DataFrame:
     return pd.DataFrame(found, rows, names[list(analysis.shown)], float).dropna()
 
 
-def strongest(fits: Sequence[Fit], axes: Sequence[str] | None, analysis: Analysis) -> Message:
-    """The chart in one sentence."""
+def strongest(fits: Sequence[Fit], axes: Sequence[str] | None, analysis: Analysis) -> Message | str:
+    """The chart in words."""
     shares = np.array([np.where(each.shares > each.chance, each.shares, 0) for each in fits])
     titles = [analysis.table.title(each.name) for each in fits]
     best = shares.max(axis=1)
@@ -106,12 +106,20 @@ def strongest(fits: Sequence[Fit], axes: Sequence[str] | None, analysis: Analysi
         return alike if leading else message("Neighbours are not alike in any of these columns.")
     if not leading:
         return message("None of these columns goes with these axes.")
-    forms = [message("{name} goes with {axis}"), *[message("{name} with {axis}")] * (MOST_TOLD - 1)]
-    told = zip(forms, leading, strict=False)
-    return message(
-        "{pairs}.",
-        pairs=listing(form.given(name=titles[at], axis=axes[shares[at].argmax()]) for form, at in told),
-    )
+    by_axis: dict[str, list[str]] = {}
+    for at in leading[:MOST_TOLD]:
+        by_axis.setdefault(axes[shares[at].argmax()], []).append(titles[at])
+    told = [
+        plural(
+            "{names} goes with {axis}.",
+            "{names} go with {axis}.",
+            len(names),
+            names=listing(names),
+            axis=axis,
+        )
+        for axis, names in by_axis.items()
+    ]
+    return paragraph(told)
 
 
 def _fit_columns(ref: ResultRef, on_progress: OnProgress, tables: TableCache) -> list[Fit]:

@@ -22,7 +22,9 @@ def associations_table(analysis: Analysis) -> pd.DataFrame:
     task, axes = associations.chart_task(analysis, analysis.components)
     fits = analysis.answer(task) or []
     names = pd.Index([analysis.table.title(each.name) for each in fits], name=text("Column"))
-    return pd.DataFrame([each.shares for each in fits], names, axes or [text("Neighbours")], float)
+    frame = pd.DataFrame([each.shares for each in fits], names, axes or [text("Neighbours")], float)
+    frame.attrs["decimals"] = 3
+    return frame
 
 
 def places_table(analysis: Analysis) -> pd.DataFrame:
@@ -39,7 +41,8 @@ def permanova_table(analysis: Analysis) -> pd.DataFrame:
     frame = pd.DataFrame(columns=headings, dtype=float)
     if found := analysis.answer(given_groups.permanova_task(analysis, grouping)):
         figures = found.rows, found.groups - 1, found.r2, found.f, found.p_value, found.shuffles
-        frame.loc[grouping.title] = figures
+        frame = pd.DataFrame([figures], [grouping.title], headings)
+        frame.attrs["decimals"] = 3
         caveats = given_groups.permanova_caveats(analysis, found)
         frame.attrs["notes"] = [*given_groups.permanova_method(analysis, found), *caveats]
     return frame.rename_axis(text("Column"))

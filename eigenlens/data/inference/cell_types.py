@@ -1,7 +1,7 @@
 """Whether a column holds numbers, dates or text, and the typed frame that follows."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -20,7 +20,7 @@ from eigenlens.data.inference.text_columns import as_categories
 from eigenlens.data.inference.wordings import MOST_ANSWERS, ranks_of
 from eigenlens.data.options import DECIMAL_MARKS
 from eigenlens.data.readers.cells import Cells, as_selector
-from eigenlens.data.readers.numerals import BELOW, LIMIT, UNIT, Mask, matches, parse_numbers
+from eigenlens.data.readers.numerals import BELOW, LIMIT, UNIT, Mask, as_mask, matches, parse_numbers
 
 DATE = re.compile(
     r"(\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d\d(\d\d)?"
@@ -32,6 +32,8 @@ _DAYS = (
 )
 _DATE_FORMATS = ("ISO8601", *(day + time for day in _DAYS for time in ("", " %H:%M", " %H:%M:%S")))
 _MOST_COLUMNS_NOTED = 3
+_WRITTEN_BY_PROGRAMS = r"^(?:NA|<NA>|NULL|null|\\N)$"
+"""Unlike “None” and “N/A”, which are also answers."""
 
 Others = dict[int, pd.api.extensions.ExtensionArray]
 """Columns of text or dates, by position."""
@@ -123,6 +125,22 @@ def _parse_each(columns: Mapping[int, pa.Array], decimal: str) -> Iterable[tuple
     return zip(columns, np.split(numbers, np.cumsum([len(each) for each in columns.values()])), strict=False)
 
 
+def _gaps_among_numbers(cells: Cells, others: Collection[int]) -> pa.Array:
+    """How the program that wrote the file spells a gap, which it does alike in every column."""
+    codes = np.flatnonzero(matches(cells.texts, _WRITTEN_BY_PROGRAMS))
+    if not len(codes) or not others:
+        return cells.texts[:0]
+    numeric = (each for at, each in enumerate(cells.codes.T) if at not in others and each.any())
+    used = [np.intersect1d(-each[each < 0], codes) for each in numeric]
+    return cells.texts.take(np.concatenate([codes[:0], *used])).unique()
+
+
+def _are_initials(cells: Cells, column: int) -> bool:
+    """Beside EU and AS, NA is North America."""
+    words = cells.text_of(pd.unique(cells.codes[:, column].clip(min=0)))
+    return len(words) > 1 and bool(matches(words, "^[A-Z]{2}$").all())
+
+
 class Typer:
     """Guesses what the columns of some cells hold, and types any rows of the same columns likewise."""
 
@@ -141,6 +159,15 @@ class Typer:
             notes.append(message("Read these as numbers with a unit: {names}.", names=listing(with_unit)))
         if without := [name for name, unit in units.items() if not unit]:
             notes.append(message("Read these with the other decimal mark: {names}.", names=listing(without)))
+        self._gaps = _gaps_among_numbers(cells, self._types)
+        texts = [at for at, found in self._types.items() if found.name == "text" and names[at] not in given]
+        self._with_gaps = {at for at in texts if len(self._gaps) and not _are_initials(cells, at)}
+        if met := [names[at] for at in sorted(self._with_gaps) if self._is_gap(cells.column_text(at)).any()]:
+            note = message("As among the numbers, “{words}” counts as missing in {names}.")
+            notes.append(note.given(words=listing(self._gaps.to_pylist()), names=listing(met)))
+
+    def _is_gap(self, texts: pa.Array) -> Mask:
+        return as_mask(pc.is_in(texts, self._gaps))
 
     def frame(self, cells: Cells, index: pd.Index, named: bool, notes: list[Message]) -> pd.DataFrame:
         return assemble(*self.columns(cells, index if named else index + 1, notes), self._names, index, notes)
@@ -158,6 +185,8 @@ class Typer:
                 others[column] = _dates(texts, found.detail).array
                 strays[:, column] &= others[column].isna()
             else:
+                if column in self._with_gaps:
+                    texts = pc.if_else(self._is_gap(texts), None, texts)
                 others[column], strays[:, column] = as_categories(texts), False
         for mark, each in amounts.items():
             for column, values in _parse_each(each, mark):

@@ -7,11 +7,12 @@ from eigenlens.core.method import Problem
 from eigenlens.core.result import Reduction, Spectrum
 from eigenlens.reducers.estimators.fa.model import fit_factors, leanings
 from eigenlens.reducers.methods.components import available_components
+from eigenlens.reducers.methods.composite import composite
 from eigenlens.reducers.methods.fa.coefficients import correlation_notes, correlations_of, is_matrix
 from eigenlens.reducers.methods.fa.diagnostics import data_notes, model_notes
 from eigenlens.reducers.methods.fa.flip import flip_notes
 from eigenlens.reducers.methods.fa.goodness_of_fit import degrees_of_freedom, fit_statistics
-from eigenlens.reducers.methods.fa.tables import composite, factor_tables, reliabilities
+from eigenlens.reducers.methods.fa.tables import factor_tables, reliabilities
 from eigenlens.reducers.numerics.linear import LinearMap, Remix
 
 
@@ -34,7 +35,8 @@ def run(problem: Problem) -> Reduction:
         deviations = everything.deviations[:, None]
         place = LinearMap(everything.mean, factors.weights / np.where(deviations > 0, deviations, 1))
         coordinates, rebuild = place(data.values), Remix(place, factors.pattern * deviations)
-        statistics |= composite(coordinates, factors, np.where(flipped, 1, leanings(factors.pattern)))
+        directions = np.where(flipped, 1, leanings(factors.pattern))
+        statistics |= composite(coordinates, factors.variances, directions)
     shares = factors.variances / everything.size
     return Reduction(
         coordinates=coordinates,

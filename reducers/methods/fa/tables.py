@@ -81,38 +81,6 @@ def reliabilities(problem: Problem, chosen: Correlations, factors: Factors) -> d
     return {name: each for name, each in tables.items() if np.isfinite(each.value).any()}
 
 
-def composite(scores: Floats, factors: Factors, directions: Floats) -> dict[str, Statistic]:
-    import pandas as pd
-
-    weights = directions * factors.variances / (factors.variances.sum() or 1)
-    total = scores @ weights
-    # Rounding must not part the copies of a row.
-    ranks = pd.Series(total.round(10)).rank(method="min", ascending=False).to_numpy(int)
-    return {
-        "composite_weights": Statistic(
-            message("Weight in the composite"),
-            weights,
-            message("Each factor’s part of the explained variance; negative where it counts in reverse."),
-            ("component",),
-        ),
-        "composite": Statistic(
-            message("Composite score"),
-            total,
-            message(
-                "The factor scores, weighted by their parts of the explained variance. Unless you flipped "
-                "it, each factor counts in the direction in which its loadings sum to more than 0."
-            ),
-            ("row",),
-        ),
-        "composite_rank": Statistic(
-            message("Rank by composite score"),
-            ranks,
-            message("1 is the highest. Equal scores share a rank."),
-            ("row",),
-        ),
-    }
-
-
 def _item_deviations(data: Prepared, everything: Correlations) -> Floats:
     """Alpha is of the items as they were answered, so scaling is undone. A change of their shape is not."""
     reshaped = any(
