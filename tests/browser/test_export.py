@@ -227,7 +227,8 @@ def test_forty_groups_all_have_their_place_in_the_legend(visitor, tmp_path):
     visitor.upload(tmp_path / "forty.csv")
     visitor.open(f"dataset={visitor.link['dataset']}&label=group&centres=false")
     texts, points, _ = drawing(download(visitor, "SVG drawing", "Projection")[1])
-    assert points == 200 and set(names) <= set(texts)
+    # A long key is written as one text for each of its columns.
+    assert points == 200 and set(names) == set(re.findall(r"group number \d+", " ".join(texts)))
 
 
 def test_a_factor_is_named_and_flipped_on_its_way_to_word(visitor):
