@@ -56,7 +56,7 @@
       if (getComputedStyle(inspector).position === "fixed") document.querySelector(".explore .canvas").scrollIntoView();
     }
     // Under an open row, the tab that was just chosen would fill out of sight.
-    if (link.get("explain") !== tab && now === picked) findings.scrollTop = inspector.offsetHeight;
+    if (link.get("explain") !== tab && [picked, ",,"].includes(now)) findings.scrollTop = inspector.offsetHeight;
     [picked, tab] = [now, link.get("explain")];
     // The Shepard diagram opens at the foot of the findings, which may be out of sight.
     if (link.has("quality.shepard") && !shepard) document.activeElement.closest(".quality")?.scrollIntoView({ block: "nearest" });
