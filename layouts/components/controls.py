@@ -17,7 +17,7 @@ from eigenlens.server.url_state import Changes
 
 Node = ComponentSingleType
 Children = ComponentType
-FEWEST_TO_SEARCH = 15
+FEWEST_TO_SEARCH, MOST_LISTED = 15, 200
 """Options of a dropdown."""
 
 
@@ -65,15 +65,25 @@ def _described(control: Component, className: str, label: object, **more: object
 def dropdown(
     id: str | dict[str, str], options: Mapping[str, object], value: str | None, label: object, **more: object
 ) -> html.Div:
+    """Of very many options it lists the first, and assets/js/menus.js searches them all."""
+    titles, search = {key: str(title) for key, title in options.items()}, text("Search")
+    listed = list(titles)[:MOST_LISTED]
+    if value in titles and value not in listed:
+        listed.insert(0, value)
+    if len(listed) < len(titles):
+        every = [[key] if key == title else [key, title] for key, title in titles.items()]
+        more |= {"data_options": json.dumps(every, separators=(",", ":")), "data_most": MOST_LISTED}
+        search = text("Search all {count:,}", count=len(titles))
     control = dcc.Dropdown(
-        [{"value": key, "label": str(title)} for key, title in options.items()],
+        [{"value": key, "label": titles[key]} for key in listed],
         value,
         id=id,
         clearable=False,
         searchable=len(options) >= FEWEST_TO_SEARCH,
+        search_order="original",
         maxHeight=340,
         labels={
-            "search": text("Search"),
+            "search": search,
             "clear_search": text("Clear the search"),
             "no_options_found": text("Nothing has such a name."),
         },

@@ -1,3 +1,4 @@
+import json
 from functools import partial
 
 import numpy as np
@@ -164,3 +165,17 @@ def test_a_methods_statistics_and_parallel_analysis_follow_the_picture(visitor):
     visitor.page.wait_for_function("document.querySelector('#scree .js-plotly-plot').data.length === 2")
     statistics = eigenlens.project("questionnaire", method="fa", components=3).statistics
     assert f"{statistics['kmo']:.3f}" in visitor.text(".findings")
+
+
+def test_a_menu_of_many_genes_takes_the_typed_name_and_then_offers_the_rest_again(visitor):
+    visitor.open("dataset=counts")
+    menu = visitor.page.get_by_role("combobox", name="Colour", exact=True)
+    names = [each[0] for each in json.loads(menu.evaluate("menu => menu.closest('.select').dataset.options"))]
+    for name in (names[-1], names[-2]):
+        menu.click()
+        visitor.page.get_by_role("option", name="None", exact=True).wait_for()
+        expect(visitor.page.get_by_role("listbox").locator("input:checked")).to_be_focused()
+        visitor.page.keyboard.type(name.lower())
+        visitor.page.keyboard.press("Enter")
+        expect(visitor.page.locator("#legend")).to_contain_text(name)
+        visitor.settle()
