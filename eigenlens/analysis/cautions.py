@@ -17,6 +17,7 @@ from eigenlens.data.options import OMIT
 MANY_ROWS = 500
 FEWEST_COUNTED = 30
 """Features. Among fewer, a first axis of overall size is a finding."""
+FEWEST_GENES = 1000
 MOST_ANSWERS = 20
 """A column with more different texts is no question with set answers."""
 _CELLS_SAMPLED = 100_000
@@ -32,7 +33,9 @@ def cautions(recipe: Recipe, table: Table, data: Prepared, reduction: Reduction)
         return [turned]  # The others would only be its symptoms.
     found = (
         _unused_text(recipe, table, data),
-        _axis_of_totals(table, data, reduction) or _unlike_column(recipe, data, reduction),
+        _wide_counts(recipe, table, data)
+        or _axis_of_totals(table, data, reduction)
+        or _unlike_column(recipe, data, reduction),
         _lone_row(recipe, table, data, reduction),
     )
     return list(filter(None, found))
@@ -119,6 +122,26 @@ def _unused_text(recipe: Recipe, table: Table, data: Prepared) -> Note | None:
         names=listing(texts, most=3),
     )
     return warning(doubt, Remedy(message("Include them"), Settings(include=tuple(texts))))
+
+
+def _wide_counts(recipe: Recipe, table: Table, data: Prepared) -> Note | None:
+    """Single cells in a format that does not say so. Some tools share a read among genes, in fractions."""
+    chosen = "kind" in recipe.reading.options or {"normalize", "log"} & recipe.preparation.keys()
+    if chosen or table.kind != "measurements" or len(data.columns) < FEWEST_GENES:
+        return None
+    for most_columns in (FEWEST_COUNTED, None):  # A few columns rule most tables out.
+        counts = _as_read(table, data, most_columns)[1]
+        if not counts.size or counts.min() < 0 or counts.all():
+            return None
+    held = counts[counts > 0]
+    if (
+        not 0 < held.size < counts.size / 2
+        or np.mean(held % 1 == 0) < 0.25
+        or held.max() < 10 * np.median(held)
+    ):
+        return None
+    doubt = message("These look like raw counts, as of single cells: most are 0, and a few are large.")
+    return warning(doubt, Remedy(message("Read as counts"), Settings(kind="counts")))
 
 
 def _axis_of_totals(table: Table, data: Prepared, reduction: Reduction) -> Note | None:

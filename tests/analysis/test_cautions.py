@@ -14,6 +14,7 @@ PLAIN = pd.DataFrame(RANDOM.normal(size=(60, 4)), columns=list("abcd"))
 GENES = pd.DataFrame(RANDOM.poisson(RANDOM.lognormal(3, 1.5, (600, 1)), (600, 6)), columns=list("uvwxyz"))
 GENES = GENES.rename(index="gene{}".format)
 DEPTHS = RANDOM.poisson(np.outer(np.linspace(20, 90, 40), RANDOM.lognormal(1, 1.5, 80)))
+CELLS = np.random.default_rng(1).poisson(np.geomspace(0.01, 9, 1200) ** 2, (30, 1200))
 
 
 def remedies(projection):
@@ -24,6 +25,7 @@ def remedies(projection):
     ("table", "options", "remedy"),
     [
         (GENES, {}, {"transpose": True}),
+        (CELLS, {}, {"kind": "counts"}),
         (DEPTHS, {}, {"normalize": "cpm", "log": True}),
         (PLAIN.assign(d=PLAIN.d * 500), {"scale": "none"}, {"scale": "standard"}),
         (pd.concat([PLAIN, PLAIN[:1] + 40], ignore_index=True), {"omit": "2"}, {"omit": "2,61"}),
@@ -67,3 +69,8 @@ def test_spectra_with_numbered_columns_or_a_column_of_wavelengths(tmp_path):
     in_two_units = pd.concat([pd.DataFrame([1e7 / in_rows.index], ["1/cm"], in_rows.index), in_rows.T])
     in_two_units.to_csv(path)
     assert list(eigenlens.project(path).coordinates.index) == list(in_rows.columns)
+
+
+def test_a_gene_named_like_an_identifier_stays_a_feature():
+    cells = pd.DataFrame(CELLS).rename(columns="g{}".format).rename(columns={"g1100": "IDS"})
+    assert "IDS" in eigenlens.project(cells).features

@@ -17,7 +17,7 @@ FEATURES_COMPARED = 50
 _FEW_VALUES = 12
 _MOST_GROUPS, _MOST_NAMED_GROUPS = 100, 1000
 _ROWS_SAMPLED = 2000
-_MANY_COLUMNS = 20
+_MANY_COLUMNS, _FEWEST_GENES = 20, 1000
 
 _IDENTIFIER = re.compile(
     r"(.* )?(id|ids|uid|uuid|identifier|fips|zip|zipcode|zip code|postcode|postal code)|id .*|unnamed 0"
@@ -175,7 +175,7 @@ def _telling(names: list[str]) -> list[str]:
 def _may_be_symbol(words: str, columns: int, transposed: bool) -> bool:
     """Among thousands of genes some are called ID1, IDS or zip, so there such a name alone says nothing."""
     if found := _SYMBOL.fullmatch(words):
-        return transposed or (bool(found["number"]) and columns >= _MANY_COLUMNS)
+        return transposed or columns >= (_MANY_COLUMNS if found["number"] else _FEWEST_GENES)
     return False
 
 
