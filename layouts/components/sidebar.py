@@ -72,7 +72,7 @@ def size(state: UrlState, table: Table | None, plan: Plan | None, varied: Collec
         if SCALE.name in varied or state.kind in SQUARE or (plan and CODING.name in plan.settings)
         else select(state.prefix + SCALE.name, options, scale, SCALE.label, title=SCALE.help),
         kind_choice(state, "size") if state.kind != "measurements" or KIND.name in state.options else None,
-        _steps_before_scaling(plan),
+        _steps_before_scaling(plan, state.view),
         *_toy_controls(state),
     ]
 
@@ -84,12 +84,15 @@ def kind_choice(state: UrlState, place: str) -> html.Div:
     return labelled(KIND.label, control, "inline kind")
 
 
-def _steps_before_scaling(plan: Plan | None) -> html.P | None:
+def _steps_before_scaling(plan: Plan | None, view: str) -> html.P | None:
     """They are set in the Data view. Unsaid here, they would be forgotten."""
     used = plan.settings if plan else Settings()
     parameters = (step.parameter for step in steps_in(used) if step not in (Fill, Scale))
     steps = [each.described(used[each.name]) for each in parameters]
     said = text("Before scaling: {steps}", steps=listing(steps))
+    if plan and plan.kind == "spectra" and not steps and view != "data":
+        prepare = button(text("Crop, SNV, derivatives…"), VIEW.name, "data", className="link prepare")
+        return html.P(prepare, className="prepared")
     return html.P(said, className="prepared") if steps else None
 
 

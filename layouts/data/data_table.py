@@ -136,7 +136,8 @@ def _role_choice(name: str, kind: str, role: Role, too_empty: bool, has_values: 
 
 def search(state: UrlState, columns: Columns, roles: Mapping[str, Role]) -> list[Node]:
     query = state.scoped("data").get("find", "")
-    box = column_finder("data", query, text("Find: name, MT-*, A1:O5"))
+    hint = text("Find: name, 950-1500") if state.kind == "spectra" else text("Find: name, MT-*, A1:O5")
+    box = column_finder("data", query, hint)
     if not query:
         guess = button(
             text("As guessed"), "features", None, clears=[*ROLE_KEYS, "focus", *AXES], className="pill"

@@ -166,3 +166,9 @@ def test_a_swap_among_a_handful_comes_with_its_chance(sizes, chance):
     found = disagreements(values, "euclidean", codes, ignore_progress, {})
     told = [dict(note.arguments)["chance"] for note in found.notes]
     assert len(found.rows) == 2 and told == ([pytest.approx(chance, abs=0.03)] if chance else [])
+
+
+def test_bands_cropped_from_spectra_do_not_bury_the_reference_value():
+    curves = np.random.default_rng(0).normal(size=(12, 40)).cumsum(axis=1)
+    frame = pd.DataFrame(curves, columns=[f"{900 + 2 * at} nm" for at in range(40)]).assign(fat=curves[:, 9])
+    assert list(eigenlens.project(frame, features=list(frame)[:20]).associations().index) == ["fat"]

@@ -43,3 +43,11 @@ def test_any_choice_of_roles_is_spelled_exactly_and_no_longer_than_in_full():
         listed = sum(len(value) for key, value in settings.items() if key != "label")
         assert listed <= list(wanted.values()).count("feature")
         assert shortest_settings(table, table.roles) == {}
+
+
+@pytest.mark.parametrize("query", ["950-1000, 1400 – 1500", "1000:950，1400~1500"])
+def test_bands_of_spectra_are_found_by_ends_that_were_not_measured(query):
+    places = {f"X{each}": each for each in (1501.0, 1499.5, 1200.0, 952.0, 949.0)}
+    frame = pd.DataFrame(0.0, [0], [*places, "960"])
+    table = Table(frame=frame, roles=dict.fromkeys(frame, "feature"), wavelengths=places)
+    assert find_columns(list(frame), query, table) == ["X1499.5", "X952.0"]

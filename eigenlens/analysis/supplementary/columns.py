@@ -38,6 +38,8 @@ def supplementary_columns(table: Table, plan: Plan) -> Iterator[Supplementary]:
         *prose_columns(table),
         *(name for each in table.embeddings.values() for name in each),
     }
+    # The bands that were cropped from spectra would bury the reference values.
+    passed |= set(table.wavelengths) - {plan.label}
     for name, role in roles_of(table, plan.preparation).items():
         if role != "feature" and name not in passed and name in table.frame:
             column = _read(table, plan, name)
