@@ -45,7 +45,7 @@ def open_together(context: RequestContext, detail: Sequence[str]) -> Changes:
 def _bundled(workspace: Workspace, ids: Sequence[str]) -> str:
     """One upload in the place of a 10x run's three, the first of which is its matrix."""
     parts, sources = list(map(workspace.upload, ids)), list(map(workspace.source, ids))
-    name = parts[0].name.rpartition(".mtx")[0] + ".zip"
+    name = parts[0].name  # By this name an exported script finds all three.
     try:
         with tempfile.TemporaryDirectory() as folder:
             bundle({each.name: each.path for each in sources if each.path}, path := Path(folder, "bundle"))

@@ -155,6 +155,7 @@ def test_a_10x_run_and_its_annotations_open_together(tab):
     link = after(tab, {"view": "data", "method": "tsne"}, "files", ids)
     page = tab.show(urlencode(link))[1]
     assert "method" not in link and "6 rows × 12 features" in page and "every row has its match" in page
+    assert "matrix.mtx" in page and "matrix.zip" not in page  # a script must name a file that exists
 
 
 def test_the_type_of_a_column_that_has_gone_is_forgotten_alone(tab):
