@@ -106,6 +106,10 @@ def test_terms_are_words_pairs_of_words_and_whole_runs_of_characters():
     assert found == {"top": [0, 1, 5], "up": [0, 1], "top up": [0, 1], "信用卡": [3, 4, 5]}
     assert holds.max() == 1
     assert terms_in(pd.Series(["联系客服半天不回复"] * 2))[1] == ["联系客服半天不回复"]
+    assert terms_in(pd.Series(["酒店没有什么早餐", "早餐还是可以", "可以说酒店没有电梯"]))[1] == [
+        "酒店",
+        "早餐",
+    ]
     assert terms_in(pd.Series([None, "?", ""]))[0].shape == (3, 0)
 
 

@@ -65,7 +65,7 @@ class Marker(NamedTuple):
     def strength(self) -> str:
         if self.kind == "number":
             return f"{self.effect:+.2f}".replace("inf", "∞")
-        return f"{self.enrichment:.{int(self.enrichment < 10)}f}×"
+        return f"{self.enrichment:.{int(self.enrichment < 9.95)}f}×"
 
     def title(self, table: Table) -> str:
         if self.kind == "category":

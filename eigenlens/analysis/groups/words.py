@@ -23,6 +23,12 @@ have he her his how i i'd i'll i'm i've if in into is it it's its me my of on or
 the their them there these they this those to us was we were what what's when where which who why will with
 would you your all also don't get isn't just much please than then
 的 了 吗 呢 吧 啊 我 你 您 他 她 它 们 这 那 是 很 和 也 都 就 给 把 の を は が"""
+# These are cut out whole, since their characters are also parts of words that tell something.
+_FUNCTION_RUNS = """
+没有 什么 怎么 可以 比较 非常 一个 一下 一些 一点 一样 有点 有些 还是 还有 就是 但是 可是 只是 不是
+不过 而且 因为 所以 如果 虽然 然后 或者 以及 已经 自己 觉得 感觉 知道 时候 应该 可能 其他 其实 真的
+现在 这个 那个 这样 那样 这么 那么 这里 那里 这些 那些 这种 沒有 什麼 怎麼 比較 一個 還是 因為 已經
+覺得 這個 我們 です ます"""
 
 
 def terms_in(texts: pd.Series) -> tuple[csr_array, list[str]]:
@@ -70,6 +76,7 @@ def _tokens(texts: pa.Array) -> pa.Array:
     """Words, marks of punctuation, and the single characters of scripts without spaces."""
     plain = pc.utf8_lower(pc.utf8_normalize(pc.utf8_slice_codeunits(texts, 0, LONGEST_TEXT), "NFKC"))
     plain = pc.replace_substring_regex(pc.replace_substring(plain, "’", "'"), r"\B'|'\B|\b-\b", " ")
+    plain = pc.replace_substring_regex(plain, "|".join(_FUNCTION_RUNS.split()), ",")
     return pc.utf8_split_whitespace(
         pc.replace_substring_regex(plain, rf"[{_UNSPACED}]|[^\pL\pM\pN\s']", r" \0 ")
     )
