@@ -11,12 +11,13 @@ from eigenlens.analysis.rows.new_rows import NewRows
 from eigenlens.analysis.rows.outliers import Check
 from eigenlens.core.messages import text
 from eigenlens.core.rows import place_among
-from eigenlens.figures.common import Figure, figure_number
+from eigenlens.data.inference.prose import texts_in
+from eigenlens.figures.common import Figure, figure_number, shorten
 from eigenlens.figures.projection.points import row_name
 from eigenlens.layouts.components.controls import Node, button, command, icon_button, select, upload_button
 from eigenlens.layouts.components.frames import fold, heading, labelled, small_chart
 from eigenlens.layouts.components.remedies import note_list
-from eigenlens.layouts.explore.point import waiting
+from eigenlens.layouts.explore.point import LONGEST_TEXT, waiting
 
 ROWS_IN_SIGHT, FEWEST_LISTED = 5, 3
 CHART_HEIGHT, LINES_HEIGHT = 180, 120
@@ -59,7 +60,7 @@ def limits(
         html.P(keys, className="limit-keys") if later else None,
         html.Div([html.H3(text("Furthest rows")), everything], className="heading"),
         html.Div(
-            [_entry(analysis, *each, each[3] == opened >= 0) for each in entries],
+            [_entry(analysis, new, *each, each[3] == opened >= 0) for each in entries],
             className="row-links ranked",
         ),
         command(
@@ -124,20 +125,29 @@ def _enlarge(analysis: Analysis, figure: str) -> Node:
     )
 
 
-def _entry(analysis: Analysis, check: Check, at: int, name: str, row: int, is_open: bool) -> Node:
+def _entry(
+    analysis: Analysis, new: NewRows | None, check: Check, at: int, name: str, row: int, is_open: bool
+) -> Node:
     """A row of the second table has no place in the first, so it cannot be opened."""
     ratios = check.ratios[:, at]
     far = f"{'Q' if ratios.argmax() else 'T²'} ×{ratios.max():.1f}".replace("inf", "∞")
     shares = ", ".join(f"{each} {share:+.0%}" for each, share in outliers.causes(analysis, check, at))
+    # The dimensions of an embedding tell a reader nothing, and its text does.
+    table, words = analysis.table, ""
+    if table.kind == "vectors":
+        (words,) = texts_in(table, new.frame.iloc[[at]] if new and row < 0 else table.frame.iloc[[row]])
+        words = shorten(words, LONGEST_TEXT)
     face = [
         html.Span(name, className="" if row in analysis.result.plan.rows else "hollow"),
         html.Small(far, className="past" if ratios.max() > 1 else ""),
         html.Small(
-            outliers.spelled_causes(analysis, check, at),
+            words or outliers.spelled_causes(analysis, check, at),
             className="causes" if analysis.table.kind == "spectra" else "causes long",
         ),
     ]
-    said = text("{name}: {ratio:.1f} times its limit. {shares}", name=name, ratio=ratios.max(), shares=shares)
+    said = text(
+        "{name}: {ratio:.1f} times its limit. {shares}", name=name, ratio=ratios.max(), shares=words or shares
+    )
     if row < 0:
         return html.Div(face, title=said)
     return button(face, POINT.name, str(row + 1), className="ranked-row", title=said, aria_pressed=is_open)

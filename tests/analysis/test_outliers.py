@@ -9,6 +9,7 @@ from scipy.spatial.distance import pdist, squareform
 
 import eigenlens
 from eigenlens import InputError
+from eigenlens.analysis.rows.outliers import outlier_table
 from eigenlens.cli import main
 from eigenlens.figures.common import unpacked
 from eigenlens.reducers.estimators.control_limits import Model
@@ -144,3 +145,16 @@ def test_files_hold_the_new_rows(batches, tmp_path):
     new = pd.read_csv("out.csv", index_col=0).query("Set == 'new'")
     pd.testing.assert_frame_equal(new[expected.columns], expected)
     assert new.Outlier.tolist() == [1, 0, 0, 0]
+
+
+def test_outlying_and_new_embeddings_are_known_by_their_texts():
+    vectors = np.random.default_rng(0).normal(size=(42, 32))
+    frame = pd.DataFrame(vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).rename(
+        columns="e{}".format
+    )
+    frame["review"] = [f"this is review number {at}" for at in range(1, 43)]
+    p = eigenlens.project(frame[:40])
+    table = outlier_table(p._analysis)
+    assert table["Text"].tolist() == [f"this is review number {row}" for row in table.index]
+    tips = [each.hovertext for each in p.figure(new_rows=frame[40:].reset_index(drop=True)).data]
+    assert ("New row 1: this is review number 41", "New row 2: this is review number 42") in tips

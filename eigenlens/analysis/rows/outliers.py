@@ -22,6 +22,7 @@ from eigenlens.core.settings import Settings
 from eigenlens.core.sparse import Values
 from eigenlens.core.table import Floats, Integers
 from eigenlens.data.cache import TableCache
+from eigenlens.data.inference.prose import prose_columns, texts_in
 
 if TYPE_CHECKING:
     from eigenlens.reducers.estimators.control_limits import Limits, Model
@@ -286,10 +287,11 @@ def outlier_table(analysis: Analysis) -> pd.DataFrame:
     """Every row, the furthest first. It is empty while the page still waits for them."""
     rows, table, new = analysis.result.plan.rows, analysis.table, new_rows_of(analysis)
     names = analysis.names("row").to_flat_index() if table.named_rows else pd.Index(rows + 1)
-    sets = [(fitted_check(analysis), names, [text("fitted")] * len(rows))]
-    sets += [(new_check(analysis), new.frame.index, new.sets)] if new else []
+    prose = prose_columns(table)[:1]
+    sets = [(fitted_check(analysis), names, [text("fitted")] * len(rows), table.frame[prose].iloc[rows])]
+    sets += [(new_check(analysis), new.frame.index, new.sets, new.frame)] if new else []
     frames = []
-    for check, index, kinds in sets:
+    for check, index, kinds, cells in sets:
         if check:
             past = check.outlier.tolist()
             columns = {
@@ -297,6 +299,7 @@ def outlier_table(analysis: Analysis) -> pd.DataFrame:
                 "T²": check.t2,
                 "Q": check.q,
                 text("Outlier"): np.where(past, text("yes"), text("no")),
+                **{text("Text"): texts_in(table, cells) for _ in prose},
                 text("Because of"): [
                     spelled_causes(analysis, check, at) if each else "" for at, each in enumerate(past)
                 ],

@@ -18,6 +18,12 @@ def prose_columns(table: Table) -> list[str]:
     return [name for name in described if name in table.texts or _is_prose(table.frame[name])]
 
 
+def texts_in(table: Table, rows: pd.DataFrame) -> list[str]:
+    """The text of each of these rows, which may be the table's or new ones; "" where it has none."""
+    name = next((name for name in prose_columns(table) if name in rows), None)
+    return [""] * len(rows) if name is None else rows[name].astype("str").fillna("").tolist()
+
+
 def _is_prose(column: pd.Series) -> bool:
     if column.dtype != "category" or len(cells := column.cat.categories) <= min(len(column) / 4, 100):
         return False

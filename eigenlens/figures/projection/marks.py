@@ -56,6 +56,8 @@ class Hollow:
     """Rows that took no part in the fit."""
 
     names: Sequence[str]
+    tips: Sequence[str]
+    """What the pointer shows."""
     places: Floats
     """Rows × the plot's axes."""
     colours: Sequence[str]

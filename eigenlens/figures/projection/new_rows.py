@@ -9,11 +9,14 @@ from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.rows.new_rows import NewRows, new_rows_of
 from eigenlens.core.messages import Message, text
 from eigenlens.core.table import Floats
+from eigenlens.data.inference.prose import texts_in
 from eigenlens.figures.colours import SHADES, cell_text, css
+from eigenlens.figures.common import shorten
 from eigenlens.figures.projection.marks import Cloud, Hollow
 from eigenlens.figures.projection.points import Picture
 
 INK = "var(--ink)"
+LONGEST_TIP = 70
 
 
 def with_new_rows(analysis: Analysis, picture: Picture) -> Picture:
@@ -37,8 +40,13 @@ def hollow(analysis: Analysis, cloud: Cloud, new: NewRows, places: Floats) -> Ho
         text("New rows"): ("circle-open", new.rows < 0),
         text("Left out"): ("diamond-open", new.rows >= 0),
     }
+    names, texts = [new.name(at) for at in range(len(places))], texts_in(analysis.table, new.frame)
     return Hollow(
-        names=[new.name(at) for at in range(len(places))],
+        names=names,
+        tips=[
+            f"{name}: {shorten(words, LONGEST_TIP)}" if words else name
+            for name, words in zip(names, texts, strict=True)
+        ],
         places=places,
         colours=_colours(analysis, cloud, new.frame),
         sets={name: (symbol, np.flatnonzero(at)) for name, (symbol, at) in sets.items() if at.any()},

@@ -219,9 +219,10 @@ def _hollow_points(cloud: Cloud, hollow: Hollow) -> list[Trace]:
                 "symbol": symbol,
                 "size": size * (1.25 * SIZE_IN_3D if solid else 1),
                 "color": [hollow.colours[at] for at in rows],
-                "line": {"width": 0 if solid else 1.8},
+                "line": {"width": 0 if solid else 1 if many else 1.8},
+                "opacity": 0.5 if many and not solid else 1,
             },
-            "hovertext": [plain(hollow.names[at]) for at in rows],
+            "hovertext": [plain(hollow.tips[at]) for at in rows],
             "hoverinfo": "text",
         }
         for symbol, rows in hollow.sets.values()
