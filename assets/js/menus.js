@@ -23,7 +23,6 @@
     if (options.length !== shown.length || options.some((each, at) => each.value !== shown[at].value)) dash_clientside.set_props(key, { options });
   }
 
-  // At once, since Enter may follow a letter closely, and it takes the first option.
   document.addEventListener("input", ({ target }) => {
     const menu = target.matches(".dash-dropdown-search") && target.closest(".select[data-options]");
     if (menu) offer(menu, target.value);
@@ -35,6 +34,14 @@
       if (menu) setTimeout(() => menu.isConnected && offer(menu));
     }, true);
   }
+
+  // Enter takes the first option that is drawn, so it waits for the list to catch up with the letters.
+  document.addEventListener("keyup", (event) => {
+    const { target, key, isTrusted } = event;
+    if (key !== "Enter" || !isTrusted || !target.matches(".dash-dropdown-search")) return;
+    event.stopPropagation();
+    requestAnimationFrame(() => setTimeout(() => target.dispatchEvent(new KeyboardEvent("keyup", { key, bubbles: true })), 50));
+  }, true);
 
   // An open menu has the keyboard on its chosen option, where letters would be lost.
   document.addEventListener("keydown", ({ target, key, ctrlKey, metaKey }) => {
