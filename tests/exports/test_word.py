@@ -87,8 +87,7 @@ def test_regions_are_ranked_by_their_components_and_listed_by_cluster(tmp_path):
 
 
 def test_respondents_are_not_ranked_and_a_test_is_printed_as_journals_do(tmp_path):
-    tables = written(
-        eigenlens.project("wine", "fa"), tmp_path, by=eigenlens.project("wine").settings["label"]
-    )[1]
+    wine = load_wine(as_frame=True).frame
+    tables = written(eigenlens.project(wine, "fa", label="target"), tmp_path, by="target")[1]
     assert "Composite ranking" not in tables
     assert tables["PERMANOVA"][["df", "p"]].to_numpy().tolist() == [["2", "0.001"]]
