@@ -64,6 +64,7 @@ def run(problem: Problem) -> Reduction:
         )
         notes.append(apart)
     label = message("Neighbours kept")
+    of_last = message("Neighbours kept at k = {count}", count=len(kept))
     explained = message(
         "The share of a row’s k nearest that stay so in the picture, on up to {rows:,} rows.",
         rows=ROWS_SCORED,
@@ -76,7 +77,7 @@ def run(problem: Problem) -> Reduction:
             share=float(kept[-1]),
         ),
         diagnostic=Diagnostic(title=label, help=explained, values=kept, steps=np.arange(1, len(kept) + 1)),
-        statistics={"neighbors_kept": Statistic(label, float(kept[-1]), explained, share=True)},
+        statistics={"neighbors_kept": Statistic(of_last, float(kept[-1]), explained, share=True)},
         notes=tuple(notes),
         edges=nodes.drawn_edges(graph),
     )
