@@ -61,12 +61,8 @@ def main_tables(analysis: Analysis, any_ranking: bool = False) -> Iterator[ApaTa
         yield from _along(
             analysis, "feature", text("By category") if analysis.categories else text("By feature")
         )
-    if ranking and (
-        ranking.in_documents or (any_ranking and "composite" in analysis.result.reduction.statistics)
-    ):
-        ranked = ranking.frame()
-        notes = [*ranked.attrs.get("notes", ()), ranking.help]
-        yield _of_frame(ranking.title, ranked.iloc[:, :MOST_COLUMNS], notes, MOST_RANKED)
+    if ranking and ranking.in_documents:
+        yield _ranked(ranking)
     yield from (_gathered(each) for each in later if each.in_documents)
     yield from map(_gathered, of_clusters)
     yield from _members(analysis)
@@ -76,6 +72,8 @@ def main_tables(analysis: Analysis, any_ranking: bool = False) -> Iterator[ApaTa
         shown = past.drop(columns=[text("Outlier"), text("T² limit"), text("Q limit")])
         about = text("The rows past a limit, the furthest first. ↑ is higher than expected, and ↓ lower.")
         yield _of_frame(checked.title, shown, [about])
+    if ranking and any_ranking and not ranking.in_documents and analysis.recipe.method == "fa":
+        yield _ranked(ranking)
 
 
 def feature_tables(analysis: Analysis) -> Iterator[ApaTable]:
@@ -94,6 +92,12 @@ def appendix_tables(analysis: Analysis) -> Iterator[ApaTable]:
     ]
     yield _of_figures(text("Quality of the picture"), quality.statistics, paragraph(about))
     yield ApaTable(text("Settings"), [text("Setting"), text("Value")], settings_of(analysis), of_words=True)
+
+
+def _ranked(ranking: ResultTable) -> ApaTable:
+    frame = ranking.frame()
+    notes = [*frame.attrs.get("notes", ()), ranking.help]
+    return _of_frame(ranking.title, frame.iloc[:, :MOST_COLUMNS], notes, MOST_RANKED)
 
 
 def _members(analysis: Analysis) -> Iterator[ApaTable]:

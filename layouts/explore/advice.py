@@ -37,7 +37,7 @@ def only_answers(others: Sequence[str], low: int, high: int, excluded: str) -> l
 
 
 def rank() -> Node:
-    label = text("Rank by composite score")
+    label = text("Rank by a composite score")
     return button(label, SHOW.name, "tables", clears=["table.*"], sets={"table": "ranking"}, className="link")
 
 

@@ -70,3 +70,9 @@ def test_only_named_rows_are_offered_a_ranking():
     regions = named(RANDOM.normal(size=(30, 6)))
     assert "Rank by" in offered(regions) and "Rank by" in offered(regions, "method=fa")
     assert "Rank by" not in offered(regions.reset_index(drop=True)) + offered(regions, "method=ica")
+
+
+def test_background_on_the_items_scale_is_told_by_standing_apart():
+    frame = survey()
+    frame.insert(0, "health", 1 + np.arange(150) % 5)
+    assert "unlike health, children, age." in offered(frame)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from eigenlens.data.inference.conversion import as_type
 
-FEWEST_ITEMS, LEAST_SHARE = 6, 0.6
+FEWEST_ITEMS, FEWEST_IN_A_BLOCK, LEAST_SHARE = 6, 3, 0.6
 LOWEST_TOP, HIGHEST_TOP = 3, 10
 
 
@@ -17,12 +17,12 @@ def rating_items(cells: pd.DataFrame) -> tuple[list[str], int, int] | None:
     if rated.sum() < FEWEST_ITEMS:
         return None
     high, low = highs[rated].mode().max(), lows[rated].mode().min()
-    # Nobody need choose the lowest answer, so it may be that only a few items show it.
-    low = min(low, 1)
-    full = np.flatnonzero(rated & (highs == high) & (lows >= low))
-    if len(full) < FEWEST_ITEMS:
-        return None
-    # Sex or education would fit within the scale too, but stand before the items or after them.
-    among = values.columns[full[0] : full[-1] + 1]
-    items = [name for name in among if rated[name] and highs[name] <= high]
-    return (items, int(low), int(high)) if len(items) >= LEAST_SHARE * cells.shape[1] else None
+    low = min(low, 1)  # Nobody need choose the lowest answer.
+    within = rated & (highs <= high)
+    full, items = within & (highs == high) & (lows >= low), list[str]()
+    # Sex or education would fit within the scale too, but stand before a block of items or after it.
+    for _, block in full[within].groupby((~within).cumsum()[within]):
+        if len(ends := np.flatnonzero(block)) >= FEWEST_IN_A_BLOCK:
+            items += block.index[ends[0] : ends[-1] + 1].tolist()
+    enough = len(items) >= max(FEWEST_ITEMS, LEAST_SHARE * cells.shape[1])
+    return (items, int(low), int(high)) if enough else None

@@ -51,7 +51,10 @@ class Fill(Step[str]):
             self._note().given(touched=touched.sum(), all=len(gaps), rows=fitting.name_rows(touched))
         )
         if self.model and self.model.fitted_rows < len(values):
-            note = message("That model was fitted to {count:,} random rows.", count=self.model.fitted_rows)
+            note = message(
+                "The model that fills the gaps was fitted to {count:,} random rows.",
+                count=self.model.fitted_rows,
+            )
             fitting.notes.append(note)
         return self.transform(values)
 
