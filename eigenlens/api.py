@@ -24,7 +24,8 @@ from eigenlens.analysis.groups import given_groups
 from eigenlens.analysis.groups.marker_tables import python_table
 from eigenlens.analysis.recipes import build_recipe, recipe_for
 from eigenlens.analysis.rows.new_rows import placing, require_features
-from eigenlens.analysis.rows.outliers import about_model, check_values, contributions
+from eigenlens.analysis.rows.outlier_summary import about_model
+from eigenlens.analysis.rows.outliers import check_values, contributions
 from eigenlens.analysis.saved import saved_view
 from eigenlens.analysis.scores.comparison import Methods, ranking
 from eigenlens.analysis.supplementary import associations

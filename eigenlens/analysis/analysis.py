@@ -62,10 +62,15 @@ class Analysis:
         answer: Answer = self._answers[task]
         return answer
 
+    def with_display(self, display: Display) -> Analysis:
+        """It keeps all that it has already worked out."""
+        changed = copy(self)
+        changed.display = display
+        return changed
+
     def as_seen(self, options: Mapping[str, object], *, drawn: bool = False) -> Analysis:
         """With these display options, and with the axes that they name or that a drawing would show."""
-        seen = copy(self)  # with all that it has already worked out
-        seen.display = self.display.with_options(options)
+        seen = self.with_display(self.display.with_options(options))
         seen.new_rows = self.new_rows if options.get(NEW_ROWS) is None else as_source(options[NEW_ROWS])
         seen.plotted = self.plotted or drawn or any(key in seen.display.link for key in AXIS_KEYS)
         vars(seen).pop("quality", None)  # it may be of other axes

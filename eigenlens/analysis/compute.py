@@ -13,12 +13,22 @@ from eigenlens.core.method import Method, Problem
 from eigenlens.core.notes import warnings_in
 from eigenlens.core.parameters import Number
 from eigenlens.core.recipe import Reading, Recipe
-from eigenlens.core.result import OnProgress, Plan, Progress, Reduction, Result, Statistic, ignore_progress
+from eigenlens.core.result import (
+    Metric,
+    OnProgress,
+    Plan,
+    Progress,
+    Reduction,
+    Result,
+    Statistic,
+    ignore_progress,
+)
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Table
 from eigenlens.data.cache import TableCache
 from eigenlens.data.readers.archive import is_saved
 from eigenlens.reducers.methods import methods
+from eigenlens.reducers.methods.via import measured
 from eigenlens.reducers.numerics.metrics import OF_ABUNDANCES
 
 
@@ -76,6 +86,12 @@ def build_problem(recipe: Recipe, on_progress: OnProgress, tables: TableCache) -
     if not saved:
         check_limits(method, plan)
     return Problem(data, settings, recipe.seed, on_progress, frozenset(recipe.parameters)), plan
+
+
+def measured_problem(recipe: Recipe, tables: TableCache) -> tuple[Problem, Metric]:
+    """The data in which the method measures distances between rows, and its distance."""
+    problem, plan = build_problem(recipe, ignore_progress, tables)
+    return measured(problem), plan.metric
 
 
 def preparation_of(recipe: Recipe, table: Table, saved: Mapping[str, object]) -> Settings:

@@ -9,7 +9,7 @@ import pandas as pd
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.clusters.column import IN_NO_CLUSTER, clusters_of
 from eigenlens.analysis.display import BY_CLUSTERS, BY_ERROR, BY_GROUPS, Display
-from eigenlens.analysis.rows import outliers
+from eigenlens.analysis.rows import outlier_summary, outliers
 from eigenlens.analysis.rows.new_rows import new_rows_of
 from eigenlens.analysis.scores.scoring import as_shown, compute_point_errors
 from eigenlens.analysis.tasks import Task
@@ -75,7 +75,7 @@ def _of_outliers(title: Message, statistic: str) -> Derived:
         if new and analysis.display.explain == "outliers" and (later := outliers.new_check(analysis)):
             left_out = new.rows >= 0
             values, rows = np.r_[values, getattr(later, statistic)[left_out]], np.r_[rows, new.rows[left_out]]
-        return Column(values, rows, (outliers.about_model(analysis, check),))
+        return Column(values, rows, (outlier_summary.about_model(analysis, check),))
 
     return Derived(title, column, lambda analysis: not outliers.refusal(analysis), outliers.in_use)
 

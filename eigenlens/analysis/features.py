@@ -40,13 +40,13 @@ def effect_sizes(values: Values, codes: Integers, count: int) -> Floats:
 
 def group_sums(values: Values, codes: Integers, count: int) -> tuple[Floats, Floats, Floats]:
     """What `cohens_d` takes, in units that lose no digits. A sparse matrix keeps its zeros at zero."""
-    members = membership(codes, count)
+    members = indicators(codes, count + 1)
     if isinstance(values, SparseMatrix):
         from eigenlens.reducers.numerics.sparse_sums import sparse_sums
 
-        return members.sum(axis=1), *sparse_sums(values, codes, count + 1)
-    sums, squares = _moments(values, members.T.tocsr(), codes >= 0)
-    return members.sum(axis=1), sums.T, squares
+        return members.sum(axis=0), *sparse_sums(values, codes, count + 1)
+    sums, squares = _moments(values, members, codes >= 0)
+    return members.sum(axis=0), sums.T, squares
 
 
 def cohens_d(sizes: Floats, sums: Floats, squares: Floats) -> Floats:
@@ -70,12 +70,12 @@ def side_means(sizes: Floats, sums: Floats) -> tuple[Floats, Floats]:
         return (sums / sizes)[:-1], ((sums.sum(axis=0) - sums) / (sizes.sum(axis=0) - sizes))[:-1]
 
 
-def membership(codes: Integers, count: int) -> csr_array:
-    """Groups × rows, with the group of the code `count` last."""
+def indicators(codes: Integers, count: int) -> csr_array:
+    """Rows × groups. A row with the code −1 is in none."""
     from scipy.sparse import csr_array
 
-    rows = np.flatnonzero(codes >= 0)
-    return csr_array((np.ones(len(rows)), (codes[rows], rows)), (count + 1, len(codes)))
+    known = codes >= 0
+    return csr_array((np.ones(known.sum()), codes[known], np.r_[0, known.cumsum()]), (len(codes), count))
 
 
 def distributions(column: Floats, chosen: NDArray[np.bool_]) -> Distributions:

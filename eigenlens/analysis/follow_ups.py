@@ -1,23 +1,25 @@
 """The questions that a display asks about a result: a row's neighbours, a selection's contrast and so on."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from eigenlens.analysis import queries
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.display import POINT
+from eigenlens.analysis.features import correlations
 from eigenlens.analysis.groups.markers import Contrast, Split, find_contrast
-from eigenlens.analysis.queries import Neighbours, Rebuilt, query_task
+from eigenlens.analysis.rows.open_row import Neighbours, Rebuilt, neighbours_of, rebuilding
 from eigenlens.analysis.rows.search import are_called, searching
 from eigenlens.analysis.supplementary.associations import Fit, fits_task
-from eigenlens.analysis.tasks import Task
+from eigenlens.analysis.tasks import Query, Task, query_task
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message
+from eigenlens.core.result import OnProgress
 from eigenlens.core.rows import place_among
 from eigenlens.core.table import Floats, Integers
+from eigenlens.data.cache import TableCache
 
 # The picture is not final without these. The other answers only fill the findings.
 FOR_THE_PICTURE = ("matches", "neighbours", "correlations", "fits")
@@ -88,14 +90,19 @@ def _questions(analysis: Analysis, point: int | None) -> dict[str, Task]:
     # Correlations also stand in for the loadings of a method that has none.
     if display.arrows == "circle" or (display.arrows == "biplot" and reduction.loadings is None):
         axes = [reduction.coordinates[:, at] for at in shown]
-        tasks["correlations"] = query_task(queries.find_correlations, recipe, result, (recipe, *shown), axes)
+        tasks["correlations"] = query_task(_find_correlations, recipe, result, (recipe, *shown), axes)
     if display.supplementary and not display.raw:
         tasks["fits"] = fits_task(analysis, shown)
     if point is not None and place_among(plan.rows, point) is not None:
-        tasks["neighbours"] = queries.neighbours_of(recipe, result, point)
+        tasks["neighbours"] = neighbours_of(recipe, result, point)
         if reduction.reconstruct:
-            tasks["rebuilt"] = queries.rebuilding(recipe, result, point, min(rebuild_counts(analysis)))
+            tasks["rebuilt"] = rebuilding(recipe, result, point, min(rebuild_counts(analysis)))
     if 0 < len(selection := analysis.selection) < len(plan.rows):
         split = Split(np.where(np.isin(plan.rows, selection), 0, 1), 1, plan.label)
         tasks["contrast"] = query_task(find_contrast, recipe, result, display.selected, split)
     return tasks
+
+
+def _find_correlations(query: Query[Sequence[Floats]], on_progress: OnProgress, tables: TableCache) -> Floats:
+    """Given the picture's axes."""
+    return correlations(query.data(tables).matrix, np.column_stack(query.given))

@@ -10,11 +10,12 @@ import pandas as pd
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.clusters import summary
 from eigenlens.analysis.clusters.column import clusters_of
-from eigenlens.analysis.groups import marker_tables
+from eigenlens.analysis.groups import given_group_tables, marker_tables
 from eigenlens.analysis.groups.given_groups import HOW_LISTED, given_column
 from eigenlens.analysis.groups.grouping import grouping_column, groups_in_use
 from eigenlens.analysis.rows import outliers
-from eigenlens.analysis.supplementary import supplementary_tables
+from eigenlens.analysis.rows.outlier_summary import outlier_table
+from eigenlens.analysis.supplementary import association_tables
 from eigenlens.analysis.supplementary.associations import EXPLAINED, NEIGHBOURS_EXPLAINED, WARPING
 from eigenlens.analysis.supplementary.columns import beyond_the_label, supplementary_columns
 from eigenlens.core.kinds import SQUARE
@@ -49,7 +50,7 @@ def result_tables(analysis: Analysis) -> dict[str, ResultTable]:
         tables["variance"] = ResultTable(
             message("Total variance explained"), about, partial(_variance, analysis)
         )
-    if "categories" in statistics:
+    if analysis.categories:
         about = message("How much of the table’s inertia each dimension holds.")
         tables["inertia"] = ResultTable(message("Inertia by dimension"), about, partial(_inertia, analysis))
     if ranking := _ranking_table(analysis):
@@ -67,10 +68,8 @@ def result_tables(analysis: Analysis) -> dict[str, ResultTable]:
             tables["cross_table"] = ResultTable(message("Clusters by label"), about, counts.copy)
     if outliers.in_use(analysis):
         about = message("Every row’s T² and Q, the furthest past its limits first.")
-        tables["outliers"] = ResultTable(
-            message("Outliers"), about, partial(outliers.outlier_table, analysis)
-        )
-    return tables | _of_other_columns(analysis)
+        tables["outliers"] = ResultTable(message("Outliers"), about, partial(outlier_table, analysis))
+    return tables | _of_other_columns(analysis) | _of_given_groups(analysis)
 
 
 def can_rank(table: Table, result: Result) -> bool:
@@ -92,37 +91,39 @@ def _ranking_table(analysis: Analysis) -> ResultTable | None:
 
 
 def _of_other_columns(analysis: Analysis) -> dict[str, ResultTable]:
+    table, plan, drawn = analysis.table, analysis.result.plan, bool(analysis.display.supplementary)
+    asked = drawn or analysis.display.link.get("table") in ("associations", "supplementary")
+    if not ((asked or beyond_the_label(table, plan)) and any(supplementary_columns(table, plan))):
+        return {}
+    about = NEIGHBOURS_EXPLAINED if analysis.recipe.method in WARPING else EXPLAINED
+    shares = partial(association_tables.associations_table, analysis)
+    places = partial(association_tables.places_table, analysis)
+    return {
+        "associations": ResultTable(message("Other columns"), about, shares),
+        "supplementary": ResultTable(message("Arrows and centres"), association_tables.PLACES, places, drawn),
+    }
+
+
+def _of_given_groups(analysis: Analysis) -> dict[str, ResultTable]:
     """The checks of a label take time on a large table, so there they wait to be asked for."""
-    display, plan, tables = analysis.display, analysis.result.plan, dict[str, ResultTable]()
-    asked, of = display.link.get("table"), supplementary_tables
-    if (
-        display.supplementary
-        or asked in ("associations", "supplementary")
-        or beyond_the_label(analysis.table, plan)
-    ) and any(supplementary_columns(analysis.table, plan)):
-        about = NEIGHBOURS_EXPLAINED if analysis.recipe.method in WARPING else EXPLAINED
-        tables["associations"] = ResultTable(
-            message("Other columns"), about, partial(of.associations_table, analysis)
-        )
-        tables["supplementary"] = ResultTable(
-            message("Arrows and centres"),
-            of.PLACES,
-            partial(of.places_table, analysis),
-            bool(display.supplementary),
-        )
-    for name, title, about, make, in_use in (
-        ("permanova", Message("PERMANOVA"), of.PERMANOVA, of.permanova_table, groups_in_use(analysis)),
-        (
-            "disagreements",
+    display, small = analysis.display, len(analysis.result.plan.rows) <= MOST_ROWS_UNASKED
+    asked = display.link.get("table")
+    tables = {
+        "permanova": ResultTable(
+            Message("PERMANOVA"),
+            given_group_tables.PERMANOVA,
+            partial(given_group_tables.permanova_table, analysis),
+            in_documents=asked == "permanova" or groups_in_use(analysis),
+        ),
+        "disagreements": ResultTable(
             message("Labels that disagree"),
             HOW_LISTED,
-            of.disagreements_table,
-            display.explain == "outliers" or bool(display.by),
+            partial(given_group_tables.disagreements_table, analysis),
+            in_documents=asked == "disagreements" or display.explain == "outliers" or bool(display.by),
         ),
-    ):
-        if (in_use or asked == name or len(plan.rows) <= MOST_ROWS_UNASKED) and given_column(analysis):
-            tables[name] = ResultTable(title, about, partial(make, analysis), in_use or asked == name)
-    return tables
+    }
+    wanted = {name: each for name, each in tables.items() if small or each.in_documents}
+    return wanted if wanted and given_column(analysis) else {}
 
 
 def _variance(analysis: Analysis) -> pd.DataFrame:
@@ -155,12 +156,12 @@ def _ranking(analysis: Analysis) -> pd.DataFrame:
         assert reduction.axis_shares is not None and reduction.loadings is not None
         kept = slice(reduction.components)
         statistics = composite(scores, reduction.axis_shares[kept], leanings(reduction.loadings[:, kept]))
-    names = analysis.names("row") if analysis.table.named_rows else pd.Index(rows + 1)
+    names = analysis.table.row_labels(rows)
     factors = analysis.display.axis_names(analysis.method, reduction.components)
     ranks = statistics["composite_rank"].value
     leading = pd.DataFrame({text("Ranking"): ranks, text("Composite score"): statistics["composite"].value})
     frame = pd.concat([leading, pd.DataFrame(scores, columns=factors)], axis=1)
-    frame = frame.set_axis(names.to_flat_index().rename(names.name or text("Row")))
+    frame = frame.set_axis(names.rename(names.name or text("Row")))
     if len(factors) <= MOST_TERMS:
         terms = zip(statistics["composite_weights"].value, factors, strict=True)
         total = " ".join(f"{'−' if weight < 0 else '+'} {abs(weight):.3f} × {name}" for weight, name in terms)

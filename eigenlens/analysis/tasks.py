@@ -8,9 +8,12 @@ from typing_extensions import TypeVar
 
 from eigenlens.core.recipe import Reading, Recipe
 from eigenlens.core.result import OnProgress, Result
+from eigenlens.core.settings import Settings
+from eigenlens.core.table import Prepared
 from eigenlens.data.cache import TableCache
 
 Argument = TypeVar("Argument")
+Given = TypeVar("Given")
 Answer = TypeVar("Answer", covariant=True, default=Any)
 
 
@@ -76,3 +79,27 @@ class Task(Generic[Answer]):
         parts = fields(self.argument) if is_dataclass(self.argument) else ()
         carried = {each.name: None for each in parts if not each.compare}
         return Task(self.function, replace(self.argument, **carried)) if carried else self
+
+
+@dataclass(frozen=True)
+class Query(Generic[Given]):
+    """A question about prepared data. Every method that shares them shares the answer."""
+
+    reading: Reading
+    preparation: Settings
+    key: Hashable
+    given: Given = field(compare=False)
+    """What the answer needs besides, which `key` determines."""
+
+    def data(self, tables: TableCache) -> Prepared:
+        return tables.prepare(self.reading, self.preparation)
+
+
+def query_task(
+    function: Callable[[Query[Given], OnProgress, TableCache], Answer],
+    recipe: Recipe,
+    result: Result,
+    key: Hashable,
+    given: Given,
+) -> Task[Answer]:
+    return Task(function, Query(recipe.reading, result.plan.preparation, key, given))

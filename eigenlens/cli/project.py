@@ -28,7 +28,8 @@ from eigenlens.analysis.groups.grouping import required_grouping
 from eigenlens.analysis.recipes import method_parameter_names, recipe_for
 from eigenlens.analysis.result_tables import result_tables
 from eigenlens.analysis.rows.new_rows import new_rows_of
-from eigenlens.analysis.rows.outliers import FIGURES, methods_sentences
+from eigenlens.analysis.rows.outlier_summary import methods_sentences
+from eigenlens.analysis.rows.outliers import FIGURES
 from eigenlens.analysis.saved import saved_view
 from eigenlens.cli.terminal import progress_bar, text_destination
 from eigenlens.core.errors import InputError

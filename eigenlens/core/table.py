@@ -134,6 +134,12 @@ class Table:
     def numeric_features(self) -> list[str]:
         return [name for name in self.numbers if self.roles[name] == "feature"]
 
+    def row_labels(self, rows: Integers) -> pd.Index:
+        """Their names, or else their numbers from 1."""
+        import pandas as pd
+
+        return self.frame.index[rows].to_flat_index() if self.named_rows else pd.Index(rows + 1)
+
     def title(self, column: str, group: str | None = None) -> str:
         """The name of a column, or of one of its groups, as the reader is shown it."""
         return str(self.titles.get((column, group), column if group is None else group))

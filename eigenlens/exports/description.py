@@ -7,10 +7,11 @@ import numpy as np
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.clusters.summary import cluster_sentences
+from eigenlens.analysis.groups import given_group_tables
 from eigenlens.analysis.recipes import SEED
-from eigenlens.analysis.rows import outliers
+from eigenlens.analysis.rows import outlier_summary
 from eigenlens.analysis.rows.new_rows import new_rows_of
-from eigenlens.analysis.supplementary import supplementary_tables
+from eigenlens.analysis.supplementary import association_tables
 from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import Listing, Message, listing, message, paragraph, plural, text
 from eigenlens.core.notes import is_about
@@ -87,8 +88,9 @@ def methods_paragraph(analysis: Analysis, *, with_notes: bool = True) -> str:
         done = message("The observations were projected by {method}.", method=method.title)
     sentences = [*_preparation(analysis), done, *_outcome(analysis), *_scores(analysis)]
     sentences += cluster_sentences(analysis)
-    sentences += supplementary_tables.methods_sentences(analysis)
-    sentences += outliers.methods_sentences(analysis)
+    sentences += association_tables.methods_sentences(analysis)
+    sentences += given_group_tables.methods_sentences(analysis)
+    sentences += outlier_summary.methods_sentences(analysis)
     doubts = [note for note in reduction.notes if not is_about(note, "first reduction")]
     if doubts and with_notes:
         # What the method had to approximate or could not do belongs in a paper too.

@@ -44,12 +44,14 @@ class Format:
     media_type: str
     draws: bool = False
     """It holds the picture."""
+    is_image: bool = False
+    """It holds one figure and nothing else."""
 
     def write(self, analysis: Analysis, image: Image | None = None) -> Export:
         write: Callable[..., Export] = resolve_name(f"eigenlens.exports.{self.writer}")
         analysis = copy(analysis)
         analysis.language = current_language()
-        if self.writer.startswith("pictures:"):
+        if self.is_image:
             return write(analysis, image or Image())
         if image and image.figure == "heatmap":  # a document then holds it among its figures
             analysis.display = replace(analysis.display, link=Settings(analysis.display.link, show="heatmap"))
@@ -66,9 +68,9 @@ FORMATS: Mapping[str, Format] = {
         draws=True,
     ),
     ".tex": Format("latex:loadings_latex", "text/x-tex"),
-    ".png": Format("pictures:png", "image/png", draws=True),
-    ".svg": Format("pictures:svg", "image/svg+xml", draws=True),
-    ".pdf": Format("pictures:pdf", "application/pdf", draws=True),
+    ".png": Format("pictures:png", "image/png", draws=True, is_image=True),
+    ".svg": Format("pictures:svg", "image/svg+xml", draws=True, is_image=True),
+    ".pdf": Format("pictures:pdf", "application/pdf", draws=True, is_image=True),
     ".html": Format("report:report", "text/html", draws=True),
     ".py": Format("script:script_file", "text/x-python"),
     ".eigenlens": Format("saved_file:saved_analysis", "application/octet-stream"),

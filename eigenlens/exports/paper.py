@@ -126,7 +126,7 @@ def paper_table(
 def category_table(analysis: Analysis) -> PaperTable | None:
     """What the methods of categories have in place of loadings."""
     statistics = analysis.result.reduction.statistics
-    if "categories" not in statistics:
+    if not analysis.categories:
         return None
     places, parts = (
         analysis.labelled(each.value, each.dimensions)

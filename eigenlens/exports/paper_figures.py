@@ -1,7 +1,6 @@
 """An analysis's figures for a sheet of paper, each with its title and note."""
 
 from collections.abc import Iterator, Sequence
-from copy import copy
 from dataclasses import dataclass, replace
 
 from eigenlens.analysis.analysis import Analysis
@@ -42,8 +41,7 @@ def paper_figures(analysis: Analysis) -> Iterator[PaperFigure]:
         drawn = rasterised(figure, int(width - margin["l"]), int(height - margin["b"]))
         yield PaperFigure(text("Heatmap"), drawn, paragraph(notes))
     if outliers.in_use(analysis):
-        closed = copy(analysis)
-        closed.display = replace(analysis.display, point=None, find=None)
+        closed = analysis.with_display(replace(analysis.display, point=None, find=None))
         yield _drawn(text("T² against Q"), *drawing(closed, "outliers", pane), HEIGHT)
     titles |= {"contributions": text("Contributions"), "dendrogram": text("Dendrogram")}
     for name in line_figures(analysis):
@@ -69,6 +67,5 @@ def _projections(analysis: Analysis) -> Iterator[tuple[str, Analysis]]:
             "The observations on {axes}", axes=plane
         )
         for categories, title in maps.items():
-            flat = copy(analysis)
-            flat.display = replace(display, x=first, y=second or None, categories=categories)
-            yield title, flat
+            flat = replace(display, x=first, y=second or None, categories=categories)
+            yield title, analysis.with_display(flat)

@@ -1,7 +1,6 @@
 """An analysis's figures, as Plotly figures and as image files."""
 
 import textwrap
-from copy import copy
 from dataclasses import replace
 from typing import Literal
 
@@ -35,8 +34,7 @@ def drawing(
     if name in outliers.FIGURES and (reason := outliers.refusal(analysis)):
         raise InputError(reason)
     if name in ("projection", "raw", *outliers.FIGURES):
-        analysis = copy(analysis)
-        analysis.display = replace(analysis.display, show=name)
+        analysis = analysis.with_display(replace(analysis.display, show=name))
     if name in ("projection", "raw", "outliers"):
         picture = full_picture(analysis, answers_for_picture(analysis))
         # A file has no server to ask for the points behind a density.
@@ -67,8 +65,7 @@ def with_hover(figure: Figure, analysis: Analysis) -> Figure:
     for trace in figure["data"]:
         if trace.get("hoverinfo") == "none" and isinstance(packed := trace.get("customdata"), dict):
             rows = unpacked(packed)
-            names = table.frame.index[rows] if table.named_rows else rows + 1
-            lines = [names]
+            lines = [table.row_labels(rows)]
             if (label := analysis.result.plan.label) is not None:
                 lines.append(table.title(label, cell_text(cell)) for cell in table.column(label).iloc[rows])
             words = ["<br>".join(map(plain, each)) for each in zip(*lines, strict=True)]

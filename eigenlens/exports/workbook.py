@@ -3,21 +3,23 @@
 import io
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import cache
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import xlsxwriter
+from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_rowcol_to_cell
+from xlsxwriter.worksheet import Worksheet
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.result_tables import GATHERED, result_tables
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message, text
 from eigenlens.core.result import Dimension, Progress
+from eigenlens.core.table import Floats
 from eigenlens.exports.coordinates import EXCEL_COLUMNS, annotated_table, past_excel
 from eigenlens.exports.description import all_notes, methods_paragraph, settings_of, single_figures
 from eigenlens.exports.formats import Export
@@ -111,7 +113,7 @@ def _strongest(markers: pd.DataFrame, notes: list[Message]) -> pd.DataFrame:
     return markers.groupby(level=0).head(most)
 
 
-def _along(analysis: Analysis, dimension: str) -> dict[str, Any]:
+def _along(analysis: Analysis, dimension: Dimension) -> dict[str, pd.Series | Floats]:
     return {
         str(each.label): analysis.labelled(each.value, each.dimensions)
         for each in analysis.statistics.values()
@@ -119,17 +121,15 @@ def _along(analysis: Analysis, dimension: str) -> dict[str, Any]:
     }
 
 
-def _framed(analysis: Analysis, values: Any, dimensions: Any) -> pd.DataFrame:
+def _framed(analysis: Analysis, values: Floats, dimensions: Sequence[Dimension]) -> pd.DataFrame:
     frame = pd.DataFrame(analysis.labelled(values, dimensions))
-    if dimensions[0] == "row" and not analysis.table.named_rows:
-        frame.index = analysis.result.plan.rows + 1
-    return frame.set_axis(frame.index.to_flat_index().rename(heading_of(dimensions[0]))).reset_index(
-        allow_duplicates=True
-    )
+    if dimensions[0] == "row":
+        frame.index = analysis.table.row_labels(analysis.result.plan.rows)
+    return frame.rename_axis(heading_of(dimensions[0])).reset_index(allow_duplicates=True)
 
 
 class _Sheets:
-    def __init__(self, book: Any, analysis: Analysis) -> None:
+    def __init__(self, book: xlsxwriter.Workbook, analysis: Analysis) -> None:
         self._book, self._report = book, analysis.on_progress
         self.notes: list[Message] = []
         self._cut: list[str] = []
@@ -171,10 +171,10 @@ class _Sheets:
             return
 
         @cache
-        def style(**display: Any) -> Any:
+        def style(**display: object) -> Format:
             return self._book.add_format({"font_name": "Times New Roman", "font_size": 12, **display})
 
-        def write_across(row: int, words: str, **display: Any) -> None:
+        def write_across(row: int, words: str, **display: object) -> None:
             lines = math.ceil(letters_in(words) / (first_width + PAPER_COLUMN * (len(headings) - 1)))
             sheet.set_row(row, LINE_POINTS * lines)
             sheet.merge_range(row, 0, row, len(headings) - 1, "", style(**display))
@@ -194,10 +194,17 @@ class _Sheets:
                 self._write(sheet, at + 2, [value], style(top=rule, num_format=form, bold=bold), place)
         write_across(len(body) + len(foot) + 2, paper.note, top=1)
 
-    def _sheet(self, title: str) -> Any:
+    def _sheet(self, title: str) -> Worksheet:
         return self._book.add_worksheet(re.sub(r"[][:*?/\\']", " ", title)[:LONGEST_SHEET_NAME].strip())
 
-    def _write(self, sheet: Any, row: int, cells: Iterable[Any], display: Any = None, start: int = 0) -> None:
+    def _write(
+        self,
+        sheet: Worksheet,
+        row: int,
+        cells: Iterable[object],
+        display: Format | None = None,
+        start: int = 0,
+    ) -> None:
         """Each cell is written as its own type: the library's `write` would guess formulas and links."""
         for place, cell in enumerate(cells, start):
             if isinstance(cell, float | int | np.number) and math.isfinite(cell):
@@ -209,7 +216,7 @@ class _Sheets:
             else:
                 self._write_text(sheet, row, place, str(cell), display)
 
-    def _write_text(self, sheet: Any, row: int, place: int, words: str, display: Any) -> None:
+    def _write_text(self, sheet: Worksheet, row: int, place: int, words: str, display: Format | None) -> None:
         if len(words) > LONGEST_CELL:
             words = words[: LONGEST_CELL - 1] + "…"
             self._cut.append(f"{sheet.name}!{xl_rowcol_to_cell(row, place)}")

@@ -45,7 +45,7 @@ def dendrogram(analysis: Analysis) -> Lines:
         cut = tree[[-count, 1 - count], 2].mean()
         traces.append(_line([(-0.5, cut), (len(order) - 0.5, cut)], "var(--muted)", dash="dot"))
     rows = plan.rows[order] if len(order) <= MOST_NAMED else plan.rows[:0]
-    names = table.frame.index[rows] if table.named_rows else rows + 1
+    names = table.row_labels(rows)
     ticks: dict[str, list[Any]] = {
         "tickvals": list(range(len(rows))),
         "ticktext": [plain(table.title(str(n)), 24) for n in names],

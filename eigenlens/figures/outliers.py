@@ -6,7 +6,7 @@ import numpy as np
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.display import Axes
-from eigenlens.analysis.rows import outliers
+from eigenlens.analysis.rows import outlier_summary, outliers
 from eigenlens.analysis.rows.new_rows import new_rows_of
 from eigenlens.analysis.rows.outliers import T2, Check, Q
 from eigenlens.core.messages import text
@@ -22,7 +22,7 @@ def limits_chart(analysis: Analysis, cloud: Cloud) -> Picture | None:
     if outliers.refusal(analysis) or not (fitted := outliers.fitted_check(analysis)):
         return None
     new, later = new_rows_of(analysis), outliers.new_check(analysis)
-    level = outliers.spelled_level(analysis)
+    level = outlier_summary.spelled_level(analysis)
     checks: dict[str, Check] = {text("{level} limit", level=level): fitted}
     checks |= {text("{level}, new rows", level=level): later} if later else {}
     reach = 1.06 * np.max(
@@ -37,12 +37,12 @@ def limits_chart(analysis: Analysis, cloud: Cloud) -> Picture | None:
         for at in fitted.flagged[:MOST_NAMED]
     ]
     extras = replace(cloud.extras, guides=guides)
-    notes = [outliers.verdict(analysis, fitted), outliers.about_model(analysis, fitted)]
+    notes = [outlier_summary.verdict(analysis, fitted), outlier_summary.about_model(analysis, fitted)]
     if new and later:
         places = np.column_stack([later.t2, later.q])
         extras = replace(extras, hollow=hollow(analysis, cloud, new, places))
         named += [(new.name(at), places[at]) for at in later.flagged[:MOST_NAMED]]
-        notes.insert(0, outliers.new_verdict(later))
+        notes.insert(0, outlier_summary.new_verdict(later))
     chart = replace(
         cloud,
         axes=(fitted.t2, fitted.q),

@@ -6,7 +6,7 @@ from dash import html
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.display import LEVEL, NEW_ROWS, POINT, SHOW
-from eigenlens.analysis.rows import outliers
+from eigenlens.analysis.rows import outlier_summary
 from eigenlens.analysis.rows.new_rows import NewRows
 from eigenlens.analysis.rows.outliers import Check
 from eigenlens.core.messages import text
@@ -53,7 +53,7 @@ def limits(
     return [
         heading(text("Outliers"), _enlarge(analysis, "outliers")),
         html.P(
-            str(outliers.new_verdict(later) if later else outliers.verdict(analysis, fitted)),
+            str(outlier_summary.new_verdict(later) if later else outlier_summary.verdict(analysis, fitted)),
             className="answer",
         ),
         small_chart("limits-chart", chart, text("T² against Q"), theme, CHART_HEIGHT),
@@ -93,10 +93,10 @@ def details(analysis: Analysis, fitted: Check, later: Check | None) -> list[Node
         html.P(meaning, className="help"),
         labelled(LEVEL.label, select(LEVEL.name, levels, LEVEL.format(level), LEVEL.label)),
         html.Dl(pairs, className="figures"),
-        html.P(str(outliers.verdict(analysis, fitted)), className="help") if later else None,
+        html.P(str(outlier_summary.verdict(analysis, fitted)), className="help") if later else None,
     ]
     return [
-        html.P(str(outliers.about_model(analysis, fitted)), className="help"),
+        html.P(str(outlier_summary.about_model(analysis, fitted)), className="help"),
         fold(text("The limits"), folded),
     ]
 
@@ -131,7 +131,7 @@ def _entry(
     """A row of the second table has no place in the first, so it cannot be opened."""
     ratios = check.ratios[:, at]
     far = f"{'Q' if ratios.argmax() else 'T²'} ×{ratios.max():.1f}".replace("inf", "∞")
-    shares = ", ".join(f"{each} {share:+.0%}" for each, share in outliers.causes(analysis, check, at))
+    shares = ", ".join(f"{each} {share:+.0%}" for each, share in outlier_summary.causes(analysis, check, at))
     # The dimensions of an embedding tell a reader nothing, and its text does.
     table, words = analysis.table, ""
     if table.kind == "vectors":
@@ -141,7 +141,7 @@ def _entry(
         html.Span(name, className="" if row in analysis.result.plan.rows else "hollow"),
         html.Small(far, className="past" if ratios.max() > 1 else ""),
         html.Small(
-            words or outliers.spelled_causes(analysis, check, at),
+            words or outlier_summary.spelled_causes(analysis, check, at),
             className="causes" if analysis.table.kind == "spectra" else "causes long",
         ),
     ]

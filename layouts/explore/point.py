@@ -7,7 +7,7 @@ import numpy as np
 from dash import html
 
 from eigenlens.analysis.display import FIND, POINT, REBUILD
-from eigenlens.analysis.queries import Neighbours, Rebuilt
+from eigenlens.analysis.rows.open_row import Neighbours, Rebuilt
 from eigenlens.core.messages import Message, plural, text
 from eigenlens.core.result import Plan
 from eigenlens.core.table import Floats, Integers, Table

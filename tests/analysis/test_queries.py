@@ -4,8 +4,8 @@ from sklearn.datasets import load_wine
 
 import eigenlens
 from eigenlens.analysis.compute import compute
-from eigenlens.analysis.queries import neighbours_of, rebuilding
 from eigenlens.analysis.recipes import build_recipe
+from eigenlens.analysis.rows.open_row import neighbours_of, rebuilding
 from eigenlens.core.result import ignore_progress
 from eigenlens.data.cache import TableCache
 from eigenlens.data.sources import as_source

@@ -8,7 +8,7 @@ import pytest
 from scipy import sparse
 
 import eigenlens
-from eigenlens.analysis.queries import neighbours_of, rebuilding
+from eigenlens.analysis.rows.open_row import neighbours_of, rebuilding
 from eigenlens.analysis.scores.structure import shuffled
 from eigenlens.core import sparse as limits
 from eigenlens.core.result import ignore_progress

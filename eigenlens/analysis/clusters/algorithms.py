@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -21,6 +21,9 @@ from eigenlens.reducers.methods.nodes import Nodes
 from eigenlens.reducers.numerics.copies import copies_in
 from eigenlens.reducers.numerics.metrics import ANGULAR, LOOKED_UP, METRICS
 from eigenlens.reducers.numerics.neighbors import EXACT_ROWS
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Kept = TypeVar("Kept")
 
@@ -229,7 +232,7 @@ def _leiden(rows: Rows, asked: Clustering) -> Clusters:
     return Clusters(codes, replace(asked, count=count, resolution=resolution), communities, notes=notes)
 
 
-def _graph(nodes: Nodes) -> tuple[Any, tuple[Message, ...]]:
+def _graph(nodes: Nodes) -> tuple["csr_array", tuple[Message, ...]]:
     from eigenlens.reducers.estimators.umap.fuzzy_graph import fuzzy_graph
     from eigenlens.reducers.numerics.graph import weighted
 

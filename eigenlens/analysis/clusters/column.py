@@ -3,7 +3,6 @@
 import re
 import zlib
 from collections.abc import Iterable, Mapping
-from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,10 +16,9 @@ from eigenlens.analysis.clusters.stored import saved_clusters
 from eigenlens.analysis.compute import build_problem
 from eigenlens.analysis.display import LONGEST_NAME, names_in_order
 from eigenlens.analysis.groups.markers import cluster_names
-from eigenlens.analysis.queries import Query, query_task
 from eigenlens.analysis.recipes import build_recipe
 from eigenlens.analysis.saved import saved_view
-from eigenlens.analysis.tasks import Task
+from eigenlens.analysis.tasks import Query, Task, query_task
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.core.recipe import Recipe
@@ -119,11 +117,8 @@ def with_names(analysis: Analysis, names: object) -> Analysis:
         problem = message("There is no cluster {number}: they run from 1 to {count}.")
         raise InputError(problem.given(number=unknown[0], count=count), "cluster_names")
     link = {key: value for key, value in analysis.display.link.items() if not key.startswith(prefix)}
-    named = copy(analysis)
-    named.display = replace(
-        analysis.display, link=Settings(link | {prefix + n: each for n, each in given.items()})
-    )
-    return named
+    link |= {prefix + number: name for number, name in given.items()}
+    return analysis.with_display(replace(analysis.display, link=Settings(link)))
 
 
 def _distance(plan: Plan) -> tuple[str, int | None]:

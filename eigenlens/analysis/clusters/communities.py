@@ -1,13 +1,18 @@
 """Leiden's communities of a weighted graph, and the order in which they are joined into fewer."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from eigenlens.core.table import Floats, Integers
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
-def communities_of(graph: Any, resolution: float) -> Integers:
+
+def communities_of(graph: csr_array, resolution: float) -> Integers:
     from graspologic_native import leiden_csr
 
     parts = graph.indptr.astype(np.int64), graph.indices.astype(np.int32), graph.data.astype(float)
@@ -15,7 +20,7 @@ def communities_of(graph: Any, resolution: float) -> Integers:
     return np.array([found[node] for node in range(graph.shape[0])])
 
 
-def joined(graph: Any, found: Integers, between: Floats) -> dict[int, Integers]:
+def joined(graph: csr_array, found: Integers, between: Floats) -> dict[int, Integers]:
     """By count, the cluster of each community. The two that a falling resolution would join first go first,
     as in Paris (Bonald et al., 2018), and of those that no edge joins, the nearest."""
     from scipy.sparse import coo_array

@@ -1,9 +1,11 @@
 """The rows whose label disagrees with their neighbours', as that of a swapped sample does."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
 
+from eigenlens.analysis.features import indicators
 from eigenlens.analysis.scores.quality import NEIGHBORS
 from eigenlens.analysis.scores.ranks import Space
 from eigenlens.core.messages import Message, message
@@ -37,10 +39,10 @@ class Disagreements:
 
 
 def disagreements(
-    values: Floats, metric: Metric, codes: Integers, report: OnProgress, shared: dict[object, object]
+    values: Floats, metric: Metric, codes: Integers, report: OnProgress, shared: dict[Hashable, object]
 ) -> Disagreements:
     """Rows with the code −1 are neither judged nor anyone's neighbours."""
-    from eigenlens.analysis.scores.neighbor_votes import Votes, indicators
+    from eigenlens.analysis.scores.neighbor_votes import Votes
 
     rows, classes = np.flatnonzero(codes >= 0), int(codes.max()) + 1
     if len(rows) < len(codes):

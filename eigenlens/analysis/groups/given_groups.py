@@ -1,12 +1,13 @@
 """Checks of groups that came with the table: do they differ, and does every row fit its own?"""
 
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.compute import build_problem
+from eigenlens.analysis.compute import measured_problem
 from eigenlens.analysis.derived import DERIVED
 from eigenlens.analysis.groups.disagreements import Disagreements, disagreements
 from eigenlens.analysis.groups.grouping import Grouping, grouping_of, groupings
@@ -15,10 +16,9 @@ from eigenlens.analysis.tasks import Task
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.recipe import Recipe
-from eigenlens.core.result import OnProgress, ignore_progress
+from eigenlens.core.result import OnProgress
 from eigenlens.core.table import Integers
 from eigenlens.data.cache import TableCache
-from eigenlens.reducers.methods.via import measured
 from eigenlens.reducers.numerics.metrics import METRICS
 
 SIGNIFICANT = 0.05
@@ -33,7 +33,7 @@ _CLUSTERS = re.compile(r"cluster|leiden|louvain|k.?means|dbscan|snn.res|聚类|�
 @dataclass(frozen=True)
 class Grouped:
     recipe: Recipe
-    key: object
+    key: Hashable
     codes: Integers = field(compare=False)
     tested: bool = True
 
@@ -74,15 +74,14 @@ def disagreements_task(analysis: Analysis, grouping: Grouping) -> Task[Disagreem
 
 
 def _permanova(asked: Grouped, on_progress: OnProgress, tables: TableCache) -> Permanova:
-    problem, plan = build_problem(asked.recipe, ignore_progress, tables)
+    problem, metric = measured_problem(asked.recipe, tables)
     seed = asked.recipe.seed if asked.tested else None
-    return permanova(measured(problem).data.values, plan.metric, asked.codes, seed, on_progress)
+    return permanova(problem.data.values, metric, asked.codes, seed, on_progress)
 
 
 def _disagreements(asked: Grouped, on_progress: OnProgress, tables: TableCache) -> Disagreements:
-    problem, plan = build_problem(asked.recipe, ignore_progress, tables)
-    problem = measured(problem)
-    return disagreements(problem.data.values, plan.metric, asked.codes, on_progress, problem.data.shared)
+    problem, metric = measured_problem(asked.recipe, tables)
+    return disagreements(problem.data.values, metric, asked.codes, on_progress, problem.data.shared)
 
 
 def permanova_verdict(found: Permanova, grouping: Grouping) -> Message:

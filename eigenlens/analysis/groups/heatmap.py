@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.features import correlations, effect_sizes, membership
+from eigenlens.analysis.features import correlations, effect_sizes, indicators
 from eigenlens.analysis.groups.grouping import grouping_column, grouping_of
 from eigenlens.analysis.groups.markers import Split
-from eigenlens.analysis.queries import Query, query_task
+from eigenlens.analysis.tasks import Query, query_task
 from eigenlens.core.kinds import SQUARE
 from eigenlens.core.memory import require_memory, spans
 from eigenlens.core.messages import Message, message
@@ -192,5 +192,5 @@ def _cut(order: Integers, count: int) -> Integers:
 
 
 def _means(values: Floats, codes: Integers) -> Floats:
-    members = membership(codes, codes.max())
+    members = indicators(codes, codes.max() + 1).T
     return np.asarray(members @ values / members.sum(axis=1)[:, None])

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby, islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 import xxhash
+from numpy.typing import NDArray
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.features import (
@@ -16,11 +18,10 @@ from eigenlens.analysis.features import (
     cohens_d,
     distributions,
     group_sums,
-    membership,
+    indicators,
     side_means,
 )
-from eigenlens.analysis.queries import Query, query_task
-from eigenlens.analysis.tasks import Task
+from eigenlens.analysis.tasks import Query, Task, query_task
 from eigenlens.core.errors import InputError
 from eigenlens.core.kinds import SQUARE, Kind
 from eigenlens.core.messages import message
@@ -29,6 +30,12 @@ from eigenlens.core.sparse import SparseMatrix
 from eigenlens.core.table import Floats, Integers, Prepared, Table
 from eigenlens.data.cache import TableCache
 from eigenlens.data.inference.prose import prose_columns
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+MarkerKind = Literal["number", "category", "word"]
+Names = Sequence[str] | NDArray[np.object_]
 
 MOST_EFFECTS = 10_000_000
 """Groups × features."""
@@ -48,8 +55,7 @@ class Marker(NamedTuple):
     feature: str
     effect: float
     """Cohen's d against the rest. That of a category or a word is of having it."""
-    kind: str
-    """One of "number", "category" and "word"."""
+    kind: MarkerKind
     inside: float
     """The group's mean, or the share of its rows that have the category or the word."""
     rest: float
@@ -99,6 +105,11 @@ class Split:
     def sizes(self) -> Floats:
         return np.bincount(self.codes[self.codes >= 0], minlength=self.count + 1).astype(float)
 
+    @property
+    def members(self) -> "csr_array":
+        """Groups × rows, and last those that are only ever of the rest."""
+        return indicators(self.codes, self.count + 1).T.tocsr()
+
 
 def markers_of(analysis: Analysis, split: Split) -> Task[Markers]:
     return query_task(find_markers, analysis.recipe, analysis.result, split.key, split)
@@ -106,8 +117,7 @@ def markers_of(analysis: Analysis, split: Split) -> Task[Markers]:
 
 def find_markers(query: Query[Split], on_progress: OnProgress, tables: TableCache) -> Markers:
     on_progress(Progress(message("Finding the markers")))
-    data = tables.prepare(query.reading, query.preparation)
-    table, data, split = tables.read(query.reading), data.all_features, query.given
+    table, data, split = tables.read(query.reading), query.data(tables).all_features, query.given
     if split.count * len(data.features) > MOST_EFFECTS:
         problem = message(
             "{groups:,} groups × {features:,} features are more than the {limit:,} markers that are "
@@ -185,7 +195,7 @@ def _numbers(table: Table, data: Prepared, split: Split) -> pd.DataFrame:
     if isinstance(matrix, SparseMatrix):
         sums = sums if matrix.spread is None else sums * matrix.spread
     elif data.kind == "counts":
-        sums = (membership(split.codes, split.count) @ matrix)[:, kept]
+        sums = (split.members @ matrix)[:, kept]
     else:
         cells = table.cells(columns.tolist(), data.rows)
         cells = cells.assign(**{name: _scores(cells[name]) for name in data.steps.orders if name in cells})
@@ -226,10 +236,9 @@ def _words(table: Table, data: Prepared, split: Split) -> Iterator[pd.DataFrame]
     for name in prose_columns(table):
         if name == split.column:
             continue
-        if ("terms", name) not in data.shared:
-            data.shared["terms", name] = terms_in(table.frame[name].iloc[data.rows])
-        (holds, terms), sizes = data.shared["terms", name], split.sizes
-        counts = membership(split.codes, split.count) @ holds
+        holds, terms = data.once(("terms", name), partial(terms_in, table.frame[name].iloc[data.rows]))
+        sizes = split.sizes
+        counts = split.members @ holds
         found, totals, rows = counts[: split.count].tocoo(), counts.sum(axis=0), sizes.sum()
         inside, size, total = found.data, sizes[found.row], totals[found.col]
         cells = (inside, size - inside, total - inside, rows - size - total + inside, rows)
@@ -243,7 +252,9 @@ def _words(table: Table, data: Prepared, split: Split) -> Iterator[pd.DataFrame]
         yield lines.iloc[pairs["group"].to_numpy() * len(kept) + places]
 
 
-def _of_counts(kind: str, names: Sequence[str], column: str, sizes: Floats, counts: Floats) -> pd.DataFrame:
+def _of_counts(
+    kind: MarkerKind, names: Sequence[str], column: str, sizes: Floats, counts: Floats
+) -> pd.DataFrame:
     inside, rest = side_means(sizes[:, None], counts)
     totals = counts.sum(axis=0)
     lines = _lines(kind, names, [column] * len(names), cohens_d(sizes, counts, totals), inside, rest)
@@ -251,7 +262,7 @@ def _of_counts(kind: str, names: Sequence[str], column: str, sizes: Floats, coun
 
 
 def _lines(
-    kind: str, names: Any, columns: Any, effects: Floats, inside: Floats, rest: Floats
+    kind: MarkerKind, names: Names, columns: Names, effects: Floats, inside: Floats, rest: Floats
 ) -> pd.DataFrame:
     """The last three are groups × names."""
     groups, places = np.indices(effects.shape).reshape(2, -1)

@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.derived import Column, derive, with_columns
 from eigenlens.analysis.display import SELECTED
-from eigenlens.analysis.queries import Query, query_task
-from eigenlens.analysis.tasks import Task
+from eigenlens.analysis.tasks import Query, Task, query_task
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import current_language, message, use_language
 from eigenlens.core.result import OnProgress, Progress

@@ -1,39 +1,32 @@
 """What each row's nearest neighbours in the data have in some column."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from eigenlens.analysis.features import indicators
 from eigenlens.analysis.scores.neighborhoods import Nearest
 from eigenlens.analysis.scores.ranks import Space
 from eigenlens.core.messages import Message
 from eigenlens.core.result import OnProgress
-from eigenlens.core.table import Integers
 from eigenlens.reducers.numerics.copies import Copies
-
-
-def indicators(codes: Integers, count: int) -> Any:
-    """Sparse, rows × groups. A row with the code −1 is in none."""
-    known = codes >= 0
-    entries = np.ones(known.sum()), codes[known], np.r_[0, known.cumsum()]
-    return sparse.csr_array(entries, shape=(len(codes), count))
 
 
 @dataclass(eq=False)
 class Votes:
     space: Space
     report: OnProgress
-    shared: dict[Any, Any]
+    shared: dict[Hashable, object]
     notes: dict[Message, None] = field(default_factory=dict)
-    _places: dict[int, Any] = field(default_factory=dict)
+    _places: dict[int, sparse.coo_array] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._copies = Copies.of(self.space.values)
 
-    def sums(self, values: Any, k: int) -> Any:
-        """Sparse `values`, added up over each row's `k` nearest others.
+    def sums(self, values: sparse.csr_array, k: int) -> sparse.csr_array:
+        """The `values`, added up over each row's `k` nearest others.
 
         Copies and equally near rows share their places, so the order of the rows decides nothing.
         """

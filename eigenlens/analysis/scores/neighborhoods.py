@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,14 +15,17 @@ from eigenlens.reducers.numerics.copies import Copies
 from eigenlens.reducers.numerics.neighbors import Neighbors, nearest, pair_distances
 from eigenlens.reducers.numerics.ties import Neighborhoods, slack, with_ties
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 TOGETHER = 1e-5
 """Copies this near, as a share of the picture's width, are apart by rounding alone."""
 
 
 @dataclass(frozen=True, eq=False)
 class Nearest:
-    places: Any
-    """Sparse, some rows × all rows: how many of the k places go to each row and its copies, listed under
+    places: csr_array
+    """Some rows × all rows: how many of the k places go to each row and its copies, listed under
     the first of them. Rows as near as the k-th share the last places equally."""
     notes: tuple[Message, ...] = ()
 
@@ -62,11 +65,11 @@ class Nearest:
         """The share of the places that go to the same rows in both."""
         return float(1 - self.beyond(other).sum() / self.places.sum())
 
-    def outside(self, other: Nearest) -> Any:
+    def outside(self, other: Nearest) -> csr_array:
         """The places that go to rows farther than the `other`'s k-th."""
         return self.places - self.places.multiply(other.places > 0)
 
-    def beyond(self, other: Nearest) -> Any:
+    def beyond(self, other: Nearest) -> csr_array:
         """The places that rows have here and lack in the `other`."""
         return (self.places - other.places).maximum(0)
 

@@ -1,8 +1,10 @@
 """How faithful a picture is to the prepared table, by the distance that its method used."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,6 +17,9 @@ from eigenlens.core.result import Metric, OnProgress, Progress, Statistic, ignor
 from eigenlens.core.table import Floats, Integers
 from eigenlens.reducers.numerics.copies import Copies
 from eigenlens.reducers.numerics.neighbors import EXACT_ROWS
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 NEIGHBORS = 10
 SAMPLED_ROWS = 2000
@@ -118,7 +123,7 @@ class _Survey:
     ranks: Floats
 
     @classmethod
-    def of(cls, space: Space, rows: Integers, nearest: Nearest, report: OnProgress) -> "_Survey":
+    def of(cls, space: Space, rows: Integers, nearest: Nearest, report: OnProgress) -> _Survey:
         report(Progress(SCORING))
         distances = space.across(rows, rows)
         report(Progress(SCORING))
@@ -218,7 +223,7 @@ def _as_drawn(
     return copies, picture, shared if copies is shared["copies"] else {}
 
 
-def _misplaced(true: Nearest, seen: Nearest) -> tuple[Any, Any]:
+def _misplaced(true: Nearest, seen: Nearest) -> tuple[csr_array, csr_array]:
     """False neighbours, and torn ones. Any row as near as the k-th is a true neighbour, but a tie in the
     picture alone is its own fault: a dot keeps nothing."""
     return seen.outside(true), true.beyond(seen)
@@ -229,7 +234,7 @@ def _sample(count: int, size: int) -> Integers:
     return np.sort(np.random.default_rng(0).choice(count, size, replace=False))
 
 
-def _shortfalls(space: Space, ordered: Floats, rows: Integers, misplaced: Any) -> Floats:
+def _shortfalls(space: Space, ordered: Floats, rows: Integers, misplaced: csr_array) -> Floats:
     """How far past the k-th in this space each row's `misplaced` neighbours rank, as a share of the worst.
 
     `ordered` holds each row's distances to all other rows, or to a sample that stands for them.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eigenlens.analysis.compute import build_problem, compute_afresh
+from eigenlens.analysis.compute import compute_afresh, measured_problem
 from eigenlens.analysis.recipes import SEED
 from eigenlens.analysis.scores.neighborhoods import Nearest, drawn_copies
 from eigenlens.analysis.scores.quality import neighbor_count, scored_rows
@@ -20,7 +20,6 @@ from eigenlens.core.result import OnProgress, Plan, Progress, Result, ignore_pro
 from eigenlens.core.table import Floats, Table
 from eigenlens.data.cache import TableCache
 from eigenlens.reducers.methods import methods
-from eigenlens.reducers.methods.via import measured
 from eigenlens.reducers.numerics.copies import copies_in
 
 COPIES = 19
@@ -96,7 +95,7 @@ def run_trial(rerun: Rerun, on_progress: OnProgress, tables: TableCache) -> Tria
         result = compute_afresh(replace(recipe, seed=rerun.seed), report, tables)
     shown = [at for at in about.components if at < result.reduction.coordinates.shape[1]]
     picture = picture_of(as_shown(recipe, result, shown or None))
-    data = measured(build_problem(recipe, ignore_progress, tables)[0]).data
+    data = measured_problem(recipe, tables)[0].data
     copies, drawn = drawn_copies(copies_in(data), data.values, picture)
     rows, count = scored_rows(data.values), neighbor_count(len(data.values))
     neighbors = Nearest.of(Space(drawn), copies, rows, count, report)

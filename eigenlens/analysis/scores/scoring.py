@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from eigenlens.analysis.compute import build_problem
+from eigenlens.analysis.compute import build_problem, measured_problem
 from eigenlens.analysis.scores.quality import PointErrors, Quality, point_errors, score
 from eigenlens.analysis.tasks import ResultRef
 from eigenlens.core.messages import message
@@ -40,7 +40,5 @@ def compute_quality(ref: ResultRef, on_progress: OnProgress, tables: TableCache)
 
 
 def compute_point_errors(ref: ResultRef, on_progress: OnProgress, tables: TableCache) -> PointErrors:
-    problem = measured(build_problem(ref.recipe, ignore_progress, tables)[0])
-    return point_errors(
-        problem.data.values, picture_of(ref), on_progress, problem.data.shared, ref.result.plan.metric
-    )
+    problem, metric = measured_problem(ref.recipe, tables)
+    return point_errors(problem.data.values, picture_of(ref), on_progress, problem.data.shared, metric)

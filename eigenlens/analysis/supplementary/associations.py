@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.compute import build_problem
+from eigenlens.analysis.compute import measured_problem
 from eigenlens.analysis.display import SUPPLEMENTARY
+from eigenlens.analysis.features import indicators
 from eigenlens.analysis.scores.quality import neighbor_count
 from eigenlens.analysis.scores.ranks import Space
 from eigenlens.analysis.scores.scoring import picture_of
@@ -16,11 +17,10 @@ from eigenlens.analysis.supplementary.columns import Supplementary, supplementar
 from eigenlens.analysis.tasks import ResultRef, Task
 from eigenlens.core.coded import Profiles
 from eigenlens.core.messages import Message, listing, message, paragraph, plural
-from eigenlens.core.result import OnProgress, Progress, ignore_progress
+from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Floats
 from eigenlens.data.cache import TableCache
 from eigenlens.data.preprocessing.chosen_roles import named_columns
-from eigenlens.reducers.methods.via import measured
 
 AXES_CHARTED, MOST_TOLD = 5, 3
 CHANCE, LEAST_WORTH_TELLING = 0.01, 0.1
@@ -188,10 +188,10 @@ def _fit_to_neighbors(ref: ResultRef, on_progress: OnProgress, tables: TableCach
     """Moran's I over the neighbours in the data. For a category that is Cohen's κ of rows and neighbours."""
     from scipy import sparse
 
-    from eigenlens.analysis.scores.neighbor_votes import Votes, indicators
+    from eigenlens.analysis.scores.neighbor_votes import Votes
 
-    problem = measured(build_problem(ref.recipe, ignore_progress, tables)[0])
-    votes = Votes(Space(problem.data.values, ref.result.plan.metric), on_progress, problem.data.shared)
+    problem, metric = measured_problem(ref.recipe, tables)
+    votes = Votes(Space(problem.data.values, metric), on_progress, problem.data.shared)
     k, fits = neighbor_count(len(problem.data.rows)), []
     for column in supplementary_columns(tables.read(ref.recipe.reading), ref.result.plan):
         known, count = column.known, int(column.known.sum())

@@ -1,4 +1,4 @@
-"""The supplementary columns and the checks of given groups, as tables and as sentences for a paper.
+"""The checks of given groups, as tables and as sentences for a paper.
 
 On the page a table is empty while its job is open.
 """
@@ -9,29 +9,11 @@ import pandas as pd
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.groups import given_groups
 from eigenlens.analysis.groups.grouping import grouping_of, groups_in_use
-from eigenlens.analysis.supplementary import associations
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message, text
 from eigenlens.reducers.numerics.metrics import METRICS
 
-PLACES = message("The tip of each number’s arrow, and the centre of each category.")
 PERMANOVA = message("R² is the share of the squared distances that lies between the groups.")
-
-
-def associations_table(analysis: Analysis) -> pd.DataFrame:
-    task, axes = associations.chart_task(analysis, analysis.components)
-    fits = analysis.answer(task) or []
-    names = pd.Index([analysis.table.title(each.name) for each in fits], name=text("Column"))
-    frame = pd.DataFrame([each.shares for each in fits], names, axes or [text("Neighbours")], float)
-    frame.attrs["decimals"] = 3
-    return frame
-
-
-def places_table(analysis: Analysis) -> pd.DataFrame:
-    frame = associations.places(analysis).rename_axis(text("Column"))
-    if analysis.answer(associations.fits_task(analysis, analysis.shown)) is not None and frame.empty:
-        frame.attrs["notes"] = [message("None of the other columns has a place in this picture.")]
-    return frame
 
 
 def permanova_table(analysis: Analysis) -> pd.DataFrame:
@@ -53,36 +35,30 @@ def disagreements_table(analysis: Analysis) -> pd.DataFrame:
     if not (found := analysis.answer(given_groups.disagreements_task(analysis, grouping))):
         return pd.DataFrame()
     rows, names = analysis.result.plan.rows[found.rows], np.array(grouping.names, object)
-    own = (
-        analysis.table.frame.index[rows].to_flat_index() if analysis.table.named_rows else pd.Index(rows + 1)
-    )
     columns = {
         text("Its {name}", name=grouping.title): names[grouping.codes[found.rows]],
         text("Its neighbours’"): names[found.likelier],
         text("Share of the neighbours"): found.shares,
     }
-    frame = pd.DataFrame(columns, own.rename(text("Row")))
+    frame = pd.DataFrame(columns, analysis.table.row_labels(rows).rename(text("Row")))
     verdict = given_groups.disagreements_verdict(found, grouping)
     frame.attrs["notes"] = [verdict, *given_groups.disagreements_caveats(found, grouping)]
     return frame
 
 
 def methods_sentences(analysis: Analysis) -> list[Message]:
-    said = []
-    if analysis.display.supplementary:
-        said.append(message("Supplementary variables were fitted to the axes afterwards."))
-    if groups_in_use(analysis) and given_groups.given_column(analysis):
-        try:
-            grouping = given_groups.given_grouping(analysis)
-            found = analysis.worked_out(given_groups.permanova_task(analysis, grouping))
-        except InputError:  # its table says why
-            return said
-        tested = message(
-            "By PERMANOVA ({metric} distance, {shuffles:,} permutations), {name} accounted for {r2:.1%} of "
-            "the variation (pseudo-F = {f:.2f}, p = {p_value:.3f}).",
-            metric=METRICS[analysis.result.plan.metric],
-            name=grouping.title,
-            **vars(found),
-        )
-        said += [tested] * bool(found.shuffles)
-    return said
+    if not (groups_in_use(analysis) and given_groups.given_column(analysis)):
+        return []
+    try:
+        grouping = given_groups.given_grouping(analysis)
+        found = analysis.worked_out(given_groups.permanova_task(analysis, grouping))
+    except InputError:  # its table says why
+        return []
+    tested = message(
+        "By PERMANOVA ({metric} distance, {shuffles:,} permutations), {name} accounted for {r2:.1%} of "
+        "the variation (pseudo-F = {f:.2f}, p = {p_value:.3f}).",
+        metric=METRICS[analysis.result.plan.metric],
+        name=grouping.title,
+        **vars(found),
+    )
+    return [tested] if found.shuffles else []

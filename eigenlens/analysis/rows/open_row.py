@@ -1,49 +1,21 @@
-"""The tasks that answer questions about a picture's rows. A row is its position in the table."""
+"""The tasks about one open row: its neighbours and its reconstruction. A row is its position in the table."""
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from eigenlens.analysis.features import correlations
-from eigenlens.analysis.tasks import Answer, Task
+from eigenlens.analysis.tasks import Query, Task, query_task
 from eigenlens.core.method import Problem
-from eigenlens.core.recipe import Reading, Recipe
+from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import OnProgress, Result
 from eigenlens.core.settings import Settings
 from eigenlens.core.sparse import SparseMatrix
-from eigenlens.core.table import Floats, Integers, Prepared
+from eigenlens.core.table import Floats, Integers
 from eigenlens.data.cache import TableCache
 from eigenlens.reducers.methods.via import measured
 
-Given = TypeVar("Given")
-
 NEIGHBOURS = 10
-
-
-@dataclass(frozen=True)
-class Query(Generic[Given]):
-    """A question about prepared data. Every method that shares them shares the answer."""
-
-    reading: Reading
-    preparation: Settings
-    key: Hashable
-    given: Given = field(compare=False)
-    """What the answer needs besides, which `key` determines."""
-
-    def data(self, tables: TableCache) -> Prepared:
-        return tables.prepare(self.reading, self.preparation)
-
-
-def query_task(
-    function: Callable[[Query[Given], OnProgress, TableCache], Answer],
-    recipe: Recipe,
-    result: Result,
-    key: Hashable,
-    given: Given,
-) -> Task[Answer]:
-    return Task(function, Query(recipe.reading, result.plan.preparation, key, given))
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +44,6 @@ def _find_neighbours(
     found = exact_neighbors(data.values, place, count, metric=metric, report=on_progress)
     components = None if data is whole else len(data.features)
     return Neighbours(data.rows[found.indices[0]], found.distances[0], components)
-
-
-def find_correlations(query: Query[Sequence[Floats]], on_progress: OnProgress, tables: TableCache) -> Floats:
-    """Given the picture's axes."""
-    return correlations(query.data(tables).matrix, np.column_stack(query.given))
 
 
 @dataclass(frozen=True, eq=False)
