@@ -23,9 +23,8 @@ from eigenlens.core.messages import Message, listing, message, text
 from eigenlens.core.result import Statistic
 from eigenlens.core.table import Table
 from eigenlens.figures import charts
-from eigenlens.figures.contributions import line_figures
 from eigenlens.figures.heatmap import heatmap
-from eigenlens.figures.projection.marks import Cloud
+from eigenlens.figures.line_figures import line_figures
 from eigenlens.figures.projection.picture import full_picture
 from eigenlens.figures.projection.points import Picture, projected
 from eigenlens.figures.shepard import shepard
@@ -58,12 +57,13 @@ def show_picture(context: RequestContext, update: Update) -> None:
         update.attributes["legend"], update.figures["projection"] = "above", traces(analysis)
     elif show == "heatmap":
         if drawn := heatmap(analysis, context.window):
-            places = {legend.place_of(Cloud((), (), job.plan.rows, key)) for key in drawn.keys}
+            places = {legend.place_of_keys([key]) for key in drawn.keys}
             update.attributes["legend"] = "wide" if "wide" in places else "beside"
             update.figures["projection"] = drawn.figure
     elif draw := line_figures(analysis).get(show):
         lines = draw(analysis)
-        update.attributes["legend"], update.figures["projection"] = legend.place_of(lines.key), lines.figure
+        update.attributes["legend"] = legend.place_of_keys([lines.colouring])
+        update.figures["projection"] = lines.figure
     elif show in ("projection", "raw") or (show == "outliers" and not awaited):
         picture = full_picture(analysis, answers)
         update.attributes["legend"] = legend.place_of(picture.cloud)
@@ -196,12 +196,10 @@ def _show_result(
         update.panes |= {"toolbar": explore.toolbar(shows, show, []), "legend": None}
     elif draw := line_figures(analysis).get(show):
         lines = draw(analysis)
-        tools = (
-            [explore.colour_choice(state, table, lines.key.colouring, analysis)] if show == "spectra" else []
-        )
+        tools = [explore.colour_choice(state, table, lines.colouring, analysis)] if show == "spectra" else []
         update.panes |= {"toolbar": explore.toolbar(shows, show, tools), "display": None}
         update.panes["legend"], notes = (
-            legend.legend(lines.key.colouring, state.display.focus),
+            legend.legend(lines.colouring, state.display.focus),
             [*lines.notes, *notes],
         )
     else:

@@ -10,7 +10,7 @@ from eigenlens.core.messages import Message, paragraph, text
 from eigenlens.exports.pictures import drawing
 from eigenlens.figures.charts import charts_of
 from eigenlens.figures.common import MARGIN, Figure
-from eigenlens.figures.contributions import line_figures
+from eigenlens.figures.line_figures import line_figures
 from eigenlens.figures.printing.raster import Raster, rasterised
 from eigenlens.figures.projection.density import Window
 

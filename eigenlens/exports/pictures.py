@@ -15,8 +15,8 @@ from eigenlens.exports.formats import Export, Image
 from eigenlens.figures.charts import charts_of
 from eigenlens.figures.colours import cell_text
 from eigenlens.figures.common import Figure, plain, unpacked
-from eigenlens.figures.contributions import line_figures
 from eigenlens.figures.heatmap import heatmap
+from eigenlens.figures.line_figures import line_figures
 from eigenlens.figures.printing.image_size import drawing_size
 from eigenlens.figures.printing.printed_legend import with_room_for_key
 from eigenlens.figures.printing.standalone import bitmap_notes, for_print, pane_in_print

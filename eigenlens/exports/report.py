@@ -23,7 +23,7 @@ from eigenlens.exports.description import (
 from eigenlens.exports.formats import Export
 from eigenlens.exports.pictures import drawing, with_hover
 from eigenlens.figures.charts import charts_of
-from eigenlens.figures.contributions import line_figures
+from eigenlens.figures.line_figures import line_figures
 from eigenlens.figures.printing.standalone import CONFIG, for_print, light_theme
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -17,6 +17,8 @@ from eigenlens.figures.palettes import DIVERGING, MISSING, MOST_GROUPS, OTHERS, 
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    End = float | pd.Timestamp
 
 LARGEST_OF_TOO_MANY = 12
 MOST_NUMBERED_GROUPS = 20
@@ -50,6 +52,15 @@ class Colouring:
     """The points that recede, so that the others stand out."""
     column: str = ""
     """What a link calls the column that `title` stands for."""
+
+    @staticmethod
+    def for_legend(title: str = "", groups: Sequence[Group] = ()) -> Colouring:
+        """Of a figure without points."""
+        return Colouring(np.zeros(0, np.uint8), tuple(each.colour for each in groups), title, tuple(groups))
+
+    def without_focus(self) -> Colouring:
+        """None of its groups can be the focus."""
+        return replace(self, groups=tuple(replace(each, value=None) for each in self.groups))
 
     @property
     def present(self) -> list[Group]:
@@ -131,14 +142,24 @@ def by_group(
 
 
 def by_number(title: str, values: pd.Series, palette: str = "standard") -> Colouring:
-    low, high, gaps = values.min(), values.max(), values.isna().to_numpy()
+    low, high = scale_ends(values, palette)
+    missing = (Group(text("missing"), MISSING, int(values.isna().sum())),)
+    colours, ends = (*shades(palette, SHADES), MISSING), (cell_text(low), cell_text(high))
+    return Colouring(shade_codes(values, low, high), colours, title, missing, ends)
+
+
+def scale_ends(values: pd.Series, palette: str) -> tuple[End, End]:
+    low, high = values.min(), values.max()
     if palette == DIVERGING and values.dtype.kind == "f" and low < 0 < high:  # its middle must mean zero
-        low, high = min(low, -high), max(high, -low)
+        return min(low, -high), max(high, -low)
+    return low, high
+
+
+def shade_codes(values: pd.Series, low: End, high: End) -> Integers:
+    """A value past an end takes that end's shade, and a gap the code after the last."""
     along = ((values - low) / (high - low)).to_numpy(float) if high > low else np.zeros(len(values))
-    codes = np.where(gaps, SHADES, np.nan_to_num(along) * (SHADES - 1) + 0.5).astype(np.uint8)
-    missing = (Group(text("missing"), MISSING, int(gaps.sum())),)
-    return Colouring(
-        codes, (*shades(palette, SHADES), MISSING), title, missing, (cell_text(low), cell_text(high))
+    return np.where(values.isna(), SHADES, np.nan_to_num(along).clip(0, 1) * (SHADES - 1) + 0.5).astype(
+        np.uint8
     )
 
 

@@ -54,6 +54,12 @@ def unpacked(values: Mapping[str, str] | Sequence[float]) -> NDArray[Any]:
     return np.array(values, float)
 
 
+def line_trace(x: NDArray[Any], y: NDArray[Any], colour: str, width: float, **style: str) -> Trace:
+    """A NaN breaks the line. It takes no notice of the pointer."""
+    ends, line = {"x": packed(x), "y": packed(y)}, {"color": colour, "width": width, **style}
+    return {"type": "scatter", "mode": "lines", **ends, "line": line, "hoverinfo": "skip"}
+
+
 def png(pixels: NDArray[np.uint8]) -> str:
     """A grey or RGBA image as a data URL."""
     from PIL import Image

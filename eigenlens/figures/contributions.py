@@ -1,7 +1,5 @@
 """What puts a spectrum past a limit, as a line along the wavelengths."""
 
-from collections.abc import Callable, Mapping
-
 import numpy as np
 
 from eigenlens.analysis.analysis import Analysis
@@ -12,20 +10,13 @@ from eigenlens.core.rows import place_among
 from eigenlens.core.table import Integers
 from eigenlens.figures.colours import Colouring, Group, css
 from eigenlens.figures.common import plain
-from eigenlens.figures.dendrogram import dendrogram, has_dendrogram
+from eigenlens.figures.lines import Lines
 from eigenlens.figures.palettes import group_palette
 from eigenlens.figures.projection.points import row_name
-from eigenlens.figures.spectra import Lines, along_spectrum, lines_along, spectra_figures
+from eigenlens.figures.spectra import along_spectrum, lines_along
 
 MOST_LINES = 12
 USUAL = (166, 171, 181)
-
-
-def line_figures(analysis: Analysis) -> Mapping[str, Callable[[Analysis], Lines]]:
-    """Those of spectra, with this one where outliers are asked about, and Ward's tree."""
-    figures = dict(spectra_figures(analysis))
-    figures |= {"contributions": contribution_lines} if figures and outliers.in_use(analysis) else {}
-    return figures | ({"dendrogram": dendrogram} if has_dendrogram(analysis) else {})
 
 
 def contribution_lines(analysis: Analysis) -> Lines:
@@ -33,7 +24,7 @@ def contribution_lines(analysis: Analysis) -> Lines:
 
     It is blank while they are still to come.
     """
-    blank = along_spectrum(analysis, [], "", Colouring(np.zeros(0, np.uint8), ()), ())
+    blank = along_spectrum(analysis, [], "", Colouring.for_legend(), ())
     rows, point = analysis.result.plan.rows, (analysis.display.point or 0) - 1
     new, later, check = new_rows_of(analysis), outliers.new_check(analysis), outliers.fitted_check(analysis)
     if check is None or (new and len(new.rows) and later is None):
@@ -60,7 +51,7 @@ def contribution_lines(analysis: Analysis) -> Lines:
         traces.append(lines_along(analysis, curve[None], css(colour), 1.3) | hover)
     groups = [Group(name, colour, 1) for name, colour in zip(names, palette, strict=True)]
     groups.append(Group(text("Fitted rows, ±2 SD"), USUAL, len(rows)))
-    key = Colouring(np.zeros(0, np.uint8), (*palette, USUAL), text("Row"), tuple(groups))
+    key = Colouring.for_legend(text("Row"), groups)
     about = (
         message("Each line is a spectrum less what the components rebuild of it. Its squares add up to Q.")
         if by_q

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -13,15 +12,14 @@ from eigenlens.analysis.clusters.summary import how_found
 from eigenlens.analysis.derived import full_table
 from eigenlens.analysis.display import BY_CLUSTERS
 from eigenlens.core.messages import message, text
-from eigenlens.figures.colours import colour_by, css
-from eigenlens.figures.common import BLANK, MARGIN, Trace, axis, layout, packed, plain
+from eigenlens.figures.colours import Colouring, css
+from eigenlens.figures.common import BLANK, MARGIN, axis, line_trace, plain
 from eigenlens.figures.labels import text_width
-from eigenlens.figures.printing.printed_legend import key_of
-from eigenlens.figures.projection.marks import Cloud
+from eigenlens.figures.lines import Lines
 from eigenlens.figures.projection.points import colouring_of
-from eigenlens.figures.spectra import Lines
 
 MOST_MERGES, MOST_NAMED = 1000, 60
+MUTED, WIDTH = "var(--muted)", 1.2
 
 
 def has_dendrogram(analysis: Analysis) -> bool:
@@ -34,38 +32,31 @@ def dendrogram(analysis: Analysis) -> Lines:
 
     clusters, plan, table = clusters_of(analysis), analysis.result.plan, analysis.table
     if not clusters or (tree := clusters.found.tree) is None:  # still to come
-        return Lines(BLANK, Cloud((), (), np.arange(0), colour_by(table, None, plan.rows)))
+        return Lines(BLANK, Colouring.for_legend())
     display = replace(analysis.display, color=BY_CLUSTERS, selected="")
     colouring, order = colouring_of(display, full_table(analysis), plan), leaves_list(tree)
     traces = [
-        _line(corners, css(colouring.palette[code]) if code >= 0 else "var(--muted)")
+        line_trace(x, y, css(colouring.palette[code]) if code >= 0 else MUTED, WIDTH)
         for code, corners in _branches(clusters, np.argsort(order).tolist(), colouring.codes.tolist()).items()
+        for x, y in [np.transpose(corners)]
     ]
     if 1 < (count := clusters.found.count) < len(order):
         cut = tree[[-count, 1 - count], 2].mean()
-        traces.append(_line([(-0.5, cut), (len(order) - 0.5, cut)], "var(--muted)", dash="dot"))
+        traces.append(line_trace(np.array([0, len(order)]) - 0.5, np.full(2, cut), MUTED, WIDTH, dash="dot"))
     rows = plan.rows[order] if len(order) <= MOST_NAMED else plan.rows[:0]
-    names = table.row_labels(rows)
-    ticks: dict[str, list[Any]] = {
-        "tickvals": list(range(len(rows))),
-        "ticktext": [plain(table.title(str(n)), 24) for n in names],
-    }
-    key, plainly = Cloud((), (), np.arange(0), colouring), {"showgrid": False, "zeroline": False}
-    frame = layout(
-        xaxis=axis("" if len(rows) else text("Rows"), **ticks, **plainly, tickangle=-90),
-        yaxis=axis(text("Ward’s distance"), **plainly, rangemode="tozero"),
-        margin=MARGIN
-        | {"b": max([MARGIN["b"], *(round(text_width(each)) + 16 for each in ticks["ticktext"])])},
-        dragmode="pan",
-        meta={"key": key_of(key)},
-    )
+    names = [plain(table.title(str(each)), 24) for each in table.row_labels(rows)]
+    ticks = {"tickvals": list(range(len(rows))), "ticktext": names, "tickangle": -90}
+    bare = {"showgrid": False, "zeroline": False}
     last = message(
         "The last {shown:,} of the {count:,} merges are drawn.", shown=MOST_MERGES, count=len(tree)
     )
-    return Lines(
-        {"data": traces, "layout": frame},
-        key,
+    return Lines.of(
+        traces,
+        colouring,
         (*how_found(analysis, clusters), *[last] * (len(tree) > MOST_MERGES)),
+        xaxis=axis("" if len(rows) else text("Rows"), **ticks, **bare),
+        yaxis=axis(text("Ward’s distance"), **bare, rangemode="tozero"),
+        margin=MARGIN | {"b": max([MARGIN["b"], *(round(text_width(each)) + 16 for each in names)])},
     )
 
 
@@ -90,16 +81,3 @@ def _branches(
                 ]
             corners[colours[-1]] += [*((across[child], height) for child in children), (np.nan, np.nan)]
     return corners
-
-
-def _line(corners: list[tuple[float, float]], colour: str, **style: str) -> Trace:
-    x, y = np.array(corners).T
-    line = {"color": colour, "width": 1.2, **style}
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        "x": packed(x),
-        "y": packed(y),
-        "line": line,
-        "hoverinfo": "skip",
-    }

@@ -15,15 +15,25 @@ from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.derived import full_table
 from eigenlens.analysis.groups.grouping import Grouping, grouping_of, groupings
 from eigenlens.analysis.groups.heatmap import Heat, heat_of
+from eigenlens.core.kinds import SQUARE, Kind
 from eigenlens.core.messages import Message, message, plural, text
 from eigenlens.core.table import Floats, Integers, Table
 from eigenlens.figures.colours import SHADES, Colouring, colour_by, css
-from eigenlens.figures.common import Figure, Trace, axis, figure_number, layout, packed, plain, shorten
+from eigenlens.figures.common import (
+    Figure,
+    Trace,
+    axis,
+    figure_number,
+    layout,
+    line_trace,
+    packed,
+    plain,
+    shorten,
+)
 from eigenlens.figures.labels import text_width
 from eigenlens.figures.palettes import BLUE_WHITE_RED, Colour, blended, shades
-from eigenlens.figures.printing.printed_legend import key_of
+from eigenlens.figures.printing.printed_legend import colour_key
 from eigenlens.figures.projection.density import Window
-from eigenlens.figures.projection.marks import Cloud
 from eigenlens.figures.projection.points import colouring_of, row_name
 
 STRONGEST_Z = 2.5
@@ -97,7 +107,7 @@ def heatmap(analysis: Analysis, window: Window | None = None) -> Heatmap | None:
         hovermode="closest",
         uirevision=revision,
         meta={
-            "key": [section for each in keys for section in key_of(Cloud((), (), rows, each))],
+            "key": [section for each in keys for section in colour_key(each)],
             # The browser then takes a drag for a band of lines.
             "lines": count,
             "follows": True,
@@ -109,7 +119,7 @@ def heatmap(analysis: Analysis, window: Window | None = None) -> Heatmap | None:
 
 
 def _explanation(analysis: Analysis, heat: Heat) -> Message:
-    if analysis.table.kind in ("distances", "correlations"):
+    if analysis.table.kind in SQUARE:
         return message("The heatmap shows the matrix itself, ordered by Ward’s clustering of its rows.")
     if heat.blocks is not None and analysis.display.lines == "groups":
         return message(
@@ -126,7 +136,7 @@ def _room_for(names: Sequence[str]) -> float:
     return max((text_width(shorten(name, LONGEST_NAME)) for name in names), default=0) + MARGIN
 
 
-def _scale(kind: str, values: Floats) -> tuple[Colouring, tuple[float, float]]:
+def _scale(kind: Kind, values: Floats) -> tuple[Colouring, tuple[float, float]]:
     largest, codes = float(np.abs(values).max()) or 1.0, np.arange(0)
     if kind == "distances":
         ends = ("0", figure_number(largest))
@@ -283,14 +293,18 @@ def _rules_and_trees(heat: Heat, left: float, right: float, top: float, pixel: f
     )
     if heat.blocks is not None and 1 < len(spans) < count:
         heights = np.repeat(count - 0.5 - spans[1:, 0], 3)
-        yield _lines(np.tile([left, across - 0.5, np.nan], len(spans) - 1), heights, "var(--surface)", 1.5)
+        yield line_trace(
+            np.tile([left, across - 0.5, np.nan], len(spans) - 1), heights, "var(--surface)", 1.5
+        )
     if heat.line_tree is not None:
         places, depths = _tree(heat.line_tree, count - (spans.sum(axis=1) + 1) / 2)
         start = across - 0.5 + 2 * pixel
-        yield _lines(start + depths * (right - start - pixel), places, "var(--muted)", 0.8)
+        yield line_trace(start + depths * (right - start - pixel), places, "var(--muted)", 0.8)
     if heat.feature_tree is not None:
         places, depths = _tree(heat.feature_tree, np.arange(across, dtype=float))
-        yield _lines(places, count - 0.5 + (0.04 + 0.93 * depths) * (top - count + 0.5), "var(--muted)", 0.8)
+        yield line_trace(
+            places, count - 0.5 + (0.04 + 0.93 * depths) * (top - count + 0.5), "var(--muted)", 0.8
+        )
 
 
 def _tree(tree: Floats, leaves: Floats) -> tuple[Floats, Floats]:
@@ -304,15 +318,3 @@ def _tree(tree: Floats, leaves: Floats) -> tuple[Floats, Floats]:
     gaps = np.full(len(tree), np.nan)
     away = np.column_stack([heights[pairs[:, 0]], tree[:, 2], tree[:, 2], heights[pairs[:, 1]], gaps])
     return np.c_[places[pairs].repeat(2, axis=1), gaps].ravel(), away.ravel() / (heights.max() or 1)
-
-
-def _lines(x: Floats, y: Floats, colour: str, width: float) -> Trace:
-    line = {"color": colour, "width": width}
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        "x": packed(x),
-        "y": packed(y),
-        "line": line,
-        "hoverinfo": "skip",
-    }

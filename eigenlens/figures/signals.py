@@ -8,7 +8,7 @@ from eigenlens.analysis.analysis import Analysis
 from eigenlens.core.messages import text
 from eigenlens.core.table import Floats, Integers
 from eigenlens.figures.colours import css
-from eigenlens.figures.common import MARGIN, Figure, axis, layout, packed, plain
+from eigenlens.figures.common import MARGIN, Figure, axis, layout, line_trace, plain
 from eigenlens.figures.palettes import group_palette
 
 MOST_SAMPLES = 8000
@@ -32,8 +32,7 @@ def signals(
     for lane, ((_, values), colour) in enumerate(zip(named, colours, strict=True)):
         kept = _outline(values)
         heights = 0.8 * (values[kept] - values.min()) / (np.ptp(values) or 1) - 0.4 - lane
-        line = {"x": packed(rows[kept] + 1), "y": packed(heights), "line": {"width": 1.3, "color": colour}}
-        lines.append({"type": "scatter", "mode": "lines", "hoverinfo": "skip", **line})
+        lines.append(line_trace(rows[kept] + 1, heights, colour, 1.3))
     names = {
         "tickvals": [-lane for lane in range(len(named))],
         "ticktext": [plain(name, 20) for name, _ in named],

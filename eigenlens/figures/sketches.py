@@ -46,7 +46,7 @@ def line(x: ArrayLike, y: ArrayLike, colour: str = ACCENT, width: float = 2, das
 
 def links(points: Floats, pairs: Integers, colour: str | None = None, width: float = 1) -> Trace:
     """A line between each pair of points; without a colour, as faint as the edges of a graph."""
-    cloud = Cloud(tuple(points.T[:2]), (), np.arange(len(points)), Colouring(np.zeros(0, np.uint8), ()))
+    cloud = Cloud(tuple(points.T[:2]), (), np.arange(len(points)), Colouring.for_legend())
     display = {"line": {"color": colour, "width": width}} if colour else {}
     return {"type": "scatter", **edge_lines(cloud, pairs), **display}
 

@@ -1,7 +1,6 @@
 """Spectra and their loadings, drawn as lines along the wavelengths."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,21 +9,13 @@ from eigenlens.analysis.derived import full_table
 from eigenlens.core.messages import Message, message, text
 from eigenlens.core.table import Floats
 from eigenlens.figures.colours import Colouring, Group, css
-from eigenlens.figures.common import MARGIN, Figure, Trace, axis, layout, packed
+from eigenlens.figures.common import Trace, axis, packed
+from eigenlens.figures.lines import Lines
 from eigenlens.figures.palettes import group_palette
-from eigenlens.figures.printing.printed_legend import key_of
-from eigenlens.figures.projection.marks import FADED_OPACITY, Cloud
+from eigenlens.figures.projection.marks import FADED_OPACITY
 from eigenlens.figures.projection.points import colouring_of
 
 MOST_SPECTRA, MOST_LOADINGS, MOST_VALUES = 200, 8, 200_000
-
-
-@dataclass(frozen=True)
-class Lines:
-    figure: Figure
-    key: Cloud
-    """It has no points, and holds what the legend shows."""
-    notes: tuple[Message, ...] = ()
 
 
 def spectra_figures(analysis: Analysis) -> Mapping[str, Callable[[Analysis], Lines]]:
@@ -70,7 +61,7 @@ def _loadings(analysis: Analysis) -> Lines:
     pairs = list(zip(shown, palette, strict=True))
     groups = tuple(Group(names[at], colour, len(loadings)) for at, colour in pairs)
     traces = [lines_along(analysis, loadings.T[[at]], css(colour), 1.8) for at, colour in pairs]
-    colouring = Colouring(np.zeros(0, np.uint8), palette, text("Component"), groups)
+    colouring = Colouring.for_legend(text("Component"), groups)
     return along_spectrum(analysis, traces, text("Loading"), colouring, ())
 
 
@@ -97,14 +88,5 @@ def lines_along(analysis: Analysis, curves: Floats, colour: str, width: float) -
 def along_spectrum(
     analysis: Analysis, traces: list[Trace], values: str, colouring: Colouring, notes: tuple[Message, ...]
 ) -> Lines:
-    key = Cloud((), (), np.arange(0), colouring)
     across = text("Feature") if _positions(analysis) is None else text("Position in the spectrum")
-    plan = layout(
-        xaxis=axis(across, zeroline=False),
-        yaxis=axis(values),
-        margin=MARGIN,
-        dragmode="pan",
-        hovermode="closest",
-        meta={"key": key_of(key)},
-    )
-    return Lines({"data": traces, "layout": plan}, key, notes)
+    return Lines.of(traces, colouring, notes, xaxis=axis(across, zeroline=False), yaxis=axis(values))

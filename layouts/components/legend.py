@@ -1,5 +1,8 @@
 """The key to the points' colours and shapes."""
 
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
 from dash import html
 
 from eigenlens.core.messages import text
@@ -7,6 +10,8 @@ from eigenlens.figures.colours import Colouring, Group, css
 from eigenlens.figures.labels import text_width, words_in
 from eigenlens.figures.projection.marks import Cloud
 from eigenlens.layouts.components.controls import Children, Node, button, command, select
+
+Place = Literal["above", "beside", "wide"]
 
 LINE_PIXELS, ENTRY_PIXELS, RAMP_PIXELS = 450, 26, 170
 NARROW_NAME_PIXELS, LONGEST_NAME_PIXELS = 80, 160
@@ -36,14 +41,18 @@ def full_legend(cloud: Cloud, focus: str | None) -> Children:
     return parts or None
 
 
-def place_of(cloud: Cloud) -> str:
-    """In a line "above" the plot, or else in a column "beside" it, which long names make "wide"."""
+def place_of(cloud: Cloud) -> Place:
     keys = [each for each in (cloud.colouring, cloud.shapes) if each]
+    return place_of_keys(keys, cloud.extras.hollow.sets if cloud.extras.hollow else ())
+
+
+def place_of_keys(keys: Sequence[Colouring], more_names: Iterable[str] = ()) -> Place:
+    """In a line "above" the plot, or else in a column "beside" it, which long names make "wide"."""
     widths = [1.05 * text_width(group.name) for key in keys for group in key.present]
-    widths += [1.05 * text_width(name) for name in (cloud.extras.hollow.sets if cloud.extras.hollow else ())]
+    widths += [1.05 * text_width(name) for name in more_names]
     titles = [1.05 * text_width(key.title) for key in keys]
     line = sum(min(width, LONGEST_NAME_PIXELS) + ENTRY_PIXELS for width in (*titles, *widths))
-    if line + RAMP_PIXELS * bool(cloud.colouring.ends) <= LINE_PIXELS:
+    if line + RAMP_PIXELS * bool(keys[0].ends) <= LINE_PIXELS:
         return "above"
     return "wide" if max(widths, default=0) > NARROW_NAME_PIXELS else "beside"
 

@@ -12,7 +12,8 @@ from eigenlens.core.result import Result, Statistic
 from eigenlens.core.table import Floats, Table
 from eigenlens.figures.charts import MOST_BARS, Accumulation, Chart, reaching
 from eigenlens.figures.common import axis, by_strongest_component, layout, plain, statistic_text
-from eigenlens.figures.spectra import Lines, spectra_figures
+from eigenlens.figures.lines import Lines
+from eigenlens.figures.spectra import spectra_figures
 from eigenlens.figures.thumbnails import as_pixels, signed_image
 from eigenlens.layouts.components.controls import Node, Option, attributes, button, radios
 from eigenlens.layouts.components.frames import fold, heading, pane, plot, small_chart
@@ -121,7 +122,7 @@ def loadings_section(analysis: Analysis, theme: str | None) -> html.Section | No
 
 def _along_the_spectrum(lines: Lines, theme: str | None) -> Node:
     """Neighbouring wavelengths load alike, so the strongest few would all be one peak."""
-    groups, ticks = lines.key.colouring.groups, {"fixedrange": True, "nticks": 4}
+    groups, ticks = lines.colouring.groups, {"fixedrange": True, "nticks": 4}
     plan = layout(
         xaxis=axis(**ticks, showgrid=False, zeroline=False),
         yaxis=axis(**ticks),

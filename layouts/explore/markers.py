@@ -1,7 +1,6 @@
 """What marks each group: a short list in the Groups tab, and the whole table."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 from dash import html
@@ -233,5 +232,4 @@ def heatmap_tools(
 
 def heatmap_legend(keys: Sequence[Colouring]) -> list[Node]:
     """Its entries are no buttons, since only the plot's own colours have a focus."""
-    plain = (replace(key, groups=tuple(replace(each, value=None) for each in key.groups)) for key in keys)
-    return [part for key in plain for part in legend(key, None) or ()]
+    return [part for key in keys for part in legend(key.without_focus(), None) or ()]

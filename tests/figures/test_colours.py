@@ -11,6 +11,7 @@ from eigenlens.analysis.display import PALETTE
 from eigenlens.analysis.follow_ups import Answers
 from eigenlens.cli import main
 from eigenlens.exports.pictures import drawing
+from eigenlens.figures.colours import css
 from eigenlens.figures.common import unpacked
 from eigenlens.figures.labels import Page, text_width, words_in
 from eigenlens.figures.palettes import MOST_GROUPS, RAMPS, group_palette, shades
@@ -123,3 +124,12 @@ def test_the_command_line_styles_the_points(tmp_path):
 def test_a_map_has_no_ticks_unless_its_axes_have_shares(options, ticks):
     axis = drawn(eigenlens.project("iris", "mds", **options))["layout"]["xaxis"]
     assert axis.get("showticklabels", True) == axis.get("showgrid", True) == ticks
+
+
+@pytest.mark.parametrize("palette", ["standard", "blue-red"])
+def test_a_new_row_has_the_colour_of_a_fitted_row_with_its_value(palette):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 3)), columns=list("abc"))
+    frame["a"] = np.linspace(-1, 9, 30)
+    seen = eigenlens.project(frame)._analysis.as_seen({"color": "a", "palette": palette, "new_rows": frame})
+    cloud = full_picture(seen, Answers()).cloud
+    assert cloud.extras.hollow.colours == [css(cloud.colouring.palette[at]) for at in cloud.colouring.codes]

@@ -3,7 +3,7 @@
 from html import unescape
 from typing import Any
 
-from eigenlens.figures.colours import css
+from eigenlens.figures.colours import Colouring, css
 from eigenlens.figures.common import Figure, plain
 from eigenlens.figures.labels import SMALL_TYPE, TYPE_SIZE, text_width
 from eigenlens.figures.projection.marks import SYMBOLS, Cloud
@@ -17,14 +17,16 @@ WIDEST_SHARE = 0.3
 _GLYPHS = dict(zip(SYMBOLS, "●■◆✚✖○□◇", strict=True))
 
 
+def colour_key(colouring: Colouring) -> list[Section]:
+    if not colouring.title:
+        return []
+    entries = [{"name": plain(each.name, LONGEST), "color": css(each.colour)} for each in colouring.present]
+    scale = {"ramp": colouring.ramp, "ends": colouring.ends} if colouring.ends else {}
+    return [{"title": plain(colouring.title, LONGEST), "entries": entries, **scale}]
+
+
 def key_of(cloud: Cloud) -> list[Section]:
-    colouring, sections = cloud.colouring, list[Section]()
-    if colouring.title:
-        entries = [
-            {"name": plain(each.name, LONGEST), "color": css(each.colour)} for each in colouring.present
-        ]
-        scale = {"ramp": colouring.ramp, "ends": colouring.ends} if colouring.ends else {}
-        sections.append({"title": plain(colouring.title, LONGEST), "entries": entries, **scale})
+    sections = colour_key(cloud.colouring)
     for title, symbols in cloud.symbol_keys:
         entries = [
             {"name": plain(name, LONGEST), "color": "var(--muted)", "symbol": symbol}

@@ -60,4 +60,4 @@ def _by_column(analysis: Analysis, chosen: Integers) -> Colouring:
         return colour_by(analysis.table, None, chosen, palette=analysis.display.palette)
     names = list(map(analysis.table.title, columns.tolist()))
     colouring = by_group(text("Column"), codes, names, None, palette=analysis.display.palette)
-    return replace(colouring, groups=tuple(replace(group, value=None) for group in colouring.groups))
+    return colouring.without_focus()

@@ -10,7 +10,7 @@ from eigenlens.analysis.rows.new_rows import NewRows, new_rows_of
 from eigenlens.core.messages import Message, text
 from eigenlens.core.table import Floats
 from eigenlens.data.inference.prose import texts_in
-from eigenlens.figures.colours import SHADES, cell_text, css
+from eigenlens.figures.colours import SHADES, cell_text, css, scale_ends, shade_codes
 from eigenlens.figures.common import shorten
 from eigenlens.figures.projection.marks import Cloud, Hollow
 from eigenlens.figures.projection.points import Picture
@@ -67,5 +67,5 @@ def _colours(analysis: Analysis, cloud: Cloud, frame: pd.DataFrame) -> list[str]
     logged = analysis.table.kind == "counts" and analysis.table.roles[column] == "feature"
     if logged or values.dtype.kind != fitted.dtype.kind or not fitted.max() > fitted.min():
         return [INK] * len(frame)
-    along = ((values - fitted.min()) / (fitted.max() - fitted.min())).clip(0, 1)
-    return [css(colouring.palette[round(at * (SHADES - 1))]) if at == at else INK for at in along]
+    codes = shade_codes(values, *scale_ends(fitted, analysis.display.palette))
+    return [css(colouring.palette[code]) if code < SHADES else INK for code in codes]
