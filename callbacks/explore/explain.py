@@ -35,10 +35,11 @@ def show_tabs(context: RequestContext, update: Update, analysis: Analysis | None
     chosen = update.attributes["explain"] = context.state.display.explain
     update.panes["explain"] = findings.tabs(chosen)
     update.panes |= dict.fromkeys(findings.TAB_PANES)
+    if analysis is None:
+        return
     for name in findings.TABS[chosen]:
-        if analysis and name in FILLS:
-            try:
-                contents = FILLS[name](context, analysis)
-            except InputError as error:  # the picture and the other panes still hold
-                contents = html.P(str(error.message), className="help")
-            update.panes[name] = html.Section(contents) if contents else None
+        try:
+            contents = FILLS[name](context, analysis)
+        except InputError as error:  # the picture and the other panes still hold
+            contents = html.P(str(error.message), className="help")
+        update.panes[name] = html.Section(contents) if contents else None

@@ -7,7 +7,7 @@ from eigenlens.analysis.follow_ups import Answers, rebuild_counts, row_meant
 from eigenlens.callbacks.context import Update
 from eigenlens.core.kinds import SQUARE
 from eigenlens.core.rows import place_among
-from eigenlens.layouts.explore import point, selection
+from eigenlens.layouts.explore import point, reconstruction, selection
 from eigenlens.server.url_state import UrlState
 
 
@@ -21,7 +21,9 @@ def show_inspector(state: UrlState, update: Update, analysis: Analysis, answers:
     elif row is not None:
         rebuild = None
         if result.reduction.reconstruct:
-            rebuild = point.rebuild(table, plan, answers.rebuilt, *rebuild_counts(analysis), state.dragging)
+            rebuild = reconstruction.rebuild(
+                table, plan, answers.rebuilt, *rebuild_counts(analysis), state.dragging
+            )
         sections.append(point.opened(table, plan, row, answers.neighbours, rebuild, clears))
     if answers.matches is not None and answers.matches[:2].tolist() != [row]:
         sections.append(point.matches(table, plan, state.display.find or "", answers.matches))

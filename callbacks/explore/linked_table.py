@@ -58,7 +58,8 @@ def _listing(state: UrlState, analysis: Analysis, matches: Integers | None) -> L
     sort = (name, direction == "up") if direction and (not name or name in table.roles) else None
     columns = Columns(find_columns(names, own.get("find", ""), table), 1, sort, "rows")
     page = int(page) if (page := own.get("page", "")[:9]).isdecimal() else 1
-    return Listing(title, table, rows, replace(columns, page=min(max(page, 1), columns.pages)))
+    columns = replace(columns, page=min(max(page, 1), columns.pages))
+    return Listing(title, table, rows, columns, table.roles.keys() - analysis.table.roles.keys())
 
 
 def _standing_out(analysis: Analysis, table: Table, matches: Integers | None) -> tuple[str, Integers]:

@@ -14,9 +14,10 @@ from eigenlens.callbacks.context import RequestContext, Update
 from eigenlens.callbacks.data.column_search import find_columns
 from eigenlens.callbacks.explore.advice import next_step
 from eigenlens.callbacks.explore.explain import show_tabs
+from eigenlens.callbacks.explore.heatmap import around_heatmap
 from eigenlens.callbacks.explore.inspector import show_inspector
 from eigenlens.callbacks.explore.linked_table import show_linked_table
-from eigenlens.callbacks.explore.markers import around_heatmap, marker_table
+from eigenlens.callbacks.explore.markers import marker_table
 from eigenlens.callbacks.explore.work import analysis_of, ask_follow_ups, explore_recipe
 from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import Message, listing, message, text

@@ -6,17 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens.analysis.compute import compute
 from eigenlens.analysis.display import BY_GROUPS, FIND, GROUP, POINT, SELECTED
 from eigenlens.analysis.groups.given_groups import disagreements_task, given_grouping
 from eigenlens.analysis.rows.outliers import fitted_check
 from eigenlens.analysis.rows.polygon import inside
 from eigenlens.analysis.rows.search import searching
-from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import Command, RequestContext
-from eigenlens.callbacks.explore.markers import rows_in_band
+from eigenlens.callbacks.explore.heatmap import rows_in_band
 from eigenlens.callbacks.explore.pointer import cloud_on_screen, in_panel, on_screen, row_at
-from eigenlens.callbacks.explore.work import analysis_of, explore_recipe, finished_analysis
+from eigenlens.callbacks.explore.work import explore_recipe, finished_analysis
 from eigenlens.core.messages import text
 from eigenlens.core.rows import format_rows
 from eigenlens.core.table import Integers, Table
@@ -42,18 +40,12 @@ def select_outline(context: RequestContext, gesture: Mapping[str, Any]) -> Chang
         return {}
     x, y, _ = on_screen(cloud, gesture["screen"])
     rows = cloud.rows[inside(x, y, np.array(gesture["outline"], float))]
-    return _select(
-        context,
-        np.r_[rows, context.state.display.selected_rows(_table(context))] if gesture.get("add") else rows,
-    )
+    return _select(context, rows, add=gesture.get("add", False))
 
 
 def select_lines(context: RequestContext, gesture: Mapping[str, Any]) -> Changes:
     """Of the heatmap."""
-    before = context.state.display.selected_rows(_table(context))
-    return _select(
-        context, np.r_[rows_in_band(context, gesture), before if gesture.get("add") else before[:0]]
-    )
+    return _select(context, rows_in_band(context, gesture), add=gesture.get("add", False))
 
 
 def select_in_panel(context: RequestContext, gesture: Mapping[str, Any]) -> Changes:
@@ -65,15 +57,13 @@ def open_in_panel(context: RequestContext, click: Mapping[str, Any]) -> Changes:
 
 
 def select_outliers(context: RequestContext, _: object) -> Changes:
-    recipe = explore_recipe(context)
-    analysis = analysis_of(context, recipe, context.workspace.result(Task(compute, recipe)))
+    analysis = finished_analysis(context)
     check = fitted_check(analysis)
     return _select(context, analysis.result.plan.rows[check.outlier]) if check else {}
 
 
 def select_disagreeing(context: RequestContext, _: object) -> Changes:
-    recipe = explore_recipe(context)
-    analysis = analysis_of(context, recipe, context.workspace.result(Task(compute, recipe)))
+    analysis = finished_analysis(context)
     found = context.workspace.result(disagreements_task(analysis, given_grouping(analysis)))
     return _select(context, analysis.result.plan.rows[found.rows])
 
@@ -83,12 +73,8 @@ def select_focus(context: RequestContext, _: object) -> Changes:
     cloud = cloud_on_screen(context)
     if cloud is None:
         return {}
-    names, focus = [group.value for group in cloud.colouring.groups], context.state.display.focus
-    return (
-        _select(context, cloud.rows[cloud.colouring.codes == names.index(focus)])
-        if focus is not None and focus in names
-        else {}
-    )
+    colouring, group = cloud.colouring, cloud.colouring.in_focus(context.state.display.focus)
+    return _select(context, cloud.rows[colouring.codes == colouring.groups.index(group)]) if group else {}
 
 
 def select_found(context: RequestContext, _: object) -> Changes:
@@ -134,7 +120,8 @@ def project_alone(context: RequestContext, _: object) -> Changes:
     return _omit(context, np.delete(np.arange(len(table.frame)), context.state.display.selected_rows(table)))
 
 
-def _select(context: RequestContext, rows: Integers) -> Changes:
+def _select(context: RequestContext, rows: Integers, *, add: bool = False) -> Changes:
+    rows = np.r_[rows, context.state.display.selected_rows(_table(context))] if add else rows
     return {SELECTED.name: format_rows(rows) or None, **dict.fromkeys(("focus", POINT.name, FIND.name))}
 
 

@@ -1,7 +1,5 @@
 """Fills the panes on the columns that are no features: associations, PERMANOVA and disagreeing labels."""
 
-from typing import Any
-
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.derived import DERIVED
 from eigenlens.analysis.groups.given_groups import (
@@ -13,8 +11,8 @@ from eigenlens.analysis.groups.given_groups import (
 from eigenlens.analysis.groups.grouping import grouping_column
 from eigenlens.analysis.supplementary.associations import chart_task
 from eigenlens.analysis.supplementary.columns import beyond_the_label
-from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import RequestContext
+from eigenlens.callbacks.explore.work import answer_later
 from eigenlens.layouts.components.controls import Children
 from eigenlens.layouts.explore import associations, given_groups
 
@@ -23,7 +21,7 @@ def fill_associations(context: RequestContext, analysis: Analysis) -> Children:
     if not beyond_the_label(analysis.table, analysis.result.plan):
         return None
     task, axes = chart_task(analysis)
-    return associations.chart(analysis, _later(context, task), axes)
+    return associations.chart(analysis, answer_later(context, task), axes)
 
 
 def fill_permanova(context: RequestContext, analysis: Analysis) -> Children:
@@ -31,19 +29,14 @@ def fill_permanova(context: RequestContext, analysis: Analysis) -> Children:
     if (column := grouping_column(analysis)) is None or column in DERIVED:
         return None
     grouping = given_grouping(analysis, column)
-    return given_groups.permanova(analysis, grouping, _later(context, permanova_task(analysis, grouping)))
+    return given_groups.permanova(
+        analysis, grouping, answer_later(context, permanova_task(analysis, grouping))
+    )
 
 
 def fill_disagreements(context: RequestContext, analysis: Analysis) -> Children:
     if given_column(analysis) is None:
         return None
     grouping = given_grouping(analysis)
-    found = _later(context, disagreements_task(analysis, grouping))
+    found = answer_later(context, disagreements_task(analysis, grouping))
     return given_groups.disagreements(analysis, grouping, found)
-
-
-def _later(context: RequestContext, task: Task) -> Any:
-    job = context.later(task)
-    if job and job.error:
-        raise job.error
-    return job and job.result

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.compute import compute
@@ -13,7 +12,7 @@ from eigenlens.analysis.groups.heatmap import heat_of
 from eigenlens.analysis.groups.marker_tables import found_markers
 from eigenlens.analysis.rows import outliers
 from eigenlens.analysis.rows.new_rows import new_rows_of
-from eigenlens.analysis.tasks import Task
+from eigenlens.analysis.tasks import Answer, Task
 from eigenlens.callbacks.context import RequestContext
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Result
@@ -47,9 +46,19 @@ def finished_analysis(context: RequestContext) -> Analysis:
     return replace(analysis_of(context, recipe, result(Task(compute, recipe))), runner=result)
 
 
-def _answer(context: RequestContext, task: Task, open_jobs: list[Job] | None = None) -> Any:
+def answer_later(context: RequestContext, task: Task[Answer]) -> Answer | None:
+    """The result of a job that starts after the picture is drawn, or None until it has finished."""
+    job: Job[Answer] | None = context.later(task)
+    if job is None:
+        return None
+    if job.error:
+        raise job.error
+    return job.result
+
+
+def _answer(context: RequestContext, task: Task[Answer], open_jobs: list[Job] | None = None) -> Answer | None:
     """The result of a job that the picture needs, or None if a short wait does not bring it."""
-    [job] = context.run(task, urgent=False)
+    job: Job[Answer] = context.run(task, urgent=False)[0]
     if job.error:
         raise job.error
     context.more_to_come |= not job.finished

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from eigenlens.figures.palettes import DIVERGING, MISSING, MOST_GROUPS, OTHERS, 
 if TYPE_CHECKING:
     import pandas as pd
 
-    End = float | pd.Timestamp
+    End: TypeAlias = float | pd.Timestamp
 
 LARGEST_OF_TOO_MANY = 12
 MOST_NUMBERED_GROUPS = 20

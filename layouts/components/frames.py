@@ -1,10 +1,11 @@
 """What holds the controls and the figures: panes, menus, headings and graphs."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from dash import dcc, html
 
-from eigenlens.core.messages import text
+from eigenlens.core.messages import Message, text, translated
 from eigenlens.figures.common import BLANK, Figure
 from eigenlens.figures.printing.theme import themed, variables
 from eigenlens.layouts.components.controls import Children, Node, attributes, reveal
@@ -50,8 +51,22 @@ def heading(title: Node, aside: Node = None) -> html.Div:
     return html.Div([html.H2(title), aside], className="heading")
 
 
+def subheading(title: Node, aside: Node) -> html.Div:
+    return html.Div([html.H3(title), aside], className="heading")
+
+
 def heading_with_help(title: Node) -> html.Div:
     return heading(title, reveal("help", text("Explain the settings"), "icon ask"))
+
+
+def waiting() -> html.P:
+    return html.P([html.Span(className="spinner"), text("Working…")], className="help waiting")
+
+
+def figure_list(lines: Iterable[tuple[object, str, Message | str | None]], **more: object) -> html.Dl:
+    """Each line has a name, a value, and perhaps what that means."""
+    pairs = ((html.Dt(str(name), title=translated(about)), html.Dd(value)) for name, value, about in lines)
+    return html.Dl([part for pair in pairs for part in pair], className="figures", **attributes(**more))
 
 
 def labelled(label: object, control: html.Div, className: str = "inline") -> html.Div:

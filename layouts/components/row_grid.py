@@ -1,4 +1,4 @@
-"""Grids that ask for the rows in sight, and show a page of columns: the Data view's, and the linked table."""
+"""The page's grids. Those of a table's rows ask for the rows in sight, and show a page of columns."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -72,6 +72,30 @@ def infinite_grid(
         eventListeners={"newColumnsLoaded": ["refreshCells(params.api)"], **(listeners or {})},
         className="data-grid",
         style={"height": "100%"},
+    )
+
+
+def finite_grid(
+    columns: Sequence[object],
+    rows: Sequence[object],
+    listeners: Mapping[str, list[str]],
+    spare_pixels: int = 36,
+    **options: object,
+) -> AgGrid:
+    """It holds all its rows, and is as high as they and its headings need."""
+    return AgGrid(
+        columnDefs=columns,
+        rowData=rows,
+        dashGridOptions={
+            "rowHeight": 25,
+            "headerHeight": 32,
+            "animateRows": False,
+            "localeText": grid_words(),
+            **options,
+        },
+        eventListeners=dict(listeners),
+        className="data-grid loadings",
+        style={"height": f"{spare_pixels + 25 * len(rows)}px"},
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dash import html
 
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.display import SHOW, SUPPLEMENTARY
+from eigenlens.analysis.display import SUPPLEMENTARY
 from eigenlens.analysis.supplementary.associations import (
     EXPLAINED,
     NEIGHBOURS_EXPLAINED,
@@ -15,9 +15,9 @@ from eigenlens.analysis.supplementary.associations import (
 )
 from eigenlens.core.messages import paragraph, plural, text
 from eigenlens.layouts.components.controls import Node, button
-from eigenlens.layouts.components.frames import fold, heading
+from eigenlens.layouts.components.frames import fold, heading, waiting
 from eigenlens.layouts.explore.findings import heat
-from eigenlens.layouts.explore.point import waiting
+from eigenlens.layouts.explore.links import show_button
 
 MOST_COLUMNS = 8
 
@@ -53,7 +53,7 @@ def chart(analysis: Analysis, fits: Sequence[Fit] | None, axes: Sequence[str] | 
         html.Table(
             [html.Thead(html.Tr([html.Td(), *head])), html.Tbody(rows)], className="heat associations"
         ),
-        button(str(more), SHOW.name, "tables", sets={"table": "associations"}, className="link")
+        show_button(analysis.display, str(more), "tables", table="associations")
         if len(rows) < len(fits)
         else None,
         html.P(circular, className="help") if analysis.recipe.method == "lda" else None,

@@ -9,12 +9,13 @@ from eigenlens.analysis.clusters import summary
 from eigenlens.analysis.clusters.column import NamedClusters, merged_into, name_prefix
 from eigenlens.analysis.clusters.holding import Holding
 from eigenlens.analysis.clusters.options import ALGORITHM, CLUSTER, CLUSTERING, COUNT, RESOLUTION, SMALLEST
-from eigenlens.analysis.display import BY_CLUSTERS, SHOW, Display
+from eigenlens.analysis.display import BY_CLUSTERS, Display
 from eigenlens.core.messages import Message, paragraph, text
 from eigenlens.core.parameters import Number
 from eigenlens.layouts.components.controls import Node, box, button, select
-from eigenlens.layouts.components.frames import fold, heading
+from eigenlens.layouts.components.frames import figure_list, fold, heading
 from eigenlens.layouts.components.parameter_controls import parameter_control
+from eigenlens.layouts.explore.links import show_button
 
 MOST_IN_A_MENU = 40
 
@@ -59,7 +60,7 @@ def pane(
         control(SMALLEST, used.smallest, rows // 2)
         if used.algorithm == "hdbscan"
         else control(COUNT, used.count, rows // 2),
-        html.Dl(_figures(analysis, clusters, held), className="figures"),
+        _figures(analysis, clusters, held),
         html.Div(_links(analysis, clusters) if clusters else None, className="links"),
         fold(
             text("Rename and merge"), html.Div(_names(clusters) if clusters else None, className="renaming")
@@ -87,7 +88,7 @@ def _close(display: Display) -> Node:
     )
 
 
-def _figures(analysis: Analysis, clusters: NamedClusters | None, held: Holding | None) -> list[Node]:
+def _figures(analysis: Analysis, clusters: NamedClusters | None, held: Holding | None) -> html.Dl:
     several = clusters and len(clusters.names) > 1
     figures: list[tuple[object, Message | str, float | None]] = [
         (summary.SILHOUETTE, summary.SILHOUETTE_HELP, held.silhouette if held and several else None),
@@ -100,26 +101,21 @@ def _figures(analysis: Analysis, clusters: NamedClusters | None, held: Holding |
         figures.append(
             (text("Match with {label}", label=counts.index.name), about, summary.agreement(counts))
         )
-    return [
-        part
-        for label, about, value in figures
-        for part in (
-            html.Dt(str(label), title=str(about)),
-            html.Dd("–" if value is None else f"{value:z.2f}"),
-        )
-    ]
+    return figure_list(
+        (name, "–" if value is None else f"{value:z.2f}", about) for name, about, value in figures
+    )
 
 
 def _links(analysis: Analysis, clusters: NamedClusters) -> list[Node]:
-    def link(label: str, show: str, **sets: str) -> Node:
-        axes = ["x", "y", "z"] if analysis.display.raw else []
-        return button(label, SHOW.name, show, clears=axes, sets=sets, className="link")
-
     crossed = summary.cross_table(analysis, clusters) is not None
     return [
-        link(text("Each cluster"), "tables", table="clusters"),
-        link(text("Cross-table"), "tables", table="cross_table") if crossed else None,
-        link(text("Dendrogram"), "dendrogram") if clusters.found.tree is not None else None,
+        show_button(analysis.display, text("Each cluster"), "tables", table="clusters"),
+        show_button(analysis.display, text("Cross-table"), "tables", table="cross_table")
+        if crossed
+        else None,
+        show_button(analysis.display, text("Dendrogram"), "dendrogram")
+        if clusters.found.tree is not None
+        else None,
     ]
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from dash import html
 
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.display import EXPLAIN, SHOW
+from eigenlens.analysis.display import EXPLAIN
 from eigenlens.core.messages import Message, text, translated
 from eigenlens.core.result import Result, Statistic
 from eigenlens.core.table import Floats, Table
@@ -15,9 +15,10 @@ from eigenlens.figures.common import axis, by_strongest_component, layout, plain
 from eigenlens.figures.lines import Lines
 from eigenlens.figures.spectra import spectra_figures
 from eigenlens.figures.thumbnails import as_pixels, signed_image
-from eigenlens.layouts.components.controls import Node, Option, attributes, button, radios
-from eigenlens.layouts.components.frames import fold, heading, pane, plot, small_chart
+from eigenlens.layouts.components.controls import Node, Option, attributes, radios
+from eigenlens.layouts.components.frames import figure_list, fold, heading, pane, plot, small_chart
 from eigenlens.layouts.explore import scores
+from eigenlens.layouts.explore.links import show_button
 
 MOST_LOADINGS = 6
 MOST_IMAGES = 10
@@ -104,13 +105,13 @@ def loadings_section(analysis: Analysis, theme: str | None) -> html.Section | No
     if analysis.table.kind == "vectors":  # whose features mean nothing one by one
         return None
     if lines := spectra_figures(analysis).get("loadings"):
-        enlarge = button(text("Enlarge"), SHOW.name, "loadings", className="link")
+        enlarge = show_button(analysis.display, text("Enlarge"), "loadings")
         return html.Section([heading(title, enlarge), _along_the_spectrum(lines(analysis), theme)])
     if (loadings := reduction.loadings) is None:
         if not (contributions := reduction.statistics.get("contributions")):
             return None
         loadings, title = contributions.value, str(contributions.label)
-    more = button(text("See all"), SHOW.name, "tables", className="link")
+    more = show_button(analysis.display, text("See all"), "tables")
     names = analysis.display.axis_names(analysis.method, loadings.shape[1])
     shown, draw = (
         list(dict.fromkeys(analysis.axes.components)),
@@ -154,11 +155,7 @@ def statistics_section(statistics: Mapping[str, Statistic]) -> html.Section | No
 
 
 def _figures(statistics: Iterable[Statistic]) -> html.Dl:
-    lines = (
-        (html.Dt(str(each.label), title=translated(each.help)), html.Dd(statistic_text(each, each.value)))
-        for each in statistics
-    )
-    return html.Dl([part for line in lines for part in line], className="figures")
+    return figure_list((each.label, statistic_text(each, each.value), each.help) for each in statistics)
 
 
 def heat(value: float, largest: float) -> dict[str, str]:

@@ -3,16 +3,17 @@
 from dash import html
 
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.display import BY, SHOW
+from eigenlens.analysis.display import BY
 from eigenlens.analysis.groups import given_groups
 from eigenlens.analysis.groups.disagreements import Disagreements
 from eigenlens.analysis.groups.grouping import Grouping
 from eigenlens.analysis.groups.permanova import Permanova
 from eigenlens.core.messages import paragraph, plural, text
 from eigenlens.figures.common import figure_number
-from eigenlens.layouts.components.controls import Node, button, command, select
-from eigenlens.layouts.components.frames import fold, heading
-from eigenlens.layouts.explore.point import row_links, waiting
+from eigenlens.layouts.components.controls import Node, command, select
+from eigenlens.layouts.components.frames import figure_list, fold, heading, waiting
+from eigenlens.layouts.explore.links import show_button
+from eigenlens.layouts.explore.point import row_links
 
 MOST_ROWS = 6
 
@@ -27,10 +28,7 @@ def permanova(analysis: Analysis, grouping: Grouping, found: Permanova | None) -
         text("df"): f"{found.groups - 1:,}, {found.rows - found.groups:,}",
     }
     details = [
-        html.Dl(
-            [part for name, value in figures.items() for part in (html.Dt(name), html.Dd(value))],
-            className="figures",
-        ),
+        figure_list((name, value, None) for name, value in figures.items()),
         html.P(paragraph(given_groups.permanova_method(analysis, found)), className="help"),
     ]
     said = [given_groups.permanova_verdict(found, grouping), *given_groups.permanova_caveats(analysis, found)]
@@ -42,7 +40,7 @@ def disagreements(analysis: Analysis, grouping: Grouping, found: Disagreements |
     choice = select(
         BY.name, offered, grouping.column or "", text("The label to check"), place="disagreements"
     )
-    more = button(text("See all"), SHOW.name, "tables", sets={"table": "disagreements"}, className="link")
+    more = show_button(analysis.display, text("See all"), "tables", table="disagreements")
     head = [
         heading(text("Labels that disagree"), more if found and len(found.rows) > MOST_ROWS else None),
         choice if len(offered) > 1 else None,

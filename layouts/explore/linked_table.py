@@ -1,6 +1,7 @@
 """The table under the plot. It lists the rows that stand out there."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from dash import html
@@ -29,6 +30,8 @@ class Listing:
     """With the derived columns and the plot's axes."""
     rows: Integers
     columns: Columns
+    worked_out: Collection[str]
+    """The columns that were not read."""
 
 
 def toggle(is_open: bool) -> Node:
@@ -65,7 +68,7 @@ def linked_table(state: UrlState, listing: Listing, link: str, point: int | None
         if name in prose:
             definition["tooltipField"] = definition["field"]
         if kinds[name] == "number":
-            definition["valueFormatter"] = {"function": f"spell(params.value, {_decimals(table, name)})"}
+            definition["valueFormatter"] = {"function": f"spell(params.value, {_decimals(listing, name)})"}
             definition["headerClass"] = "ag-right-aligned-header"
     listeners = row_grid.sort_listener(columns) | {
         event: ["openRow(params)"] for event in ("cellClicked", "cellKeyDown")
@@ -86,9 +89,9 @@ def linked_table(state: UrlState, listing: Listing, link: str, point: int | None
     return [html.Div(bar, className="bar"), html.Div(grid, className="cells", role="region", **region)]
 
 
-def _decimals(table: Table, name: str) -> str:
+def _decimals(listing: Listing, name: str) -> str:
     """What was read keeps its digits, and what was worked out gets four."""
-    largest = table.column(name).abs().max() if name.startswith("@") else 0
+    largest = listing.table.column(name).abs().max() if name in listing.worked_out else 0
     return str(max(0, 3 - math.floor(math.log10(largest)))) if 1e-6 < largest < 1e15 else "null"
 
 

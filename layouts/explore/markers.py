@@ -1,29 +1,25 @@
-"""What marks each group: a short list in the Groups tab, and the whole table."""
+"""What marks each group: a short list in the Groups tab, and the same of a selection."""
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
 from dash import html
-from dash_ag_grid import AgGrid
 
-from eigenlens.analysis.display import BY, FIND, LINES, MOST_FEATURES, POINT, SHOW
+from eigenlens.analysis.display import BY, FIND, POINT, SHOW
 from eigenlens.analysis.groups.grouping import Grouping
-from eigenlens.analysis.groups.marker_tables import ABOUT, KINDS, headings, titles
 from eigenlens.analysis.groups.markers import Contrast, Marker, Markers
-from eigenlens.core.messages import paragraph, plural, text
+from eigenlens.core.messages import plural, text
 from eigenlens.core.table import Table
 from eigenlens.figures.colours import Colouring, css
 from eigenlens.figures.common import figure_number
 from eigenlens.figures.thumbnails import as_pixels, signed_image
-from eigenlens.layouts.components.controls import Node, attributes, search_box, select
-from eigenlens.layouts.components.frames import fold, grid_words, heading
-from eigenlens.layouts.components.legend import legend
-from eigenlens.layouts.explore.point import silhouette, waiting
-from eigenlens.server.url_state import FIND_FEATURE, Changes, UrlState
+from eigenlens.layouts.components.controls import Node, attributes, select
+from eigenlens.layouts.components.frames import fold, heading, subheading, waiting
+from eigenlens.layouts.components.silhouette import silhouette
+from eigenlens.layouts.explore.links import stale_axes
+from eigenlens.server.url_state import Changes, UrlState
 
 GROUPS_IN_SIGHT, MOST_GROUPS_LISTED, MARKERS_IN_SIGHT = 15, 100, 3
-MOST_LINES = 10_000
-ONE_GROUP, ONE_KIND = "table.group", "table.kind"
+ONE_GROUP = "table.group"
 
 
 def changes_for(marker: Marker, by: str | None) -> Changes:
@@ -54,8 +50,9 @@ def marker_link(state: UrlState, table: Table, marker: Marker, by: str | None, f
 def contrast(state: UrlState, table: Table, found: Contrast | None) -> html.Div:
     """What sets the selected rows apart."""
     about = text("Cohen’s d: the gap between the means, in standard deviations.")
-    title = [html.H3(text("What sets them apart")), html.Span(text("effect size"), title=about)]
-    parts: list[Node] = [html.Div(title, className="heading")]
+    parts: list[Node] = [
+        subheading(text("What sets them apart"), html.Span(text("effect size"), title=about))
+    ]
     if found is None:
         return html.Div([*parts, waiting()], className="contrast")
     if table.image_shape:
@@ -109,7 +106,7 @@ def short_list(
     if (unlisted := len(grouping.names) - MOST_GROUPS_LISTED) > 0:
         entries.append(html.Li(text("The table has {count:,} more.", count=unlisted), className="help"))
     more = plural("and {count} more group", "and {count} more groups", others)
-    axes = dict.fromkeys(("x", "y", "z") if state.display.raw else ())
+    axes = dict.fromkeys(stale_axes(state.display))
     ways = [
         html.A(
             text("All markers"), href=state.href(show="tables", table="markers", **axes), className="link"
@@ -124,112 +121,3 @@ def short_list(
         fold(str(more), html.Ul(entries[GROUPS_IN_SIGHT:], className="markers")) if others > 0 else None,
         html.Div(ways, className="links"),
     ]
-
-
-def table_tools(
-    state: UrlState, offered: Mapping[str, str], grouping: Grouping, markers: Markers
-) -> html.Div:
-    label, names = text("Find a marker"), {str(at): name for at, name in enumerate(grouping.names, 1)}
-    chosen, present = state.values.get(ONE_GROUP, ""), markers.frame["kind"].unique()
-    kinds = {"all": text("All types")} | {kind: str(KINDS[kind]) for kind in KINDS if kind in present}
-    tools = [
-        search_box(FIND_FEATURE, state.values.get(FIND_FEATURE, ""), label, label, className="finder"),
-        choice_of_groups(offered, grouping.column, "table") if len(offered) > 1 else None,
-        select(
-            ONE_GROUP, {"": text("All groups"), **names}, chosen if chosen in names else "", text("Group")
-        ),
-        select(ONE_KIND, kinds, _kind(state, markers), text("Type")) if len(present) > 1 else None,
-    ]
-    return html.Div(tools, className="marker-tools")
-
-
-def _kind(state: UrlState, markers: Markers) -> str:
-    """Where words describe the groups, hundreds of nameless features would bury them."""
-    by_words = any(each[0].kind == "word" for each in markers.defining if each)
-    chosen = state.values.get(ONE_KIND, "word" if by_words else "all")
-    return chosen if (markers.frame["kind"] == chosen).any() else "all"
-
-
-def whole_table(state: UrlState, table: Table, grouping: Grouping, markers: Markers) -> list[Node]:
-    frame, about, chosen = markers.frame, [str(ABOUT)], state.values.get(ONE_GROUP, "")
-    if (kind := _kind(state, markers)) != "all":
-        frame = frame[frame["kind"] == kind]
-    if chosen in map(str, range(1, len(grouping.names) + 1)):
-        frame = frame[frame["group"] == int(chosen) - 1]
-    if words := state.values.get(FIND_FEATURE, "").strip().casefold():
-        frame = frame[np.array([words in name.casefold() for name in titles(frame, table)], bool)]
-    if len(frame) > MOST_LINES:
-        most = MOST_LINES // frame["group"].nunique()
-        frame = frame.groupby("group").head(most)
-        about.append(text("Listed are each group’s {count:,} strongest. Search for any other.", count=most))
-    if left_out := int((grouping.split.codes < 0).sum()):
-        one_or_many = plural(
-            "{count:,} row has no group, and takes no part.",
-            "{count:,} rows have no group, and take no part.",
-            left_out,
-        )
-        about.append(str(one_or_many))
-    # JSON has no infinity.
-    lines = map(
-        Marker._make, frame.assign(effect=frame["effect"].clip(-1e300, 1e300)).itertuples(index=False)
-    )
-    rows = [
-        {
-            "group": grouping.names[each.group],
-            "name": name,
-            **{field: getattr(each, field) for field in headings()},
-            "share": each.kind != "number",
-            "changes": changes_for(each, grouping.column),
-        }
-        for each, name in zip(lines, titles(frame, table), strict=True)
-    ]
-    numbers = [
-        {
-            "field": field,
-            "headerName": title,
-            "type": "rightAligned",
-            "flex": 2,
-            "minWidth": 92,
-            "sortingOrder": ["desc", "asc", None],
-            "valueFormatter": {"function": f"markerNumber(params.value, '{field}', params.data.share)"},
-        }
-        for field, title in headings().items()
-        if field != "enrichment" or markers.frame[field].notna().any()
-    ]
-    numbers[0]["cellStyle"] = {"function": "markerHeat(params.value)"}
-    names = [
-        {"field": field, "tooltipField": field, "headerName": title, "flex": 4, "minWidth": 100}
-        for field, title in (("group", grouping.title), ("name", text("Marker")))
-    ]
-    grid = AgGrid(
-        id="marker-table",
-        columnDefs=[names[0], {**names[1], "cellClass": "marker"}, *numbers],
-        rowData=rows,
-        dashGridOptions={
-            "rowHeight": 25,
-            "headerHeight": 32,
-            "animateRows": False,
-            "localeText": grid_words(),
-        },
-        eventListeners={name: ["openMarker(params)"] for name in ("cellClicked", "cellKeyDown")},
-        className="data-grid loadings",
-        style={"height": f"{36 + 25 * len(rows)}px"},
-    )
-    return [html.P(paragraph(about), className="help"), grid]
-
-
-def heatmap_tools(
-    state: UrlState, offered: Mapping[str, str], chosen: str | None, shown: int, available: int
-) -> list[Node]:
-    counts = sorted({shown, *(min(each, available) for each in (10, 20, 30, 50, 100, 200, 500))})
-    options = {str(each): text("{count:,} features", count=each) for each in counts}
-    return [
-        choice_of_groups(offered, chosen, "heatmap") if set(offered) - {chosen} else None,
-        select(LINES.name, LINES.options, state.display.lines, LINES.label) if chosen else None,
-        select(MOST_FEATURES.name, options, str(shown), MOST_FEATURES.label) if len(options) > 1 else None,
-    ]
-
-
-def heatmap_legend(keys: Sequence[Colouring]) -> list[Node]:
-    """Its entries are no buttons, since only the plot's own colours have a focus."""
-    return [part for key in keys for part in legend(key.without_focus(), None) or ()]

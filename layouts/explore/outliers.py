@@ -1,11 +1,9 @@
 """The Outliers tab: the rows past the limits, and new rows."""
 
-from collections.abc import Sequence
-
 from dash import html
 
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.display import LEVEL, NEW_ROWS, POINT, SHOW
+from eigenlens.analysis.display import LEVEL, NEW_ROWS, POINT
 from eigenlens.analysis.rows import outlier_summary
 from eigenlens.analysis.rows.new_rows import NewRows
 from eigenlens.analysis.rows.outliers import Check
@@ -15,9 +13,18 @@ from eigenlens.data.inference.prose import texts_in
 from eigenlens.figures.common import Figure, figure_number, shorten
 from eigenlens.figures.projection.points import row_name
 from eigenlens.layouts.components.controls import Node, button, command, icon_button, select, upload_button
-from eigenlens.layouts.components.frames import fold, heading, labelled, small_chart
+from eigenlens.layouts.components.frames import (
+    figure_list,
+    fold,
+    heading,
+    labelled,
+    small_chart,
+    subheading,
+    waiting,
+)
 from eigenlens.layouts.components.remedies import note_list
-from eigenlens.layouts.explore.point import LONGEST_TEXT, waiting
+from eigenlens.layouts.explore.links import show_button
+from eigenlens.layouts.explore.point import LONGEST_TEXT
 
 ROWS_IN_SIGHT, FEWEST_LISTED = 5, 3
 CHART_HEIGHT, LINES_HEIGHT = 180, 120
@@ -49,7 +56,7 @@ def limits(
     if (at := place_among(rows, opened)) is not None and opened not in [each[3] for each in entries]:
         entries.append((fitted, at, row_name(analysis.table, opened), opened))
     keys = [html.Span(each, className="line-key") for each in (text("Fitted rows"), text("New rows"))]
-    everything = button(text("See all"), SHOW.name, "tables", sets={"table": "outliers"}, className="link")
+    everything = show_button(analysis.display, text("See all"), "tables", table="outliers")
     return [
         heading(text("Outliers"), _enlarge(analysis, "outliers")),
         html.P(
@@ -58,7 +65,7 @@ def limits(
         ),
         small_chart("limits-chart", chart, text("T² against Q"), theme, CHART_HEIGHT),
         html.P(keys, className="limit-keys") if later else None,
-        html.Div([html.H3(text("Furthest rows")), everything], className="heading"),
+        subheading(text("Furthest rows"), everything),
         html.Div(
             [_entry(analysis, new, *each, each[3] == opened >= 0) for each in entries],
             className="row-links ranked",
@@ -74,7 +81,7 @@ def limits(
 def lines(analysis: Analysis, figure: Figure, theme: str | None) -> list[Node]:
     title = text("Where they differ")
     return [
-        html.Div([html.H3(title), _enlarge(analysis, "contributions")], className="heading"),
+        subheading(title, _enlarge(analysis, "contributions")),
         small_chart("contributions-chart", figure, title, theme, LINES_HEIGHT),
     ]
 
@@ -85,14 +92,11 @@ def details(analysis: Analysis, fitted: Check, later: Check | None) -> list[Node
     figures = {text("T² limit"): fitted.limits.t2, text("Q limit"): fitted.limits.q}
     if later:
         figures |= {text("T² limit, new rows"): later.limits.t2, text("Q limit, new rows"): later.limits.q}
-    pairs = [
-        part for name, value in figures.items() for part in (html.Dt(name), html.Dd(figure_number(value)))
-    ]
     meaning = text("T² is how far out a row lies within the components, and Q how far it lies beside them.")
     folded = [
         html.P(meaning, className="help"),
         labelled(LEVEL.label, select(LEVEL.name, levels, LEVEL.format(level), LEVEL.label)),
-        html.Dl(pairs, className="figures"),
+        figure_list((name, figure_number(value), None) for name, value in figures.items()),
         html.P(str(outlier_summary.verdict(analysis, fitted)), className="help") if later else None,
     ]
     return [
@@ -118,11 +122,8 @@ def new_rows(analysis: Analysis, new: NewRows | None) -> list[Node]:
 
 def _enlarge(analysis: Analysis, figure: str) -> Node:
     shown = analysis.display.show == figure
-    axes: Sequence[str] = "xyz" if analysis.display.raw else ()
     label = text("Back to the projection") if shown else text("Enlarge")
-    return button(
-        label, SHOW.name, None if shown else figure, clears=axes, className=f"link enlarge-{figure}"
-    )
+    return show_button(analysis.display, label, None if shown else figure, f"enlarge-{figure}")
 
 
 def _entry(

@@ -3,21 +3,20 @@
 import sys
 from collections.abc import Iterable, Sequence
 
-import numpy as np
 from dash import html
 
-from eigenlens.analysis.display import FIND, POINT, REBUILD
-from eigenlens.analysis.rows.open_row import Neighbours, Rebuilt
-from eigenlens.core.messages import Message, plural, text
+from eigenlens.analysis.display import FIND, POINT
+from eigenlens.analysis.rows.open_row import Neighbours
+from eigenlens.core.messages import plural, text
 from eigenlens.core.result import Plan
-from eigenlens.core.table import Floats, Integers, Table
+from eigenlens.core.table import Floats, Integers, Table, features_in
 from eigenlens.data.inference.prose import prose_columns
 from eigenlens.figures.colours import cell_text
-from eigenlens.figures.common import figure_number, shorten
+from eigenlens.figures.common import shorten
 from eigenlens.figures.projection.points import row_name
-from eigenlens.figures.thumbnails import as_pixels, ink_image
-from eigenlens.layouts.components.controls import Children, Node, button, command, icon_button, slider
-from eigenlens.layouts.components.frames import fold
+from eigenlens.figures.thumbnails import ink_image
+from eigenlens.layouts.components.controls import Children, Node, button, command, icon_button
+from eigenlens.layouts.components.frames import fold, subheading, waiting
 from eigenlens.layouts.explore.linked_table import OPEN_TABLE
 from eigenlens.reducers.numerics.metrics import METRICS
 
@@ -27,8 +26,6 @@ VALUES_IN_SIGHT = 5
 ROWS_IN_SIGHT = 5
 LONGEST_TEXT = 1500
 """On a card or in a list, neither of which scrolls. An open row shows all of it."""
-MOST_IN_PROFILE = 400
-MOST_SPACED_BARS = 40
 
 
 def hover_card(table: Table, row: int, first: Iterable[str]) -> list[Node]:
@@ -68,7 +65,7 @@ def matches(table: Table, plan: Plan, words: str, rows: Integers) -> Node:
 def first_rows(table: Table, plan: Plan, rows: Integers, place: str) -> html.Div:
     """A few of them, and the way to the table of all."""
     everything = button(text("See all"), OPEN_TABLE.name, "true", className=f"link see-{place}")
-    head = html.Div([html.H3(text("Rows")), everything], className="heading")
+    head = subheading(text("Rows"), everything)
     return html.Div([head, row_links(table, plan, rows[:ROWS_IN_SIGHT])], className="first-rows")
 
 
@@ -123,45 +120,6 @@ def row_links(
     return html.Div(links, className="row-tiles" if tiles else "row-links")
 
 
-def rebuild(
-    table: Table, plan: Plan, found: Rebuilt | Message | None, asked: int, most: int, held: bool
-) -> html.Div:
-    count = min(asked, most)
-    stops = np.union1d(np.arange(1, min(most, 64) + 1), np.geomspace(1, most, 60).round().astype(int))
-    at = None if held else int(np.abs(stops - count).argmin())
-    control = slider(REBUILD.name, list(map(str, stops)), at, text("Components to rebuild from"))
-    if isinstance(found, Rebuilt):
-        sketch = _images(table, plan, found) if table.image_shape else _profile(table, plan, found)
-        error, baseline = (f"{each:.3g}" for each in found.errors)
-        said = text("RMS error {error} (average row: {baseline})", error=error, baseline=baseline)
-    else:
-        sketch, said = [html.P(str(found), className="help") if found else waiting()], ""
-    title = plural("Rebuilt from {count:,} component", "Rebuilt from {count:,} components", count)
-    keys = [html.Span(text("Original")), html.Span(text("Rebuilt"))]
-    return html.Div(
-        [
-            html.H3(str(title)),
-            html.Div(sketch, className="sketch"),
-            html.Div(keys, className="keys"),
-            control,
-            html.P(said, className="help error"),
-        ],
-        className="rebuild of-image" if table.image_shape else "rebuild",
-    )
-
-
-def waiting() -> html.P:
-    return html.P([html.Span(className="spinner"), text("Working…")], className="help waiting")
-
-
-def silhouette(heights: Floats, className: str, base: float = 0) -> html.Span:
-    """Bars side by side, cut out of a box, so that the style sheet colours them. The box is 1 high."""
-    edges = np.linspace(0, 100, len(heights) + 1).repeat(2)
-    levels = 100 * (1 - np.r_[base, heights.repeat(2), base])
-    corners = ",".join(f"{x:.1f}% {y:.1f}%" for x, y in zip(edges, levels, strict=True))
-    return html.Span(className=className, style={"clipPath": f"polygon({corners})"})
-
-
 def _row_panel(table: Table, plan: Plan, row: int, contents: Iterable[Node], clears: Sequence[str]) -> Node:
     columns, telling = _columns(table, [plan.label] if plan.label else [])
     first = columns[: min(telling, VALUES_IN_SIGHT)]
@@ -175,7 +133,7 @@ def _row_panel(table: Table, plan: Plan, row: int, contents: Iterable[Node], cle
 
 def _columns(table: Table, first: Iterable[str]) -> tuple[list[str], int]:
     """Those that hold no prose, and how many of them tell a reader something: a vector's values do not."""
-    features, prose = _features(table), prose_columns(table)
+    features, prose = features_in(table.roles), prose_columns(table)
     described = [column for column, role in table.roles.items() if role != "feature"]
     mute = table.image_shape or table.kind == "vectors"
     telling = dict.fromkeys([*first, *(described if mute else [*described[:4], *features, *described[4:]])])
@@ -187,10 +145,6 @@ def _columns(table: Table, first: Iterable[str]) -> tuple[list[str], int]:
 def _texts(table: Table, row: int, longest: int) -> list[str]:
     cells = (table.frame[name].iloc[row] for name in prose_columns(table))
     return [shorten(cell, longest) for cell in cells if isinstance(cell, str)]
-
-
-def _features(table: Table) -> list[str]:
-    return [column for column, role in table.roles.items() if role == "feature"]
 
 
 def _cells(table: Table, columns: Sequence[str], row: int) -> list[str]:
@@ -214,36 +168,5 @@ def _more_columns(count: int) -> html.Small | None:
 def _image(table: Table, row: int) -> html.Img | None:
     if not table.image_shape:
         return None
-    pixels = table.frame.iloc[row][_features(table)].to_numpy(float).reshape(table.image_shape)
+    pixels = table.frame.iloc[row][features_in(table.roles)].to_numpy(float).reshape(table.image_shape)
     return html.Img(src=ink_image(pixels, pixels), alt=row_name(table, row), className="pixels")
-
-
-def _images(table: Table, plan: Plan, found: Rebuilt) -> list[Node]:
-    both = [as_pixels(table, plan.features, values) for values in found.in_units]
-    return [
-        html.Img(src=ink_image(pixels, both[0]), alt=name, className="pixels")
-        for pixels, name in zip(both, (text("Original"), text("Rebuilt")), strict=True)
-    ]
-
-
-def _profile(table: Table, plan: Plan, found: Rebuilt) -> list[Node]:
-    """Each feature's departure from the average row. Of very many features, those that depart most."""
-    kept = np.sort(np.argsort(-np.abs(found.prepared[0]))[:MOST_IN_PROFILE])
-    row, rebuilt = 0.5 + 0.5 * found.prepared[:, kept] / (np.abs(found.prepared[:, kept]).max() or 1)
-    # Each feature gets a wide bar, and a narrow one within it.
-    wide, narrow = np.array([0, 1, 1, 1, 1, 1, 0]), np.array([0, 0, 1, 1, 1, 0, 0])
-    tips = []
-    if len(kept) <= MOST_SPACED_BARS:
-        for name, (was, now) in zip(map(table.title, plan.features), found.in_units.T, strict=True):
-            said = text(
-                "{name}: {was}, rebuilt as {now}", name=name, was=figure_number(was), now=figure_number(now)
-            )
-            tips.append(html.B(title=said))
-        row, rebuilt = (
-            0.5 + np.outer(each - 0.5, bar).ravel() for each, bar in ((row, wide), (rebuilt, narrow))
-        )
-    about = text("Each feature, above or below its average")
-    if len(kept) < found.prepared.shape[1]:
-        about = text("The {count} features furthest from their average", count=len(kept))
-    bars = [silhouette(row, "behind", 0.5), silhouette(rebuilt, "ahead", 0.5)]
-    return [html.Div([*bars, *tips], className="silhouettes profile"), html.P(about, className="help")]

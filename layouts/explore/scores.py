@@ -9,8 +9,8 @@ from eigenlens.analysis.display import BY_ERROR
 from eigenlens.analysis.scores.quality import SCORES, Quality
 from eigenlens.core.messages import Message, listing, message, text, translated
 from eigenlens.core.parameters import Switch
-from eigenlens.layouts.components.controls import Node, attributes, button
-from eigenlens.layouts.components.frames import heading, pane, plot
+from eigenlens.layouts.components.controls import Node, button
+from eigenlens.layouts.components.frames import figure_list, heading, pane, plot
 from eigenlens.server.url_state import VIEW, UrlState
 
 SHEPARD = Switch(
@@ -41,14 +41,11 @@ def scores(
 ) -> list[Node]:
     """The same frame stands before the scores arrive, so that nothing moves when they do."""
     quality = found if isinstance(found, Quality) else None
-    values = [
-        part
+    blank = "–" if found else "…"
+    lines = (
+        (label, format_score(name, quality.scores[name]) if quality else blank, about)
         for name, (label, about) in SCORES.items()
-        for part in (
-            html.Dt(str(label), title=str(about)),
-            html.Dd(format_score(name, quality.scores[name]) if quality else "–" if found else "…"),
-        )
-    ]
+    )
     by_error = state.display.color == BY_ERROR
     actions = [
         _toggle(text("Shepard diagram"), SHEPARD.name, "true", with_shepard),
@@ -66,7 +63,7 @@ def scores(
     about = text("of {axes}", axes=listing(axes)) if axes else None
     return [
         heading(text("Quality"), html.Span(about, title=about)),
-        html.Dl(values, className="figures", **attributes(aria_busy=found is None)),
+        figure_list(lines, aria_busy=found is None),
         html.P(translated(found.summary if isinstance(found, Quality) else found), className="meaning"),
         html.Div(actions, className="actions"),
         *(html.P(str(note), className="help") for note in (quality.notes if quality else ())),

@@ -15,9 +15,8 @@ from eigenlens.core.table import Floats
 from eigenlens.figures.common import by_strongest_component, statistic_text
 from eigenlens.figures.labels import text_width
 from eigenlens.layouts.components.controls import Node, search_box, select
-from eigenlens.layouts.components.frames import grid_words, labelled
-from eigenlens.layouts.components.row_grid import HOW_TO_FIND
-from eigenlens.layouts.explore.point import waiting
+from eigenlens.layouts.components.frames import labelled, waiting
+from eigenlens.layouts.components.row_grid import HOW_TO_FIND, finite_grid
 from eigenlens.reducers.methods import methods
 from eigenlens.server.url_state import FIND_FEATURE, HIDE, UrlState
 
@@ -214,26 +213,18 @@ def _grid(
     columns = [{**each, "field": str(place)} for place, each in enumerate(numbers)]
     columns.insert(0, {**name, "field": str(len(numbers)), "tooltipField": str(len(numbers))})
     rows = [(*row, title) for row, title in zip(values.tolist(), titles, strict=True)]
-    return AgGrid(
-        columnDefs=columns,
-        rowData=rows,
-        dashGridOptions={
-            "rowHeight": 25,
-            "headerHeight": 32,
-            "enableCellTextSelection": True,
-            "animateRows": False,
-            "tooltipShowDelay": 300,
-            "suppressNoRowsOverlay": True,
-            "localeText": grid_words(),
-        },
+    grid = finite_grid(
+        columns,
+        rows,
         # AG Grid leaves the cells as they are when only their columns' formatters change.
-        eventListeners={"newColumnsLoaded": ["redrawRows(params.api)"]},
-        className="data-grid loadings",
-        style={
-            "height": f"{spare_pixels + 25 * len(rows)}px",
-            "maxWidth": sum(each["maxWidth"] for each in columns),
-        },
+        {"newColumnsLoaded": ["redrawRows(params.api)"]},
+        spare_pixels,
+        enableCellTextSelection=True,
+        tooltipShowDelay=300,
+        suppressNoRowsOverlay=True,
     )
+    grid.style |= {"maxWidth": sum(each["maxWidth"] for each in columns)}
+    return grid
 
 
 def _number_column(title: str) -> Column:
@@ -269,7 +260,7 @@ def _between_components(statistic: Statistic, names: Sequence[str]) -> Node:
 
 
 def _small_table(
-    title: Node, names: Sequence[str], rows: Sequence[tuple[Node, Statistic, Any]]
+    title: Node, names: Sequence[str], rows: Sequence[tuple[Node, Statistic, Floats]]
 ) -> html.Table:
     head = html.Tr([html.Th(title, scope="col"), *(html.Th(name, scope="col") for name in names)])
     body = [

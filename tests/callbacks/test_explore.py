@@ -1,6 +1,8 @@
 """Explore's callbacks, with no browser."""
 
 import io
+import json
+import re
 from base64 import b64decode
 
 import numpy as np
@@ -126,3 +128,11 @@ def test_a_rows_text_stands_in_for_its_number_and_its_vector(tab):
     assert str(tab.settle(link)["outputs"]["inspector"]).count("and ends'") >= 11
     card = tab.call({"pointer": tab.request(link, row=4)}).text
     assert frame.said[4] in card and '"v0"' not in card
+
+
+@pytest.mark.parametrize("explain", ["axes", "groups", "outliers"])
+def test_a_link_that_leaves_the_raw_data_leaves_its_axes_behind(tab, explain):
+    page = tab.show(f"dataset=wine&show=raw&x=ash&y=hue&clusters=ward&explain={explain}")[1]
+    buttons = (json.loads(json.loads(each)) for each in re.findall(r'"button": ("(?:[^"\\]|\\.)*")', page))
+    leaving = [changes for changes in buttons if "show" in changes]
+    assert leaving and all(changes.items() >= {("x", None), ("y", None)} for changes in leaving)

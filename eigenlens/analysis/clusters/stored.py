@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import astuple, replace
+from typing import Any
 
 import numpy as np
 
@@ -47,4 +48,6 @@ def _as_options(clustering: Clustering) -> dict[str, object]:
 
 
 def _parsed(options: Mapping[str, object]) -> Clustering:
-    return Clustering(*(options[each.name] and each.parse(options[each.name]) for each in CLUSTERING))
+    given = ((each, options[each.name]) for each in CLUSTERING)
+    values: list[Any] = [None if value is None else each.parse(value) for each, value in given]
+    return Clustering(*values)
