@@ -9,7 +9,7 @@ from scipy.spatial.distance import pdist, squareform
 
 import eigenlens
 from eigenlens import InputError
-from eigenlens.analysis.rows.outliers import outlier_table
+from eigenlens.analysis.rows.outlier_summary import outlier_table
 from eigenlens.cli import main
 from eigenlens.figures.common import unpacked
 from eigenlens.reducers.estimators.control_limits import Model
