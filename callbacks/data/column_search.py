@@ -2,19 +2,18 @@
 
 import fnmatch
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from eigenlens.core.table import Table
+from eigenlens.data.preprocessing.chosen_roles import in_bands
 from eigenlens.server.url_state import UrlState
-
-_BAND = re.compile(r"(\d+(?:\.\d+)?)\s*(?:[-–~～:：]|to)\s*(\d+(?:\.\d+)?)")
 
 
 def find_columns(names: Sequence[str], query: str, table: Table | None = None) -> list[str]:
     """By their names, or by the titles that `table` shows for them."""
     found = _places_found(names, query)
-    if table and table.wavelengths:
-        found |= _places_in_bands(names, query, table.wavelengths)
+    if table and (banded := set(in_bands(table, query))):
+        found |= {place for place, name in enumerate(names) if name in banded}
     if table and table.titles:
         found |= _places_found(list(map(table.title, names)), query)
     return [names[place] for place in sorted(found)]
@@ -42,13 +41,3 @@ def _places_found(names: Sequence[str], query: str) -> set[int]:
             pattern = re.compile("|".join(patterns))
             found.update(place for place, name in enumerate(folded) if pattern.match(name))
     return found
-
-
-def _places_in_bands(names: Sequence[str], query: str, wavelengths: Mapping[str, float]) -> set[int]:
-    """The ends of a band, such as 950-1500, need not have been measured."""
-    bands = [sorted(map(float, ends)) for ends in _BAND.findall(query)]
-    return {
-        place
-        for place, name in enumerate(names)
-        if name in wavelengths and any(low <= wavelengths[name] <= high for low, high in bands)
-    }

@@ -171,4 +171,6 @@ def test_a_swap_among_a_handful_comes_with_its_chance(sizes, chance):
 def test_bands_cropped_from_spectra_do_not_bury_the_reference_value():
     curves = np.random.default_rng(0).normal(size=(12, 40)).cumsum(axis=1)
     frame = pd.DataFrame(curves, columns=[f"{900 + 2 * at} nm" for at in range(40)]).assign(fat=curves[:, 9])
-    assert list(eigenlens.project(frame, features=list(frame)[:20]).associations().index) == ["fat"]
+    cropped = eigenlens.project(frame, features=["880-939"], exclude=["905-910"])
+    assert list(cropped.features) == [*frame.columns[:3], *frame.columns[6:20]]
+    assert list(cropped.associations().index) == ["fat"]

@@ -1,6 +1,7 @@
 """The roles of a table's columns after a recipe's changes. Importing this costs nothing."""
 
 import difflib
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +10,8 @@ from eigenlens.core.messages import message
 from eigenlens.core.table import Role, Table, without_role
 from eigenlens.data.inference.names import holds_row_names, no_such_column, tidy_name
 from eigenlens.data.preprocessing.coded_columns import coded_roles
+
+_BAND = re.compile(r"(\d+(?:\.\d+)?)\s*(?:[-–~～:：]|to)\s*(\d+(?:\.\d+)?)")
 
 
 def roles_of(table: Table, options: Mapping[str, Any]) -> dict[str, Role]:
@@ -30,7 +33,17 @@ def named_columns(table: Table, options: Mapping[str, Any], option: str) -> list
     names = options.get(option, ())
     if option == "exclude":
         names = [name for name in names if name != table.frame.index.name or name in table.roles]
-    return [_find(table, name, option) for name in names]
+    return [
+        column
+        for name in names
+        for column in (name not in table.roles and in_bands(table, name)) or [_find(table, name, option)]
+    ]
+
+
+def in_bands(table: Table, words: str) -> list[str]:
+    """The columns of spectra within bands such as 950-1500, whose ends need not have been measured."""
+    bands = [sorted(map(float, ends)) for ends in _BAND.findall(words)]
+    return [name for name, at in table.wavelengths.items() if any(low <= at <= high for low, high in bands)]
 
 
 def _find(table: Table, name: str, option: str) -> str:
