@@ -1,8 +1,5 @@
 """What stands around the heatmap, and the rows that are picked in it."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
 from eigenlens.analysis.analysis import Analysis
@@ -11,6 +8,7 @@ from eigenlens.analysis.groups.grouping import grouping_column, groupings
 from eigenlens.analysis.groups.heatmap import heat_of
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import RequestContext
+from eigenlens.callbacks.explore.gestures import Gesture
 from eigenlens.callbacks.explore.work import analysis_of, explore_recipe
 from eigenlens.core.messages import Message, message
 from eigenlens.core.table import Integers
@@ -28,7 +26,7 @@ def around_heatmap(context: RequestContext, analysis: Analysis) -> tuple[list[No
     return tools, heatmap_legend(drawn.keys), [*drawn.notes, how]
 
 
-def rows_in_band(context: RequestContext, gesture: Mapping[str, Any]) -> Integers:
+def rows_in_band(context: RequestContext, gesture: Gesture) -> Integers:
     """Those of the heatmap's lines that an `outline` spans, or that a click is `at`.
 
     A click left of the cells takes the line's whole group.

@@ -1,10 +1,9 @@
 """The row under the pointer, and the frames of a run: small questions about the picture already drawn."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 from dash import Dash, Input, Output
 from flask import Flask, Response, request
 
@@ -14,6 +13,7 @@ from eigenlens.analysis.derived import full_table
 from eigenlens.analysis.follow_ups import Answers
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import PageRequest, RequestContext
+from eigenlens.callbacks.explore.gestures import Gesture, Screen, on_screen, row_at
 from eigenlens.callbacks.explore.work import analysis_of, explore_recipe
 from eigenlens.callbacks.http import json_response, request_context
 from eigenlens.callbacks.navigation import in_browser
@@ -22,7 +22,7 @@ from eigenlens.core.messages import text
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Plan, Progress, Result
 from eigenlens.core.rows import place_among
-from eigenlens.core.table import Floats, Table
+from eigenlens.core.table import Table
 from eigenlens.figures.printing.theme import themed, variables
 from eigenlens.figures.projection.marks import Cloud
 from eigenlens.figures.projection.picture import full_picture
@@ -33,12 +33,12 @@ from eigenlens.layouts.explore.point import hover_card
 from eigenlens.server.url_state import parse_url
 from eigenlens.server.workspace import Workspace
 
-MARKER_PIXELS, REACH_PIXELS, FINGER_PIXELS = 4, 10, 22
 
-
-class Pointer(PageRequest, total=False):
+class Pointer(PageRequest, Gesture, total=False):
     row: int
-    at: list[float]
+    panels: list[Gesture]
+    """In Compare, the `link` and the `screen` of each."""
+    under: int
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def register(app: Dash, workspace: Workspace) -> None:
             return json_response(frame(context, index, request.get_json().get("theme")))
 
 
-def describe(context: RequestContext, pointer: Mapping[str, Any]) -> Children:
+def describe(context: RequestContext, pointer: Pointer) -> Children:
     """`pointer` has a `row`, or over a density image a pixel `at` and the `screen` that it is on."""
     if (run := _run_on_show(context)) is None:
         return None
@@ -90,11 +90,12 @@ def describe(context: RequestContext, pointer: Mapping[str, Any]) -> Children:
     return hover_card(table, row, [name for name in first if name and name in table.roles])
 
 
-def locate_in_panels(context: RequestContext, asked: Mapping[str, Any]) -> dict[str, Any] | None:
+def locate_in_panels(context: RequestContext, asked: Pointer) -> dict[str, Any] | None:
     """The row at the pixel `at` of the panel `under` the pointer, and its pixel in each of the `panels`."""
     panels, under = asked["panels"], asked["under"]
     hovered = cloud_on_screen(in_panel(context, panels[under]))
-    if hovered is None or (row := row_at(hovered, {**asked, **panels[under]})) is None:
+    gesture = Gesture(screen=panels[under]["screen"], at=asked["at"], finger=asked.get("finger", False))
+    if hovered is None or (row := row_at(hovered, gesture)) is None:
         return None
     clouds = [
         hovered if at == under else cloud_on_screen(in_panel(context, each)) for at, each in enumerate(panels)
@@ -103,7 +104,7 @@ def locate_in_panels(context: RequestContext, asked: Mapping[str, Any]) -> dict[
     return {"row": row, "pixels": pixels}
 
 
-def in_panel(context: RequestContext, panel: Mapping[str, Any]) -> RequestContext:
+def in_panel(context: RequestContext, panel: Gesture) -> RequestContext:
     """A panel of Compare goes by the link that opens it in Explore, so Explore's picking serves it."""
     return replace(context, state=parse_url(panel["link"], context.workspace.lists.expand))
 
@@ -161,37 +162,8 @@ def _frame_picture(context: RequestContext, run: _Run, index: int) -> Picture:
     return projected(context.state.display, context.state.method, run.table, run.plan, coordinates)
 
 
-def _pixel(cloud: Cloud | None, row: int, screen: list[list[float]]) -> list[float] | None:
+def _pixel(cloud: Cloud | None, row: int, screen: Screen) -> list[float] | None:
     if cloud is None or (at := place_among(cloud.rows, row)) is None:
         return None
     left, top, _ = on_screen(replace(cloud, axes=tuple(values[[at]] for values in cloud.axes)), screen)
     return [float(left[0]), float(top[0])]
-
-
-def on_screen(cloud: Cloud, screen: list[list[float]]) -> tuple[Floats, Floats, Floats]:
-    """The points' pixels and depths. `screen` maps (x, y, z, 1) to (left, top, 1) times the depth."""
-    left, top, depth = (
-        sum((weight * values for weight, values in zip(line, cloud.axes, strict=False)), np.float64(line[-1]))
-        for line in screen
-    )
-    # What lies behind the camera is nowhere.
-    ahead = np.where(depth > 0, depth, np.nan)
-    return left / ahead, top / ahead, np.asarray(depth)
-
-
-def row_at(cloud: Cloud, pointer: Mapping[str, Any]) -> int | None:
-    """The row nearest the pixel `at`. Of several under it, the `hovered` one, or else the foremost."""
-    if hollow := cloud.extras.hollow:
-        axes = tuple(map(np.append, cloud.axes, hollow.places.T))
-        cloud = replace(cloud, axes=axes, rows=np.r_[cloud.rows, hollow.rows])
-    x, y, depth = on_screen(cloud, pointer["screen"])
-    squares = (x - pointer["at"][0]) ** 2 + (y - pointer["at"][1]) ** 2
-    near = np.flatnonzero(squares <= (FINGER_PIXELS if pointer.get("finger") else REACH_PIXELS) ** 2)
-    if not len(near):
-        return None
-    under = squares[near] <= MARKER_PIXELS**2
-    hovered = under & (cloud.rows[near] == pointer.get("hovered"))
-    if len(cloud.axes) < 3:
-        hovered &= squares[near] == squares[near].min()
-    best = np.lexsort((squares[near], np.where(under, depth[near], np.inf), ~hovered))[0]
-    return row if (row := int(cloud.rows[near[best]])) >= 0 else None

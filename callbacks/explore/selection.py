@@ -1,8 +1,6 @@
 """Picking points, and what can be done with those that are picked."""
 
 import itertools
-from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -12,8 +10,9 @@ from eigenlens.analysis.rows.outliers import fitted_check
 from eigenlens.analysis.rows.polygon import inside
 from eigenlens.analysis.rows.search import searching
 from eigenlens.callbacks.context import Command, RequestContext
+from eigenlens.callbacks.explore.gestures import Gesture, on_screen, row_at
 from eigenlens.callbacks.explore.heatmap import rows_in_band
-from eigenlens.callbacks.explore.pointer import cloud_on_screen, in_panel, on_screen, row_at
+from eigenlens.callbacks.explore.pointer import cloud_on_screen, in_panel
 from eigenlens.callbacks.explore.work import explore_recipe, finished_analysis
 from eigenlens.core.messages import text
 from eigenlens.core.rows import format_rows
@@ -24,7 +23,7 @@ from eigenlens.server.url_state import Changes
 LONGEST_GROUP_NAME = 40
 
 
-def open_point(context: RequestContext, click: Mapping[str, Any]) -> Changes:
+def open_point(context: RequestContext, click: Gesture) -> Changes:
     """A click beside the points closes the open one, or else the search."""
     cloud = cloud_on_screen(context, click.get("frame"))
     row = row_at(cloud, click) if cloud else None
@@ -33,8 +32,7 @@ def open_point(context: RequestContext, click: Mapping[str, Any]) -> Changes:
     return {POINT.name: None} if context.state.display.point else {FIND.name: None}
 
 
-def select_outline(context: RequestContext, gesture: Mapping[str, Any]) -> Changes:
-    """`gesture` has the `outline` in pixels, the `screen` that puts points there, and whether to `add`."""
+def select_outline(context: RequestContext, gesture: Gesture) -> Changes:
     cloud = cloud_on_screen(context, gesture.get("frame"))
     if cloud is None:
         return {}
@@ -43,16 +41,16 @@ def select_outline(context: RequestContext, gesture: Mapping[str, Any]) -> Chang
     return _select(context, rows, add=gesture.get("add", False))
 
 
-def select_lines(context: RequestContext, gesture: Mapping[str, Any]) -> Changes:
+def select_lines(context: RequestContext, gesture: Gesture) -> Changes:
     """Of the heatmap."""
     return _select(context, rows_in_band(context, gesture), add=gesture.get("add", False))
 
 
-def select_in_panel(context: RequestContext, gesture: Mapping[str, Any]) -> Changes:
+def select_in_panel(context: RequestContext, gesture: Gesture) -> Changes:
     return select_outline(in_panel(context, gesture), gesture)
 
 
-def open_in_panel(context: RequestContext, click: Mapping[str, Any]) -> Changes:
+def open_in_panel(context: RequestContext, click: Gesture) -> Changes:
     return open_point(in_panel(context, click), click)
 
 

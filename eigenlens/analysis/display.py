@@ -6,6 +6,7 @@ import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from eigenlens.analysis.clusters.options import ALGORITHM, CLUSTERING, Clustering
 from eigenlens.core.errors import InputError
@@ -234,7 +235,7 @@ class Display:
     show: str = "projection"
     level: float = LEVEL.default
     left_out: bool = False
-    explain: str = EXPLAIN.default
+    explain: Literal["axes", "groups", "outliers"] = EXPLAIN.default
     x: str | None = None
     y: str | None = None
     z: str | None = None
@@ -247,7 +248,7 @@ class Display:
     point_size: float | None = None
     opacity: float | None = None
     palette: str = PALETTE.default
-    arrows: str = "none"
+    arrows: Literal["none", "biplot", "circle"] = "none"
     supplementary: tuple[str, ...] = ()
     ellipses: bool = False
     names: bool = False
@@ -268,7 +269,7 @@ class Display:
     k: int | None = None
     find: str | None = None
     by: str | None = None
-    lines: str = LINES.default
+    lines: Literal["grouped", "rows", "groups"] = LINES.default
     most_features: int | None = None
     link: Settings = field(default_factory=Settings)
     """The keys that it was read from, the page's own among them. A saved analysis keeps these."""

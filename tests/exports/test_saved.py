@@ -168,6 +168,19 @@ def test_the_first_version_of_the_format_still_opens():
     np.testing.assert_allclose(p.transform(table), p.coordinates, atol=1e-9)
 
 
+def test_the_first_file_with_clusters_and_new_rows_still_opens(tmp_path, monkeypatch):
+    """Never write this file again either."""
+    answer_differently(monkeypatch)
+    monkeypatch.delattr("eigenlens.analysis.compute.compute_afresh")
+    p = eigenlens.load(path := FIRST_VERSION.with_name("clusters.eigenlens"))
+    assert list(p.clusters()) == ["低"] * 5 + ["far"] * 7
+    p.save(tmp_path / "a.csv")
+    placed = pd.read_csv(tmp_path / "a.csv").query("Set != 'fitted'")
+    assert list(placed.Set) == ["left out", "new", "new"]
+    stored = np.load(io.BytesIO(parts_of(path)["placed/coordinates.npy"]))
+    np.testing.assert_allclose(placed[["PC1", "PC2"]], stored[:, :2])
+
+
 def test_the_stored_picture_is_shown_until_a_setting_changes(tmp_path):
     planted = np.arange(33.0).reshape(11, 3)
     path = rewritten(tmp_path, {"result-1/coordinates.npy": npy(planted)}).rename(tmp_path / "renamed.zip")

@@ -138,6 +138,7 @@ def _find(query: Query[tuple[Recipe, Clustering]], on_progress: OnProgress, tabl
     if is_saved(source := recipe.reading.source) and (stored := saved_clusters(source, asked)):
         first = build_recipe(source, saved_view(source)[0])
         _, plan = build_problem(first, ignore_progress, tables)
+        # They serve every method that has the same data and the same distance.
         if query == Query(first.reading, plan.preparation, (asked, _distance(plan)), query.given):
             return stored
     rows = _rows(recipe, on_progress, tables)
