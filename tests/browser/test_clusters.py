@@ -10,7 +10,7 @@ def test_clusters_are_found_named_merged_and_removed(visitor):
     visitor.select("Merge cluster 3 with another", "+1")
     legend = visitor.page.locator("#legend .entry")
     assert legend.count() == 2 and legend.first.get_attribute("title") == "Barolo · 120"
-    visitor.type("Clusters", 4)
+    visitor.type("Number of clusters", 4)
     assert legend.count() == 4 and "Barolo" not in visitor.text("#legend")
     visitor.press("Compare")
     visitor.page.locator("#compare-legend").get_by_text("4 ·").wait_for()
