@@ -28,10 +28,13 @@ def chart(analysis: Analysis, fits: Sequence[Fit] | None, axes: Sequence[str] | 
     if fits is None:
         return [heading(title), waiting()]
     drawn = [each.name for each in chosen_fits(analysis, fits)]
+    # Unrelated columns would only crowd the middle of the picture.
+    related = [each.name for each in fits if each.shares.max() > each.chance]
+    worth_drawing = SUPPLEMENTARY.format(related) if 0 < len(related) < len(fits) else "true"
     toggle = button(
         text("Hide on the plot") if drawn else text("Draw on the plot"),
         SUPPLEMENTARY.name,
-        None if drawn else "true",
+        None if drawn else worth_drawing,
         className="link",
     )
     ranked = sorted(fits, key=lambda each: each.chance - each.shares.max())

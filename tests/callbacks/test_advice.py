@@ -2,12 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import eigenlens
 from eigenlens.analysis.compute import compute
 from eigenlens.analysis.recipes import build_recipe
+from eigenlens.analysis.supplementary.associations import chart_task
 from eigenlens.callbacks.explore.advice import next_step
 from eigenlens.core.result import ignore_progress
 from eigenlens.data.cache import TableCache
 from eigenlens.data.sources import as_source
+from eigenlens.layouts.explore.associations import chart
 from eigenlens.server.url_state import parse_url
 from support.r_meadows import SPECIES, meadows
 from support.studies import gene_counts
@@ -76,3 +79,12 @@ def test_background_on_the_items_scale_is_told_by_standing_apart():
     frame = survey()
     frame.insert(0, "health", 1 + np.arange(150) % 5)
     assert "unlike health, children, age." in offered(frame)
+
+
+def test_only_background_that_goes_with_an_axis_is_drawn_at_one_click():
+    frame = named(np.random.default_rng(2).normal(size=(120, 3)))
+    frame = frame.assign(side=np.where(frame["x0"] > 0, "east", "west"), desk=np.resize(["a", "b"], 120))
+    analysis = eigenlens.project(frame)._analysis
+    task, axes = chart_task(analysis)
+    heading, *_ = chart(analysis, analysis.worked_out(task), axes)
+    assert "side" in str(heading) and "desk" not in str(heading)
