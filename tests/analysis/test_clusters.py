@@ -174,3 +174,11 @@ def test_the_command_line_adds_the_column_and_says_how_it_holds(capsys):
     assert main(["project", "wine", "--clusters", "kmeans", "--cluster-names", "x,y,z"]) == 0
     out, said = capsys.readouterr()
     assert set(pd.read_csv(io.StringIO(out)).Cluster) == set("xyz") and "mean silhouette of 0.28" in said
+
+
+def test_a_cluster_named_after_a_long_question_keeps_its_arrow():
+    values = np.random.default_rng(0).normal(size=(60, 3))
+    values[:30, 0] += 20
+    p = eigenlens.project(pd.DataFrame(values, columns=["how much it rains " * 6, "b", "c"]), scale="none")
+    p.clusters("ward", 2)
+    assert {name[-1] for name in clusters_of(p._analysis).names} == {"↑", "↓"}

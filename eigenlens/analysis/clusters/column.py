@@ -76,9 +76,7 @@ def clusters_of(analysis: Analysis) -> NamedClusters | None:
     needed = len(firsts) > max(1, len(chosen))
     if (marks := cluster_names(analysis, numbered.values) if needed else [""] * len(firsts)) is None:
         return None
-    usual = (
-        " · ".join(filter(None, pair))[:LONGEST_NAME] for pair in zip(numbered.names, marks, strict=True)
-    )
+    usual = (_cut(" · ".join(filter(None, pair))) for pair in zip(numbered.names, marks, strict=True))
     return replace(numbered, names=unique_names([chosen.get(at, name) for at, name in enumerate(usual)])[0])
 
 
@@ -154,3 +152,8 @@ def _hold(
 ) -> Holding:
     recipe, found, merged = query.given
     return holding(_rows(recipe, on_progress, tables), found, merged)
+
+
+def _cut(name: str) -> str:
+    """A long question keeps its end, where the arrow says whether the answers are high or low."""
+    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 13]}…{name[-12:]}"
