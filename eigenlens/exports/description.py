@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from importlib.metadata import version
+from itertools import groupby
 
 import numpy as np
 
@@ -119,6 +120,8 @@ def _preparation(analysis: Analysis) -> Iterator[Message]:
             count=int(np.isfinite(analysis.categories.value[:, 0]).sum()),
         )
     yield covered.given(rows=len(plan.rows), features=len(plan.features))
+    if bands := _bands(analysis):
+        yield message("The spectra were cropped to {bands}.", bands=listing(bands, most=20))
     if omitted := len(analysis.omitted):
         yield message(
             "Of the table’s {all:,} observations, {count:,} had been set aside.",
@@ -132,6 +135,14 @@ def _preparation(analysis: Analysis) -> Iterator[Message]:
             dropped,
         )
     yield from analysis.result.steps.sentences()
+
+
+def _bands(analysis: Analysis) -> list[str]:
+    """The stretches of the spectra that were used, unless that is all of them."""
+    places, used = analysis.table.wavelengths, set(analysis.result.steps.columns)
+    runs = [list(run) for kept, run in groupby(places, used.__contains__) if kept]
+    ends = (dict.fromkeys(f"{places[name]:g}" for name in (run[0], run[-1])) for run in runs)
+    return [] if used >= places.keys() else list(map("–".join, ends))
 
 
 def _outcome(analysis: Analysis) -> Iterator[Message]:

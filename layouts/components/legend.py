@@ -5,7 +5,7 @@ from typing import Literal
 
 from dash import html
 
-from eigenlens.core.messages import text
+from eigenlens.core.messages import plural, text
 from eigenlens.figures.colours import Colouring, Group, css
 from eigenlens.figures.labels import text_width, words_in
 from eigenlens.figures.projection.marks import Cloud
@@ -15,7 +15,8 @@ Place = Literal["above", "beside", "wide"]
 
 LINE_PIXELS, ENTRY_PIXELS, RAMP_PIXELS = 450, 26, 170
 NARROW_NAME_PIXELS, LONGEST_NAME_PIXELS = 80, 160
-FEWEST_TO_SEARCH = 25
+FEWEST_TO_SEARCH, MOST_ENTRIES = 25, 100
+"""Groups. The page draws the entries anew at every click, and hundreds would hold that up."""
 
 
 def full_legend(cloud: Cloud, focus: str | None) -> Children:
@@ -68,7 +69,14 @@ def legend(colouring: Colouring, focus: str | None) -> list[Node] | None:
             html.Div([html.Span(colouring.ends[0]), ramp, html.Span(colouring.ends[1])], className="scale")
         )
     focus = focus if colouring.in_focus(focus) else None
-    entries = [_entry(group, focus) for group in colouring.present]
+    groups = colouring.present
+    listed = [
+        group for place, group in enumerate(groups) if place < MOST_ENTRIES or group.value in (None, focus)
+    ]
+    entries = [_entry(group, focus) for group in listed]
+    if rest := len(groups) - len(listed):
+        more = plural("and {count:,} more group", "and {count:,} more groups", rest)
+        entries.append(html.Small(str(more), className="help"))
     return [*parts, html.Div(entries, className="entries")]
 
 

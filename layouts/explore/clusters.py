@@ -1,5 +1,6 @@
 """The pane that finds clusters, says how well they hold, and renames and merges them."""
 
+import re
 from dataclasses import replace
 
 from dash import html
@@ -62,6 +63,7 @@ def pane(
         else control(COUNT, used.count, rows // 2),
         _figures(analysis, clusters, held),
         html.Div(_links(analysis, clusters) if clusters else None, className="links"),
+        _names_left_behind(display, clusters) if clusters else None,
         fold(
             text("Rename and merge"), html.Div(_names(clusters) if clusters else None, className="renaming")
         ),
@@ -75,6 +77,15 @@ def pane(
             ],
         ),
     ]
+
+
+def _names_left_behind(display: Display, clusters: NamedClusters) -> Node:
+    if clusters.own or not any(
+        re.fullmatch(rf"{re.escape(CLUSTER)}\w{{8}}\.\d+", key) for key in display.link
+    ):
+        return None
+    said = text("The clusters have changed, so your names are set aside. Change back, and they return.")
+    return html.P(said, className="help")
 
 
 def _close(display: Display) -> Node:

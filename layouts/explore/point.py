@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Sequence
 
+import pandas as pd
 from dash import html
 
 from eigenlens.analysis.display import FIND, POINT
@@ -30,7 +31,7 @@ LONGEST_TEXT = 1500
 
 def hover_card(table: Table, row: int, first: Iterable[str]) -> list[Node]:
     """`first` names the columns that must be among those shown."""
-    (columns, telling), name = _columns(table, first), row_name(table, row)
+    (columns, telling), name = _columns(table, row, first), row_name(table, row)
     texts, shown = _texts(table, row, LONGEST_TEXT), columns[: min(telling, MOST_VALUES_ON_CARD)]
     by_text = texts and not table.named_rows
     return [
@@ -121,7 +122,7 @@ def row_links(
 
 
 def _row_panel(table: Table, plan: Plan, row: int, contents: Iterable[Node], clears: Sequence[str]) -> Node:
-    columns, telling = _columns(table, [plan.label] if plan.label else [])
+    columns, telling = _columns(table, row, [plan.label] if plan.label else [])
     first = columns[: min(telling, VALUES_IN_SIGHT)]
     rest = columns[len(first) :]
     more = str(plural("{count:,} more column", "{count:,} more columns", len(rest)))
@@ -131,9 +132,17 @@ def _row_panel(table: Table, plan: Plan, row: int, contents: Iterable[Node], cle
     return panel("point", row_name(table, row), clears, text("Close this row"), parts)
 
 
-def _columns(table: Table, first: Iterable[str]) -> tuple[list[str], int]:
+def _columns(table: Table, row: int, first: Iterable[str]) -> tuple[list[str], int]:
     """Those that hold no prose, and how many of them tell a reader something: a vector's values do not."""
     features, prose = features_in(table.roles), prose_columns(table)
+    if table.kind == "counts":  # Most are 0, so the largest go first.
+        at, held = slice(row, row + 1), table.sparse
+        counts = (
+            pd.Series(held.take(at).matrix.stored.toarray()[0], held.names)
+            if held
+            else table.cells(table.numeric_features, at).iloc[0]
+        )
+        features = list(dict.fromkeys([*counts.nlargest(MOST_VALUES).index, *features]))
     described = [column for column, role in table.roles.items() if role != "feature"]
     mute = table.image_shape or table.kind == "vectors"
     telling = dict.fromkeys([*first, *(described if mute else [*described[:4], *features, *described[4:]])])

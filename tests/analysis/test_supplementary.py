@@ -173,4 +173,6 @@ def test_bands_cropped_from_spectra_do_not_bury_the_reference_value():
     frame = pd.DataFrame(curves, columns=[f"{900 + 2 * at} nm" for at in range(40)]).assign(fat=curves[:, 9])
     cropped = eigenlens.project(frame, features=["880-939"], exclude=["905-910"])
     assert list(cropped.features) == [*frame.columns[:3], *frame.columns[6:20]]
+    assert "cropped to 900–904, 912–938." in cropped.methods_paragraph()
+    assert "cropped" not in eigenlens.project(frame).methods_paragraph()
     assert list(cropped.associations().index) == ["fat"]

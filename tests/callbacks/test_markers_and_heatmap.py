@@ -1,10 +1,14 @@
 """The markers' pane and table, and picking in the heatmap, with no browser."""
 
+import json
 from base64 import b64decode
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from eigenlens.data.builtin import BUILTINS
+from support.chores import eventually
 from support.serving import serving
 from support.tab import Tab
 
@@ -53,3 +57,52 @@ def test_groups_that_no_longer_divide_the_rows_are_passed_over(tab):
     status, page = tab.show("dataset=iris&omit=51-150&group.Kept=1-50&color=@groups&show=heatmap")
     assert status == "ready"
     assert "Rows by group" not in page
+
+
+def opened(tab, frame):
+    return f"dataset={tab.send(frame.to_csv(index=False))['id']}"
+
+
+def pane(tab, link, name, **more):
+    return json.dumps(tab.settle(link, **more)["outputs"][name], ensure_ascii=False)
+
+
+def topics():
+    """Two clusters. Half of the first's texts have “hotel”, and no word marks the second."""
+    vectors = np.random.default_rng(0).normal(size=(80, 32)) + 9 * np.eye(32)[np.repeat([0, 1], 40)]
+    frame = pd.DataFrame(vectors).rename(columns="e{}".format)
+    texts = [f"this is the {'hotel' * (row < 20)} of {row}" for row in range(80)]
+    return frame.assign(review=texts, label=["b", *"a" * 39, *"b" * 40])
+
+
+def test_a_word_finds_the_texts_that_hold_it_and_not_the_cluster_named_after_it(tab):
+    link = opened(tab, topics()) + "&clusters=kmeans&cluster_count=2&color=@clusters"
+    legend = pane(tab, link, "legend")
+    assert "· hotel" in legend and "↑" not in legend
+    assert "20 rows found" in pane(tab, link + "&find=hotel", "inspector")
+    assert "40 rows found" in pane(tab, link + "&find=cluster: hotel", "inspector")
+
+
+def test_a_mislabelled_row_is_tabled_with_its_text(tab):
+    link = opened(tab, topics()) + "&scale=none&show=tables&table=disagreements"
+    assert eventually(lambda: "this is the hotel of 0" in pane(tab, link, "tables", drawn=True), 20)
+
+
+def test_names_that_belong_to_other_clusters_are_said_to_be_set_aside(tab):
+    link = "dataset=iris&explain=groups&clusters=kmeans"
+    assert "set aside" not in pane(tab, link, "clusters")
+    assert "set aside" in pane(tab, link + "&cluster.00000000.1=Mine", "clusters")
+
+
+def test_a_long_legend_lists_a_hundred_and_the_group_in_focus(tab):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(600, 3)), columns=list("xyz"))
+    link = opened(tab, frame.assign(label=[f"c{row % 150:03}" for row in range(600)]))
+    legend = pane(tab, link + "&focus=c140", "legend")
+    assert "c140 · 4" in legend and "c139 · 4" not in legend and "and 49 more groups" in legend
+
+
+def test_an_open_cell_shows_its_largest_counts_first(tab):
+    counts = BUILTINS["counts"].load().frame.select_dtypes("float").iloc[4].nlargest(3)
+    shown = pane(tab, "dataset=counts&point=5", "inspector")
+    places = [shown.index(f'"{gene}"') for gene in counts.index]
+    assert places == sorted(places) and places[-1] < shown.index("more columns")

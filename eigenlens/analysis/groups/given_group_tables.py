@@ -11,6 +11,7 @@ from eigenlens.analysis.groups import given_groups
 from eigenlens.analysis.groups.grouping import grouping_of, groups_in_use
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message, text
+from eigenlens.data.inference.prose import texts_in
 from eigenlens.reducers.numerics.metrics import METRICS
 
 PERMANOVA = message("R² is the share of the squared distances that lies between the groups.")
@@ -40,6 +41,8 @@ def disagreements_table(analysis: Analysis) -> pd.DataFrame:
         text("Its neighbours’"): names[found.likelier],
         text("Share of the neighbours"): found.shares,
     }
+    if any(texts := texts_in(analysis.table, analysis.table.frame.iloc[rows])):
+        columns[text("Text")] = np.array(texts, object)
     frame = pd.DataFrame(columns, analysis.table.row_labels(rows).rename(text("Row")))
     verdict = given_groups.disagreements_verdict(found, grouping)
     frame.attrs["notes"] = [verdict, *given_groups.disagreements_caveats(found, grouping)]

@@ -137,6 +137,8 @@ def find_markers(query: Query[Split], on_progress: OnProgress, tables: TableCach
     unnamed = _lacks_names(table, data)
     clear = _standing_out(frame, split, data.kind, unnamed)
     own = clear if unnamed else clear[clear["column"].isin(data.columns or data.features)]
+    if unnamed and prose_columns(table):  # “embedding 354↑” is no name for a topic
+        own = own[own["kind"] != "number"]
     return Markers(frame, _leading(clear, split.count), _leading(own, split.count))
 
 

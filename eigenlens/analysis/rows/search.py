@@ -48,7 +48,10 @@ def _search(
     words, language, derived = query.given
     on_progress(Progress(message("Searching the rows")))
     with use_language(language):
-        return find_rows(with_columns(tables.read(query.reading), derived), words)
+        table = tables.read(query.reading)
+        # A cluster is named after words that only some of its rows hold, so the table's own columns go first.
+        found = find_rows(table, words)
+        return found if len(found) or not derived else find_rows(with_columns(table, derived), words)
 
 
 def find_rows(table: Table, words: str) -> Integers:
