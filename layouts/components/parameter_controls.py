@@ -48,13 +48,12 @@ def parameter_control(
     reset = icon_button("reset", text("Reset {label}", label=label), key, None, clears)
     return html.Div(
         [
-            html.Span(
-                [str(label), None if given is None else reset], className="name", title=str(parameter.help)
-            ),
+            html.Span([str(label), None if given is None else reset], className="name"),
             html.Div(inputs, className="inputs"),
             html.P(str(parameter.help), className="help", id=help_id, disable_n_clicks=True),
         ],
         className="parameter folded" if folded and given is None and not at_fault else "parameter",
+        title=str(parameter.help),
     )
 
 

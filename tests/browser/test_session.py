@@ -170,11 +170,18 @@ def test_settings_and_help_show_when_asked_for_and_a_changed_setting_always(newc
     assert boxes() == ["Kernel", "Gamma"] and not visitor.page.locator("#parameters .help:visible").count()
     visitor.press("More settings")
     visitor.press("Explain the settings")
-    assert len(boxes()) == visitor.page.locator("#parameters .help:visible").count() == 4
+    assert len(boxes()) == visitor.page.locator("#parameters .help:visible").count() == 6
     visitor.type("Components", 3)
     visitor.press("More settings")
     assert boxes() == ["Kernel", "Gamma", "Components"]
     assert visitor.open("method=kpca&alpha=-1") == "error" and "Ridge alpha" in boxes()
+
+
+def test_a_click_on_its_name_ticks_a_box(visitor):
+    visitor.open("method=pca")
+    name = visitor.page.locator("#parameters .name", has_text="Whiten").bounding_box()
+    visitor.page.mouse.click(name["x"] + 10, name["y"] + name["height"] / 2)
+    assert visitor.settle() == "ready" and visitor.link["whiten"] == "true"
 
 
 def test_a_method_chosen_while_a_file_reopens_is_kept(newcomer, tmp_path):
