@@ -16,9 +16,11 @@ from eigenlens.core.messages import listing, message, paragraph, text
 from eigenlens.core.result import Dimension, Spectrum, Statistic
 from eigenlens.exports.description import settings_of, shown_names, single_figures, spelled_figure
 from eigenlens.exports.paper import Cell, heading_of, paper_table, strongest_part
+from eigenlens.figures.common import shorten
 
 MOST_ROWS, MOST_EIGENVALUES, MOST_COLUMNS = 120, 30, 10
 OF_OTHER_COLUMNS = ("associations", "supplementary", "permanova", "disagreements")
+LONGEST_TEXT = 100
 ROWS_OF_A_CUT = 20
 """A table that would be longer than its limit is only sampled."""
 
@@ -33,6 +35,8 @@ class ApaTable:
     note: str = ""
     foot: Sequence[Line] = ()
     of_words: bool = False
+    prose: int | None = None
+    """The place of a column of the rows’ texts, which is set to the left and gets the spare width."""
 
 
 def statistics_table(analysis: Analysis) -> Iterator[ApaTable]:
@@ -70,6 +74,8 @@ def main_tables(analysis: Analysis, any_ranking: bool = False) -> Iterator[ApaTa
         yield _markers(analysis)
     if checked and len(past := (frame := checked.frame())[frame[text("× limit")] > 1]):
         shown = past.drop(columns=[text("Outlier"), text("T² limit"), text("Q limit")])
+        if plan.kind == "vectors" and text("Text") in shown:  # its dimensions tell a reader nothing
+            shown = shown.drop(columns=text("Because of"))
         about = text("The rows past a limit, the furthest first. ↑ is higher than expected, and ↓ lower.")
         yield _of_frame(checked.title, shown, [about])
     if ranking and any_ranking and not ranking.in_documents and analysis.recipe.method == "fa":
@@ -154,10 +160,23 @@ def _of_frame(title: object, frame: pd.DataFrame, notes: Iterable[object], most:
         column.tolist() if column.dtype.kind == "O" else _cells(column, frame.attrs.get("decimals"))
         for _, column in part.items()
     ]
+    prose = next(
+        (
+            at
+            for at, (name, each) in enumerate(part.items(), 1)
+            if name == text("Text") and each.dtype.kind == "O"
+        ),
+        None,
+    )
+    if prose:
+        columns[prose - 1] = [
+            shorten(" ".join(str(each).split()), LONGEST_TEXT) for each in columns[prose - 1]
+        ]
     body = list(zip(map(str, part.index), *columns, strict=True))
     cut = message("The first {shown:,} of {count:,}; the Excel workbook has them all.")
     notes = [*notes, None if part is frame else cut.given(shown=len(part), count=len(frame))]
-    return ApaTable(str(title), [str(frame.index.name), *frame.columns], body, paragraph(filter(None, notes)))
+    headings = [str(frame.index.name), *frame.columns]
+    return ApaTable(str(title), headings, body, paragraph(filter(None, notes)), prose=prose)
 
 
 def _eigenvalues(spectrum: Spectrum) -> ApaTable:

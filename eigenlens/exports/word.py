@@ -146,7 +146,7 @@ class _Paper:
                 run = words.add_run(_NOT_IN_XML.sub(" ", str(content)))
                 run.bold = getattr(content, "bold", None) or None
                 run.font.size = Pt(size) if size < TABLE_POINTS else None
-                if place and not table.of_words:
+                if place not in (0, table.prose) and not table.of_words:
                     words.alignment = ALIGN.RIGHT
                 together = len(lines) <= MOST_ROWS_KEPT_TOGETHER or at <= 1
                 words.paragraph_format.keep_with_next = bool(table.note) if last else together
@@ -175,6 +175,8 @@ def _fitted(table: ApaTable) -> tuple[list[float], float]:
     widths = [each * min(size * CM_PER_LETTER_AND_POINT, room / sum(wanted)) + PADDING_CM for each in wanted]
     if table.of_words:
         return [widths[0] + 1, TEXT_CM - widths[0] - 1], size
+    if table.prose:
+        widths[table.prose] += 0.75 * (TEXT_CM - sum(widths))
     spare = (TEXT_CM - sum(widths)) / len(widths)
     return [each + spare for each in widths], size
 

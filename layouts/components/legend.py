@@ -75,7 +75,7 @@ def legend(colouring: Colouring, focus: str | None) -> list[Node] | None:
     ]
     entries = [_entry(group, focus) for group in listed]
     if rest := len(groups) - len(listed):
-        more = plural("and {count:,} more group", "and {count:,} more groups", rest)
+        more = plural("and {count} more group", "and {count} more groups", rest)
         entries.append(html.Small(str(more), className="help"))
     return [*parts, html.Div(entries, className="entries")]
 

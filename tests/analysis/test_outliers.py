@@ -158,3 +158,11 @@ def test_outlying_and_new_embeddings_are_known_by_their_texts():
     assert table["Text"].tolist() == [f"this is review number {row}" for row in table.index]
     tips = [each.hovertext for each in p.figure(new_rows=frame[40:].reset_index(drop=True)).data]
     assert ("New row 1: this is review number 41", "New row 2: this is review number 42") in tips
+
+
+def test_a_long_text_is_one_short_line_in_a_document(tmp_path):
+    frame = pd.DataFrame(factors(40, 4, np.random.default_rng(0)), columns=list("abcd"))
+    frame.loc[0] += 40
+    frame["review"] = [f"review {at}\n" + "very " * 50 for at in range(40)]
+    eigenlens.project(frame).save(tmp_path / "a.html", level=0.95)
+    assert f"<td>review 0 {'very ' * 18}…</td>" in (tmp_path / "a.html").read_text(encoding="utf-8")
