@@ -100,6 +100,13 @@ def test_noise_has_no_clusters_to_speak_of(noise, algorithm):
     assert finds_none(p)
 
 
+def test_few_rows_with_a_long_tail_are_left_undecided():
+    size = np.r_[np.linspace(0, 2, 24), np.linspace(4, 9, 6)]
+    p = eigenlens.project(size[:, None] + np.random.default_rng(0).normal(0, 0.3, (30, 4)))
+    p.clusters("ward", count=2)
+    assert "too few to show whether gaps part them" in " ".join(p.notes) and not finds_none(p)
+
+
 def test_a_ring_within_a_ring_counts():
     values, rings = make_circles(300, noise=0.03, factor=0.3, random_state=0)
     p = eigenlens.project(values)

@@ -19,6 +19,8 @@ STABLE, DOUBTFUL = 0.75, 0.6
 """Hennig's (2007) bounds for the mean Jaccard similarity."""
 STRONG = 0.7
 """Such a silhouette stands for a gap where the rows are too few to count one."""
+REASONABLE = 0.5
+"""Among few rows, such a silhouette leaves the question open."""
 FEW_ROWS = 60
 
 
@@ -42,6 +44,12 @@ class Holding:
         count, stable = len(self.apart), int((self.stabilities >= STABLE).sum())
         if count < 2:
             return warning(message("There are no clusters to speak of: the rows were not divided."))
+        if not self.found and self.rows < FEW_ROWS and stable == count and self.silhouette > REASONABLE:
+            unsure = message(
+                "The {count} clusters are stable and compact, but the rows are too few to show whether "
+                "gaps part them."
+            )
+            return warning(unsure.given(count=count))
         if not self.found:
             cut = message("This shows no clusters to speak of: the rows run on from one part to the next.")
             few = message(
