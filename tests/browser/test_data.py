@@ -199,6 +199,7 @@ def test_rows_come_again_after_a_cut_network(visitor):
     visitor.open("view=data&dataset=digits")
     expect_cells(visitor, 1, ["0"])
     cells(visitor, 1).first.hover()
+    visitor.rest()
     visitor.page.route("**/*", lambda route: route.abort())
     visitor.page.mouse.wheel(0, 10**7)
     expect(visitor.page.locator("#status")).to_contain_text("keeps trying")

@@ -108,6 +108,7 @@ def test_a_deed_on_a_cut_network_says_that_it_failed(owner, tmp_path, deed, done
     upload(owner, tmp_path / name)
     open_menu(owner)
     button(owner, deed.format(name)).wait_for()
+    owner.rest()
     owner.page.route("**/*", lambda route: route.abort())
     press(owner, deed.format(name))
     failure = owner.page.get_by_role("alert").get_by_text("may not have been done")

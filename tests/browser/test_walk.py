@@ -64,7 +64,8 @@ def take_a_step(visitor, dice):
 def at_rest(visitor):
     """The scores that follow a picture may reorder Compare's panels."""
     status = visitor.settle()
-    visitor.page.wait_for_function("eigenlens.session.atRest()" if status == "ready" else "true")
+    if status == "ready":
+        visitor.rest()
     return status
 
 

@@ -39,7 +39,13 @@ class Visitor:
         self.page.evaluate("link => eigenlens.url.open(link, { typed: undefined })", f"?{query}")
 
     def settle(self):
-        return self.page.wait_for_selector(SETTLED, state="attached").get_attribute("data-status")
+        # Waiting for a selector soon looks only twice a second.
+        status = "settled => document.querySelector(settled)?.dataset.status"
+        return self.page.wait_for_function(status, arg=SETTLED, polling=20).json_value()
+
+    def rest(self):
+        """Until the scores are in too, and the page asks for nothing more."""
+        self.page.wait_for_function("() => eigenlens.session.atRest()", polling=20)
 
     def choose(self, name):
         radio = self.page.get_by_role("radio", name=name, exact=True)
