@@ -16,7 +16,7 @@ from reading import PEER, _peer, write_table
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from support.serving import launch, serving
-from support.visitor import Visitor
+from support.visitor import SETTLED, Visitor
 
 ROWS, COLUMNS = 480_000, 50
 
@@ -53,6 +53,12 @@ def _peak_memory(server: psutil.Process, work: Callable[[], object]) -> int:
     return max(sizes)
 
 
+def _send(visitor: Visitor, path: Path) -> None:
+    visitor.page.locator("#file-chooser").set_input_files(path)
+    # Waiting for a selector looks only twice a second.
+    visitor.page.wait_for_function("settled => document.querySelector(settled)", arg=SETTLED, polling=20)
+
+
 def measure() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         path, copies = write_table(Path(folder, "table.csv"), ROWS, COLUMNS), count()
@@ -63,7 +69,7 @@ def measure() -> Iterator[Row]:
                 # Under a new name nothing comes from a cache.
                 copy = Path(folder, f"copy-{next(copies)}.csv")
                 copy.hardlink_to(path)
-                seconds, _ = timed(lambda: visitor.upload(copy), repeats=1)
+                seconds, _ = timed(lambda: _send(visitor, copy), repeats=1)
                 assert visitor.settle() == "ready", visitor.text("#status")
                 assert f"{ROWS:,} rows" in visitor.text(".sidebar")
                 _wait_until_idle(server)

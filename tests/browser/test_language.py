@@ -75,8 +75,8 @@ def test_no_view_has_any_english(reader, tmp_path):
         assert english_on(reader, {"csv"}) == set(), link
 
 
-@pytest.mark.parametrize("name", LESSONS)
-def test_no_lesson_has_any_english(reader, name):
+def test_the_browser_adds_no_english_to_a_lesson(reader):
+    name = "svd"  # what the server sends is checked for them all, without a browser
     for number, step in enumerate(LESSONS[name].steps, 1):
         answered = "&try.guess=1" if step.answers else ""
         assert reader.open(f"view=learn&lesson={name}&step={number}{answered}") == "ready"

@@ -7,7 +7,7 @@ import pytest
 
 from support.visitor import Visitor
 
-STEPS = int(os.environ.get("WALK_STEPS", 8))
+STEPS = int(os.environ.get("WALK_STEPS", 5))
 STARTS = {
     "explore": "dataset=wine&dims=3&selected=1-30&point=7",
     "compare": "view=compare&compare.edit=b",

@@ -39,7 +39,8 @@ class Visitor:
         self.page.evaluate("link => eigenlens.url.open(link, { typed: undefined })", f"?{query}")
 
     def settle(self):
-        # Waiting for a selector soon looks only twice a second.
+        self.page.wait_for_selector(SETTLED, state="attached")
+        # A slider's next step may have begun since.
         status = "settled => document.querySelector(settled)?.dataset.status"
         return self.page.wait_for_function(status, arg=SETTLED, polling=20).json_value()
 
