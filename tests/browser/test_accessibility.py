@@ -3,6 +3,7 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
+from support.marks import thorough_except
 from support.visitor import SETTLED
 
 SCREENS = {
@@ -43,7 +44,7 @@ def faults(page):
     return found
 
 
-@pytest.mark.parametrize("screen", SCREENS)
+@pytest.mark.parametrize("screen", thorough_except(SCREENS, "point", "groups", "tables"))
 def test_nothing_serious_is_found(visitor, screen):
     link, menu = SCREENS[screen]
     assert visitor.open(link) == ("error" if screen == "refusal" else "ready")

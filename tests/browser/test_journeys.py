@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import numpy as np
 import openpyxl
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 from scipy.spatial.distance import pdist
 from scipy.stats import spearmanr, zscore
@@ -88,6 +89,7 @@ def test_a_biologist_finds_the_swap_and_leaves_with_a_figure_and_a_script(newcom
     assert_same_up_to_sign(variables["coordinates"], expected, 1e-6)
 
 
+@pytest.mark.thorough
 def test_a_psychologist_leaves_with_an_oblique_loadings_table(visitor, tmp_path):
     answers = questionnaire()
     answers.to_csv(tmp_path / "survey.csv", index=False)
@@ -129,6 +131,7 @@ def test_a_psychologist_leaves_with_an_oblique_loadings_table(visitor, tmp_path)
     assert any(f"N = {len(items)}." in str(row[0]) and "Oblimin" in row[0] for row in sheet.values)
 
 
+@pytest.mark.thorough
 def test_a_lecturer_teaches_in_chinese_and_a_student_joins_with_a_file(newcomer, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]

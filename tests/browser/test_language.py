@@ -129,6 +129,7 @@ def test_one_cached_result_and_one_refusal_serve_both_languages(visitor, reader)
     assert "Reset Perplexity" in english_on(visitor)  # the search for English does find it
 
 
+@pytest.mark.thorough
 def test_the_switch_keeps_the_view_and_is_remembered_unless_a_link_says_otherwise(newcomer):
     visitor = newcomer(extra_http_headers={"Accept-Language": "fr,zh-TW;q=0.9,en;q=0.8"})
     visitor.open("dataset=wine&x=3&selected=1-9")

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from eigenlens.lessons.course import LESSONS
 from eigenlens.server.uploads.store import is_upload_id
+from support.marks import thorough_except
 
 FIGURE = "JSON.stringify(graph.data)"
 UNSEEN_PIXELS = "pane => pane.scrollHeight - pane.clientHeight"
@@ -65,7 +66,7 @@ def move_first_control(visitor):
     return visitor.settle()
 
 
-@pytest.mark.parametrize("name", LESSONS)
+@pytest.mark.parametrize("name", thorough_except(LESSONS, "ica", "svd"))
 def test_every_step_draws_and_answers_its_control(visitor, name):
     assert visitor.open(f"view=learn&lesson={name}") == "ready"
     for number, step in enumerate(LESSONS[name].steps, 1):

@@ -33,6 +33,7 @@ def shows_kernel_pca(window, gamma):
     return np.allclose(np.sort(abs(window.drawn_x())), np.sort(abs(expected)), atol=1e-3)
 
 
+@pytest.mark.thorough
 def test_a_tour_of_the_views_and_gestures(window, tmp_path):
     setosa = window.groups()["blue"]
     window.wait_for_text("keep 97.8% of the variance")

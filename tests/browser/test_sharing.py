@@ -150,6 +150,7 @@ def test_the_security_policy_breaks_no_view(visitor):
     assert visitor.page.evaluate("blocked") == ["inline"]
 
 
+@pytest.mark.thorough
 def test_a_student_joins_under_a_prefix_and_the_page_outlives_a_restart(newcomer, tmp_path):
     flags = ("--public-url", "http://lab.example/lens", "--workers", 1)
     with serving(tmp_path, *flags) as server:

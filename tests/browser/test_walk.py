@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from support.marks import thorough_except
 from support.visitor import Visitor
 
 STEPS = int(os.environ.get("WALK_STEPS", 5))
@@ -69,7 +70,7 @@ def at_rest(visitor):
     return status
 
 
-@pytest.mark.parametrize("view", STARTS)
+@pytest.mark.parametrize("view", thorough_except(STARTS, "explore"))
 def test_no_control_leads_to_a_refusal_and_every_link_reloads(pair, view):
     visitor, follower = pair
     dice, trail = random.Random(f"{view}{os.environ.get('WALK_SEED', '')}"), []
