@@ -23,7 +23,8 @@ from support.visitor import Visitor
 TUTORIAL = [sys.executable, str(Path(__file__).with_name("tutorial_app.py"))]
 PEER = "tutorial Dash app"
 ROUNDS = 9
-PAINTED = "new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)))"
+# The first task after the next frame. A timer would also wait for whatever a page has queued for after its picture.
+PAINTED = "new Promise(resolve => requestAnimationFrame(() => scheduler.postTask(resolve, { priority: 'user-blocking' })))"
 # Both apps are timed alike: until the frame after Plotly has drawn the new points.
 CLICK = f"""async name => {{
   const graph = document.querySelector("#projection .js-plotly-plot");

@@ -16,7 +16,7 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.kinds import KINDS
 from eigenlens.core.messages import current_language
 from eigenlens.figures.common import BLANK
-from eigenlens.figures.printing.theme import themed, variables
+from eigenlens.figures.for_page import for_page
 from eigenlens.layouts.components import sidebar
 from eigenlens.layouts.components.gallery import gallery
 from eigenlens.layouts.components.method_picker import method_picker
@@ -113,11 +113,11 @@ def attempt(context: RequestContext, show: Show) -> Update:
 
 def changed_outputs(update: Update, request: PageRequest) -> tuple[Outputs, dict[str, str]]:
     """While the page asks again about one choice, it is sent only what differs. With the digests of all."""
-    colours = variables(request.get("theme"))
+    theme = request.get("theme")
     held, still = request.get("held") or {}, WITH_SLIDERS if request.get("dragging") else ()
     values: Outputs = {
         **{f"data-{name}": value for name, value in update.attributes.items()},
-        **{id: themed(figure, colours) if figure else BLANK for id, figure in update.figures.items()},
+        **{id: for_page(figure, theme) if figure else BLANK for id, figure in update.figures.items()},
         **{id: children for id, children in update.panes.items() if id not in still},
     }
     digests = {name: xxhash.xxh3_64_hexdigest(to_json(value).encode()) for name, value in values.items()}

@@ -65,8 +65,8 @@
     const trace = _fullData.find((each) => each.customdata);
     if (!trace || !xaxis || meta.dense) return null;
     const [across, up] = [xaxis, yaxis].map(({ _offset, _m, _b }) => (value) => _offset + _b + _m * value);
-    const { x, y, customdata, marker: { color, colorscale, size } } = trace;
-    const point = (at) => ({ x: across(x[at]), y: up(y[at]), colour: typeof color === "string" ? color : colorscale[color[at]][1] });
+    const { x, y, customdata, marker: { color, size } } = trace;
+    const point = (at) => ({ x: across(x[at]), y: up(y[at]), colour: typeof color === "string" ? color : color[at] });
     return { byRow: () => new Map(Array.from(customdata, (row, at) => [row, point(at)])), size, table: meta.table, area: [l, t, w, h] };
   };
 

@@ -25,6 +25,7 @@
   // Quick work ends before anything is dimmed or announced, which would only slow it.
   session.say = (state, children) => {
     status().dataset.status = root.dataset.status = state;
+    root.toggleAttribute("data-failed", state === "error"); // styles that hung on the status would all be redone at each choice
     unsaid = children;
     const speak = () => setProps("status-text", { children: unsaid });
     if (state === "running" && !root.hasAttribute("data-slow")) {

@@ -23,7 +23,7 @@ from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Plan, Progress, Result
 from eigenlens.core.rows import place_among
 from eigenlens.core.table import Table
-from eigenlens.figures.printing.theme import themed, variables
+from eigenlens.figures.for_page import for_page
 from eigenlens.figures.projection.marks import Cloud
 from eigenlens.figures.projection.picture import full_picture
 from eigenlens.figures.projection.points import Picture, projected
@@ -121,9 +121,7 @@ def frame(context: RequestContext, index: int, theme: str | None) -> dict[str, A
         "count": len(run.frames),
         "step": step,
         "caption": text("Step {step:,} of {total:,}", step=step, total=total or step),
-        "figure": themed(
-            _frame_picture(context, run, index).figure(run.recipe, context.window), variables(theme)
-        ),
+        "figure": for_page(_frame_picture(context, run, index).figure(run.recipe, context.window), theme),
     }
 
 

@@ -7,7 +7,7 @@ from dash import dcc, html
 
 from eigenlens.core.messages import Message, text, translated
 from eigenlens.figures.common import BLANK, Figure
-from eigenlens.figures.printing.theme import themed, variables
+from eigenlens.figures.for_page import for_page
 from eigenlens.layouts.components.controls import Children, Node, attributes, reveal
 
 GRAPH_CONFIG: dcc.Graph.Config = {
@@ -37,7 +37,7 @@ def fitted_plot(id: str, description: str) -> list[html.Div | dcc.Store]:
 def small_chart(id: str, figure: Figure, description: str, theme: str | None, height: int = 170) -> html.Div:
     """One that comes and goes with the pane that holds it. It does not zoom, so the pane scrolls over it."""
     config: dcc.Graph.Config = {**GRAPH_CONFIG, "scrollZoom": False}
-    drawn = themed(figure, variables(theme))
+    drawn = for_page(figure, theme)
     graph = dcc.Graph(id=id, figure=drawn, config=config, responsive=True, style={"height": height})
     return html.Div(graph, className="small-chart", role="img", **attributes(aria_label=description))
 

@@ -15,7 +15,7 @@ import eigenlens
 IRIS, WINE = load_iris().data, load_wine()
 MARKERS = "graph._fullData.find(trace => trace.customdata)"
 STRONG_ROWS = f"""(({{customdata, marker}}) => Array.from(customdata).filter((_, at) =>
-    !marker.colorscale[marker.color[at]][1].startsWith("rgba")).sort((a, b) => a - b))({MARKERS})"""
+    !marker.color[at].startsWith("rgba")).sort((a, b) => a - b))({MARKERS})"""
 RINGS = """graph.layout.shapes.filter(shape => shape.type === "circle")
     .map(ring => [ring.xanchor, ring.yanchor])"""
 

@@ -143,9 +143,10 @@ def _cells(plot: Axes, trace: Trace, order: int) -> None:
 def _markers(plot: Axes, trace: Trace, order: int) -> None:
     x, y, marker = unpacked(trace["x"]), unpacked(trace["y"]), trace["marker"]
     if "colorscale" in marker:
-        colours = np.array([_colour(css) for _, css in marker["colorscale"]])[unpacked(marker["color"])]
+        palette, codes = [css for _, css in marker["colorscale"]], unpacked(marker["color"])
     else:
-        colours = np.array([_colour(css) for css in np.atleast_1d(marker["color"])]) * np.ones((len(x), 1))
+        palette, codes = np.unique(np.atleast_1d(marker["color"]), return_inverse=True)
+    colours = np.array([_colour(css) for css in palette])[codes] * np.ones((len(x), 1))
     colours[:, 3] *= marker.get("opacity", 1)
     symbols = np.broadcast_to(marker.get("symbol", "circle"), len(x))
     for symbol in np.unique(symbols):
