@@ -87,8 +87,11 @@ class Visitor:
         self.ticket += 1
         began, drawn, held = time.monotonic(), False, None
         while time.monotonic() < began + (patience if drawn else SECONDS_FOR_A_PICTURE):
-            request = self.request(held=held, trial=on_trial and not drawn, drawn=drawn)
+            request = self.request(held=held, trial=on_trial, drawn=drawn)
             picture = self.call("explore-request", request)["explore-picture"]["data"]
+            if on_trial and picture["final"]:
+                on_trial = False
+                continue
             seconds = time.monotonic() - began
             reply = self.call("explore-drawn", picture)["reply"]["data"]
             if reply["status"] == "error":

@@ -161,6 +161,14 @@ class RequestContext:
         # Copies, since the jobs go on in other threads.
         return [replace(job) for job in jobs]
 
+    def planned(self, task: Task) -> bool:
+        """Whether the task's table has proved usable by now. Its job goes on."""
+        [job] = self._want([task])
+        self.drop_other_work()
+        # Reading has no progress to report, and each reply takes a core from it.
+        self._wait(lambda: job.finished or job.plan is not None, LONGEST_WAIT)
+        return job.plan is not None
+
     def later(self, task: Task) -> Job | None:
         """The task's job once it has finished. It starts after the picture is drawn, never before."""
         if self.drawn or self.workspace.runner.find(task):
@@ -188,11 +196,11 @@ class RequestContext:
         self._tasks += tasks
         return jobs
 
-    def _wait(self, until: Callable[[], bool]) -> bool:
+    def _wait(self, until: Callable[[], bool], at_least: float = SECONDS_TO_WAIT) -> bool:
         if until():
             return True
         runner = self.workspace.runner
-        seconds = min(max(SECONDS_TO_WAIT, runner.tabs_waiting / REPORTS_A_SECOND), LONGEST_WAIT)
+        seconds = min(max(at_least, runner.tabs_waiting / REPORTS_A_SECOND), LONGEST_WAIT)
         left = max(0, self._began + seconds - time.monotonic())
         runner.wait(lambda: until() or runner.superseded(self.tab_id, self.ticket), left)
         return until()

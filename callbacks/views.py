@@ -64,16 +64,13 @@ def respond(workspace: Workspace, request: PageRequest | None, show: Show) -> Ou
             update = Update(redirect=query_of(reopening.reopened(context, table).state.link))
         else:
             update = _update(context, request, show)
-        accepted = update.accepted or not request.get("trial")
-        outputs, digests = (
-            changed_outputs(update, request) if accepted and update.redirect is None else ({}, {})
-        )
+        outputs, digests = changed_outputs(update, request) if update.redirect is None else ({}, {})
         outputs["reply"] = {
             "ticket": context.ticket,
             "language": current_language(),
             "status": update.status,
             "message": update.message,
-            "accepted": accepted,
+            "accepted": update.accepted or not request.get("trial"),
             "again": update.status == "running" or (update.status == "ready" and context.more_to_come),
             "frames": update.frames,
             "redirect": update.redirect,
@@ -113,6 +110,8 @@ def attempt(context: RequestContext, show: Show) -> Update:
 
 def changed_outputs(update: Update, request: PageRequest) -> tuple[Outputs, dict[str, str]]:
     """While the page asks again about one choice, it is sent only what differs. With the digests of all."""
+    if request.get("trial"):  # it is shown once the link names it, or a reload would lose what is in sight
+        return {}, {}
     theme = request.get("theme")
     held, still = request.get("held") or {}, WITH_SLIDERS if request.get("dragging") else ()
     values: Outputs = {

@@ -7,7 +7,7 @@ from dash.exceptions import PreventUpdate
 
 from eigenlens.callbacks import reopening
 from eigenlens.callbacks.context import PageRequest, RequestContext, Update
-from eigenlens.callbacks.explore.plot import show_panes, show_picture
+from eigenlens.callbacks.explore.plot import show_panes, show_picture, try_table
 from eigenlens.callbacks.http import request_context
 from eigenlens.callbacks.navigation import in_browser
 from eigenlens.callbacks.views import Outputs, attempt, changed_outputs, respond, view_outputs
@@ -50,9 +50,9 @@ def register(app: Dash, workspace: Workspace) -> None:
             raise PreventUpdate
         with request_context(workspace, request) as context:
             skip = context.drawn or reopening.asked_for(context)
-            update = Update(status="ready") if skip else attempt(context, show_picture)
-            # A file on trial is drawn once the link names it, or a reload would lose what is in sight.
-            outputs, digests = changed_outputs(Update() if request.get("trial") else update, request)
+            show = try_table if request.get("trial") else show_picture
+            update = Update(status="ready") if skip else attempt(context, show)
+            outputs, digests = changed_outputs(update, request)
             outputs["picture"] = {**request, "held": digests, "final": update.status == "ready"} | (
                 {"problem": str(update.error.message), "setting": update.error.setting}
                 if update.error

@@ -39,6 +39,10 @@ from eigenlens.server.jobs.job import Job
 from eigenlens.server.url_state import FIND_FEATURE, UrlState
 
 
+def try_table(context: RequestContext, update: Update) -> None:
+    update.status = "ready" if context.planned(Task(compute, explore_recipe(context))) else "running"
+
+
 def show_picture(context: RequestContext, update: Update) -> None:
     """The figure, and how the page makes room for it. A run's frames are pulled by the browser."""
     state, recipe = context.state, explore_recipe(context)
