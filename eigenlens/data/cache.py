@@ -31,6 +31,7 @@ class TableCache:
         self._read: LRUCache[Reading, Table] = LRUCache(TABLES_IN_MEMORY)
         self._prepared: LRUCache[tuple[Reading, Settings], Prepared] = LRUCache(PREPARED_IN_MEMORY, _places)
         self._restored: dict[Source, Source] = {}
+        self._storing: threading.Thread | None = None
 
     def peek(self, reading: Reading) -> Table | None:
         """The table, if it needs no reading."""
@@ -46,7 +47,21 @@ class TableCache:
             return table
         from eigenlens.data.loading import load_table
 
-        return self.keep(reading, load_table(reading))
+        table = load_table(reading)
+        if not self._disk_cache or table.frame.size <= LARGE_CELLS:
+            return self.keep(reading, table)
+        # The private copy serves while another core writes the shared one.
+        self._hold(reading, table)
+        self.stored(wait=True)
+        self._storing = threading.Thread(target=self.keep, args=(reading, replace(table)))
+        self._storing.start()
+        return table
+
+    def stored(self, *, wait: bool) -> bool:
+        """Whether other processes can find all that was read."""
+        if self._storing:
+            self._storing.join(None if wait else 0)
+        return not (self._storing and self._storing.is_alive())
 
     def keep(self, reading: Reading, table: Table) -> Table:
         if self._disk_cache:

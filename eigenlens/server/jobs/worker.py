@@ -4,6 +4,7 @@ import pickle
 import signal
 import time
 import warnings
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
@@ -42,7 +43,13 @@ def run_task(
     cancelled: Callable[[], bool],
 ) -> bytes:
     """Sends each Progress pickled. Returns, pickled, the result, an InputError, a Fault or else None."""
-    last_stage, last_time = None, 0.0
+    last_stage, last_time, unsent = None, 0.0, deque[bytes]()
+
+    def flush(*, wait: bool) -> None:
+        # The server looks for the table as soon as it hears of it.
+        if tables.stored(wait=wait):
+            while unsent:
+                send(unsent.popleft())
 
     def report(progress: Progress) -> None:
         nonlocal last_stage, last_time
@@ -53,7 +60,8 @@ def run_task(
         if cancelled():
             raise Cancelled
         last_stage, last_time = progress.stage, now
-        send(_pickled(progress))
+        unsent.append(_pickled(progress))
+        flush(wait=False)
 
     try:
         task = unpacked()
@@ -66,6 +74,8 @@ def run_task(
         return _pickled(TransientError(STOPPED))
     except Exception as error:
         return _pickled(Fault(redacted_traceback(error)))
+    finally:
+        flush(wait=True)
 
 
 def serve(disk_cache: Path, compile_methods: bool, orders: Connection, connection: Connection) -> None:
