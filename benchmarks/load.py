@@ -41,6 +41,7 @@ SECONDS_FOR_A_PICTURE = 180
 FRAME_SECONDS = 0.1
 SECONDS_BETWEEN_UPLOADS = 120
 DATASETS = {"iris": 3, "wine": 3, "digits": 2, "swiss_roll": 1}
+TOUCHED = ("datasets", "methods", "parameters", "toolbar")
 CODE = secrets.token_hex(8)
 
 Times = defaultdict[str, list[float]]
@@ -52,6 +53,7 @@ class Visitor:
         self.random, self.times, self.until = random.Random(seed), times, until
         self.headers = {"Accept-Encoding": "gzip", "Content-Type": "application/json"}
         self.tab_id, self.ticket, self.link = secrets.token_hex(8), 0, {"dataset": "iris"}
+        self.held: dict[str, str] = {}
         self.line.request("GET", f"/?code={CODE}")
         with self.line.getresponse() as page:
             page.read()
@@ -93,13 +95,15 @@ class Visitor:
                 on_trial = False
                 continue
             seconds = time.monotonic() - began
-            reply = self.call("explore-drawn", picture)["reply"]["data"]
+            # The page keeps its panes, but for those of the control that was touched.
+            kept = {name: digest for name, digest in self.held.items() if name not in TOUCHED}
+            reply = self.call("explore-drawn", picture | {"held": kept | picture["held"]})["reply"]["data"]
             if reply["status"] == "error":
                 raise RuntimeError(f"{self.link}: {reply['message']}")
             if reply["redirect"] is not None:
                 self.link, held = dict(parse_qsl(reply["redirect"].removeprefix("?"))), None
                 continue
-            held = reply["digests"]
+            held = self.held = reply["digests"]
             if picture["final"] and not drawn:
                 self.times[kind].append(seconds)
                 drawn = True

@@ -38,7 +38,7 @@ class PageRequest(TypedDict):
     window: NotRequired["WindowJson | None"]
     drawn: NotRequired[bool]
     held: NotRequired[dict[str, str]]
-    """A digest of each output that the page already has for this ticket."""
+    """A digest of each output that the page already has."""
     typed: NotRequired[list[str]]
     """The keys whose values the user typed. It is absent unless a control has changed the URL."""
     previous: NotRequired[str]

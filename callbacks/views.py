@@ -109,7 +109,7 @@ def attempt(context: RequestContext, show: Show) -> Update:
 
 
 def changed_outputs(update: Update, request: PageRequest) -> tuple[Outputs, dict[str, str]]:
-    """While the page asks again about one choice, it is sent only what differs. With the digests of all."""
+    """Those that differ from what the page holds, with the digests of all."""
     if request.get("trial"):  # it is shown once the link names it, or a reload would lose what is in sight
         return {}, {}
     theme = request.get("theme")

@@ -12,11 +12,13 @@
     return id.control === "box" ? value.trim() || null : value;
   }
 
-  const sliderOf = (id) => document.getElementById(dash_component_api.stringifyId(id)).closest(".slider");
+  const elementOf = (id) => document.getElementById(dash_component_api.stringifyId(id));
+  const sliderOf = (id) => elementOf(id).closest(".slider");
 
   eigenlens.callbacks.write = () => {
     for (const { prop_id, value } of dash_clientside.callback_context.triggered) {
       const id = JSON.parse(prop_id.slice(0, prop_id.lastIndexOf(".")));
+      eigenlens.session.touch(elementOf(id));
       if (id.command) eigenlens.session.command(id.command, JSON.parse(id.detail));
       else if (id.button) eigenlens.url.change(JSON.parse(id.button));
       else if (value !== null && value !== undefined) set(id, valueOf(id, value));

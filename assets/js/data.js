@@ -115,6 +115,7 @@
   addEventListener("failure", ({ detail: { output, problem } }) => {
     if (!output.includes("getRowsResponse")) return;
     for (const pane of ["data-table", "data-picker", "rows"]) dash_clientside.set_props(pane, { children: null });
+    eigenlens.session.touch(document.getElementById("rows"));
     if (problem) eigenlens.session.say("error", problem);
     else eigenlens.session.refresh();
   });

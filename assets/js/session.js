@@ -12,6 +12,7 @@
   let ticket = 0; // rises with each choice of the user's
   let choice = {}; // what the server is told of the newest: see PageRequest
   let answered = null; // its last reply
+  let held = {}; // a digest of each pane that still stands as the server sent it
   let stores = []; // one for each view's requests
   let asked = null; // the store that took the last request
   let notes = [];
@@ -58,6 +59,11 @@
       status().dataset.status = root.dataset.status;
       runDeferred();
     }, UNCHANGED_MS);
+  };
+
+  // The panes around this element no longer stand as they were sent.
+  session.touch = (element) => {
+    for (let each = element; each; each = each.parentElement) delete held[each.id];
   };
 
   // Until a choice is answered, links and menus still speak of the one before it.
@@ -142,6 +148,7 @@
 
   eigenlens.callbacks.conclude = async (reply) => {
     const current = () => reply.ticket === ticket;
+    held = current() ? { ...reply.digests } : {};
     if (!current()) return;
     // Going back, or a switch in another tab, can change the language under a page that is already loaded.
     language ??= root.lang = reply.language;
@@ -178,13 +185,13 @@
   eigenlens.callbacks.recover = () => void (atRest() && askAgain());
   document.addEventListener("visibilitychange", () => atRest() && setProps("clock", { n_intervals: 0 }));
 
-  // The picture is what the user waits for, so it is painted before the panes are asked for.
+  // The picture is what the user waits for, so it is painted before the panes that differ are asked for.
   let panesAsked = null;
   async function askForPanes(data) {
     if (data.ticket === ticket && choice.trial && data.final) return acceptTrial();
     await painted();
     eigenlens.url.flush();
-    if (data.ticket === ticket) setProps("explore-drawn", { data: (panesAsked = data) });
+    if (data.ticket === ticket) setProps("explore-drawn", { data: (panesAsked = { ...data, held: { ...held, ...data.held } }) });
   }
   addEventListener("choice", () => panesAsked && setProps("explore-drawn", { data: (panesAsked = null) }));
 
