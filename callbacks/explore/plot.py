@@ -57,7 +57,8 @@ def show_picture(context: RequestContext, update: Update) -> None:
         return
     analysis = analysis_of(context, recipe, job.result)
     answers, awaited = ask_follow_ups(context, analysis)
-    show = update.attributes["show"] = _chosen(state, _offered(analysis))
+    show = state.display.show
+    show = update.attributes["show"] = show if show == "projection" else _chosen(state, _offered(analysis))
     if show == "traces":
         update.attributes["legend"], update.figures["projection"] = "above", traces(analysis)
     elif show == "heatmap":
@@ -137,7 +138,7 @@ def _offered(analysis: Analysis) -> list[str]:
         "contributions": display.show == "contributions" and "contributions" in line_figures(analysis),
         "dendrogram": display.show == "dendrogram" and "dendrogram" in line_figures(analysis),
         "traces": analysis.method.traces or analysis.table.sequence,
-        "tables": tables.offered(analysis),
+        "tables": analysis.result.reduction.loadings is not None or tables.offered(analysis),
     }
     return [name for name, available in offered.items() if available]
 
@@ -181,10 +182,9 @@ def _show_result(
 ) -> str:
     """Returns what the main pane shows."""
     state, table, result = context.state, analysis.table, analysis.result
-    offered = tables.offered(analysis)
     show = _chosen(state, shows := _offered(analysis))
     if show == "tables" and (chosen := tables.chosen_table(state, analysis)):
-        features = result.plan.features
+        offered, features = tables.offered(analysis), result.plan.features
         if chosen == "markers":
             update.panes["tables"] = marker_table(state, analysis)
         else:

@@ -1,8 +1,10 @@
 """Which columns MCA and FAMD take, and which tables suit them. Importing this costs nothing."""
 
 from collections.abc import Iterator, Mapping
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from cachetools import cached
 
 from eigenlens.core.messages import message
 from eigenlens.core.parameters import Choice
@@ -57,7 +59,7 @@ def lacks_numbers(table: Table, options: Mapping[str, object]) -> bool:
 
 
 def has_questions(table: Table) -> bool:
-    return not table.sparse and (len(list(_questions(table))) >= 2 or _are_whole(table, below=MOST_LEVELS))
+    return not table.sparse and (len(list(_questions(table))) >= 2 or _largest_count(table) < MOST_LEVELS)
 
 
 def is_mixed(table: Table) -> bool:
@@ -69,7 +71,7 @@ def is_mixed(table: Table) -> bool:
 
 
 def has_counts(table: Table) -> bool:
-    return _are_whole(table, below=np.inf)
+    return _largest_count(table) < np.inf
 
 
 def _questions(table: Table) -> Iterator[str]:
@@ -83,12 +85,11 @@ def _levels(table: Table, name: str) -> int:
     return int(table.frame[name].nunique())
 
 
-def _are_whole(table: Table, below: float) -> bool:
-    """The numbers, judged by a corner of the table. Pixels are neither counts nor answers."""
+@cached(WeakKeyDictionary(), key=lambda table: table)
+def _largest_count(table: Table) -> float:
+    """Infinite unless a corner of the table holds whole numbers. Pixels are neither counts nor answers."""
     names = table.numeric_features[:100]
+    if len(names) < 2 or table.image_shape:
+        return np.inf
     values = table.cells(names, slice(ROWS_SAMPLED)).fillna(0).to_numpy()
-    return (
-        len(names) >= 2
-        and not table.image_shape
-        and bool(((values >= 0) & (values < below) & (values % 1 == 0)).all())
-    )
+    return float(values.max(initial=0)) if ((values >= 0) & (values % 1 == 0)).all() else np.inf
