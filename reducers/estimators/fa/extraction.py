@@ -73,9 +73,15 @@ def maximum_likelihood(correlations: Correlations, factors: int, report: OnProgr
             misfit_of_percentages, 100 * start, 100 * LEAST_UNIQUENESS, 100, maxcor=5, gtol=0, maxiter=100
         )
         start = percentages / 100
-    logs, pull = _search(
-        misfit, np.log(start), floor, 0, maxiter=1000, ftol=1e-13, gtol=1e-7 if small else 1e-5
-    )
+    logs, pull, settled = np.log(start), np.inf, 1e-7 if small else 1e-5
+    # Among very many features plain steps settle sooner than SciPy would have read its bounds.
+    while correlations.wide and not small and pull > settled:
+        slopes, before = misfit(logs)[1], pull
+        if (pull := _pull(logs, slopes, floor, 0)) > before * 0.95:
+            break
+        logs = np.log((np.exp(logs) * (1 - slopes)).clip(LEAST_UNIQUENESS, 1))
+    if pull > settled:
+        logs, pull = _search(misfit, logs, floor, 0, maxiter=1000, ftol=1e-13, gtol=settled)
     return Extraction(solve(np.exp(logs))[1], np.exp(logs), pull < 1e-2)
 
 
@@ -136,7 +142,7 @@ def _completed(loadings: Floats, converged: bool) -> Extraction:
 def _search(
     misfit: Callable[[Floats], tuple[float, Floats]], start: Floats, low: float, high: float, **options: float
 ) -> tuple[Floats, float]:
-    """Where the misfit is least, and the steepest slope left there that no bound holds back."""
+    """Where the misfit is least, and the pull that is left there."""
     from scipy.optimize import Bounds, minimize
 
     # SciPy's BLAS threads would spin between its tiny steps, on the cores that NumPy's need.
@@ -149,7 +155,12 @@ def _search(
             bounds=Bounds(low, high),
             options=options,
         )
-    return found.x, float(np.abs((found.x - found.jac).clip(low, high) - found.x).max())
+    return found.x, _pull(found.x, found.jac, low, high)
+
+
+def _pull(place: Floats, slopes: Floats, low: float, high: float) -> float:
+    """The steepest slope that no bound holds back."""
+    return float(np.abs((place - slopes).clip(low, high) - place).max())
 
 
 def _unexplained(correlations: Correlations) -> Floats:
