@@ -153,7 +153,7 @@ ON_THE_TABLE = Method(
             name="iterations",
             label=message("Iterations"),
             help=message("The epochs of the layout; more settle it further."),
-            default=lambda data, settings: 500 if len(data.rows) <= 10_000 else 200,
+            default=lambda data, settings: 400 if len(data.rows) <= 10_000 else 200,
             minimum=20,
             maximum=10_000,
             integer=True,

@@ -111,7 +111,7 @@ def test_the_frames_run_from_the_start_to_the_picture_with_copies_together():
     heard = []
     result = run(np.r_[cloud(100), cloud(20)], heard.append, components=3)
     frames = [each for each in heard if each.frame is not None]
-    assert (frames[0].done, frames[-1].done) == (0, 500) and len(frames) > 50
+    assert (frames[0].done, frames[-1].done) == (0, 400) and len(frames) > 50
     np.testing.assert_array_equal(frames[-1].frame, result.reduction.coordinates)
     np.testing.assert_array_equal(frames[9].frame[100:], frames[9].frame[:20])
 
