@@ -64,6 +64,11 @@ VIA = Choice(
     },
     folded=True,
 )
+VIA_PCA = replace(
+    VIA,
+    help=message("PCA leaves out noise, and is usual for counts."),
+    options={name: VIA.options[name] for name in ("auto", "none", pca.METHOD.name)},
+)
 VIA_COMPONENTS = Number(
     name="via_components",
     label=message("Components to reduce to"),
@@ -81,15 +86,16 @@ VIA_COMPONENTS = Number(
 
 def with_via(method: Method) -> Method:
     """The same method, with the parameters `via` and `via_components` where it has not placed them."""
-    code, sentence = method.code, method.sentence
+    code, sentence, pca_only = method.code, method.sentence, VIA_PCA in method.parameters
+    placed = pca_only or VIA in method.parameters
     return replace(
         method,
-        parameters=(*method.parameters, *[VIA, VIA_COMPONENTS] * (VIA not in method.parameters)),
+        parameters=(*method.parameters, *[VIA, VIA_COMPONENTS] * (not placed)),
         run=partial(_run, method.run),
         place=method.place and partial(_place, method.place),
         code=code and (lambda settings: None if _first(settings) else code(settings)),
         sentence=sentence and (lambda settings: _sentence(sentence(settings), settings)),
-        coding=_coding,
+        coding=None if pca_only else _coding,
     )
 
 
@@ -159,9 +165,11 @@ def _run(run: Callable[[Problem], Reduction], problem: Problem) -> Reduction:
         and reduction.transform
         and _Chain(found.transform, found.components, reduction.transform)
     )
-    return replace(
-        reduction, notes=(noted(note, "first reduction"), *reduction.notes), transform=place, reconstruct=None
-    )
+    loadings = reduction.loadings
+    if loadings is not None and found.loadings is not None:
+        loadings = found.loadings[:, : found.components] @ loadings
+    notes = (noted(note, "first reduction"), *reduction.notes)
+    return replace(reduction, loadings=loadings, notes=notes, transform=place, reconstruct=None)
 
 
 def _place(
@@ -186,7 +194,8 @@ def _reduced(problem: Problem, first: Method) -> tuple[Reduction, Problem]:
         found = first.run(replace(problem, settings=settings, given=frozenset()))
         names = tuple(first.axis_names(found.components))
         values = np.ascontiguousarray(found.coordinates[:, : found.components])
-        return found, Prepared(values=values, rows=data.rows, features=names, steps=data.steps)
+        label = {name: getattr(data, name) for name in ("label", "groups", "group_names", "label_values")}
+        return found, Prepared(values=values, rows=data.rows, features=names, steps=data.steps, **label)
 
     found, data = problem.data.once((VIA.name, first.name, count), reduce)
     return found, replace(problem, data=data)

@@ -105,6 +105,11 @@ def test_counts_are_reduced_to_50_components_first(method, kept_sparse):
     assert "first 50 principal components" in found.notes[-1]
 
 
+def test_lda_of_counts_needs_no_dense_table(kept_sparse):
+    found = project(sparse.csr_array(COUNTS), "lda", kind="counts", annotations=ABOUT, label="type")
+    assert found.statistics["cv_accuracy"] > 0.9 and found.loadings.shape == (len(found.features), 2)
+
+
 def test_a_wide_table_is_reduced_only_when_asked():
     notes = {
         asked: " ".join(project(COUNTS, "isomap", **dict(asked)).notes)

@@ -1,7 +1,12 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.linalg import eigh
+from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.pipeline import make_pipeline
 
+import eigenlens
 from eigenlens.core.errors import InputError
 from support.r_results import from_r, results, tables
 from support.reductions import assert_same_up_to_sign, figures, notes, posed, reduce
@@ -110,3 +115,19 @@ def test_a_label_that_gives_nothing_to_separate_is_refused(groups, advice):
     with pytest.raises(InputError, match=advice) as refusal:
         reduce("lda", np.tile(WINE[:3, :2], (2, 1)), groups)
     assert refusal.value.setting == "label"
+
+
+def test_after_pca_it_equals_a_pipeline_and_keeps_the_features_loadings():
+    values, groups = noise(60, 200)
+    values[:, :20] += groups[:, None] * np.linspace(-1, 2, 20) + (groups[:, None] == 1)
+    table = pd.DataFrame(values).add_prefix("f").assign(group=np.array(list("abc"))[groups])
+    found = eigenlens.project(table, "lda", scale="none", via_components=8)
+    expected = make_pipeline(PCA(8), LinearDiscriminantAnalysis()).fit_transform(values, groups)
+    assert_same_up_to_sign(
+        found.coordinates.to_numpy() / found.coordinates.to_numpy().std(axis=0),
+        expected / expected.std(axis=0),
+        1e-8,
+    )
+    np.testing.assert_allclose((values - values.mean(axis=0)) @ found.loadings, found.coordinates, atol=1e-9)
+    np.testing.assert_allclose(found.transform(table[:5]), found.coordinates[:5], atol=1e-9)
+    assert "shrinkage" not in found.statistics

@@ -1,5 +1,7 @@
 """Fisher's linear discriminants, as R's `MASS::lda` finds them."""
 
+from dataclasses import replace
+
 from eigenlens.core.messages import Message, message
 from eigenlens.core.method import Method
 from eigenlens.core.parameters import Number
@@ -7,6 +9,7 @@ from eigenlens.core.settings import Settings
 from eigenlens.reducers.methods.components import components_parameter
 from eigenlens.reducers.methods.lda.discriminants import default_shrinkage, most_components, run
 from eigenlens.reducers.methods.lda.groups import BANDS, LEAST_ROWS_IN_BAND
+from eigenlens.reducers.methods.via import VIA_COMPONENTS, VIA_PCA, as_reduced, with_via
 
 
 def formula(settings: Settings) -> str:
@@ -45,7 +48,7 @@ def sentence(settings: Settings) -> Message:
     )
 
 
-METHOD = Method(
+ON_THE_TABLE = Method(
     name="lda",
     title=message("LDA"),
     help=message("The straight axes that best separate the labelled groups."),
@@ -54,12 +57,14 @@ METHOD = Method(
     axis=message("LD{number}"),
     axes="nested",
     parameters=(
+        VIA_PCA,
+        replace(VIA_COMPONENTS, when={"via": ("auto", "pca")}),
         components_parameter(most_components, help=message("How many to keep: fewer than there are groups.")),
         Number(
             name="shrinkage",
             label=message("Shrinkage"),
             help=message("Steadies the axes when features are many."),
-            default=default_shrinkage,
+            default=lambda data, settings: default_shrinkage(as_reduced(data, settings)),
             minimum=0,
             maximum=1,
             slider=(0, 1),
@@ -71,3 +76,4 @@ METHOD = Method(
     sentence=sentence,
     formula=formula,
 )
+METHOD = with_via(ON_THE_TABLE)

@@ -30,13 +30,14 @@ class Accuracy:
 
 
 def most_components(data: Prepared, settings: Settings) -> int:
+    features = int(settings.get("via_components") or len(data.features))
     try:
-        return min(groups_of(data).count - 1, len(data.features))
+        return min(groups_of(data).count - 1, features)
     except InputError:
-        return len(data.features)  # `run` says what is wrong with the label, once the page has its plan
+        return features  # `run` says what is wrong with the label, once the page has its plan
 
 
-def default_shrinkage(data: Prepared, settings: Settings) -> float:
+def default_shrinkage(data: Prepared) -> float:
     """None, as in R, unless there are more features than the rows can determine."""
     try:
         groups = groups_of(data)
