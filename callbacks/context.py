@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NotRequired, TypedDict
 
-from eigenlens.analysis.display import NEW_ROWS
+from eigenlens.analysis.display_options import NEW_ROWS
 from eigenlens.analysis.recipes import build_reading, build_recipe
 from eigenlens.analysis.tasks import Task
 from eigenlens.core.errors import InputError

@@ -17,7 +17,7 @@ from flask import Flask, Response, abort, request, send_file
 from werkzeug.exceptions import RequestTimeout
 
 from eigenlens.analysis.compute import compute
-from eigenlens.analysis.display import NEW_ROWS
+from eigenlens.analysis.display_options import NEW_ROWS
 from eigenlens.analysis.saved import saved_view
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.compare.side_by_side import compared_states

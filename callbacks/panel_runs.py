@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from eigenlens.analysis.compute import compute
 from eigenlens.analysis.derived import DERIVED, with_columns
-from eigenlens.analysis.display import BY_CLUSTERS
+from eigenlens.analysis.display_options import BY_CLUSTERS
 from eigenlens.analysis.recipes import METHOD, applicable
 from eigenlens.analysis.scores.comparison import USUAL_SCORE, Standing, ranked
 from eigenlens.analysis.scores.scoring import as_shown, compute_quality

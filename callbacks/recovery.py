@@ -6,7 +6,7 @@ gives way, and a choice that is impossible by itself is taken back; each with a 
 
 from urllib.parse import parse_qsl
 
-from eigenlens.analysis.display import DIMS
+from eigenlens.analysis.display_options import DIMS
 from eigenlens.callbacks.context import PageRequest, RequestContext, Update
 from eigenlens.callbacks.data.inspection import refused_upload
 from eigenlens.core.errors import InputError

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from eigenlens.analysis.clusters.options import CLUSTER, CLUSTERING
-from eigenlens.analysis.display import BY_CLUSTERS, BY_GROUPS, NEW_ROWS
+from eigenlens.analysis.display_options import BY_CLUSTERS, BY_GROUPS, NEW_ROWS
 from eigenlens.callbacks.context import RequestContext
 from eigenlens.callbacks.data.columns import format_settings, role_settings
 from eigenlens.callbacks.downloads import link_of_saved_analysis

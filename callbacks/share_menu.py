@@ -9,7 +9,7 @@ from pathlib import PurePath
 from dash import ALL, Dash, Input, Output, html
 from flask import abort, request
 
-from eigenlens.analysis.display import NEW_ROWS
+from eigenlens.analysis.display_options import NEW_ROWS
 from eigenlens.analysis.overview import table_file
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import PageRequest, RequestContext

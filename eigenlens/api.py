@@ -19,7 +19,8 @@ from eigenlens.analysis.clusters.column import IN_NO_CLUSTER, clusters_of, with_
 from eigenlens.analysis.clusters.options import CLUSTERING
 from eigenlens.analysis.clusters.summary import cluster_notes, cluster_table
 from eigenlens.analysis.compute import compute
-from eigenlens.analysis.display import NEW_ROWS, Display
+from eigenlens.analysis.display import Display
+from eigenlens.analysis.display_options import NEW_ROWS
 from eigenlens.analysis.groups import given_groups
 from eigenlens.analysis.groups.marker_tables import python_table
 from eigenlens.analysis.recipes import build_recipe, recipe_for

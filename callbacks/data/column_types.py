@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from eigenlens.analysis.display import AXES
+from eigenlens.analysis.display_options import AXES
 from eigenlens.analysis.overview import answers_in
 from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import RequestContext

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from eigenlens.analysis.compute import preparation_of
-from eigenlens.analysis.display import AXES
+from eigenlens.analysis.display_options import AXES
 from eigenlens.analysis.recipes import METHOD
 from eigenlens.callbacks.context import RequestContext
 from eigenlens.callbacks.data.column_search import found_in

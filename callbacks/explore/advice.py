@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from eigenlens.analysis.display import NAMES
+from eigenlens.analysis.display_options import NAMES
 from eigenlens.analysis.result_tables import can_rank
 from eigenlens.analysis.suitability import Suitability
 from eigenlens.analysis.supplementary.columns import supplementary_columns

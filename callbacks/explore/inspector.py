@@ -2,7 +2,7 @@
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.derived import full_table
-from eigenlens.analysis.display import FIND, POINT
+from eigenlens.analysis.display_options import FIND, POINT
 from eigenlens.analysis.follow_ups import Answers, rebuild_counts, row_meant
 from eigenlens.callbacks.context import Update
 from eigenlens.core.kinds import SQUARE

@@ -7,7 +7,7 @@ import numpy as np
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.derived import DERIVED, full_table
-from eigenlens.analysis.display import POINT, REBUILD
+from eigenlens.analysis.display_options import POINT, REBUILD
 from eigenlens.analysis.follow_ups import Answers
 from eigenlens.analysis.rows.search import searching
 from eigenlens.callbacks.context import RequestContext, Update

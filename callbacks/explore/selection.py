@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from eigenlens.analysis.display import BY_GROUPS, FIND, GROUP, POINT, SELECTED
+from eigenlens.analysis.display_options import BY_GROUPS, FIND, GROUP, POINT, SELECTED
 from eigenlens.analysis.groups.given_groups import disagreements_task, given_grouping
 from eigenlens.analysis.rows.outliers import fitted_check
 from eigenlens.analysis.rows.polygon import inside

@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 
 from eigenlens.analysis.compute import build_problem
-from eigenlens.analysis.display import AXIS_KEYS, NEW_ROWS, Axes, Display
+from eigenlens.analysis.display import Axes, Display
+from eigenlens.analysis.display_options import AXIS_KEYS, NEW_ROWS
 from eigenlens.analysis.scores.quality import Quality
 from eigenlens.analysis.scores.scoring import as_shown, compute_quality
 from eigenlens.analysis.tasks import Answer, Task

@@ -8,7 +8,8 @@ import pandas as pd
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.clusters.column import IN_NO_CLUSTER, clusters_of
-from eigenlens.analysis.display import BY_CLUSTERS, BY_ERROR, BY_GROUPS, Display
+from eigenlens.analysis.display import Display
+from eigenlens.analysis.display_options import BY_CLUSTERS, BY_ERROR, BY_GROUPS
 from eigenlens.analysis.rows import outlier_summary, outliers
 from eigenlens.analysis.rows.new_rows import new_rows_of
 from eigenlens.analysis.scores.scoring import as_shown, compute_point_errors

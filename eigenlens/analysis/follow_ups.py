@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.display import POINT
+from eigenlens.analysis.display_options import POINT
 from eigenlens.analysis.features import correlations
 from eigenlens.analysis.groups.markers import Contrast, Split, find_contrast
 from eigenlens.analysis.rows.open_row import Neighbours, Rebuilt, neighbours_of, rebuilding

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from eigenlens.analysis.display import GROUP
+from eigenlens.analysis.display_options import GROUP
 from eigenlens.analysis.recipes import GENERAL, build_recipe, method_parameter_names
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message

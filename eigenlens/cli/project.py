@@ -13,7 +13,8 @@ from eigenlens.analysis.clusters.column import with_names
 from eigenlens.analysis.clusters.options import CLUSTERING
 from eigenlens.analysis.clusters.summary import cluster_sentences
 from eigenlens.analysis.compute import compute
-from eigenlens.analysis.display import (
+from eigenlens.analysis.display import Display
+from eigenlens.analysis.display_options import (
     AXIS_KEYS,
     BY_CLUSTERS,
     LEFT_OUT,
@@ -21,7 +22,6 @@ from eigenlens.analysis.display import (
     NAME,
     NEW_ROWS,
     OPTIONS,
-    Display,
 )
 from eigenlens.analysis.groups.given_groups import given_grouping
 from eigenlens.analysis.groups.grouping import required_grouping

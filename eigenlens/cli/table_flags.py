@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from eigenlens.analysis.clusters.options import CLUSTERING
-from eigenlens.analysis.display import (
+from eigenlens.analysis.display_options import (
     BY,
     CATEGORIES,
     CENTRES,

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.derived import full_table
-from eigenlens.analysis.display import BY_GROUPS
+from eigenlens.analysis.display_options import BY_GROUPS
 from eigenlens.analysis.rows import outliers
 from eigenlens.analysis.rows.new_rows import new_rows_of
 from eigenlens.core.errors import InputError

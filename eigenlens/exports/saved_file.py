@@ -3,7 +3,7 @@
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.clusters.column import clusters_of
 from eigenlens.analysis.clusters.stored import clusters_entry
-from eigenlens.analysis.display import GROUP, NEW_ROWS
+from eigenlens.analysis.display_options import GROUP, NEW_ROWS
 from eigenlens.analysis.rows.new_rows import asked_of, place_new_rows
 from eigenlens.analysis.saved import save
 from eigenlens.analysis.tasks import Task

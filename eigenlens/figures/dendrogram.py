@@ -10,7 +10,7 @@ from eigenlens.analysis.clusters.algorithms import MOST_ROWS_FOR_WARD_UNASKED
 from eigenlens.analysis.clusters.column import NamedClusters, clusters_of
 from eigenlens.analysis.clusters.summary import how_found
 from eigenlens.analysis.derived import full_table
-from eigenlens.analysis.display import BY_CLUSTERS
+from eigenlens.analysis.display_options import BY_CLUSTERS
 from eigenlens.core.messages import message, text
 from eigenlens.figures.colours import Colouring, css
 from eigenlens.figures.common import BLANK, MARGIN, axis, line_trace, plain

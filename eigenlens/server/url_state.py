@@ -7,7 +7,8 @@ from functools import cache
 from urllib.parse import parse_qsl, urlencode
 
 from eigenlens.analysis.clusters.options import CLUSTER, CLUSTERING
-from eigenlens.analysis.display import AXES, DISPLAY, NEW_ROWS, Display
+from eigenlens.analysis.display import Display
+from eigenlens.analysis.display_options import AXES, DISPLAY, NEW_ROWS
 from eigenlens.analysis.recipes import GENERAL, METHOD, method_parameter_names
 from eigenlens.core.errors import InputError
 from eigenlens.core.kinds import Kind

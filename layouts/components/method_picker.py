@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from dash import html
 
-from eigenlens.analysis.display import DIMS, SHOW
+from eigenlens.analysis.display_options import DIMS, SHOW
 from eigenlens.analysis.recipes import METHOD
 from eigenlens.core.kinds import KINDS, SQUARE
 from eigenlens.core.messages import Message, message, text

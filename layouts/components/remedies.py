@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from dash import html
 
-from eigenlens.analysis.display import AXES
+from eigenlens.analysis.display_options import AXES
 from eigenlens.analysis.recipes import GENERAL
 from eigenlens.core.messages import Message
 from eigenlens.core.notes import Note, Remedy

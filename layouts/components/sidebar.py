@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from dash import html
 
-from eigenlens.analysis.display import AXES
+from eigenlens.analysis.display_options import AXES
 from eigenlens.analysis.recipes import SEED, applicable
 from eigenlens.core.errors import InputError
 from eigenlens.core.kinds import KINDS, SQUARE

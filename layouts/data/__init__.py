@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from dash import html
 
-from eigenlens.analysis.display import AXES
+from eigenlens.analysis.display_options import AXES
 from eigenlens.analysis.overview import Glimpse
 from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import Message, plural, text

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from dash import html
 
-from eigenlens.analysis.display import AXES
+from eigenlens.analysis.display_options import AXES
 from eigenlens.analysis.overview import Summary
 from eigenlens.core.messages import listing, plural, text
 from eigenlens.core.result import Plan

@@ -7,7 +7,8 @@ from dash import dcc, html
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.derived import DERIVED, full_table, offered_columns
-from eigenlens.analysis.display import (
+from eigenlens.analysis.display import Axes
+from eigenlens.analysis.display_options import (
     ARROWS,
     AXES,
     BY_CLUSTERS,
@@ -27,7 +28,6 @@ from eigenlens.analysis.display import (
     SHOW,
     STRETCH,
     STRONGEST,
-    Axes,
 )
 from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import Message, message, text

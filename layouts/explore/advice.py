@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from dash import html
 
-from eigenlens.analysis.display import AXES, NAMES, SHOW, STRONGEST, SUPPLEMENTARY
+from eigenlens.analysis.display_options import AXES, NAMES, SHOW, STRONGEST, SUPPLEMENTARY
 from eigenlens.analysis.suitability import Suitability
 from eigenlens.core.messages import listing, plural, text
 from eigenlens.layouts.components.controls import Node, button, upload_button

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dash import html
 
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.display import SUPPLEMENTARY
+from eigenlens.analysis.display_options import SUPPLEMENTARY
 from eigenlens.analysis.supplementary.associations import (
     EXPLAINED,
     NEIGHBOURS_EXPLAINED,

@@ -10,7 +10,8 @@ from eigenlens.analysis.clusters import summary
 from eigenlens.analysis.clusters.column import NamedClusters, merged_into, name_prefix
 from eigenlens.analysis.clusters.holding import Holding
 from eigenlens.analysis.clusters.options import ALGORITHM, CLUSTER, CLUSTERING, COUNT, RESOLUTION, SMALLEST
-from eigenlens.analysis.display import BY_CLUSTERS, Display
+from eigenlens.analysis.display import Display
+from eigenlens.analysis.display_options import BY_CLUSTERS
 from eigenlens.core.messages import Message, paragraph, text
 from eigenlens.core.parameters import Number
 from eigenlens.layouts.components.controls import Node, box, button, select

@@ -6,7 +6,7 @@ import numpy as np
 from dash import html
 
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.display import EXPLAIN
+from eigenlens.analysis.display_options import EXPLAIN
 from eigenlens.core.messages import Message, text, translated
 from eigenlens.core.result import Result, Statistic
 from eigenlens.core.table import Floats, Table

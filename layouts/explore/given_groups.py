@@ -3,7 +3,7 @@
 from dash import html
 
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.display import BY
+from eigenlens.analysis.display_options import BY
 from eigenlens.analysis.groups import given_groups
 from eigenlens.analysis.groups.disagreements import Disagreements
 from eigenlens.analysis.groups.grouping import Grouping

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from eigenlens.analysis.display import LINES, MOST_FEATURES
+from eigenlens.analysis.display_options import LINES, MOST_FEATURES
 from eigenlens.core.messages import text
 from eigenlens.figures.colours import Colouring
 from eigenlens.layouts.components.controls import Node, select

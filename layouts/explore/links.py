@@ -2,7 +2,8 @@
 
 from dash import html
 
-from eigenlens.analysis.display import AXES, SHOW, Display
+from eigenlens.analysis.display import Display
+from eigenlens.analysis.display_options import AXES, SHOW
 from eigenlens.layouts.components.controls import button
 
 

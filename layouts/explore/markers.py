@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from dash import html
 
-from eigenlens.analysis.display import BY, FIND, POINT, SHOW
+from eigenlens.analysis.display_options import BY, FIND, POINT, SHOW
 from eigenlens.analysis.groups.grouping import Grouping
 from eigenlens.analysis.groups.markers import Contrast, Marker, Markers
 from eigenlens.core.messages import plural, text

@@ -4,7 +4,7 @@ import numpy as np
 from dash import html
 
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.display import NAME
+from eigenlens.analysis.display_options import NAME
 from eigenlens.core.messages import listing, text
 from eigenlens.layouts.components.controls import Node, box, button
 from eigenlens.layouts.components.frames import heading

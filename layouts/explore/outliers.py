@@ -3,7 +3,7 @@
 from dash import html
 
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.display import LEVEL, NEW_ROWS, POINT
+from eigenlens.analysis.display_options import LEVEL, NEW_ROWS, POINT
 from eigenlens.analysis.rows import outlier_summary
 from eigenlens.analysis.rows.new_rows import NewRows
 from eigenlens.analysis.rows.outliers import Check

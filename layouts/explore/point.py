@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 from dash import html
 
-from eigenlens.analysis.display import FIND, POINT
+from eigenlens.analysis.display_options import FIND, POINT
 from eigenlens.analysis.rows.open_row import Neighbours
 from eigenlens.core.messages import plural, text
 from eigenlens.core.result import Plan

@@ -3,7 +3,7 @@
 import numpy as np
 from dash import html
 
-from eigenlens.analysis.display import REBUILD
+from eigenlens.analysis.display_options import REBUILD
 from eigenlens.analysis.rows.open_row import Rebuilt
 from eigenlens.core.messages import Message, plural, text
 from eigenlens.core.result import Plan

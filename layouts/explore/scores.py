@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from dash import html
 
-from eigenlens.analysis.display import BY_ERROR
+from eigenlens.analysis.display_options import BY_ERROR
 from eigenlens.analysis.scores.quality import SCORES, Quality
 from eigenlens.core.messages import Message, listing, message, text, translated
 from eigenlens.core.parameters import Switch

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from dash import html
 
-from eigenlens.analysis.display import BY_GROUPS, LEFT_OUT, SELECTED
+from eigenlens.analysis.display_options import BY_GROUPS, LEFT_OUT, SELECTED
 from eigenlens.analysis.groups.markers import Contrast
 from eigenlens.core.messages import plural, text
 from eigenlens.core.result import Plan

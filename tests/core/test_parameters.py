@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given, settings, strategies
 
-from eigenlens.analysis.display import DISPLAY
+from eigenlens.analysis.display_options import DISPLAY
 from eigenlens.analysis.recipes import GENERAL
 from eigenlens.core.messages import message
 from eigenlens.core.parameters import Names, Number

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import eigenlens
-from eigenlens.analysis.display import PALETTE
+from eigenlens.analysis.display_options import PALETTE
 from eigenlens.analysis.follow_ups import Answers
 from eigenlens.cli import main
 from eigenlens.exports.pictures import drawing

@@ -14,7 +14,8 @@ from eigenlens.analysis.clusters.holding import Holding, holding
 from eigenlens.analysis.clusters.options import CLUSTER, Clustering
 from eigenlens.analysis.clusters.stored import saved_clusters
 from eigenlens.analysis.compute import build_problem
-from eigenlens.analysis.display import LONGEST_NAME, names_in_order
+from eigenlens.analysis.display import names_in_order
+from eigenlens.analysis.display_options import LONGEST_NAME
 from eigenlens.analysis.groups.markers import cluster_names
 from eigenlens.analysis.recipes import build_recipe
 from eigenlens.analysis.saved import saved_view

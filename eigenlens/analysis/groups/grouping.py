@@ -8,7 +8,8 @@ import pandas as pd
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.derived import DERIVED, full_table, offered_columns
-from eigenlens.analysis.display import BY, BY_CLUSTERS, BY_GROUPS, LINES, MOST_FEATURES, SHOW, Display
+from eigenlens.analysis.display import Display
+from eigenlens.analysis.display_options import BY, BY_CLUSTERS, BY_GROUPS, LINES, MOST_FEATURES, SHOW
 from eigenlens.analysis.groups.markers import Split
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.display import NEW_ROWS
+from eigenlens.analysis.display_options import NEW_ROWS
 from eigenlens.analysis.saved import saved_places
 from eigenlens.analysis.tasks import Task
 from eigenlens.core.errors import InputError

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.derived import Column, derive, with_columns
-from eigenlens.analysis.display import SELECTED
+from eigenlens.analysis.display_options import SELECTED
 from eigenlens.analysis.tasks import Query, Task, query_task
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import current_language, message, use_language

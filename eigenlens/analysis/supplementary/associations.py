@@ -8,7 +8,7 @@ import pandas as pd
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.compute import measured_problem
-from eigenlens.analysis.display import SUPPLEMENTARY
+from eigenlens.analysis.display_options import SUPPLEMENTARY
 from eigenlens.analysis.features import indicators
 from eigenlens.analysis.scores.quality import neighbor_count
 from eigenlens.analysis.scores.ranks import Space

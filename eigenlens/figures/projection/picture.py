@@ -8,7 +8,7 @@ import numpy as np
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.derived import derive, with_columns
-from eigenlens.analysis.display import BY_CLUSTERS
+from eigenlens.analysis.display_options import BY_CLUSTERS
 from eigenlens.analysis.follow_ups import Answers
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.notes import noted

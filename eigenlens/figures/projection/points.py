@@ -6,7 +6,8 @@ import numpy as np
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.derived import DERIVED, with_named_groups
-from eigenlens.analysis.display import SHAPE, SHOW, Axes, Display
+from eigenlens.analysis.display import Axes, Display
+from eigenlens.analysis.display_options import SHAPE, SHOW
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message, text
 from eigenlens.core.method import Method
