@@ -42,9 +42,9 @@ def size(values: np.ndarray) -> str:
     return f"{len(values):,} × {values.shape[1]}"
 
 
-def agreement(found: eigenlens.Projection, exact: np.ndarray) -> str:
+def agreement(found: eigenlens.Projection, exact: np.ndarray, whose: str = "the exact ones") -> str:
     least = np.abs(np.corrcoef(found.coordinates, exact, rowvar=False).diagonal(2)).min()
-    return f"axes correlate {least:.5f} with the exact ones"
+    return f"axes correlate {least:.5f} with {whose}"
 
 
 def kernel_pca(name: str, values: np.ndarray, target: float | None = 8) -> Row:

@@ -8,6 +8,7 @@ import time
 import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -37,10 +38,11 @@ CLICK = f"""async name => {{
   await {PAINTED};
   return (performance.now() - start) / 1000;
 }}"""
-RECOLOUR = f"""async colour => {{
+# Until the panes are drawn too.
+SHOW = f"""async link => {{
   const start = performance.now();
-  const shown = new Promise(resolve => addEventListener("shown", resolve, {{ once: true }}));
-  eigenlens.url.change({{ color: colour }});
+  const shown = new Promise(resolve => addEventListener("shown", ({{ detail }}) => detail.status !== "running" && resolve()));
+  eigenlens.url.open(link);
   await shown;
   await {PAINTED};
   return (performance.now() - start) / 1000;
@@ -92,42 +94,40 @@ def ours(*files: object) -> list[str]:
     return [COMMAND, "serve", "--port", "PORT", "--no-browser", *map(str, files)]
 
 
-def clicks(visitor: Visitor, names: tuple[str, str], unseen: bool = False) -> dict[str, float]:
-    seconds = {name: [] for name in names}
-    for round_ in range(ROUNDS):
-        for name in names:
-            if unseen:  # without one row, so that nothing is cached: not even the prepared table
-                link = f"?dataset=digits&omit={1 + round_ + ROUNDS * (name == 'PCA') + 50 * len(names[0])}"
-                visitor.page.evaluate("link => eigenlens.url.search = link", link)  # for the next click
-            seconds[name].append(visitor.page.evaluate(CLICK, name))
-            visitor.page.wait_for_timeout(700)
-    return {name: median(each) for name, each in seconds.items()}
+def clicks(
+    visitor: Visitor, peer: Visitor, names: tuple[str, str], unseen: bool = False
+) -> dict[str, np.ndarray]:
+    """Our times and the peer's, by method. They take turns, since a machine's pace drifts."""
+    seconds = {name: np.empty((ROUNDS, 2)) for name in names}
+    for round_, name in product(range(ROUNDS), names):
+        if unseen:  # without one row, so that nothing is cached: not even the prepared table
+            link = f"?dataset=digits&omit={1 + round_ + ROUNDS * (name == 'PCA') + 50 * len(names[0])}"
+            visitor.page.evaluate("link => eigenlens.url.search = link", link)  # for the next click
+        for side, each in enumerate((visitor, peer)):
+            seconds[name][round_, side] = each.page.evaluate(CLICK, name)
+            each.page.wait_for_timeout(700 if unseen else 400)
+    return seconds
 
 
 def switching(browser) -> Iterator[Row]:
     kernel, linear = ("Kernel PCA", "PCA"), ("ICA", "PCA")
-    with running([*TUTORIAL, "PORT"]) as url:
-        peer = Visitor(browser, url)
-        peer.page.goto(url)
+    with running([*TUTORIAL, "PORT"]) as peers_url, running(ours()) as url:
+        peer, visitor = Visitor(browser, peers_url), Visitor(browser, url)
+        peer.page.goto(peers_url)
         peer.page.wait_for_selector(".legend")
-        theirs = clicks(peer, linear) | clicks(peer, kernel)
-        peer.page.close()
-    with running(ours()) as url:
-        visitor = Visitor(browser, url, reduced_motion="reduce")
         visitor.open("dataset=digits&method=tsne")
         visitor.open("dataset=digits")
         time.sleep(5)  # the last worker warms up
-        seen, unseen = clicks(visitor, kernel), clicks(visitor, linear, True) | clicks(visitor, kernel, True)
-        both = median([theirs[name] for name in kernel])
-        yield Row("Page: switching PCA ↔ kernel PCA, digits", median(seen.values()), PEER, both, 2)
-        for name, seconds in unseen.items():
-            yield Row(
-                f"Page: {name} of digits, never computed before",
-                seconds,
-                PEER,
-                theirs[name],
-                None if "K" in name else 1,
-            )
+        both, theirs = np.mean(
+            [np.median(each, axis=0) for each in clicks(visitor, peer, kernel).values()], axis=0
+        )
+        yield Row("Page: switching PCA ↔ kernel PCA, digits", both, PEER, theirs, 2)
+        for name, seconds in (
+            clicks(visitor, peer, linear, True) | clicks(visitor, peer, kernel, True)
+        ).items():
+            (mine, theirs), goal = np.median(seconds, axis=0), None if name == "Kernel PCA" else 1
+            yield Row(f"Page: {name} of digits, never computed before", mine, PEER, theirs, goal)
+        peer.page.close()
         for work, start in (("live", "?dataset=digits&method=tsne&iterations=5000"), ("replayed", None)):
             rate = visitor.page.evaluate(FRAMES_A_SECOND, start)
             yield Row(f"Page: one frame of t-SNE of digits, {work}", 1 / rate, "15 a second", 1 / 15, 1)
@@ -150,7 +150,8 @@ def million_rows(browser, rows: int = 1_000_000) -> Iterator[Row]:
             visitor.open()
             time.sleep(8)  # the scores follow the picture
             seconds = median(
-                visitor.page.evaluate(RECOLOUR, colour) for colour in ["a", "group", "b", "group", "c"]
+                visitor.page.evaluate(SHOW, f"?color={colour}")
+                for colour in ["a", "group", "b", "group", "c"]
             )
             theirs = median(visitor.page.evaluate(PLAIN_SCATTERGL, rows))
             visitor.page.close()

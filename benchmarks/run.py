@@ -18,6 +18,8 @@ TOPICS = (
     "umap_peers",
     "single_cell",
     "clusters",
+    "explaining",
+    "kinds",
     "linear",
     "surveys",
     "manifold",
@@ -28,6 +30,7 @@ TOPICS = (
     "upload",
     "page",
     "commands",
+    "interfaces",
 )
 
 
