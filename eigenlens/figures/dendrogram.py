@@ -1,17 +1,18 @@
 """Ward's tree, coloured by the clusters that it is cut into."""
 
-from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.clusters.algorithms import MOST_ROWS_FOR_WARD_UNASKED
-from eigenlens.analysis.clusters.column import NamedClusters, clusters_of
+from eigenlens.analysis.clusters.column import clusters_of
 from eigenlens.analysis.clusters.summary import how_found
 from eigenlens.analysis.derived import full_table
 from eigenlens.analysis.display_options import BY_CLUSTERS
 from eigenlens.core.messages import message, text
+from eigenlens.core.table import Floats
 from eigenlens.figures.colours import Colouring, css
 from eigenlens.figures.common import BLANK, MARGIN, axis, line_trace, plain
 from eigenlens.figures.labels import text_width
@@ -37,8 +38,7 @@ def dendrogram(analysis: Analysis) -> Lines:
     colouring, order = colouring_of(display, full_table(analysis), plan), leaves_list(tree)
     traces = [
         line_trace(x, y, css(colouring.palette[code]) if code >= 0 else MUTED, WIDTH)
-        for code, corners in _branches(clusters, np.argsort(order).tolist(), colouring.codes.tolist()).items()
-        for x, y in [np.transpose(corners)]
+        for code, x, y in _by_colour(tree, colouring.codes.tolist(), clusters.found.count)
     ]
     if 1 < (count := clusters.found.count) < len(order):
         cut = tree[[-count, 1 - count], 2].mean()
@@ -60,24 +60,34 @@ def dendrogram(analysis: Analysis) -> Lines:
     )
 
 
-def _branches(
-    clusters: NamedClusters, across: list[float], colours: list[int]
-) -> dict[int, list[tuple[float, float]]]:
-    """The corners of the lines, by their colour, which above the cut is −1. The two lists are by leaf."""
-    tree, corners = clusters.found.tree, defaultdict[int, list[tuple[float, float]]](list)
-    assert tree is not None
-    heights = [0.0] * len(across)
-    for step, (*pair, height, _) in enumerate(tree.tolist()):
-        children, to_come = [int(each) for each in pair], len(tree) - step
-        across.append(sum(across[child] for child in children) / 2)
-        colours.append(colours[children[0]] if to_come >= clusters.found.count else -1)
-        heights.append(height if to_come <= MOST_MERGES else 0)
-        if to_come <= MOST_MERGES:
-            for child in children:
-                corners[colours[child]] += [
-                    (across[child], heights[child]),
-                    (across[child], height),
-                    (np.nan, np.nan),
-                ]
-            corners[colours[-1]] += [*((across[child], height) for child in children), (np.nan, np.nan)]
-    return corners
+def branches(tree: Floats, leaves: Floats) -> tuple[Floats, Floats]:
+    """The places and heights of a tree's corners, where its leaves lie in order at these places.
+
+    Each is merges × 5: up from one child, across, down to the other, and a gap.
+    """
+    from scipy.cluster.hierarchy import leaves_list
+
+    places, heights = np.empty(2 * len(leaves) - 1), np.r_[np.zeros(len(leaves)), tree[:, 2]]
+    places[leaves_list(tree)], pairs = leaves, tree[:, :2].astype(np.intp)
+    for node, pair in enumerate(pairs, len(leaves)):
+        places[node] = places[pair].mean()
+    gaps = np.full(len(tree), np.nan)
+    return (
+        np.column_stack([places[pairs].repeat(2, axis=1), gaps]),
+        np.column_stack([heights[pairs[:, 0]], tree[:, 2], tree[:, 2], heights[pairs[:, 1]], gaps]),
+    )
+
+
+def _by_colour(tree: Floats, colours: list[int], count: int) -> Iterator[tuple[int, Floats, Floats]]:
+    """The lines of each colour, which above the cut into `count` clusters is −1. `colours` are by leaf."""
+    leaves, pairs, tree = len(colours), tree[:, :2].astype(np.intp), tree.copy()
+    for child in pairs[: leaves - count, 0]:
+        colours.append(colours[child])
+    nodes = np.r_[colours, np.full(count - 1, -1)]
+    tree[:-MOST_MERGES, 2] = 0  # These are not drawn, so the branches above them reach the ground.
+    # Each stem has its child's colour, and the bar between them the merge's own.
+    codes = np.column_stack([nodes[pairs], nodes[leaves:]])[-MOST_MERGES:]
+    strokes = [[0, 1, 4], [3, 2, 4], [1, 2, 4]]
+    x, y = (each[-MOST_MERGES:, strokes] for each in branches(tree, np.arange(leaves, dtype=float)))
+    for code in dict.fromkeys(codes.ravel().tolist()):
+        yield code, x[codes == code].ravel(), y[codes == code].ravel()

@@ -30,6 +30,7 @@ from eigenlens.figures.common import (
     plain,
     shorten,
 )
+from eigenlens.figures.dendrogram import branches
 from eigenlens.figures.labels import text_width
 from eigenlens.figures.palettes import BLUE_WHITE_RED, Colour, blended, shades
 from eigenlens.figures.printing.printed_legend import colour_key
@@ -309,12 +310,5 @@ def _rules_and_trees(heat: Heat, left: float, right: float, top: float, pixel: f
 
 def _tree(tree: Floats, leaves: Floats) -> tuple[Floats, Floats]:
     """The corners of a dendrogram whose leaves lie at these places: along it, and from 0 to 1 across."""
-    from scipy.cluster.hierarchy import leaves_list
-
-    places, heights = np.empty(2 * len(leaves) - 1), np.r_[np.zeros(len(leaves)), tree[:, 2]]
-    places[leaves_list(tree)], pairs = leaves, tree[:, :2].astype(np.intp)
-    for node, pair in enumerate(pairs, len(leaves)):
-        places[node] = places[pair].mean()
-    gaps = np.full(len(tree), np.nan)
-    away = np.column_stack([heights[pairs[:, 0]], tree[:, 2], tree[:, 2], heights[pairs[:, 1]], gaps])
-    return np.c_[places[pairs].repeat(2, axis=1), gaps].ravel(), away.ravel() / (heights.max() or 1)
+    places, heights = branches(tree, leaves)
+    return places.ravel(), heights.ravel() / (tree[:, 2].max() or 1)
