@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.display_options import SHOW
 from eigenlens.analysis.groups.grouping import heatmap_in_use
 from eigenlens.analysis.rows import outliers
 from eigenlens.core.messages import Message, paragraph, text
@@ -27,9 +28,8 @@ class PaperFigure:
 
 
 def paper_figures(analysis: Analysis) -> Iterator[PaperFigure]:
-    titles = {"scree": text("Scree chart"), "spectra": text("Spectra"), "loadings": text("Loadings")}
-    for name, chart in charts_of(analysis, analysis.statistics).items():
-        title = titles[name] if chart.spectrum else str(chart.title)
+    for chart in charts_of(analysis, analysis.statistics).values():
+        title = text("Scree chart") if chart.spectrum else str(chart.title)
         yield _drawn(title, chart.figure, [chart.help] if chart.help else [], CHART_HEIGHT)
     pane = Window((0, 1), (0, 1), WIDTH + MARGIN["l"] + MARGIN["r"], HEIGHT + MARGIN["t"] + MARGIN["b"], None)
     for title, flat in _projections(analysis):
@@ -43,10 +43,9 @@ def paper_figures(analysis: Analysis) -> Iterator[PaperFigure]:
     if outliers.in_use(analysis):
         closed = analysis.with_display(replace(analysis.display, point=None, find=None))
         yield _drawn(text("T² against Q"), *drawing(closed, "outliers", pane), HEIGHT)
-    titles |= {"contributions": text("Contributions"), "dendrogram": text("Dendrogram")}
     for name in line_figures(analysis):
         figure, notes = drawing(analysis, name)
-        yield _drawn(titles[name], figure, notes, HEIGHT * 2 // 3)
+        yield _drawn(str(SHOW.options[name]), figure, notes, HEIGHT * 2 // 3)
 
 
 def _drawn(title: str, figure: Figure, notes: Sequence[Message], height: int) -> PaperFigure:

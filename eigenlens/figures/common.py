@@ -2,11 +2,11 @@
 
 import base64
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from eigenlens.core.messages import text
 from eigenlens.core.result import Statistic
@@ -54,10 +54,16 @@ def unpacked(values: Mapping[str, str] | Sequence[float]) -> NDArray[Any]:
     return np.array(values, float)
 
 
-def line_trace(x: NDArray[Any], y: NDArray[Any], colour: str, width: float, **style: str) -> Trace:
-    """A NaN breaks the line. It takes no notice of the pointer."""
-    ends, line = {"x": packed(x), "y": packed(y)}, {"color": colour, "width": width, **style}
-    return {"type": "scatter", "mode": "lines", **ends, "line": line, "hoverinfo": "skip"}
+def positions(axes: Iterable[Floats]) -> dict[str, dict[str, str]]:
+    """A trace's `x`, its `y` and, with three axes, its `z`."""
+    return {letter: packed(values) for letter, values in zip("xyz", axes, strict=False)}
+
+
+def line_trace(x: ArrayLike, y: ArrayLike, colour: str, width: float, hover: str = "", **style: str) -> Trace:
+    """A NaN breaks the line. Without a template to `hover` with, it takes no notice of the pointer."""
+    ends, line = positions(map(np.asarray, (x, y))), {"color": colour, "width": width, **style}
+    pointer = {"hovertemplate": f"{hover}<extra></extra>"} if hover else {"hoverinfo": "skip"}
+    return {"type": "scatter", "mode": "lines", **ends, "line": line, **pointer}
 
 
 def png(pixels: NDArray[np.uint8]) -> str:

@@ -44,11 +44,10 @@ def contribution_lines(analysis: Analysis) -> Lines:
         new.name(at) if new and frame is not None else row_name(analysis.table, rows[at]) for at in drawn
     ]
     palette = group_palette(len(drawn), analysis.display.palette)
-    traces = [lines_along(analysis, 2 * np.array([usual, -usual]), css(USUAL), 1) | {"hoverinfo": "skip"}]
-    del traces[0]["hovertemplate"]
+    traces = [lines_along(analysis, 2 * np.array([usual, -usual]), css(USUAL), 1, hover="")]
     for name, curve, colour in zip(names, curves, palette, strict=True):
-        hover = {"hovertemplate": f"{plain(name)}<br>%{{x}}: %{{y:.3g}}<extra></extra>"}
-        traces.append(lines_along(analysis, curve[None], css(colour), 1.3) | hover)
+        hover = f"{plain(name)}<br>%{{x}}: %{{y:.3g}}"
+        traces.append(lines_along(analysis, curve[None], css(colour), 1.3, hover))
     groups = [Group(name, colour, 1) for name, colour in zip(names, palette, strict=True)]
     groups.append(Group(text("Fitted rows, ±2 SD"), USUAL, len(rows)))
     key = Colouring.for_legend(text("Row"), groups)

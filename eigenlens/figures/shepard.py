@@ -4,7 +4,7 @@ import numpy as np
 
 from eigenlens.core.messages import text
 from eigenlens.core.table import Floats
-from eigenlens.figures.common import Figure, axis, layout, packed
+from eigenlens.figures.common import Figure, axis, layout, line_trace, positions
 
 BANDS = 12
 FEWEST_PAIRS_IN_A_BAND = 20
@@ -18,17 +18,12 @@ def shepard(pairs: Floats) -> Figure:
     medians = np.array([np.median(band, axis=0) for band in bands])
     dots = {"size": 3, "color": "var(--accent)", "opacity": float(np.clip(12 / len(pairs) ** 0.5, 0.2, 0.9))}
     traces = [
-        {"mode": "markers", "x": packed(pairs[:, 0]), "y": packed(pairs[:, 1]), "marker": dots},
-        {
-            "mode": "lines",
-            "x": packed(medians[:, 0]),
-            "y": packed(medians[:, 1]),
-            "line": {"color": "var(--ink)", "width": 1.5},
-        },
+        {"type": "scatter", "mode": "markers", **positions(pairs.T), "marker": dots},
+        line_trace(medians[:, 0], medians[:, 1], "var(--ink)", 1.5),
     ]
     fixed = {"fixedrange": True, "rangemode": "tozero", "nticks": 5}
     return {
-        "data": [{"type": "scatter", **trace} for trace in traces],
+        "data": traces,
         "layout": layout(
             xaxis=axis(text("Distance in the data"), **fixed),
             yaxis=axis(text("In the picture"), **fixed),

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from eigenlens.core.messages import Message, message
 from eigenlens.core.table import Floats, Integers
 from eigenlens.figures.colours import Colouring
-from eigenlens.figures.common import Trace, axis, packed, plain, png
+from eigenlens.figures.common import Trace, axis, line_trace, plain, png
 from eigenlens.figures.labels import text_width, without_middle
 from eigenlens.figures.projection.marks import Cloud, edge_lines, markers
 from eigenlens.figures.sheet import HIDDEN, Margins, Panel
@@ -39,9 +39,7 @@ def dots(points: Floats, colouring: Colouring, size: float | None = None) -> Tra
 
 
 def line(x: ArrayLike, y: ArrayLike, colour: str = ACCENT, width: float = 2, dash: str = "solid") -> Trace:
-    ends = {"x": packed(np.asarray(x, float)), "y": packed(np.asarray(y, float))}
-    stroke = {"color": colour, "width": width, "dash": dash}
-    return {"type": "scatter", "mode": "lines", **ends, "line": stroke}
+    return line_trace(np.asarray(x, float), np.asarray(y, float), colour, width, dash=dash)
 
 
 def links(points: Floats, pairs: Integers, colour: str | None = None, width: float = 1) -> Trace:

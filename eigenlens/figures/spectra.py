@@ -9,7 +9,7 @@ from eigenlens.analysis.derived import full_table
 from eigenlens.core.messages import Message, message, text
 from eigenlens.core.table import Floats
 from eigenlens.figures.colours import Colouring, Group, css
-from eigenlens.figures.common import Trace, axis, packed
+from eigenlens.figures.common import Trace, axis, line_trace
 from eigenlens.figures.lines import Lines
 from eigenlens.figures.palettes import group_palette
 from eigenlens.figures.projection.marks import FADED_OPACITY
@@ -71,18 +71,14 @@ def _positions(analysis: Analysis) -> Floats | None:
     return np.array([known[each] for each in columns]) if known.keys() >= set(columns) else None
 
 
-def lines_along(analysis: Analysis, curves: Floats, colour: str, width: float) -> Trace:
+def lines_along(
+    analysis: Analysis, curves: Floats, colour: str, width: float, hover: str = "%{x}: %{y:.4g}"
+) -> Trace:
     """One trace, with a gap after each curve."""
     along = np.arange(1.0, curves.shape[1] + 1) if (known := _positions(analysis)) is None else known
     order = np.argsort(along)
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        "x": packed(np.tile(np.r_[along[order], np.nan], len(curves))),
-        "y": packed(np.c_[curves[:, order], np.full(len(curves), np.nan)].ravel()),
-        "line": {"color": colour, "width": width},
-        "hovertemplate": "%{x}: %{y:.4g}<extra></extra>",
-    }
+    x = np.tile(np.r_[along[order], np.nan], len(curves))
+    return line_trace(x, np.c_[curves[:, order], np.full(len(curves), np.nan)].ravel(), colour, width, hover)
 
 
 def along_spectrum(

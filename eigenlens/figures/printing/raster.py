@@ -145,7 +145,8 @@ def _markers(plot: Axes, trace: Trace, order: int) -> None:
     if "colorscale" in marker:
         palette, codes = [css for _, css in marker["colorscale"]], unpacked(marker["color"])
     else:
-        palette, codes = np.unique(np.atleast_1d(marker["color"]), return_inverse=True)
+        distinct, codes = np.unique(np.atleast_1d(marker["color"]), return_inverse=True)
+        palette = distinct.tolist()
     colours = np.array([_colour(css) for css in palette])[codes] * np.ones((len(x), 1))
     colours[:, 3] *= marker.get("opacity", 1)
     symbols = np.broadcast_to(marker.get("symbol", "circle"), len(x))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from eigenlens.core.messages import text
 from eigenlens.core.table import Floats, Integers
 from eigenlens.figures.colours import Colouring, css, places_among_present
-from eigenlens.figures.common import Trace, packed, png
+from eigenlens.figures.common import Trace, packed, png, positions
 from eigenlens.figures.projection.density import LONE_OPACITY, Window, density_image
 
 MOST_SVG_MARKERS = 400
@@ -230,7 +230,7 @@ def markers(cloud: Cloud, chosen: Integers, among: int | None = None) -> Trace:
         }
     return {
         "mode": "markers",
-        **{letter: packed(values[order]) for letter, values in zip("xyz", cloud.axes, strict=False)},
+        **positions(values[order] for values in cloud.axes),
         "customdata": packed(cloud.rows[order]),
         "marker": marker,
         "hoverinfo": "none",
@@ -239,13 +239,9 @@ def markers(cloud: Cloud, chosen: Integers, among: int | None = None) -> Trace:
 
 def edge_lines(cloud: Cloud, edges: Integers) -> Trace:
     gaps = np.full((len(edges), 1), np.nan)
-    ends = {
-        letter: np.hstack([values[edges], gaps]).ravel()
-        for letter, values in zip("xyz", cloud.axes, strict=False)
-    }
     return {
         "mode": "lines",
-        **{letter: packed(values) for letter, values in ends.items()},
+        **positions(np.hstack([values[edges], gaps]).ravel() for values in cloud.axes),
         "line": {"width": 1, "color": "var(--edge)" if len(cloud.axes) == 3 else "var(--edge-line)"},
         "hoverinfo": "skip",
     }

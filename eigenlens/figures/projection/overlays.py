@@ -2,15 +2,15 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from eigenlens.core.table import Floats, Integers
 from eigenlens.figures.colours import Group, css
-from eigenlens.figures.common import Trace, packed, plain
-from eigenlens.figures.labels import NO_POINTS, SMALL_TYPE, Crowd, Label, Page, place_labels
+from eigenlens.figures.common import Trace, line_trace, packed, plain, positions
+from eigenlens.figures.labels import NO_POINTS, Label, Page, place_labels
 from eigenlens.figures.projection.marks import (
     FADED_OPACITY,
     FEW_POINTS,
@@ -24,11 +24,15 @@ from eigenlens.figures.projection.marks import (
     marker_style,
     trace_type,
 )
+from eigenlens.figures.projection.name_choice import (
+    crowd_of,
+    group_names,
+    points_to_keep_clear,
+    points_to_name,
+)
 
 COVERAGE = 0.95
 SUPPLEMENTARY_COLOUR = "var(--supplementary)"
-MOST_NAMES_TRIED = 1500
-MANY_GROUPS, MOST_GROUPS_TRIED, MOST_POINTS_AVOIDED = 24, 120, 100_000
 FEW_SITES = 40
 OPEN_RADIUS, FOUND_RADIUS, NEIGHBOUR_RADIUS = 8.5, 6.5, 5.5
 _TURN = np.linspace(0, 2 * np.pi, 97)
@@ -56,7 +60,7 @@ def overlays(cloud: Cloud, page: Page) -> Overlays:
         ]
     for arrows in filter(None, (asked.fitted_arrows, asked.arrows)):
         labels += _add_arrows(drawn, cloud, arrows)
-    clear = _to_keep_clear(cloud, page) if asked.names or asked.named else NO_POINTS
+    clear = points_to_keep_clear(cloud, page) if asked.names or asked.named else NO_POINTS
     for label in labels if asked.fitted_arrows else ():  # No name lies across an arrow.
         shaft = np.linspace(label.place if label.away_from is None else label.away_from, label.place, 24)[:-2]
         clear = np.vstack([clear, np.column_stack(page.pixels(shaft.T))])
@@ -78,14 +82,14 @@ def overlays(cloud: Cloud, page: Page) -> Overlays:
     mark, marks = (_frame, drawn.annotations) if len(cloud.axes) == 3 else (_ring, drawn.shapes)
     marks += [mark(cloud.at(at).tolist(), FOUND_RADIUS, "var(--accent)") for at in asked.found]
     if asked.centres:
-        labels += _group_names(cloud, page, strong)
+        labels += group_names(cloud, page, strong)
     if asked.names:
-        for at in _to_name(cloud, page):
+        for at in points_to_name(cloud, page):
             optional = at != asked.point and not cloud.strays[at]
             labels.append(Label(asked.names(int(cloud.rows[at])), cloud.at(at), optional=optional))
         if asked.categories and len(cloud.rows) <= FEW_SITES:  # only a category can be named from afar
             labels.sort(key=lambda label: label.led)
-    drawn.annotations += place_labels(labels, page, clear, _crowd(cloud, page) if asked.centres else None)
+    drawn.annotations += place_labels(labels, page, clear, crowd_of(cloud, page) if asked.centres else None)
     return drawn
 
 
@@ -135,15 +139,10 @@ def _rings(dims: int) -> Floats:
     return np.vstack(rings[:-1])
 
 
-def _lines(points: Floats, colour: str, width: float) -> Trace:
-    flat = points.shape[1] == 2
-    return {
-        "type": "scatter" if flat else "scatter3d",
-        "mode": "lines",
-        **{letter: packed(values) for letter, values in zip("xyz", points.T, strict=False)},
-        "line": {"color": colour, "width": width if flat else 2 * width},
-        "hoverinfo": "skip",
-    }
+def _lines(points: Floats, colour: str, width: float, **style: str) -> Trace:
+    x, y, *z = points.T
+    trace = line_trace(x, y, colour, 2 * width if z else width, **style)
+    return trace | {"type": "scatter3d", "z": packed(z[0])} if z else trace
 
 
 def _spokes(hub: Floats, ends: Floats) -> Floats:
@@ -194,7 +193,7 @@ def _add_categories(drawn: Overlays, cloud: Cloud, categories: Categories) -> li
         {
             "type": "scatter3d" if solid else trace_type(cloud),
             "mode": "markers",
-            **{letter: packed(values) for letter, values in zip("xyz", places.T, strict=False)},
+            **positions(places.T),
             "marker": marker,
             "hovertext": list(map(plain, categories.names)),
             "hoverinfo": "text",
@@ -214,7 +213,7 @@ def _hollow_points(cloud: Cloud, hollow: Hollow) -> list[Trace]:
         {
             "type": "scatter3d" if solid else "scattergl" if many else trace_type(cloud),
             "mode": "markers",
-            **{letter: packed(values) for letter, values in zip("xyz", hollow.places[rows].T, strict=False)},
+            **positions(hollow.places[rows].T),
             "marker": {
                 "symbol": symbol,
                 "size": size * (1.25 * SIZE_IN_3D if solid else 1),
@@ -241,8 +240,8 @@ def _hollow_points(cloud: Cloud, hollow: Hollow) -> list[Trace]:
 
 def _add_guide(drawn: Overlays, guide: Guide) -> list[Label]:
     (x, y), (right, top) = guide.limits, guide.reach
-    lines = _lines(np.array([(0, y), (right, y), (np.nan, np.nan), (x, 0), (x, top)]), "var(--warning)", 1.2)
-    drawn.traces.append(lines | {"line": lines["line"] | {"dash": guide.dash}})
+    corners = np.array([(0, y), (right, y), (np.nan, np.nan), (x, 0), (x, top)])
+    drawn.traces.append(_lines(corners, "var(--warning)", 1.2, dash=guide.dash))
     return [Label(guide.name, np.array([0.86 * right, y]))] if guide.name else []
 
 
@@ -287,49 +286,3 @@ def _frame(place: Sequence[float], radius: float, colour: str = "var(--ink)") ->
 
 def _stroke(radius: float) -> float:
     return {OPEN_RADIUS: 2.5, FOUND_RADIUS: 1.8}.get(radius, 1.2)
-
-
-def _group_names(cloud: Cloud, page: Page, groups: Sequence[tuple[Group, Integers]]) -> list[Label]:
-    """Of the largest groups in sight."""
-    labels, faded = [], cloud.colouring.faded
-    for group, at in sorted(groups, key=lambda each: -len(each[1])):
-        strong = at if faded is None else at[~faded[at]]
-        points = cloud.at(strong[:: len(strong) // 2000 + 1])
-        # The median itself may lie between two parts of the group.
-        centre = points[np.abs(points - np.median(points, axis=0)).sum(axis=1).argmin()]
-        if group.name and page.holds(*page.pixels(centre)):
-            labels.append(Label(group.name, centre, badge=css(group.colour)))
-        if len(labels) == MOST_GROUPS_TRIED:
-            break
-    return labels if len(labels) <= MANY_GROUPS else [replace(each, size=SMALL_TYPE) for each in labels]
-
-
-def _crowd(cloud: Cloud, page: Page) -> Crowd:
-    some = slice(None, None, len(cloud.rows) // MOST_POINTS_AVOIDED + 1)
-    codes, faded = cloud.colouring.codes[some], cloud.colouring.faded
-    shares = 1 / np.bincount(codes)[codes] * (1 if faded is None else np.where(faded[some], 0.02, 1))
-    return Crowd(page, *page.pixels([values[some] for values in cloud.axes]), shares)
-
-
-def _to_name(cloud: Cloud, page: Page) -> list[int]:
-    """One point from each small cell of the page: the open one first, then strays, then the loneliest."""
-    x, y = page.pixels(cloud.axes)
-    wanted = page.holds(x, y)
-    if cloud.colouring.faded is not None:
-        wanted &= ~cloud.colouring.faded
-    at = np.flatnonzero(wanted)
-    cells = (x[at] // 8).astype(np.intp) * (page.height // 8 + 1) + (y[at] // 8).astype(np.intp)
-    counts = np.bincount(cells)
-    tenant = np.empty(len(counts), np.intp)
-    tenant[cells] = at
-    taken = np.random.default_rng(0).permutation(np.flatnonzero(counts))
-    ranked = tenant[taken[np.argsort(counts[taken], kind="stable")]][:MOST_NAMES_TRIED]
-    opened = [] if cloud.extras.point is None else [cloud.extras.point]
-    return list(dict.fromkeys([*opened, *at[cloud.strays[at]], *ranked]))
-
-
-def _to_keep_clear(cloud: Cloud, page: Page) -> Floats:
-    """The points in sight, if they are few."""
-    x, y = page.pixels(cloud.axes)
-    seen = page.holds(x, y)
-    return np.column_stack([x[seen], y[seen]]) if seen.sum() <= FEW_POINTS else NO_POINTS

@@ -19,8 +19,9 @@ from eigenlens.figures.colours import cell_text
 from eigenlens.figures.outliers import limits_chart
 from eigenlens.figures.projection.category_map import with_categories
 from eigenlens.figures.projection.marks import MOST_MARKERS, Arrows, Cloud, Extras
+from eigenlens.figures.projection.name_choice import MANY_GROUPS
 from eigenlens.figures.projection.new_rows import with_new_rows
-from eigenlens.figures.projection.overlays import MANY_GROUPS, has_ellipse
+from eigenlens.figures.projection.overlays import has_ellipse
 from eigenlens.figures.projection.points import Picture, points_of, row_name
 from eigenlens.figures.projection.supplementary import with_supplementary
 

@@ -10,7 +10,16 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import message
 from eigenlens.core.table import Floats, Integers
 from eigenlens.figures.colours import Colouring, css, places_among_present
-from eigenlens.figures.common import MARGIN, Figure, Trace, axis, layout, packed, plain, shorten
+from eigenlens.figures.common import (
+    MARGIN,
+    Figure,
+    Trace,
+    axis,
+    layout,
+    line_trace,
+    plain,
+    shorten,
+)
 from eigenlens.figures.labels import Page
 from eigenlens.figures.printing.printed_legend import key_of
 from eigenlens.figures.projection.density import Window
@@ -184,22 +193,11 @@ def _distributions(cloud: Cloud) -> tuple[list[Trace], dict[str, object]]:
     margin = np.ptp(values) * 0.1 or 1
     bins = np.linspace(values.min() - margin, values.max() + margin, 257)
     densities = [_density(values[lanes == lane], bins) for lane in range(lanes.max() + 1)]
-    curves = []
+    curves, along = [], np.r_[bins[0], (bins[1:] + bins[:-1]) / 2, bins[-1]]
     for lane, density in enumerate(densities):
         colour = css(groups[lane].colour) if groups else "var(--accent)"
         heights = np.r_[0, 0.62 * density / density.max(), 0] - lane
-        curves.append(
-            {
-                "type": "scatter",
-                "mode": "lines",
-                "x": packed(np.r_[bins[0], (bins[1:] + bins[:-1]) / 2, bins[-1]]),
-                "y": packed(heights),
-                "fill": "toself",
-                "line": {"width": 1.5, "color": colour},
-                "opacity": 0.6,
-                "hoverinfo": "skip",
-            }
-        )
+        curves.append(line_trace(along, heights, colour, 1.5) | {"fill": "toself", "opacity": 0.6})
     names = {
         "tickvals": [-lane for lane in range(len(groups))],
         "ticklabelstandoff": 8,
