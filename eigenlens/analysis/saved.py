@@ -220,7 +220,7 @@ def _reduction(archive: ZipFile, stored: Mapping[str, Any], plan: Plan, refit: R
     return Reduction(
         coordinates=coordinates,
         kept=int(stored["components"]),
-        summary=as_said(stored["summary"]),
+        summary=_summary(stored["summary"], int(stored["components"]), axis_shares),
         axis_shares=axis_shares,
         spectrum=spectrum
         and Spectrum(
@@ -243,6 +243,15 @@ def _reduction(archive: ZipFile, stored: Mapping[str, Any], plan: Plan, refit: R
         transform=partial(_transform, refit) if stored["places_new_rows"] else None,
         reconstruct=partial(_reconstruct, refit) if stored["rebuilds_table"] else None,
     )
+
+
+def _summary(words: str, count: int, shares: Floats | None) -> Message:
+    """Its count and share become fields again, so that it can follow the axes in sight."""
+    said, share = as_said(words), 0.0 if shares is None else float(shares[:count].sum())
+    if f" {count} " not in words or f" {share:.1%}" not in words or {"{", "}"} & {*words}:
+        return said
+    template = words.replace(f" {count} ", " {count} ", 1).replace(f" {share:.1%}", " {share:.1%}", 1)
+    return Message(template).given(count=count, share=share)
 
 
 def _statistic(archive: ZipFile, stored: Mapping[str, Any]) -> Statistic:

@@ -23,7 +23,8 @@ def test_digits_follow_the_size(value, printed):
     assert statistic_text(Statistic(message("RMSEA"), value), value) == printed
 
 
-def test_the_summary_counts_the_axes_in_sight():
-    flat = eigenlens.project("iris")._analysis
-    assert str(flat.summary) == "The first 2 components keep 97.8% of the variance."
-    assert str(flat.as_seen({"dims": 3}).summary) == "The first 3 components keep 99.5% of the variance."
+def test_the_summary_counts_the_axes_in_sight(tmp_path):
+    (fresh := eigenlens.project("iris")).save(tmp_path / "a.eigenlens")
+    for flat in (fresh._analysis, eigenlens.load(tmp_path / "a.eigenlens")._analysis):
+        assert str(flat.summary) == "The first 2 components keep 97.8% of the variance."
+        assert str(flat.as_seen({"dims": 3}).summary) == "The first 3 components keep 99.5% of the variance."
