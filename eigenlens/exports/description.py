@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from importlib.metadata import version
-from itertools import groupby
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from eigenlens.core.notes import is_about
 from eigenlens.core.parameters import Choice, Parameter, Switch
 from eigenlens.core.result import Statistic
 from eigenlens.data.options import PREPARATION, READING
+from eigenlens.data.preprocessing.chosen_roles import band_of, runs_of
 from eigenlens.figures.common import statistic_text
 from eigenlens.reducers.numerics.metrics import METRICS
 
@@ -140,9 +140,7 @@ def _preparation(analysis: Analysis) -> Iterator[Message]:
 def _bands(analysis: Analysis) -> list[str]:
     """The stretches of the spectra that were used, unless that is all of them."""
     places, used = analysis.table.wavelengths, set(analysis.result.steps.columns)
-    runs = [list(run) for kept, run in groupby(places, used.__contains__) if kept]
-    ends = (dict.fromkeys(f"{places[name]:g}" for name in (run[0], run[-1])) for run in runs)
-    return [] if used >= places.keys() else list(map("–".join, ends))
+    return [] if used >= places.keys() else [band_of(analysis.table, run) for run in runs_of(places, used)]
 
 
 def _outcome(analysis: Analysis) -> Iterator[Message]:

@@ -15,6 +15,7 @@ import pandas as pd
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.clusters.column import NamedClusters, clusters_of
 from eigenlens.analysis.compute import compute
+from eigenlens.analysis.display_options import BY_CLUSTERS
 from eigenlens.analysis.rows import outliers
 from eigenlens.analysis.rows.new_rows import new_rows_of
 from eigenlens.core.errors import InputError
@@ -23,6 +24,7 @@ from eigenlens.core.messages import SOURCE_LANGUAGE, message, text
 from eigenlens.core.rows import format_rows
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats
+from eigenlens.data.preprocessing.chosen_roles import as_bands, runs_of
 from eigenlens.exports.formats import Export
 from eigenlens.exports.script_table import can_carry, carried, is_at_hand, original, plainly_read
 from eigenlens.exports.source_code import WIDTH, call, comment, format
@@ -120,6 +122,11 @@ def _with_eigenlens(analysis: Analysis) -> tuple[Sections, bool]:
     else:
         reading, given = original(recipe.reading)
         options |= recipe.reading.options
+        options |= {
+            name: as_bands(analysis.table, options[name])
+            for name in ("features", "exclude")
+            if name in options
+        }
     why = text("pandas and scikit-learn cannot be relied on to give this result, so Eigenlens computes it.")
     fitting = [
         "import eigenlens",
@@ -139,6 +146,8 @@ def _clustering(clusters: NamedClusters) -> list[str]:
         *comment(text("Find the clusters. Those with the same name are merged.")),
         call("clusters = projection.clusters", [], options),
         "print(clusters.value_counts())",
+        f"markers = projection.markers({format(BY_CLUSTERS)})",
+        'print(markers.groupby("group", observed=True).head(3))',
     ]
 
 
@@ -189,9 +198,12 @@ def _mirroring(coordinates: Floats) -> list[str]:
 
 def _assignments(names: Mapping[str, Any], table: pd.DataFrame) -> list[str]:
     formatted = {name: format(value) for name, value in names.items()}
-    others = list(table.columns.drop(names["features"]))
+    others, runs = list(table.columns.drop(names["features"])), runs_of(table.columns, names["features"])
     if len(formatted["features"]) > 3 * WIDTH and len(others) < len(names["features"]):
         formatted["features"] = f"table.columns.drop({format(others)})" if others else "table.columns"
+    spans = [f"*table.loc[:, {format(run[0])}:{format(run[-1])}]" for run in runs]
+    if len(formatted["features"]) > WIDTH > len(spanned := f"[{', '.join(spans)}]"):
+        formatted["features"] = spanned
     return [f"{name} = {value}" for name, value in formatted.items()]
 
 

@@ -175,6 +175,7 @@ def test_every_export_holds_them(tmp_path):
     assert list(eigenlens.load(tmp_path / "a.eigenlens").clusters()) == list(found)
     exec(p.script(), variables := {})
     assert list(variables["clusters"]) == list(found)
+    pd.testing.assert_frame_equal(variables["markers"], p.markers("@clusters"))
 
 
 def test_the_command_line_adds_the_column_and_says_how_it_holds(capsys):

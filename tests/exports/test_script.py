@@ -154,6 +154,16 @@ def test_features_in_rows(kind):
     assert_repeats(eigenlens.project(source_of(kind)["source"], transpose=True))
 
 
+@pytest.mark.parametrize(("by", "crop"), [("sklearn", '"1200":"1398"'), ("eigenlens", '"1100–1198"')])
+def test_cropped_spectra_are_spelled_by_their_ends(by, crop, monkeypatch):
+    monkeypatch.setattr(scripts, "MOST_PRODUCTS", 1e9 * (by == "sklearn"))
+    curves = np.random.default_rng(0).normal(size=(12, 300)).cumsum(axis=1).cumsum(axis=1)
+    (frame := pd.DataFrame(curves, columns=list(map(str, range(900, 1500, 2))))).to_csv("s.csv", index=False)
+    p = eigenlens.project("s.csv", kind="spectra", exclude=[*frame.columns[100:150], *frame.columns[250:]])
+    code = assert_repeats(p, by)
+    assert crop in code and "1150" not in code and "1300" not in code
+
+
 def test_a_table_of_categories_alone_is_carried():
     frame = pd.DataFrame(RANDOM.choice(["007", "NA", "b"], (40, 3)), columns=list("abc")).astype("category")
     assert_repeats(eigenlens.project(frame, "mds", include=list("abc"), label=""), "eigenlens")

@@ -2,7 +2,8 @@
 
 import difflib
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 from eigenlens.core.errors import InputError
@@ -44,6 +45,23 @@ def in_bands(table: Table, words: str) -> list[str]:
     """The columns of spectra within bands such as 950-1500, whose ends need not have been measured."""
     bands = [sorted(map(float, ends)) for ends in _BAND.findall(words)]
     return [name for name, at in table.wavelengths.items() if any(low <= at <= high for low, high in bands)]
+
+
+def runs_of(columns: Iterable[str], used: Collection[str]) -> list[list[str]]:
+    """The stretches of neighbouring columns that are all used."""
+    return [list(run) for kept, run in groupby(columns, set(used).__contains__) if kept]
+
+
+def band_of(table: Table, run: Sequence[str]) -> str:
+    return "–".join(dict.fromkeys(f"{table.wavelengths[name]:g}" for name in (run[0], run[-1])))
+
+
+def as_bands(table: Table, names: Collection[str]) -> list[str]:
+    """The same columns, with a band in place of the wavelengths that it stands for."""
+    spelled = [name for name in names if name not in table.wavelengths]
+    for run in runs_of(table.wavelengths, names):
+        spelled += [band] if in_bands(table, band := band_of(table, run)) == run else run
+    return spelled
 
 
 def _find(table: Table, name: str, option: str) -> str:
