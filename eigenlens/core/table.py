@@ -72,6 +72,8 @@ class Table:
     """Columns of free text, which name no groups."""
     ignored: tuple[str, ...] = ()
     """Columns of the source that the table does not hold, as the user asked."""
+    joined: frozenset[str] = frozenset()
+    """Columns that came from a file of annotations."""
     missing_codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     """By column, the numbers that stood for no answer. They are gaps in new rows too."""
     embeddings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)

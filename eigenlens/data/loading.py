@@ -72,6 +72,7 @@ def _load(reading: Reading) -> Table:
         )
         frame, named, about = pivoted(frame, tidy_name(options["pivot"]), shaped.notes)
         shaped = replace(shaped, frame=frame, named_rows=named, annotations=about, labels={})
+    before = len(shaped.annotations)
     if reading.annotations:
         read = partial(_read_annotations, reading, str(shaped.used.get("sheet")))
         ignored = [name for name, each in recoder.types.items() if each == "ignore"]
@@ -80,7 +81,7 @@ def _load(reading: Reading) -> Table:
             each.name: extra.used[name] for name, each in ANNOTATIONS_READING.items() if name in extra.used
         }
         shaped = replace(shaped, used=shaped.used | theirs)
-    table = as_table(shaped, recoder, options)
+    table = replace(as_table(shaped, recoder, options), joined=frozenset(shaped.annotations[before:]))
     pa.default_memory_pool().release_unused()
     if ready is None:
         return table

@@ -116,3 +116,9 @@ def test_a_cell_too_far_for_memory_is_named(counts, read, tmp_path):
     with pytest.raises(eigenlens.InputError, match="Z1048576 of the sheet “Counts”"):
         read(path)
     np.testing.assert_array_equal(read(path, sheet="Clean").frame[SAMPLES], counts)
+
+
+def test_only_the_tables_own_columns_are_said_to_be_no_features(counts):
+    sheet = pd.DataFrame({"condition": CONDITIONS, "dose": np.arange(12) / 7, "lab": [*"xyz"] * 4}, SAMPLES)
+    notes = eigenlens.project(counts.T.iloc[:, 7:].assign(day=pd.Timestamp("2024")), annotations=sheet).notes
+    assert [each for each in notes if "Not features" in each] == ["Not features, being text or dates: day."]

@@ -37,7 +37,7 @@ def role_notes(
     for (name, role), dtype in zip(roles.items(), table.dtypes.values(), strict=True):
         if table.wavelengths and dtype.kind == "f":
             continue
-        if role == "annotation" and name not in decided:
+        if role == "annotation" and name not in decided and name not in table.joined:
             (numbers if dtype.kind == "f" else texts).append(name)
         elif (
             role == "label"
