@@ -110,6 +110,9 @@ def test_terms_are_words_pairs_of_words_and_whole_runs_of_characters():
         "酒店",
         "早餐",
     ]
+    pets = ["我的猫很可爱", "猫睡觉", "小猫吃鱼", "退款慢", "付款快"]
+    holds, terms = terms_in(pd.Series(pets))
+    assert terms == ["猫"] and holds.sum() == 3
     assert terms_in(pd.Series([None, "?", ""]))[0].shape == (3, 0)
 
 

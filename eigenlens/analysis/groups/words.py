@@ -15,6 +15,8 @@ LONGEST_TEXT = 2000
 MOST_WORDS, MOST_CHARACTERS = 2, 16
 PIECE = 0.8
 """A run is a piece of a longer one that accounts for this share of its uses."""
+ALONE = 0.05
+"""One character is a word if in this share of its uses it stands between marks or function words."""
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 # They tell nothing, and end a phrase. The usual lists are too long: they hold “top”, “up”, “not” and “bill”.
@@ -58,7 +60,10 @@ def terms_in(texts: pd.Series) -> tuple[csr_array, list[str]]:
         run_at[starts] = runs
         for shift in (0, 1):
             np.maximum.at(longest, run_at[starts[grows] + shift], np.bincount(longer)[longer])
-        whole = ~unspaced[starts] | ((longest[runs] < PIECE * uses[runs]) & (length > 1))
+        whole = ~unspaced[starts] | (longest[runs] < PIECE * uses[runs])
+        if length == 1:
+            alone = np.bincount(runs, ~joins[starts] & ~(joins & telling)[starts - 1], len(uses))
+            whole &= ~unspaced[starts] | (alone[runs] >= ALONE * uses[runs])
         _, firsts, places = np.unique(runs[whole], return_index=True, return_inverse=True)
         holders.append(text_of[starts[whole]])
         held.append(places + len(terms))
