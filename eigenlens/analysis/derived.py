@@ -97,8 +97,8 @@ DERIVED: Mapping[str, Derived] = {
         gap=IN_NO_CLUSTER,
     ),
     BY_ERROR: Derived(message("Each point’s error"), _errors),
-    "@t2": _of_outliers(outliers.T2, "t2"),
-    "@q": _of_outliers(outliers.Q, "q"),
+    outliers.BY_T2: _of_outliers(outliers.T2, "t2"),
+    outliers.BY_Q: _of_outliers(outliers.Q, "q"),
 }
 """By the name that a link gives each, which is also its name in the table."""
 

@@ -79,7 +79,7 @@ OF_THE_TABLE = (
     OPEN,
     "annotations",
     NEW_ROWS,
-    "left_out",
+    *("left_out", "level"),
     "color",
     "focus",
     "selected",

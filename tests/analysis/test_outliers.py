@@ -9,8 +9,10 @@ from scipy.spatial.distance import pdist, squareform
 
 import eigenlens
 from eigenlens import InputError
+from eigenlens.analysis.display import Display
 from eigenlens.analysis.rows.outlier_summary import outlier_table
 from eigenlens.cli import main
+from eigenlens.exports.apa_tables import main_tables
 from eigenlens.figures.common import unpacked
 from eigenlens.reducers.estimators.control_limits import Model
 
@@ -145,6 +147,12 @@ def test_files_hold_the_new_rows(batches, tmp_path):
     new = pd.read_csv("out.csv", index_col=0).query("Set == 'new'")
     pd.testing.assert_frame_equal(new[expected.columns], expected)
     assert new.Outlier.tolist() == [1, 0, 0, 0]
+
+
+@pytest.mark.parametrize("link", [{}, {"level": "0.95"}, {"color": "@q"}, {"table": "outliers"}])
+def test_a_choice_about_outliers_keeps_them_in_the_files_after_their_tab_is_left(link):
+    analysis = eigenlens.project("wine")._analysis.with_display(Display.parse(link))
+    assert ("Outliers" in [str(each.title) for each in main_tables(analysis)]) == bool(link)
 
 
 def test_outlying_and_new_embeddings_are_known_by_their_texts():

@@ -80,7 +80,7 @@ def groups_in_use(analysis: Analysis) -> bool:
     """Whether the reader has turned to the groups, so that a document should explain them."""
     display, column = analysis.display, grouping_column(analysis)
     shown = display.explain == "groups" or display.link.get("table") == "markers" or heatmap_in_use(display)
-    return bool(column and (shown or display.by or column in FOUND))
+    return bool(column and (shown or display.by or display.clustering or column in FOUND))
 
 
 def heatmap_in_use(display: Display) -> bool:

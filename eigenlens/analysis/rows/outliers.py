@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.display_options import LEVEL
 from eigenlens.analysis.rows.new_rows import asked_of, new_rows_of, require_features
 from eigenlens.analysis.tasks import Task
 from eigenlens.core.errors import InputError
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 T2, Q = message("Hotelling’s T²"), message("Residual Q")
 FIGURES = ("outliers", "contributions")
+BY_T2, BY_Q = "@t2", "@q"
 FEATURES_NAMED, BLOCK_CELLS = 3, 2**20
 MOST_ITEMS = 5000
 """Of a matrix of distances, all of whose axes are needed."""
@@ -118,7 +120,8 @@ def refusal(analysis: Analysis) -> Message | None:
 def in_use(analysis: Analysis) -> bool:
     """The display asks about outliers, so tables and files hold them too."""
     display = analysis.display
-    asked = display.explain == "outliers" or display.show in FIGURES or asked_of(analysis)
+    shown = "outliers" in (display.explain, display.link.get("table")) or display.show in FIGURES
+    asked = shown or LEVEL.name in display.link or display.color in (BY_T2, BY_Q) or asked_of(analysis)
     return bool(asked) and not refusal(analysis)
 
 
