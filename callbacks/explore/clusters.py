@@ -1,11 +1,15 @@
-"""Fills the pane of the clusters."""
+"""Fills the pane of the clusters, and keeps their names with them."""
+
+from functools import partial
 
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.clusters.column import clusters_of, holding_task
-from eigenlens.callbacks.context import RequestContext
-from eigenlens.core.messages import text
+from eigenlens.analysis.clusters.column import clusters_of, holding_task, name_prefix
+from eigenlens.analysis.clusters.renaming import Division, follow, set_aside
+from eigenlens.callbacks.context import RequestContext, Update
+from eigenlens.core.messages import message, text
 from eigenlens.layouts.components.controls import Children
 from eigenlens.layouts.explore import clusters as layout
+from eigenlens.server.url_state import query_of
 
 
 def fill_clusters(context: RequestContext, analysis: Analysis) -> Children:
@@ -16,3 +20,16 @@ def fill_clusters(context: RequestContext, analysis: Analysis) -> Children:
     job = context.later(holding_task(analysis, clusters))
     status = str(job.error.message) if job and job.error else text("Checking how well they hold…")
     return layout.pane(analysis, clusters, job.result if job else None, status)
+
+
+def move_names(context: RequestContext, update: Update, analysis: Analysis) -> None:
+    """Leads to a link in which the names of earlier clusters are those of their like among these."""
+    if context.state.dragging or not (clusters := clusters_of(analysis)):
+        return
+    prefix, now = name_prefix(clusters.found), Division(analysis.result.plan.rows, clusters.found.codes)
+    division = partial(context.workspace.division, analysis.recipe.reading)
+    division(prefix, now)
+    if changes := follow(context.state.link, prefix, now, division):
+        link = {key: value for key, value in (context.state.link | changes).items() if value is not None}
+        kept = message("Clusters that are still the same have kept their names.")
+        update.redirect, update.notes = query_of(link), [kept, *filter(None, [set_aside(link, prefix)])]

@@ -13,6 +13,7 @@ from eigenlens.analysis.tasks import Task
 from eigenlens.callbacks.context import RequestContext, Update
 from eigenlens.callbacks.data.column_search import find_columns
 from eigenlens.callbacks.explore.advice import next_step
+from eigenlens.callbacks.explore.clusters import move_names
 from eigenlens.callbacks.explore.explain import show_tabs
 from eigenlens.callbacks.explore.heatmap import around_heatmap
 from eigenlens.callbacks.explore.inspector import show_inspector
@@ -93,6 +94,7 @@ def show_panes(context: RequestContext, update: Update) -> None:
     own = job.result.reduction.notes
     notes = [*own, *(note for note in reversed(job.result.notes) if note not in own)]
     analysis = analysis_of(context, recipe, job.result)
+    move_names(context, update, analysis)
     extras, scoring = _later_work(context, analysis)
     if extras:
         statistics |= extras.result or {}

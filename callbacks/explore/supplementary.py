@@ -1,14 +1,12 @@
 """Fills the panes on the columns that are no features: associations, PERMANOVA and disagreeing labels."""
 
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.derived import DERIVED
 from eigenlens.analysis.groups.given_groups import (
     disagreements_task,
     given_column,
     given_grouping,
     permanova_task,
 )
-from eigenlens.analysis.groups.grouping import grouping_column
 from eigenlens.analysis.supplementary.associations import chart_task
 from eigenlens.analysis.supplementary.columns import beyond_the_label
 from eigenlens.callbacks.context import RequestContext
@@ -25,10 +23,11 @@ def fill_associations(context: RequestContext, analysis: Analysis) -> Children:
 
 
 def fill_permanova(context: RequestContext, analysis: Analysis) -> Children:
-    """Clusters and lassoed groups have nothing to be tested for."""
-    if (column := grouping_column(analysis)) is None or column in DERIVED:
-        return None
-    grouping = given_grouping(analysis, column)
+    """Clusters and lassoed groups have nothing to be tested for, so beside them it is of a given label."""
+    if given_column(analysis) is None:
+        menu = given_groups.choice_beside_found_groups(analysis, None)
+        return [given_groups.permanova_heading(), menu] if menu else None
+    grouping = given_grouping(analysis)
     return given_groups.permanova(
         analysis, grouping, answer_later(context, permanova_task(analysis, grouping))
     )

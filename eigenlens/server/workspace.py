@@ -9,6 +9,7 @@ from typing import IO
 
 from cachetools import LRUCache
 
+from eigenlens.analysis.clusters.renaming import Division
 from eigenlens.analysis.tasks import Answer, Task
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message
@@ -27,6 +28,7 @@ from eigenlens.server.uploads.stored_lists import StoredLists
 
 DEFAULT_DATASET = "iris"
 UPLOADS_IN_THE_GALLERY = 3
+MOST_ROWS_DIVIDED = 5_000_000
 SECONDS_TO_REDO = 120
 SECONDS_BETWEEN_SWEEPS = 30
 
@@ -52,6 +54,9 @@ class Workspace:
         self.remembered = Remembered(home() / "settings")
         self._lock = threading.Lock()
         self._last_shown: LRUCache[str, tuple[str, int]] = LRUCache(MOST_TABS)
+        self._divisions: LRUCache[tuple[Reading, str], Division] = LRUCache(
+            MOST_ROWS_DIVIDED, lambda division: len(division.rows)
+        )
         self._opened: dict[str, float] = {}
         """The digests of uploads that this server may have copies of, and when each was last seen stored."""
         self._deleted: set[str] = set()
@@ -128,6 +133,14 @@ class Workspace:
             before = self._last_shown.get(tab_id, (None, None))
             self._last_shown[tab_id] = dataset, mark
         return before
+
+    def division(self, reading: Reading, prefix: str, shown: Division | None = None) -> Division | None:
+        """The clusters whose names have this prefix, if they were lately `shown`."""
+        with self._lock, suppress(KeyError, ValueError):  # forgotten, or too large to keep
+            if shown:
+                self._divisions[reading, prefix] = shown
+            return self._divisions[reading, prefix]
+        return None
 
     def delete(self, upload: Upload) -> None:
         """Nobody can reach it any more, but its owner can bring it back for a while."""

@@ -1,6 +1,5 @@
 """The pane that finds clusters, says how well they hold, and renames and merges them."""
 
-import re
 from dataclasses import replace
 
 from dash import html
@@ -10,6 +9,7 @@ from eigenlens.analysis.clusters import summary
 from eigenlens.analysis.clusters.column import NamedClusters, merged_into, name_prefix
 from eigenlens.analysis.clusters.holding import Holding
 from eigenlens.analysis.clusters.options import ALGORITHM, CLUSTER, CLUSTERING, COUNT, RESOLUTION, SMALLEST
+from eigenlens.analysis.clusters.renaming import set_aside
 from eigenlens.analysis.display import Display
 from eigenlens.analysis.display_options import BY_CLUSTERS
 from eigenlens.core.messages import Message, paragraph, text
@@ -81,12 +81,9 @@ def pane(
 
 
 def _names_left_behind(display: Display, clusters: NamedClusters) -> Node:
-    if clusters.own or not any(
-        re.fullmatch(rf"{re.escape(CLUSTER)}\w{{8}}\.\d+", key) for key in display.link
-    ):
-        return None
-    said = text("The clusters have changed, so your names are set aside. Change back, and they return.")
-    return html.P(said, className="help")
+    unnamed = len(clusters.own) < clusters.found.count
+    said = set_aside(display.link, name_prefix(clusters.found))
+    return html.P(str(said), className="help") if said and unnamed else None
 
 
 def _close(display: Display) -> Node:

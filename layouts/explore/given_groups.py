@@ -13,15 +13,27 @@ from eigenlens.figures.common import figure_number
 from eigenlens.layouts.components.controls import Node, command, select
 from eigenlens.layouts.components.frames import figure_list, fold, heading, waiting
 from eigenlens.layouts.explore.links import show_button
+from eigenlens.layouts.explore.markers import choice_of_groups
 from eigenlens.layouts.explore.point import row_links
 
 MOST_ROWS = 6
 
 
+def permanova_heading() -> Node:
+    return heading(text("Do the groups differ?"), html.Span("PERMANOVA"))
+
+
+def choice_beside_found_groups(analysis: Analysis, chosen: str | None) -> Node:
+    """Without such groups, the markers' menu says which column is meant."""
+    offered, display = given_groups.given_groupings(analysis), analysis.display
+    needed = (display.clustering or display.groups) and offered.keys() - {chosen}
+    return choice_of_groups(offered, chosen, "permanova") if needed else None
+
+
 def permanova(analysis: Analysis, grouping: Grouping, found: Permanova | None) -> list[Node]:
-    head = heading(text("Do the groups differ?"), html.Span("PERMANOVA"))
+    head = [permanova_heading(), choice_beside_found_groups(analysis, grouping.column)]
     if found is None:
-        return [head, waiting()]
+        return [*head, waiting()]
     figures = {
         "R²": f"{found.r2:z.3f}",
         text("Pseudo-F"): figure_number(found.f),
@@ -32,7 +44,7 @@ def permanova(analysis: Analysis, grouping: Grouping, found: Permanova | None) -
         html.P(paragraph(given_groups.permanova_method(analysis, found)), className="help"),
     ]
     said = [given_groups.permanova_verdict(found, grouping), *given_groups.permanova_caveats(analysis, found)]
-    return [head, html.P(paragraph(said), className="answer"), fold(text("The test"), details)]
+    return [*head, html.P(paragraph(said), className="answer"), fold(text("The test"), details)]
 
 
 def disagreements(analysis: Analysis, grouping: Grouping, found: Disagreements | None) -> list[Node]:

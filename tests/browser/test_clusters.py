@@ -11,7 +11,7 @@ def test_clusters_are_found_named_merged_and_removed(visitor):
     legend = visitor.page.locator("#legend .entry")
     assert legend.count() == 2 and legend.first.get_attribute("title") == "Barolo · 120"
     visitor.type("Number of clusters", 4)
-    assert legend.count() == 4 and "Barolo" not in visitor.text("#legend")
+    assert "kept their names" in visitor.text("#notice") and "Barolo" in visitor.text("#legend")
     visitor.press("Compare")
     visitor.page.locator("#compare-legend").get_by_text("4 ·").wait_for()
     visitor.page.go_back()

@@ -1,6 +1,7 @@
 """The markers' pane and table, and picking in the heatmap, with no browser."""
 
 import json
+import re
 from base64 import b64decode
 
 import numpy as np
@@ -88,10 +89,32 @@ def test_a_mislabelled_row_is_tabled_with_its_text(tab):
     assert eventually(lambda: "this is the hotel of 0" in pane(tab, link, "tables", drawn=True), 20)
 
 
-def test_names_that_belong_to_other_clusters_are_said_to_be_set_aside(tab):
-    link = "dataset=iris&explain=groups&clusters=kmeans"
-    assert "set aside" not in pane(tab, link, "clusters")
-    assert "set aside" in pane(tab, link + "&cluster.00000000.1=Mine", "clusters")
+def test_names_stay_with_the_clusters_that_stay_and_the_others_are_listed(tab):
+    places = np.repeat([[0, 0], [0, 30], [30, 0], [30, 30], [36, 30]], [30, 28, 26, 10, 10], axis=0)
+    frame = pd.DataFrame(places + np.random.default_rng(0).normal(size=places.shape), columns=["a", "b"])
+    link = opened(tab, frame) + "&explain=groups&color=@clusters&clusters=ward&cluster_count=4"
+    prefix = re.search(r"cluster\.\w{8}\.", pane(tab, link, "clusters"))[0]
+    link += f"&{prefix}1=T&{prefix}2=B&{prefix}3=%2B2&{prefix}4=NK"
+
+    def shown(link):
+        reply = tab.settle(link)
+        legend = json.dumps(reply["outputs"]["legend"], ensure_ascii=False)
+        return set(re.findall(r'"title": "([A-Z]+ · \d+)"', legend)), reply.get("link", link), str(reply)
+
+    assert shown(link)[0] == {"T · 30", "B · 54", "NK · 20"}
+    # The largest cluster is now the third.
+    names, link, page = shown(link + "&omit=1-8")
+    assert names == {"T · 22", "B · 54", "NK · 20"} and "set aside" not in page
+    names, link, page = shown(link[1:].replace("count=4", "count=5"))
+    assert names == {"T · 22", "B · 54"} and "have changed: NK." in page
+    assert shown(link[1:].replace("count=5", "count=4"))[0] == {"T · 22", "B · 54", "NK · 20"}
+    assert "changed: Mine." in shown("dataset=iris&explain=groups&clusters=kmeans&cluster.00000000.1=Mine")[2]
+
+
+def test_the_label_is_still_tested_once_clusters_are_found(tab):
+    link = "dataset=iris&explain=groups&clusters=kmeans&color=@clusters"
+    assert eventually(lambda: "species accounts for" in pane(tab, link, "permanova", drawn=True), 20)
+    assert "species" in pane(tab, link + "&label=", "permanova")
 
 
 def test_a_long_legend_lists_a_hundred_and_the_group_in_focus(tab):
