@@ -341,7 +341,8 @@ class Projection:
 
         analysis = self._analysis
         verdict = check_structure(analysis.recipe, self._result, ignore_progress, analysis.tables)
-        return Structure(verdict.found, paragraph((verdict.headline, *verdict.sentences)))
+        said = message("{label}: {value}", label=verdict.headline, value=paragraph(verdict.sentences))
+        return Structure(verdict.found, str(said))
 
     def script(self) -> str:
         """Code that leaves this result in `coordinates`: scikit-learn's, where that gives the same."""

@@ -33,7 +33,7 @@ def _most(data: Prepared, settings: Settings) -> int:
     return int(count.limit(data, settings))
 
 
-def _usual(data: Prepared, settings: Settings) -> int | None:
+def usual_count(data: Prepared, settings: Settings) -> int | None:
     """None where there is nothing to reduce."""
     if _first_for(data, settings) or _has_components(data, settings):
         return min(USUAL_COMPONENTS, _most(data, settings))
@@ -73,7 +73,7 @@ VIA_COMPONENTS = Number(
     name="via_components",
     label=message("Components to reduce to"),
     help=message("Fewer leave out more noise, and more detail."),
-    default=_usual,
+    default=usual_count,
     when={"via": ("auto", *FIRST)},
     minimum=1,
     integer=True,

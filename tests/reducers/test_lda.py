@@ -131,3 +131,15 @@ def test_after_pca_it_equals_a_pipeline_and_keeps_the_features_loadings():
     np.testing.assert_allclose((values - values.mean(axis=0)) @ found.loadings, found.coordinates, atol=1e-9)
     np.testing.assert_allclose(found.transform(table[:5]), found.coordinates[:5], atol=1e-9)
     assert "shrinkage" not in found.statistics
+
+
+def test_few_rows_of_counts_are_not_given_as_many_components():
+    random, groups = np.random.default_rng(0), np.arange(56) % 3
+    means = random.gamma(1, 8, 600) * np.exp(random.normal(0, 0.11, (3, 600)))
+    table = pd.DataFrame(random.poisson(means[groups] * random.gamma(8, 1 / 8, (56, 600)))).add_prefix("g")
+    table["group"] = np.array(list("abc"))[groups]
+    usual, reduced, overfitted = (
+        eigenlens.project(table, "lda", kind="counts", **options).statistics["cv_accuracy"]
+        for options in ({}, {"via": "pca"}, {"via_components": 50})
+    )
+    assert min(usual, reduced) > 0.8 > overfitted

@@ -7,7 +7,12 @@ from eigenlens.core.method import Method
 from eigenlens.core.parameters import Number
 from eigenlens.core.settings import Settings
 from eigenlens.reducers.methods.components import components_parameter
-from eigenlens.reducers.methods.lda.discriminants import default_shrinkage, most_components, run
+from eigenlens.reducers.methods.lda.discriminants import (
+    default_reduction,
+    default_shrinkage,
+    most_components,
+    run,
+)
 from eigenlens.reducers.methods.lda.groups import BANDS, LEAST_ROWS_IN_BAND
 from eigenlens.reducers.methods.via import VIA_COMPONENTS, VIA_PCA, as_reduced, with_via
 
@@ -58,7 +63,7 @@ ON_THE_TABLE = Method(
     axes="nested",
     parameters=(
         VIA_PCA,
-        replace(VIA_COMPONENTS, when={"via": ("auto", "pca")}),
+        replace(VIA_COMPONENTS, default=default_reduction, when={"via": ("auto", "pca")}),
         components_parameter(most_components, help=message("How many to keep: fewer than there are groups.")),
         Number(
             name="shrinkage",

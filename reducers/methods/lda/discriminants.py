@@ -10,15 +10,17 @@ from eigenlens.core.messages import Message, message
 from eigenlens.core.method import SPARE_COMPONENTS, Problem
 from eigenlens.core.result import Progress, Reduction, Spectrum, Statistic
 from eigenlens.core.settings import Settings
-from eigenlens.core.table import Floats, Prepared
+from eigenlens.core.table import Floats, Prepared, SparsePrepared
 from eigenlens.reducers.estimators.lda.model import Discriminants, Spread, discriminants, spread_of
 from eigenlens.reducers.estimators.lda.validation import fold_count, in_folds, leave_one_out
 from eigenlens.reducers.methods.components import available_components
 from eigenlens.reducers.methods.lda.groups import Groups, groups_of
+from eigenlens.reducers.methods.via import usual_count
 from eigenlens.reducers.numerics.axes import check_squares
 from eigenlens.reducers.numerics.linear import LinearMap
 
 OVERSTATED = 0.15
+ROWS_PER_COMPONENT = 3
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,15 @@ def most_components(data: Prepared, settings: Settings) -> int:
         return min(groups_of(data).count - 1, features)
     except InputError:
         return features  # `run` says what is wrong with the label, once the page has its plan
+
+
+def default_reduction(data: Prepared, settings: Settings) -> int | None:
+    """With nearly as many components as rows LDA fits noise, and shrinking the whole table does better."""
+    usual = usual_count(data, settings)
+    labelled = len(data.rows) if data.groups is None else int((data.groups >= 0).sum())
+    if usual is None or usual <= (most := max(2, labelled // ROWS_PER_COMPONENT)):
+        return usual
+    return most if settings.get("via") == "pca" or isinstance(data, SparsePrepared) else None
 
 
 def default_shrinkage(data: Prepared) -> float:
