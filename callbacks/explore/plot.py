@@ -185,7 +185,7 @@ def _show_result(
     """Returns what the main pane shows."""
     state, table, result = context.state, analysis.table, analysis.result
     show = _chosen(state, shows := _offered(analysis))
-    if show == "tables" and (chosen := tables.chosen_table(state, analysis)):
+    if show == "tables" and (chosen := tables.chosen_table(analysis)):
         offered, features = tables.offered(analysis), result.plan.features
         if chosen == "markers":
             update.panes["tables"] = marker_table(state, analysis)

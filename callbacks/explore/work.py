@@ -78,7 +78,7 @@ def ask_follow_ups(context: RequestContext, analysis: Analysis) -> tuple[Answers
         contribution_lines(waiting)
     if analysis.display.show == "heatmap":
         heat_of(waiting)
-    if analysis.display.show == "tables" and chosen_table(context.state, analysis) == "markers":
+    if analysis.display.show == "tables" and chosen_table(analysis) == "markers":
         found_markers(waiting)
     if deriving:
         return Answers(), deriving[0]

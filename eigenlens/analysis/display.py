@@ -56,6 +56,8 @@ class Display:
     """Everything that changes a picture and never a result. The fields are named as in `DISPLAY`."""
 
     show: str = "projection"
+    table: str | None = None
+    """Which of the result's tables is asked for. Documents then hold it too."""
     level: float = LEVEL.default
     left_out: bool = False
     explain: Literal["axes", "groups", "outliers"] = EXPLAIN.default
@@ -133,7 +135,7 @@ class Display:
     def clustering(self) -> Clustering | None:
         """To name the clusters as a colour is to ask for them."""
         sizes = self.cluster_count, self.resolution, self.smallest
-        asked = self.clusters or any(sizes) or BY_CLUSTERS in (self.color, self.shape, self.link.get("by"))
+        asked = self.clusters or any(sizes) or BY_CLUSTERS in (self.color, self.shape, self.by)
         return Clustering.of(self.clusters, *sizes) if asked else None
 
     @property

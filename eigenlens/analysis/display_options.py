@@ -190,7 +190,10 @@ DISPLAY: tuple[Parameter, ...] = (
     *CLUSTERING,
     *(BY, LINES, MOST_FEATURES),
     *(EXPLAIN, CATEGORIES, STRONGEST, SUPPLEMENTARY, POINT_SIZE, OPACITY, PALETTE),
-    *(Name(name=name, label=Message(name), help=Message(name)) for name in ("color", "focus", *AXES)),
+    *(
+        Name(name=name, label=Message(name), help=Message(name))
+        for name in ("color", "focus", "table", *AXES)
+    ),
 )
 OPTIONS = (
     *("color", "shape", *AXIS_KEYS, "arrows", "ellipses", "names", "centres", "edges", "stretch"),

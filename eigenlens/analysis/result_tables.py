@@ -13,6 +13,7 @@ from eigenlens.analysis.clusters.column import clusters_of
 from eigenlens.analysis.groups import given_group_tables, marker_tables
 from eigenlens.analysis.groups.given_groups import HOW_LISTED, given_column
 from eigenlens.analysis.groups.grouping import grouping_column, groups_in_use
+from eigenlens.analysis.noted_frame import NotedFrame
 from eigenlens.analysis.rows import outliers
 from eigenlens.analysis.rows.outlier_summary import outlier_table
 from eigenlens.analysis.supplementary import association_tables
@@ -20,7 +21,7 @@ from eigenlens.analysis.supplementary.associations import EXPLAINED, NEIGHBOURS_
 from eigenlens.analysis.supplementary.columns import beyond_the_label, supplementary_columns
 from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import Message, message, text
-from eigenlens.core.result import Result
+from eigenlens.core.result import Result, Statistic
 from eigenlens.core.table import Floats, Table
 from eigenlens.reducers.methods.composite import composite
 
@@ -37,18 +38,16 @@ COMPONENTS_COMPOSITE = message(
 class ResultTable:
     title: Message
     help: Message
-    frame: Callable[[], pd.DataFrame]
-    """Headed in the current language. Its named index says what each row is, and a blank is NaN.
-    Its `attrs` may hold `notes` on what was found."""
+    contents: Callable[[], NotedFrame]
     in_documents: bool = True
 
 
 def result_tables(analysis: Analysis) -> dict[str, ResultTable]:
     statistics, tables = analysis.result.reduction.statistics, {}
-    if "unrotated_ss" in statistics:
+    if extracted := statistics.get("unrotated_ss"):
         about = message("The correlations’ eigenvalues, and the factors’ sums of squared loadings.")
         tables["variance"] = ResultTable(
-            message("Total variance explained"), about, partial(_variance, analysis)
+            message("Total variance explained"), about, partial(_variance, analysis, extracted)
         )
     if analysis.categories:
         about = message("How much of the table’s inertia each dimension holds.")
@@ -56,16 +55,18 @@ def result_tables(analysis: Analysis) -> dict[str, ResultTable]:
     if ranking := _ranking_table(analysis):
         tables["ranking"] = ranking
     if grouping_column(analysis):
-        frame = partial(marker_tables.readers_table, analysis)
-        tables["markers"] = ResultTable(message("Markers"), marker_tables.ABOUT, frame)
+        marked = partial(marker_tables.readers_table, analysis)
+        tables["markers"] = ResultTable(message("Markers"), marker_tables.ABOUT, marked)
     if clusters := clusters_of(analysis):
         about = message("{reason} {advice}", reason=summary.SILHOUETTE_HELP, advice=summary.STABILITY_HELP)
         tables["clusters"] = ResultTable(
-            message("Clusters"), about, partial(summary.cluster_table, analysis, clusters)
+            message("Clusters"), about, lambda: NotedFrame(summary.cluster_table(analysis, clusters))
         )
         if (counts := summary.cross_table(analysis, clusters)) is not None:
             about = message("How many rows of each group are in each cluster.")
-            tables["cross_table"] = ResultTable(message("Clusters by label"), about, counts.copy)
+            tables["cross_table"] = ResultTable(
+                message("Clusters by label"), about, partial(NotedFrame, counts)
+            )
     if outliers.in_use(analysis):
         about = message("Every row’s T² and Q, the furthest past its limits first.")
         tables["outliers"] = ResultTable(message("Outliers"), about, partial(outlier_table, analysis))
@@ -80,7 +81,7 @@ def can_rank(table: Table, result: Result) -> bool:
 
 def _ranking_table(analysis: Analysis) -> ResultTable | None:
     """Papers rank by the factors or by the components. Only the former keep it among their statistics."""
-    result, asked = analysis.result, analysis.display.link.get("table") == "ranking"
+    result, asked = analysis.result, analysis.display.table == "ranking"
     usual, about = can_rank(analysis.table, result), None
     if found := result.reduction.statistics.get("composite"):
         about = found.help
@@ -92,7 +93,7 @@ def _ranking_table(analysis: Analysis) -> ResultTable | None:
 
 def _of_other_columns(analysis: Analysis) -> dict[str, ResultTable]:
     table, plan, drawn = analysis.table, analysis.result.plan, bool(analysis.display.supplementary)
-    asked = drawn or analysis.display.link.get("table") in ("associations", "supplementary")
+    asked = drawn or analysis.display.table in ("associations", "supplementary")
     if not ((asked or beyond_the_label(table, plan)) and any(supplementary_columns(table, plan))):
         return {}
     about = NEIGHBOURS_EXPLAINED if analysis.recipe.method in WARPING else EXPLAINED
@@ -107,38 +108,39 @@ def _of_other_columns(analysis: Analysis) -> dict[str, ResultTable]:
 def _of_given_groups(analysis: Analysis) -> dict[str, ResultTable]:
     """The checks of a label take time on a large table, so there they wait to be asked for."""
     display, small = analysis.display, len(analysis.result.plan.rows) <= MOST_ROWS_UNASKED
-    asked = display.link.get("table")
     tables = {
         "permanova": ResultTable(
             Message("PERMANOVA"),
             given_group_tables.PERMANOVA,
             partial(given_group_tables.permanova_table, analysis),
-            in_documents=asked == "permanova" or groups_in_use(analysis),
+            in_documents=display.table == "permanova" or groups_in_use(analysis),
         ),
         "disagreements": ResultTable(
             message("Labels that disagree"),
             HOW_LISTED,
             partial(given_group_tables.disagreements_table, analysis),
-            in_documents=asked == "disagreements" or display.explain == "outliers" or bool(display.by),
+            in_documents=display.table == "disagreements"
+            or display.explain == "outliers"
+            or bool(display.by),
         ),
     }
     wanted = {name: each for name, each in tables.items() if small or each.in_documents}
     return wanted if wanted and given_column(analysis) else {}
 
 
-def _variance(analysis: Analysis) -> pd.DataFrame:
+def _variance(analysis: Analysis, extracted: Statistic) -> NotedFrame:
     reduction, rotation = analysis.result.reduction, analysis.result.plan.settings["rotation"]
     assert reduction.spectrum and reduction.spectrum.shares is not None
     values, statistics = reduction.spectrum.values, reduction.statistics
     total = values[0] / reduction.spectrum.shares[0]
     columns = _with_shares(text("Eigenvalue"), values, total, "")
-    columns |= _with_shares(text("Extracted"), statistics["unrotated_ss"].value, total, text("Extracted"))
+    columns |= _with_shares(text("Extracted"), extracted.value, total, text("Extracted"))
     if rotation != "none" and reduction.components > 1:
         columns |= _with_shares(text("Rotated"), statistics["ss_loadings"].value, total, text("Rotated"))
     return _numbered(columns, text("Factor"))
 
 
-def _inertia(analysis: Analysis) -> pd.DataFrame:
+def _inertia(analysis: Analysis) -> NotedFrame:
     spectrum = analysis.result.reduction.spectrum
     assert spectrum and spectrum.shares is not None
     columns = _with_shares(text("Eigenvalue"), spectrum.values, spectrum.values[0] / spectrum.shares[0], "")
@@ -147,12 +149,12 @@ def _inertia(analysis: Analysis) -> pd.DataFrame:
     return _numbered(columns, text("Dimension"))
 
 
-def _ranking(analysis: Analysis) -> pd.DataFrame:
+def _ranking(analysis: Analysis) -> NotedFrame:
     from eigenlens.reducers.estimators.fa.model import leanings
 
     reduction, rows = analysis.result.reduction, analysis.result.plan.rows
     statistics, scores = reduction.statistics, reduction.coordinates[:, : reduction.components]
-    if "composite" not in statistics:
+    if analysis.result.method == "pca":
         assert reduction.axis_shares is not None and reduction.loadings is not None
         kept = slice(reduction.components)
         statistics = composite(scores, reduction.axis_shares[kept], leanings(reduction.loadings[:, kept]))
@@ -162,11 +164,10 @@ def _ranking(analysis: Analysis) -> pd.DataFrame:
     leading = pd.DataFrame({text("Ranking"): ranks, text("Composite score"): statistics["composite"].value})
     frame = pd.concat([leading, pd.DataFrame(scores, columns=factors)], axis=1)
     frame = frame.set_axis(names.rename(names.name or text("Row")))
-    if len(factors) <= MOST_TERMS:
-        terms = zip(statistics["composite_weights"].value, factors, strict=True)
-        total = " ".join(f"{'−' if weight < 0 else '+'} {abs(weight):.3f} × {name}" for weight, name in terms)
-        frame.attrs["notes"] = [message("Composite score = {sum}.", sum=total.removeprefix("+ "))]
-    return frame.iloc[np.argsort(ranks, kind="stable")]
+    terms = zip(statistics["composite_weights"].value, factors, strict=True)
+    total = " ".join(f"{'−' if weight < 0 else '+'} {abs(weight):.3f} × {name}" for weight, name in terms)
+    formula = message("Composite score = {sum}.", sum=total.removeprefix("+ "))
+    return NotedFrame(frame.iloc[np.argsort(ranks, kind="stable")], [formula] * (len(factors) <= MOST_TERMS))
 
 
 def _with_shares(title: str, values: Floats, total: float, of: str) -> dict[str, Floats]:
@@ -177,6 +178,6 @@ def _percentages(shares: Floats, of: str) -> dict[str, Floats]:
     return {f"{of} %".strip(): 100 * shares, text("{of} cum. %", of=of).strip(): 100 * shares.cumsum()}
 
 
-def _numbered(columns: dict[str, Floats], name: str) -> pd.DataFrame:
+def _numbered(columns: dict[str, Floats], name: str) -> NotedFrame:
     frame = pd.DataFrame({title: pd.Series(values) for title, values in columns.items()})
-    return frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name=name))
+    return NotedFrame(frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name=name)))

@@ -6,8 +6,6 @@ from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
-import pandas as pd
-
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.clusters.column import with_names
 from eigenlens.analysis.clusters.options import CLUSTERING
@@ -25,6 +23,7 @@ from eigenlens.analysis.display_options import (
 )
 from eigenlens.analysis.groups.given_groups import given_grouping
 from eigenlens.analysis.groups.grouping import required_grouping
+from eigenlens.analysis.noted_frame import NotedFrame
 from eigenlens.analysis.recipes import method_parameter_names, recipe_for
 from eigenlens.analysis.result_tables import result_tables
 from eigenlens.analysis.rows.new_rows import new_rows_of
@@ -38,7 +37,6 @@ from eigenlens.core.messages import Message, listing, message
 from eigenlens.core.notes import said
 from eigenlens.core.recipe import Source
 from eigenlens.core.result import OnProgress
-from eigenlens.core.settings import Settings
 from eigenlens.data.cache import TableCache
 from eigenlens.data.readers.archive import is_saved
 from eigenlens.data.sources import as_source
@@ -96,14 +94,14 @@ def project_to_file(
             path.write_bytes(written.content)
             notes += [*written.caption, *written.notes]
         else:
-            frame = _named_table(analysis, result_table) if result_table else coordinates_table(analysis)
-            notes += frame.attrs.get("notes", [])
+            found = _table(analysis, result_table)
+            notes += found.notes
             if path:
                 with path.open("w", encoding="utf-8-sig", newline="") as file:
-                    write_csv(frame, file)
+                    write_csv(found.frame, file)
     if not path:
         with text_destination(None, []) as standard_output:
-            write_csv(frame, standard_output)
+            write_csv(found.frame, standard_output)
     for sentence in said(dict.fromkeys(notes), as_flags=True):
         print(sentence, file=sys.stderr)
 
@@ -141,17 +139,19 @@ def _notes(analysis: Analysis, scores: bool) -> Iterator[Message]:
     yield from methods_sentences(analysis)
 
 
-def _named_table(analysis: Analysis, name: str) -> pd.DataFrame:
+def _table(analysis: Analysis, name: str | None) -> NotedFrame:
+    if not name:
+        return NotedFrame(coordinates_table(analysis))
     if name == "markers":
         required_grouping(analysis)
     elif name in ("permanova", "disagreements"):
         given_grouping(analysis, analysis.display.by)
-    link = Settings(analysis.display.link, table=name)
-    analysis = replace(analysis, display=replace(analysis.display, link=link))
+    analysis = analysis.with_display(replace(analysis.display, table=name))
     if name not in (tables := result_tables(analysis)):
         problem = message("This result has no table “{name}”. It has {names}.")
         raise InputError(problem.given(name=name, names=listing(tables or [message("None")])))
-    return tables[name].frame().reset_index(allow_duplicates=True)
+    found = tables[name].contents()
+    return replace(found, frame=found.frame.reset_index(allow_duplicates=True))
 
 
 def _over_saved(source: Source, flags: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:

@@ -1,7 +1,7 @@
 """A result's tables as a paper prints them. They follow the dimensions of whatever statistics it has."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,9 @@ from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.clusters.column import clusters_of
 from eigenlens.analysis.groups.grouping import groups_in_use
 from eigenlens.analysis.groups.marker_tables import markers_for
+from eigenlens.analysis.noted_frame import NotedFrame
 from eigenlens.analysis.result_tables import GATHERED, MOST_RANKED, ResultTable, result_tables
+from eigenlens.analysis.rows.outlier_summary import outlier_table
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message, paragraph, text
 from eigenlens.core.result import Dimension, Spectrum, Statistic
@@ -72,12 +74,9 @@ def main_tables(analysis: Analysis, any_ranking: bool = False) -> Iterator[ApaTa
     yield from _members(analysis)
     if marked and groups_in_use(analysis):
         yield _markers(analysis)
-    if checked and len(past := (frame := checked.frame())[frame[text("× limit")] > 1]):
-        shown = past.drop(columns=[text("Outlier"), text("T² limit"), text("Q limit")])
-        if plan.kind == "vectors" and text("Text") in shown:  # its dimensions tell a reader nothing
-            shown = shown.drop(columns=text("Because of"))
+    if checked and len((past := outlier_table(analysis, brief=True)).frame):
         about = text("The rows past a limit, the furthest first. ↑ is higher than expected, and ↓ lower.")
-        yield _of_frame(checked.title, shown, [about])
+        yield _of_frame(checked.title, past, [about])
     if ranking and any_ranking and not ranking.in_documents and analysis.recipe.method == "fa":
         yield _ranked(ranking)
 
@@ -101,9 +100,9 @@ def appendix_tables(analysis: Analysis) -> Iterator[ApaTable]:
 
 
 def _ranked(ranking: ResultTable) -> ApaTable:
-    frame = ranking.frame()
-    notes = [*frame.attrs.get("notes", ()), ranking.help]
-    return _of_frame(ranking.title, frame.iloc[:, :MOST_COLUMNS], notes, MOST_RANKED)
+    found = ranking.contents()
+    narrowed = replace(found, frame=found.frame.iloc[:, :MOST_COLUMNS])
+    return _of_frame(ranking.title, narrowed, [ranking.help], MOST_RANKED)
 
 
 def _members(analysis: Analysis) -> Iterator[ApaTable]:
@@ -139,14 +138,13 @@ def _markers(analysis: Analysis) -> ApaTable:
 
 def _gathered(table: ResultTable) -> ApaTable:
     try:
-        frame = table.frame()
-        notes = frame.attrs.get("notes", ())
+        found = table.contents()
     except InputError as error:  # the rest of the document still holds
-        frame, notes = pd.DataFrame(), [error.message]
-    if frame.empty:
-        line = [str(table.title), paragraph(notes)]
+        found = NotedFrame(notes=[error.message])
+    if found.frame.empty:
+        line = [str(table.title), paragraph(found.notes)]
         return ApaTable(line[0], [text("Statistic"), text("Notes")], [line], of_words=True)
-    return _of_frame(table.title, frame, [*notes, table.help], MOST_EIGENVALUES)
+    return _of_frame(table.title, found, [table.help], MOST_EIGENVALUES)
 
 
 def _of_figures(title: str, figures: Mapping[str, Statistic], note: str = "") -> ApaTable:
@@ -154,27 +152,20 @@ def _of_figures(title: str, figures: Mapping[str, Statistic], note: str = "") ->
     return ApaTable(title, [text("Statistic"), text("Value")], body, note)
 
 
-def _of_frame(title: object, frame: pd.DataFrame, notes: Iterable[object], most: int = MOST_ROWS) -> ApaTable:
+def _of_frame(title: object, found: NotedFrame, about: Iterable[object], most: int = MOST_ROWS) -> ApaTable:
+    frame = found.frame
     part = frame if len(frame) <= most else frame.iloc[:ROWS_OF_A_CUT]
     columns = [
-        column.tolist() if column.dtype.kind == "O" else _cells(column, frame.attrs.get("decimals"))
+        column.tolist() if column.dtype.kind == "O" else _cells(column, found.decimals)
         for _, column in part.items()
     ]
-    prose = next(
-        (
-            at
-            for at, (name, each) in enumerate(part.items(), 1)
-            if name == text("Text") and each.dtype.kind == "O"
-        ),
-        None,
-    )
-    if prose:
+    if prose := list(frame).index(found.prose) + 1 if found.prose else None:
         columns[prose - 1] = [
             shorten(" ".join(str(each).split()), LONGEST_TEXT) for each in columns[prose - 1]
         ]
     body = list(zip(map(str, part.index), *columns, strict=True))
     cut = message("The first {shown:,} of {count:,}; the Excel workbook has them all.")
-    notes = [*notes, None if part is frame else cut.given(shown=len(part), count=len(frame))]
+    notes = [*found.notes, *about, None if part is frame else cut.given(shown=len(part), count=len(frame))]
     headings = [str(frame.index.name), *frame.columns]
     return ApaTable(str(title), headings, body, paragraph(filter(None, notes)), prose=prose)
 
@@ -184,7 +175,7 @@ def _eigenvalues(spectrum: Spectrum) -> ApaTable:
     if (shares := spectrum.shares) is not None:
         columns |= {text("% of total"): 100 * shares, text("Cumulative %"): 100 * shares.cumsum()}
     frame = pd.DataFrame(columns, pd.RangeIndex(1, len(spectrum.values) + 1, name=text("Component")))
-    return _of_frame(text("Eigenvalues"), frame, (), MOST_EIGENVALUES)
+    return _of_frame(text("Eigenvalues"), NotedFrame(frame), (), MOST_EIGENVALUES)
 
 
 def _along(
@@ -209,7 +200,7 @@ def _along(
             part, cuts = strongest_part(
                 whole, None if len(whole) <= MOST_ROWS else ROWS_OF_A_CUT, MOST_COLUMNS
             )
-            yield _of_frame(each.label, part, [each.help, *cuts])
+            yield _of_frame(each.label, NotedFrame(part), [each.help, *cuts])
     if frames:
         parts = [
             frame.add_prefix(f"{each.label}\n") if each in matrices else frame
@@ -218,7 +209,7 @@ def _along(
         notes = [
             message("{label}: {value}", label=each.label, value=each.help) for each in frames if each.help
         ]
-        yield _of_frame(title, pd.concat(parts, axis=1), notes)
+        yield _of_frame(title, NotedFrame(pd.concat(parts, axis=1)), notes)
 
 
 def _framed(analysis: Analysis, statistic: Statistic) -> pd.DataFrame:

@@ -92,21 +92,21 @@ def paper_table(
     reduction, statistics = analysis.result.reduction, analysis.result.reduction.statistics
     if reduction.loadings is None:
         return None
+    correlations, communalities, oblique = map(statistics.get, ("correlations", "communalities", "structure"))
     # What psychologists call a principal component's loadings are its correlations, not its eigenvector.
-    values = statistics["correlations"].value if "correlations" in statistics else reduction.loadings
-    on_correlation_scale = bool({"correlations", "communalities"} & statistics.keys())
+    values = correlations.value if correlations else reduction.loadings
+    on_correlation_scale = bool(correlations or communalities)
     loadings = analysis.labelled(values, ("feature", "component"))
     sizes, (shown, cuts) = loadings.abs().to_numpy(), strongest_part(loadings, features, components)
     shown = shown.iloc[by_strongest_component(shown.to_numpy())]
 
     beside = pd.DataFrame(index=loadings.index)
     if on_correlation_scale:
-        communalities = statistics.get("communalities")
         beside[text("Communality")] = communalities.value if communalities else (sizes**2).sum(axis=1)
     notes = [text("N = {rows:,}.", rows=len(analysis.result.plan.rows)), *_choices(analysis)]
-    if "correlations" in statistics:
+    if correlations:
         notes.append(text("Loadings are the correlations of the features with the unrotated components."))
-    if "structure" in statistics:
+    if oblique:
         notes.append(text("Loadings are pattern coefficients."))
     if on_correlation_scale:
         notes.append(text("Loadings of {size:.2f} or more in size are in bold.", size=SALIENT))

@@ -56,7 +56,8 @@ def _tables(analysis: Analysis, notes: list[Message]) -> Iterator[tuple[str, pd.
         yield text("Loadings"), _framed(analysis, reduction.loadings, ("feature", "component"))
     for name, gathered in result_tables(analysis).items():
         try:
-            frame = _strongest(gathered.frame(), notes) if name == "markers" else gathered.frame()
+            frame = gathered.contents().frame
+            frame = _strongest(frame, notes) if name == "markers" else frame
             yield str(gathered.title), frame.reset_index(allow_duplicates=True)
         except InputError as error:  # the other sheets still hold
             notes.append(message("{label}: {value}", label=gathered.title, value=error.message))

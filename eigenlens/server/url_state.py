@@ -66,7 +66,7 @@ LANGUAGE = Choice(
 OPEN = "open"
 """Names a table to reopen as it was left. The server answers with the link that this stands for."""
 GRID_KEYS = (PRESET.name, *(key for pair in GRID_AXES for key in pair))
-_NAMES = ("dataset", "annotations", NEW_ROWS, "table", "lesson", "step", *GRID_KEYS[1:])
+_NAMES = ("dataset", "annotations", NEW_ROWS, "lesson", "step", *GRID_KEYS[1:])
 OF_THE_PAGE: tuple[Parameter, ...] = (
     *(VIEW, HIDE, PRESET, LANGUAGE),
     *(Name(name=name, label=Message(name), help=Message(name)) for name in _NAMES),

@@ -49,9 +49,9 @@ def offered(analysis: Analysis) -> dict[str, Statistic | ResultTable]:
     }
 
 
-def chosen_table(state: UrlState, analysis: Analysis) -> str | None:
-    names = offered(analysis)
-    return state.values["table"] if state.values.get("table") in names else next(iter(names), None)
+def chosen_table(analysis: Analysis) -> str | None:
+    names, asked = offered(analysis), analysis.display.table
+    return asked if asked in names else next(iter(names), None)
 
 
 def table_tools(
@@ -127,8 +127,8 @@ def tables(
 
 
 def _gathered(table: ResultTable) -> list[Node]:
-    whole = table.frame()
-    notes = whole.attrs.get("notes", ())
+    found = table.contents()
+    whole, notes = found.frame, found.notes
     if whole.empty:  # Unless it says why, the page still waits for it.
         return [html.P(paragraph(notes), className="help") if notes else waiting()]
     frame, about = whole.iloc[:MOST_GATHERED_ROWS, :MOST_COLUMNS], [*notes, table.help]

@@ -162,7 +162,7 @@ def test_outlying_and_new_embeddings_are_known_by_their_texts():
     )
     frame["review"] = [f"this is review number {at}" for at in range(1, 43)]
     p = eigenlens.project(frame[:40])
-    table = outlier_table(p._analysis)
+    table = outlier_table(p._analysis).frame
     assert table["Text"].tolist() == [f"this is review number {row}" for row in table.index]
     tips = [each.hovertext for each in p.figure(new_rows=frame[40:].reset_index(drop=True)).data]
     assert ("New row 1: this is review number 41", "New row 2: this is review number 42") in tips

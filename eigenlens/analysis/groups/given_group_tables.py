@@ -9,6 +9,7 @@ import pandas as pd
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.groups import given_groups
 from eigenlens.analysis.groups.grouping import grouping_of, groups_in_use
+from eigenlens.analysis.noted_frame import NotedFrame
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, message, text
 from eigenlens.data.inference.prose import texts_in
@@ -17,36 +18,33 @@ from eigenlens.reducers.numerics.metrics import METRICS
 PERMANOVA = message("R² is the share of the squared distances that lies between the groups.")
 
 
-def permanova_table(analysis: Analysis) -> pd.DataFrame:
-    if not (grouping := grouping_of(analysis, analysis.display.by or given_groups.given_column(analysis))):
-        return pd.DataFrame()
+def permanova_table(analysis: Analysis) -> NotedFrame:
+    grouping = grouping_of(analysis, analysis.display.by or given_groups.given_column(analysis))
+    if not (grouping and (found := analysis.answer(given_groups.permanova_task(analysis, grouping)))):
+        return NotedFrame()
     headings = [text("Rows"), text("df"), "R²", text("Pseudo-F"), text("p"), text("Shuffles")]
-    frame = pd.DataFrame(columns=headings, dtype=float)
-    if found := analysis.answer(given_groups.permanova_task(analysis, grouping)):
-        figures = found.rows, found.groups - 1, found.r2, found.f, found.p_value, found.shuffles
-        frame = pd.DataFrame([figures], [grouping.title], headings)
-        frame.attrs["decimals"] = 3
-        caveats = given_groups.permanova_caveats(analysis, found)
-        frame.attrs["notes"] = [*given_groups.permanova_method(analysis, found), *caveats]
-    return frame.rename_axis(text("Column"))
+    figures = found.rows, found.groups - 1, found.r2, found.f, found.p_value, found.shuffles
+    frame = pd.DataFrame([figures], [grouping.title], headings).rename_axis(text("Column"))
+    caveats = given_groups.permanova_caveats(analysis, found)
+    return NotedFrame(frame, [*given_groups.permanova_method(analysis, found), *caveats], decimals=3)
 
 
-def disagreements_table(analysis: Analysis) -> pd.DataFrame:
+def disagreements_table(analysis: Analysis) -> NotedFrame:
     grouping = given_groups.given_grouping(analysis)
     if not (found := analysis.answer(given_groups.disagreements_task(analysis, grouping))):
-        return pd.DataFrame()
+        return NotedFrame()
     rows, names = analysis.result.plan.rows[found.rows], np.array(grouping.names, object)
     columns = {
         text("Its {name}", name=grouping.title): names[grouping.codes[found.rows]],
         text("Its neighbours’"): names[found.likelier],
         text("Share of the neighbours"): found.shares,
     }
-    if any(texts := texts_in(analysis.table, analysis.table.frame.iloc[rows])):
-        columns[text("Text")] = np.array(texts, object)
+    texts = texts_in(analysis.table, analysis.table.frame.iloc[rows])
+    if prose := text("Text") if any(texts) else None:
+        columns[prose] = np.array(texts, object)
     frame = pd.DataFrame(columns, analysis.table.row_labels(rows).rename(text("Row")))
     verdict = given_groups.disagreements_verdict(found, grouping)
-    frame.attrs["notes"] = [verdict, *given_groups.disagreements_caveats(found, grouping)]
-    return frame
+    return NotedFrame(frame, [verdict, *given_groups.disagreements_caveats(found, grouping)], prose=prose)
 
 
 def methods_sentences(analysis: Analysis) -> list[Message]:

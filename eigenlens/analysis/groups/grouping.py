@@ -79,7 +79,7 @@ def _among(analysis: Analysis, names: Iterable[str | None]) -> dict[str, str]:
 def groups_in_use(analysis: Analysis) -> bool:
     """Whether the reader has turned to the groups, so that a document should explain them."""
     display, column = analysis.display, grouping_column(analysis)
-    shown = display.explain == "groups" or display.link.get("table") == "markers" or heatmap_in_use(display)
+    shown = display.explain == "groups" or display.table == "markers" or heatmap_in_use(display)
     return bool(column and (shown or display.by or display.clustering or column in FOUND))
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.groups.grouping import Grouping, grouping_of, required_grouping
 from eigenlens.analysis.groups.markers import Marker, Markers, markers_of
+from eigenlens.analysis.noted_frame import NotedFrame
 from eigenlens.core.messages import message, text
 from eigenlens.core.table import Table
 
@@ -35,7 +36,7 @@ def python_table(analysis: Analysis, by: object) -> pd.DataFrame:
     return markers.frame.assign(group=grouping.values[markers.frame["group"]])
 
 
-def readers_table(analysis: Analysis) -> pd.DataFrame:
+def readers_table(analysis: Analysis) -> NotedFrame:
     grouping, markers = markers_for(analysis)
     frame, kinds = markers.frame, {kind: str(title) for kind, title in KINDS.items()}
     names = [
@@ -44,7 +45,7 @@ def readers_table(analysis: Analysis) -> pd.DataFrame:
         frame["kind"].map(kinds),
     ]
     index = pd.MultiIndex.from_arrays(names, names=[grouping.title, text("Marker"), text("Type")])
-    return frame[list(headings())].rename(columns=headings()).set_axis(index)
+    return NotedFrame(frame[list(headings())].rename(columns=headings()).set_axis(index))
 
 
 def headings() -> dict[str, str]:

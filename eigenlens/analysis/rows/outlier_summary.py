@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.noted_frame import NotedFrame
 from eigenlens.analysis.rows.new_rows import new_rows_of
 from eigenlens.analysis.rows.outliers import Check, fitted_check, in_use, new_check
 from eigenlens.core.messages import Message, message, plural, text
@@ -98,33 +99,38 @@ def methods_sentences(analysis: Analysis) -> list[Message]:
     return said
 
 
-def outlier_table(analysis: Analysis) -> pd.DataFrame:
-    """Every row, the furthest first. It is empty while the page still waits for them."""
+def outlier_table(analysis: Analysis, *, brief: bool = False) -> NotedFrame:
+    """Every row, the furthest first. It is empty while the page still waits for them.
+
+    A `brief` one is for a paper: only the rows past a limit, and not the limits themselves.
+    """
     rows, table, new = analysis.result.plan.rows, analysis.table, new_rows_of(analysis)
-    names = table.row_labels(rows)
-    prose = prose_columns(table)[:1]
+    names, prose = table.row_labels(rows), prose_columns(table)[:1]
     sets = [(fitted_check(analysis), names, [text("fitted")] * len(rows), table.frame[prose].iloc[rows])]
     sets += [(new_check(analysis), new.frame.index, new.sets, new.frame)] if new else []
-    frames = []
+    # The dimensions of an embedding tell a reader nothing, and its text does.
+    with_causes = not (brief and prose and table.kind == "vectors")
+    frames, ratios = [], []
     for check, index, kinds, cells in sets:
         if check:
             past = check.outlier.tolist()
-            columns = {
-                text("× limit"): check.ratios.max(axis=0),
-                "T²": check.t2,
-                "Q": check.q,
-                text("Outlier"): np.where(past, text("yes"), text("no")),
-                **{text("Text"): texts_in(table, cells) for _ in prose},
-                text("Because of"): [
-                    spelled_causes(analysis, check, at) if each else "" for at, each in enumerate(past)
-                ],
-                text("T² limit"): check.limits.t2,
-                text("Q limit"): check.limits.q,
-            }
-            frames.append(pd.DataFrame(({text("Set"): kinds} if new else {}) | columns, index))
-    whole = (
-        pd.concat(frames).sort_values(text("× limit"), ascending=False, kind="stable")
-        if frames
-        else pd.DataFrame()
-    )
-    return whole.rename_axis(names.name or text("Row"))
+            ratios.append(check.ratios.max(axis=0))
+            because = [spelled_causes(analysis, check, at) if each else "" for at, each in enumerate(past)]
+            columns = [
+                (text("Set"), kinds, new),
+                (text("× limit"), ratios[-1], True),
+                ("T²", check.t2, True),
+                ("Q", check.q, True),
+                (text("Outlier"), np.where(past, text("yes"), text("no")), not brief),
+                (text("Text"), prose and texts_in(table, cells), prose),
+                (text("Because of"), because, with_causes),
+                (text("T² limit"), check.limits.t2, not brief),
+                (text("Q limit"), check.limits.q, not brief),
+            ]
+            frames.append(pd.DataFrame({title: values for title, values, shown in columns if shown}, index))
+    if not frames:
+        return NotedFrame()
+    ratio = np.concatenate(ratios)
+    listed = np.argsort(-ratio, kind="stable")[: (ratio > 1).sum() if brief else None]
+    whole = pd.concat(frames).iloc[listed].rename_axis(names.name or text("Row"))
+    return NotedFrame(whole, prose=text("Text") if prose else None)

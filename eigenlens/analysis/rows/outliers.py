@@ -120,7 +120,7 @@ def refusal(analysis: Analysis) -> Message | None:
 def in_use(analysis: Analysis) -> bool:
     """The display asks about outliers, so tables and files hold them too."""
     display = analysis.display
-    shown = "outliers" in (display.explain, display.link.get("table")) or display.show in FIGURES
+    shown = "outliers" in (display.explain, display.table) or display.show in FIGURES
     asked = shown or LEVEL.name in display.link or display.color in (BY_T2, BY_Q) or asked_of(analysis)
     return bool(asked) and not refusal(analysis)
 
