@@ -34,6 +34,24 @@ def test_reload_back_and_a_pasted_link_give_the_same_view(newcomer):
     assert checked(visitor, "PCA")
 
 
+def test_only_panes_that_differ_or_were_touched_are_sent_again(visitor):
+    def sent(deed):
+        with visitor.page.expect_response(
+            lambda reply: "explore-drawn" in (reply.request.post_data or "") and reply.status == 200
+        ) as caught:
+            deed()
+        visitor.rest()
+        return caught.value.json()["response"].keys()
+
+    visitor.open()
+    visitor.rest()
+    panes = sent(lambda: visitor.follow("color="))
+    assert "legend" in panes and not {"scree", "parameters"} & panes
+    # The link ends as it began, so only the touch says that the box no longer shows the default.
+    visitor.page.get_by_role("textbox", name="Components", exact=True).fill("")
+    assert "parameters" in sent(lambda: visitor.page.keyboard.press("Enter"))
+
+
 def test_the_status_is_running_from_the_very_click(visitor):
     visitor.open()
     status = visitor.page.evaluate(
