@@ -9,7 +9,8 @@ import numpy as np
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.display_options import POINT
 from eigenlens.analysis.features import correlations
-from eigenlens.analysis.groups.markers import Contrast, Split, find_contrast
+from eigenlens.analysis.groups.effects import Split
+from eigenlens.analysis.groups.markers import Contrast, find_contrast
 from eigenlens.analysis.rows.open_row import Neighbours, Rebuilt, neighbours_of, rebuilding
 from eigenlens.analysis.rows.search import are_called, searching
 from eigenlens.analysis.supplementary.associations import Fit, fits_task

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 from dash import html
 
+from eigenlens.analysis.groups.effects import Marker
 from eigenlens.analysis.groups.grouping import Grouping
 from eigenlens.analysis.groups.marker_tables import ABOUT, KINDS, headings, titles
-from eigenlens.analysis.groups.markers import Marker, Markers
+from eigenlens.analysis.groups.markers import Markers
 from eigenlens.core.messages import paragraph, plural, text
 from eigenlens.core.table import Table
 from eigenlens.layouts.components.controls import Node, search_box, select

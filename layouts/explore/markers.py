@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from dash import html
 
 from eigenlens.analysis.display_options import BY, FIND, POINT, SHOW
+from eigenlens.analysis.groups.effects import Marker
 from eigenlens.analysis.groups.grouping import Grouping
-from eigenlens.analysis.groups.markers import Contrast, Marker, Markers
+from eigenlens.analysis.groups.markers import Contrast, Markers
 from eigenlens.core.messages import plural, text
 from eigenlens.core.table import Table
 from eigenlens.figures.colours import Colouring, css

@@ -133,3 +133,10 @@ def test_groups_of_texts_are_named_after_their_telling_words(topics, filler, gap
     line = p.markers(topic).set_index(["group", "feature"]).loc[(1, topics[1])]
     assert tuple(line[["kind", "inside", "rest", "enrichment"]]) == ("word", 1, 0, 2)
     assert (p.markers(np.arange(80) // 2 % 2).kind == "word").sum() <= 1
+
+
+def test_long_codes_stay_different_categories(farms):
+    answers = farms[["crop", "soil"]].assign(county=np.resize([1101001, 1101002, 1101003], 120))
+    found = eigenlens.project(answers, "mca", features=["soil", "county"], label="crop").markers()
+    assert set(found.feature[found.column == "county"]) == {f"county = 110100{end}" for end in "123"}
+    assert list(found) == ["group", "feature", "effect", "kind", "inside", "rest", "enrichment", "column"]

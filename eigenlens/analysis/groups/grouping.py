@@ -10,7 +10,7 @@ from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.derived import DERIVED, full_table, offered_columns
 from eigenlens.analysis.display import Display
 from eigenlens.analysis.display_options import BY, BY_CLUSTERS, BY_GROUPS, LINES, MOST_FEATURES, SHOW
-from eigenlens.analysis.groups.markers import Split
+from eigenlens.analysis.groups.effects import Split
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import listing, message
 from eigenlens.core.table import Integers, Table

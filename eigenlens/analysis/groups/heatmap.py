@@ -6,8 +6,8 @@ import numpy as np
 
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.features import correlations, effect_sizes, indicators
+from eigenlens.analysis.groups.effects import Split
 from eigenlens.analysis.groups.grouping import grouping_column, grouping_of
-from eigenlens.analysis.groups.markers import Split
 from eigenlens.analysis.tasks import Query, query_task
 from eigenlens.core.kinds import SQUARE
 from eigenlens.core.memory import require_memory, spans

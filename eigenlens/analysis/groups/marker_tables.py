@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from eigenlens.analysis.analysis import Analysis
+from eigenlens.analysis.groups.effects import Marker
 from eigenlens.analysis.groups.grouping import Grouping, grouping_of, required_grouping
-from eigenlens.analysis.groups.markers import Marker, Markers, markers_of
+from eigenlens.analysis.groups.markers import Markers, markers_of
 from eigenlens.analysis.noted_frame import NotedFrame
 from eigenlens.core.messages import message, text
 from eigenlens.core.table import Table
@@ -33,7 +34,7 @@ def found_markers(analysis: Analysis) -> tuple[Grouping, Markers] | None:
 
 def python_table(analysis: Analysis, by: object) -> pd.DataFrame:
     grouping, markers = markers_for(analysis, by)
-    return markers.frame.assign(group=grouping.values[markers.frame["group"]])
+    return markers.frame.drop(columns="category").assign(group=grouping.values[markers.frame["group"]])
 
 
 def readers_table(analysis: Analysis) -> NotedFrame:
