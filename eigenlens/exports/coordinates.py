@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from eigenlens.analysis.analysis import Analysis
-from eigenlens.analysis.derived import full_table
+from eigenlens.analysis.derived import derive, full_table
 from eigenlens.analysis.display_options import BY_GROUPS
 from eigenlens.analysis.rows import outliers
 from eigenlens.analysis.rows.new_rows import new_rows_of
@@ -35,7 +35,7 @@ def coordinates_table(analysis: Analysis) -> pd.DataFrame:
     plan, names = analysis.result.plan, list(analysis.names("component"))
     label = [plan.label] if plan.label else []
     if analysis.display.clustering or outliers.in_use(analysis):
-        return _with_checks(analysis, _with_derived(analysis, plan.rows, label, analysis.coordinates))
+        return _with_checks(analysis, label)
     return beside_rows(analysis.table, plan.rows, label, analysis.coordinates, names)
 
 
@@ -43,9 +43,7 @@ def annotated_table(analysis: Analysis) -> pd.DataFrame:
     """Row name, label, the other columns that are no features, the derived ones, and coordinates."""
     roles = roles_of(analysis.table, analysis.recipe.preparation)
     columns = [name for wanted in ("label", "annotation") for name, role in roles.items() if role == wanted]
-    return _with_checks(
-        analysis, _with_derived(analysis, analysis.result.plan.rows, columns, analysis.coordinates)
-    )
+    return _with_checks(analysis, columns)
 
 
 def coordinates_csv(analysis: Analysis) -> Export:
@@ -66,10 +64,13 @@ def selection_csv(analysis: Analysis) -> Export:
     return _csv_file(_with_derived(analysis, rows, list(analysis.table.roles), placed))
 
 
+def _derived(analysis: Analysis) -> list[str]:
+    return [name for name in derive(analysis) if name not in analysis.table.roles and name != BY_GROUPS]
+
+
 def _with_derived(analysis: Analysis, rows: Integers, columns: Sequence[str], placed: Floats) -> pd.DataFrame:
     """Named groups may overlap, so each has a column of its own."""
-    table = full_table(analysis)
-    derived = [name for name in table.roles if name not in analysis.table.roles and name != BY_GROUPS]
+    table, derived = full_table(analysis), _derived(analysis)
     columns = [*columns, *derived]
     frame = beside_rows(table, rows, columns, placed, list(analysis.names("component")))
     frame = frame.rename(columns={name: table.title(name) for name in derived})
@@ -78,18 +79,19 @@ def _with_derived(analysis: Analysis, rows: Integers, columns: Sequence[str], pl
     return frame.set_axis(unique_names(frame.columns)[0], axis=1)
 
 
-def _with_checks(analysis: Analysis, frame: pd.DataFrame) -> pd.DataFrame:
-    """With a column that marks the outliers, and with any new rows after the fitted ones."""
+def _with_checks(analysis: Analysis, columns: Sequence[str]) -> pd.DataFrame:
+    """All rows, with a column that marks the outliers, and with any new rows after the fitted ones."""
+    frame = _with_derived(analysis, analysis.result.plan.rows, columns, analysis.coordinates)
     new = new_rows_of(analysis)
     if not (outliers.in_use(analysis) and (check := outliers.fitted_check(analysis))):
         return frame
-    count, columns, past = analysis.components, list(frame), check.outlier
+    count, headings, past = analysis.components, list(frame), check.outlier
     if new and (later := outliers.new_check(analysis)):
-        added = new.frame.assign(**{str(outliers.T2): later.t2, str(outliers.Q): later.q}).reindex(
-            columns=columns
-        )
-        added[columns[0]] = new.frame.index
-        added[columns[-count:]] = np.nan if new.coordinates is None else new.coordinates[:, :count]
+        cells = new.frame.assign(**{outliers.BY_T2: later.t2, outliers.BY_Q: later.q})
+        cells = cells.reindex(columns=[*columns, *_derived(analysis)])
+        added = cells.set_axis(headings[1 : 1 + cells.shape[1]], axis=1).reindex(columns=headings)
+        added[headings[0]] = new.frame.index
+        added[headings[-count:]] = np.nan if new.coordinates is None else new.coordinates[:, :count]
         frame, past = pd.concat([frame, added], ignore_index=True), np.r_[past, later.outlier]
         frame.insert(1, text("Set"), [text("fitted")] * len(check.q) + new.sets, allow_duplicates=True)
     frame.insert(frame.shape[1] - count, text("Outlier"), past.astype(int), allow_duplicates=True)

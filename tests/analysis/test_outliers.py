@@ -149,6 +149,16 @@ def test_files_hold_the_new_rows(batches, tmp_path):
     assert new.Outlier.tolist() == [1, 0, 0, 0]
 
 
+def test_a_column_that_is_headed_like_a_derived_one_keeps_its_own_values(tmp_path):
+    table = pd.DataFrame(factors(40, 4, np.random.default_rng(0)), columns=list("abcd"))
+    table["Residual Q"] = ["low", "high"] * 20
+    p = eigenlens.project(table)
+    p.save(tmp_path / "out.csv", new_rows=table[:2])
+    new = pd.read_csv(tmp_path / "out.csv").query("Set == 'new'")
+    assert new["Residual Q"].tolist() == ["low", "high"]
+    np.testing.assert_allclose(new["Residual Q (2)"], p.outliers(table[:2]).q)
+
+
 @pytest.mark.parametrize("link", [{}, {"level": "0.95"}, {"color": "@q"}, {"table": "outliers"}])
 def test_a_choice_about_outliers_keeps_them_in_the_files_after_their_tab_is_left(link):
     analysis = eigenlens.project("wine")._analysis.with_display(Display.parse(link))
