@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from eigenlens.core.memory import spans
 from eigenlens.core.sparse import SparseMatrix, Values
 from eigenlens.core.table import Floats, Integers
-from eigenlens.reducers.numerics.lengths import squared_lengths
+from eigenlens.reducers.numerics.lengths import ratio, squared_lengths
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -94,8 +94,7 @@ def correlations(values: Values, axes: Floats) -> Floats:
         products, squares = sum(block.T @ centred[part] for part, block in values.blocks()), values.moments[1]
     else:
         products, squares = _moments(values, centred)
-    lengths = np.sqrt(np.outer(squares, (centred**2).sum(axis=0)))
-    return np.asarray(products / np.where(lengths > 0, lengths, np.inf))
+    return ratio(products, np.sqrt(np.outer(squares, (centred**2).sum(axis=0))))
 
 
 def _moments(
@@ -112,6 +111,5 @@ def _moments(
 def _centred_blocks(values: Floats) -> Iterator[tuple[slice, Floats]]:
     """In units of each column's range, so that no square overflows."""
     mean, span = values.mean(axis=0), np.ptp(values, axis=0)
-    unit = np.where(span > 0, span, np.inf)
     for part in spans(len(values), BLOCK_CELLS // values.shape[1] + 1):
-        yield part, (values[part] - mean) / unit
+        yield part, ratio(values[part] - mean, span)

@@ -111,11 +111,10 @@ def radios(
     label: object,
     className: str,
     clears: Iterable[str] = (),
-    sets: Changes | None = None,
     clears_by_option: Mapping[str, Iterable[str]] | None = None,
     place: str = "",
 ) -> html.Div:
-    id = control_id("choice", key, clears, sets, clears_by_option, place)
+    id = control_id("choice", key, clears, None, clears_by_option, place)
     control = dcc.RadioItems(options, value, id=id, className=className, labelClassName="face")
     return _described(control, "radios", label)
 

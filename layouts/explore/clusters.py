@@ -14,7 +14,7 @@ from eigenlens.analysis.display import Display
 from eigenlens.analysis.display_options import BY_CLUSTERS
 from eigenlens.core.messages import Message, paragraph, text
 from eigenlens.core.parameters import Number
-from eigenlens.layouts.components.controls import Node, box, button, select
+from eigenlens.layouts.components.controls import Node, box, button, icon_button, select
 from eigenlens.layouts.components.frames import figure_list, fold, heading
 from eigenlens.layouts.components.parameter_controls import parameter_control
 from eigenlens.layouts.explore.links import show_button
@@ -88,13 +88,8 @@ def _names_left_behind(display: Display, clusters: NamedClusters) -> Node:
 
 def _close(display: Display) -> Node:
     using = [key for key, value in display.link.items() if value == BY_CLUSTERS]
-    keys, label = (
-        [*(each.name for each in CLUSTERING), f"{CLUSTER}*", "focus", *using],
-        text("Remove the clusters"),
-    )
-    return button(
-        None, ALGORITHM.name, None, clears=keys, className="icon close", aria_label=label, title=label
-    )
+    keys = [*(each.name for each in CLUSTERING), f"{CLUSTER}*", "focus", *using]
+    return icon_button("close", text("Remove the clusters"), ALGORITHM.name, None, keys)
 
 
 def _figures(analysis: Analysis, clusters: NamedClusters | None, held: Holding | None) -> html.Dl:

@@ -13,7 +13,7 @@ from eigenlens.core.memory import require_memory, spans
 from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress, ignore_progress
 from eigenlens.core.sparse import Values
-from eigenlens.core.table import Floats, Integers
+from eigenlens.core.table import Floats
 from eigenlens.reducers.numerics.blas import serial_blas
 
 BLOCK_CELLS = 2**18
@@ -61,10 +61,6 @@ class Moments:
         """The moments of (rows − centre) / spread, for a positive spread."""
         mean, minima, maxima = ((each - centre) / spread for each in (self.mean, self.minima, self.maxima))
         return Moments(self.count, mean, self.scatter / np.outer(spread, spread), minima, maxima)
-
-    def select(self, columns: Integers) -> Moments:
-        scatter = self.scatter[np.ix_(columns, columns)]
-        return Moments(self.count, self.mean[columns], scatter, self.minima[columns], self.maxima[columns])
 
 
 @np.errstate(over="ignore", invalid="ignore")

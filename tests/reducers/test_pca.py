@@ -176,7 +176,7 @@ def test_moments_merge_in_any_order_and_rescale(seed):
     np.testing.assert_allclose(moments.scatter / 59, np.cov(values.T), atol=1e-7)
     np.testing.assert_array_equal([moments.minima, moments.maxima], [values.min(axis=0), values.max(axis=0)])
 
-    varying = moments.select(np.arange(3))
+    varying = fold(Moments.merge, [Moments.of(batch[:, :3]) for batch in batches])
     found = axes_of_moments(varying.scaled(varying.mean, varying.deviations), 2)
     expected = axes_of_table(standardised(values[:, :3]), 2)
     np.testing.assert_allclose(found.variances, expected.variances)

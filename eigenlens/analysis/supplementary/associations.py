@@ -21,6 +21,7 @@ from eigenlens.core.result import OnProgress, Progress
 from eigenlens.core.table import Floats
 from eigenlens.data.cache import TableCache
 from eigenlens.data.preprocessing.chosen_roles import named_columns
+from eigenlens.reducers.numerics.lengths import ratio
 
 AXES_CHARTED, MOST_TOLD = 5, 3
 CHANCE, LEAST_WORTH_TELLING = 0.01, 0.1
@@ -164,9 +165,8 @@ def _fit(column: Supplementary, whole: Floats, weights: Floats, method: str) -> 
 
 def _standardised(values: Floats, weights: Floats) -> Floats:
     """A constant column becomes zeros."""
-    span = np.ptp(values, axis=0)
-    centred = (values - weights @ values) / np.where(span > 0, span, np.inf)
-    return np.asarray(centred / np.where(span > 0, np.sqrt(weights @ centred**2), 1))
+    centred = ratio(values - weights @ values, np.ptp(values, axis=0))
+    return ratio(centred, np.sqrt(weights @ centred**2))
 
 
 def _gradient(picture: Floats, number: Floats) -> Floats:
