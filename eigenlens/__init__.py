@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Any
 from eigenlens.core.errors import InputError
 
 if TYPE_CHECKING:
-    from eigenlens.api import Projection, compare, load, project
+    from eigenlens.api import compare, load, project
+    from eigenlens.projection import Projection
     from eigenlens.server.serve import explore
 
 __all__ = ["InputError", "Projection", "compare", "explore", "load", "project"]
 
 # Imported on first use, so that the command line and the workers start quickly.
 _HOMES = {
-    "Projection": "api",
+    "Projection": "projection",
     "project": "api",
     "load": "api",
     "compare": "api",
