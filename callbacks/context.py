@@ -142,7 +142,7 @@ class RequestContext:
             return None if self.state.view == "learn" else self.workspace.peek(self.reading())
         return None
 
-    def recipe(self, options: Mapping[str, Any]) -> Recipe:
+    def recipe(self, options: Mapping[str, object]) -> Recipe:
         source, annotations = self.sources()
         return build_recipe(source, options, annotations)
 

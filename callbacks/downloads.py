@@ -19,7 +19,7 @@ from werkzeug.exceptions import RequestTimeout
 from eigenlens.analysis.compute import compute
 from eigenlens.analysis.display_options import NEW_ROWS
 from eigenlens.analysis.saved import saved_view
-from eigenlens.analysis.tasks import Task
+from eigenlens.analysis.tasks import Answer, Task
 from eigenlens.callbacks.compare.side_by_side import compared_states
 from eigenlens.callbacks.context import RequestContext
 from eigenlens.callbacks.explore.work import explore_recipe
@@ -161,8 +161,8 @@ class _WaitingContext(RequestContext):
                 return jobs
         raise RequestTimeout
 
-    def result(self, task: Task) -> Any:
-        [job] = self.run(task)
+    def result(self, task: Task[Answer]) -> Answer:
+        job: Job[Answer] = self.run(task)[0]
         if job.error:
             raise job.error
         return job.result

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import orjson
 from dash.development.base_component import Component
@@ -66,7 +65,7 @@ def json_response(part: object) -> Response:
     return Response(to_json(part), mimetype="application/json")
 
 
-def _plain_data(value: Any) -> object:
+def _plain_data(value: object) -> object:
     return value.to_plotly_json() if isinstance(value, Component) else str(value)
 
 

@@ -4,7 +4,7 @@ Those that run in the browser are in assets/js, under the names given here.
 """
 
 from collections.abc import Mapping
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from dash import ALL, ClientsideFunction, Dash, Input, Output, no_update
 
@@ -17,7 +17,7 @@ from eigenlens.server.workspace import Workspace
 
 class CommandRequest(PageRequest):
     name: str
-    detail: Any
+    detail: object
 
 
 class Heartbeat(TypedDict):

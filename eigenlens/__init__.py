@@ -1,7 +1,7 @@
 """Eigenlens: explore PCA, t-SNE and other projections of a table."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from eigenlens.core.errors import InputError
 
@@ -22,7 +22,7 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'eigenlens' has no attribute {name!r}")
     return getattr(import_module(f"eigenlens.{_HOMES[name]}"), name)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from dash import Dash, Input, Output
 from flask import Flask, Response, request
@@ -62,7 +61,7 @@ def register(app: Dash, workspace: Workspace) -> None:
                 return None
 
     @app.callback(Output("panel-point", "data"), Input("panel-pointer", "data"), prevent_initial_call=True)
-    def point_in_panels(pointer: Pointer) -> dict[str, Any] | None:
+    def point_in_panels(pointer: Pointer) -> dict[str, object] | None:
         with request_context(workspace, pointer) as context:
             return locate_in_panels(context, pointer)
 
@@ -90,7 +89,7 @@ def describe(context: RequestContext, pointer: Pointer) -> Children:
     return hover_card(table, row, [name for name in first if name and name in table.roles])
 
 
-def locate_in_panels(context: RequestContext, asked: Pointer) -> dict[str, Any] | None:
+def locate_in_panels(context: RequestContext, asked: Pointer) -> dict[str, object] | None:
     """The row at the pixel `at` of the panel `under` the pointer, and its pixel in each of the `panels`."""
     panels, under = asked["panels"], asked["under"]
     hovered = cloud_on_screen(in_panel(context, panels[under]))
@@ -109,7 +108,7 @@ def in_panel(context: RequestContext, panel: Gesture) -> RequestContext:
     return replace(context, state=parse_url(panel["link"], context.workspace.lists.expand))
 
 
-def frame(context: RequestContext, index: int, theme: str | None) -> dict[str, Any] | None:
+def frame(context: RequestContext, index: int, theme: str | None) -> dict[str, object] | None:
     """The recorded frame at `index`, or the newest if there are fewer."""
     run = _run_on_show(context)
     if run is None or not run.frames:

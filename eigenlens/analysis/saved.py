@@ -66,7 +66,7 @@ def _formatted(recipe: Recipe) -> dict[str, str]:
     }
 
 
-def _result_entry(recipe: Recipe, result: Result) -> dict[str, Any]:
+def _result_entry(recipe: Recipe, result: Result) -> dict[str, object]:
     plan, reduction, steps = result.plan, result.reduction, result.steps
     return {
         "recipe": _formatted(recipe),
@@ -117,7 +117,7 @@ def _notes(stored: Mapping[str, Any]) -> tuple[Message, ...]:
     return tuple(map(restored, stored["notes"]))
 
 
-def _as_json(value: Any, path: str, arrays: dict[str, bytes]) -> Any:
+def _as_json(value: object, path: str, arrays: dict[str, bytes]) -> object:
     """Each array goes into `arrays` as a part of the file, and that part's name takes its place."""
     if isinstance(value, np.ndarray):
         arrays[f"{path}.npy"] = array_part(value)
@@ -139,7 +139,7 @@ def saved_view(source: Source) -> tuple[dict[str, str], dict[str, str]]:
         return options, view
 
 
-def saved_settings(recipe: Recipe, table: Table) -> dict[str, Any] | None:
+def saved_settings(recipe: Recipe, table: Table) -> dict[str, object] | None:
     """The values that this very recipe used, if a saved analysis holds its result."""
     choices = (each for each in saved_choices(table) if _spells(each.recipe, recipe))
     return next((_settings(each.settings, recipe) for each in choices), None)
@@ -182,7 +182,7 @@ def _spells(options: Mapping[str, str], recipe: Recipe) -> bool:
         return False
 
 
-def _settings(stored: Mapping[str, Any], recipe: Recipe) -> dict[str, Any]:
+def _settings(stored: Mapping[str, object], recipe: Recipe) -> dict[str, object]:
     """The defaults as they were then. They are checked like any input, since scripts spell them out."""
     settings = {}
     for parameter in (*GENERAL, *methods()[recipe.method].parameters):

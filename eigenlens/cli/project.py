@@ -109,7 +109,7 @@ def project_to_file(
 def _analyse(
     table: Source,
     annotations: str | None,
-    options: dict[str, Any],
+    options: dict[str, object],
     display: Mapping[str, object],
     on_progress: OnProgress,
 ) -> Analysis:
@@ -154,7 +154,7 @@ def _table(analysis: Analysis, name: str | None) -> NotedFrame:
     return replace(found, frame=found.frame.reset_index(allow_duplicates=True))
 
 
-def _over_saved(source: Source, flags: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
+def _over_saved(source: Source, flags: Mapping[str, object]) -> tuple[dict[str, object], dict[str, str]]:
     """The saved recipe with the flags laid over it, and the saved view if that still fits."""
     saved, view = saved_view(source)
     given = {name: value for name, value in flags.items() if value is not None}

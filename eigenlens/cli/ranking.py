@@ -1,7 +1,6 @@
 """`eigenlens compare`: several methods on one table, scored and ranked."""
 
 import sys
-from typing import Any
 
 from eigenlens.analysis.scores.comparison import ranking
 from eigenlens.cli.terminal import progress_bar, text_destination
@@ -9,7 +8,7 @@ from eigenlens.core.messages import listing, message
 from eigenlens.exports.coordinates import write_csv
 
 
-def print_ranking(source: str, methods: str | None, **options: Any) -> None:
+def print_ranking(source: str, methods: str | None, **options: object) -> None:
     with progress_bar() as on_progress:
         table = ranking(source, methods, options, on_progress)
     with text_destination(None, []) as file:

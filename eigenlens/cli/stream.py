@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -38,7 +37,7 @@ def can_stream(source: str, output: str | None) -> bool:
 
 
 def stream_to_file(
-    source: str, output: str | None, annotations: str | None, options: Mapping[str, Any]
+    source: str, output: str | None, annotations: str | None, options: Mapping[str, object]
 ) -> None:
     joined = as_source(annotations) if annotations else None
     recipe = build_recipe(unhashed_source(Path(source).expanduser()), options, joined)

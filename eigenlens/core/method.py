@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 from eigenlens.core.coded import Coding
 from eigenlens.core.kinds import SQUARE, Kind
@@ -42,8 +42,8 @@ class Preset:
 
     name: str
     title: Message
-    vary: Mapping[str, tuple[Any, ...]]
-    fixed: Mapping[str, Any] = field(default_factory=dict)
+    vary: Mapping[str, tuple[object, ...]]
+    fixed: Mapping[str, object] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)

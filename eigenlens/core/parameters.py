@@ -48,7 +48,7 @@ class Parameter(ABC):
         problem = message("{label} applies only with {needs}.", label=self.label, needs=listing(needs))
         return InputError(problem, self.name)
 
-    def default_for(self, data: Prepared, settings: Settings) -> Any:
+    def default_for(self, data: Prepared, settings: Settings) -> object:
         return self.default(data, settings) if callable(self.default) else self.default
 
     def _refuse(self, value: object, expected: Message) -> InputError:

@@ -5,7 +5,7 @@ from typing import Any
 class Settings(Mapping[str, Any]):
     """Parameter values by name. Frozen and hashable, so that a recipe can be its own cache key."""
 
-    def __init__(self, values: Mapping[str, Any] | None = None, /, **more: Any) -> None:
+    def __init__(self, values: Mapping[str, object] | None = None, /, **more: object) -> None:
         self._values = dict(sorted({**(values or {}), **more}.items()))
 
     def __getitem__(self, name: str) -> Any:

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Role = Literal["feature", "label", "annotation"]
+Shared = dict[Hashable, Any]
+"""Work that is kept for later runs on the same data, by a key that says what it is."""
 Found = TypeVar("Found")
 
 
@@ -222,7 +224,7 @@ class Prepared:
         return self.unselected or self
 
     @cached_property
-    def shared(self) -> dict[Hashable, Any]:
+    def shared(self) -> Shared:
         """Work that serves every run on these data, such as their neighbours, and goes when they do."""
         return {}
 

@@ -79,7 +79,7 @@ def _with_scikit_learn(analysis: Analysis) -> tuple[Sections, bool] | None:
     if not read and not can_carry(analysis.recipe.reading, frame):
         return None
     reading, table = read or (carried(frame), frame)
-    names: dict[str, Any] = {"features": list(steps.columns)}
+    names: dict[str, object] = {"features": list(steps.columns)}
     names |= {"categorical": list(steps.categories)} if steps.categories else {}
     names |= {"ordered": dict(steps.orders)} if steps.orders else {}
     names |= {"label_column": label} if supervised else {}

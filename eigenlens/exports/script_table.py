@@ -2,8 +2,6 @@
 
 import warnings
 import zipfile
-from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +9,7 @@ import pandas as pd
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.core.messages import text
 from eigenlens.core.recipe import Reading, Source
+from eigenlens.core.settings import Settings
 from eigenlens.core.table import Table
 from eigenlens.data.options import SEPARATORS
 from eigenlens.data.readers.archive import TABLE, is_saved, stores_index
@@ -138,7 +137,7 @@ def _read(analysis: Analysis, wanted: pd.DataFrame) -> Read | None:
     return [line], pd.read_csv(source.path, compression=compression, **options)
 
 
-def _text_options(used: Mapping[str, Any]) -> dict[str, Any]:
+def _text_options(used: Settings) -> dict[str, object]:
     options = {
         "sep": r"\s+" if used["separator"] == "space" else SEPARATORS[used["separator"]],
         "decimal": "," if used["decimal"] == "comma" else ".",

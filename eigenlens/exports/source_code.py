@@ -4,14 +4,13 @@ import json
 import math
 import textwrap
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
 WIDTH = 100
 
 
-def format(value: Any) -> str:
+def format(value: object) -> str:
     """A literal. A long list runs over several lines."""
     value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, str):
@@ -27,7 +26,7 @@ def format(value: Any) -> str:
     raise TypeError(f"{type(value).__name__} has no literal")
 
 
-def call(function: str, given: Sequence[str], named: Mapping[str, Any]) -> str:
+def call(function: str, given: Sequence[str], named: Mapping[str, object]) -> str:
     """`given` is code, and `named` holds values."""
     parts = [*given, *(f"{name}={format(value)}" for name, value in named.items())]
     line = f"{function}({', '.join(parts)})"

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -137,11 +136,13 @@ def _line(x: Sequence[float], y: Floats, hover: str = "") -> Trace:
     }
 
 
-def _component_axis(count: int) -> dict[str, Any]:
+def _component_axis(count: int) -> dict[str, object]:
     return {"range": [0.4, count + 0.6], **({"dtick": 1} if count <= 13 else {"nticks": 7})}
 
 
-def _chart(traces: list[Trace], counted: str, across: dict[str, Any], up: dict[str, Any]) -> Figure:
+def _chart(
+    traces: list[Trace], counted: str, across: Mapping[str, object], up: Mapping[str, object]
+) -> Figure:
     return {
         "data": traces,
         "layout": layout(

@@ -37,7 +37,7 @@ def shorten(words: str, longest: int) -> str:
     return words if len(words) <= longest else f"{words[: longest - 1]}…"
 
 
-def packed(values: NDArray[Any]) -> dict[str, str]:
+def packed(values: Floats | Integers) -> dict[str, str]:
     """An array in Plotly's binary form: single precision, unless that would show."""
     if values.dtype.kind == "f":
         largest = np.fmax.reduce(np.abs(values), initial=0)
@@ -75,7 +75,7 @@ def png(pixels: NDArray[np.uint8]) -> str:
     return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
-def layout(**changes: Any) -> dict[str, Any]:
+def layout(**changes: object) -> dict[str, Any]:
     return {
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
@@ -90,7 +90,7 @@ def layout(**changes: Any) -> dict[str, Any]:
     }
 
 
-def axis(title: object = "", **changes: Any) -> dict[str, Any]:
+def axis(title: object = "", **changes: object) -> dict[str, Any]:
     return {
         "title": {"text": plain(title), "font": {"size": 12, "color": "var(--ink)"}, "standoff": 8},
         "gridcolor": "var(--gridline)",

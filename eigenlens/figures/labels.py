@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -108,13 +107,13 @@ def _character_width(character: str) -> float:
 
 def place_labels(
     labels: Sequence[Label], page: Page, points: Floats = NO_POINTS, crowd: Crowd | None = None
-) -> list[dict[str, Any]]:
+) -> list[dict[str, object]]:
     """Plotly annotations. The earlier labels choose first, and one that finds no room is left out.
 
     Where it can, a name keeps off the `points`, which are given in pixels. A group's name always
     keeps off the `crowd`.
     """
-    centres, halves, placed = np.empty((0, 2)), np.empty((0, 2)), list[dict[str, Any]]()
+    centres, halves, placed = np.empty((0, 2)), np.empty((0, 2)), list[dict[str, object]]()
     for label in (queue := list(labels)):
         anchor = np.array(page.pixels(label.place))
         if not page.holds(*anchor):
@@ -195,8 +194,8 @@ def _shifts(label: Label, anchor: Floats, half: Floats, page: Page) -> Floats:
     return np.vstack([ranked[:5], *(ranked[0] + (0, lines * LINE_PIXELS) for lines in (1, -1, 2, -2))])
 
 
-def _annotation(label: Label, shift: Floats) -> dict[str, Any]:
-    font: dict[str, Any] = {"size": label.size, "color": label.colour or "var(--ink)"}
+def _annotation(label: Label, shift: Floats) -> dict[str, object]:
+    font: dict[str, object] = {"size": label.size, "color": label.colour or "var(--ink)"}
     if label.badge:
         display = {"bgcolor": "var(--surface)", "opacity": 0.9, "borderpad": 0, "borderwidth": 0}
     else:

@@ -100,7 +100,7 @@ def value_in_words(parameter: Parameter, formatted: str) -> str:
     return formatted
 
 
-def _current(parameter: Parameter, given: str | None, used: Any) -> Any:
+def _current(parameter: Parameter, given: str | None, used: object) -> Any:
     if given is None:
         return used if used is not None or callable(parameter.default) else parameter.default
     try:

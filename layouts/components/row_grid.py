@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from dash import html
 from dash_ag_grid import AgGrid
@@ -99,12 +99,12 @@ def finite_grid(
     )
 
 
-def column_definitions(table: Table, columns: Columns, kinds: Mapping[str, str]) -> list[dict[str, Any]]:
+def column_definitions(table: Table, columns: Columns, kinds: Mapping[str, str]) -> list[dict[str, object]]:
     """Of the rows' names, of each column on the page, and last of one that sorts from another page."""
     sorted_by, rising = columns.sort or (None, True)
     direction = "asc" if rising else "desc"
 
-    def column(field: int, name: str, title: str, kind: str) -> dict[str, Any]:
+    def column(field: int, name: str, title: str, kind: str) -> dict[str, object]:
         return {
             "colId": f":{name}",
             "field": str(field),

@@ -134,7 +134,7 @@ def _gathered(table: ResultTable) -> list[Node]:
     frame, about = whole.iloc[:MOST_GATHERED_ROWS, :MOST_COLUMNS], [*notes, table.help]
     if frame.shape != whole.shape:
         cut = message("Shown are {rows:,} rows and {columns} columns; the Excel workbook has them all.")
-        about.append(str(cut.given(rows=len(frame), columns=frame.shape[1])))
+        about.append(cut.given(rows=len(frame), columns=frame.shape[1]))
     columns = [
         {
             **_number_column(str(title)),

@@ -5,7 +5,10 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from threadpoolctl import ThreadpoolController
 
 _limiting = threading.Lock()
 
@@ -23,12 +26,12 @@ def serial_blas() -> Iterator[int]:
         yield threads
 
 
-def blas_libraries() -> Any:
+def blas_libraries() -> "ThreadpoolController":
     return _libraries("scipy.linalg" in sys.modules)
 
 
 @cache
-def _libraries(scipy_loaded: bool) -> Any:
+def _libraries(scipy_loaded: bool) -> "ThreadpoolController":
     """Kept until SciPy brings its own: `threadpool_limits` spends 3 ms looking for them at every call."""
     from threadpoolctl import ThreadpoolController
 

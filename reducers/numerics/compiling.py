@@ -7,11 +7,12 @@ from functools import wraps
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.dispatcher import Dispatcher
 
 from eigenlens.core.messages import message
 from eigenlens.core.result import OnProgress, Progress, ignore_progress
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., object])
 
 COMPILING = message("Compiling, which is slow only the first time")
 PATIENCE_SECONDS = 0.5
@@ -32,7 +33,7 @@ def kernel(function: Function) -> Function:
         compiled = numba.njit(**OPTIONS)(function)
 
     @wraps(function)
-    def call(*arguments: Any) -> Any:
+    def call(*arguments: object) -> object:
         if not compiled.overloads:
             _compile(compiled, arguments)
         return compiled(*arguments)
@@ -46,7 +47,7 @@ def subroutine(function: Function) -> Function:
     return cast(Function, numba.njit(**inlined)(function))
 
 
-def _compile(compiled: Any, arguments: tuple[Any, ...]) -> None:
+def _compile(compiled: Dispatcher, arguments: tuple[object, ...]) -> None:
     # On another thread, so that this one can report, and because LLVM's callbacks swallow Ctrl-C.
     aside = ThreadPoolExecutor(1)
     compiling = aside.submit(compiled.compile, tuple(map(numba.typeof, arguments)))

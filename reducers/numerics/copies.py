@@ -13,7 +13,7 @@ from eigenlens.core.memory import spans
 from eigenlens.core.messages import Message, plural
 from eigenlens.core.result import Metric
 from eigenlens.core.sparse import SparseMatrix, Values
-from eigenlens.core.table import Floats, Integers, Prepared
+from eigenlens.core.table import Floats, Integers, Prepared, Shared
 from eigenlens.reducers.numerics.metrics import LOOKED_UP
 
 Rows = TypeVar("Rows", bound=NDArray[Any])
@@ -69,7 +69,7 @@ class Copies:
         """The values of the different rows. A square matrix loses the others' columns too."""
         return self.merge(self.merge(values).T).T if metric in LOOKED_UP else self.merge(values)
 
-    def shared(self, of_rows: dict[Any, Any]) -> dict[Any, Any]:
+    def shared(self, of_rows: Shared) -> Shared:
         """Where work on the points is kept, given where that on the rows is."""
         return of_rows.setdefault("of points", {}) if self.repeats else of_rows
 

@@ -5,14 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from eigenlens.core.memory import spans
 from eigenlens.core.messages import Message, message
 from eigenlens.core.result import Metric, OnProgress, Progress, ignore_progress
-from eigenlens.core.table import Floats, Integers
+from eigenlens.core.table import Floats, Integers, Shared
 from eigenlens.reducers.numerics.lengths import centre_and_unit, squared_lengths
 from eigenlens.reducers.numerics.metrics import (
     ANGULAR,
@@ -56,7 +55,7 @@ def nearest(
     metric: Metric = "euclidean",
     seed: int = 0,
     report: OnProgress = ignore_progress,
-    shared: dict[Any, Any] | None = None,
+    shared: Shared | None = None,
 ) -> Neighbors:
     """Each row's `k` nearest others. The arrays are read-only, since `shared` keeps them for later calls."""
     _check(values, k, metric)

@@ -10,12 +10,15 @@ Numba's cache does not notice edits here: delete the kernels' `__pycache__` afte
 # mypy: allow-untyped-calls, allow-untyped-decorators
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.datamodel.manager import DataModelManager
+from numba.core.typing.templates import Signature
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from eigenlens.core.table import Integers
@@ -25,17 +28,20 @@ Count = TypeVar("Count", int, Integers)
 LANES = 16
 FLAGS = ("contract", "nsz")
 INT32, INT64 = ir.IntType(32), ir.IntType(64)
+Values = Sequence[ir.Value]
+Typed = tuple[Signature, Callable[[BaseContext, ir.IRBuilder, Signature, Values], ir.Value | None]]
+"""An instruction's signature for its arguments' types, and the function that emits its code."""
 
 
 class Vector(types.Type):
-    def __init__(self, dtype: Any) -> None:
+    def __init__(self, dtype: types.Type) -> None:
         self.dtype = dtype
         super().__init__(f"Vector({dtype})")
 
 
 @register_model(Vector)
 class _Model(models.PrimitiveModel):
-    def __init__(self, manager: Any, numbers: Vector) -> None:
+    def __init__(self, manager: DataModelManager, numbers: Vector) -> None:
         super().__init__(
             manager, numbers, ir.VectorType(manager.lookup(numbers.dtype).get_value_type(), LANES)
         )
@@ -51,16 +57,16 @@ def _instruction(typer: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @_instruction
-def filled(_: Any, number: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def filled(_: object, number: types.Type) -> Typed:
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> ir.Value:
         return _as_vector(context, builder, values[0], number, Vector(number))
 
     return Vector(number)(number), emit
 
 
 @_instruction
-def load(_: Any, array: Any, position: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def load(_: object, array: types.Array, position: types.Type) -> Typed:
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> ir.Value:
         vector = context.get_value_type(Vector(array.dtype))
         return builder.load(
             _address(context, builder, array, values[0], values[1], vector), align=4, typ=vector
@@ -70,8 +76,8 @@ def load(_: Any, array: Any, position: Any) -> Any:
 
 
 @_instruction
-def store(_: Any, array: Any, position: Any, numbers: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+def store(_: object, array: types.Array, position: types.Type, numbers: Vector) -> Typed:
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> None:
         builder.store(
             values[2], _address(context, builder, array, values[0], values[1], values[2].type), align=4
         )
@@ -80,10 +86,10 @@ def store(_: Any, array: Any, position: Any, numbers: Any) -> Any:
 
 
 @_instruction
-def at_most(_: Any, numbers: Any, limit: Any) -> Any:
+def at_most(_: object, numbers: Vector, limit: types.Type) -> Typed:
     """An integer with a bit set for each lane that is at most `limit`."""
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> ir.Value:
         passed = builder.fcmp_ordered(
             "<=", values[0], _as_vector(context, builder, values[1], limit, numbers)
         )
@@ -93,32 +99,32 @@ def at_most(_: Any, numbers: Any, limit: Any) -> Any:
 
 
 @_instruction
-def first_lane(_: Any, bits: Any) -> Any:
+def first_lane(_: object, bits: types.Type) -> Typed:
     """The lowest lane that is set in an answer of `at_most`."""
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> ir.Value:
         return builder.cttz(values[0], cgutils.true_bit)
 
     return types.int64(types.int64), emit
 
 
 @type_callable(abs)
-def _type_absolute(_: Any) -> Any:
+def _type_absolute(_: Any) -> Callable[[types.Type], Vector | None]:
     return lambda numbers: numbers if isinstance(numbers, Vector) else None
 
 
 @lower_builtin(abs, Vector)
-def _absolute(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _absolute(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> ir.Value:
     name, vector = f"llvm.fabs.v{LANES}f{signature.return_type.dtype.bitwidth}", values[0].type
     function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(vector, [vector]), name)
     return builder.call(function, values)
 
 
-def _define_arithmetic(operation: Any, instruction: str) -> None:
-    def result_type(left: Any, right: Any) -> Vector | None:
+def _define_arithmetic(operation: Callable[..., object], instruction: str) -> None:
+    def result_type(left: types.Type, right: types.Type) -> Vector | None:
         return next((each for each in (left, right) if isinstance(each, Vector)), None)
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def emit(context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Values) -> ir.Value:
         operands = zip(values, signature.args, strict=True)
         vectors = [_as_vector(context, builder, *operand, signature.return_type) for operand in operands]
         return getattr(builder, instruction)(*vectors, flags=FLAGS)
@@ -133,12 +139,21 @@ for _name, _llvm_name in {"add": "fadd", "sub": "fsub", "mul": "fmul"}.items():
     _define_arithmetic(getattr(operator, f"i{_name}"), _llvm_name)
 
 
-def _address(context: Any, builder: Any, array: Any, value: Any, position: Any, pointee: Any) -> Any:
+def _address(
+    context: BaseContext,
+    builder: ir.IRBuilder,
+    array: types.Array,
+    value: ir.Value,
+    position: ir.Value,
+    pointee: ir.Type,
+) -> ir.Value:
     data = context.make_array(array)(context, builder, value).data
     return builder.bitcast(builder.gep(data, [position]), pointee.as_pointer())
 
 
-def _as_vector(context: Any, builder: Any, value: Any, kind: Any, numbers: Vector) -> Any:
+def _as_vector(
+    context: BaseContext, builder: ir.IRBuilder, value: ir.Value, kind: types.Type, numbers: Vector
+) -> ir.Value:
     if kind == numbers:
         return value
     number = context.cast(builder, value, kind, numbers.dtype)

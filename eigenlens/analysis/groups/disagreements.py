@@ -1,6 +1,5 @@
 """The rows whose label disagrees with their neighbours', as that of a swapped sample does."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +9,7 @@ from eigenlens.analysis.scores.quality import NEIGHBORS
 from eigenlens.analysis.scores.ranks import Space
 from eigenlens.core.messages import Message, message
 from eigenlens.core.result import Metric, OnProgress
-from eigenlens.core.table import Floats, Integers
+from eigenlens.core.table import Floats, Integers, Shared
 from eigenlens.reducers.numerics.metrics import LOOKED_UP
 
 MOST_AGREEING = 0.2
@@ -39,7 +38,7 @@ class Disagreements:
 
 
 def disagreements(
-    values: Floats, metric: Metric, codes: Integers, report: OnProgress, shared: dict[Hashable, object]
+    values: Floats, metric: Metric, codes: Integers, report: OnProgress, shared: Shared
 ) -> Disagreements:
     """Rows with the code −1 are neither judged nor anyone's neighbours."""
     from eigenlens.analysis.scores.neighbor_votes import Votes

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice, permutations
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from eigenlens.core.errors import InputError
 from eigenlens.core.memory import spans
@@ -66,7 +66,7 @@ def permanova(
     return Permanova(r2, f, (reached + 1) / (tried + 1), len(sizes), len(rows), tried)
 
 
-def _shuffled(codes: Integers, seed: int) -> Iterator[Any]:
+def _shuffled(codes: Integers, seed: int) -> Iterator[ArrayLike]:
     if len(codes) <= MOST_ROWS_ENUMERATED:
         return islice(permutations(codes), 1, None)
     random = np.random.default_rng(seed)

@@ -1,6 +1,5 @@
 """What each row's nearest neighbours in the data have in some column."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,6 +10,7 @@ from eigenlens.analysis.scores.neighborhoods import Nearest
 from eigenlens.analysis.scores.ranks import Space
 from eigenlens.core.messages import Message
 from eigenlens.core.result import OnProgress
+from eigenlens.core.table import Shared
 from eigenlens.reducers.numerics.copies import Copies
 
 
@@ -18,7 +18,7 @@ from eigenlens.reducers.numerics.copies import Copies
 class Votes:
     space: Space
     report: OnProgress
-    shared: dict[Hashable, object]
+    shared: Shared
     notes: dict[Message, None] = field(default_factory=dict)
     _places: dict[int, sparse.coo_array] = field(default_factory=dict)
 

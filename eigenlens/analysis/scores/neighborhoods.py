@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from eigenlens.analysis.scores.ranks import Space
 from eigenlens.core.messages import Message
 from eigenlens.core.result import OnProgress
-from eigenlens.core.table import Floats, Integers
+from eigenlens.core.table import Floats, Integers, Shared
 from eigenlens.reducers.numerics.copies import Copies
 from eigenlens.reducers.numerics.neighbors import Neighbors, nearest, pair_distances
 from eigenlens.reducers.numerics.ties import Neighborhoods, slack, with_ties
@@ -37,7 +37,7 @@ class Nearest:
         rows: Integers,
         k: int,
         report: OnProgress,
-        shared: dict[Any, Any] | None = None,
+        shared: Shared | None = None,
     ) -> Nearest:
         """The `rows` rise. With `shared`, they are all, and the methods' own search is used and kept."""
         from scipy import sparse

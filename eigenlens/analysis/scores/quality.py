@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.memory import spans
 from eigenlens.core.messages import Message, message
 from eigenlens.core.result import Metric, OnProgress, Progress, Statistic, ignore_progress
-from eigenlens.core.table import Floats, Integers
+from eigenlens.core.table import Floats, Integers, Shared
 from eigenlens.reducers.numerics.copies import Copies
 from eigenlens.reducers.numerics.neighbors import EXACT_ROWS
 
@@ -138,7 +138,7 @@ def score(
     values: Floats,
     picture: Floats,
     report: OnProgress = ignore_progress,
-    shared: dict[Any, Any] | None = None,
+    shared: Shared | None = None,
     metric: Metric = "euclidean",
 ) -> Quality:
     """`shared` keeps the work on `values` for other pictures of them."""
@@ -172,7 +172,7 @@ def point_errors(
     values: Floats,
     picture: Floats,
     report: OnProgress = ignore_progress,
-    shared: dict[Any, Any] | None = None,
+    shared: Shared | None = None,
     metric: Metric = "euclidean",
 ) -> PointErrors:
     """For every row. Where the scores are exact, their mean is 1 − (trustworthiness + continuity) / 2."""
@@ -212,9 +212,7 @@ def scored_rows(values: Floats) -> Integers:
     return _sample(len(values), SAMPLED_ROWS if values.size <= LARGE_CELLS else SAMPLED_ROWS // 2)
 
 
-def _as_drawn(
-    values: Floats, picture: Floats, shared: dict[Any, Any] | None
-) -> tuple[Copies, Floats, dict[Any, Any]]:
+def _as_drawn(values: Floats, picture: Floats, shared: Shared | None) -> tuple[Copies, Floats, Shared]:
     """Work that is kept serves only pictures that draw all copies as one point."""
     shared = {} if shared is None else shared
     if "copies" not in shared:

@@ -1,7 +1,6 @@
 """A heatmap's cells as outlines. Plotly itself puts them into an SVG file as a bitmap."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -23,7 +22,7 @@ def rectangles(trace: Trace) -> Iterator[tuple[str, Floats]]:
             yield colour, own
 
 
-def as_shapes(trace: Trace) -> Iterator[dict[str, Any]]:
+def as_shapes(trace: Trace) -> Iterator[dict[str, object]]:
     for colour, corners in rectangles(trace):
         yield {
             "type": "path",

@@ -1,14 +1,13 @@
 """A figure's legend as plain data. The page draws its own in HTML; an exported figure is given this one."""
 
 from html import unescape
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from eigenlens.figures.colours import Colouring, css
 from eigenlens.figures.common import Figure, plain
 from eigenlens.figures.labels import SMALL_TYPE, TYPE_SIZE, text_width
 from eigenlens.figures.projection.marks import SYMBOLS, Cloud
 
-Section = dict[str, Any]
 LONGEST = 50
 MOST_ENTRIES_IN_A_COLUMN = 24
 LINE_PIXELS, RAMP_PIXELS = 1.3 * SMALL_TYPE, 80.0
@@ -17,19 +16,33 @@ WIDEST_SHARE = 0.3
 _GLYPHS = dict(zip(SYMBOLS, "●■◆✚✖○□◇", strict=True))
 
 
+class Entry(TypedDict):
+    name: str
+    color: str
+    symbol: NotRequired[str]
+
+
+class Section(TypedDict):
+    title: str
+    entries: list[Entry]
+    ramp: NotRequired[list[str]]
+    """The colours of a continuous scale, and then the values at its two ends."""
+    ends: NotRequired[tuple[str, str]]
+
+
 def colour_key(colouring: Colouring) -> list[Section]:
     if not colouring.title:
         return []
-    entries = [{"name": plain(each.name, LONGEST), "color": css(each.colour)} for each in colouring.present]
-    scale = {"ramp": colouring.ramp, "ends": colouring.ends} if colouring.ends else {}
-    return [{"title": plain(colouring.title, LONGEST), "entries": entries, **scale}]
+    entries = [Entry(name=plain(each.name, LONGEST), color=css(each.colour)) for each in colouring.present]
+    section = Section(title=plain(colouring.title, LONGEST), entries=entries)
+    return [section | {"ramp": colouring.ramp, "ends": colouring.ends} if colouring.ends else section]
 
 
 def key_of(cloud: Cloud) -> list[Section]:
     sections = colour_key(cloud.colouring)
     for title, symbols in cloud.symbol_keys:
         entries = [
-            {"name": plain(name, LONGEST), "color": "var(--muted)", "symbol": symbol}
+            Entry(name=plain(name, LONGEST), color="var(--muted)", symbol=symbol)
             for name, symbol in symbols.items()
         ]
         sections.append({"title": plain(title, LONGEST), "entries": entries})
@@ -53,7 +66,7 @@ def _long_key(figure: Figure) -> list[tuple[str, float]]:
     return [(line, 0.85 * text_width(unescape(words)) * SMALL_TYPE / TYPE_SIZE + 20) for line, words in lines]
 
 
-def key_in_columns(figure: Figure, height: float) -> tuple[list[dict[str, Any]], float]:
+def key_in_columns(figure: Figure, height: float) -> tuple[list[dict[str, object]], float]:
     """Annotations to the right of the plot, and their width. An image cannot scroll, so all are written."""
     lines, annotations = _long_key(figure), []
     left = RAMP_PIXELS * bool(lines and any("ramp" in each for each in figure["layout"]["meta"]["key"]))

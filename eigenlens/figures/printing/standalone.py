@@ -1,7 +1,6 @@
 """A figure of the page, made to stand alone: on white, with its own legend and titles."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from eigenlens.core.messages import Message, message
 from eigenlens.figures.common import Figure, Trace, axis, limits_of, plain
@@ -108,17 +107,17 @@ def bitmap_notes(figure: Figure) -> tuple[Message, ...]:
     return ()
 
 
-def _empty(layout: Mapping[str, Any]) -> Trace:
+def _empty(layout: Mapping[str, object]) -> Trace:
     """A trace with no points, which only draws the legend."""
     empty: Trace = {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "hoverinfo": "skip"}
     return empty | ({"type": "scatter3d", "z": [None]} if "scene" in layout else {})
 
 
-def _heading(section: Section) -> dict[str, Any]:
+def _heading(section: Section) -> dict[str, object]:
     return {"text": section["title"], "font": {"size": 13}}
 
 
-def _entries(number: int, section: Section, layout: Mapping[str, Any]) -> list[Trace]:
+def _entries(number: int, section: Section, layout: Mapping[str, object]) -> list[Trace]:
     return [
         {
             **_empty(layout),
@@ -132,7 +131,7 @@ def _entries(number: int, section: Section, layout: Mapping[str, Any]) -> list[T
     ]
 
 
-def _ramp(section: Section, top: float, length: float, layout: Mapping[str, Any]) -> Trace:
+def _ramp(section: Section, top: float, length: float, layout: Mapping[str, object]) -> Trace:
     ticks = {"tickvals": [0, 1], "ticktext": [plain(end) for end in section["ends"]]}
     place = {"thickness": 12, "len": length, "y": top, "yanchor": "top", "outlinewidth": 0}
     scale = [[step / (len(section["ramp"]) - 1), colour] for step, colour in enumerate(section["ramp"])]

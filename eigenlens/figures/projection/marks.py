@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -159,7 +158,7 @@ class Cloud:
 @dataclass
 class Marks:
     traces: list[Trace] = field(default_factory=list)
-    images: list[dict[str, Any]] = field(default_factory=list)
+    images: list[dict[str, object]] = field(default_factory=list)
 
 
 def marks(cloud: Cloud, window: Window | None = None, *, panels: int = 1, panel: int = 1) -> Marks:
@@ -208,7 +207,7 @@ def markers(cloud: Cloud, chosen: Integers, among: int | None = None) -> Trace:
     colours = [css(colour) for colour in colouring.palette]
     (size, opacity), solid = marker_style(cloud, among), len(cloud.axes) == 3
     size *= SIZE_IN_3D if solid else 1
-    marker: dict[str, Any] = {"size": size, "opacity": opacity, "line": {"width": 0}}
+    marker: dict[str, object] = {"size": size, "opacity": opacity, "line": {"width": 0}}
     if colouring.faded is not None:
         order = order[np.argsort(~colouring.faded[order], kind="stable")]
         colours += [
@@ -269,7 +268,7 @@ def _extent(cloud: Cloud, pixels: int) -> Window:
     return replace(window, width=round(width * per_unit), height=round(height * per_unit))
 
 
-def _image(cloud: Cloud, chosen: Integers | slice, window: Window, on: dict[str, str]) -> dict[str, Any]:
+def _image(cloud: Cloud, chosen: Integers | slice, window: Window, on: dict[str, str]) -> dict[str, object]:
     colouring = cloud.colouring
     strengths = (255,) if colouring.faded is None else (255, 255 * FADED_OPACITY**2)
     palette = np.array([(*colour, strength) for strength in strengths for colour in colouring.palette], float)

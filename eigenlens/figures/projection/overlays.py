@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
@@ -41,8 +40,8 @@ _TURN = np.linspace(0, 2 * np.pi, 97)
 @dataclass
 class Overlays:
     traces: list[Trace] = field(default_factory=list)
-    shapes: list[dict[str, Any]] = field(default_factory=list)
-    annotations: list[dict[str, Any]] = field(default_factory=list)
+    shapes: list[dict[str, object]] = field(default_factory=list)
+    annotations: list[dict[str, object]] = field(default_factory=list)
 
 
 def overlays(cloud: Cloud, page: Page) -> Overlays:
@@ -260,8 +259,8 @@ def _add_neighbourhood(drawn: Overlays, points: Floats) -> None:
     drawn.shapes += [_ring(place, radius) for place, radius in zip(points.tolist(), radii, strict=True)]
 
 
-def _ring(place: Sequence[float], radius: float, colour: str = "var(--ink)") -> dict[str, Any]:
-    ring: dict[str, Any] = {
+def _ring(place: Sequence[float], radius: float, colour: str = "var(--ink)") -> dict[str, object]:
+    ring: dict[str, object] = {
         "type": "circle",
         "line": {"color": colour, "width": _stroke(radius)},
     }
@@ -271,7 +270,7 @@ def _ring(place: Sequence[float], radius: float, colour: str = "var(--ink)") -> 
     return ring
 
 
-def _frame(place: Sequence[float], radius: float, colour: str = "var(--ink)") -> dict[str, Any]:
+def _frame(place: Sequence[float], radius: float, colour: str = "var(--ink)") -> dict[str, object]:
     """In space a ring would hide among the points, while an annotation's border stays in front."""
     box = {
         "width": 1.4 * radius,

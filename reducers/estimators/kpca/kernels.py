@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -85,7 +84,7 @@ class _Gaussian:
     """Anything smaller is as good as zero, and leads to denormal numbers, which are very slow."""
 
     def __init__(self, gamma: float, anchors: Floats, single: bool) -> None:
-        self._type: type[np.floating[Any]] = np.float32 if single else np.float64
+        self._type: type[np.floating] = np.float32 if single else np.float64
         self._gamma, self._anchors, self._origin = gamma, anchors, anchors.mean(axis=0)
         centred = anchors - self._origin
         lengths = gamma * squared_lengths(centred)
