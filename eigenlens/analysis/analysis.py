@@ -178,6 +178,9 @@ class Analysis:
         kept = np.array(value[tuple(slice(len(each)) for each in names)], dtype=float)
         return pd.Series(kept, names[0]) if len(names) == 1 else pd.DataFrame(kept, *names, copy=False)
 
+    def axis_names(self, count: int) -> list[str]:
+        return self.display.axis_names(self.method, count)
+
     def names(self, dimension: Dimension) -> pd.Index:
         if dimension == "row":
             return self.table.frame.index[self.result.plan.rows]
@@ -186,4 +189,4 @@ class Analysis:
         if dimension == "column":
             return pd.Index(self.result.plan.columns).unique()
         with use_language(self.language):
-            return pd.Index(self.display.axis_names(self.method, self.components))
+            return pd.Index(self.axis_names(self.components))

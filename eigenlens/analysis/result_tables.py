@@ -159,7 +159,7 @@ def _ranking(analysis: Analysis) -> NotedFrame:
         kept = slice(reduction.components)
         statistics = composite(scores, reduction.axis_shares[kept], leanings(reduction.loadings[:, kept]))
     names = analysis.table.row_labels(rows)
-    factors = analysis.display.axis_names(analysis.method, reduction.components)
+    factors = analysis.axis_names(reduction.components)
     ranks = statistics["composite_rank"].value
     leading = pd.DataFrame({text("Ranking"): ranks, text("Composite score"): statistics["composite"].value})
     frame = pd.concat([leading, pd.DataFrame(scores, columns=factors)], axis=1)

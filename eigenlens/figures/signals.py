@@ -17,7 +17,7 @@ MOST_TRACES = 10
 
 def traces(analysis: Analysis) -> Figure:
     table, reduction, plan = analysis.table, analysis.result.reduction, analysis.result.plan
-    names = analysis.display.axis_names(analysis.method, min(reduction.components, MOST_TRACES))
+    names = analysis.axis_names(min(reduction.components, MOST_TRACES))
     recorded = [name for name in plan.features if name in table.roles] if table.sequence else []
     given = [(table.title(name), table.frame[name].to_numpy()[plan.rows]) for name in recorded[:MOST_TRACES]]
     return signals(plan.rows, list(zip(names, reduction.coordinates.T, strict=False)), given)

@@ -54,10 +54,8 @@ def _loadings(analysis: Analysis) -> Lines:
     assert loadings is not None
     asked = range(analysis.result.reduction.components)
     shown = sorted(list(dict.fromkeys([*analysis.shown, *asked]))[:MOST_LOADINGS])
-    names, palette = (
-        analysis.display.axis_names(analysis.method, loadings.shape[1]),
-        group_palette(len(shown), analysis.display.palette),
-    )
+    names = analysis.axis_names(loadings.shape[1])
+    palette = group_palette(len(shown), analysis.display.palette)
     pairs = list(zip(shown, palette, strict=True))
     groups = tuple(Group(names[at], colour, len(loadings)) for at, colour in pairs)
     traces = [lines_along(analysis, loadings.T[[at]], css(colour), 1.8) for at, colour in pairs]

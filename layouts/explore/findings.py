@@ -112,7 +112,7 @@ def loadings_section(analysis: Analysis, theme: str | None) -> html.Section | No
             return None
         loadings, title = contributions.value, str(contributions.label)
     more = show_button(analysis.display, text("See all"), "tables")
-    names = analysis.display.axis_names(analysis.method, loadings.shape[1])
+    names = analysis.axis_names(loadings.shape[1])
     shown, draw = (
         list(dict.fromkeys(analysis.axes.components)),
         _as_images if analysis.table.image_shape and loadings is reduction.loadings else _strongest,

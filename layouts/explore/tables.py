@@ -85,7 +85,7 @@ def tables(
     if isinstance(chosen, ResultTable):
         return _gathered(chosen)
     result, statistics = analysis.result, analysis.result.reduction.statistics
-    names = state.display.axis_names(state.method, min(result.reduction.components, MOST_COLUMNS))
+    names = analysis.axis_names(min(result.reduction.components, MOST_COLUMNS))
     about: list[Node] = [translated(chosen.help if found else text("No feature has such a name."))]
     if result.reduction.components > len(names):
         about += [" ", text("Only the first {count} components are shown.", count=len(names))]

@@ -63,7 +63,7 @@ def chart_task(analysis: Analysis, fewest: int = 0) -> tuple[Task[list[Fit]], li
     charted = sorted(
         list(dict.fromkeys([*analysis.axes.components, *range(count)]))[: max(fewest, AXES_CHARTED)]
     )
-    names = analysis.display.axis_names(analysis.method, count)
+    names = analysis.axis_names(count)
     return fits_task(analysis, charted), [names[at] for at in charted]
 
 

@@ -23,7 +23,7 @@ REPULSION = 2.5
 START_WIDTH = 10
 MOMENTUM, MEMORY = np.float32(0.5), np.float32(0.9)
 POINTS_PER_TASK = 4096
-ZERO, ONE, TINY, SOFTENING, STRONGEST = np.array([0, 1, 1e-20, 1e-3, 4], np.float32)
+ONE, TINY, SOFTENING, STRONGEST = np.array([1, 1e-20, 1e-3, 4], np.float32)
 MANTISSA, LOG_BEND, EXP_BEND = np.array([2**23, 0.3466, 0.3431], np.float32)
 ONE_BITS = ONE.view(np.int32)
 
