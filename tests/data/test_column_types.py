@@ -243,5 +243,5 @@ def test_names_that_misled(read, plants):
     table = read(csv(plants.reset_index(names="sample_id")[["soil", "sample_id", "height", "mass"]]))
     assert (list(table.frame.index), list(table.frame)) == (list(plants.index), ["soil", "height", "mass"])
     rows = plants.iloc[:, :3].to_csv(sep="\t", index=False, header=False)
-    for header in ("height leaves\tmass\n", "height  leaves \t mass\n"):
+    for header in ("height leaves mass\n", "height leaves\tmass\n", "height  leaves \t mass\n"):
         assert list(read(header + rows).frame) == ["height", "leaves", "mass"]

@@ -135,6 +135,7 @@ def test_the_sheet_with_numbers_is_chosen(read, plants):
         ("cylinders", 1, [4, 6, 8] * 4, "feature"),
         ("class", 1, [4, 6, 8] * 4, "label"),
         ("created_at", 1, range(45_000, 45_360, 30), "annotation"),
+        ("created_at", 1, range(1_900_000_000, 1_900_000_360, 30), "annotation"),
         ("joined", 1, range(30, 390, 30), "feature"),
         ("class size", 1, [20, 25, 30] * 4, "feature"),
     ],

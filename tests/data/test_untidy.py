@@ -191,3 +191,34 @@ def test_each_column_has_its_own_unit_and_mark(read, sizes):
 def test_text_that_looks_the_same_is_one_group(read, sizes):
     spellings = ["le pr\xe9", "le pre\u0301", "le\xa0pr\xe9", "bois"]
     assert list(read(sizes.assign(site=spellings * 3)).frame["site"].cat.categories) == ["bois", "le pr\xe9"]
+
+
+def test_sections_and_footnotes_in_other_languages(read, sizes):
+    parts = [sizes[:5], row("Nord Summe", sizes[:5].sum()), sizes[5:], row("Süd Summe", sizes[5:].sum())]
+    assert_holds(read(pd.concat(parts).to_csv() + "Источник: Росстат, 2031"), sizes)
+    assert read(sizes.to_csv() + "GO:0008150,1").frame.index[-1] == "GO:0008150"
+
+
+def test_questions_and_their_codes_above_worded_answers(read):
+    answers = pd.DataFrame(np.random.default_rng(0).choice(["ja", "nein"], (40, 4))).add_prefix("Q")
+    heads = pd.DataFrame([["Wer?", "Wie?", "Was?", "Wo?"], [*"abcd"]], columns=answers.columns)
+    assert_holds(read(pd.concat([heads, answers]).to_csv(index=False)), answers)
+    assert len(read(pd.concat([heads[:1], answers]).to_csv(index=False)).frame) == 41
+
+
+def test_row_numbers_before_wavelengths_name_no_features(read, sizes):
+    content = sizes.assign(λ=range(400, 424, 2)).set_index("λ").reset_index().to_csv()
+    assert_holds(read(content, transpose=True), sizes.set_axis(map(str, range(400, 424, 2))).T)
+
+
+def test_a_count_of_rows_may_slip_but_not_start_again(read):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 4)), columns=[*"kabc"])
+    assert read(frame.assign(k=[*range(1, 200), 900, *range(201, 401)])).roles["k"] == "annotation"
+    assert read(frame.assign(k=[*range(200)] * 2)).roles["k"] == "feature"
+
+
+@pytest.mark.parametrize("at", [1, 300])
+def test_a_line_longer_than_any_block(at, read, small_blocks):
+    frame = pd.DataFrame({"x": np.arange(400) / 7, "y": 1.5, "text": "a"})
+    frame.loc[at, "text"] = "w" * 600_000
+    assert_holds(read(frame.to_csv(index=False, lineterminator="\r")), frame)

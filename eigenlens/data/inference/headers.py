@@ -24,11 +24,17 @@ def completed(names: list[str], below: list[str]) -> list[str]:
     for column in range(1, len(names)):
         if not names[column] and below[column]:
             spanning[column] = spanning[column - 1]
-    counts, repeat = Counter(spanning), len(set(named)) < len(named)
+    # Where many repeat, all are the names of groups. A survey's export may repeat one or two by accident.
+    counts, grouped = Counter(spanning), 10 * len(set(named)) < 9 * len(named)
     return [
-        f"{name} {lower}".strip() if lower != name and (repeat or counts[name] > 1) else name
+        f"{name} {lower}".strip() if lower != name and (grouped or counts[name] > 1) else name
         for name, lower in zip(spanning, below, strict=False)
     ]
+
+
+def are_in_order(values: Floats) -> bool:
+    steps = np.diff(values)
+    return bool((steps > 0).all() or (steps < 0).all())
 
 
 def are_years(values: Floats, below: Floats) -> bool:
@@ -42,8 +48,7 @@ def are_headings(values: Floats, below: Floats) -> bool:
     """Distinct numbers that name columns, such as years or wavelengths, and are unlike the rows below."""
     if not np.isfinite(values).all():
         return False
-    steps = np.diff(values)
-    ordered = bool((steps > 0).all() or (steps < 0).all())
+    steps, ordered = np.diff(values), are_in_order(values)
     even = ordered and len(values) > 2 and np.allclose(steps, steps.mean(), rtol=0.02, atol=0)
     counts_up = bool((steps == 1).all() and values[0] in (0, 1))
     below = np.where(np.isinf(below), np.nan, below)
@@ -53,8 +58,7 @@ def are_headings(values: Floats, below: Floats) -> bool:
     alone_in_order = ordered and not (np.diff(below) * steps[0] > 0).all(axis=1).any()
     return bool(
         (ordered and are_years(values, below))
-        or (counts_up and (rounder or (len(values) > 2 and values[0] == 0 and (values < low).any())))
-        or (even and (far or rounder))
+        or (counts_up and even and values[0] == 0 and (values < low).any())  # as pandas names an array's
+        or ((even or counts_up) and (far or rounder))
         or (alone_in_order and len(values) >= (5 if even else 10))
-        or (len(values) > 3 and ordered + far + rounder >= 2)
     )

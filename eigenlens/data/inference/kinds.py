@@ -9,6 +9,7 @@ import numpy as np
 from eigenlens.core.kinds import KINDS, SQUARE, Kind
 from eigenlens.core.messages import listing, message
 from eigenlens.core.table import Floats, Role, Table, features_in
+from eigenlens.data.inference.headers import are_in_order
 from eigenlens.data.inference.long_tables import pivot_column
 from eigenlens.data.inference.square_matrices import as_square
 from eigenlens.data.preprocessing.coded_columns import is_survey
@@ -74,23 +75,21 @@ def _wavelengths(table: Table, certain: bool) -> dict[str, float]:
     if certain and len(named) < 2:
         return _numbered(table.numbers)
     places = np.array([float(found[1].replace(",", ".")) for found in named.values()])
-    steps = np.diff(places)
-    if len(named) < (2 if certain else FEWEST_WAVELENGTHS) or not ((steps > 0).all() or (steps < 0).all()):
+    if len(named) < (2 if certain else FEWEST_WAVELENGTHS) or not are_in_order(places):
         return {}
-    if not certain and not all(found[2] for found in named.values()):
-        whole, step = not (places % 1).any(), np.median(np.abs(steps))
-        counted = whole and step == 1 and places.min() <= 2
-        years = whole and places.min() >= (1000 if step == 1 else 1700) and places.max() <= 2100
-        # Numbered items, dates and identifiers of genes come in order too, but make no curve.
-        even = step != 1 and np.abs(steps).max() < 2 * step
-        if (
-            counted
-            or years
-            or places.max() > 100_000
-            or not (even or _is_smooth(_sample(table, list(named))))
-        ):
-            return {}
-    return dict(zip(named, places.tolist(), strict=True))
+    is_curve = certain or all(found[2] for found in named.values()) or _is_curve(table, list(named), places)
+    return dict(zip(named, places.tolist(), strict=True)) if is_curve else {}
+
+
+def _is_curve(table: Table, names: list[str], places: Floats) -> bool:
+    """Numbered items, years, dates and identifiers of genes come in order too, but make no curve."""
+    steps = np.abs(np.diff(places))
+    whole, step = not (places % 1).any(), np.median(steps)
+    counted = whole and step == 1 and places.min() <= 2
+    years = whole and places.min() >= (1000 if step == 1 else 1700) and places.max() <= 2100
+    if counted or years or places.max() > 100_000:
+        return False
+    return bool(step != 1 and steps.max() < 2 * step) or _is_smooth(_sample(table, names))
 
 
 def _numbered(names: list[str]) -> dict[str, float]:

@@ -11,7 +11,7 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats
-from eigenlens.data.inference.headers import are_headings, are_years, completed, heads_row_names
+from eigenlens.data.inference.headers import are_headings, are_in_order, are_years, completed, heads_row_names
 from eigenlens.data.inference.join_keys import Keys
 from eigenlens.data.inference.names import tidy_name
 from eigenlens.data.limits import check_shape
@@ -76,12 +76,9 @@ def guess_layout(
     if keyed < top + guess_header:
         guess_header = keyed > 0 and head.may_be_header(keyed - 1)
         top = keyed - guess_header
-    # Qualtrics puts each question and its code under the short names. Among words alone, only this tells.
-    if coded := "skip" not in options and len(places) > 2 and head.rows[2][0].startswith('{"ImportId"'):
-        top, guess_header = 0, True
     has_header = options.get("header", guess_header)
     guess_units = has_header and not options.get("transpose") and top + 1 < keyed and head.is_units(top + 1)
-    has_units = has_header and top + 1 < len(places) and options.get("units", guess_units or coded)
+    has_units = has_header and top + 1 < len(places) and options.get("units", guess_units)
     if not {"header", "skip"} & options.keys():
         head.check_header_fits(top, has_header, [lines[place] for place in places])
 
@@ -99,8 +96,6 @@ def guess_layout(
         notes.append(message("Took the first row for the header: {cells}.", cells=_cells(head.rows[top])))
     header = head.names(top, has_units) if has_header else None
     last = max(top + 1, min(head.last_of_units(top + 1), keyed - 1)) if has_units else top
-    if has_units and coded:
-        header, last = head.names(top, False), 2
     if has_units and header != head.names(top, False):
         notes.append(message("Joined the header’s two rows into names: {cells}.", cells=_cells(header or ())))
     elif has_units and not head.is_rule(top + 1):
@@ -138,7 +133,7 @@ class _Head:
         self.rows = rows
         self.comment = np.array([bool(COMMENT.match(row[0])) for row in rows])
         cells = Cells.of_rows(rows, min(max(map(len, rows)), COLUMNS_INSPECTED), decimal)
-        self.numbers, self.filled = cells.numbers, cells.filled()
+        self.numbers, self.codes, self.filled = cells.numbers, cells.codes, cells.filled()
         is_number = ~np.isnan(cells.numbers)
         self.is_word = cells.codes > 0
 
@@ -169,9 +164,9 @@ class _Head:
         return int(starts[-1]) if len(starts) else 0
 
     def respaced_header(self) -> list[str]:
-        """The names above the data, if there are too few because spaces part some of them."""
+        """The names above the data, if there are too few because spaces part them."""
         row = self.first_data - 1
-        if row != self.start or not 1 < len(self.rows[row]) < self.width or self._is_short(row):
+        if row != self.start or len(self.rows[row]) >= self.width or self._is_short(row):
             return []
         names = " ".join(self.rows[row]).split()
         return names if len(names) == self.width and not self.comment[row] else []
@@ -260,8 +255,11 @@ class _Head:
         return bool(_RULE.fullmatch("".join(self.rows[row])))
 
     def is_units(self, row: int) -> bool:
-        if row + 1 >= len(self.rows) or not self.numeric.any():
+        if row + 1 >= len(self.rows):
             return False
+        # A survey's questions and their codes. One such row alone may be answers that were typed oddly.
+        if not self.numeric.any():
+            return self._is_heading(row) and self._is_heading(row + 1)
         if self.is_rule(row):
             return True
         values, below = self._against_below(row)
@@ -274,20 +272,32 @@ class _Head:
         in_second_unit = (
             len(values) >= 10
             and not self.words[row - 1]
-            and abs(np.sign(np.diff(values)).sum()) == len(values) - 1
+            and are_in_order(values)
             and bool(np.median(values) > 10 * np.fmax.reduce(np.abs(below), axis=None, initial=0))
         )
         return in_second_unit or are_years(values, below) or (numbers_a_group and are_whole(values))
 
     def _recurs(self, row: int) -> bool:
         """Most of its words return further down their columns, as answers do and units do not."""
-        below = [each for each in self.rows[row + 1 :] if each != self.rows[row]]
-        words = [(at, self.rows[row][at]) for at in np.flatnonzero(self.is_word[row]).tolist()]
-        return 2 * sum(any(word in each[at : at + 1] for each in below) for at, word in words) > len(words)
+        return bool(2 * self._recurring(row) > self.is_word[row].sum())
+
+    def _recurring(self, row: int) -> int:
+        same = self.codes[row + 1 :] == self.codes[row]
+        copies = [each == self.rows[row] for each in self.rows[row + 1 :]]
+        return int((same[np.logical_not(copies)].any(axis=0) & self.is_word[row]).sum())
+
+    def _is_heading(self, row: int) -> bool:
+        """Its words stand above numbers; or none of them returns, above answers that do."""
+        if self.numeric.any():
+            return bool(self.words[row] > self.numeric.sum() / 2)
+        answers = range(row + MOST_ROWS_OF_UNITS, min(row + MOST_ROWS_OF_UNITS + 5, len(self.rows)))
+        return bool(
+            self.words[row] >= 3 and not self._recurring(row) and answers and all(map(self._recurs, answers))
+        )
 
     def last_of_units(self, row: int) -> int:
         """Surveys and loggers put several rows of words under the header."""
-        while row + 1 < len(self.rows) and self.words[row + 1] > self.numeric.sum() / 2 > 0:
+        while row + 1 < len(self.rows) and self._is_heading(row + 1):
             row += 1
         return row
 

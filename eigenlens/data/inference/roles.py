@@ -19,14 +19,12 @@ _MOST_GROUPS, _MOST_NAMED_GROUPS = 100, 1000
 _ROWS_SAMPLED = 2000
 _MANY_COLUMNS, _FEWEST_GENES = 20, 1000
 
+_NUMBER = "( ?(no|nr|num|number|code|id|#))?"
 _IDENTIFIER = re.compile(
     r"(.* )?(id|ids|uid|uuid|identifier|fips|zip|zipcode|zip code|postcode|postal code)|id .*|unnamed 0"
-    r"|.*(编号|序号|学号|工号|代码|编码|編號|序號)"
+    rf"|(subject|patient|participant|respondent){_NUMBER}|.*(编号|序号|学号|工号|代码|编码|編號|序號)"
 )
-_COUNTER = re.compile(
-    r"#|index|idx|no|nr|key|code|number|(row|obs|case|sample|subject|patient|participant|respondent|record|serial)"
-    r"( ?(no|nr|num|number|code|id|#))?"
-)
+_COUNTER = re.compile(rf"#|index|idx|no|nr|key|code|number|(row|obs|case|sample|record|serial){_NUMBER}")
 """Names of identifiers, and also of measurements: NO is a gas. Their values must not repeat."""
 _SYMBOL = re.compile(r"id(?P<number> \d+.*)|ids|idx|uid|zip|key|no|nr")
 _LABEL = re.compile(
@@ -47,11 +45,11 @@ _PARADATA = re.compile(
     r"|last ?page|submitdate|startlanguage|interviewtime|completion time"
     r"|提交答卷时间|所用时间|来源详情|来自 ip"
 )
-_DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp|datum)|date .*|.*日期")
-_MAYBE_DATE_NAME = re.compile(
-    r"day|when|dob|birthday|born|opened|closed|created|updated|hired|joined|.*ed (at|on)|.*时间"
+_DATE_NAME = re.compile(
+    r"(.* )?(date|datetime|timestamp|datum)|date .*|.*(日期|时间)"
+    r"|day|when|dob|birthday|born|opened|closed|created|updated|hired|joined|.*ed (at|on)"
 )
-_TELLING = (_LABEL, _GROUPING, _IDENTIFIER, _COUNTER, _DATE_NAME, _MAYBE_DATE_NAME, TOTAL)
+_TELLING = (_LABEL, _GROUPING, _IDENTIFIER, _COUNTER, _DATE_NAME, TOTAL)
 _ANY_TELLING = re.compile("|".join(["fold", *(each.pattern for each in _TELLING)]))
 _DIGITS = re.compile(r"\d+")
 
@@ -183,10 +181,8 @@ def _names_or_dates(frame: pd.DataFrame, name: str, words: str) -> bool:
     if _IDENTIFIER.fullmatch(words):
         return are_whole(_values(frame, name).clip(max=2**53))
     if _COUNTER.fullmatch(words):
-        repeats_allowed = words.startswith(("subject", "patient", "participant", "respondent"))
-        return are_whole(_values(frame, name)) and (repeats_allowed or frame[name].is_unique)
-    if _MAYBE_DATE_NAME.fullmatch(words):
-        return bool(frame[name].dropna().between(20_000, 80_000).all())  # a spreadsheet's serial dates
+        return are_whole(_values(frame, name)) and frame[name].is_unique
+    # A spreadsheet's serial days, 20300131 and Unix time all lie above this, and few durations do.
     return bool(_DATE_NAME.fullmatch(words) and frame[name].min() > 10_000)
 
 
@@ -205,8 +201,12 @@ def _adds_up(frame: pd.DataFrame, numeric: list[str], name: str) -> bool:
 def _counts_rows(values: Floats) -> bool:
     if not are_whole(values[:100]):
         return False
-    steps = np.diff(values[~np.isnan(values)])
-    return len(steps) >= 3 and are_whole(values) and steps.min() >= 1 and bool(np.median(steps) <= 2)
+    steps = np.diff(known := values[~np.isnan(values)])
+    rises = len(steps) >= 3 and np.mean(steps >= 1) >= 0.99 and np.median(steps) <= 2
+    # One row in a hundred may be out of place, but a coordinate that starts again counts no rows.
+    return bool(
+        rises and are_whole(known) and (steps.min() >= 1 or len(pd.unique(known)) >= 0.99 * len(known))
+    )
 
 
 def _is_few_valued(values: Floats, most: int = _FEW_VALUES) -> bool:
@@ -246,7 +246,6 @@ def _most_telling(frame: pd.DataFrame, groupings: list[str], features: list[str]
         sums = np.eye(len(groups))[codes].T @ centred
         between = (sums**2 / np.bincount(codes)[:, None]).sum() / max((centred**2).sum(), 1e-12)
         by_chance = (len(groups) - 1) / len(codes)
-        named = _LABEL.fullmatch(_normalised(name)) is not None
-        return float(between - by_chance + 2 * named + 0.3 * (name == frame.columns[-1]))
+        return float(between - by_chance + 2 * is_label_name(name) + 0.3 * (name == frame.columns[-1]))
 
     return max(groupings, key=merit)

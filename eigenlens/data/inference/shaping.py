@@ -129,36 +129,29 @@ class GridShaper:
         self._in_use = names != ""
         if not self._in_use.all():
             self._in_use |= cells.filled().any(axis=0)
-        # pandas writes its row numbers before the column that names the features.
-        before_names = cells.width > 1 and not names[0] and _NAMES_FEATURES.fullmatch(names[1])
-        if before_names and self._options.get("transpose") and (np.diff(cells.numbers[:, 0]) == 1).all():
-            self._in_use[0] = False
-        self._names, first = names[self._in_use].tolist(), int(self._in_use.argmax())
-        column, name = cells[:_ROWS_INSPECTED, first : first + 1], names[first] if self._header else None
-        guess = _names_rows(column, name, self._decimal) or (
-            bool(self._options.get("transpose")) and _names_features(column, name)
-        )
-        if (
-            not guess
-            and self._header
-            and not self._options.get("transpose")
-            and self._second_names_rows(cells, first)
-        ):
+        first, transposed = int(self._in_use.argmax()), bool(self._options.get("transpose"))
+        head = cells[:_ROWS_INSPECTED, first : first + 2]
+        name, second = (names[first], "".join(names[first + 1 : first + 2])) if self._header else (None, "")
+        guess = _names_rows(head[:, :1], name, self._decimal)
+        if transposed:
+            worded = head.word_counts[0] > head.number_counts[0]
+            guess = guess or worded or name == "" or _names_features(head[:, :1], name or "")
+            # pandas writes its row numbers before the column that names the features.
+            numbered = name == "" and second and (np.diff(head.numbers[:, 0]) == 1).all()
+            if numbered and _names_features(head[:, 1:], second):
+                self._in_use[first], first = False, first + 1
+        elif not guess and self._second_names_rows(head, second):
             first, guess = first + 1, True
         # A column that the user gives a type is a column.
-        typed = (tidy_name(names[first]) or f"V{first + 1}") in types_given(self._options)
-        self._named: bool = self._options.get("row_names", guess) and (
-            not typed or bool(self._options.get("transpose"))
-        )
-        self._naming, self._body = first, self._in_use.copy()
+        typed = not transposed and (tidy_name(names[first]) or f"V{first + 1}") in types_given(self._options)
+        self._named: bool = self._options.get("row_names", bool(guess)) and not typed
+        self._names, self._naming, self._body = names[self._in_use].tolist(), first, self._in_use.copy()
         self._body[first] = not self._named
 
-    def _second_names_rows(self, cells: Cells, first: int) -> bool:
+    def _second_names_rows(self, head: Cells, name: str) -> bool:
         """It is called like an identifier, and the first repeats itself, as a date or a group does."""
-        name = "".join((self._header or [])[first + 1 : first + 2])
-        if not name or not heads_row_names(name):
+        if not heads_row_names(name):
             return False
-        head = cells[:_ROWS_INSPECTED, first : first + 2]
         counted = len(head.column_text(0).unique()) == len(head) and are_whole(head.numbers[:, 0])
         return not counted and _names_rows(head[:, 1:], name, self._decimal)
 
@@ -223,9 +216,9 @@ def _names_rows(column: Cells, name: str | None, decimal: str) -> bool:
     return not name or (distinct == len(column) and is_identifier_name(name))
 
 
-def _names_features(column: Cells, name: str | None) -> bool:
-    """Any words do, and so do numbers such as those of genes, or evenly spaced wavelengths."""
-    if column.word_counts[0] > column.number_counts[0] or name == "" or _NAMES_FEATURES.fullmatch(name or ""):
+def _names_features(column: Cells, name: str) -> bool:
+    """By its own name, as the numbers of genes do, or by being evenly spaced, as wavelengths are."""
+    if _NAMES_FEATURES.fullmatch(name):
         return True
     steps = np.diff(column.numbers[np.isfinite(column.numbers)])
     return len(steps) > 4 and bool(steps[0]) and np.allclose(steps, steps[0], rtol=0.1, atol=0)

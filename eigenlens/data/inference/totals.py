@@ -17,8 +17,8 @@ MOST_TOTALS = 10
 MOST_FOOTNOTES = 50
 TOTAL = re.compile(
     r"((grand|column|row|overall) )?(totals?|sum|means?|average|avg|median|st\.? ?dev|standard deviation)"
-    r"|totale|totaal|summe|gesamt|insgesamt|mittelwert|somme|moyenne|suma|promedio|média"
-    r"|[合总總共]\s*[计計]|全\s*国|总[和分]|平均[值数分]?|均值|标准差"
+    r"|totale|totaal|summe|gesamt|insgesamt|ergebnis|mittelwert|somme|moyenne|suma|promedio|média"
+    r"|[合总總共]\s*[计計]|[汇彙][总總]|全\s*国|总[和分]|平均[值数分]?|均值|标准差"
     r"|__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)",  # HTSeq's leftover reads
     re.IGNORECASE,
 )
@@ -29,9 +29,10 @@ _STATISTIC = re.compile(
 )
 """These need company: Max may be a person, and SD a state."""
 _SUBTOTAL = r"(?i)^(sub[- ]?total|sous-total|zwischensumme|小[ \x{3000}]*[计計])[:：]?$"
-_ENDS_A_SECTION = r"(?i)(\b(total|sum|mean|average|ergebnis)|[汇彙][总總]|[合总][计計]|平均[值分]?)[:：]?$"
+_ENDS_A_SECTION = rf"(?i)(^|[^a-z])({TOTAL.pattern})[:：]?$"
 """Such as “North Total”. A row so named must also hold the right numbers."""
-_FOOTNOTE = re.compile(r"(sources?|notes?|quelle|fuente|备?注|(数据|资料)?来源) ?[:：]", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"[^\W\d]+ ?[:：](?!\d+$)")
+"""Such as “Source:”, in any language, but not the name GO:0008150."""
 
 
 class Totals:
@@ -196,8 +197,10 @@ def _without_footnotes(cells: Cells, keys: Keys | None, notes: list[Message]) ->
 
 def _is_footnote(cells: Cells, row: int) -> bool:
     """A line of prose fills few cells, however its commas split it."""
-    codes = cells.codes[row]
-    if numbers := int(np.count_nonzero(~np.isnan(cells.numbers[row]))):
-        return numbers < cells.width / 2 and any(map(_FOOTNOTE.match, cells.text_of(codes)[:1].to_pylist()))
-    among_numbers = (cells.number_counts > cells.word_counts)[codes > 0].any()
-    return bool(np.count_nonzero(codes) <= max(1, cells.width * (0.7 if among_numbers else 0.34)))
+    codes, numbers = cells.codes[row], np.count_nonzero(~np.isnan(cells.numbers[row]))
+    if numbers and not any(map(_FOOTNOTE.match, cells.text_of(codes)[:1].to_pylist())):
+        return False
+    numeric = cells.number_counts > cells.word_counts
+    if numbers:
+        return bool(numbers <= numeric.sum() / 2)
+    return bool(np.count_nonzero(codes) <= max(1, cells.width * (0.7 if numeric[codes > 0].any() else 0.34)))

@@ -18,6 +18,8 @@ from eigenlens.data.readers.numerals import UNIT, parse_numbers
 
 _CHARACTERS_SCORED = 100_000
 _LAST_LINE = "\x1e"
+# The module's own limit of 131,072 characters is less than a long text or a spelled vector takes.
+csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
 
 
 @dataclass(frozen=True)
