@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from cachetools import LRUCache
 
@@ -20,6 +20,8 @@ from eigenlens.data.disk_cache import DiskCache
 TABLES_IN_MEMORY = 24
 PREPARED_IN_MEMORY = 8
 LARGE_CELLS = 10_000_000
+Key = TypeVar("Key")
+Entry = TypeVar("Entry")
 
 
 class TableCache:
@@ -141,7 +143,7 @@ def _places(data: Prepared) -> int:
     return min(1 + 4 * _cells(data) // LARGE_CELLS, PREPARED_IN_MEMORY)
 
 
-def _drop_large(cache: LRUCache[Any, Any], cells: Callable[[Any], int]) -> None:
+def _drop_large(cache: LRUCache[Key, Entry], cells: Callable[[Entry], int]) -> None:
     """Keeps memory to one large entry at a time."""
     for key in [key for key, entry in cache.items() if cells(entry) > LARGE_CELLS]:
         del cache[key]

@@ -11,6 +11,9 @@ MOST_COLUMNS = 100_000
 MOST_SPARSE_ROWS = 10_000_000
 FEWEST_ROWS = 3
 FEWEST_FEATURES = 2
+MOST_LEVELS = 12
+"""With no more values than these, numbers may be the codes of answers or of groups."""
+MOST_GROUPS = 100
 
 
 def check_size(size: int, name: str, *, unpacked: bool = False) -> None:

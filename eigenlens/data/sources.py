@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias, TypeGuard
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -162,7 +162,7 @@ def as_matrix(given: object) -> Matrix:
     return array
 
 
-def stays_sparse(given: Any) -> bool:
+def stays_sparse(given: Any) -> TypeGuard["sparray"]:
     """It is one of SciPy's matrices, and too large to be simply made dense."""
     is_matrix = hasattr(given, "tocsr") and given.ndim == 2 and given.dtype.kind != "c"
     return is_matrix and math.prod(map(int, given.shape)) > sparse.DENSE_CELLS
@@ -177,7 +177,7 @@ def _dense(matrix: "sparray") -> Matrix:
     return dense
 
 
-def _snapshot(data: Any) -> Matrix:
+def _snapshot(data: "Matrix | sparray") -> Matrix:
     """What the caller's later edits cannot reach. pandas copies a frame only once it is edited."""
     if stays_sparse(data):
         check_sparse(max(data.shape), 1, data.nnz)

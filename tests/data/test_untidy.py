@@ -122,6 +122,14 @@ def test_rows_in_one_cell_are_named_as_the_cause(save, sizes):
         eigenlens.project(save("".join(f'"{line}"\n' for line in sizes.to_csv().split())))
 
 
+def test_rows_in_one_cell_are_split_at_a_chosen_separator(read, save, sizes, small_blocks):
+    frame = pd.concat([sizes.add_suffix(f", {plot}", axis=0) + plot for plot in range(9)])
+    content = pd.Series(frame.to_csv().splitlines()).to_csv(index=False, header=False)
+    with pytest.raises(InputError, match="separator='comma'"):
+        eigenlens.project(save(content))
+    assert_holds(read(content, separator="comma"), frame)
+
+
 def test_a_large_first_row_is_data(read, sizes):
     frame = pd.concat([row("giant", sizes.sum() * [0.9, 1.1, 1]), sizes])
     assert_holds(read(frame.to_csv()), frame)

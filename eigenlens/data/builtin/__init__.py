@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -25,7 +24,7 @@ class Builtin:
     options: Settings = field(default_factory=Settings)
     """The reading options of generated data, `size` and `noise`, with their defaults."""
 
-    def load(self, given: Mapping[str, Any] | None = None) -> Table:
+    def load(self, given: Mapping[str, object] | None = None) -> Table:
         used = {name: (given or {}).get(name, usual) for name, usual in self.options.items()}
         return replace(self.make(**used), reading=Settings(used))
 

@@ -19,7 +19,7 @@ from eigenlens.data.inference.scales import FEWEST_COLUMNS
 from eigenlens.data.inference.text_columns import as_categories
 from eigenlens.data.inference.wordings import MOST_ANSWERS, ranks_of
 from eigenlens.data.options import DECIMAL_MARKS
-from eigenlens.data.readers.cells import Cells, as_selector
+from eigenlens.data.readers.cells import Cells, as_selector, is_whole
 from eigenlens.data.readers.numerals import BELOW, LIMIT, UNIT, Mask, as_mask, matches, parse_numbers
 
 DATE = re.compile(
@@ -96,9 +96,7 @@ def _partly_worded(cells: Cells) -> list[int]:
     """Answers with words at the ends of the scale only, in as many columns as it takes to share one."""
     mixed = np.flatnonzero((cells.word_counts > 0) & (cells.number_counts > 0))
     first = cells.numbers[:200, mixed]
-    short = mixed[
-        (np.isnan(first) | ((np.abs(first) < MOST_ANSWERS) & (first == np.round(first)))).all(axis=0)
-    ]
+    short = mixed[(is_whole(first) & ~(np.abs(first) >= MOST_ANSWERS)).all(axis=0)]
     found = [at for at in short.tolist() if _is_partly_worded(cells.column_text(at).unique().drop_null())]
     return found if len(found) >= FEWEST_COLUMNS else []
 

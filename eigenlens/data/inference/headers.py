@@ -7,7 +7,7 @@ import numpy as np
 
 from eigenlens.core.table import Floats
 from eigenlens.data.inference.roles import is_identifier_name
-from eigenlens.data.readers.cells import are_whole
+from eigenlens.data.readers.cells import are_whole, is_whole
 
 _HEADS_ROW_NAMES = re.compile(r"(\w+[ _])?name|country|gene|compound|姓名|名称|样[品本]|地区", re.IGNORECASE)
 
@@ -39,7 +39,7 @@ def are_in_order(values: Floats) -> bool:
 
 def are_years(values: Floats, below: Floats) -> bool:
     def share(numbers: Floats) -> float:
-        return float(np.mean((numbers >= 1800) & (numbers <= 2100) & (numbers == np.round(numbers))))
+        return float(np.mean((numbers >= 1800) & (numbers <= 2100) & is_whole(numbers)))
 
     return below.size > 0 and share(values) == 1 and share(below) < 0.5
 
@@ -54,7 +54,7 @@ def are_headings(values: Floats, below: Floats) -> bool:
     below = np.where(np.isinf(below), np.nan, below)
     low, high = np.fmin.reduce(below), np.fmax.reduce(below)
     far = np.mean((values > 2 * high - low) | (values < 2 * low - high)) > 0.5
-    rounder = are_whole(values) and np.mean([not are_whole(column) for column in below.T]) > 0.5
+    rounder = are_whole(values) and is_whole(below).all(axis=0).mean() < 0.5
     alone_in_order = ordered and not (np.diff(below) * steps[0] > 0).all(axis=1).any()
     return bool(
         (ordered and are_years(values, below))

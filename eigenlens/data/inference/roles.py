@@ -11,11 +11,11 @@ from eigenlens.data.column_types import ColumnType
 from eigenlens.data.inference.cell_types import DATE
 from eigenlens.data.inference.names import words_of
 from eigenlens.data.inference.totals import TOTAL
-from eigenlens.data.readers.cells import are_whole
+from eigenlens.data.limits import MOST_GROUPS, MOST_LEVELS
+from eigenlens.data.readers.cells import are_whole, is_whole
 
 FEATURES_COMPARED = 50
-_FEW_VALUES = 12
-_MOST_GROUPS, _MOST_NAMED_GROUPS = 100, 1000
+_MOST_NAMED_GROUPS = 1000
 _ROWS_SAMPLED = 2000
 _MANY_COLUMNS, _FEWEST_GENES = 20, 1000
 
@@ -70,7 +70,7 @@ def names_groups(column: pd.Series) -> bool:
     # Folds of a cross-validation are equally large, which a fold of skin or a fold change is not.
     if words == "fold":
         named = np.ptp(column.value_counts(dropna=False).to_numpy()) <= 1
-    return bool(named) and _is_few_valued(column.to_numpy(), _MOST_GROUPS)
+    return bool(named) and _is_few_valued(column.to_numpy(), MOST_GROUPS)
 
 
 def is_identifier(frame: pd.DataFrame, name: str) -> bool:
@@ -209,7 +209,7 @@ def _counts_rows(values: Floats) -> bool:
     )
 
 
-def _is_few_valued(values: Floats, most: int = _FEW_VALUES) -> bool:
+def _is_few_valued(values: Floats, most: int = MOST_LEVELS) -> bool:
     if not are_whole(values[:100]):
         return False
     distinct = pd.unique(values[~np.isnan(values)])
@@ -219,14 +219,14 @@ def _is_few_valued(values: Floats, most: int = _FEW_VALUES) -> bool:
 def _few_valued(frame: pd.DataFrame, names: list[str]) -> Iterator[str]:
     """The first rows rule out most columns at once, which keeps wide tables quick."""
     first = np.sort(frame.iloc[:200][names].to_numpy(), axis=0)
-    whole = (np.isnan(first) | (first == np.round(first))).all(axis=0)
-    possible = whole & ((np.diff(first, axis=0) > 0).sum(axis=0) < min(_FEW_VALUES, len(frame) / 2))
+    few = (np.diff(first, axis=0) > 0).sum(axis=0) < min(MOST_LEVELS, len(frame) / 2)
+    possible = few & is_whole(first).all(axis=0)
     return (
         names[place] for place in np.flatnonzero(possible) if _is_few_valued(_values(frame, names[place]))
     )
 
 
-def _is_grouping(column: pd.Series, most: int = _MOST_GROUPS) -> bool:
+def _is_grouping(column: pd.Series, most: int = MOST_GROUPS) -> bool:
     names = column.cat.categories
     if not 2 <= len(names) <= most or DATE.fullmatch(names[0]):
         return False

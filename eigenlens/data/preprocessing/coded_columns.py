@@ -9,6 +9,7 @@ from cachetools import cached
 from eigenlens.core.messages import message
 from eigenlens.core.parameters import Choice
 from eigenlens.core.table import Role, Table, features_in
+from eigenlens.data.limits import MOST_LEVELS
 
 CODING = Choice(
     name="coding",
@@ -18,8 +19,6 @@ CODING = Choice(
 )
 MOST_ANSWERS = 50
 """With more different texts than these, a column is a question only if it is asked for."""
-MOST_LEVELS = 12
-"""With no more values than these, numbers may be the codes of answers."""
 ROWS_SAMPLED = 1000
 
 

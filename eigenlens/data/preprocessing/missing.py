@@ -11,7 +11,7 @@ from eigenlens.core.messages import Message, listing, message, plural
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Table
 from eigenlens.data.inference.names import table_rows
-from eigenlens.data.limits import FEWEST_FEATURES, FEWEST_ROWS
+from eigenlens.data.limits import FEWEST_FEATURES, FEWEST_ROWS, MOST_GROUPS
 from eigenlens.data.preprocessing.chosen_roles import named_columns
 from eigenlens.data.preprocessing.encoding import Encoding
 from eigenlens.data.preprocessing.fill import MODELLED
@@ -20,7 +20,6 @@ from eigenlens.data.readers.numerals import Mask
 SHARE_THAT_MUST_REMAIN = 0.8
 FEWEST_ANSWERS = 1 / 3
 """As a share of the typical row's."""
-_MOST_GROUPS = 100
 
 
 class Coverage:
@@ -87,9 +86,9 @@ class Losses:
 
     def add(self, complete: Mask, present: Mask, label: pd.Series | None) -> None:
         self.rows, self.complete = self.rows + int(present.sum()), self.complete + int(complete.sum())
-        if label is not None and len(self._sizes) <= _MOST_GROUPS:
+        if label is not None and len(self._sizes) <= MOST_GROUPS:
             for counts, rows in ((self._sizes, present), (self._lost, present & ~complete)):
-                found = label[rows].value_counts().iloc[: _MOST_GROUPS + 1]
+                found = label[rows].value_counts().iloc[: MOST_GROUPS + 1]
                 counts.update(found[found > 0].to_dict())
 
     @property
@@ -99,7 +98,7 @@ class Losses:
     @property
     def groups_at_stake(self) -> list[str]:
         """Those that would lose most of their rows, and more than one."""
-        if len(self._sizes) > _MOST_GROUPS:
+        if len(self._sizes) > MOST_GROUPS:
             return []
         groups = (name for name, lost in self._lost.items() if lost > max(1, self._sizes[name] / 2))
         return [f"{name:.12g}" if isinstance(name, float) else str(name) for name in groups]

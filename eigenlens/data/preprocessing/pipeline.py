@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import takewhile
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,11 +20,14 @@ from eigenlens.data.preprocessing.step import Step
 from eigenlens.data.readers.frames import has_row_names
 from eigenlens.data.sources import stays_sparse
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 
 @dataclass(frozen=True, eq=False)
 class Pipeline:
     encoding: Encoding
-    steps: tuple[Step[Any], ...]
+    steps: tuple[Step[object], ...]
     missing_codes: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
 
     @property
@@ -46,7 +49,7 @@ class Pipeline:
             names = step.passed_on(names)
         return names
 
-    def apply(self, rows: Any) -> Floats:
+    def apply(self, rows: object) -> Floats:
         if stays_sparse(rows):
             return self._apply_in_blocks(rows.tocsr())
         frame = as_fitted_columns(rows, self.encoding, self._needed(), self.missing_codes)
@@ -64,7 +67,7 @@ class Pipeline:
                 raise InputError(problem, "missing")
         return values
 
-    def _apply_in_blocks(self, rows: Any) -> Floats:
+    def _apply_in_blocks(self, rows: "csr_array") -> Floats:
         """Only the features that are kept are held for all the rows."""
         require_room(rows.shape[0], len(self.sources()), message("Placing new rows"))
         parts = spans(rows.shape[0], max(1, DENSE_CELLS // rows.shape[1]))

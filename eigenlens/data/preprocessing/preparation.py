@@ -135,7 +135,7 @@ def _fitted(
 ) -> Prepared:
     pixels, counts = table.image_shape is not None, table.kind == "counts"
     fitting = Fitting(notes, lambda which: table_rows(table, rows[which]), saved_features, pixels, counts)
-    features, steps = encoding.features(), list[Step[Any]]()
+    features, steps = encoding.features(), list[Step[object]]()
     gaps, unselected = None, None
     if settings["missing"] in MODELLED and not isinstance(values, SparseMatrix) and has_gaps(values):
         gaps = np.isnan(values)

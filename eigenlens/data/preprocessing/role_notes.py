@@ -13,6 +13,7 @@ from eigenlens.core.table import (
 )
 from eigenlens.data.inference.long_tables import long_table_error, pivot_column
 from eigenlens.data.limits import FEWEST_FEATURES
+from eigenlens.data.options import SEPARATOR
 from eigenlens.data.preprocessing.chosen_roles import named_columns
 from eigenlens.data.preprocessing.encoding import Encoding
 from eigenlens.data.readers.cells import are_whole
@@ -71,13 +72,15 @@ def check_enough(features: list[str], table: Table, roles: Mapping[str, Role]) -
         problem = message("This method needs at least 2 columns of numbers, and the table holds categories.")
         raise InputError(problem, "method", (Remedy(message("Use MCA"), Settings(method="mca")),))
     only = next(iter(roles), str(table.frame.index.name or ""))
-    if len(roles) + table.named_rows <= 1 and re.search("[,;，|]", only):
+    if len(roles) + table.named_rows <= 1 and (sign := re.search("[,;，|]", only)):
         problem = message(
             "Each row stands in a single cell, as “{name}” does. Choose the separator, or split the column "
             "with your spreadsheet’s “Text to Columns” and save it again.",
             name=only[:40],
         )
-    elif len(roles) + table.named_rows <= 1 or not roles:
+        split = Remedy(message("Split the rows"), Settings(separator=SEPARATOR.parse(sign[0])))
+        raise InputError(problem, remedies=(split,) * ("separator" in table.reading))
+    if len(roles) + table.named_rows <= 1 or not roles:
         problem = message(
             "The table has only one column, and a projection needs at least 2. Check the separator."
         )

@@ -19,7 +19,7 @@ class Choices:
 
     recipe: Mapping[str, str]
     """The options that were given, as a link spells them."""
-    settings: Mapping[str, Any]
+    settings: Mapping[str, object]
     """The values that were used, the method's included."""
     asked: Settings
     """The preparation that was given, with the scaling that was used."""

@@ -14,7 +14,7 @@ from eigenlens.core.settings import Settings
 from eigenlens.core.sparse import SparseMatrix, Values
 from eigenlens.core.table import Floats, Integers
 
-Setting = TypeVar("Setting")
+Setting = TypeVar("Setting", covariant=True)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -196,7 +195,7 @@ class MostVariable(Step[int]):
         return None if self.kept is None else kept.given(all=len(self.features), count=len(self.kept))
 
 
-STEPS: tuple[type[Step[Any]], ...] = (
+STEPS: tuple[type[Step[object]], ...] = (
     Fill,
     Normalize,
     Log,
@@ -207,6 +206,6 @@ STEPS: tuple[type[Step[Any]], ...] = (
 )
 
 
-def steps_in(settings: Mapping[str, object]) -> list[type[Step[Any]]]:
+def steps_in(settings: Mapping[str, object]) -> list[type[Step[object]]]:
     """Those that these settings turn on."""
     return [each for each in STEPS if settings.get(each.parameter.name) not in (None, each.parameter.default)]

@@ -9,6 +9,7 @@ import pandas as pd
 
 from eigenlens.core.messages import Message, listing, message
 from eigenlens.core.table import Integers, Prepared
+from eigenlens.data.limits import MOST_GROUPS
 from eigenlens.data.readers.cells import are_whole, format_numbers
 
 MOST_NUMERIC_GROUPS = 20
@@ -40,7 +41,9 @@ def groups_in(
                 return None
             names = distinct.astype("str")
         elif few or (
-            are_whole(distinct.to_numpy()) and len(distinct) <= min(100, len(rows) / 10) and _is_run(distinct)
+            are_whole(distinct.to_numpy())
+            and len(distinct) <= min(MOST_GROUPS, len(rows) / 10)
+            and _is_run(distinct)
         ):
             names = pd.Index(format_numbers(distinct.to_numpy()), dtype="str")
         else:

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from importlib.metadata import version
-from typing import Any, cast, get_args
+from typing import TYPE_CHECKING, Any, cast, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +29,9 @@ from eigenlens.data.options import KIND, PREPARATION, SCALE, parse_options
 from eigenlens.data.preprocessing.coded_columns import CODING
 from eigenlens.data.preprocessing.saved_choices import Choices, SavedTable, first_encoding
 from eigenlens.data.sources import open_file
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 SUFFIX = ".eigenlens"
 FORMAT, VERSION = "eigenlens-analysis", 2
@@ -166,7 +169,7 @@ def _table_parts(table: Table) -> dict[str, bytes]:
     }
 
 
-def _sparse_parts(matrix: Any) -> dict[str, bytes]:
+def _sparse_parts(matrix: "csr_array") -> dict[str, bytes]:
     """Whole numbers go in the smallest type that holds them, which leaves less to compress."""
     parts = {}
     for name, values in zip(SPARSE_PARTS, (matrix.data, matrix.indices, matrix.indptr), strict=True):
@@ -177,7 +180,7 @@ def _sparse_parts(matrix: Any) -> dict[str, bytes]:
     return parts
 
 
-def array_part(values: NDArray[Any]) -> bytes:
+def array_part(values: NDArray[np.generic]) -> bytes:
     np.save(file := io.BytesIO(), values, allow_pickle=False)
     return file.getvalue()
 

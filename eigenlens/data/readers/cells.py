@@ -139,9 +139,13 @@ def as_selector(kept: Mask | slice) -> slice | Integers:
     return slice(places[0], places[-1] + 1) if len(places) and np.ptp(places) + 1 == len(places) else places
 
 
+def is_whole(numbers: Floats) -> Mask:
+    """Which are gaps, or integers that a float holds exactly."""
+    return np.asarray(np.isnan(numbers) | ((numbers == np.round(numbers)) & (np.abs(numbers) <= 2**53)))
+
+
 def are_whole(numbers: Floats) -> bool:
-    """Gaps aside, every number is an integer that a float holds exactly."""
-    return bool((np.isnan(numbers) | ((numbers == np.round(numbers)) & (np.abs(numbers) <= 2**53))).all())
+    return bool(is_whole(numbers).all())
 
 
 def format_numbers(numbers: Floats) -> pa.Array:

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +18,7 @@ from eigenlens.data.readers.numerals import UNIT, parse_numbers
 
 _CHARACTERS_SCORED = 100_000
 _LAST_LINE = "\x1e"
+_ONE_CELL = re.compile(r'^"((?:[^"]|"")*+)"$')
 # The module's own limit of 131,072 characters is less than a long text or a spelled vector takes.
 csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
 
@@ -29,10 +30,14 @@ class Dialect:
     """A pattern for what else separates cells."""
     sign: str = ""
     """What that is replaced by, if not by the separator."""
+    wrapped: bool = False
+    """Each row is quoted as one cell, as a spreadsheet saves a file that it did not split."""
 
     def split(self, lines: Sequence[str], above: int) -> tuple[list[list[str]], list[int]]:
         """The rows, and the number of lines above each and above their end."""
         sign = self.sign or SEPARATORS[self.separator]
+        if self.wrapped:
+            lines = [_ONE_CELL.sub(lambda cell: cell[1].replace('""', '"'), line) for line in lines]
         if self.also:
             lines = [re.sub(self.also, sign, line.strip()) + "\n" for line in lines]
         skip_spaces = bool(self.also) or sign != " "
@@ -99,4 +104,7 @@ def guess_dialect(lines: Sequence[str], separator: str | None) -> Dialect:
     lines = [line for line in lines if line.strip() and not COMMENT.match(line)] or lines
     sample = lines[-max(4, min(200, _CHARACTERS_SCORED // max(map(len, lines)))) :]
     allowed = [dialect for dialect in _DIALECTS if separator in (None, dialect.separator)]
+    # Such lines may as well be one column of text, so they are split only at a separator that was chosen.
+    if separator and all(map(_ONE_CELL.match, sample)):
+        allowed.append(replace(allowed[0], wrapped=True))
     return max(allowed, key=lambda dialect: dialect.score(sample))

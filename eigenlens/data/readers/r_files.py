@@ -5,10 +5,12 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from types import SimpleNamespace
 from typing import IO, Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from rdata import conversion, parser
 from scipy import sparse
 from scipy.spatial.distance import squareform
@@ -23,6 +25,8 @@ from eigenlens.data.readers.frames import shape_dataset, shape_matrix
 from eigenlens.data.sources import as_matrix
 
 Attributes = Mapping[str, Any]
+Vector = NDArray[np.generic]
+Expand = Callable[[parser.RObject], tuple[parser.RObjectInfo, object]]
 
 
 @dataclass(frozen=True)
@@ -57,12 +61,12 @@ def read_r(file: IO[bytes], name: str, options: Settings) -> Shaped:
     return shaped.from_sheet(sheet, sheets, options) if sheet else shaped
 
 
-def _bounded_sequences(name: str) -> Mapping[bytes, Any]:
+def _bounded_sequences(name: str) -> Mapping[bytes, Expand]:
     """R stores 1:n in a few bytes, whatever n is."""
     total = 0
 
-    def bounded(key: bytes) -> Callable[[parser.RObject], Any]:
-        def expand(state: parser.RObject) -> Any:
+    def bounded(key: bytes) -> Expand:
+        def expand(state: parser.RObject) -> tuple[parser.RObjectInfo, object]:
             nonlocal total
             check_size(total := total + 8 * int(state.value[0]), name, unpacked=True)
             return parser.DEFAULT_ALTREP_MAP[key](state)
@@ -101,7 +105,7 @@ def _tables(objects: Iterator[tuple[str, object]]) -> Iterator[tuple[str, _Datas
                 yield key, _Dataset(_matrix(part), is_matrix=True)
 
 
-def _matrix(array: Any) -> pd.DataFrame:
+def _matrix(array: object) -> pd.DataFrame:
     """rdata gives one with names as xarray's."""
     if hasattr(array, "to_pandas"):
         return array.to_pandas().rename_axis(index=None, columns=None)
@@ -126,13 +130,13 @@ def _data_frame(columns: Mapping[str, Any], attributes: Attributes) -> _Dataset:
     return _Dataset(frame.set_axis(pd.Index(rows, dtype="str")) if named else frame, labels)
 
 
-def _factor(codes: Any, attributes: Attributes) -> pd.Categorical:
+def _factor(codes: Vector, attributes: Attributes) -> pd.Categorical:
     merged, levels = pd.factorize(pd.Series(attributes["levels"]))
     places = pd.Series(getattr(codes, "values", codes)).fillna(0).to_numpy(int).clip(min=0)
     return pd.Categorical.from_codes(np.append(-1, merged)[places], levels, "ordered" in attributes["class"])
 
 
-def _labelled(values: Any, attributes: Attributes) -> _Labelled | Any:
+def _labelled(values: Vector, attributes: Attributes) -> _Labelled | Vector:
     if values.dtype.kind not in "fi" or not hasattr(labels := attributes.get("labels", ()), "to_series"):
         return values
     column, missing = pd.Series(values, dtype=float), attributes.get("na_values", ())
@@ -144,20 +148,20 @@ def _labelled(values: Any, attributes: Attributes) -> _Labelled | Any:
     )
 
 
-def _dist(values: Any, attributes: Attributes) -> pd.DataFrame:
+def _dist(values: Vector, attributes: Attributes) -> pd.DataFrame:
     check_shape(*[math.isqrt(2 * len(values)) + 1] * 2)
     square = squareform(np.asarray(values, float), checks=False)
     names = pd.Index(attributes.get("Labels", range(1, len(square) + 1))).astype("str")
     return pd.DataFrame(square, names, names)
 
 
-def _sparse(matrix: Any, attributes: Attributes) -> pd.DataFrame:
+def _sparse(matrix: SimpleNamespace, attributes: Attributes) -> pd.DataFrame:
     values = as_matrix(sparse.csc_array((matrix.x, matrix.i, matrix.p), tuple(matrix.Dim)))
     names = matrix.Dimnames
     return pd.DataFrame(values, *(names.values() if isinstance(names, Mapping) else names), copy=False)
 
 
-def _times(unit: str) -> Callable[[Any, Attributes], pd.Series]:
+def _times(unit: str) -> Callable[[Vector, Attributes], pd.Series]:
     return lambda values, _: pd.to_datetime(pd.Series(values, dtype=float), unit=unit, errors="coerce")
 
 
