@@ -22,6 +22,8 @@ LAYOUTS = {
     "whole": lambda square: square,
     "lower": lambda square: square.where(LOWER),
     "upper": lambda square: square.where(LOWER.T),
+    "a gap in one triangle": lambda square: square.mask(np.eye(8, k=-6, dtype=bool)),
+    "a gap on the diagonal": lambda square: square.mask(np.diag(np.arange(8) == 2)),
     "zeros above": lambda square: square.where(LOWER, 0),
     "with a group": lambda square: square.assign(group=list("xxxxyyyy"), year=range(8)),
 }
@@ -74,6 +76,15 @@ def test_a_nearly_symmetric_matrix_gets_a_warning_and_is_averaged_when_asked():
     found = eigenlens.project(lopsided, kind="distances")
     assert_same_axes(found.coordinates, eigenlens.project(DISTANCES).coordinates)
     assert "their mean is used" in found.notes[0]
+
+
+@pytest.mark.parametrize("square", [DISTANCES, ANSWERS.corr()])
+def test_a_pair_without_a_value_gets_a_warning(square):
+    gappy = square.copy()
+    gappy.iloc[0, 1] = gappy.iloc[1, 0] = np.nan
+    assert "some pairs have no value (1)" in eigenlens.project(gappy).notes[0]
+    with pytest.raises(eigenlens.InputError, match="without gaps"):
+        eigenlens.project(gappy, kind=eigenlens.project(square).kind)
 
 
 @pytest.mark.parametrize("options", [{"omit": "2"}, {"exclude": ["b"]}])

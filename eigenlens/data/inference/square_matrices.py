@@ -19,11 +19,18 @@ MOST_ZEROS = 0.2
 """Off the diagonal. A matrix with more lists the edges of a graph."""
 NEARLY = 0.15
 """How far the triangles may lie from their mean, as a share of how far its cells lie from theirs."""
+MOST_GAPS = 0.2
+"""As a share of the pairs. With more, too few are left to show that the triangles agree."""
 _CORNER = 50
 _REMEDIES: dict[Kind, Remedy] = {
     "distances": Remedy(message("Read as distances"), Settings(kind="distances")),
     "correlations": Remedy(message("Read as correlations"), Settings(kind="correlations")),
 }
+
+_HAS_GAPS = message(
+    "This looks like a matrix of distances or correlations, but some pairs have no value ({count:,}), "
+    "so it is read as measurements. Fill them in, or remove their items from the file."
+)
 
 
 def as_square(table: Table, kind: Kind | None) -> Table | None:
@@ -34,6 +41,12 @@ def as_square(table: Table, kind: Kind | None) -> Table | None:
             continue
         frame, names, cells = _padded(table, columns)
         if (matrix := _mirrored(cells)) is None:
+            continue
+        if gaps := np.count_nonzero(np.isnan(np.tril(matrix, -1))):
+            # The usual value stands in for them, only to tell what the other cells are.
+            filled = np.nan_to_num(matrix, nan=float(np.nanmedian(matrix)))
+            if kind is None and any(_is(each, filled, False) for each in _REMEDIES):
+                return replace(table, notes=(*table.notes, warning(_HAS_GAPS.given(count=gaps))))
             continue
         if np.isnan(matrix.diagonal()).all():
             if kind is None:
@@ -100,11 +113,11 @@ def _triangles(cells: Floats) -> list[Floats]:
 
 
 def _mirrored(cells: Floats) -> Floats | None:
-    """The symmetric matrix that these cells spell, or nearly so."""
-    if not (sides := _triangles(cells)):
+    """The symmetric matrix that these cells spell, or nearly so. A gap takes its mirror image."""
+    if not (sides := _triangles(cells)) or np.isnan(off := (sides[-1] - sides[0]) / 2).mean() > MOST_GAPS:
         return None
-    values = sides[0] + (sides[-1] - sides[0]) / 2
-    if not np.abs(sides[0] - values).mean() <= NEARLY * np.abs(values - values.mean()).mean():
+    values = np.where(np.isnan(off), np.fmax(sides[0], sides[-1]), sides[0] + off)
+    if not np.nanmean(np.abs(off)) <= NEARLY * np.nanmean(np.abs(values - np.nanmean(values))):
         return None
     matrix, below = np.diag(cells.diagonal()), np.tri(len(cells), k=-1, dtype=bool)
     matrix[below] = matrix.T[below] = values
@@ -113,17 +126,15 @@ def _mirrored(cells: Floats) -> Floats | None:
 
 def _is_lopsided(cells: Floats) -> bool:
     sides = _triangles(cells)
-    return bool(np.abs(sides[0] - sides[-1]).max() > ROUNDING * np.abs(sides[0]).max())
+    return bool(np.nanmax(np.abs(sides[0] - sides[-1])) > ROUNDING * np.nanmax(np.abs(sides[0])))
 
 
 def _is(kind: Kind, matrix: Floats, certain: bool) -> bool:
-    apart = matrix[np.tri(len(matrix), k=-1, dtype=bool)]
+    apart, diagonal = matrix[np.tri(len(matrix), k=-1, dtype=bool)], matrix.diagonal()
     if kind == "correlations":
-        valid = np.abs(matrix.diagonal() - 1).max() <= ROUNDING and np.abs(apart).max() <= 1 + ROUNDING
+        valid = np.nanmax(np.abs(diagonal - 1)) <= ROUNDING and np.abs(apart).max() <= 1 + ROUNDING
         return bool(valid and (certain or (apart % 1).any()))
-    valid = (
-        np.abs(matrix.diagonal()).max() <= ROUNDING * apart.max() and apart.min() >= -ROUNDING * apart.max()
-    )
+    valid = np.nanmax(np.abs(diagonal)) <= ROUNDING * apart.max() and apart.min() >= -ROUNDING * apart.max()
     return bool(valid and apart.any() and (certain or np.mean(apart == 0) <= MOST_ZEROS))
 
 
