@@ -9,6 +9,16 @@
     for (const label of list.children) for (const name of ["role", "aria-selected"]) label.removeAttribute(name);
   }
 
+  // dcc puts the keyboard on an input within each option, which screen readers cannot reach.
+  function takeKeyboard(option) {
+    const input = option.querySelector("input");
+    const chooses = ({ target, key }) => target === option && ["Enter", " "].includes(key);
+    Object.assign(input, { hidden: true, focus: () => option.focus() });
+    option.tabIndex = -1;
+    option.addEventListener("keydown", (event) => chooses(event) && event.preventDefault());
+    option.addEventListener("keyup", (event) => chooses(event) && input.dispatchEvent(new KeyboardEvent("keyup", { key: "Enter", bubbles: true })));
+  }
+
   function describe(wrapper) {
     const attributes = JSON.parse(wrapper.dataset.aria);
     const control = wrapper.querySelector(".dash-dropdown, .dash-radioitems, [role=slider], input:not([aria-hidden])");
@@ -16,8 +26,8 @@
     if (control.matches(".dash-dropdown")) {
       control.removeAttribute("aria-labelledby");
       Object.assign(attributes, { role: "combobox", tabindex: "0" });
-      const options = wrapper.querySelector("[role=listbox]");
-      if (options) set(options, "aria-label", attributes["aria-label"]);
+      for (const each of wrapper.querySelectorAll("[role=dialog], [role=listbox]")) set(each, "aria-label", attributes["aria-label"]);
+      wrapper.querySelectorAll("[role=option]:not([tabindex])").forEach(takeKeyboard);
     } else if (control.matches("[role=slider]")) {
       attributes["aria-valuetext"] = wrapper.dataset.stops.split(" ")[control.getAttribute("aria-valuenow")];
     } else if (control.matches(".dash-radioitems")) unwrap(control, "radiogroup");

@@ -9,7 +9,7 @@ from eigenlens.core.messages import plural, text
 from eigenlens.figures.colours import Colouring, Group, css
 from eigenlens.figures.labels import text_width, words_in
 from eigenlens.figures.projection.marks import Cloud
-from eigenlens.layouts.components.controls import Children, Node, button, command, select
+from eigenlens.layouts.components.controls import Children, Node, attributes, button, command, select
 
 Place = Literal["above", "beside", "wide"]
 
@@ -37,7 +37,7 @@ def full_legend(cloud: Cloud, focus: str | None) -> Children:
             html.Div([html.I(className=symbol), html.Span(name)], className="entry", title=name)
             for name, symbol in symbols.items()
         ]
-        head = html.H3(title, title=title) if title else None
+        head = _title(title) if title else None
         parts.append(html.Div([head, *entries], className="entries shapes"))
     return parts or None
 
@@ -61,7 +61,7 @@ def place_of_keys(keys: Sequence[Colouring], more_names: Iterable[str] = ()) -> 
 def legend(colouring: Colouring, focus: str | None) -> list[Node] | None:
     if not colouring.title:
         return None
-    parts: list[Node] = [html.H3(colouring.title, title=colouring.title)]
+    parts: list[Node] = [_title(colouring.title)]
     if colouring.ends:
         shades = ", ".join(colouring.ramp)
         ramp = html.Span(className="ramp", style={"background": f"linear-gradient(to right, {shades})"})
@@ -78,6 +78,10 @@ def legend(colouring: Colouring, focus: str | None) -> list[Node] | None:
         more = plural("and {count} more group", "and {count} more groups", rest)
         entries.append(html.Small(str(more), className="help"))
     return [*parts, html.Div(entries, className="entries")]
+
+
+def _title(title: str) -> html.H3:
+    return html.H3(title, title=title, **attributes(aria_level=2))
 
 
 def entry_face(group: Group, count: str) -> list[Node]:

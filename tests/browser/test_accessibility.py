@@ -12,7 +12,7 @@ SCREENS = {
     "tables": ("dataset=wine&method=fa&rotation=oblimin&show=tables", ".menu.share"),
     "player": ("method=tsne", ".menu.more-datasets"),
     "groups": ("explain=groups&clusters=auto&show=heatmap&rows.open=true", ".menu.more-methods"),
-    "outliers": ("dataset=wine&explain=outliers&rows.open=true", None),
+    "outliers": ("dataset=wine&explain=outliers&rows.open=true", "#toolbar .select"),
     "refusal": ("components=99", None),
     "compare": ("view=compare", None),
     "structure": ("view=compare&compare.show=check", None),
@@ -49,8 +49,10 @@ def test_nothing_serious_is_found(visitor, screen):
     link, menu = SCREENS[screen]
     assert visitor.open(link) == ("error" if screen == "refusal" else "ready")
     if menu:
-        visitor.page.locator(f"{menu} > summary").click()
-        visitor.page.locator(f"{menu} .popover :is(a, button, input):visible").first.wait_for()
+        visitor.page.locator(f"{menu} :is(summary, [role=combobox])").first.click()
+        visitor.page.locator(
+            f"{menu} :is(.popover, [role=dialog]) :is(a, button, input):visible"
+        ).first.wait_for()
     found = faults(visitor.page)
     visitor.page.keyboard.press("Escape")
     assert not found, "\n".join(found)
