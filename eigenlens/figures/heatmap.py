@@ -28,10 +28,9 @@ from eigenlens.figures.common import (
     line_trace,
     packed,
     plain,
-    shorten,
 )
 from eigenlens.figures.dendrogram import branches
-from eigenlens.figures.labels import text_width
+from eigenlens.figures.labels import fit_name, text_width
 from eigenlens.figures.palettes import BLUE_WHITE_RED, Colour, blended, shades
 from eigenlens.figures.printing.printed_legend import colour_key
 from eigenlens.figures.projection.density import Window
@@ -43,7 +42,7 @@ PARTS_OF_A_BAR = 12
 """A line's piece of a bar is divided among its rows' colours."""
 BAR_PIXELS, TREE_PIXELS, MARGIN, USUAL_PANE = 14, 32, 8, (680, 600)
 SMALLEST_TYPE, LARGEST_TYPE = 8, 11
-LONGEST_NAME = 30
+WIDEST_NAME = 220
 HUES: tuple[Colour, ...] = ((74, 20, 134), (0, 90, 50), (127, 60, 4))
 
 
@@ -72,13 +71,14 @@ def heatmap(analysis: Analysis, window: Window | None = None) -> Heatmap | None:
         (window.width, window.height) if window else USUAL_PANE,
     )
 
-    below = min(_room_for([*features, *(bar.title for bar in bars), text("Selected")]), height / 3)
+    titles = [text("Selected"), *(bar.title for bar in bars)]
+    under = [fit_name(name, min(height / 3.5, WIDEST_NAME)) for name in (*titles, *features)]
+    below = _room_for(under)
     tall, crown = max(60, height - below - MARGIN), TREE_PIXELS * (heat.feature_tree is not None)
     top = count * tall / (tall - crown) - 0.5
     line_pixels = tall / abs(np.subtract(*zoomed.y) if zoomed else top + 0.5)
     described, beside, of_groups = _line_names(heat, grouping, table, rows, line_pixels)
-    longest = int(np.clip(width / 22, 10, LONGEST_NAME))
-    beside = [(place, shorten(name, longest)) for place, name in beside]
+    beside = [(place, fit_name(name, min(width / 3.5, WIDEST_NAME))) for place, name in beside]
     left, tree = _room_for([name for _, name in beside]), TREE_PIXELS * (heat.line_tree is not None)
     pixel = across / max(60, width - left - MARGIN - tree - BAR_PIXELS * (len(bars) + 1))
     # The first place is that of the selection, so that making one moves nothing.
@@ -91,13 +91,14 @@ def heatmap(analysis: Analysis, window: Window | None = None) -> Heatmap | None:
     traces = [_cells(heat.values, 0, 1, scale.palette, low, high) | {"hovertemplate": hover}]
     for edge, bar in zip(edges[1:], bars, strict=True):
         traces.append(_bar(_parts(bar.codes, heat.lines), edge, pixel, bar.palette))
-    titles = ["", *(bar.title for bar in bars)]
-    if colouring.faded is not None:
-        traces, titles[0] = [*traces, *_selection(heat, ~colouring.faded, edges[0], pixel)], text("Selected")
+    if colouring.faded is None:
+        under[0] = ""
+    else:
+        traces += _selection(heat, ~colouring.faded, edges[0], pixel)
     traces += _rules_and_trees(heat, edges[1] if bars else -0.5, right, top, pixel)
 
-    under_bars = zip(edges + 0.4 * BAR_PIXELS * pixel, titles, strict=True)
-    xaxis = _axis((edges[0], right), [*under_bars, *enumerate(features)], column_pixels, features)
+    places = [*(edges + 0.4 * BAR_PIXELS * pixel), *range(across)]
+    xaxis = _axis((edges[0], right), list(zip(places, under, strict=True)), column_pixels, features)
     yaxis = _axis((-0.5, top), beside, line_pixels, described[::-1])
     keys = [scale, *(bars[1:] if of_groups and len(yaxis["tickvals"]) == len(beside) else bars)]
     plan = layout(
@@ -134,7 +135,7 @@ def _explanation(analysis: Analysis, heat: Heat) -> Message:
 
 
 def _room_for(names: Sequence[str]) -> float:
-    return max((text_width(shorten(name, LONGEST_NAME)) for name in names), default=0) + MARGIN
+    return max(map(text_width, names), default=0) + MARGIN
 
 
 def _scale(kind: Kind, values: Floats) -> tuple[Colouring, tuple[float, float]]:
@@ -233,7 +234,7 @@ def _axis(
     written: dict[float, str] = {}
     for place, name in names:
         if name and all(abs(place - other) * unit_pixels >= size - 0.01 for other in written):
-            written[place] = plain(name, LONGEST_NAME)
+            written[place] = plain(name)
     return axis(
         tickvals=sorted(written),
         ticktext=[written[place] for place in sorted(written)],

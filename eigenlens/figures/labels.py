@@ -12,7 +12,7 @@ from eigenlens.core.table import Floats
 from eigenlens.figures.common import plain
 
 MOST_LABELS = 80
-LONGEST, LONGEST_LED = 22, 34
+WIDEST, WIDEST_LED, WIDEST_GROUP = 160, 236, 196
 LEADER_PIXELS = (12, 22, 34, 48, 66, 90)
 TYPE_SIZE, SMALL_TYPE, LINE_PIXELS = 11, 9, 15
 NEAR_PIXELS, FAR_PIXELS = (8, 14, 22), (32, 44, 58, 74, 92)
@@ -159,23 +159,22 @@ def _within(spots: Floats, centres: Floats, halves: Floats) -> NDArray[np.bool_]
     return np.asarray((across & up).any(axis=-1))
 
 
-def without_middle(words: str, start: int, end: int) -> str:
-    """Keeps so many letters on each side. Long names often start alike, so the end stays too."""
-    return f"{words[:start].rstrip()}…{words[-end:].lstrip()}"
+def fit_name(name: str, pixels: float) -> str:
+    """Long names often start alike, so it is the middle that goes."""
+    shown, kept = name, min(len(name), int(pixels / _character_width("n")))
+    while text_width(shown) > pixels and kept > 1:
+        shown, kept = f"{name[: kept // 2].rstrip()}…{name[-kept // 2 :].lstrip()}", kept - 1
+    return shown
 
 
 def _lines(label: Label) -> list[str]:
-    words, longest = label.words, LONGEST_LED if label.led else LONGEST
+    words, widest = label.words, WIDEST_LED if label.led else WIDEST
     if label.badge and text_width(words) > GROUP_LINE_PIXELS and len(parts := words_in(words)) > 1:
         halves = (["".join(parts[:at]).rstrip(), "".join(parts[at:])] for at in range(1, len(parts)))
         return [
-            _abridged(line, LONGEST + 6) for line in min(halves, key=lambda two: max(map(text_width, two)))
+            fit_name(line, WIDEST_GROUP) for line in min(halves, key=lambda two: max(map(text_width, two)))
         ]
-    return [_abridged(words, longest)]
-
-
-def _abridged(words: str, longest: int) -> str:
-    return words if len(words) <= longest else without_middle(words, longest // 2, longest // 2 - 1)
+    return [fit_name(words, widest)]
 
 
 def _shifts(label: Label, anchor: Floats, half: Floats, page: Page) -> Floats:

@@ -10,7 +10,7 @@ from eigenlens.core.messages import Message, message
 from eigenlens.core.table import Floats, Integers
 from eigenlens.figures.colours import Colouring
 from eigenlens.figures.common import Trace, axis, line_trace, plain, png
-from eigenlens.figures.labels import text_width, without_middle
+from eigenlens.figures.labels import fit_name, text_width
 from eigenlens.figures.projection.marks import Cloud, edge_lines, markers
 from eigenlens.figures.sheet import HIDDEN, Margins, Panel
 
@@ -96,7 +96,7 @@ def plane(
     """Both axes have one scale. They are drawn if they have `names`, and hold still if given a `reach`."""
     held = {"range": [-reach, reach]} if reach else {}
     if names:
-        x, y = (axis(fitted(str(name), 1.7 * NAME_PIXELS), nticks=6, **held) for name in names)
+        x, y = (axis(fit_name(str(name), 1.7 * NAME_PIXELS), nticks=6, **held) for name in names)
     else:
         x = y = {**HIDDEN, **held}
     options.setdefault("one_scale", True)
@@ -213,15 +213,11 @@ def numbered(names: Names) -> list[str]:
     return [f"{name} · {number}" for number, name in enumerate(names, 1)]
 
 
-def fitted(name: str, pixels: float = NAME_PIXELS) -> str:
-    shown, kept = name, min(len(name), 60)
-    while text_width(shown) > pixels:
-        kept -= 1
-        shown = without_middle(name, kept // 2, kept - kept // 2)
-    return shown
+def fitted(name: Words) -> str:
+    return fit_name(str(name), NAME_PIXELS)
 
 
 def _named(names: Names, **more: object) -> dict[str, object]:
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(fitted(str(name))) for name in names]}
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [plain(fitted(name)) for name in names]}
     bare = {"showgrid": False, "zeroline": False, "ticks": "", "ticklabelstandoff": 4}
     return {"visible": bool(names), **bare, **ticks, **more}

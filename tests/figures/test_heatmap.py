@@ -11,6 +11,7 @@ from eigenlens.analysis.groups import heatmap as numbers
 from eigenlens.analysis.groups.heatmap import heat_of
 from eigenlens.figures.common import unpacked
 from eigenlens.figures.heatmap import heatmap
+from eigenlens.figures.labels import text_width
 from eigenlens.figures.printing.cells import rectangles
 from eigenlens.figures.printing.standalone import for_print
 
@@ -59,6 +60,16 @@ def test_a_matrix_keeps_its_values_and_its_diagonal():
     matrix = study(60).drop(columns="group").corr()
     heat = heat_of(seen(matrix))
     np.testing.assert_allclose(heat.values, matrix.loc[list(heat.features), list(heat.features)])
+
+
+@pytest.mark.parametrize(
+    "long_name", ["Household income per head, adjusted ", "城镇居民人均可支配收入按不变价格计算"]
+)
+def test_long_names_fit_the_margins_and_keep_their_ends(long_name):
+    plan = heatmap(seen(study(12).add_prefix(long_name))).figure["layout"]
+    names = plan["xaxis"]["ticktext"]
+    assert max(map(text_width, names)) < plan["margin"]["b"] < plan["meta"]["fitted"][1] / 3
+    assert len(set(names)) == len(names) >= 6
 
 
 def test_in_print_each_cell_is_an_outline_of_its_own_colour():

@@ -225,13 +225,17 @@ def _hollow_points(cloud: Cloud, hollow: Hollow) -> list[Trace]:
         }
         for symbol, rows in hollow.sets.values()
     ]
-    if solid or many:
+    if many:
         return traces
+    unseen = {"hoverinfo": "skip", "hovertext": ""}
+    if solid:  # WebGL draws a hairline whatever the width, so smaller rings thicken it.
+        sizes = [size * share * SIZE_IN_3D for share in (0.95, 1.1)]
+        inner = [each | unseen | {"marker": each["marker"] | {"size": at}} for each in traces for at in sizes]
+        return [*inner, *traces]
     # A ring would vanish in a crowd of its own colour, so the crowd pales under it.
     pale = {"size": size + 2, "color": "var(--surface)", "opacity": 0.75, "line": {"width": 0}}
     grounds = [
-        each
-        | {"marker": pale | {"symbol": symbol.removesuffix("-open")}, "hoverinfo": "skip", "hovertext": ""}
+        each | unseen | {"marker": pale | {"symbol": symbol.removesuffix("-open")}}
         for each, (symbol, _) in zip(traces, hollow.sets.values(), strict=True)
     ]
     return [*grounds, *traces]

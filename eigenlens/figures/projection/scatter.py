@@ -20,7 +20,7 @@ from eigenlens.figures.common import (
     plain,
     shorten,
 )
-from eigenlens.figures.labels import Page
+from eigenlens.figures.labels import Page, fit_name
 from eigenlens.figures.printing.printed_legend import key_of
 from eigenlens.figures.projection.density import Window
 from eigenlens.figures.projection.marks import MOST_MARKERS, Cloud, Marks, axis_id, edge_lines, markers, marks
@@ -29,7 +29,7 @@ from eigenlens.figures.projection.overlays import overlays
 MOST_POINTS_IN_3D = 200_000
 MOST_ROUND_POINTS_IN_3D = 10_000
 MOST_LANES = 12
-USUAL_PIXELS, SMALLEST_PLOT = (680, 500), 60
+USUAL_PIXELS, SMALLEST_PLOT, TITLE_PIXELS = (680, 500), 60, 240
 EYE = (0.75, -2.15, 0.65)
 BARE = {
     "showticklabels": False,
@@ -50,7 +50,7 @@ def scatter(cloud: Cloud, revision: str = "", window: Window | None = None) -> F
     window = window and _within_margins(window)
     if len(cloud.axes) == 3:
         figure = _in_space(cloud, revision, window)
-        figure["layout"]["meta"]["fitted"] = pane if cloud.extras.centres else None
+        figure["layout"]["meta"]["fitted"] = pane
         return figure
     curves, lanes = _distributions(cloud) if len(cloud.axes) == 1 else ([], {})
     cloud = flat(cloud)
@@ -61,6 +61,10 @@ def scatter(cloud: Cloud, revision: str = "", window: Window | None = None) -> F
     )
     dense, extras = len(cloud.rows) > MOST_MARKERS, cloud.extras
     bare = BARE if cloud.is_map else {}
+    sides = (window.width, window.height) if window else USUAL_PIXELS
+    across, up = (
+        fit_name(title, max(side, TITLE_PIXELS)) for title, side in zip(cloud.titles, sides, strict=True)
+    )
     fitted = extras.fitted_arrows or extras.fitted_centres
     labelled = bool(
         extras.names or extras.centres or extras.arrows or extras.categories or fitted or extras.guides
@@ -68,10 +72,8 @@ def scatter(cloud: Cloud, revision: str = "", window: Window | None = None) -> F
     return {
         "data": [*curves, *drawn.traces, *over.traces],
         "layout": layout(
-            xaxis=axis(cloud.titles[0], **bare),
-            yaxis=axis(
-                cloud.titles[1], **(lanes or bare), **({"scaleanchor": "x"} if cloud.one_scale else {})
-            ),
+            xaxis=axis(across, **bare),
+            yaxis=axis(up, **(lanes or bare), **({"scaleanchor": "x"} if cloud.one_scale else {})),
             images=drawn.images,
             shapes=over.shapes,
             annotations=over.annotations,
