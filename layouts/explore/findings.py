@@ -28,7 +28,7 @@ MINOR = ("bartlett_chi2", "bartlett_df", "chi2", "df", "p_value", "rmsea_low", "
 TABS = {
     "axes": ("associations",),
     "groups": ("clusters", "markers", "permanova"),
-    "outliers": ("limits", "disagreements", "new-rows"),
+    "outliers": ("limits", "new-rows", "disagreements"),
 }
 """The ids of the panes that are filled only while their tab is open, from the top."""
 TAB_PANES = [name for names in TABS.values() for name in names]

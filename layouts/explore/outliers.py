@@ -106,17 +106,17 @@ def details(analysis: Analysis, fitted: Check, later: Check | None) -> list[Node
 
 
 def new_rows(analysis: Analysis, new: NewRows | None) -> list[Node]:
-    if analysis.new_rows:
-        name = (new and new.file) or analysis.new_rows.name
-        remove = icon_button("close", text("Remove the new rows"), NEW_ROWS, None)
-        file: Node = html.Div([html.B(name, title=name), remove], className="new-file")
-    else:
-        file = upload_button([html.B(text("Add new rows")), text("or drop a file here")], NEW_ROWS)
     about = text("They are placed without refitting, drawn hollow, and checked against the limits.")
+    notes = note_list(new.notes) if new and new.notes else None
+    if not analysis.new_rows:
+        chooser = upload_button([html.B(text("Add new rows")), text("or drop a file here")], NEW_ROWS)
+        return [html.Div(chooser, title=about), notes]
+    name = (new and new.file) or analysis.new_rows.name
+    remove = icon_button("close", text("Remove the new rows"), NEW_ROWS, None)
     return [
         heading(text("New rows")),
-        file,
-        note_list(new.notes) if new and new.notes else html.P(about, className="help"),
+        html.Div([html.B(name, title=name), remove], className="new-file"),
+        notes or html.P(about, className="help"),
     ]
 
 
