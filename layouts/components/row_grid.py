@@ -9,6 +9,7 @@ from dash_ag_grid import AgGrid
 
 from eigenlens.core.messages import message, text
 from eigenlens.core.table import Table
+from eigenlens.figures.labels import text_width
 from eigenlens.layouts.components.controls import Node, icon_button, search_box
 from eigenlens.layouts.components.frames import grid_words
 
@@ -64,6 +65,7 @@ def infinite_grid(
             "blockLoadDebounceMillis": 40 if rows > 1000 else 0,
             "ensureDomOrder": True,
             "animateRows": False,
+            "enableBrowserTooltips": True,
             "suppressMovableColumns": True,
             "suppressMultiSort": True,
             "localeText": grid_words(),
@@ -115,11 +117,14 @@ def column_definitions(table: Table, columns: Columns, kinds: Mapping[str, str])
         }
 
     title = str(table.frame.index.name or text("Row name")) if table.named_rows else text("Row")
-    width = 124 if table.named_rows else max(68, 28 + 8 * len(str(len(table.frame))))
+    width = max(68, 28 + 8 * len(str(len(table.frame))))
+    if table.named_rows:
+        widest = max((text_width(str(name)[:40]) for name in table.frame.index[:100]), default=0)
+        width = min(max(124, round(1.1 * widest) + 22), 164)
     # Lines that were not split at all are row names, and get the whole width.
     room = {"pinned": "left", "initialWidth": width} if columns.shown else {"flex": 1}
     definitions = [
-        column(0, "", title, "text" if table.named_rows else "number") | room,
+        column(0, "", title, "text" if table.named_rows else "number") | room | {"tooltipField": "0"},
         *(column(at, name, table.title(name), kinds[name]) for at, name in enumerate(columns.shown, 1)),
     ]
     if sorted_by and sorted_by not in columns.shown:

@@ -38,7 +38,12 @@ def chart(analysis: Analysis, fits: Sequence[Fit] | None, axes: Sequence[str] | 
         className="link",
     )
     ranked = sorted(fits, key=lambda each: each.chance - each.shares.max())
-    head = [html.Th(name, scope="col", title=name) for name in axes or [text("Neighbours")]]
+    names = axes or [text("Neighbours")]
+    word = names[0].rpartition(" ")[0] + " "  # as in "Isomap 1", where once is enough
+    head = [
+        html.Th(name.removeprefix(word) if at else name, scope="col", title=name)
+        for at, name in enumerate(names)
+    ]
     rows = [_row(analysis, each, drawn, bool(axes or each.categories)) for each in ranked[:MOST_COLUMNS]]
     more = plural("and {count:,} more column", "and {count:,} more columns", len(fits) - len(rows))
     circular = text(

@@ -80,7 +80,6 @@ def linked_table(state: UrlState, listing: Listing, link: str, point: int | None
         definitions,
         listeners,
         headerHeight=28,
-        enableBrowserTooltips=True,
         enableCellTextSelection=True,
         tabToNextCell={"function": "false"},
         tabToNextHeader={"function": "false"},

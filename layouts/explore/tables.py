@@ -246,7 +246,8 @@ def _name_column(
     column: Column = {"colId": "name", "headerName": heading, "maxWidth": wanted}
     if room < 100:
         return column | {"pinned": "left", "width": min(wanted, 200)}
-    return column | {"flex": 6, "minWidth": min(wanted, room)}
+    # On a phone the names give way, or no number would be in sight.
+    return column | {"flex": 100, "minWidth": min(wanted, room, max(narrowest, 150))}
 
 
 def _by_component(statistics: Sequence[Statistic], names: Sequence[str]) -> Node:
