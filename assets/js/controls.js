@@ -84,7 +84,10 @@
     box.dispatchEvent(new Event("input", { bubbles: true }));
   }
 
-  listen("beforeinput", ({ target }) => target.closest(".box") && (draft ??= { box: target, before: target.value, words: target.value }));
+  listen("beforeinput", ({ target, inputType }) => {
+    // Enter counts as input too, but it ends a draft.
+    if (target.closest(".box") && inputType !== "insertLineBreak") draft ??= { box: target, before: target.value, words: target.value };
+  });
   listen("input", ({ target }) => {
     if (target.closest(".box")) edited.add(target.id);
     if (target === draft?.box) draft.words = target.value;

@@ -6,7 +6,8 @@ def test_clusters_are_found_named_merged_and_removed(visitor):
     visitor.press("Find clusters")
     visitor.page.get_by_text("All 3 clusters are stable").wait_for()
     visitor.page.get_by_text("Rename and merge").click()
-    visitor.type("Name of cluster 1", "Barolo")
+    visitor.type("Name of cluster 1", " Barolo ")
+    assert visitor.page.get_by_role("textbox", name="Name of cluster 1").input_value() == "Barolo"
     visitor.select("Merge cluster 3 with another", "+1")
     legend = visitor.page.locator("#legend .entry")
     assert legend.count() == 2 and legend.first.get_attribute("title") == "Barolo · 120"
