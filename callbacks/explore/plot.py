@@ -94,7 +94,7 @@ def show_panes(context: RequestContext, update: Update) -> None:
     own = job.result.reduction.notes
     notes = [*own, *(note for note in reversed(job.result.notes) if note not in own)]
     analysis = analysis_of(context, recipe, job.result)
-    move_names(context, update, analysis)
+    notes = [*move_names(context, update, analysis), *notes]
     extras, scoring = _later_work(context, analysis)
     if extras:
         statistics |= extras.result or {}

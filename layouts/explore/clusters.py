@@ -9,7 +9,6 @@ from eigenlens.analysis.clusters import summary
 from eigenlens.analysis.clusters.column import NamedClusters, merged_into, name_prefix
 from eigenlens.analysis.clusters.holding import Holding
 from eigenlens.analysis.clusters.options import ALGORITHM, CLUSTER, CLUSTERING, COUNT, RESOLUTION, SMALLEST
-from eigenlens.analysis.clusters.renaming import set_aside
 from eigenlens.analysis.display import Display
 from eigenlens.analysis.display_options import BY_CLUSTERS
 from eigenlens.core.messages import Message, paragraph, text
@@ -64,7 +63,6 @@ def pane(
         else control(COUNT, used.count, rows // 2),
         _figures(analysis, clusters, held),
         html.Div(_links(analysis, clusters) if clusters else None, className="links"),
-        _names_left_behind(display, clusters) if clusters else None,
         fold(
             text("Rename and merge"), html.Div(_names(clusters) if clusters else None, className="renaming")
         ),
@@ -78,12 +76,6 @@ def pane(
             ],
         ),
     ]
-
-
-def _names_left_behind(display: Display, clusters: NamedClusters) -> Node:
-    unnamed = len(clusters.own) < clusters.found.count
-    said = set_aside(display.link, name_prefix(clusters.found))
-    return html.P(str(said), className="help") if said and unnamed else None
 
 
 def _close(display: Display) -> Node:
