@@ -22,6 +22,7 @@ from eigenlens.core.table import Floats, Integers, Table
 from eigenlens.data.preprocessing.saved_choices import saved_choices
 from eigenlens.data.readers.archive import array_part, as_said, open_saved, read_array, require, write_archive
 from eigenlens.reducers.methods import methods
+from eigenlens.reducers.methods.principal import variance_summary
 
 Refit = Callable[[], Reduction]
 """A fitted model is code, which a file must not hold, so placing or rebuilding rows fits it anew."""
@@ -153,7 +154,7 @@ def saved_result(recipe: Recipe, problem: Problem, plan: Plan, refit: Refit) -> 
                 return Result(
                     method=recipe.method,
                     plan=plan,
-                    reduction=_reduction(archive, stored, plan, refit),
+                    reduction=_reduction(archive, stored, recipe.method, plan, refit),
                     steps=problem.data.steps,
                     notes=_notes(stored),
                 )
@@ -203,7 +204,9 @@ def _reconstruct(refit: Refit, values: Floats, count: int) -> Floats:
     return rebuild(values, count)
 
 
-def _reduction(archive: ZipFile, stored: Mapping[str, Any], plan: Plan, refit: Refit) -> Reduction:
+def _reduction(
+    archive: ZipFile, stored: Mapping[str, Any], method: str, plan: Plan, refit: Refit
+) -> Reduction:
     def array(name: str | None, kinds: str = "f") -> Any:
         return None if name is None else read_array(archive, name, kinds)
 
@@ -220,7 +223,10 @@ def _reduction(archive: ZipFile, stored: Mapping[str, Any], plan: Plan, refit: R
     return Reduction(
         coordinates=coordinates,
         kept=int(stored["components"]),
-        summary=_summary(stored["summary"], int(stored["components"]), axis_shares),
+        # Only its words are stored. That of a PCA is said anew, so that it can follow the axes in sight.
+        summary=variance_summary(axis_shares, int(stored["components"]))
+        if method in ("pca", "ipca")
+        else as_said(stored["summary"]),
         axis_shares=axis_shares,
         spectrum=spectrum
         and Spectrum(
@@ -243,15 +249,6 @@ def _reduction(archive: ZipFile, stored: Mapping[str, Any], plan: Plan, refit: R
         transform=partial(_transform, refit) if stored["places_new_rows"] else None,
         reconstruct=partial(_reconstruct, refit) if stored["rebuilds_table"] else None,
     )
-
-
-def _summary(words: str, count: int, shares: Floats | None) -> Message:
-    """Its count and share become fields again, so that it can follow the axes in sight."""
-    said, share = as_said(words), 0.0 if shares is None else float(shares[:count].sum())
-    if f" {count} " not in words or f" {share:.1%}" not in words or {"{", "}"} & {*words}:
-        return said
-    template = words.replace(f" {count} ", " {count} ", 1).replace(f" {share:.1%}", " {share:.1%}", 1)
-    return Message(template).given(count=count, share=share)
 
 
 def _statistic(archive: ZipFile, stored: Mapping[str, Any]) -> Statistic:

@@ -64,7 +64,7 @@ class Stream:
             problem = message("These data have only {count:,} components. Ask for fewer.", count=axes.rank)
             raise InputError(problem, "components")
         self._place: LinearMap = placing(axes, axes.vectors[:, : self.components])
-        self.summary: Message = variance_summary(axes, self.components)
+        self.summary: Message = variance_summary(axes.shares, self.components)
 
     def __iter__(self) -> Iterator[Placed]:
         for batch in self._batches(message("Placing the rows")):

@@ -94,12 +94,12 @@ def placing(axes: Axes, vectors: Floats, whiten: bool = False) -> LinearMap:
     return LinearMap(axes.mean, vectors * (ratio(1.0, np.sqrt(variances)) if whiten else variances > 0))
 
 
-def variance_summary(axes: Axes, kept: int) -> Message:
+def variance_summary(shares: Floats, kept: int) -> Message:
     return plural(
         "The first component keeps {share:.1%} of the variance.",
         "The first {count} components keep {share:.1%} of the variance.",
         kept,
-        share=float(axes.shares[:kept].sum()),
+        share=float(shares[:kept].sum()),
     )
 
 
@@ -120,7 +120,7 @@ def principal_components(axes: Axes, problem: Problem) -> Reduction:
     return Reduction(
         coordinates=coordinates,
         kept=kept,
-        summary=variance_summary(axes, kept),
+        summary=variance_summary(axes.shares, kept),
         axis_shares=axes.shares[: vectors.shape[1]],
         spectrum=Spectrum(title=message("Variance"), values=axes.variances, shares=axes.shares),
         loadings=vectors,

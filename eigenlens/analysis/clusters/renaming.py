@@ -24,9 +24,8 @@ def left_behind(link: Mapping[str, str], prefix: str) -> dict[str, dict[int, str
     """The names and merges of divisions other than `prefix`: by theirs, and then by the cluster's number."""
     found = dict[str, dict[int, str]]()
     for key, name in link.items():
-        if (parts := re.fullmatch(rf"({re.escape(CLUSTER)}\w{{8}}\.)([0-9]{{1,9}})", key)) and parts[
-            1
-        ] != prefix:
+        parts = re.fullmatch(rf"({re.escape(CLUSTER)}\w{{8}}\.)([0-9]{{1,9}})", key)
+        if parts and parts[1] != prefix:
             found.setdefault(parts[1], {})[int(parts[2])] = name
     return found
 
