@@ -19,7 +19,9 @@ class LinearMap:
 
     def __call__(self, rows: Values) -> Floats:
         if isinstance(rows, SparseMatrix) or not needs_shift(rows):
-            return np.asarray(rows @ self.weights - self.mean @ self.weights)
+            placed = np.asarray(rows @ self.weights)
+            placed -= self.mean @ self.weights
+            return placed
         placed = np.empty((len(rows), self.weights.shape[1]))
         with serial_blas():
             for part, block in shifted_blocks(rows, self.mean):

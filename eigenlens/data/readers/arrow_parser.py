@@ -14,7 +14,7 @@ from eigenlens.data.readers.dialects import ALIGNED, Dialect
 from eigenlens.data.readers.numerals import Mask, means_missing
 
 MOST_THREADS = 4
-CACHED_BYTES = 2**18
+CACHED_BYTES = 2**19
 
 Parsed = tuple[str, Cells | None, int]
 """A block, its cells unless its rows are irregular, and its number of lines."""
@@ -66,7 +66,7 @@ class ArrowParser:
     def _cells(self, block: bytes, plain: Mask) -> Cells | None:
         types = {str(column): pa.float64() if is_plain else TEXT for column, is_plain in enumerate(plain)}
         mark = DECIMAL_MARKS[self._decimal]
-        # Arrow converts a column at a time, which is a fifth quicker on lines that stay in the cache.
+        # Arrow converts a column at a time, which is quicker on lines that stay in the cache.
         quoted = b'"' in block
         size = len(block) + 1 if quoted else max(CACHED_BYTES, 4000 * len(plain))
         try:

@@ -32,7 +32,8 @@ _READS_BOTH_WAYS = re.compile(r"\D*[1-9]\d{0,2}([.,])\d{3}\D*")
 
 
 def matches(texts: pa.Array, pattern: str) -> Mask:
-    return as_mask(pc.match_substring_regex(texts, pattern))
+    # Arrow compiles the pattern at each call, which for a Unicode class takes a millisecond or two.
+    return as_mask(pc.match_substring_regex(texts, pattern)) if len(texts) else np.zeros(0, bool)
 
 
 def as_mask(flags: pa.Array) -> Mask:
@@ -51,6 +52,7 @@ def parse_numbers(texts: pa.Array, decimal: str) -> tuple[Floats, Mask]:
     plain = matches(texts, rf"^[-+]?(?:{digits}|(?i:inf|infinity))$")
     numbers[plain] = _cast(texts.filter(plain), mark)
     others = np.flatnonzero(~plain)
+    others = others[matches(texts.take(others), r"\p{Nd}|-")]
     if len(limits := others[matches(texts.take(others), LIMIT + rf"{digits}$")]):
         bounds = _cast(pc.replace_substring_regex(texts.take(limits), LIMIT, ""), mark)
         numbers[limits] = np.where(matches(texts.take(limits), BELOW), bounds / 2, bounds)
