@@ -10,6 +10,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from eigenlens.core.errors import InputError
+from eigenlens.core.extras import require
 from eigenlens.core.messages import Message, current_language, listing, message
 from eigenlens.core.settings import Settings
 
@@ -46,8 +47,11 @@ class Format:
     """It holds the picture."""
     is_image: bool = False
     """It holds one figure and nothing else."""
+    needs: tuple[str, ...] = ()
+    """Modules of the extra `formats`."""
 
     def write(self, analysis: Analysis, image: Image | None = None) -> Export:
+        require(*self.needs)
         write: Callable[..., Export] = resolve_name(f"eigenlens.exports.{self.writer}")
         analysis = copy(analysis)
         analysis.language = current_language()
@@ -66,11 +70,12 @@ FORMATS: Mapping[str, Format] = {
         "word:word_file",
         "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
         draws=True,
+        needs=("matplotlib", "docx"),
     ),
     ".tex": Format("latex:loadings_latex", "text/x-tex"),
     ".png": Format("pictures:png", "image/png", draws=True, is_image=True),
     ".svg": Format("pictures:svg", "image/svg+xml", draws=True, is_image=True),
-    ".pdf": Format("pictures:pdf", "application/pdf", draws=True, is_image=True),
+    ".pdf": Format("pictures:pdf", "application/pdf", draws=True, is_image=True, needs=("matplotlib",)),
     ".html": Format("report:report", "text/html", draws=True),
     ".py": Format("script:script_file", "text/x-python"),
     ".eigenlens": Format("saved_file:saved_analysis", "application/octet-stream"),
@@ -90,4 +95,5 @@ def format_of(name: str) -> Format:
             endings=listing(FORMATS, most=len(FORMATS)),
         )
         raise InputError(problem)
+    require(*FORMATS[suffix].needs)  # now, and not after a long fit
     return FORMATS[suffix]

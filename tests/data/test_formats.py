@@ -293,16 +293,10 @@ def test_a_ragged_triangle(separator, count, read, small_blocks):
 
 
 @pytest.mark.parametrize(
-    ("package", "reader", "start"),
-    [
-        ("h5py", "hdf5", b"\x89HDF\r\n"),
-        ("pyreadstat", "statistics_files", b"$FL2"),
-        ("rdata", "r_files", b"RDX3\n"),
-    ],
+    ("package", "start"), [("h5py", b"\x89HDF\r\n"), ("pyreadstat", b"$FL2"), ("rdata", b"RDX3\n")]
 )
-def test_a_format_without_its_package_says_what_to_install(package, reader, start, read, monkeypatch):
+def test_a_format_without_its_package_says_what_to_install(package, start, read, monkeypatch):
     monkeypatch.setitem(sys.modules, package, None)
-    monkeypatch.delitem(sys.modules, f"eigenlens.data.readers.{reader}", raising=False)
     with pytest.raises(eigenlens.InputError, match=rf"eigenlens\[formats\].*pip install {package}$"):
         read(start)
 

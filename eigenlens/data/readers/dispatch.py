@@ -3,6 +3,7 @@
 from typing import IO
 
 from eigenlens.core.errors import InputError
+from eigenlens.core.extras import require
 from eigenlens.core.messages import message
 from eigenlens.core.recipe import Source
 from eigenlens.core.settings import Settings
@@ -18,9 +19,6 @@ from eigenlens.data.readers.frames import shape_dataset, shape_frame
 from eigenlens.data.readers.vectors import with_spelled_vectors
 from eigenlens.data.readers.workbooks import open_workbook
 from eigenlens.data.sources import stays_sparse
-
-EXTRA_PACKAGES = ("h5py", "pyreadstat", "rdata")
-"""Those of the extra `formats`."""
 
 
 def read_source(
@@ -43,16 +41,7 @@ def read_source(
         if format == "workbook":
             grid, sheet, sheets = open_workbook(file, source.name, options, keys, taken)
             return _shape_grid(grid, options, keys).from_sheet(sheet, sheets, options)
-        try:
-            return _read_typed(source, file, format, options)
-        except ModuleNotFoundError as error:
-            if error.name not in EXTRA_PACKAGES:
-                raise
-            problem = message(
-                "Reading “{name}” needs {package}, which is part of the extra eigenlens[formats]. "
-                "Install it with: pip install {package}"
-            )
-            raise InputError(problem.given(name=source.name, package=error.name)) from error
+        return _read_typed(source, file, format, options)
 
 
 def _shape_grid(grid: Grid, options: Settings, keys: Keys | None) -> Shaped:
@@ -79,14 +68,17 @@ def _read_typed(source: Source, file: IO[bytes], format: Format, options: Settin
 
             return read_10x(file, name, options)
         case "hdf5":
+            require("h5py")
             from eigenlens.data.readers.hdf5 import read_hdf5
 
             return read_hdf5(file, name, options)
         case "r":
+            require("rdata")
             from eigenlens.data.readers.r_files import read_r
 
             return read_r(file, name, options)
         case "sav" | "dta" | "sas7bdat" | "xport":
+            require("pyreadstat")
             from eigenlens.data.readers.statistics_files import read_statistics
 
             return read_statistics(file, name, format, options)
