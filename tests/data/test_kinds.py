@@ -19,6 +19,7 @@ LOWER = np.tri(8, dtype=bool)
 LOWER_ONLY = DISTANCES.where(~LOWER.T)
 LAYOUTS = {
     "columns in another order": lambda square: square[NAMES[::-1]],
+    "in another order, under other names": lambda square: square[NAMES[::-1]].add_prefix("to "),
     "whole": lambda square: square,
     "lower": lambda square: square.where(LOWER),
     "upper": lambda square: square.where(LOWER.T),
@@ -61,6 +62,12 @@ def test_correlations_place_the_features_of_their_table(opened, layout):
     assert (found.kind, found.method) == ("correlations", "pca")
     assert_same_axes(found.coordinates, whole.statistics["correlations"])
     np.testing.assert_allclose(found.spectrum, np.linalg.eigvalsh(ANSWERS.corr())[::-1])
+
+
+def test_shuffled_columns_are_put_right_where_the_names_stand_last(opened):
+    found = opened(DISTANCES[list("cahbgdfe")].assign(item=NAMES), index=False)
+    assert list(found.coordinates.index) == NAMES
+    assert_same_axes(found.coordinates, eigenlens.project(POINTS, scale="none").coordinates)
 
 
 @pytest.mark.parametrize("triangle", [LOWER_ONLY, LOWER_ONLY.iloc[1:, :-1], LOWER_ONLY.iloc[1:, :-1].T])

@@ -1,5 +1,6 @@
 """Recognising a matrix of distances or correlations, whole or as a triangle."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -83,12 +84,26 @@ def as_square(table: Table, kind: Kind | None) -> Table | None:
     raise InputError(problem, "kind")
 
 
-def _candidates(table: Table, numbers: list[str]) -> list[list[str]]:
+def _candidates(table: Table, numbers: list[str]) -> Iterator[list[str]]:
     """The columns that the rows name. Or else a run of them, before which one may number the rows."""
     count, names = len(table.frame), list(map(str, table.frame.index))
     if table.named_rows and len(set(names) & set(numbers)) == count:
-        return [names]
-    return [each for each in (numbers[:count], numbers[1 : count + 1]) if len(each) == count]
+        yield names
+        return
+    for run in (numbers[:count], numbers[1 : count + 1]):
+        if len(run) == count:
+            yield run
+            yield from _reordered(table.frame, run)
+
+
+def _reordered(frame: pd.DataFrame, columns: list[str]) -> Iterator[list[str]]:
+    """The one 0, or 1, of each row shows which column is its own."""
+    first = frame.iloc[:1][columns].to_numpy()
+    for value in (0, 1):
+        if np.count_nonzero(first == value) == 1:
+            own = frame[columns].to_numpy() == value
+            if (own.sum(axis=0) == 1).all() and (own.sum(axis=1) == 1).all():
+                yield [columns[place] for place in own.argmax(axis=1)]
 
 
 def _padded(table: Table, columns: list[str]) -> tuple[pd.DataFrame, list[str], Floats]:
