@@ -70,6 +70,11 @@ def test_types_that_are_none(wrong):
         ["0 = nie", "1 = selten", "2 = manchmal", "3 = oft", "4 = immer"],
         ["1 - gar nicht", 2, 3, 4, "5 - sehr"],
         ["Strongly disagree", 2, 3, 4, "Strongly agree"],
+        ["(1) Useless", "(2)", "(3)", "(4)", "(5) Vital"],
+        ["Strong disagree", "Disagree", "Neither", "Agree", "Strong agree"],
+        ["E.非常不同意", "D.不同意", "C.既不同意也不反对", "B.同意", "A.非常同意"],
+        ["Never or hardly ever", "Rarely (once a term)", "Some lessons", "Most lessons", "All lessons"],
+        ["Never", "Less than once a month", "Monthly", "2-3 times a week", "Every day"],
     ],
     ids=lambda answers: str(answers[0]),
 )

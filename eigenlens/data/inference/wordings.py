@@ -20,27 +20,27 @@ _NO_ANSWER = re.compile(
     re.IGNORECASE,
 )
 _NUMBERED = re.compile(
-    r"[(（]?(?P<number>[-+]?\d\d?)(?:[-–—=.:)）(（、．：\s]*(?P<words>[^\W\d_].*))?"
+    r"[(（]?(?P<number>[-+]?\d\d?)(?:[-–—=.:)）(（、．：\s]*(?P<words>[^\W\d_].*)|[)）])?"
     r"|(?P<before>[^\W\d_]\D*?) ?[(（](?P<last>\d\d?)[)）]"
 )
 
 _GOOD = (
     "(agree|satisfied|likely|important|true|accurate|useful|helpful|comfortable|confident|interested|concerned"
-    "|familiar|happy|effective|good|easy|high|positive|support|approve|like me"
+    "|familiar|happy|effective|good|easy|high|positive|support|approve|like me|favou?r(abl[ey])?|better"
     "|同意|[满滿]意|符合|重要|[赞贊][同成]|[认認]同|[愿願]意|喜[欢歡]|了解|可能|好|高)"
 )
-_BAD = f"((dis|un|in|not |不){_GOOD}|bad|poor|difficult|low|negative|oppose|false|差|低|反[对對])"
+_BAD = f"((dis|un|in|not |不){_GOOD}|bad|poor|difficult|low|negative|oppose|false|worse|差|低|反[对對])"
 _DEGREES = (
     "somewhat|slightly|mildly|a little|a bit|tend to|partly|partially|有[点點些]|稍微|略",
     "moderately|mostly|quite|fairly|rather|比?[较較]|基本",
     "",
     "很",
-    "strongly|very|very much|非常|十分|特[别別]",
+    "strong(ly)?|highly|very|(very )?much|非常|十分|特[别別]",
     "completely|totally|extremely|entirely|definitely|absolutely|very strongly|完全|[极極]其?",
 )
 _MIDDLE = (
-    "neutral|neither .+|undecided|uncertain|fair|average|ok|okay|medium|moderate"
-    "|一般|中[立等]?|普通|不[确確]定|说不清"
+    "neutral|neither( .+)?|undecided|uncertain|fair|average|ok|okay|medium|moderate|(about )?the same"
+    "|一般|中[立等]?|普通|不[确確一]定|说不清|[无無]所[谓謂]|既不.+也不.+"
 )
 _BIPOLAR = (
     f"not at all {_GOOD}|not {_GOOD} at all|terrible|一点[也都]不{_GOOD}",
@@ -57,12 +57,12 @@ _FREQUENCY = (
     ),
     *("rarely|seldom|a little of the time|很少", "occasionally|once in a while|several days|偶[尔爾]|有几天"),
     *(
-        "sometimes|some of the time|有[时時]候?",
+        "sometimes|some (of the )?[a-z]+|有[时時]候?",
         "about half the time|一般",
         "fairly often|more than half the days",
     ),
-    *("often|frequently|[经經]常|常常", "very often|very frequently|usually|most of the time"),
-    *("almost always|nearly every day|几乎每天", "always|all (of )?the time|[总總]是"),
+    *("often|frequently|[经經]常|常常", "very often|very frequently|usually|most (of the )?[a-z]+"),
+    *("almost always|nearly every day|几乎每天", "always|all (of )?(the )?[a-z]+|[总總]是|[每天]天"),
 )
 _AMOUNT = (
     *(
@@ -77,6 +77,24 @@ _AMOUNT = (
         "extreme(ly)?|completely",
     ),
 )
+_TIMES = {
+    "once": 1,
+    "twice": 2,
+    "three": 3,
+    "four": 4,
+    "a couple of": 2,
+    "a few": 3,
+    "several": 3.5,
+    "many": 5,
+}
+_DAYS = {"da": 1, "week": 7, "month": 30, "year": 365}
+_RATE = re.compile(
+    r"(?!(day|week|month|year)$)"
+    rf"(about |(?P<less>less than |almost |nearly )|(?P<more>more than ))?(?P<times>{'|'.join(_TIMES)}|\d+)?"
+    rf"( ?(-|–|to|or) ?\w+)?( times| days)? ?(a |per |every ?)?(?P<period>{'|'.join(_DAYS)})(y|i?ly)?"
+)
+_LETTER = re.compile(r"^\(?[a-n][.)、:] ?")
+_SECOND_WORDING = re.compile(r"( or | ?[/;(])\D*$")
 
 
 def ranks_of(answers: Iterable[str]) -> Ranks | None:
@@ -110,11 +128,21 @@ def _by_wording(answers: list[str]) -> Ranks | None:
         ranks = {answer: _rank(answer, scale) for answer in answers}
         if min(ranks.values()) >= 0:
             return ranks
-    return None
+    rates = {answer: _times_a_day(answer) for answer in answers}
+    return rates if min(rates.values()) >= 0 else None
+
+
+def _times_a_day(answer: str) -> float:
+    """Of “Never”, “2-3 times a week” or “Daily”; less than 0 of anything else."""
+    if not (found := _RATE.fullmatch(_LETTER.sub("", folded(answer)))):
+        return 0 if _rank(answer, _FREQUENCY) == 0 else -1
+    times = _TIMES.get(found["times"]) or float(found["times"] or 1)
+    return (times + (bool(found["more"]) - bool(found["less"])) / 2) / _DAYS[found["period"]]
 
 
 def _rank(answer: str, scale: tuple[str, ...]) -> float:
-    found = _compiled(scale).fullmatch(folded(answer))
+    """“B. Never or hardly ever” ranks as “Never” does."""
+    found = _compiled(scale).fullmatch(_SECOND_WORDING.sub("", _LETTER.sub("", folded(answer))))
     return int(str(found.lastgroup)[1:]) if found else -1
 
 
