@@ -152,6 +152,12 @@ def test_likert_items_are_features_and_the_telling_text_is_the_label(read):
     answers.insert(1, "coin", ["heads", "tails"] * 30)
     answers.insert(2, "mood", np.where(answers.sum(axis=1, numeric_only=True) > 12, "high", "low"))
     assert [*read(answers).roles.values()] == ["feature", "annotation", "label", *["feature"] * 3]
+    assert read(answers.assign(desk=list("aabb") * 15)).roles["mood"] == "label"
+
+
+@pytest.mark.parametrize(("first", "names"), [("序号", "地区"), ("Rank", "地区"), ("id", "id")])
+def test_names_after_a_serial_number_name_the_rows(read, first, names):
+    assert read(f"{first},地区,a,b\n1,甲省,5.5,3\n2,乙省,1.5,9\n3,丙市,2.5,4\n").frame.index.name == names
 
 
 def test_annotations_join_by_name_after_transposing(read, plants):

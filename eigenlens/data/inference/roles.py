@@ -245,7 +245,9 @@ def _most_telling(frame: pd.DataFrame, groupings: list[str], features: list[str]
         codes, groups = pd.factorize(sample[name], use_na_sentinel=False)
         sums = np.eye(len(groups))[codes].T @ centred
         between = (sums**2 / np.bincount(codes)[:, None]).sum() / max((centred**2).sum(), 1e-12)
-        by_chance = (len(groups) - 1) / len(codes)
-        return float(between - by_chance + 2 * is_label_name(name) + 0.3 * (name == frame.columns[-1]))
+        explained = between - (len(groups) - 1) / len(codes)
+        # A survey's last question may explain nothing at all.
+        head_start = np.clip(9 * explained, 0.02, 0.3) * (name == frame.columns[-1])
+        return float(explained + 2 * is_label_name(name) + head_start)
 
     return max(groupings, key=merit)

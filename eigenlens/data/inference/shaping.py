@@ -33,6 +33,8 @@ _NAMES_FEATURES = re.compile(
     r"|m/?z|基因|波长",
     re.IGNORECASE,
 )
+_SERIAL = re.compile(r"#|no\.?|nr\.?|rank|序[号號]|排名|名次", re.IGNORECASE)
+_LONGEST_NAME = 24
 _CHROMOSOME = {"chr", "chrom", "chromosome"}
 
 
@@ -140,13 +142,24 @@ class GridShaper:
             numbered = name == "" and second and (np.diff(head.numbers[:, 0]) == 1).all()
             if numbered and _names_features(head[:, 1:], second):
                 self._in_use[first], first = False, first + 1
-        elif not guess and self._second_names_rows(head, second):
+        elif self._follows_serial(head, name) or (not guess and self._second_names_rows(head, second)):
             first, guess = first + 1, True
         # A column that the user gives a type is a column.
         typed = not transposed and (tidy_name(names[first]) or f"V{first + 1}") in types_given(self._options)
         self._named: bool = self._options.get("row_names", bool(guess)) and not typed
         self._names, self._naming, self._body = names[self._in_use].tolist(), first, self._in_use.copy()
         self._body[first] = not self._named
+
+    def _follows_serial(self, head: Cells, first: str | None) -> bool:
+        """A list that numbers its lines 1, 2, 3 goes on to name them."""
+        if (
+            not _SERIAL.fullmatch(first or "")
+            or head.width < 2
+            or not (np.diff(head.numbers[:, 0]) >= 0).all()
+        ):
+            return False
+        short = (pc.mean(pc.utf8_length(head.column_text(1))).as_py() or 0) <= _LONGEST_NAME
+        return short and _names_rows(head[:, 1:], None, self._decimal)
 
     def _second_names_rows(self, head: Cells, name: str) -> bool:
         """It is called like an identifier, and the first repeats itself, as a date or a group does."""
