@@ -14,6 +14,7 @@ from eigenlens.core.kinds import USUAL_TOP, Kind
 from eigenlens.core.messages import Listing, Message, message
 from eigenlens.core.notes import Remedy
 from eigenlens.core.settings import Settings
+from eigenlens.core.short_names import is_long, short_names
 from eigenlens.core.sparse import ALL, Places, SparseMatrix, Values
 
 if TYPE_CHECKING:
@@ -147,6 +148,17 @@ class Table:
     def title(self, column: str, group: str | None = None) -> str:
         """The name of a column, or of one of its groups, as the reader is shown it."""
         return str(self.titles.get((column, group), column if group is None else group))
+
+    def short_title(self, feature: str) -> str:
+        """For where there is little room. The feature of a category is named “column = category”."""
+        if (title := self.title(feature)) != feature or not is_long(feature):
+            return title
+        column, equals, category = (feature, "", "") if feature in self.roles else feature.partition(" = ")
+        return self._short_names.get(column, column) + equals + category
+
+    @cached_property
+    def _short_names(self) -> Mapping[str, str]:
+        return short_names(tuple(filter(is_long, self.roles)))
 
     def titled(self, note: Message) -> Message:
         """A note about this table, with titles for the columns that it lists."""

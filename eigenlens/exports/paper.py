@@ -5,7 +5,6 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
-from unicodedata import east_asian_width
 
 import numpy as np
 import pandas as pd
@@ -191,8 +190,3 @@ def _below(analysis: Analysis) -> pd.DataFrame:
         for name, values in zip(names, correlations.value, strict=True):
             rows[_correlation_with(name)] = values
     return pd.DataFrame({label: pd.Series(values[: len(names)]) for label, values in rows.items()}).T
-
-
-def letters_in(words: str) -> int:
-    """How wide they are, in letters. A Chinese character takes two."""
-    return sum(1 + (east_asian_width(letter) in "WF") for letter in words)

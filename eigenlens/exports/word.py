@@ -20,10 +20,10 @@ from docx.text.paragraph import Paragraph
 from eigenlens.analysis.analysis import Analysis
 from eigenlens.analysis.suitability import Suitability
 from eigenlens.core.messages import Message, message, paragraph, text
+from eigenlens.core.short_names import letters_in
 from eigenlens.exports.apa_tables import ApaTable, appendix_tables, main_tables, statistics_table
 from eigenlens.exports.description import methods_paragraph, title_of
 from eigenlens.exports.formats import Export
-from eigenlens.exports.paper import letters_in
 from eigenlens.exports.paper_figures import PaperFigure, paper_figures
 from eigenlens.figures.printing.raster import notes_on_fonts
 

@@ -19,11 +19,12 @@ from eigenlens.analysis.result_tables import GATHERED, result_tables
 from eigenlens.core.errors import InputError
 from eigenlens.core.messages import Message, listing, message, text
 from eigenlens.core.result import Dimension, Progress
+from eigenlens.core.short_names import letters_in
 from eigenlens.core.table import Floats
 from eigenlens.exports.coordinates import EXCEL_COLUMNS, annotated_table, past_excel
 from eigenlens.exports.description import all_notes, methods_paragraph, settings_of, single_figures
 from eigenlens.exports.formats import Export
-from eigenlens.exports.paper import PaperTable, heading_of, letters_in, paper_table
+from eigenlens.exports.paper import PaperTable, heading_of, paper_table
 
 WIDEST_COLUMN, LONGEST_SHEET_NAME, LONGEST_CELL = 90, 31, 32_767
 PAPER_COLUMN, LINE_POINTS = 14, 17

@@ -72,7 +72,8 @@ def heatmap(analysis: Analysis, window: Window | None = None) -> Heatmap | None:
     )
 
     titles = [text("Selected"), *(bar.title for bar in bars)]
-    under = [fit_name(name, min(height / 3.5, WIDEST_NAME)) for name in (*titles, *features)]
+    titles += map(table.short_title, heat.features)
+    under = [fit_name(name, min(height / 3.5, WIDEST_NAME)) for name in titles]
     below = _room_for(under)
     tall, crown = max(60, height - below - MARGIN), TREE_PIXELS * (heat.feature_tree is not None)
     top = count * tall / (tall - crown) - 0.5

@@ -160,10 +160,11 @@ def _within(spots: Floats, centres: Floats, halves: Floats) -> NDArray[np.bool_]
 
 
 def fit_name(name: str, pixels: float) -> str:
-    """Long names often start alike, so it is the middle that goes."""
+    """Long names often start alike, so it is the middle that goes, unless their start is gone already."""
     shown, kept = name, min(len(name), int(pixels / _character_width("n")))
     while text_width(shown) > pixels and kept > 1:
-        shown, kept = f"{name[: kept // 2].rstrip()}…{name[-kept // 2 :].lstrip()}", kept - 1
+        head = kept if name.startswith("…") else kept // 2
+        shown, kept = f"{name[:head].rstrip()}…{name[len(name) - kept + head :].lstrip()}", kept - 1
     return shown
 
 

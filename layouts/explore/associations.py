@@ -82,7 +82,8 @@ def _row(analysis: Analysis, fit: Fit, drawn: Sequence[str], can_draw: bool) -> 
         aria_label=draw,
         aria_pressed=is_drawn,
     )
-    pick = button(name, "color", fit.name, clears=["focus"], className="column", title=colour)
+    short = analysis.table.short_title(fit.name)
+    pick = button(short, "color", fit.name, clears=["focus"], className="column", title=colour)
     cells = [
         html.Td(f"{share:.0%}", style=heat(share, 0.8))
         if share > fit.chance

@@ -189,7 +189,7 @@ def _as_images(
 def _strongest(
     table: Table, result: Result, loadings: Floats, names: Sequence[str], shown: Sequence[int]
 ) -> Node:
-    columns = loadings[:, shown]
+    columns, features = loadings[:, shown], result.plan.features
     # The axes take turns, so that each shows its own strongest features.
     by_turns = np.argsort(-np.abs(columns), axis=0, kind="stable")[:MOST_LOADINGS].ravel().tolist()
     chosen, largest = list(dict.fromkeys(by_turns))[:MOST_LOADINGS], float(np.abs(columns).max())
@@ -198,7 +198,7 @@ def _strongest(
     rows = [
         html.Tr(
             [
-                html.Th(name := table.title(result.plan.features[row]), scope="row", title=name),
+                html.Th(table.short_title(features[row]), scope="row", title=table.title(features[row])),
                 *(html.Td(f"{value:{formatted}}", style=heat(value, largest)) for value in columns[row]),
             ]
         )

@@ -65,6 +65,7 @@ def linked_table(state: UrlState, listing: Listing, link: str, point: int | None
             continue
         width = PROSE_PIXELS if name in prose else _width(table, name)
         definition |= {"initialFlex": 1, "minWidth": width, "headerTooltip": table.title(name)}
+        definition["headerName"] = table.short_title(name)
         if name in prose:
             definition["tooltipField"] = definition["field"]
         if kinds[name] == "number":
@@ -98,5 +99,5 @@ def _width(table: Table, name: str) -> int:
     """For its title, and for its longest group of the first few."""
     kind = table.dtypes[name]
     groups = [table.title(name, str(each)) for each in kind.categories[:100]] if kind == "category" else []
-    widest = 1.1 * max(text_width(each[:50]) for each in (table.title(name) + "   ", *groups))
+    widest = 1.1 * max(text_width(each[:50]) for each in (table.short_title(name) + "   ", *groups))
     return round(min(WIDEST_COLUMN, max(150 if kind.kind == "M" else 88, widest + 22)))

@@ -71,6 +71,7 @@ def whole_table(state: UrlState, table: Table, grouping: Grouping, markers: Mark
         {
             "group": grouping.names[each.group],
             "name": name,
+            "short": table.short_title(name),
             **{field: getattr(each, field) for field in headings()},
             "share": each.kind != "number",
             "changes": changes_for(each, grouping.column),
@@ -95,7 +96,7 @@ def whole_table(state: UrlState, table: Table, grouping: Grouping, markers: Mark
         {"field": field, "tooltipField": field, "headerName": title, "flex": 4, "minWidth": 100}
         for field, title in (("group", grouping.title), ("name", text("Marker")))
     ]
-    columns = [names[0], {**names[1], "cellClass": "marker"}, *numbers]
+    columns = [names[0], {**names[1], "field": "short", "cellClass": "marker"}, *numbers]
     grid = finite_grid(
         columns, rows, {name: ["openMarker(params)"] for name in ("cellClicked", "cellKeyDown")}
     )

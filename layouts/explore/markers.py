@@ -45,7 +45,9 @@ def marker_link(state: UrlState, table: Table, marker: Marker, by: str | None, f
         )
     in_sight = all(state.values.get(key) == value for key, value in changes.items() if key != BY.name)
     marked = attributes(aria_current=in_sight or None)
-    return html.A([html.Span(name), face], href=state.href(**changes), title=about, **marked)
+    return html.A(
+        [html.Span(table.short_title(name)), face], href=state.href(**changes), title=about, **marked
+    )
 
 
 def contrast(state: UrlState, table: Table, found: Contrast | None) -> html.Div:

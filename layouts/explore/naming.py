@@ -48,6 +48,6 @@ def _markers(analysis: Analysis, at: int) -> str:
     if (loadings := analysis.result.reduction.loadings) is None:
         return ""
     strongest = np.argsort(-np.abs(loadings[:, at]), kind="stable")[:MOST_MARKERS]
-    titles = (analysis.table.title(analysis.result.plan.features[row]) for row in strongest)
+    titles = (analysis.table.short_title(analysis.result.plan.features[row]) for row in strongest)
     signs = np.where(loadings[strongest, at] < 0, "−", "+")
     return str(listing(f"{sign}{title}" for sign, title in zip(signs, titles, strict=True)))

@@ -142,7 +142,7 @@ def _entry(
         html.Span(name, className="" if row in analysis.result.plan.rows else "hollow"),
         html.Small(far, className="past" if ratios.max() > 1 else ""),
         html.Small(
-            words or outlier_summary.spelled_causes(analysis, check, at),
+            words or outlier_summary.spelled_causes(analysis, check, at, short=True),
             className="causes" if analysis.table.kind == "spectra" else "causes long",
         ),
     ]

@@ -162,8 +162,9 @@ def _cells(table: Table, columns: Sequence[str], row: int) -> list[str]:
 
 
 def _values(table: Table, row: int, columns: Sequence[str]) -> html.Dl:
-    cells = zip(map(table.title, columns), _cells(table, columns, row), strict=True)
-    return html.Dl([part for name, cell in cells for part in (html.Dt(name, title=name), html.Dd(cell))])
+    names = (html.Dt(table.short_title(name), title=table.title(name)) for name in columns)
+    pairs = zip(names, map(html.Dd, _cells(table, columns, row)), strict=True)
+    return html.Dl([part for pair in pairs for part in pair])
 
 
 def _more_columns(count: int) -> html.Small | None:

@@ -116,7 +116,10 @@ def tables(
         order.sort(key=lambda at: titles[at].casefold() != query)
     beside = [each for each in statistics.values() if each.dimensions == (dimension,)]
     beside = [each for each in beside if not (order and np.isnan(each.value[order]).all())]
-    grid = _heat_table(titles, names, chosen, beside, HIDE.parse(state.values.get(HIDE.name, 0)), order)
+    hide = HIDE.parse(state.values.get(HIDE.name, 0))
+    grid = _heat_table(
+        titles, list(map(analysis.table.short_title, rows)), names, chosen, beside, hide, order
+    )
     # The user's sorting lasts only while the table has the same rows and columns.
     grid.id = f"loadings-{hash((result.method, tuple(rows), len(names))):x}"
     return [
@@ -168,6 +171,7 @@ def _telling_order(result: Result) -> Sequence[int]:
 
 def _heat_table(
     features: Sequence[str],
+    short: Sequence[str],
     names: Sequence[str],
     main: Statistic,
     beside: Sequence[Statistic],
@@ -195,8 +199,8 @@ def _heat_table(
         for each in beside
     ]
     heading = text("Column") if main.dimensions == BY_COLUMN else text("Feature")
-    name = _name_column(heading, features, columns)
-    return _grid(name, columns, values[order], [features[at] for at in order])
+    titles = [[each[at] for at in order] for each in ([short] if short == features else [short, features])]
+    return _grid(_name_column(heading, short, columns), columns, values[order], *titles)
 
 
 def _formatter(values: Floats, share: bool) -> Column:
@@ -207,12 +211,15 @@ def _formatter(values: Floats, share: bool) -> Column:
 
 
 def _grid(
-    name: Column, numbers: list[Column], values: Floats, titles: Sequence[str], spare_pixels: int = 36
+    name: Column, numbers: list[Column], values: Floats, *titles: Sequence[str], spare_pixels: int = 36
 ) -> AgGrid:
+    """The first `titles` are written, and the last show under the pointer."""
     # A row is a list with its name last, which 20,000 genes make worth while.
     columns = [{**each, "field": str(place)} for place, each in enumerate(numbers)]
-    columns.insert(0, {**name, "field": str(len(numbers)), "tooltipField": str(len(numbers))})
-    rows = [(*row, title) for row, title in zip(values.tolist(), titles, strict=True)]
+    columns.insert(
+        0, {**name, "field": str(len(numbers)), "tooltipField": str(len(numbers) + len(titles) - 1)}
+    )
+    rows = [(*row, *names) for row, *names in zip(values.tolist(), *titles, strict=True)]
     grid = finite_grid(
         columns,
         rows,

@@ -65,7 +65,8 @@ def cluster_names(analysis: Analysis, groups: pd.Categorical) -> Sequence[str] |
 def _name(table: Table, markers: Sequence[Marker]) -> str:
     arrows = {True: "↑", False: "↓"}
     titles = [
-        each.title(table) + arrows[each.effect > 0] * (each.kind == "number" and table.kind not in SQUARE)
+        table.short_title(each.title(table))
+        + arrows[each.effect > 0] * (each.kind == "number" and table.kind not in SQUARE)
         # In a spectrum or an image, the second would be the first's neighbour.
         for each in markers[: 1 if table.wavelengths or table.image_shape else 2]
         if each.kind == markers[0].kind

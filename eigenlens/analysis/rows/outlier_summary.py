@@ -24,8 +24,11 @@ def causes(analysis: Analysis, check: Check, at: int) -> list[tuple[str, float]]
     ]
 
 
-def spelled_causes(analysis: Analysis, check: Check, at: int) -> str:
-    return ", ".join(f"{name} {'↑' if share > 0 else '↓'}" for name, share in causes(analysis, check, at))
+def spelled_causes(analysis: Analysis, check: Check, at: int, *, short: bool = False) -> str:
+    return ", ".join(
+        f"{analysis.table.short_title(name) if short else name} {'↑' if share > 0 else '↓'}"
+        for name, share in causes(analysis, check, at)
+    )
 
 
 def spelled_level(analysis: Analysis) -> str:

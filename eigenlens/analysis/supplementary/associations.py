@@ -97,7 +97,7 @@ def places(analysis: Analysis) -> pd.DataFrame:
 def strongest(fits: Sequence[Fit], axes: Sequence[str] | None, analysis: Analysis) -> Message | str:
     """The chart in words."""
     shares = np.array([np.where(each.shares > each.chance, each.shares, 0) for each in fits])
-    titles = [analysis.table.title(each.name) for each in fits]
+    titles = [analysis.table.short_title(each.name) for each in fits]
     best = shares.max(axis=1)
     leading = [at for at in np.argsort(-best, kind="stable") if best[at] >= LEAST_WORTH_TELLING]
     if axes is None:

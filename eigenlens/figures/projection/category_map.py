@@ -44,7 +44,9 @@ def with_categories(analysis: Analysis, cloud: Cloud, notes: list[Message]) -> C
         some = message("Only the {shown} of {all:,} that contribute most to these axes are drawn.")
         notes.append(some.given(shown=len(chosen), all=len(ranked)))
     names = [analysis.table.title(result.plan.features[at]) for at in chosen]
-    categories = Categories(names, places[chosen], alone)
+    categories = Categories(
+        names, places[chosen], alone, short_names=list(map(analysis.table.short_title, names))
+    )
     if not alone:
         return replace(cloud, extras=replace(cloud.extras, categories=categories))
     colouring, extras = _by_column(analysis, chosen), Extras(categories=categories)

@@ -48,6 +48,8 @@ class Categories:
     """They are the cloud's own points, in place of the rows."""
     colours: Sequence[str] = ()
     """Set for those of supplementary columns."""
+    short_names: Sequence[str] = ()
+    """Written on the plot in place of the names, which show under the pointer."""
 
 
 @dataclass(frozen=True, eq=False)

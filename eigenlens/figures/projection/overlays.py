@@ -198,7 +198,7 @@ def _add_categories(drawn: Overlays, cloud: Cloud, categories: Categories) -> li
             "hoverinfo": "text",
         }
     )
-    named = zip(categories.names, places, strict=True)
+    named = zip(categories.short_names or categories.names, places, strict=True)
     return [
         Label(name, place, led=True, colour=colour, bold=bool(categories.colours)) for name, place in named
     ]

@@ -110,7 +110,7 @@ def _arrows(analysis: Analysis, answers: Answers, notes: list[Message]) -> Arrow
                 "Only the {shown} longest of {all:,} arrows are drawn.", shown=len(longest), all=len(features)
             )
         )
-    return Arrows([table.title(features[at]) for at in longest], tips[longest], circle=kind == "circle")
+    return Arrows([table.short_title(features[at]) for at in longest], tips[longest], circle=kind == "circle")
 
 
 def _notes_on_drawing(analysis: Analysis, cloud: Cloud) -> list[Message]:

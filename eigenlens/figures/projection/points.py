@@ -123,7 +123,7 @@ def projected(
 def _raw(display: Display, table: Table, plan: Plan, reduction: Reduction) -> Picture:
     """The table's own columns, in their own units. A gap has no place on an axis, so its row is not drawn."""
     numeric = {*table.numbers} - DERIVED.keys()
-    names = {name: table.title(name) for name in (*plan.features, *table.roles) if name in numeric}
+    names = {name: table.short_title(name) for name in (*plan.features, *table.roles) if name in numeric}
     if not names:
         raise InputError(message("This table has no column of numbers to draw."), SHOW.name)
     dims = int(display.dims or (3 if len(plan.features) == 3 and not table.sequence else 2))

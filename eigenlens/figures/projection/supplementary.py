@@ -28,7 +28,7 @@ def with_supplementary(analysis: Analysis, cloud: Cloud, fits: Sequence[Fit], no
 def _arrows(analysis: Analysis, fits: Sequence[Fit], notes: list[Message]) -> Arrows | None:
     if not fits:
         return None
-    names = [analysis.table.title(each.name) for each in fits]
+    names = [analysis.table.short_title(each.name) for each in fits]
     if analysis.recipe.method in WARPING:
         none = message(
             "This picture has no straight directions, so {names} get no arrows. Colour by them instead."
