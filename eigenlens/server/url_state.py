@@ -99,10 +99,10 @@ OF_THE_TABLE = (
     *AXES,
     *(each.name for each in (*READING, *PREPARATION)),
 )
-OF_THE_METHOD = (*sorted(method_parameter_names()), "seed", "table", "hide", "k", "name.*", *AXES, *GRID_KEYS)
+OF_THE_METHOD = (*sorted(method_parameter_names()), "seed", "hide", "k", "name.*", *AXES, *GRID_KEYS)
 OF_THE_KIND = (METHOD.name, *OF_THE_METHOD, *(each.name for each in (OBSERVATIONS, *STEP_PARAMETERS)))
-OF_THE_FILE = (*OF_THE_TABLE, "names", METHOD.name, *OF_THE_METHOD)
-"""A new file opens on the first method of its kind."""
+OF_THE_FILE = (*OF_THE_TABLE, "names", "strongest", "show", "table", METHOD.name, *OF_THE_METHOD)
+"""A new file opens on the picture, by the first method of its kind."""
 ROLE_KEYS = ("features", "include", "exclude", "label")
 OF_THE_READING = (
     OMIT.name,
