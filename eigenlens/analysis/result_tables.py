@@ -20,7 +20,7 @@ from eigenlens.analysis.supplementary import association_tables
 from eigenlens.analysis.supplementary.associations import EXPLAINED, NEIGHBOURS_EXPLAINED, WARPING
 from eigenlens.analysis.supplementary.columns import beyond_the_label, supplementary_columns
 from eigenlens.core.kinds import SQUARE
-from eigenlens.core.messages import Message, message, text
+from eigenlens.core.messages import Message, listing, message, text
 from eigenlens.core.result import Result, Statistic
 from eigenlens.core.table import Floats, Table
 from eigenlens.reducers.methods.composite import composite
@@ -154,20 +154,32 @@ def _ranking(analysis: Analysis) -> NotedFrame:
 
     reduction, rows = analysis.result.reduction, analysis.result.plan.rows
     statistics, scores = reduction.statistics, reduction.coordinates[:, : reduction.components]
+    assert reduction.axis_shares is not None and reduction.loadings is not None
+    kept = slice(reduction.components)
+    ties = statistics["structure"].value if "structure" in statistics else reduction.loadings[:, kept]
     if analysis.result.method == "pca":
-        assert reduction.axis_shares is not None and reduction.loadings is not None
-        kept = slice(reduction.components)
-        statistics = composite(scores, reduction.axis_shares[kept], leanings(reduction.loadings[:, kept]))
+        statistics = composite(scores, reduction.axis_shares[kept], leanings(ties))
+        ties = ties * scores.var(axis=0)
     names = analysis.table.row_labels(rows)
     factors = analysis.axis_names(reduction.components)
     ranks = statistics["composite_rank"].value
     leading = pd.DataFrame({text("Ranking"): ranks, text("Composite score"): statistics["composite"].value})
     frame = pd.concat([leading, pd.DataFrame(scores, columns=factors)], axis=1)
+    if names.astype("str").str.contains(r"\d").all():  # A firm's code says little without its name.
+        texts = analysis.table.frame.select_dtypes("category").iloc[rows]
+        for name in [name for name in texts if texts[name].is_unique and name not in frame][:1]:
+            frame.insert(0, name, texts[name].to_numpy())
     frame = frame.set_axis(names.rename(names.name or text("Row")))
     terms = zip(statistics["composite_weights"].value, factors, strict=True)
     total = " ".join(f"{'−' if weight < 0 else '+'} {abs(weight):.3f} × {name}" for weight, name in terms)
     formula = message("Composite score = {sum}.", sum=total.removeprefix("+ "))
-    return NotedFrame(frame.iloc[np.argsort(ranks, kind="stable")], [formula] * (len(factors) <= MOST_TERMS))
+    notes = [formula] * (len(factors) <= MOST_TERMS)
+    if against := np.array(analysis.result.plan.features)[
+        ties @ statistics["composite_weights"].value < 0
+    ].tolist():
+        doubt = message("Rows with more of these tend to rank lower, so check that less is better: {names}.")
+        notes.append(doubt.given(names=listing(against)))
+    return NotedFrame(frame.iloc[np.argsort(ranks, kind="stable")], notes)
 
 
 def _with_shares(title: str, values: Floats, total: float, of: str) -> dict[str, Floats]:
