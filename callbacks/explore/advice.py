@@ -13,60 +13,47 @@ from eigenlens.core.notes import warnings_in
 from eigenlens.core.result import Plan, Result, Statistic
 from eigenlens.core.table import Table
 from eigenlens.data.builtin import BUILTINS
-from eigenlens.data.inference.items import FEWEST_ITEMS, rating_items
+from eigenlens.data.inference.items import Block, abundances
+from eigenlens.data.options import OMIT
 from eigenlens.layouts.components.controls import Children, Node
 from eigenlens.layouts.explore import advice
 from eigenlens.server.url_state import UrlState
 
 MOST_ROWS_TO_NAME, MOST_SITES_TO_NAME = 100, 40
-MOST_INDICATORS, ROWS_OF_ANSWERS = 50, 2000
-FEWEST_SPECIES = 10
+MOST_INDICATORS, FEWEST_SPECIES = 50, 10
 MANY = 500
 """Features, as genes are. Also how many rows are looked at."""
 
 
 def next_step(state: UrlState, table: Table, result: Result, statistics: Mapping[str, Statistic]) -> Children:
     own, suitability = state.dataset not in BUILTINS, Suitability.of(statistics)
-    abundances = own and _are_abundances(table, result.plan)
-    if own and not abundances and (offers := _without_background(state, table, result.plan)):
-        return offers
+    species = _species(table, result.plan) if own else None
     if suitability:
         offers = advice.on_factors(suitability, result.reduction.components)
     else:
-        offers = (_of_the_table(state, table, result, abundances) if own else None) or []
+        offers = (_of_the_table(state, table, result, species) if own else None) or []
     # Samples and species have names too, but only a few indicators add up to a score.
-    indicators = own and not abundances and len(result.plan.features) <= MOST_INDICATORS
-    if indicators and can_rank(table, result) and state.display.show == "projection":
-        offers.append(advice.rank())
+    indicators = own and not species and len(result.plan.features) <= MOST_INDICATORS
+    if indicators and can_rank(table, result):
+        if state.display.show == "projection":
+            offers.append(advice.rank())
+        elif state.display.table == "ranking" and _lost_to_gaps(state, table, result.plan):
+            offers.append(advice.fill_gaps())
     return offers or None
 
 
-def _without_background(state: UrlState, table: Table, plan: Plan) -> list[Node]:
-    """Age and years of service beside a questionnaire's items would make a factor of their own."""
-    columns = list(dict.fromkeys(plan.columns))
-    chosen = state.options.keys() & {"features", "include"}
-    if (
-        chosen
-        or plan.kind != "measurements"
-        or table.image_shape
-        or "coding" in plan.settings
-        or not FEWEST_ITEMS < len(columns) < MANY
-    ):
-        return []
-    cells = table.cells(columns, plan.rows[:: len(plan.rows) // ROWS_OF_ANSWERS + 1])
-    if not (items := rating_items(cells)):
-        return []
-    names, low, high = items
-    if not (others := [name for name in columns if name not in names]):
-        return []
-    excluded = LISTS["exclude"].format((*role_settings(state, table)[0].get("exclude", ()), *others))
-    return advice.only_answers(list(map(table.title, others)), low, high, excluded)
+def _lost_to_gaps(state: UrlState, table: Table, plan: Plan) -> bool:
+    omitted = OMIT.positions(state.options.get(OMIT.name, ""), len(table.frame))
+    dropped = "missing" not in state.options and plan.settings.get("missing") == "drop"
+    return dropped and len(plan.rows) + len(omitted) < len(table.frame)
 
 
-def _of_the_table(state: UrlState, table: Table, result: Result, abundances: bool) -> list[Node] | None:
-    if abundances:
+def _of_the_table(state: UrlState, table: Table, result: Result, species: Block | None) -> list[Node] | None:
+    if species:
         if result.method in ("pca", "mds") and result.plan.metric == "euclidean":
-            return advice.ordinate(len(table.frame) <= MOST_SITES_TO_NAME)
+            others = [] if state.options.keys() & {"features", "include"} else species.others
+            excluded = LISTS["exclude"].format((*role_settings(state, table)[0].get("exclude", ()), *others))
+            return advice.ordinate(len(table.frame) <= MOST_SITES_TO_NAME, others, excluded)
         if not state.annotations and not any(supplementary_columns(table, result.plan)):
             return advice.add_environment()
     if not table.named_rows:
@@ -85,20 +72,22 @@ def _of_the_table(state: UrlState, table: Table, result: Result, abundances: boo
     return None
 
 
-def _are_abundances(table: Table, plan: Plan) -> bool:
-    """Amounts that are mostly zeros, which neither answers of yes or no nor pixels and genes are."""
-    rows, features = len(plan.rows), len(plan.features)
+def _species(table: Table, plan: Plan) -> Block | None:
+    """Amounts that are mostly zeros or have a long tail, unlike answers of yes or no, pixels and genes."""
     if (
         plan.kind != "measurements"
         or table.image_shape
-        or rows > MANY
-        or not FEWEST_SPECIES <= features < MANY
+        or table.sparse
+        or len(plan.rows) > MANY
+        or _are_raw_counts(table, plan)
     ):
-        return False
-    values = table.cells(list(dict.fromkeys(plan.columns)), plan.rows).select_dtypes("number").to_numpy(float)
-    if values.shape[1] < features or not (values >= 0).all():
-        return False
-    return bool((values == 0).mean() >= 0.5 and values.any(axis=1).all() and len(np.unique(values)) > 4)
+        return None
+    block = abundances(table, plan.columns, plan.rows)
+    if not block or not (block.values >= 0).all() or len(np.unique(values := block.values)) <= 4:
+        return None
+    skewed = values.max() >= 10 * np.median(values[values > 0])
+    sparse = (values == 0).mean() >= 0.5 and values.shape[1] >= FEWEST_SPECIES
+    return block if (skewed or sparse) and values.any(axis=1).all() else None
 
 
 def _are_raw_counts(table: Table, plan: Plan) -> bool:

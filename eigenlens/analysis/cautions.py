@@ -6,13 +6,14 @@ import numpy as np
 
 from eigenlens.core.kinds import SQUARE
 from eigenlens.core.messages import listing, message
-from eigenlens.core.notes import Note, Remedy, warning
+from eigenlens.core.notes import Note, Remedy, warning, warnings_in
 from eigenlens.core.recipe import Recipe
 from eigenlens.core.result import Reduction
 from eigenlens.core.rows import format_rows
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Prepared, Table
 from eigenlens.data.options import OMIT
+from eigenlens.reducers.numerics.metrics import OF_ABUNDANCES
 
 MANY_ROWS = 500
 FEWEST_COUNTED = 30
@@ -29,10 +30,14 @@ _TURN = Remedy(message("Make the columns the points"), Settings(transpose=True))
 def cautions(recipe: Recipe, table: Table, data: Prepared, reduction: Reduction) -> list[Note]:
     if table.kind in SQUARE or recipe.reading.source.kind == "builtin" or not data.columns:
         return []
+    background = _background(recipe, table, data)
+    if warnings_in(reduction.notes):  # The method has spoken, but this may be the cause.
+        return [background] if background else []
     if turned := _spectra(recipe, table, data) or _features_in_rows(recipe, table, data):
         return [turned]  # The others would only be its symptoms.
     found = (
         _unused_text(recipe, table, data),
+        background,
         _wide_counts(recipe, table, data)
         or _axis_of_totals(table, data, reduction)
         or _unlike_column(recipe, data, reduction),
@@ -122,6 +127,34 @@ def _unused_text(recipe: Recipe, table: Table, data: Prepared) -> Note | None:
         names=listing(texts, most=3),
     )
     return warning(doubt, Remedy(message("Include them"), Settings(include=tuple(texts))))
+
+
+def _background(recipe: Recipe, table: Table, data: Prepared) -> Note | None:
+    """Age beside a questionnaire's items would shape a factor, and altitude would count as a species."""
+    from eigenlens.data.inference.items import abundances, rating_items
+
+    if (
+        {"features", "include"} & recipe.preparation.keys()
+        or table.kind != "measurements"
+        or table.image_shape
+        or table.sparse
+    ):
+        return None
+    coding = data.settings.get("coding")
+    of_species = coding == "ca" or recipe.parameters.get("metric") in OF_ABUNDANCES
+    block = abundances(table, data.columns, data.rows) if of_species else None
+    block = block if of_species or coding else rating_items(table, data.columns, data.rows)
+    if not block or not block.others:
+        return None
+    if of_species:
+        doubt = message("These count as abundances too, but look unlike the rest: {names}.")
+        label = message("Use only the abundances")
+    else:
+        doubt = message("Most features are answers from {low} to {high}, unlike {names}.")
+        doubt = doubt.given(low=int(np.nanmin(block.values)), high=int(np.nanmax(block.values)))
+        label = message("Use only the answers")
+    excluded = Settings(exclude=(*recipe.preparation.get("exclude", ()), *block.others))
+    return warning(doubt.given(names=listing(block.others, most=4)), Remedy(label, excluded))
 
 
 def _wide_counts(recipe: Recipe, table: Table, data: Prepared) -> Note | None:

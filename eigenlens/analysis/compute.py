@@ -10,7 +10,6 @@ from eigenlens.core.errors import InputError
 from eigenlens.core.kinds import KINDS, SQUARE, Kind
 from eigenlens.core.messages import listing, message
 from eigenlens.core.method import Method, Problem
-from eigenlens.core.notes import warnings_in
 from eigenlens.core.parameters import Number
 from eigenlens.core.recipe import Reading, Recipe
 from eigenlens.core.result import (
@@ -52,8 +51,7 @@ def compute_afresh(recipe: Recipe, on_progress: OnProgress, tables: TableCache) 
     if table.kind in SQUARE:
         reduction = replace(reduction, transform=None, reconstruct=None)
     notes = (*table.notes, *problem.data.notes, *reduction.notes)
-    if not warnings_in(reduction.notes):
-        notes += tuple(cautions(recipe, table, problem.data, reduction))
+    notes += tuple(cautions(recipe, table, problem.data, reduction))
     return Result(method=recipe.method, plan=plan, reduction=reduction, steps=problem.data.steps, notes=notes)
 
 

@@ -26,19 +26,13 @@ def on_factors(found: Suitability, fitted: int) -> list[Node]:
     return parts
 
 
-def only_answers(others: Sequence[str], low: int, high: int, excluded: str) -> list[Node]:
-    said = text(
-        "Most features are answers from {low} to {high}, unlike {names}.",
-        low=low,
-        high=high,
-        names=listing(others, 3),
-    )
-    return [html.Span(said), button(text("Use only the answers"), "exclude", excluded, className="link")]
-
-
 def rank() -> Node:
     label = text("Rank by a composite score")
     return button(label, SHOW.name, "tables", clears=["table.*"], sets={"table": "ranking"}, className="link")
+
+
+def fill_gaps() -> Node:
+    return button(text("Rank the rows with gaps too, by filling them"), "missing", "model", className="link")
 
 
 def normalise() -> list[Node]:
@@ -56,13 +50,18 @@ def add_sample_sheet() -> list[Node]:
     ]
 
 
-def ordinate(named: bool) -> list[Node]:
+def ordinate(named: bool, others: Sequence[str], excluded: str) -> list[Node]:
+    """The `others` look like no species, and become the environment."""
     sets = {"variant": "nonmetric", "metric": "braycurtis", SUPPLEMENTARY.name: "true"}
     sets[STRONGEST.name] = "15"  # The species share the picture with the sites and their environment.
     sets |= {NAMES.name: "true"} if named else {}
     label = text("Map them by NMDS of Bray–Curtis distances")
+    said = text("These look like abundances, as of species at sites.")
+    if others:
+        said = text("Apart from {names}, these look like abundances of species.", names=listing(others, 4))
+        sets["exclude"] = excluded
     return [
-        html.Span(text("These look like abundances, as of species at sites.")),
+        html.Span(said),
         button(label, "method", "mds", clears=[*OF_THE_METHOD, "scale"], sets=sets, className="link"),
     ]
 

@@ -5,6 +5,7 @@ import pytest
 import eigenlens
 from eigenlens.analysis.compute import compute
 from eigenlens.analysis.recipes import build_recipe
+from eigenlens.analysis.result_tables import result_tables
 from eigenlens.analysis.supplementary.associations import chart_task
 from eigenlens.callbacks.explore.advice import next_step
 from eigenlens.core.result import ignore_progress
@@ -57,28 +58,61 @@ def survey():
     )
 
 
-@pytest.mark.parametrize("link", ["", "method=fa", "exclude=q0"])
-def test_a_surveys_background_is_offered_to_be_left_out(link):
-    said = offered(survey(), link)
-    assert "answers from 1 to 5, unlike children, age." in said
-    assert ("q0,children,age" if "exclude" in link else '"children,age') in said
+def doubts(frame, method="pca", **options):
+    return " ".join(eigenlens.project(frame, method, **options).notes)
 
 
-@pytest.mark.parametrize("link", ["exclude=children,age", "include=age"])
-def test_chosen_features_are_not_questioned(link):
-    assert "answers" not in offered(survey(), link)
+def test_a_surveys_background_is_offered_to_be_left_out():
+    assert "answers from 1 to 5, unlike children, age." in doubts(survey(), "fa")
+    assert "exclude=['q0', 'children', 'age']" in doubts(survey(), exclude=["q0"])
+
+
+def test_chosen_features_and_a_second_scale_are_not_questioned():
+    longer = pd.DataFrame(np.random.default_rng(2).integers(1, 8, (150, 3))).add_prefix("r")
+    assert "answers" not in doubts(survey().join(longer), exclude=["children", "age"])
+    assert "answers" not in doubts(survey(), include=["age"])
+
+
+def test_site_variables_are_not_taken_for_species():
+    random = np.random.default_rng(3)
+    species = named(random.geometric(0.1, (30, 12)) * (random.random((30, 12)) < 0.35))
+    species["x3"] = random.poisson(40, 30)  # common everywhere
+    before = {
+        "slope": np.arange(30) % 14,
+        "soil": ["peat", "sand"] * 15,
+        "altitude": random.integers(400, 600, 30),
+    }
+    sites = pd.DataFrame(before, species.index).join(species).assign(longitude=random.normal(-80, 1, 30))
+    assert "Apart from slope, altitude, longitude, these" in (said := offered(sites))
+    assert "slope,altitude,longitude" in said
+    options = {"metric": "braycurtis", "exclude": ["longitude"]}
+    assert "exclude=['longitude', 'slope', 'altitude']" in doubts(sites, "mds", **options)
+    assert "abundances" not in doubts(species, "mds", metric="braycurtis")
+
+
+@pytest.mark.parametrize("method", ["pca", "fa"])
+def test_a_ranking_names_its_firms_and_what_counts_against_them(method):
+    random = np.random.default_rng(4)
+    firms = named(random.normal(size=(40, 1)) * [1, 1, 1, 1, -1] + random.normal(0, 0.5, (40, 5)))
+    firms = firms.assign(name=[f"firm {row}" for row in range(40)])
+    ranking = result_tables(eigenlens.project(firms, method)._analysis)["ranking"].contents()
+    assert ranking.frame["name"].equals(firms["name"][ranking.frame.index])
+    assert str(ranking.notes[-1]).endswith("less is better: x4.")
 
 
 def test_only_named_rows_are_offered_a_ranking():
     regions = named(RANDOM.normal(size=(30, 6)))
     assert "Rank by" in offered(regions) and "Rank by" in offered(regions, "method=fa")
     assert "Rank by" not in offered(regions.reset_index(drop=True)) + offered(regions, "method=ica")
+    regions.iloc[0, 0] = np.nan
+    assert "with gaps" in offered(regions, "show=tables&table=ranking")
+    assert "with gaps" not in offered(regions, "show=tables&table=ranking&omit=1")
 
 
 def test_background_on_the_items_scale_is_told_by_standing_apart():
     frame = survey()
     frame.insert(0, "health", 1 + np.arange(150) % 5)
-    assert "unlike health, children, age." in offered(frame)
+    assert "unlike health, children, age." in doubts(frame)
 
 
 def test_only_background_that_goes_with_an_axis_is_drawn_at_one_click():
