@@ -19,6 +19,7 @@ from eigenlens.data.inference.join_keys import Keys
 from eigenlens.data.inference.kinds import with_kind
 from eigenlens.data.inference.long_tables import pivoted
 from eigenlens.data.inference.names import tidy_name, types_given
+from eigenlens.data.inference.prose import names_as_text
 from eigenlens.data.inference.recoding import Recoder
 from eigenlens.data.inference.roles import FEATURES_COMPARED, guess_roles
 from eigenlens.data.inference.shaping import Shaped
@@ -43,7 +44,9 @@ def load_table(reading: Reading) -> Table:
         return table
     if isinstance(table, SavedTable):
         table = table if kind == table.kind else replace(table, choices=())
-    return with_kind(replace(table, reading=Settings(table.reading, kind=kind)) if kind else table, kind)
+    table = with_kind(replace(table, reading=Settings(table.reading, kind=kind)) if kind else table, kind)
+    guessed = "row_names" not in reading.options and not _is_ready_made(reading.source)
+    return names_as_text(table) if table.kind == "vectors" and guessed else table
 
 
 def _is_ready_made(source: Source) -> bool:

@@ -80,7 +80,7 @@ def files_of_10x():
 
 
 @pytest.mark.parametrize("layout", ["dense", "csr", "csc"])
-def test_h5ad(layout, read, large):
+def test_h5ad(layout, read, save, large):
     table = read(content := written(h5ad, layout))
     assert_counts(table)
     assert bool(table.sparse) == (large and layout != "dense")
@@ -88,6 +88,7 @@ def test_h5ad(layout, read, large):
     assert (table.roles["type"], table.roles["depth"]) == ("label", "annotation")
     assert table.frame["type"].tolist()[:4] == ["T", "B", "B", np.nan]
     assert table.embeddings == {"umap": ("umap 1", "umap 2")}
+    assert "umap 1" not in " ".join(eigenlens.project(save(content)).notes)
     np.testing.assert_array_equal(read(content, sheet="logged").frame[GENES], np.log1p(COUNTS))
 
 
@@ -180,7 +181,8 @@ def test_what_r_itself_saves(read, tmp_path):
     script = """
     frame <- data.frame(day = as.Date("2030-01-31") + 0:2, n = c(1L, NA, 3L), f = factor(c("b", NA, "a")))
     frame$m <- I(matrix(1:6 / 2, 3)); fit <- lm(mpg ~ wt, mtcars); square <- function(x) x^2
-    cities <- eurodist; states <- state.x77; save(frame, fit, square, cities, states, file = "all")
+    cities <- eurodist; states <- state.x77; gappy <- matrix(c(NA, 1:11 / 2), 4)
+    save(frame, fit, square, cities, states, gappy, file = "all")
     saveRDS(list(1:2e9), "long")
     """
     subprocess.run(["Rscript", "-e", script], cwd=tmp_path, check=True)
@@ -189,6 +191,8 @@ def test_what_r_itself_saves(read, tmp_path):
         frame.iloc[2].tolist() == [pd.Timestamp(2030, 2, 2), 3, "a", 1.5, 3]
         and frame.iloc[1].isna().sum() == 2
     )
+    with np.errstate(invalid="raise"):
+        assert np.isnan(read(tmp_path / "all", sheet="gappy").frame.to_numpy().sum())
     cities = read(tmp_path / "all", sheet="cities")
     assert (cities.kind, cities.frame.loc["Athens", "Rome"]) == ("distances", 817)
     assert read(tmp_path / "all", sheet="states").frame.loc["Alaska", "Income"] == 6315

@@ -111,6 +111,8 @@ def test_an_item_leaves_as_a_row_and_as_a_column(options):
         (curves([f"item{n}" for n in range(100, 140)]), "measurements"),
         (BUILTINS["vectors"].load().frame, "vectors"),
         (np.eye(40)[np.arange(100) % 40], "measurements"),
+        (curves([f"emb_{n}" for n in range(16)]), "vectors"),
+        (curves([f"member{n}" for n in range(16)]), "measurements"),
         (np.eye(8), "measurements"),
         (DISTANCES.to_numpy() * (DISTANCES.to_numpy() < 1.5), "measurements"),
         (ANSWERS.cov(), "measurements"),
@@ -219,3 +221,13 @@ def test_every_method_is_scored_by_the_cosine_of_vectors():
     expected = trustworthiness(vectors, found.coordinates, n_neighbors=10, metric="cosine")
     assert found.quality()["trustworthiness"] == pytest.approx(expected)
     assert eigenlens.compare(vectors, "pca tsne", kind="vectors")["rank"].notna().all()
+
+
+@pytest.mark.parametrize("spread", [True, False], ids=["in columns", "as NumPy prints them"])
+def test_texts_in_the_first_column_name_the_clusters_of_their_vectors(opened, spread):
+    vectors = np.random.default_rng(0).normal(np.tile(3 * np.eye(2, 40), (20, 1)), 0.3)
+    texts = pd.DataFrame({"text": [f"this is about {('cats', 'ships')[n % 2]} {n}" for n in range(40)]})
+    columns = pd.DataFrame(vectors).add_prefix("embedding_") if spread else pd.DataFrame({"v": list(vectors)})
+    found = opened(texts.join(columns).assign(price=np.geomspace(1, 900, 40)), index=False)
+    assert (found.kind, len(found.features)) == ("vectors", 40)
+    assert [name.split()[-1] for name in found.clusters(count=2)[:2]] == ["cats", "ships"]

@@ -11,10 +11,11 @@ from eigenlens.core.messages import listing, message
 from eigenlens.core.table import Floats, Role, Table, features_in
 from eigenlens.data.inference.headers import are_in_order
 from eigenlens.data.inference.long_tables import pivot_column
+from eigenlens.data.inference.prose import names_as_text, prose_columns
 from eigenlens.data.inference.square_matrices import as_square
 from eigenlens.data.preprocessing.coded_columns import is_survey
 
-FEWEST_DIMENSIONS = 32
+FEWEST_DIMENSIONS, FEWEST_NAMED_DIMENSIONS = 32, 8
 FEWEST_WAVELENGTHS = 30
 _ROWS_SAMPLED = 200
 # R puts an X before a name that starts with a digit, and a matrix's name before each of its columns.
@@ -23,6 +24,7 @@ _WAVELENGTH = re.compile(
     r"(?:[ ._]?\(?(nm|[µμu]m|cm[-.⁻^]*[1¹]|1/cm|ppm|k?eV|[kM]?Hz)\)?)?"
 )
 _NUMBERED = re.compile(r"(\D*)(\d{1,6}(?:\.\d+)?)")
+_DIMENSION = re.compile(r"(?:.*[\W_])?(?:emb(?:ed(?:dings?)?)?|vec(?:tor)?|latent)[\W_]?\d+", re.IGNORECASE)
 
 
 def with_kind(table: Table, asked: Kind | None) -> Table:
@@ -36,6 +38,9 @@ def with_kind(table: Table, asked: Kind | None) -> Table:
         square := as_square(table, kind if kind in SQUARE else None)
     ):
         table, kind = square, square.kind if square.kind != "measurements" else None
+    elif kind in (None, "vectors") and (dimensions := _dimensions(table)):
+        others = [name for name in features_in(table.roles) if name not in dimensions]
+        table, kind = replace(table, roles={**table.roles, **dict.fromkeys(others, "annotation")}), "vectors"
     elif kind is None and _are_directions(table):
         kind = "vectors"
     elif kind in (None, "spectra") and (wavelengths := _wavelengths(table, certain=kind is not None)):
@@ -53,6 +58,15 @@ def with_kind(table: Table, asked: Kind | None) -> Table:
 
 def _sample(table: Table, columns: list[str]) -> Floats:
     return np.asarray(table.cells(columns, slice(None, None, len(table.frame) // _ROWS_SAMPLED + 1)), float)
+
+
+def _dimensions(table: Table) -> set[str]:
+    """The features named like those of an embedding, as emb_0, emb_1 and so on, if most are."""
+    features = table.numeric_features
+    if not features or not _DIMENSION.fullmatch(features[len(features) // 2]):
+        return set()
+    named = set(filter(_DIMENSION.fullmatch, features))
+    return named if len(named) >= max(FEWEST_NAMED_DIMENSIONS, len(features) / 2) else set()
 
 
 def _are_directions(table: Table) -> bool:
@@ -108,6 +122,20 @@ def may_be_curves(table: Table) -> bool:
     values = np.nan_to_num(_sample(table, list(numbered)))
     values -= values.mean(axis=0)
     return bool(_is_smooth(values) and 5 * np.abs(np.diff(values)).mean() < np.abs(values).mean())
+
+
+def may_be_vectors(table: Table) -> bool:
+    """Numbered columns of both signs and like spread, beside texts or, as word vectors are saved, names."""
+    features = table.numeric_features
+    stems = [each[1] for name in features[:2000] if (each := _NUMBERED.fullmatch(name))]
+    if len(stems) < max(FEWEST_NAMED_DIMENSIONS, 0.9 * len(features[:2000])) or len(set(stems)) > 1:
+        return False
+    worded = table.named_rows and not re.search(r"\d", "".join(map(str, table.frame.index[:3])))
+    if not ((worded and stems[0] in ("", "V")) or prose_columns(names_as_text(table))):
+        return False
+    values = np.nan_to_num(_sample(table, features[:200]))
+    narrow, wide = np.quantile(values.std(axis=0), [0.1, 0.9])
+    return bool(np.mean(values < 0) > 0.25 and (values % 1).any() and wide < 3 * narrow)
 
 
 def _is_smooth(values: Floats) -> bool:

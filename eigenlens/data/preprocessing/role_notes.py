@@ -34,6 +34,7 @@ def role_notes(
     if "features" in options:
         return notes
     decided = {*named_columns(table, options, "exclude"), options.get("label")}
+    decided.update(*table.embeddings.values())
     numbers, texts = list[str](), list[str]()
     for (name, role), dtype in zip(roles.items(), table.dtypes.values(), strict=True):
         if table.wavelengths and dtype.kind == "f":

@@ -1,6 +1,7 @@
 """Splitting lines into cells, and guessing what separates them."""
 
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -19,6 +20,7 @@ from eigenlens.data.readers.numerals import UNIT, parse_numbers
 _CHARACTERS_SCORED = 100_000
 _LAST_LINE = "\x1e"
 _ONE_CELL = re.compile(r'^"((?:[^"]|"")*+)"$')
+_QUOTED_CELL = re.compile(r'(?<![^,;\t|\n])"(?:[^"]++|"")*+"(?![^,;\t|\n])')
 # The module's own limit of 131,072 characters is less than a long text or a spelled vector takes.
 csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
 
@@ -100,7 +102,15 @@ def leaves_quote_open(lines: Sequence[str]) -> bool:
     return sum(line.count('"') for line in lines) % 2 == 1
 
 
+def _is_long(cell: str) -> bool:
+    return "\n" in cell or cell.count(" ") > 3
+
+
 def guess_dialect(lines: Sequence[str], separator: str | None) -> Dialect:
+    if not separator:
+        # The spaces and line breaks in a quoted text or vector say nothing of what separates the cells.
+        blanked = _QUOTED_CELL.sub(lambda cell: '"…"' if _is_long(cell[0]) else cell[0], "".join(lines))
+        lines = io.StringIO(blanked).readlines()
     lines = [line for line in lines if line.strip() and not COMMENT.match(line)] or lines
     sample = lines[-max(4, min(200, _CHARACTERS_SCORED // max(map(len, lines)))) :]
     allowed = [dialect for dialect in _DIALECTS if separator in (None, dialect.separator)]

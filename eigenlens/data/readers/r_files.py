@@ -52,10 +52,11 @@ def read_r(file: IO[bytes], name: str, options: Settings) -> Shaped:
         found = dict(_tables(_objects(parsed, is_workspace=content.startswith(b"RD"))))
     sheets = sorted(found, key=lambda key: -found[key].frame.size)
     table = found[sheet := chosen_sheet(sheets, options, name)]
-    if table.is_matrix:
-        shaped = shape_matrix(table.frame, pd.DataFrame(), options)
-    else:
-        shaped = shape_dataset(table.frame, options)
+    # R's NA is a signalling NaN, of which NumPy warns in every sum.
+    frame = table.frame.mask(table.frame.isna().to_numpy())
+    shaped = (
+        shape_matrix(frame, pd.DataFrame(), options) if table.is_matrix else shape_dataset(frame, options)
+    )
     if not options.get("transpose"):
         shaped = replace(shaped, labels={**shaped.labels, **table.labels})
     return shaped.from_sheet(sheet, sheets, options) if sheet else shaped
