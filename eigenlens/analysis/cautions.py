@@ -24,7 +24,9 @@ MOST_ANSWERS = 20
 _CELLS_SAMPLED = 100_000
 _NUMBERED = re.compile(r"(\D+)(\d{1,12})")
 _WAVELENGTH = re.compile(r"wave.?(length|number)|raman.?shift|波[长数]", re.IGNORECASE)
+_BARCODE = re.compile(r"(?<![A-Z])[ACGT]{12,18}(?![A-Z])")
 _TURN = Remedy(message("Make the columns the points"), Settings(transpose=True))
+_TURNED = message("The rows look like features, such as genes, and the columns like samples.")
 
 
 def cautions(recipe: Recipe, table: Table, data: Prepared, reduction: Reduction) -> list[Note]:
@@ -33,8 +35,9 @@ def cautions(recipe: Recipe, table: Table, data: Prepared, reduction: Reduction)
     background = _background(recipe, table, data)
     if warnings_in(reduction.notes):  # The method has spoken, but this may be the cause.
         return [background] if background else []
-    if turned := _spectra(recipe, table, data) or _features_in_rows(recipe, table, data):
-        return [turned]  # The others would only be its symptoms.
+    for misread in (_spectra, _cells_in_columns, _features_in_rows, _vectors):
+        if note := misread(recipe, table, data):
+            return [note]  # The others would only be its symptoms.
     found = (
         _unused_text(recipe, table, data),
         background,
@@ -74,6 +77,30 @@ def _spectra(recipe: Recipe, table: Table, data: Prepared) -> Note | None:
     return warning(doubt, Remedy(message("Read as spectra"), Settings(kind="spectra")))
 
 
+def _vectors(recipe: Recipe, table: Table, data: Prepared) -> Note | None:
+    from eigenlens.data.inference.kinds import may_be_vectors
+
+    if table.kind != "measurements" or "kind" in recipe.reading.options or not may_be_vectors(table):
+        return None
+    doubt = message("The numbered columns look like an embedding, which is best compared by its cosine.")
+    return warning(doubt, Remedy(message("Read as vectors"), Settings(kind="vectors")))
+
+
+def _cells_in_columns(recipe: Recipe, table: Table, data: Prepared) -> Note | None:
+    """As R keeps single cells. Barcodes tell, or else that genes differ far more in size than cells do."""
+    if table.reading.get("transpose") or not table.named_rows or len(data.columns) < FEWEST_COUNTED:
+        return None
+    barcodes = all(map(_BARCODE.search, data.columns[:10]))
+    if not barcodes and (table.kind != "measurements" or len(data.rows) < FEWEST_GENES):
+        return None
+    sizes = np.arcsinh(values := _as_read(table, data, 200)[1])
+    counted = _are_sparse(values) and _are_raw(values)
+    if not (barcodes or (counted and sizes.mean(axis=1).var() > 5 * sizes.mean(axis=0).var())):
+        return None
+    remedy = Remedy(_TURN.label, Settings(transpose=True, kind="counts")) if counted else _TURN
+    return warning(_TURNED, remedy)
+
+
 def _features_in_rows(recipe: Recipe, table: Table, data: Prepared) -> Note | None:
     """The columns are alike and the rows are not, and the shape or the names are those of samples."""
     rows, features = len(table.frame), len(data.features)
@@ -95,8 +122,7 @@ def _features_in_rows(recipe: Recipe, table: Table, data: Prepared) -> Note | No
         or len(np.unique(sizes)) < 120
     ):
         return None
-    doubt = message("The rows look like features, such as genes, and the columns like samples.")
-    return warning(doubt, _TURN)
+    return warning(_TURNED, _TURN)
 
 
 def _are_sample_numbers(names: tuple[str, ...]) -> bool:
@@ -158,7 +184,7 @@ def _background(recipe: Recipe, table: Table, data: Prepared) -> Note | None:
 
 
 def _wide_counts(recipe: Recipe, table: Table, data: Prepared) -> Note | None:
-    """Single cells in a format that does not say so. Some tools share a read among genes, in fractions."""
+    """Single cells in a format that does not say so, or already logged."""
     chosen = "kind" in recipe.reading.options or {"normalize", "log"} & recipe.preparation.keys()
     if chosen or table.kind != "measurements" or len(data.columns) < FEWEST_GENES:
         return None
@@ -166,15 +192,25 @@ def _wide_counts(recipe: Recipe, table: Table, data: Prepared) -> Note | None:
         counts = _as_read(table, data, most_columns)[1]
         if not counts.size or counts.min() < 0 or counts.all():
             return None
-    held = counts[counts > 0]
-    if (
-        not 0 < held.size < counts.size / 2
-        or np.mean(held % 1 == 0) < 0.25
-        or held.max() < 10 * np.median(held)
-    ):
+    if not _are_sparse(counts):
         return None
-    doubt = message("These look like raw counts, as of single cells: most are 0, and a few are large.")
-    return warning(doubt, Remedy(message("Read as counts"), Settings(kind="counts")))
+    if _are_raw(counts):
+        doubt = message("These look like raw counts, as of single cells: most are 0, and a few are large.")
+        return warning(doubt, Remedy(message("Read as counts"), Settings(kind="counts")))
+    if "scale" in recipe.preparation or data.settings["scale"] == "none" or not (counts % 1).any():
+        return None
+    doubt = message("Most values are 0, as in logged counts, so standardising magnifies the rarest features.")
+    return warning(doubt, Remedy(message("Leave them unscaled"), Settings(scale="none")))
+
+
+def _are_sparse(values: Floats) -> bool:
+    return bool(0 < np.count_nonzero(values) < values.size / 2 and values.min() >= 0)
+
+
+def _are_raw(counts: Floats) -> bool:
+    """They have a long tail. Some tools share a read among genes, in fractions."""
+    held = counts[counts > 0]
+    return bool(np.mean(held % 1 == 0) >= 0.25 and held.max() >= 10 * np.median(held))
 
 
 def _axis_of_totals(table: Table, data: Prepared, reduction: Reduction) -> Note | None:

@@ -1,5 +1,7 @@
 """Each warning is given where it should be, and its remedy silences it."""
 
+from string import ascii_lowercase
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,6 +17,8 @@ GENES = pd.DataFrame(RANDOM.poisson(RANDOM.lognormal(3, 1.5, (600, 1)), (600, 6)
 GENES = GENES.rename(index="gene{}".format)
 DEPTHS = RANDOM.poisson(np.outer(np.linspace(20, 90, 40), RANDOM.lognormal(1, 1.5, 80)))
 CELLS = np.random.default_rng(1).poisson(np.geomspace(0.01, 9, 1200) ** 2, (30, 1200))
+BARCODES = ["".join(each) + "-1" for each in np.random.default_rng(3).choice(list("ACGT"), (30, 16))]
+TURNED_COUNTS = {"transpose": True, "kind": "counts"}
 
 
 def remedies(projection):
@@ -26,6 +30,14 @@ def remedies(projection):
     [
         (GENES, {}, {"transpose": True}),
         (CELLS, {}, {"kind": "counts"}),
+        (pd.DataFrame(CELLS.T).rename(index="g{}".format), {}, TURNED_COUNTS),
+        (pd.DataFrame(CELLS.T[::9], columns=BARCODES).rename(index="g{}".format), {}, TURNED_COUNTS),
+        (np.log1p(CELLS), {}, {"scale": "none"}),
+        (
+            pd.DataFrame(np.random.default_rng(2).normal(size=(26, 16)), list(ascii_lowercase)),
+            {},
+            {"kind": "vectors"},
+        ),
         (DEPTHS, {}, {"normalize": "cpm", "log": True}),
         (PLAIN.assign(d=PLAIN.d * 500), {"scale": "none"}, {"scale": "standard"}),
         (pd.concat([PLAIN, PLAIN[:1] + 40], ignore_index=True), {"omit": "2"}, {"omit": "2,61"}),
