@@ -190,3 +190,10 @@ def test_a_cluster_named_after_a_long_question_keeps_its_arrow():
     p = eigenlens.project(pd.DataFrame(values, columns=["how much it rains " * 6, "b", "c"]), scale="none")
     p.clusters("ward", 2)
     assert {name[-1] for name in clusters_of(p._analysis).names} == {"↑", "↓"}
+
+
+def test_a_far_clump_of_vectors_does_not_make_one_cluster_of_all_the_topics():
+    topics = np.repeat(np.arange(5), [70, 70, 70, 70, 20])
+    centres = np.c_[np.eye(5, 39), [3, 3, 3, 3, -3]]
+    found = eigenlens.project(np.random.default_rng(0).normal(centres[topics], 0.3), kind="vectors")
+    assert adjusted_rand_score(topics, found.clusters("leiden")) > 0.6

@@ -225,7 +225,10 @@ def _leiden(rows: Rows, asked: Clustering) -> Clusters:
         apart = rows.separation(codes)
         merged = joined(graph, found, apart.between)
         if picking:
-            counts = range(2, min(communities, 4 * MOST_PICKED) + 1)
+            counts = [*range(2, min(communities, 4 * MOST_PICKED) + 1)]
+            if rows.problem.data.kind == "vectors":
+                # A clump of boilerplate lies so far from other texts that all their topics would become one.
+                counts = [each for each in counts if np.bincount(merged[each][codes]).max() < 0.9 * len(rows)]
             fewer, best = _pick(rows, counts, lambda count: merged[count][apart.codes])
             count = fewer if best > max(apart.silhouette + CLEARLY_BETTER, SOUND) else count
         codes = merged[count][codes]
