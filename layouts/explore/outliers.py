@@ -51,6 +51,8 @@ def limits(
     if new and later:
         entries += [(later, at, new.name(at), int(new.rows[at])) for at in later.ranked[:ROWS_IN_SIGHT]]
     entries.sort(key=lambda each: -each[0].ratios[:, each[1]].max())
+    # The verdict is about the new rows, so those past a limit go first.
+    entries.sort(key=lambda each: each[0] is fitted or not each[0].outlier[each[1]])
     past = len(fitted.flagged) + (len(later.flagged) if later else 0)
     entries = entries[: min(max(past, FEWEST_LISTED), ROWS_IN_SIGHT)]
     if (at := place_among(rows, opened)) is not None and opened not in [each[3] for each in entries]:
@@ -113,11 +115,8 @@ def new_rows(analysis: Analysis, new: NewRows | None) -> list[Node]:
         return [html.Div(chooser, title=about), notes]
     name = (new and new.file) or analysis.new_rows.name
     remove = icon_button("close", text("Remove the new rows"), NEW_ROWS, None)
-    return [
-        heading(text("New rows")),
-        html.Div([html.B(name, title=name), remove], className="new-file"),
-        notes or html.P(about, className="help"),
-    ]
+    parts = [html.Span(text("New rows"), title=about), html.B(name, title=name), remove]
+    return [html.Div(parts, className="new-file"), notes]
 
 
 def _enlarge(analysis: Analysis, figure: str) -> Node:

@@ -19,5 +19,6 @@ def test_the_small_chart_opens_a_row_and_a_second_file_is_placed(visitor, tmp_pa
     chooser.value.set_files(path)
     visitor.page.get_by_text("All 2 new rows are within the limits.").wait_for()
     assert visitor.settle() == "ready" and "new_rows" in visitor.link
+    assert visitor.page.locator(".new-file").bounding_box()["y"] < visitor.page.viewport_size["height"] - 20
     visitor.page.mouse.move(*visitor.place(*wine.coordinates.iloc[1] * 1.1), steps=3)
     visitor.page.locator("#projection .hovertext", has_text="second").wait_for()

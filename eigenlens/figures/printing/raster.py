@@ -265,7 +265,7 @@ def _legend(plot: Axes, layout: Part, width: int, height: int) -> None:
             handles[room - 1 :] = [Line2D([], [], ls="", label=str(more))]
         plot.legend(
             handles=handles,
-            title=" · ".join(unescape(section["title"]) for section in key if section["entries"]),
+            title=" · ".join(unescape(each["title"]) for each in key if each["entries"] and each["title"]),
             loc="upper center",
             bbox_to_anchor=(0.5, -below / height),
             ncols=columns,
