@@ -32,7 +32,7 @@ _TURNED = message("The rows look like features, such as genes, and the columns l
 def cautions(recipe: Recipe, table: Table, data: Prepared, reduction: Reduction) -> list[Note]:
     if table.kind in SQUARE or recipe.reading.source.kind == "builtin" or not data.columns:
         return []
-    background = _background(recipe, table, data)
+    background = _blank_zeros(table) or _background(recipe, table, data)
     if warnings_in(reduction.notes):  # The method has spoken, but this may be the cause.
         return [background] if background else []
     for misread in (_spectra, _cells_in_columns, _features_in_rows, _vectors):
@@ -153,6 +153,19 @@ def _unused_text(recipe: Recipe, table: Table, data: Prepared) -> Note | None:
         names=listing(texts, most=3),
     )
     return warning(doubt, Remedy(message("Include them"), Settings(include=tuple(texts))))
+
+
+def _blank_zeros(table: Table) -> Note | None:
+    from eigenlens.data.inference.items import FEWEST_ITEMS, LEAST_ZEROS, are_sightings
+
+    corner = table.frame.iloc[:MANY_ROWS, :100].select_dtypes("float").to_numpy()
+    if corner.shape[1] < FEWEST_ITEMS or np.isnan(corner).mean() < LEAST_ZEROS or not are_sightings(corner):
+        return None
+    return warning(
+        message(
+            "These look like counts with empty cells for 0, but those count as gaps. Write 0 in the file."
+        )
+    )
 
 
 def _background(recipe: Recipe, table: Table, data: Prepared) -> Note | None:

@@ -250,3 +250,18 @@ def test_names_that_misled(read, plants):
     rows = plants.iloc[:, :3].to_csv(sep="\t", index=False, header=False)
     for header in ("height leaves mass\n", "height leaves\tmass\n", "height  leaves \t mass\n"):
         assert list(read(header + rows).frame) == ["height", "leaves", "mass"]
+
+
+def test_species_that_were_not_seen(read):
+    random = np.random.default_rng(0)
+    counts = pd.DataFrame(random.zipf(1.8, (12, 15)).clip(max=60) * (random.random((12, 15)) < 0.55))
+    counts = counts.rename(index="plot {}".format, columns="sp{}".format).rename_axis(
+        index="plot", columns="species"
+    )
+    listed = counts.stack().loc[lambda each: each > 0].rename("count").reset_index()
+    with pytest.raises(eigenlens.InputError, match="each “species” is a column"):
+        eigenlens.project(listed)
+    np.testing.assert_array_equal(read(csv(listed), pivot="species").frame[counts.columns], counts)
+    assert "empty cells for 0" in eigenlens.project(counts[counts > 0]).notes[0]
+    ratings = listed.assign(count=listed["count"].clip(upper=5))
+    assert read(csv(ratings), pivot="species").frame.isna().any(axis=None)

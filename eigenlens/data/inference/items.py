@@ -79,6 +79,14 @@ def abundances(table: Table, features: Sequence[str], rows: Integers) -> Block |
     return block if block and (block.values == 0).mean() >= LEAST_ZEROS else None
 
 
+def are_sightings(values: Floats) -> bool:
+    """Counts of what was seen, with no 0 for what was not: 1 is the commonest, and some are far larger."""
+    seen = values[~np.isnan(values)]
+    if not len(seen) or seen.min() != 1 or (seen % 1).any() or seen.max() <= 2 * HIGHEST_TOP:
+        return False
+    return bool(np.unique(seen, return_counts=True)[1].argmax() == 0)
+
+
 def _block(values: pd.DataFrame, names: list[str], akin: Sequence[str] = ()) -> Block | None:
     if len(names) < max(FEWEST_ITEMS, LEAST_SHARE * values.shape[1]):
         return None

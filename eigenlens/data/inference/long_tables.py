@@ -11,8 +11,9 @@ from eigenlens.core.messages import Message, listing, message
 from eigenlens.core.notes import Remedy
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Integers, Role, features_in
+from eigenlens.data.inference.items import are_sightings
 from eigenlens.data.inference.names import no_such_column, unique_names
-from eigenlens.data.inference.roles import guess_roles
+from eigenlens.data.inference.roles import guess_roles, is_label_name
 from eigenlens.data.limits import FEWEST_ROWS, check_shape
 
 _MOST_KEYS = 12
@@ -27,8 +28,10 @@ def pivot_column(frame: pd.DataFrame, roles: Mapping[str, Role]) -> str | None:
         or frame[values[0]].dtype.kind != "f"
     ):
         return None
-    keys = _keys(frame, [name for name in frame if name not in values])
+    sparse = are_sightings(frame[values[0]].to_numpy())
+    keys = _keys(frame, [name for name in frame if name not in values], sparse=sparse)
     texts = [name for name in keys if frame[name].dtype.kind == "O"] or keys
+    texts = [name for name in texts if sparse and is_label_name(name)] or texts  # such as “species”
     return min(reversed(texts), key=lambda name: frame[name].nunique()) if keys else None
 
 
@@ -64,7 +67,8 @@ def pivoted(frame: pd.DataFrame, pivot: str, notes: list[Message]) -> tuple[pd.D
     values = values or features[-1:]
     about = [name for name in about if name not in values]
     check_shape(len(first), len(series) * len(values))
-    wide = np.full((len(first), len(values), len(series)), np.nan)
+    unseen = len(frame) < 0.75 * len(first) * len(series) and are_sightings(frame[values].to_numpy(float))
+    wide = np.full((len(first), len(values), len(series)), 0.0 if unseen else np.nan)
     wide[rows, :, columns] = frame[values].to_numpy(float)
     heads = [f"{each:.15g}" if isinstance(each, float) else str(each) for each in series]
     heads = heads if len(values) == 1 else [f"{name} {each}" for name in values for each in heads]
@@ -74,6 +78,8 @@ def pivoted(frame: pd.DataFrame, pivot: str, notes: list[Message]) -> tuple[pd.D
     result = pd.concat([frame.loc[first, about].reset_index(drop=True), numbers], axis=1)
     note = message("Pivoted on “{name}”, with a row for each {keys}.", name=pivot, keys=listing(keys))
     notes.append(note)
+    if unseen:
+        notes.append(message("The values look like counts, so what the table does not list counts as 0."))
     if dropped := [name for name in frame if name not in (pivot, *about, *values)]:
         notes.append(
             message("Left out these columns, which differ within a row: {names}.", names=listing(dropped))
@@ -83,14 +89,17 @@ def pivoted(frame: pd.DataFrame, pivot: str, notes: list[Message]) -> tuple[pd.D
     return result, named, [name for name in about if name in result]
 
 
-def _keys(frame: pd.DataFrame, names: list[str], pivot: str | None = None) -> list[str]:
+def _keys(frame: pd.DataFrame, names: list[str], pivot: str | None = None, sparse: bool = False) -> list[str]:
     """The fewest columns that tell all rows apart and fill their grid well. A `pivot` is one of them."""
     sizes = {name: frame[name].nunique(dropna=False) for name in (*names, *filter(None, [pivot]))}
     names = [name for name in names if 1 < sizes[name] <= len(frame) / (1.2 if pivot else 2)]
     for count in (1, 2, 3, 4) if pivot else (2, 3):
         for keys in ([*each, *filter(None, [pivot])] for each in combinations(names, count)):
             cells = np.prod([float(sizes[name]) for name in keys])
-            filled = pivot or (cells <= 1.5 * len(frame) and max(map(sizes.__getitem__, keys)) >= FEWEST_ROWS)
+            filled = pivot or (
+                cells <= (20 if sparse else 1.5) * len(frame)
+                and max(map(sizes.__getitem__, keys)) >= FEWEST_ROWS
+            )
             if cells >= len(frame) and filled and not frame.duplicated(keys).any():
                 return keys
     return []
