@@ -62,7 +62,7 @@ def register(app: Dash, workspace: Workspace) -> None:
 
     @app.callback(
         output=view_outputs(
-            graphs=["scree", "cumulative", "shepard"], panes=PANES, attributes=["axes", "explain"]
+            graphs=["scree", "cumulative", "shepard"], panes=PANES, attributes=["axes", "explain", "loadings"]
         ),
         # session.js passes the picture on once it is painted, or None to drop the panes of an older choice.
         inputs=[Input("explore-drawn", "data")],

@@ -94,6 +94,8 @@ def show_panes(context: RequestContext, update: Update) -> None:
     own = job.result.reduction.notes
     notes = [*own, *(note for note in reversed(job.result.notes) if note not in own)]
     analysis = analysis_of(context, recipe, job.result)
+    has_loadings = analysis.categories or job.result.reduction.loadings is not None
+    update.attributes["loadings"] = "some" if has_loadings else "none"
     notes = [*move_names(context, update, analysis), *notes]
     extras, scoring = _later_work(context, analysis)
     if extras:

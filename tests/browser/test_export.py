@@ -138,6 +138,11 @@ def test_the_files_hold_the_axes_in_sight(visitor):
     visitor.open("dataset=wine&components=1&show=tables")
     assert b"PC2" not in download(visitor, "LaTeX")[1]
 
+    visitor.open("dataset=wine&method=kpca")
+    open_menu(visitor).get_by_role("button", name="Workbook").wait_for()
+    visitor.page.locator('[data-file="loadings.tex"]').wait_for(state="hidden")
+    visitor.page.keyboard.press("Escape")
+
 
 def test_a_lesson_offers_no_export(visitor):
     visitor.open(link := "view=learn&lesson=svd&step=1")
