@@ -82,6 +82,11 @@ def test_a_shared_scale(answers, read):
     np.testing.assert_array_equal(scores(read(csv(worded(answers)))), SCORES)
 
 
+def test_lengths_of_time_are_no_frequencies(read):
+    lengths = ["Less than a day", "A day", "A week", "A month", "More than a year"]
+    assert type_of(read(csv(worded(lengths))), "q1") == "category"
+
+
 def test_answers_that_a_column_lacks_or_that_are_none(read):
     frame = worded(AGREE).replace({"q1": {"Disagree": "Don’t know"}})
     table = read(csv(frame))

@@ -89,7 +89,7 @@ _TIMES = {
 }
 _DAYS = {"da": 1, "week": 7, "month": 30, "year": 365}
 _RATE = re.compile(
-    r"(?!(day|week|month|year)$)"
+    r"(?=.*(once|twice|times|every|per |(\d|days) a |ly$))"  # “Less than a week” is a length of time.
     rf"(about |(?P<less>less than |almost |nearly )|(?P<more>more than ))?(?P<times>{'|'.join(_TIMES)}|\d+)?"
     rf"( ?(-|–|to|or) ?\w+)?( times| days)? ?(a |per |every ?)?(?P<period>{'|'.join(_DAYS)})(y|i?ly)?"
 )
