@@ -10,7 +10,7 @@ from typing import Literal
 from eigenlens.core.messages import Message, paragraph, text
 from eigenlens.core.settings import Settings
 
-Topic = Literal["annotations", "density", "first reduction"]
+Topic = Literal["annotations", "density", "first reduction", "pairwise"]
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,8 @@ def warning(words: Message, remedy: Remedy | None = None) -> Note:
     return Note(words.template, words.arguments, words.plural_template, weight="warning", remedy=remedy)
 
 
-def is_about(note: Message, topic: Topic) -> bool:
-    return isinstance(note, Note) and note.about == topic
+def is_about(note: Message, *topics: Topic) -> bool:
+    return isinstance(note, Note) and note.about in topics
 
 
 def warnings_in(notes: Iterable[Message]) -> list[Note]:

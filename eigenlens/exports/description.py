@@ -87,12 +87,19 @@ def methods_paragraph(analysis: Analysis, *, with_notes: bool = True) -> str:
         done = method.sentence(analysis.settings)
     else:
         done = message("The observations were projected by {method}.", method=method.title)
-    sentences = [*_preparation(analysis), done, *_outcome(analysis), *_scores(analysis)]
+    sentences = list(_preparation(analysis))
+    if any(is_about(note, "pairwise") for note in reduction.notes):
+        sentences.append(
+            message(
+                "Correlations were of pairwise complete observations, and the imputed data gave the scores."
+            )
+        )
+    sentences += [done, *_outcome(analysis), *_scores(analysis)]
     sentences += cluster_sentences(analysis)
     sentences += association_tables.methods_sentences(analysis)
     sentences += given_group_tables.methods_sentences(analysis)
     sentences += outlier_summary.methods_sentences(analysis)
-    doubts = [note for note in reduction.notes if not is_about(note, "first reduction")]
+    doubts = [note for note in reduction.notes if not is_about(note, "first reduction", "pairwise")]
     if doubts and with_notes:
         # What the method had to approximate or could not do belongs in a paper too.
         sentences.append(message("[To report or resolve: {notes}]", notes=paragraph(doubts)))

@@ -139,6 +139,8 @@ def test_a_matrix_of_correlations_gives_the_factors_of_its_table_and_with_observ
 def test_filled_gaps_do_not_count_and_a_pair_never_seen_together_takes_the_models_value():
     gappy = tables()["gappy_items"]
     np.testing.assert_allclose(project(gappy, "fa").spectrum, from_r("pairwise_pearson")["eigenvalues"], 1e-6)
+    assert "pairwise complete" in project(gappy, "fa").methods_paragraph()
+    assert "pairwise" not in project(gappy, "fa", missing="median").methods_paragraph()
     split = ITEMS.copy()
     split.iloc[:150, 0] = split.iloc[150:, 6] = np.nan
     found = project(split, "fa", 15, extraction="pc")

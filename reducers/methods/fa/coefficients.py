@@ -8,7 +8,7 @@ import numpy as np
 from eigenlens.core.errors import InputError
 from eigenlens.core.memory import require_memory
 from eigenlens.core.messages import Message, listing, message, plural
-from eigenlens.core.notes import Remedy, suggestion
+from eigenlens.core.notes import Remedy, noted, suggestion
 from eigenlens.core.result import OnProgress, ignore_progress
 from eigenlens.core.settings import Settings
 from eigenlens.core.table import Floats, Integers, Prepared
@@ -39,9 +39,10 @@ def correlations_of(data: Prepared, coefficient: str, report: OnProgress = ignor
 
 def correlation_notes(data: Prepared, coefficient: str) -> Iterator[Message]:
     if is_pairwise(data):
-        yield message(
+        words = message(
             "Each correlation is of the rows that have both features. Filled values serve the scores."
         )
+        yield noted(words, "pairwise")
     if unknown := correlations_of(data, coefficient).borrowed:
         yield plural(
             "{count:,} pair of features shares too few rows, so its correlation is inferred from the others.",
