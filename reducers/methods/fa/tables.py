@@ -68,7 +68,10 @@ def reliabilities(problem: Problem, chosen: Correlations, factors: Factors) -> d
         "cronbach_alpha": Statistic(
             message("Cronbach’s alpha"),
             cronbach_alphas(plain, _item_deviations(problem.data, plain), keys),
-            message("Of the items that load most on it, by 0.3 or more; negative ones are reversed."),
+            message(
+                "Of the items that load most on it, by 0.3 or more; negative ones are reversed. "
+                "If their units differ, use omega."
+            ),
             ("component",),
         ),
         "omega": Statistic(
