@@ -86,4 +86,5 @@ def _centres(
     if not drawn:
         return None
     names, tints, places = zip(*drawn, strict=True)
-    return Categories(names, np.array(places), colours=tints)
+    short = list(map(analysis.table.short_title, names))
+    return Categories(names, np.array(places), colours=tints, short_names=short)
