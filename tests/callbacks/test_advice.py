@@ -67,6 +67,13 @@ def test_a_surveys_background_is_offered_to_be_left_out():
     assert "exclude=['q0', 'children', 'age']" in doubts(survey(), exclude=["q0"])
 
 
+def test_a_rare_item_at_the_edge_is_no_background():
+    scored = survey().drop(columns=["children", "age"]) - 1
+    scored.insert(0, "rare", np.resize([0, 0, 0, 0, 1, 3], 150))
+    assert "answers from" not in doubts(scored)
+    assert "unlike age." in doubts(scored.assign(age=survey()["age"]))
+
+
 def test_chosen_features_and_a_second_scale_are_not_questioned():
     longer = pd.DataFrame(np.random.default_rng(2).integers(1, 8, (150, 3))).add_prefix("r")
     assert "answers" not in doubts(survey().join(longer), exclude=["children", "age"])

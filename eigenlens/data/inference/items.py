@@ -56,6 +56,8 @@ def rating_items(table: Table, features: Sequence[str], rows: Integers) -> Block
         *tops.index[tops.map(tops.value_counts()) >= FEWEST_IN_A_BLOCK],
         *(name for name in columns if getattr(table.dtypes[name], "ordered", False)),
     ]
+    if low == 0:  # A rare symptom, or a rare species, does not reach the top of the scale.
+        more += values.columns[within & ((values == 0).mean() > 0.5)].tolist()
     return _block(values, items, more)
 
 
