@@ -13,7 +13,7 @@ from eigenlens.core.notes import warnings_in
 from eigenlens.core.result import Plan, Result, Statistic
 from eigenlens.core.table import Table
 from eigenlens.data.builtin import BUILTINS
-from eigenlens.data.inference.items import Block, abundances
+from eigenlens.data.inference.items import Block, abundances, has_long_tail
 from eigenlens.data.options import OMIT
 from eigenlens.layouts.components.controls import Children, Node
 from eigenlens.layouts.explore import advice
@@ -85,9 +85,8 @@ def _species(table: Table, plan: Plan) -> Block | None:
     block = abundances(table, plan.columns, plan.rows)
     if not block or not (block.values >= 0).all() or len(np.unique(values := block.values)) <= 4:
         return None
-    skewed = values.max() >= 10 * np.median(values[values > 0])
     sparse = (values == 0).mean() >= 0.5 and values.shape[1] >= FEWEST_SPECIES
-    return block if (skewed or sparse) and values.any(axis=1).all() else None
+    return block if (sparse or has_long_tail(values)) and values.any(axis=1).all() else None
 
 
 def _are_raw_counts(table: Table, plan: Plan) -> bool:

@@ -181,8 +181,9 @@ def _background(recipe: Recipe, table: Table, data: Prepared) -> Note | None:
         return None
     coding = data.settings.get("coding")
     of_species = coding == "ca" or recipe.parameters.get("metric") in OF_ABUNDANCES
-    block = abundances(table, data.columns, data.rows) if of_species else None
-    block = block if of_species or coding else rating_items(table, data.columns, data.rows)
+    if coding and not of_species:
+        return None
+    block = (abundances if of_species else rating_items)(table, data.columns, data.rows)
     if not block or not block.others:
         return None
     if of_species:
@@ -222,8 +223,10 @@ def _are_sparse(values: Floats) -> bool:
 
 def _are_raw(counts: Floats) -> bool:
     """They have a long tail. Some tools share a read among genes, in fractions."""
+    from eigenlens.data.inference.items import has_long_tail
+
     held = counts[counts > 0]
-    return bool(np.mean(held % 1 == 0) >= 0.25 and held.max() >= 10 * np.median(held))
+    return bool(np.mean(held % 1 == 0) >= 0.25) and has_long_tail(held)
 
 
 def _axis_of_totals(table: Table, data: Prepared, reduction: Reduction) -> Note | None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -170,13 +171,12 @@ def _ranking(analysis: Analysis) -> NotedFrame:
         for name in [name for name in texts if texts[name].is_unique and name not in frame][:1]:
             frame.insert(0, name, texts[name].to_numpy())
     frame = frame.set_axis(names.rename(names.name or text("Row")))
-    terms = zip(statistics["composite_weights"].value, factors, strict=True)
+    weights = statistics["composite_weights"].value
+    terms = zip(weights, factors, strict=True)
     total = " ".join(f"{'−' if weight < 0 else '+'} {abs(weight):.3f} × {name}" for weight, name in terms)
     formula = message("Composite score = {sum}.", sum=total.removeprefix("+ "))
     notes = [formula] * (len(factors) <= MOST_TERMS)
-    if against := np.array(analysis.result.plan.features)[
-        ties @ statistics["composite_weights"].value < 0
-    ].tolist():
+    if against := list(compress(analysis.result.plan.features, ties @ weights < 0)):
         doubt = message("Rows with more of these tend to rank lower, so check that less is better: {names}.")
         notes.append(doubt.given(names=listing(against)))
     return NotedFrame(frame.iloc[np.argsort(ranks, kind="stable")], notes)

@@ -8,7 +8,7 @@ from eigenlens.core.messages import message
 PACKAGE_OF_MODULE = {"docx": "python-docx"}
 
 
-def require(*modules: str) -> None:
+def require_packages(*modules: str) -> None:
     if missing := [PACKAGE_OF_MODULE.get(each, each) for each in modules if find_spec(each) is None]:
         problem = message(
             "This kind of file needs the extra eigenlens[formats]. "

@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.extras import require
+from eigenlens.core.extras import require_packages
 from eigenlens.core.messages import Message, current_language, listing, message
 from eigenlens.core.settings import Settings
 
@@ -51,7 +51,7 @@ class Format:
     """Modules of the extra `formats`."""
 
     def write(self, analysis: Analysis, image: Image | None = None) -> Export:
-        require(*self.needs)
+        require_packages(*self.needs)
         write: Callable[..., Export] = resolve_name(f"eigenlens.exports.{self.writer}")
         analysis = copy(analysis)
         analysis.language = current_language()
@@ -95,5 +95,5 @@ def format_of(name: str) -> Format:
             endings=listing(FORMATS, most=len(FORMATS)),
         )
         raise InputError(problem)
-    require(*FORMATS[suffix].needs)  # now, and not after a long fit
+    require_packages(*FORMATS[suffix].needs)  # now, and not after a long fit
     return FORMATS[suffix]

@@ -81,6 +81,10 @@ def abundances(table: Table, features: Sequence[str], rows: Integers) -> Block |
     return block if block and (block.values == 0).mean() >= LEAST_ZEROS else None
 
 
+def has_long_tail(amounts: Floats) -> bool:
+    return bool(amounts.max() >= 10 * np.median(amounts[amounts > 0]))
+
+
 def are_sightings(values: Floats) -> bool:
     """Counts of what was seen, with no 0 for what was not: 1 is the commonest, and some are far larger."""
     seen = values[~np.isnan(values)]

@@ -3,7 +3,7 @@
 from typing import IO
 
 from eigenlens.core.errors import InputError
-from eigenlens.core.extras import require
+from eigenlens.core.extras import require_packages
 from eigenlens.core.messages import message
 from eigenlens.core.recipe import Source
 from eigenlens.core.settings import Settings
@@ -68,17 +68,17 @@ def _read_typed(source: Source, file: IO[bytes], format: Format, options: Settin
 
             return read_10x(file, name, options)
         case "hdf5":
-            require("h5py")
+            require_packages("h5py")
             from eigenlens.data.readers.hdf5 import read_hdf5
 
             return read_hdf5(file, name, options)
         case "r":
-            require("rdata")
+            require_packages("rdata")
             from eigenlens.data.readers.r_files import read_r
 
             return read_r(file, name, options)
         case "sav" | "dta" | "sas7bdat" | "xport":
-            require("pyreadstat")
+            require_packages("pyreadstat")
             from eigenlens.data.readers.statistics_files import read_statistics
 
             return read_statistics(file, name, format, options)
